@@ -1,0 +1,84 @@
+/* The contract between generated wrappers and libnvgen. Not for hand-written code.
+ *
+ * Compiled wrappers outlive releases, so no layout or value here may change: add to it. The file
+ * includes no system header, because the wrapped header may need to choose its feature macros. */
+#ifndef NVGEN_WRAP_H
+#define NVGEN_WRAP_H
+
+#include "nvgen.h"
+
+#define NVGEN_WRAP_REVISION 1
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef void (*nvgen_fn)(void);
+
+enum { NVGEN_MODE_LINK, NVGEN_MODE_PRELOAD, NVGEN_MODE_SHIP };
+enum { NVGEN_KIND_SCOPED, NVGEN_KIND_UNIQUE, NVGEN_KIND_MARK };
+
+/* What else the runtime must know about a symbol. */
+enum {
+    NVGEN_ROLE_PLAIN,
+    NVGEN_ROLE_LOADER,   /* dlopen: no range, but it may change which function is the real one */
+    NVGEN_ROLE_STRUCTOR, /* a constructor or destructor, whose variants call each other */
+    NVGEN_ROLE_ADJUSTOR  /* a C++ thunk, which adjusts `this` and may go on to the function */
+};
+
+/* One per generated file. */
+struct nvgen_library {
+    int mode;
+    int closed;
+};
+
+/* What the generator decided about a site. Five strings follow it, each with its terminator:
+ * symbol, symbol version, label, domain, category. With no pointer in it, it needs no relocation,
+ * which keeps start-up short however many sites there are. */
+struct nvgen_about {
+    unsigned color; /* ARGB, or 0 to have one picked */
+    unsigned char kind, level, role, reserved;
+};
+
+/* What the runtime has found out about a site. Zero at first, but for link mode's real function. */
+struct nvgen_site {
+    nvgen_fn nvgen_real;
+    const struct nvgen_range *range;
+    nvgen_fn *slot;
+    nvgen_fn stub;
+    struct nvgen_site *next;
+    unsigned state;
+};
+
+/* The parts of one wrapper. Assembly entries hold them as 32-bit offsets, in this order. */
+struct nvgen_parts {
+    struct nvgen_site *site;
+    const struct nvgen_about *about;
+    struct nvgen_library *library;
+    nvgen_fn traced; /* the typed wrapper, if there is one */
+    nvgen_fn *slot;  /* the pointer that the entry jumps through, if it is in assembly */
+    nvgen_fn stub;   /* the slot's first value: it leads to nvgen_thunk */
+};
+
+/* `position` is the wrapper's place on the stack. It pairs the two calls, and tells which ranges a
+ * longjmp has abandoned. */
+NVGEN_PUBLIC void nvgen_enter(struct nvgen_site *site, void *position);
+NVGEN_PUBLIC void nvgen_leave(void *position);
+
+/* nvgen_enter for a wrapper that is its own entry. Returns the real function. */
+NVGEN_PUBLIC nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void *position,
+                                           void *caller);
+
+/* The personality routine of every wrapper: ends its range when the stack unwinds through it. */
+NVGEN_PUBLIC int nvgen_personality(int version, int actions);
+
+/* The generated file is about to be unloaded. */
+NVGEN_PUBLIC void nvgen_library_close(struct nvgen_library *library);
+
+/* dlclose, after which no wrapper points into what was unloaded. */
+NVGEN_PUBLIC int nvgen_dlclose(struct nvgen_library *library, void *handle);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,88 @@
+#include "lock.h"
+
+#include "thread.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <time.h>
+
+enum { PATIENCE_SECONDS = 5 };
+
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static bool stuck; /* a wait ran out, and the holder has not let go since */
+static bool orphaned;
+static int holder_cancel_state;
+static THREAD_LOCAL enum { NOT_FORKING, FORKING_LOCKED, FORKING_UNLOCKED } forking;
+
+static bool acquire(void)
+{
+    if (pthread_mutex_trylock(&mutex) == 0)
+        return true;
+    if (LOAD(stuck))
+        return false;
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += PATIENCE_SECONDS;
+    if (pthread_mutex_timedlock(&mutex, &deadline) == 0)
+        return true;
+    if (!__atomic_exchange_n(&stuck, true, __ATOMIC_RELAXED))
+        nvgen_warn("the NVTX tool has not answered for %d s; until it does, first calls on other "
+                   "threads get no range",
+                   PATIENCE_SECONDS);
+    return false;
+}
+
+bool nvgen_lock(void)
+{
+    if (!acquire())
+        return false;
+    /* The wrapped function may be no cancellation point, whatever the tool calls. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
+    return true;
+}
+
+void nvgen_unlock(void)
+{
+    int cancel_state = holder_cancel_state;
+    STORE(stuck, false);
+    pthread_mutex_unlock(&mutex);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+bool nvgen_lock_usable(void)
+{
+    return !orphaned;
+}
+
+/* A busy thread is the tool forking, or a signal handler: it may hold the lock already. The thread
+ * stays busy across the fork, since other fork handlers may call wrapped functions. */
+static void before_fork(void)
+{
+    if (!nvgen_busy_begin((uintptr_t)-1))
+        return;
+    int saved = errno;
+    forking = nvgen_lock() ? FORKING_LOCKED : FORKING_UNLOCKED;
+    errno = saved;
+}
+
+static void after_fork(void)
+{
+    if (forking == NOT_FORKING)
+        return;
+    if (forking == FORKING_LOCKED)
+        nvgen_unlock();
+    forking = NOT_FORKING;
+    nvgen_busy_end();
+}
+
+static void after_fork_in_child(void)
+{
+    if (forking == FORKING_UNLOCKED)
+        orphaned = true;
+    after_fork();
+}
+
+__attribute__((constructor)) static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+}

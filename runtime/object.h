@@ -1,0 +1,47 @@
+/* Reads the symbols of a loaded shared object. Calls no function of libc: any may be wrapped. */
+#ifndef NVGEN_OBJECT_H
+#define NVGEN_OBJECT_H
+
+#include "nvgen_wrap.h"
+
+#include <link.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct nvgen_object {
+    uintptr_t base;
+    const char *path;
+    const ElfW(Dyn) * dynamic;
+    const ElfW(Sym) * symbols;
+    const char *strings;
+    const ElfW(Versym) * versions;
+    const uint32_t *gnu_hash, *sysv_hash;
+};
+
+/* Symbols are known by their index in the object, and 0 is none. */
+enum { MOST_VERSIONS = 8 };
+struct nvgen_definitions {
+    unsigned count;
+    uint32_t symbols[MOST_VERSIONS];
+};
+
+/* False for an object whose symbols the loader would never bind to. */
+bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info);
+bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address);
+bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other);
+bool nvgen_object_is_wrappers(const struct nvgen_object *object);
+
+struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *object,
+                                                  const char *name);
+/* The symbol of that name for which the object has a relocation. */
+uint32_t nvgen_object_reference(const struct nvgen_object *object, const char *name);
+
+/* Null for a symbol with no version. */
+const char *nvgen_symbol_version(const struct nvgen_object *object, uint32_t symbol);
+bool nvgen_symbol_is_default(const struct nvgen_object *object, uint32_t symbol);
+bool nvgen_symbol_is_oldest(const struct nvgen_object *object, uint32_t symbol);
+nvgen_fn nvgen_symbol_address(const struct nvgen_object *object, uint32_t symbol);
+
+bool nvgen_same_text(const char *a, const char *b);
+
+#endif

@@ -1,0 +1,52 @@
+#include "clock.h"
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
+
+/* Enough for 0.1%, which a process that is killed early has to make do with. */
+enum { SHORTEST_MEASUREMENT_NS = 100000, READINGS = 5 };
+
+struct reading {
+    uint64_t ticks, ns;
+};
+
+bool clock_has_counter;
+static struct reading start;
+
+/* The tightest of a few, since the thread may be preempted between the two clocks. */
+static struct reading read_both(void)
+{
+    struct reading best = {0};
+    uint64_t best_gap = UINT64_MAX;
+    for (int i = 0; i < READINGS; i++) {
+        uint64_t before = clock_ticks(), ns = clock_ns(CLOCK_MONOTONIC);
+        uint64_t gap = clock_ticks() - before;
+        if (gap <= best_gap) {
+            best_gap = gap;
+            best = (struct reading){before + gap / 2, ns};
+        }
+    }
+    return best;
+}
+
+void clock_start(void)
+{
+#ifdef __x86_64__
+    enum { POWER_LEAF = 0x80000007, INVARIANT_COUNTER = 1 << 8 };
+    unsigned a, b, c, d;
+    clock_has_counter = __get_cpuid(POWER_LEAF, &a, &b, &c, &d) && (d & INVARIANT_COUNTER);
+#endif
+    start = read_both();
+}
+
+double clock_ns_per_tick(void)
+{
+    if (!clock_has_counter)
+        return 1;
+    struct reading now;
+    do
+        now = read_both();
+    while (now.ns - start.ns < SHORTEST_MEASUREMENT_NS);
+    return (double)(now.ns - start.ns) / (double)(now.ticks - start.ticks);
+}

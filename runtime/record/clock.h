@@ -1,0 +1,38 @@
+/* The cheapest steady clock that the machine has. The trace's header gives its rate. */
+#ifndef NVGEN_CLOCK_H
+#define NVGEN_CLOCK_H
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <time.h>
+
+extern bool clock_has_counter;
+
+static inline uint64_t clock_ns(clockid_t clock)
+{
+    struct timespec now;
+    clock_gettime(clock, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+static inline uint64_t clock_ticks(void)
+{
+#ifdef __x86_64__
+    if (__builtin_expect(clock_has_counter, 1))
+        return __builtin_ia32_rdtsc();
+#endif
+    return clock_ns(CLOCK_MONOTONIC);
+}
+
+/* Counters of two cores may be a few ticks apart. */
+static inline uint64_t clock_between(uint64_t start, uint64_t end)
+{
+    return end > start ? end - start : 0;
+}
+
+void clock_start(void);
+
+/* Measured over all the time since clock_start, so it gets better as the process runs. */
+double clock_ns_per_tick(void);
+
+#endif

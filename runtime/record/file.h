@@ -1,0 +1,30 @@
+/* This process's file in the trace. It is made when the first record is. */
+#ifndef NVGEN_FILE_H
+#define NVGEN_FILE_H
+
+#include "trace_format.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* False if no trace directory is named. */
+bool file_choose_directory(void);
+
+/* Guards the file, and whatever else the recorder's threads share. No call of a known range on a
+ * known path takes it. */
+void file_lock(void);
+void file_unlock(void);
+
+/* Appends `fixed` and the null-ended list of strings. Returns the record's place in the mapping and
+ * its offset, or null where the file cannot grow. Needs the lock. */
+void *file_append(const struct trace_record *fixed, size_t fixed_size, const char *const *strings,
+                  uint64_t *offset);
+
+/* Notes that a range was lost. */
+void file_mark_truncated(void);
+
+/* These need the lock. A child of fork forgets its parent's file and makes its own. */
+void file_note_exit(void);
+void file_forget(void);
+
+#endif

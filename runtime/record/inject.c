@@ -1,0 +1,174 @@
+/* The recorder as an NVTX tool: fills the function table of each object that initializes NVTX. */
+#define NVTX_NO_IMPL
+#include "events.h"
+#include "file.h"
+
+#include <errno.h>
+#include <nvtx3/nvToolsExt.h>
+#include <pthread.h>
+
+#define AS_NAME(handle) ((const struct name *)(handle))
+
+static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given,
+                                      char wide[LONGEST_WIDE_NAME])
+{
+    struct event event = {.domain = AS_NAME(domain), .text = ""};
+    if (!given)
+        return event;
+    event.category = given->category;
+    event.color = given->colorType == NVTX_COLOR_ARGB ? given->color : 0;
+    if (given->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
+        event.registered = AS_NAME(given->message.registered);
+    else if (given->messageType == NVTX_MESSAGE_TYPE_ASCII && given->message.ascii)
+        event.text = given->message.ascii;
+    else if (given->messageType == NVTX_MESSAGE_TYPE_UNICODE)
+        event.text = name_from_wide(given->message.unicode, wide);
+    return event;
+}
+
+/* Each event comes in four forms: in a domain, and in the default one with attributes, with text
+ * and with wide text. */
+#define EVENT_FORMS(Result, Name, handle)                                                          \
+    static Result Domain##Name##Ex(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given)  \
+    {                                                                                              \
+        char wide[LONGEST_WIDE_NAME];                                                              \
+        struct event event = read_event(domain, given, wide);                                      \
+        handle(&event);                                                                            \
+    }                                                                                              \
+    static Result Name##Ex(const nvtxEventAttributes_t *given)                                     \
+    {                                                                                              \
+        char wide[LONGEST_WIDE_NAME];                                                              \
+        struct event event = read_event(NULL, given, wide);                                        \
+        handle(&event);                                                                            \
+    }                                                                                              \
+    static Result Name##A(const char *text)                                                        \
+    {                                                                                              \
+        handle(&(struct event){.text = text ? text : ""});                                         \
+    }                                                                                              \
+    static Result Name##W(const wchar_t *text)                                                     \
+    {                                                                                              \
+        char wide[LONGEST_WIDE_NAME];                                                              \
+        handle(&(struct event){.text = name_from_wide(text, wide)});                               \
+    }
+
+EVENT_FORMS(int, RangePush, return event_push)
+EVENT_FORMS(nvtxRangeId_t, RangeStart, return event_range_start)
+EVENT_FORMS(void, Mark, event_mark)
+
+static int DomainRangePop(nvtxDomainHandle_t domain)
+{
+    return event_pop(AS_NAME(domain));
+}
+
+static int RangePop(void)
+{
+    return event_pop(NULL);
+}
+
+static void DomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t id)
+{
+    event_range_end(AS_NAME(domain), id);
+}
+
+static void RangeEnd(nvtxRangeId_t id)
+{
+    event_range_end(NULL, id);
+}
+
+static nvtxDomainHandle_t DomainCreateA(const char *text)
+{
+    return (nvtxDomainHandle_t)event_register(text);
+}
+
+static nvtxDomainHandle_t DomainCreateW(const wchar_t *text)
+{
+    char wide[LONGEST_WIDE_NAME];
+    return DomainCreateA(name_from_wide(text, wide));
+}
+
+static nvtxStringHandle_t DomainRegisterStringA(nvtxDomainHandle_t domain, const char *text)
+{
+    (void)domain;
+    return (nvtxStringHandle_t)event_register(text);
+}
+
+static nvtxStringHandle_t DomainRegisterStringW(nvtxDomainHandle_t domain, const wchar_t *text)
+{
+    char wide[LONGEST_WIDE_NAME];
+    return DomainRegisterStringA(domain, name_from_wide(text, wide));
+}
+
+static void DomainNameCategoryA(nvtxDomainHandle_t domain, uint32_t category, const char *text)
+{
+    event_name_category(AS_NAME(domain), category, text);
+}
+
+static void DomainNameCategoryW(nvtxDomainHandle_t domain, uint32_t category, const wchar_t *text)
+{
+    char wide[LONGEST_WIDE_NAME];
+    DomainNameCategoryA(domain, category, name_from_wide(text, wide));
+}
+
+static void NameCategoryA(uint32_t category, const char *text)
+{
+    DomainNameCategoryA(NULL, category, text);
+}
+
+static void NameCategoryW(uint32_t category, const wchar_t *text)
+{
+    DomainNameCategoryW(NULL, category, text);
+}
+
+#define CORE(function) [NVTX_CBID_CORE_##function] = (NvtxFunctionPointer)(function)
+#define CORE2(function) [NVTX_CBID_CORE2_##function] = (NvtxFunctionPointer)(function)
+
+static const NvtxFunctionPointer core[NVTX_CBID_CORE_SIZE] = {
+    CORE(MarkEx),       CORE(MarkA),       CORE(MarkW),    CORE(RangeStartEx),
+    CORE(RangeStartA),  CORE(RangeStartW), CORE(RangeEnd), CORE(RangePushEx),
+    CORE(RangePushA),   CORE(RangePushW),  CORE(RangePop), CORE(NameCategoryA),
+    CORE(NameCategoryW)};
+
+static const NvtxFunctionPointer core2[NVTX_CBID_CORE2_SIZE] = {
+    CORE2(DomainMarkEx),        CORE2(DomainRangeStartEx),    CORE2(DomainRangeEnd),
+    CORE2(DomainRangePushEx),   CORE2(DomainRangePop),        CORE2(DomainNameCategoryA),
+    CORE2(DomainNameCategoryW), CORE2(DomainRegisterStringA), CORE2(DomainRegisterStringW),
+    CORE2(DomainCreateA),       CORE2(DomainCreateW)};
+
+static bool attach(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule module,
+                   const NvtxFunctionPointer *functions, unsigned count)
+{
+    NvtxFunctionTable table;
+    unsigned size;
+    if (!callbacks->GetModuleFunctionTable(module, &table, &size))
+        return false;
+    for (unsigned id = 1; id < count && id < size; id++)
+        if (functions[id])
+            *table[id] = functions[id];
+    return true;
+}
+
+static bool recording;
+
+static void start(void)
+{
+    recording = file_choose_directory();
+    if (recording)
+        events_start();
+    else
+        nvgen_warn("not recording: " TRACE_DIRECTORY_VARIABLE " must name a directory");
+}
+
+__attribute__((visibility("default"))) int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get);
+
+int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    int saved = errno;
+    pthread_once(&once, start);
+    errno = saved;
+    const NvtxExportTableCallbacks *callbacks = get(NVTX_ETID_CALLBACKS);
+    if (!recording || !callbacks)
+        return 0;
+    attach(callbacks, NVTX_CB_MODULE_CORE2, core2, NVTX_CBID_CORE2_SIZE);
+    return attach(callbacks, NVTX_CB_MODULE_CORE, core, NVTX_CBID_CORE_SIZE);
+}

@@ -1,0 +1,51 @@
+/* A thread's call paths, each with its counters in the file. */
+#ifndef NVGEN_PATHS_H
+#define NVGEN_PATHS_H
+
+#include "../support.h"
+#include "names.h"
+#include "trace_format.h"
+
+/* What NVTX says about a range that begins. */
+struct event {
+    const struct name *domain; /* null: the default domain */
+    const struct name *registered;
+    const char *text; /* where it is not registered */
+    uint32_t color, category;
+};
+
+struct path {
+    struct trace_node *node;
+    const struct name *domain, *registered;
+    struct path *parent;
+    struct path *recent; /* the child that was looked up last */
+    struct path *below;  /* while open: the next on the thread's stack */
+    struct path *next;   /* in its bucket */
+    const char *label;
+    uint64_t offset;
+    uint32_t hash, kind;
+    bool inherited; /* open since before a fork, so the parent counts this call */
+};
+
+struct paths {
+    struct path root;
+    struct path **buckets;
+    size_t bucket_count, count;
+    struct nvgen_arena arena;
+};
+
+/* Adds the path if it is new. Null if memory has run out. */
+struct path *paths_find_slowly(struct paths *paths, struct path *parent, enum trace_kind kind,
+                               const struct event *event);
+
+static inline struct path *paths_find(struct paths *paths, struct path *parent,
+                                      enum trace_kind kind, const struct event *event)
+{
+    struct path *recent = parent->recent;
+    if (LIKELY(recent && event->registered && recent->registered == event->registered &&
+               recent->domain == event->domain && recent->kind == kind))
+        return recent;
+    return paths_find_slowly(paths, parent, kind, event);
+}
+
+#endif

@@ -1,0 +1,92 @@
+#include "spans.h"
+
+#include "clock.h"
+#include "file.h"
+#include "problems.h"
+
+#include <errno.h>
+
+enum { BLOCK_SPANS = 1024, MOST_BLOCKS = 1 << 16 };
+
+struct span {
+    uint64_t id; /* 0 while free */
+    uint64_t start;
+    const struct path *path;
+    struct span_pool *pool;
+    struct span *next;
+    uint32_t index, uses, forks;
+};
+
+static struct span *blocks[MOST_BLOCKS];
+static uint32_t block_count, forks;
+static struct nvgen_arena arena;
+
+static struct span *add_block(struct span_pool *pool)
+{
+    int saved = errno;
+    file_lock();
+    struct span *block =
+        block_count < MOST_BLOCKS ? nvgen_allocate(&arena, BLOCK_SPANS * sizeof *block) : NULL;
+    if (block) {
+        for (uint32_t i = 0; i < BLOCK_SPANS; i++)
+            block[i] = (struct span){.pool = pool,
+                                     .next = i + 1 < BLOCK_SPANS ? &block[i + 1] : NULL,
+                                     .index = block_count * BLOCK_SPANS + i};
+        STORE(blocks[block_count++], block);
+    }
+    file_unlock();
+    errno = saved;
+    return block;
+}
+
+uint64_t span_begin(struct span_pool *pool, const struct path *path)
+{
+    struct span *span = pool->free;
+    if (!span)
+        span = __atomic_exchange_n(&pool->returned, NULL, __ATOMIC_ACQUIRE);
+    if (!span)
+        span = add_block(pool);
+    if (!span) {
+        file_mark_truncated();
+        return 0;
+    }
+    pool->free = span->next;
+    span->uses = span->uses % UINT32_MAX + 1;
+    span->path = path;
+    span->forks = forks;
+    span->start = path->node->latest = clock_ticks();
+    path->node->begun++;
+    uint64_t id = (uint64_t)span->uses << 32 | span->index;
+    STORE(span->id, id);
+    return id;
+}
+
+void span_end(const struct name *domain, uint64_t id)
+{
+    uint64_t now = clock_ticks();
+    uint32_t block_index = (uint32_t)id / BLOCK_SPANS;
+    struct span *block = block_index < MOST_BLOCKS ? LOAD(blocks[block_index]) : NULL;
+    struct span *span = block ? &block[id % BLOCK_SPANS] : NULL;
+    if (!span || !__atomic_compare_exchange_n(&span->id, &id, 0, false, __ATOMIC_ACQ_REL,
+                                              __ATOMIC_RELAXED)) {
+        problem_count(TRACE_UNKNOWN_END, domain, "");
+        return;
+    }
+    if (span->forks != forks)
+        return;
+    const struct path *path = span->path;
+    if (path->domain != domain)
+        problem_count(TRACE_WRONG_DOMAIN, path->domain, path->label);
+    __atomic_add_fetch(&path->node->ticks, clock_between(span->start, now), __ATOMIC_RELAXED);
+    __atomic_add_fetch(&path->node->ended, 1, __ATOMIC_RELAXED);
+
+    span->next = LOAD(span->pool->returned);
+    while (!__atomic_compare_exchange_n(&span->pool->returned, &span->next, span, true,
+                                        __ATOMIC_RELEASE, __ATOMIC_RELAXED))
+        continue;
+}
+
+void spans_disown(void)
+{
+    forks++;
+}

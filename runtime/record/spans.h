@@ -1,0 +1,20 @@
+/* Open unique ranges, which any thread may end. An id names a slot and one use of it, so an id that
+ * is made up or ended twice is told from a live one. */
+#ifndef NVGEN_SPANS_H
+#define NVGEN_SPANS_H
+
+#include "paths.h"
+
+/* A thread's free slots. Whoever ends a range hands its slot back through `returned`. */
+struct span_pool {
+    struct span *free, *returned;
+};
+
+/* The range's id, or 0 if memory has run out. */
+uint64_t span_begin(struct span_pool *pool, const struct path *path);
+void span_end(const struct name *domain, uint64_t id);
+
+/* In a child of fork: the ranges that are open are the parent's to count. */
+void spans_disown(void);
+
+#endif

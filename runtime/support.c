@@ -1,0 +1,80 @@
+#include "support.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 16 };
+
+static void *map_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+void *nvgen_allocate(struct nvgen_arena *arena, size_t size)
+{
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > BLOCK_SIZE / 2)
+        return map_memory(size);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        char *block = map_memory(BLOCK_SIZE);
+        if (!block)
+            return NULL;
+        *arena = (struct nvgen_arena){block, block + BLOCK_SIZE};
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+char *nvgen_copy(struct nvgen_arena *arena, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = nvgen_allocate(arena, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+/* FNV-1a. Automatic colours come from it, so it stays as it is. */
+uint32_t nvgen_hash(const char *text, size_t length)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)text[i]) * 16777619U;
+    return hash;
+}
+
+void nvgen_warn(const char *format, ...)
+{
+    char line[512] = "nvgen: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    va_end(arguments);
+    for (; line[length]; length++)
+        if ((unsigned char)line[length] < ' ')
+            line[length] = ' ';
+    line[length++] = '\n';
+    ssize_t written = write(STDERR_FILENO, line, length);
+    (void)written;
+}
+
+void *nvgen_pool_take(struct nvgen_pooled **pool, size_t size)
+{
+    struct nvgen_pooled *record;
+    for (record = LOAD(*pool); record; record = record->next)
+        if (!LOAD(record->taken) && !__atomic_exchange_n(&record->taken, 1, __ATOMIC_ACQUIRE))
+            return record;
+
+    record = map_memory(size);
+    if (!record)
+        return NULL;
+    record->taken = 1;
+    record->next = LOAD(*pool);
+    while (!__atomic_compare_exchange_n(pool, &record->next, record, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_ACQUIRE))
+        continue;
+    return record;
+}

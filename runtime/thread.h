@@ -1,0 +1,68 @@
+/* Each thread's open ranges, and its guard against entering the runtime twice. */
+#ifndef NVGEN_THREAD_H
+#define NVGEN_THREAD_H
+
+#include "range.h"
+#include "support.h"
+
+/* A traced call in progress. Stacks grow down, so inner calls have lower positions. */
+struct nvgen_frame {
+    uintptr_t position;
+    const struct nvgen_range *range; /* null if there is nothing to end */
+    nvtxRangeId_t id;
+    uintptr_t subject; /* by role: the object under construction, or the adjustor's code */
+    bool adjustor;
+};
+
+enum { RETURN_BUCKETS = 128, ANSWERS = 32 };
+
+struct nvgen_thread {
+    struct nvgen_pooled pooled;
+    struct nvgen_frame *top, *last; /* `frames` starts with one that is above every position */
+    int *error;                     /* the owner's errno */
+    unsigned depth;                 /* open scoped ranges */
+    struct nvgen_frame *frames;
+    struct nvgen_arena arena;
+    struct nvgen_return *returns[RETURN_BUCKETS]; /* thunk.c's */
+    struct nvgen_answer {                         /* bind.c's */
+        const struct nvgen_site *site;
+        const void *caller;
+        unsigned generation;
+        nvgen_fn real;
+    } answers[ANSWERS];
+};
+
+/* The position from which this thread entered the runtime, or 0. Wrapped calls that the tool, libc
+ * or a signal handler make meanwhile go straight to the real function. */
+extern THREAD_LOCAL uintptr_t nvgen_busy;
+
+bool nvgen_busy_abandoned(uintptr_t position);
+
+static inline bool nvgen_busy_begin(uintptr_t position)
+{
+    if (UNLIKELY(nvgen_busy) && !nvgen_busy_abandoned(position))
+        return false;
+    nvgen_busy = position;
+    SIGNAL_FENCE();
+    return true;
+}
+
+static inline void nvgen_busy_end(void)
+{
+    SIGNAL_FENCE();
+    nvgen_busy = 0;
+}
+
+/* The rest is for busy threads, and may change errno. */
+
+/* Null if memory has run out. */
+struct nvgen_thread *nvgen_thread(void);
+
+/* Ends the ranges at or below a position, where a new call shows that a longjmp left them. */
+void nvgen_thread_drop_abandoned(struct nvgen_thread *thread, uintptr_t position);
+
+/* Begins a range, or with null only notes the call. False if memory has run out. */
+bool nvgen_thread_open(struct nvgen_thread *thread, const struct nvgen_range *range,
+                       uintptr_t position);
+
+#endif
