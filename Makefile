@@ -1,0 +1,133 @@
+# Builds nvgen into $(BUILD), in the layout of an installation. `make help` lists the targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+CFLAGS ?= -O2 -g
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+MAKEFLAGS += --no-print-directory
+
+# `make setup test` must look for libclang and NVTX only after setup has installed them.
+ifneq ($(filter setup,$(MAKECMDGOALS)),)
+
+OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
+.PHONY: $(MAKECMDGOALS)
+setup:
+	.ci/setup $(OTHER_GOALS)
+	$(if $(OTHER_GOALS),$(MAKE) $(OTHER_GOALS))
+$(OTHER_GOALS): setup
+	@:
+
+else
+
+ifndef LLVM_DIR
+LLVM_DIR := $(shell .ci/locate llvm)
+endif
+ifndef NVTX_INCLUDE
+NVTX_INCLUDE := $(shell .ci/locate nvtx)
+endif
+needed = $(or $($1),$(error $2 not found: run `make setup`, or set $1))
+llvm = $(call needed,LLVM_DIR,libclang)
+llvm_lib = $(dir $(firstword $(wildcard $(llvm)/lib*/libclang.so) $(llvm)/lib/))
+clang_resources = $(patsubst %/include/stddef.h,%,$(lastword $(wildcard $(llvm)/lib*/clang/*/include/stddef.h)))
+
+COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes
+GEN_FLAGS = $(COMMON_FLAGS) -Igen -Iruntime -DNVGEN_VERSION='"$(VERSION)"'
+PARSE_FLAGS = -isystem $(llvm)/include -DCLANG_RESOURCE_DIR='"$(clang_resources)"'
+RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)'
+
+PARSE_SOURCES := $(wildcard gen/parse/*.c)
+GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
+RUNTIME_SOURCES := $(wildcard runtime/*.c)
+RECORD_SOURCES := $(wildcard runtime/record/*.c)
+TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in))
+
+objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
+RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES) $(wildcard runtime/arch/*.S))
+HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
+
+.PHONY: all runtime clean help
+
+all: runtime $(BUILD)/bin/nvgen $(BUILD)/lib/nvgen/parser.so ## build everything into build/
+all: $(BUILD)/share/nvgen/nvgen.mk $(BUILD)/lib/pkgconfig/nvgen.pc
+
+runtime: $(BUILD)/lib/libnvgen.so $(BUILD)/lib/libnvgen.a ## build the runtime and recorder alone
+runtime: $(BUILD)/lib/nvgen/recorder.so $(HEADERS)
+
+# The parser uses the program's own base/ functions.
+$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -o $@ $^ -lelf -ljansson
+
+$(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^ -L$(llvm_lib) -Wl,-rpath,$(llvm_lib) -lclang
+
+# Neither is ever unloaded: threads and exit handlers point into them.
+LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions
+
+$(BUILD)/lib/libnvgen.so.1: $(RUNTIME_OBJECTS) runtime/libnvgen.map
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -Wl,-soname,$(@F) \
+	    -Wl,--version-script=runtime/libnvgen.map -o $@ $(RUNTIME_OBJECTS)
+
+$(BUILD)/lib/libnvgen.so: $(BUILD)/lib/libnvgen.so.1
+	ln -sf $(<F) $@
+
+$(BUILD)/lib/libnvgen.a: $(RUNTIME_OBJECTS)
+	@mkdir -p $(@D)
+	rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES) runtime/support)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^
+
+$(BUILD)/include/%: runtime/include/%
+	install -Dm644 $< $@
+
+$(BUILD)/share/nvgen/nvgen.mk: templates/make/nvgen.mk
+	install -Dm644 $< $@
+
+$(BUILD)/lib/pkgconfig/nvgen.pc: templates/pkgconfig/nvgen.pc Makefile
+	@mkdir -p $(@D)
+	sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+compile = @mkdir -p $(@D) && echo '$(CC) $<' && $(CC) $1 $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+
+$(BUILD)/obj/gen/parse/%.o: gen/parse/%.c $(BUILD)/obj/settings
+	$(call compile,$(GEN_FLAGS) $(PARSE_FLAGS) -fPIC)
+
+$(BUILD)/obj/gen/%.o: gen/%.c $(BUILD)/obj/settings
+	$(call compile,$(GEN_FLAGS))
+
+# With -fno-builtin the compiler makes no call of strlen out of a loop: it may be wrapped.
+$(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
+	$(call compile,$(RUNTIME_FLAGS) -fPIC -fvisibility=hidden -fno-builtin -fno-plt)
+
+$(BUILD)/obj/runtime/%.o: runtime/%.S $(BUILD)/obj/settings
+	$(call compile,-fPIC)
+
+$(BUILD)/obj/templates.o: $(TEMPLATES) templates/embed.sh $(BUILD)/obj/settings
+	@templates/embed.sh $(TEMPLATES) >$(@:.o=.c)
+	$(CC) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+# Changes only when the objects have to be compiled again.
+SETTINGS := $(subst ',,$(VERSION) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
+ifneq ($(strip $(SETTINGS)),$(strip $(file <$(BUILD)/obj/settings)))
+.PHONY: $(BUILD)/obj/settings
+endif
+$(BUILD)/obj/settings:
+	@mkdir -p $(@D) && echo '$(SETTINGS)' >$@
+
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+include tests/tests.mk
+
+clean: ## remove what was built, but keep what setup downloaded
+	rm -rf $(filter-out %/deps,$(wildcard $(BUILD)/*))
+
+help: ## list the targets
+	@printf '%-12s %s\n' setup 'install what is missing for the targets named with it, or for all'
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/tests.mk | expand -t 13
+
+endif

@@ -1,0 +1,177 @@
+#include "base/files.h"
+
+#include "base/diagnostics.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+bool is_directory(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+bool path_exists(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0;
+}
+
+bool read_file(const char *path, buffer *contents)
+{
+    struct stat status;
+    if (stat(path, &status) != 0)
+        return false;
+    if (!S_ISREG(status.st_mode)) {
+        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+        return false;
+    }
+    FILE *file = fopen(path, "rbe");
+    if (!file)
+        return false;
+    size_t size = (size_t)status.st_size;
+    *contents = (buffer){allocate(size + 1), 0, size + 1};
+    contents->count = fread(contents->items, 1, size, file);
+    bool failed = ferror(file);
+    fclose(file);
+    return !failed;
+}
+
+bool write_file(const char *path, buffer contents)
+{
+    FILE *file = fopen(path, "wbe");
+    if (!file)
+        return false;
+    bool written = fwrite(text_of(contents), 1, contents.count, file) == contents.count;
+    return fclose(file) == 0 && written;
+}
+
+bool make_directories(const char *path)
+{
+    if (mkdir(path, 0777) != 0 && errno == ENOENT && !equal(directory_of(path), path) &&
+        make_directories(directory_of(path)))
+        mkdir(path, 0777);
+    int cause = errno == EEXIST ? ENOTDIR : errno;
+    bool made = is_directory(path);
+    errno = cause;
+    return made;
+}
+
+strings list_directory(const char *path)
+{
+    strings names = {0};
+    struct dirent **entries = NULL;
+    int count = scandir(path, &entries, NULL, alphasort);
+    for (int i = 0; i < count; i++) {
+        if (!equal(entries[i]->d_name, ".") && !equal(entries[i]->d_name, ".."))
+            push(&names, copy(entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
+bool remove_directory(const char *path)
+{
+    strings names = list_directory(path);
+    each (name, names)
+        unlink(path_from(path, *name));
+    return rmdir(path) == 0;
+}
+
+const char *without_byte_order_mark(const char *text)
+{
+    return starts_with(text, "\xEF\xBB\xBF") ? text + 3 : text;
+}
+
+strings split_lines(const char *text)
+{
+    strings lines = {0};
+    for (text = without_byte_order_mark(text); *text;) {
+        size_t length = strcspn(text, "\r\n");
+        push(&lines, copy_bytes(text, length));
+        text += length;
+        text += starts_with(text, "\r\n") ? 2 : *text != '\0';
+    }
+    return lines;
+}
+
+const char *absolute_path(const char *path)
+{
+    char directory[PATH_MAX];
+    if (*path == '/')
+        return path;
+    if (!getcwd(directory, sizeof directory))
+        fatal("cannot tell the current directory: %s", strerror(errno));
+    return path_from(copy(directory), path);
+}
+
+const char *real_path(const char *path)
+{
+    char resolved[PATH_MAX];
+    return realpath(path, resolved) ? copy(resolved) : NULL;
+}
+
+const char *path_from(const char *directory, const char *path)
+{
+    while (starts_with(path, "./"))
+        path += 1 + strspn(path + 1, "/");
+    if (!*path || equal(path, "."))
+        return directory;
+    if (*path == '/' || equal(directory, "."))
+        return path;
+    return format("%s%s%s", directory, ends_with(directory, "/") ? "" : "/", path);
+}
+
+const char *base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *directory_of(const char *path)
+{
+    size_t length = strlen(path);
+    while (length > 1 && path[length - 1] == '/')
+        length--;
+    while (length && path[length - 1] != '/')
+        length--;
+    return length ? copy_bytes(path, length > 1 ? length - 1 : 1) : ".";
+}
+
+const char *extension_of(const char *path)
+{
+    const char *name = base_name(path), *dot = strrchr(name, '.');
+    return dot && dot != name ? dot + 1 : "";
+}
+
+bool is_under(const char *path, const char *directory)
+{
+    return equal(directory, "/") ||
+           (starts_with(path, directory) && path[strlen(directory)] == '/');
+}
+
+const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+    return value && *value ? value : NULL;
+}
+
+bool is_utf16(buffer contents)
+{
+    const char *text = text_of(contents);
+    return starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
+           (contents.count >= 2 && (!text[0] || !text[1]));
+}

@@ -1,0 +1,49 @@
+/* Paths and whole files. What returns false leaves the cause in errno. */
+#ifndef BASE_FILES_H
+#define BASE_FILES_H
+
+#include "base/text.h"
+
+bool is_file(const char *path);
+bool is_directory(const char *path);
+bool path_exists(const char *path);
+
+/* Takes regular files only: a device may never end. */
+bool read_file(const char *path, buffer *contents);
+bool write_file(const char *path, buffer contents);
+bool make_directories(const char *path);
+
+/* Sorted names, without "." and "..". */
+strings list_directory(const char *path);
+
+/* Removes a directory and the files directly in it. */
+bool remove_directory(const char *path);
+
+const char *without_byte_order_mark(const char *text);
+bool is_utf16(buffer contents);
+
+/* Lines end in LF, CRLF or CR. A byte order mark is dropped. */
+strings split_lines(const char *text);
+
+/* Keeps links as they are: a compiler looks for a header's neighbours beside the link. */
+const char *absolute_path(const char *path);
+
+/* With links resolved, or null if there is no such file. */
+const char *real_path(const char *path);
+
+/* `path` as seen from `directory`, unless it is absolute. */
+const char *path_from(const char *directory, const char *path);
+
+const char *base_name(const char *path);
+const char *directory_of(const char *path);
+
+/* Without the dot; empty if there is none. */
+const char *extension_of(const char *path);
+
+/* Both paths must be real. */
+bool is_under(const char *path, const char *directory);
+
+/* An environment variable, or null if it is unset or empty. */
+const char *variable(const char *name);
+
+#endif

@@ -1,0 +1,56 @@
+#include "base/map.h"
+
+#include "base/text.h"
+
+enum { FIRST_CAPACITY = 8 };
+
+struct map_entry {
+    const char *key;
+    void *value;
+    uint64_t hash;
+};
+
+static struct map_entry *probe(const struct map *map, const char *key, uint64_t hash)
+{
+    for (size_t i = hash ^ hash >> 32;; i++) {
+        struct map_entry *entry = &map->entries[i & (map->capacity - 1)];
+        if (!entry->key || (entry->hash == hash && equal(entry->key, key)))
+            return entry;
+    }
+}
+
+void *map_get(const struct map *map, const char *key)
+{
+    return map->count ? probe(map, key, hash_bytes(key, strlen(key)))->value : NULL;
+}
+
+static void grow(struct map *map)
+{
+    struct map old = *map;
+    map->capacity = old.capacity ? 2 * old.capacity : FIRST_CAPACITY;
+    map->entries = allocate(map->capacity * sizeof *map->entries);
+    for (size_t i = 0; i < old.capacity; i++)
+        if (old.entries[i].key)
+            *probe(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
+}
+
+void **map_slot(struct map *map, const char *key)
+{
+    if (4 * map->count >= 3 * map->capacity)
+        grow(map);
+    uint64_t hash = hash_bytes(key, strlen(key));
+    struct map_entry *entry = probe(map, key, hash);
+    if (!entry->key) {
+        *entry = (struct map_entry){key, NULL, hash};
+        map->count++;
+    }
+    return &entry->value;
+}
+
+bool map_add(struct map *map, const char *key)
+{
+    void **slot = map_slot(map, key);
+    bool added = !*slot;
+    *slot = (void *)key;
+    return added;
+}

@@ -1,0 +1,21 @@
+/* A hash table from strings to pointers, in the arena. It is empty when zeroed. */
+#ifndef BASE_MAP_H
+#define BASE_MAP_H
+
+#include "base/memory.h"
+
+struct map {
+    struct map_entry *entries;
+    size_t count, capacity;
+};
+
+void *map_get(const struct map *map, const char *key);
+
+/* Where the key's value is kept, null at first; valid until the next key is added. The key is not
+ * copied. */
+void **map_slot(struct map *map, const char *key);
+
+/* For a map used as a set: true if the key is new. */
+bool map_add(struct map *map, const char *key);
+
+#endif

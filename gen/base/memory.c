@@ -1,0 +1,66 @@
+#include "base/memory.h"
+
+#include "base/diagnostics.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { BLOCK_SIZE = 256 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
+
+static void *new_block(size_t size)
+{
+    static void *blocks; /* a chain, so that leak checkers see every block as held */
+    void **block = size < SIZE_MAX - ALIGNMENT ? calloc(1, size + ALIGNMENT) : NULL;
+    if (!block)
+        fatal("out of memory");
+    *block = blocks;
+    blocks = block;
+    return (char *)block + ALIGNMENT;
+}
+
+void *allocate(size_t size)
+{
+    static char *next;
+    static size_t left;
+    if (size > BLOCK_SIZE / 4)
+        return new_block(size);
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!next || size > left) {
+        next = new_block(BLOCK_SIZE);
+        left = BLOCK_SIZE;
+    }
+    next += size;
+    left -= size;
+    return next - size;
+}
+
+void *list_reserve(void *items, size_t count, size_t *capacity, size_t item_size)
+{
+    if (items && count + 1 < *capacity)
+        return items;
+    *capacity = count < FIRST_CAPACITY - 1 ? FIRST_CAPACITY : 2 * (count + 1);
+    void *larger = allocate(*capacity * item_size);
+    return items ? memcpy(larger, items, count * item_size) : larger;
+}
+
+void push_all(strings *list, strings more)
+{
+    each (item, more)
+        push(list, *item);
+}
+
+bool contains(strings list, const char *text)
+{
+    each (item, list)
+        if (strcmp(*item, text) == 0)
+            return true;
+    return false;
+}
+
+strings strings_from(const char *const *null_ended)
+{
+    strings list = {0};
+    for (; *null_ended; null_ended++)
+        push(&list, *null_ended);
+    return list;
+}

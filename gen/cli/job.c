@@ -1,0 +1,150 @@
+#include "cli/job.h"
+
+#include "base/files.h"
+#include "cli/sources.h"
+#include "toolchain/compiler.h"
+#include "toolchain/database.h"
+#include "toolchain/home.h"
+#include "toolchain/libraries.h"
+#include "toolchain/packages.h"
+
+/* The user's own flags come last, and so win. */
+static void take_outside_flags(struct options *options, strings *inputs)
+{
+    strings flags = {0};
+    if (options->database) {
+        push(inputs, database_path(options->database));
+        flags = read_database(database_path(options->database), options->files.items[0]);
+    }
+    bool library_named = options->library_names.count || options->library_files.count;
+    each (name, options->packages) {
+        struct package package = read_package(*name);
+        push_all(&flags, package.flags);
+        push_all(&options->library_directories, package.library_directories);
+        each (library, package.libraries)
+            if (!library_named && find_library(*library, options->library_directories))
+                push(&options->library_names, *library);
+    }
+    push_all(&flags, options->flags);
+    options->flags = flags;
+}
+
+static struct symbol_table *read_tables(strings paths, strings directories, strings *inputs)
+{
+    if (!paths.count)
+        return NULL;
+    struct symbol_table *table = NEW(struct symbol_table);
+    each (path, paths)
+        read_symbols(table, *path, directories);
+    push_all(inputs, table->files);
+    return table;
+}
+
+static strings find_libraries(const struct options *options)
+{
+    strings paths = {0};
+    each (name, options->library_names) {
+        const char *path = find_library(*name, options->library_directories);
+        if (path)
+            push(&paths, path);
+        else
+            error("cannot find the library -l%s; name its directory with -L, or its file with "
+                  "--library",
+                  *name);
+    }
+    each (file, options->library_files) {
+        const char *found = path_exists(*file) || strchr(*file, '/')
+                                ? NULL
+                                : find_library(format(":%s", *file), options->library_directories);
+        push(&paths, found ? found : *file);
+    }
+    return paths;
+}
+
+static strings find_roots(const struct options *options)
+{
+    strings roots = {0};
+    each (root, options->roots)
+        if (is_directory(*root))
+            push(&roots, real_path(*root));
+        else
+            error("--root '%s' is not a directory", *root);
+    return roots;
+}
+
+/* Where the files at hand show that the mode will miss more than usual. */
+static void check_reach(const struct plan_request *request, strings flags)
+{
+    const struct symbol_table *library = request->library, *users = request->users;
+    if (users && users->opaque_file)
+        error("--used-by cannot read the LLVM bitcode in '%s'; build it without -flto",
+              users->opaque_file);
+    bool lto = (library && library->lto_file) || (users && users->lto_file);
+    each (flag, flags)
+        lto |= starts_with(*flag, "-flto");
+    if (request->mode == MODE_LINK && lto && !(library && library->has_shared))
+        warning("calls that -flto resolves pass the wrappers by; compile the library without it, "
+                "or build it shared");
+    if (request->mode == MODE_PRELOAD && library && !library->has_shared)
+        warning("preloading does not reach a statically linked library; for that, use --mode link");
+}
+
+static bool includes_cuda(const struct unit *unit)
+{
+    each (source, unit->sources)
+        if (equal(base_name((*source)->path), "driver_types.h") ||
+            equal(base_name((*source)->path), "cuda.h"))
+            return true;
+    return unit->language == LANGUAGE_CUDA;
+}
+
+struct job prepare_job(const struct options *given)
+{
+    struct options options = *given;
+    struct job job = {.roots = find_roots(&options)};
+    strings *inputs = &job.output.inputs;
+    take_outside_flags(&options, inputs);
+
+    struct plan_request *request = NEW(struct plan_request);
+    *request = (struct plan_request){
+        .mode = options.mode,
+        .name = options.name,
+        .domain = options.domain,
+        .prefix = options.prefix,
+        .all = options.all,
+        .library = read_tables(find_libraries(&options), options.library_directories, inputs),
+        .users = read_tables(options.users, options.library_directories, inputs)};
+    struct parse_request sources = {.language = options.language,
+                                    .files = options.files,
+                                    .includes = spell_includes(options.files),
+                                    .flags = options.flags,
+                                    .roots = job.roots,
+                                    .defined =
+                                        request->library ? &request->library->defined : NULL};
+    stop_on_errors();
+    check_reach(request, options.flags);
+
+    const struct unit *unit = read_sources(&sources);
+    each (source, unit->sources)
+        push(inputs, (*source)->path);
+    push(inputs, own_program());
+    job.plan = make_plan(unit, request);
+    job.uses_cuda = includes_cuda(unit);
+    job.output.directory = options.output ? options.output : "nvgen.out";
+    job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
+    job.output.depfile_target = options.depfile_target;
+    job.output.compile = options.command != COMMAND_GEN;
+    job.output.includes = sources.includes;
+    job.output.flags = sources.flags;
+    if (!is_file(path_from(job.output.runtime, RUNTIME_FILE)))
+        error("there is no " RUNTIME_FILE " in '%s'; 'make runtime' builds one",
+              job.output.runtime);
+    return job;
+}
+
+void require_sound_plan(const struct job *job)
+{
+    if (!error_count() && !job->plan->wrapped)
+        explain_empty_plan(job->plan);
+    stop_on_errors();
+}

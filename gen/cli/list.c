@@ -1,0 +1,17 @@
+/* nvgen list. */
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "emit/manifest.h"
+
+#include <stdio.h>
+
+/* A plan that wraps nothing is listed too: the reasons are the way out. */
+int command_list(const struct options *options)
+{
+    struct job job = prepare_job(options);
+    stop_on_errors();
+    fputs(text_of(options->json ? emit_manifest(job.plan) : emit_listing(job.plan, job.roots)),
+          stdout);
+    require_sound_plan(&job);
+    return 0;
+}

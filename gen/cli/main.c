@@ -1,0 +1,70 @@
+/* Picks the command. */
+#include "base/files.h"
+#include "base/json.h"
+#include "cli/commands.h"
+#include "cli/help.h"
+#include "emit/escape.h"
+#include "toolchain/home.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+
+static void print_words(strings words)
+{
+    buffer line = {0};
+    each (word, words) {
+        escape_argument(&line, *word);
+        push(&line, word[1] ? ' ' : '\n');
+    }
+    fputs(text_of(line), stdout);
+}
+
+static int print_path(const char *what)
+{
+    const char *library = home_path("lib");
+    if (equal(what, "make"))
+        puts(home_path("share/nvgen/nvgen.mk"));
+    else if (equal(what, "cflags"))
+        print_words(STRINGS(format("-I%s", home_path("include"))));
+    else if (equal(what, "libs"))
+        print_words(
+            STRINGS(format("-L%s", library), "-lnvgen", "-Xlinker", format("-rpath=%s", library)));
+    else
+        usage_error("", "--print takes make, cflags or libs");
+    return 0;
+}
+
+/* With no command named, it is gen; but a word that is no file may be a mistyped one. */
+static int dispatch(const char *const *words)
+{
+    static int (*const commands[])(const struct options *) = {
+        command_gen, command_gen, command_list, command_run, command_report};
+    if (!*words)
+        usage_error("", "name a command or a header");
+    if (equal(*words, "--help") || equal(*words, "-h") || equal(*words, "help"))
+        exit_with_help(words[1] && contains(strings_from(command_names), words[1]) ? words[1]
+                                                                                   : "nvgen");
+    if (equal(*words, "--print") || starts_with(*words, "--print="))
+        return print_path(strchr(*words, '=') ? strchr(*words, '=') + 1 : words[1] ? words[1] : "");
+
+    int command = index_of(command_names, *words);
+    const char *hint = command < 0 && !strpbrk(*words, "-./") && !is_file(*words)
+                           ? suggest(command_names, *words)
+                           : NULL;
+    if (hint)
+        usage_error("", "unknown command '%s'%s", *words, hint);
+    struct options options =
+        read_options(command < 0 ? COMMAND_GEN : (enum command)command, words + (command >= 0));
+    return commands[options.command](&options);
+}
+
+int main(int argc, char **argv)
+{
+    json_use_arena();
+    signal(SIGCHLD, SIG_DFL); /* where it is ignored, no child can be waited for */
+    int status = dispatch((const char *const *)argv + (argc > 0));
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fatal("cannot write the output: %s", strerror(errno));
+    return status;
+}

@@ -1,0 +1,229 @@
+#include "cli/options.h"
+
+#include "cli/help.h"
+#include "toolchain/compiler.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+const char *const command_names[] = {"gen", "build", "list", "run", "report", NULL};
+
+enum {
+    WRITERS = 1 << COMMAND_GEN | 1 << COMMAND_BUILD,
+    LISTER = 1 << COMMAND_LIST,
+    PARSERS = WRITERS | LISTER | 1 << COMMAND_RUN,
+    REPORTER = 1 << COMMAND_REPORT
+};
+
+/* getopt is no use here: the compiler's flags have one dash and long names. */
+struct option {
+    const char *name;
+    unsigned commands;
+    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS } type;
+    size_t field;
+};
+
+#define FIELD(name) offsetof(struct options, name)
+
+static const struct option table[] = {
+    {"-o", PARSERS | REPORTER, VALUE, FIELD(output)},
+    {"--mode", PARSERS, MODE, 0},
+    {"--name", PARSERS, VALUE, FIELD(name)},
+    {"--domain", PARSERS, VALUE, FIELD(domain)},
+    {"--prefix", PARSERS, VALUE, FIELD(prefix)},
+    {"--all", PARSERS, SWITCH, FIELD(all)},
+    {"--root", PARSERS, VALUES, FIELD(roots)},
+    {"-l", PARSERS, VALUES, FIELD(library_names)},
+    {"-L", PARSERS, VALUES, FIELD(library_directories)},
+    {"--library", PARSERS, VALUES, FIELD(library_files)},
+    {"--used-by", PARSERS, VALUES, FIELD(users)},
+    {"-x", PARSERS, LANGUAGE, 0},
+    {"--cflags", PARSERS, FLAGS, 0},
+    {"-p", PARSERS, VALUE, FIELD(database)},
+    {"--pkg", PARSERS, VALUES, FIELD(packages)},
+    {"--runtime", WRITERS, VALUE, FIELD(runtime)},
+    {"--dep-target", WRITERS, VALUE, FIELD(depfile_target)},
+    {"--quiet", PARSERS, SWITCH, FIELD(quiet)},
+    {"--json", LISTER, SWITCH, FIELD(json)},
+    {"--view", REPORTER, VALUE, FIELD(view)},
+    {"--format", REPORTER, VALUE, FIELD(format)},
+};
+
+void usage_error(const char *command, const char *pattern, ...)
+{
+    va_list arguments;
+    va_start(arguments, pattern);
+    fputs("nvgen: error: ", stderr);
+    vfprintf(stderr, pattern, arguments);
+    va_end(arguments);
+    fprintf(stderr, "\nTry 'nvgen %s%s--help'.\n", command, *command ? " " : "");
+    exit(EXIT_BAD_USAGE);
+}
+
+#define misuse(options, ...) usage_error(command_names[(options)->command], __VA_ARGS__)
+
+int choose_value(enum command command, const char *option, const char *value,
+                 const char *const *choices)
+{
+    int index = index_of(choices, value);
+    if (index < 0)
+        usage_error(command_names[command], "%s takes %s, not '%s'", option,
+                    join(strings_from(choices), " or "), value);
+    return index;
+}
+
+/* The option that a word starts, with `value` set if that is in the word too. */
+static const struct option *find_option(const char *word, const char **value)
+{
+    for (const struct option *option = table; option < table + COUNT(table); option++) {
+        if (!starts_with(word, option->name))
+            continue;
+        const char *rest = word + strlen(option->name);
+        bool is_long = option->name[1] == '-';
+        if (!*rest || !is_long || *rest == '=') {
+            *value = *rest ? rest + is_long : NULL;
+            return option;
+        }
+    }
+    return NULL;
+}
+
+static void read_compiler_flags(struct options *options, const char *const *words);
+
+static void read_option(struct options *options, const struct option *option, const char *value,
+                        const char *const **word)
+{
+    static const char *const languages[] = {"c", "c++", "cuda", NULL};
+    if (!(option->commands & 1U << options->command))
+        misuse(options, "'%s' is not an option of %s", option->name,
+               command_names[options->command]);
+    if (option->type == SWITCH && value)
+        misuse(options, "%s takes no value", option->name);
+    if (option->type != SWITCH && !value)
+        value = *++*word;
+    bool may_be_empty = option->type == FLAGS || option->field == FIELD(prefix);
+    if (option->type != SWITCH && (!value || (!*value && !may_be_empty) || (equal(value, "--"))))
+        misuse(options, "%s needs a value", option->name);
+
+    void *field = (char *)options + option->field;
+    switch (option->type) {
+    case SWITCH:
+        *(bool *)field = true;
+        break;
+    case VALUE:
+        *(const char **)field = value;
+        break;
+    case VALUES:
+        push((strings *)field, value);
+        break;
+    case MODE:
+        options->mode = (enum mode)choose_value(options->command, "--mode", value, mode_names);
+        break;
+    case LANGUAGE:
+        options->language = LANGUAGE_C + choose_value(options->command, "-x", value, languages);
+        break;
+    case FLAGS:
+        read_compiler_flags(options, split_words(value).items);
+        break;
+    }
+}
+
+/* One of those that nvgen takes as a compiler does. */
+static bool read_known_flag(struct options *options, const char *const **word)
+{
+    struct flag flag;
+    if (starts_with(**word, "-std=") || equal(**word, "-pthread")) {
+        push(&options->flags, **word);
+        return true;
+    }
+    if (!read_preprocessor_flag(word, &flag))
+        return false;
+    if (!flag.value)
+        misuse(options, "%s needs a value", flag.name);
+    push_flag(&options->flags, flag);
+    return true;
+}
+
+/* A project's CFLAGS may say where the compiler's output goes, which is not theirs to say here. */
+static void read_compiler_flags(struct options *options, const char *const *words)
+{
+    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ");
+    for (const char *const *word = words; word && *word; word++) {
+        const char *value;
+        const struct option *option = find_option(*word, &value);
+        if (option && strchr("lLx", option->name[1]))
+            read_option(options, option, value, &word);
+        else if (contains(with_output, *word))
+            word += word[1] != NULL;
+        else if (!read_known_flag(options, &word) && !starts_with(*word, "-M") &&
+                 !equal(*word, "-c"))
+            push(&options->flags, *word);
+    }
+}
+
+_Noreturn static void unknown_option(const struct options *options, const char *word)
+{
+    strings names = {0};
+    for (const struct option *option = table; option < table + COUNT(table); option++)
+        if (option->commands & 1U << options->command && option->name[1] == '-')
+            push(&names, option->name);
+    const char *hint = suggest(names.items, copy_bytes(word, strcspn(word, "=")));
+    if (!hint && options->command == COMMAND_RUN)
+        hint = "; COMMAND goes after --, and a compiler's flags in --cflags";
+    else if (!hint)
+        hint = options->command == COMMAND_REPORT ? "" : "; a compiler's flags go in --cflags";
+    misuse(options, "unknown option '%s'%s", word, hint);
+}
+
+static void read_word(struct options *options, const char *const **word)
+{
+    const char *value;
+    const char *const *first = *word;
+    const struct option *option =
+        starts_with(**word, "-pedantic") ? NULL : find_option(**word, &value);
+    if (equal(**word, "--help") || equal(**word, "-h"))
+        exit_with_help(command_names[options->command]);
+    if (equal(**word, "--version"))
+        exit_with_version();
+    if (***word != '-')
+        push(&options->files, **word);
+    else if (options->command != COMMAND_REPORT && read_known_flag(options, word))
+        option = NULL;
+    else if (option)
+        read_option(options, option, value, word);
+    else
+        unknown_option(options, **word);
+    for (; first <= *word && !(option && option->field == FIELD(output)); first++)
+        push(&options->arguments, *first);
+}
+
+struct options read_options(enum command command, const char *const *words)
+{
+    struct options options = {.command = command,
+                              .mode = command == COMMAND_RUN ? MODE_PRELOAD : MODE_LINK};
+    for (; *words && !equal(*words, "--"); words++)
+        read_word(&options, &words);
+    strings rest = strings_from(words + (*words != NULL));
+    if (command == COMMAND_RUN)
+        options.program = rest;
+    else if (command == COMMAND_REPORT)
+        push_all(&options.files, rest);
+    else
+        read_compiler_flags(&options, rest.items);
+
+    if (options.name && name_fault(options.name))
+        misuse(&options, "the name %s; it is part of file names", name_fault(options.name));
+    if (command == COMMAND_RUN && !options.program.count)
+        misuse(&options, "name the command to run, after --");
+    if (command == COMMAND_RUN && options.mode != MODE_PRELOAD)
+        misuse(&options, "run uses preload mode; build other modes' wrappers into the program, and "
+                         "name no FILE");
+    if (command == COMMAND_RUN && !options.files.count && options.all)
+        misuse(&options, "name the header to wrap, before --");
+    if (command == COMMAND_REPORT && options.files.count > 1)
+        misuse(&options, "name one trace");
+    if (command < COMMAND_RUN && !options.files.count)
+        misuse(&options, "name at least one header");
+    return options;
+}

@@ -1,0 +1,33 @@
+/* The command line. */
+#ifndef CLI_OPTIONS_H
+#define CLI_OPTIONS_H
+
+#include "plan/plan.h"
+
+enum command { COMMAND_GEN, COMMAND_BUILD, COMMAND_LIST, COMMAND_RUN, COMMAND_REPORT };
+extern const char *const command_names[];
+
+struct options {
+    enum command command;
+    enum mode mode;
+    enum language language;
+    bool all, json, quiet;
+    const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
+    const char *view, *format;
+    strings files, roots, packages, users;
+    strings library_names, library_files, library_directories;
+    strings flags;     /* the compiler's */
+    strings program;   /* run's COMMAND */
+    strings arguments; /* as given, less COMMAND and -o: all that decides the wrappers */
+};
+
+/* `words` follow the command's name and end in null. Ends the program on bad usage or --help. */
+struct options read_options(enum command command, const char *const *words);
+
+/* The position of `value` among the null-ended choices, or a usage error. */
+int choose_value(enum command command, const char *option, const char *value,
+                 const char *const *choices);
+
+_Noreturn void usage_error(const char *command, const char *pattern, ...) PRINTF(2);
+
+#endif

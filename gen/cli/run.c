@@ -1,0 +1,123 @@
+/* nvgen run. */
+#include "base/files.h"
+#include "cli/commands.h"
+#include "cli/job.h"
+#include "report/directory.h"
+#include "report/formats.h"
+#include "toolchain/cache.h"
+#include "toolchain/home.h"
+#include "toolchain/process.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char tool_variable[] = "NVTX_INJECTION64_PATH";
+
+/* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
+static json_t *build_wrappers(const struct options *options, struct cache cache)
+{
+    struct job job = prepare_job(options);
+    require_sound_plan(&job);
+    job.output.directory = cache.directory;
+    write_output(job.plan, &job.output);
+
+    json_t *record = json_object(), *labels = json_object();
+    const char *object = shared_object_name(job.plan->name);
+    put_text(record, "name", job.plan->name);
+    put_text(record, "object", object);
+    put_flag(record, "cuda", job.uses_cuda);
+    put_number(record, "missed", job.plan->missed);
+    each (site, job.plan->sites)
+        if (!site->reason)
+            put_flag(labels, as_utf8(site->label), true);
+    json_object_set_new(record, "labels", labels);
+    push(&job.output.inputs, path_from(cache.directory, object));
+    cache_store(cache, record, job.output.inputs);
+    return record;
+}
+
+static void add_to_variable(const char *name, const char *value, bool in_front)
+{
+    const char *old = variable(name);
+    if (old)
+        value = in_front ? format("%s:%s", value, old) : format("%s:%s", old, value);
+    setenv(name, value, true);
+}
+
+/* LD_PRELOAD splits at spaces, which the library's name and the cache's path may have. So the
+ * object has a plain second name, which the loader can also find along LD_LIBRARY_PATH. */
+static void preload(const char *directory, const char *object)
+{
+    if (strpbrk(directory, ":;"))
+        fatal(
+            "the loader cannot take a path with ':' or ';'; name another directory in NVGEN_CACHE");
+    if (strpbrk(object, " :$")) {
+        const char *plain = format("%" PRIx64 ".nvgen.so", hash_bytes(object, strlen(object)));
+        if (symlink(object, path_from(directory, plain)) != 0 && errno != EEXIST)
+            fatal("cannot write in '%s': %s", directory, strerror(errno));
+        object = plain;
+    }
+    if (strchr(directory, ' '))
+        add_to_variable("LD_LIBRARY_PATH", directory, false);
+    add_to_variable("LD_PRELOAD", strchr(directory, ' ') ? object : path_from(directory, object),
+                    false);
+    /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
+    add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+}
+
+static json_t *add_wrappers(const struct options *options)
+{
+    struct cache cache = cache_open(options->arguments);
+    json_t *record = cache_load(cache);
+    if (!get_text(record, "object") || !get_text(record, "name"))
+        record = build_wrappers(options, cache);
+    cache_close(cache);
+    preload(cache.directory, get_text(record, "object"));
+    return record;
+}
+
+static void explain_gaps(const json_t *wrappers, const struct profile *profile)
+{
+    const char *name = printable(get_text(wrappers, "name"));
+    json_int_t missed = json_integer_value(json_object_get(wrappers, "missed"));
+    if (missed)
+        note("%s of %s cannot be wrapped; 'nvgen list --mode preload' says why",
+             counted((uint64_t)missed, "selected function"), name);
+    each (range, profile->ranges)
+        if (json_object_get(json_object_get(wrappers, "labels"), (*range)->label))
+            return;
+    warning("the wrappers of %s got no call", name);
+    if (variable("NVGEN_LEVEL") || variable("NVGEN_FILTER"))
+        note("NVGEN_LEVEL or NVGEN_FILTER may have switched their ranges off");
+    note("if the program does use it, the likely cause is static linking%s, for which there is "
+         "--mode link, or dlsym on the library's handle, for which there is --mode ship",
+         profile->uses_cuda ? " (nvcc's default for the CUDA runtime: try -cudart shared)" : "");
+}
+
+int command_run(const struct options *options)
+{
+    const json_t *wrappers = options->files.count ? add_wrappers(options) : NULL;
+    if (variable(tool_variable))
+        return become_command(options->program);
+
+    const char *trace = absolute_path(options->output ? options->output : DEFAULT_TRACE);
+    setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
+    start_trace(trace, options->program, json_is_true(json_object_get(wrappers, "cuda")));
+    setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
+    bool started;
+    int status = run_command(options->program, &started);
+    if (!started || options->quiet)
+        return status;
+    if (!is_directory(trace)) {
+        warning("the command removed the trace '%s'; choose another directory with -o", trace);
+        return status;
+    }
+
+    const struct profile *profile = read_profile(trace);
+    print_text(stderr, profile);
+    if (wrappers)
+        explain_gaps(wrappers, profile);
+    return status;
+}

@@ -1,0 +1,123 @@
+#include "cli/sources.h"
+
+#include "base/files.h"
+#include "plan/plan.h"
+#include "toolchain/compiler.h"
+#include "toolchain/home.h"
+#include "toolchain/libraries.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+strings spell_includes(strings files)
+{
+    strings includes = {0};
+    each (file, files) {
+        bool is_path = path_exists(*file) || **file == '/' || **file == '.';
+        const char *name = is_path ? absolute_path(*file) : *file;
+        bool quoted = is_path && !strchr(name, '"');
+        if (is_path && access(*file, R_OK) != 0)
+            error("cannot read '%s': %s", *file, strerror(errno));
+        else if (is_path && !is_file(*file))
+            error("'%s' is not a regular file%s", *file,
+                  is_directory(*file) ? "; name its headers, and the directory with --root" : "");
+        else if (!*name || strpbrk(name, quoted ? "\r\n" : "\r\n>"))
+            error("no #include can name '%s'; rename it", printable(name));
+        push(&includes, format(quoted ? "\"%s\"" : "<%s>", name));
+    }
+    return includes;
+}
+
+static enum language language_of_names(const struct parse_request *request)
+{
+    static const char *const cuda[] = {"cu", "cuh", NULL};
+    static const char *const cxx[] = {"hpp", "hh",  "hxx", "h++", "cpp",
+                                      "cc",  "cxx", "tpp", "ipp", NULL};
+    enum language language = LANGUAGE_UNKNOWN;
+    each (file, request->files) {
+        if (index_of(cuda, extension_of(*file)) >= 0)
+            return LANGUAGE_CUDA;
+        if (index_of(cxx, extension_of(*file)) >= 0)
+            language = LANGUAGE_CXX;
+    }
+    return language;
+}
+
+/* A project in both languages has a standard for each. */
+static strings flags_for(enum language language, strings flags)
+{
+    strings kept = {0};
+    each (flag, flags)
+        if (!starts_with(*flag, "-std=") || (language == LANGUAGE_C) == !strstr(*flag, "++"))
+            push(&kept, *flag);
+    return kept;
+}
+
+static struct unit *parse_as(enum language language, struct parse_request request)
+{
+    static const char *own_headers;
+    request.language = language;
+    request.flags = flags_for(language, request.flags);
+    struct unit *unit = load_parser()(&request);
+    if (!unit->lacks_header)
+        return unit;
+    /* gcc has headers that clang lacks, omp.h for one. They are a last resort, since clang's own
+     * would go on to include them. */
+    own_headers = own_headers ? own_headers : ask_compiler("-print-file-name=include");
+    if (*own_headers != '/')
+        return unit;
+    push_all(&request.flags, STRINGS("-idirafter", own_headers, "-D__malloc__(...)=__malloc__"));
+    struct unit *again = load_parser()(&request);
+    return again->lacks_header ? unit : again;
+}
+
+/* A header may also hide all that it has behind __cplusplus. */
+static struct unit *parse_as_either(const struct parse_request *request)
+{
+    struct unit *c = parse_as(LANGUAGE_C, *request);
+    if (!c->errors && c->functions.count)
+        return c;
+    struct unit *cxx = parse_as(LANGUAGE_CXX, *request);
+    if (!c->errors)
+        return !cxx->errors && cxx->functions.count ? cxx : c;
+    if (c->lacks_header != cxx->lacks_header)
+        return c->lacks_header ? cxx : c;
+    return cxx->errors < c->errors ? cxx : c;
+}
+
+static bool reads_from(const struct unit *unit, const char *directory)
+{
+    each (source, unit->sources)
+        if (is_under((*source)->path, directory))
+            return true;
+    return false;
+}
+
+const struct unit *read_sources(struct parse_request *request)
+{
+    struct parse_request attempt = *request;
+    attempt.flags = (strings){0};
+    const char *target = variable("CC") ? ask_compiler("-dumpmachine") : "";
+    if (strstr(target, "-linux"))
+        push(&attempt.flags, format("--target=%s", target));
+    push_all(&attempt.flags, request->flags);
+    const char *cuda = cuda_directory("include");
+    push_all(&attempt.flags, STRINGS("-idirafter", home_path("include")));
+    if (cuda)
+        push_all(&attempt.flags, STRINGS("-idirafter", cuda));
+
+    enum language language = request->language ? request->language : language_of_names(request);
+    const struct unit *unit = language ? parse_as(language, attempt) : parse_as_either(&attempt);
+    each (complaint, unit->complaints)
+        diagnose(complaint->severity, complaint->place, "%s", complaint->text);
+    if (unit->errors)
+        check_annotation_words(unit);
+    else if (!unit->inputs.count)
+        error("clang did not read '%s'; check the flags", request->files.items[0]);
+    stop_on_errors();
+
+    request->flags = flags_for(unit->language, request->flags);
+    if (cuda && reads_from(unit, cuda))
+        push_all(&request->flags, STRINGS("-isystem", cuda));
+    return unit;
+}

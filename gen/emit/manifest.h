@@ -1,0 +1,15 @@
+/* What gets a range and what does not, for programs and for people. */
+#ifndef EMIT_MANIFEST_H
+#define EMIT_MANIFEST_H
+
+#include "plan/plan.h"
+
+buffer emit_manifest(const struct plan *plan);
+
+/* `roots` are real paths: headers under them that nothing included are named too. */
+buffer emit_listing(const struct plan *plan, strings roots);
+
+/* "Geo: 3 of 5 functions wrapped". */
+const char *plan_summary(const struct plan *plan);
+
+#endif

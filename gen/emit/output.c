@@ -1,0 +1,171 @@
+#include "emit/output.h"
+
+#include "base/files.h"
+#include "emit/escape.h"
+#include "emit/manifest.h"
+#include "emit/stage.h"
+#include "emit/template.h"
+#include "emit/wrappers.h"
+#include "toolchain/compiler.h"
+#include "toolchain/home.h"
+#include "toolchain/process.h"
+
+#include <errno.h>
+
+struct output {
+    const struct plan *plan;
+    const struct output_request *request;
+    const char *directory; /* absolute */
+    const char *source, *compiled, *version_script;
+    bool disabled;
+};
+
+const char *shared_object_name(const char *library_name)
+{
+    return format("lib%s.nvgen.so", library_name);
+}
+
+static const char *file_name(const struct output *output, const char *suffix)
+{
+    return format("%s.%s", output->plan->name, suffix);
+}
+
+static strings compile_flags(const struct output *output, bool for_wrappers)
+{
+    strings flags = STRINGS(format("-I%s", home_path("include")));
+    push_all(&flags, flags_from(absolute_path("."), output->request->flags, for_wrappers));
+    return flags;
+}
+
+static strings shared_link_flags(const struct output *output)
+{
+    const char *runtime = output->request->runtime;
+    strings flags = STRINGS("-shared", "-Xlinker", format("-soname=%s", output->compiled),
+                            "-Xlinker", "--as-needed");
+    if (output->version_script)
+        push_all(&flags, STRINGS("-Xlinker", format("--version-script=%s",
+                                                    stage_path(output->version_script))));
+    if (!output->disabled)
+        push_all(&flags, STRINGS(path_from(runtime, RUNTIME_FILE), "-Xlinker", "-rpath", "-Xlinker",
+                                 output->plan->request->mode == MODE_SHIP ? "$ORIGIN" : runtime));
+    return flags;
+}
+
+static void compile(const struct output *output)
+{
+    bool cxx = output->plan->unit->language != LANGUAGE_C;
+    strings command = compiler_command(cxx);
+    push_all(&command, STRINGS("-O2", "-g"));
+    push_all(&command, compile_flags(output, true));
+    push_all(&command,
+             STRINGS("-fPIC", "-fno-plt", "-fno-lto", "-fasynchronous-unwind-tables",
+                     format("-fdebug-prefix-map=%s=%s", stage_path("."), output->directory),
+                     stage_path(output->source), "-o", stage_path(output->compiled)));
+    push_all(&command,
+             output->plan->request->mode == MODE_LINK ? STRINGS("-c") : shared_link_flags(output));
+
+    int status = run_tool(command, NULL);
+    if (status && errno)
+        fatal("cannot run the compiler '%s': %s; name another in %s", command.items[0],
+              strerror(errno), cxx ? "CXX" : "CC");
+    if (status || !is_file(stage_path(output->compiled)))
+        fatal("the compiler '%s' failed on the wrappers, and no file was changed; 'nvgen gen' "
+              "writes their source to look at",
+              command.items[0]);
+}
+
+static void add_runtime(const struct output *output)
+{
+    const char *path = path_from(output->request->runtime, RUNTIME_FILE);
+    buffer runtime;
+    if (!read_file(path, &runtime))
+        fatal("cannot read '%s': %s", path, strerror(errno));
+    stage_write(RUNTIME_FILE, runtime);
+}
+
+/* $(cat file) cannot carry a space. The path as the user gave it may have none. */
+static const char *response_path(const struct output *output, const char *name)
+{
+    const char *absolute = path_from(output->directory, name);
+    const char *given = path_from(output->request->directory, name);
+    return !is_plain_argument(absolute) && is_plain_argument(given) ? given : absolute;
+}
+
+static void write_flags(const struct output *output)
+{
+    const struct plan *plan = output->plan;
+    const char *response = file_name(output, "nvgen.rsp");
+    strings symbols = {0};
+    each (site, plan->sites)
+        each (entry, site->entries)
+            if (!site->reason)
+                push(&symbols, entry->symbol.name);
+
+    json_t *values = json_object();
+    put_flag(values, mode_names[plan->request->mode], true);
+    put_byte_list(values, "flags", compile_flags(output, !output->request->compile));
+    put_bytes(values, "response", format("@%s", response_path(output, response)));
+    put_bytes(values, "first_symbol", symbols.items[0]);
+    put_byte_list(values, "other_symbols", (strings){symbols.items + 1, symbols.count - 1, 0});
+    put_bytes(values, "directory", output->directory);
+    put_bytes(values, "shared_object", shared_object_name(plan->name));
+    put_bytes(values, "runtime", output->disabled ? NULL : output->request->runtime);
+    if (output->request->compile)
+        put_bytes(values, "compiled", path_from(output->directory, output->compiled));
+    else if (output->version_script)
+        put_bytes(values, "version_script", path_from(output->directory, output->version_script));
+    stage_write(file_name(output, "cflags"), fill_template("cflags", values));
+    stage_write(file_name(output, "ldflags"), fill_template("ldflags", values));
+    stage_write(response, fill_template("response", values));
+}
+
+static void write_depfile(const struct output *output)
+{
+    strings inputs = {0};
+    each (input, output->request->inputs)
+        if (!strpbrk(*input, "\n\r;=|\\%")) /* Make has no way to say these in a name */
+            push(&inputs, *input);
+    json_t *values = json_object();
+    const char *target = output->request->depfile_target;
+    put_bytes(values, "target",
+              target ? target : path_from(output->request->directory, output->source));
+    put_byte_list(values, "inputs", inputs);
+    stage_write(file_name(output, "nvgen.d"), fill_template("depfile", values));
+}
+
+static bool is_disabled(strings flags)
+{
+    each (flag, flags) {
+        const char *name = copy_bytes(*flag, strcspn(*flag, "="));
+        if (equal(name, "-DNVGEN_DISABLE") || equal(name, "-DNVTX_DISABLE"))
+            return true;
+    }
+    return false;
+}
+
+void write_output(const struct plan *plan, const struct output_request *request)
+{
+    enum mode mode = plan->request->mode;
+    struct output output = {.plan = plan,
+                            .request = request,
+                            .directory = absolute_path(request->directory),
+                            .disabled = is_disabled(request->flags)};
+    output.source =
+        file_name(&output, plan->unit->language == LANGUAGE_C ? "nvgen.c" : "nvgen.cpp");
+    output.compiled =
+        mode == MODE_LINK ? file_name(&output, "nvgen.o") : shared_object_name(plan->name);
+
+    stage_open(request->directory);
+    stage_write(output.source, emit_wrappers(plan, request->includes));
+    stage_write(file_name(&output, "nvgen.json"), emit_manifest(plan));
+    buffer versions = emit_version_script(plan);
+    if (versions.count)
+        stage_write(output.version_script = file_name(&output, "nvgen.map"), versions);
+    write_flags(&output);
+    write_depfile(&output);
+    if (request->compile)
+        compile(&output);
+    if (request->compile && mode == MODE_SHIP && !output.disabled)
+        add_runtime(&output);
+    stage_commit(request->inputs);
+}

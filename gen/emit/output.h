@@ -1,0 +1,23 @@
+/* The files of `gen` and `build`. */
+#ifndef EMIT_OUTPUT_H
+#define EMIT_OUTPUT_H
+
+#include "plan/plan.h"
+
+struct output_request {
+    const char *directory;
+    const char *runtime;        /* the directory that holds libnvgen */
+    const char *depfile_target; /* null: the generated source */
+    bool compile;
+    strings includes; /* the FILEs as an #include spells them */
+    strings flags;    /* what the headers were parsed with */
+    strings inputs;   /* every file that the output depends on */
+};
+
+/* All of them, or none and the end of the program. */
+void write_output(const struct plan *plan, const struct output_request *request);
+
+/* The file name of preload's and ship's shared object. */
+const char *shared_object_name(const char *library_name);
+
+#endif

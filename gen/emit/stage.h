@@ -1,0 +1,18 @@
+/* Output is put together in a directory of its own, and moved into place only when all of it is
+ * there. A run that ends before that leaves nothing behind. */
+#ifndef EMIT_STAGE_H
+#define EMIT_STAGE_H
+
+#include "base/text.h"
+
+/* Makes the output directory if need be. There is one stage at a time. */
+void stage_open(const char *directory);
+
+/* Where a file of that name waits. */
+const char *stage_path(const char *name);
+void stage_write(const char *name, buffer contents);
+
+/* Replaces the files that changed. Refuses if one of them is among the inputs. */
+void stage_commit(strings inputs);
+
+#endif

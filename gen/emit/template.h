@@ -1,0 +1,18 @@
+/* Fills the templates that are built into the program. They use this much of Mustache:
+ *
+ *   {{key}}  {{key|filter}}     a value; the filter makes users' text safe where it lands
+ *   {{#key}} ... {{/key}}       once if true or text, and for each item of an array; {{.}} is the
+ * item
+ *   {{^key}} ... {{/key}}       once if that would give nothing
+ *   {{>name}}  {{! comment}}    another template; nothing
+ *
+ * A line that holds only a tag of the last three kinds leaves no line behind. */
+#ifndef EMIT_TEMPLATE_H
+#define EMIT_TEMPLATE_H
+
+#include "base/json.h"
+
+/* `name` is the path under templates/, less ".in". */
+buffer fill_template(const char *name, const json_t *values);
+
+#endif

@@ -1,0 +1,118 @@
+#include "emit/wrappers.h"
+
+#include "emit/template.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+static const char *as_identifier(const char *text)
+{
+    char *name = copy(text);
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    return name;
+}
+
+static const char *in_capitals(const char *text)
+{
+    char *word = copy(text);
+    for (char *at = word; *at; at++)
+        *at = (char)toupper((unsigned char)*at);
+    return word;
+}
+
+/* What the wrapper's parts are named after. */
+static const char *id_of(const struct entry *entry)
+{
+    const char *symbol = entry->symbol.name;
+    if (entry->version)
+        symbol = format("%s@%s", symbol, entry->version);
+    const char *id = as_identifier(symbol);
+    if (!equal(id, symbol))
+        id = format("%s_%08" PRIx32, id, (uint32_t)hash_bytes(symbol, strlen(symbol)));
+    return format("nvgen_traced_%s", id);
+}
+
+static void put_signature(json_t *values, const struct signature *signature)
+{
+    strings declarations = {0}, names = {0};
+    each (parameter, signature->parameters) {
+        push(&declarations, parameter->declaration);
+        push(&names, parameter->name);
+    }
+    const char *result = signature->result ? signature->result : "void";
+    put_bytes(values, "result", ends_with(result, "*") ? result : format("%s ", result));
+    put_flag(values, "returns", signature->result);
+    put_bytes(values, "parameters", names.count ? join(declarations, ", ") : "void");
+    put_bytes(values, "arguments", join(names, ", "));
+}
+
+static void put_entry(json_t *values, const struct plan *plan, const struct site *site,
+                      const struct entry *entry)
+{
+    static const char *const roles[] = {"PLAIN", "LOADER", "STRUCTOR", "ADJUSTOR"};
+    const struct function *function = site->function;
+    const char *id = id_of(entry), *symbol = entry->symbol.name;
+    put_bytes(values, "file", function->place.file);
+    put_number(values, "line", function->place.line);
+    put_bytes(values, "id", id);
+    put_bytes(values, "symbol", symbol);
+    put_bytes(values, "version", entry->version ? entry->version : "");
+    put_text(values, "label", site->label);
+    put_text(values, "domain", site->settings.domain);
+    put_text(values, "category", site->settings.category ? site->settings.category : "");
+    put_bytes(values, "kind", in_capitals(kind_names[site->settings.kind]));
+    put_bytes(values, "level", in_capitals(level_names[site->settings.level]));
+    put_bytes(values, "color", format("%#" PRIx32, site->settings.color));
+    put_bytes(values, "role", roles[entry->symbol.role]);
+    put_flag(values, "wide", function->signature.wide || entry->old_version);
+    put_flag(values, "typed", entry->typed);
+    if (entry->typed)
+        put_signature(values, &function->signature);
+
+    if (entry->version) {
+        put_bytes(values, "versioned",
+                  format("%s%s%s", symbol, entry->old_version ? "@" : "@@", entry->version));
+        symbol = format("%s__entry", id);
+    }
+    put_bytes(values, "entry",
+              plan->request->mode == MODE_LINK ? format("__wrap_%s", symbol) : symbol);
+}
+
+buffer emit_wrappers(const struct plan *plan, strings includes)
+{
+    json_t *values = json_object(), *entries = put_array(values, "entries");
+    uint32_t hash = 0; /* two files of one name may meet in a link */
+    each (site, plan->sites)
+        each (entry, site->entries)
+            if (!site->reason) {
+                put_entry(add_object(entries), plan, site, entry);
+                hash ^= (uint32_t)hash_bytes(entry->symbol.name, strlen(entry->symbol.name));
+            }
+    const char *mode = mode_names[plan->request->mode];
+    put_text(values, "name", plan->name);
+    put_bytes(values, "library",
+              format("nvgen_library_%s_%08" PRIx32, as_identifier(plan->name), hash));
+    put_bytes(values, "mode", mode);
+    put_bytes(values, "MODE", in_capitals(mode));
+    put_flag(values, mode, true);
+    put_flag(values, "cxx", plan->unit->language != LANGUAGE_C);
+    if (plan->unit->wrappers_include_inputs)
+        put_byte_list(values, "includes", includes);
+    return fill_template("wrappers", values);
+}
+
+buffer emit_version_script(const struct plan *plan)
+{
+    bool needed = false;
+    each (site, plan->sites)
+        each (entry, site->entries)
+            needed |= entry->version != NULL;
+    if (!needed)
+        return (buffer){0};
+    /* In the library's order: a reference with no version gets the first. */
+    json_t *values = json_object();
+    put_byte_list(values, "versions", plan->request->library->version_names);
+    return fill_template("versions", values);
+}

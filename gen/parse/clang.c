@@ -1,0 +1,103 @@
+#include "base/files.h"
+#include "parse/parser.h"
+
+const char *take(CXString string)
+{
+    const char *text = clang_getCString(string);
+    text = copy(text ? text : "");
+    clang_disposeString(string);
+    return text;
+}
+
+const char *name_of(CXCursor cursor)
+{
+    return take(clang_getCursorSpelling(cursor));
+}
+
+static bool mentions_nvgen(const char *text, size_t size)
+{
+    for (size_t i = 0; i + strlen("nvgen") <= size; i++)
+        if ((text[i + 1] | 0x20) == 'v' && strncasecmp(text + i, "nvgen", strlen("nvgen")) == 0)
+            return true;
+    return false;
+}
+
+/* A header that is a link counts as under the root where the link is, too. */
+static bool is_under_root(const struct parser *parser, const struct source *source)
+{
+    if (!parser->request->roots.count)
+        return false;
+    const char *directory = real_path(directory_of(source->path));
+    each (root, parser->request->roots)
+        if (is_under(source->real_path, *root) ||
+            (directory && is_under(format("%s/", directory), *root)))
+            return true;
+    return false;
+}
+
+static struct file *new_file(struct parser *parser, CXFile handle)
+{
+    struct file *file = NEW(struct file);
+    file->handle = handle;
+    file->source.path = path_from(".", take(clang_getFileName(handle)));
+    file->source.real_path = real_path(file->source.path);
+    file->text = clang_getFileContents(parser->clang, handle, &file->size);
+    if (!file->source.real_path || !file->text)
+        return file;
+    file->source.in_scope = file->source.counts = is_under_root(parser, &file->source);
+    file->mentions_nvgen = mentions_nvgen(file->text, file->size);
+    push(&parser->file_list, file);
+    push(&parser->unit->sources, &file->source);
+    return file;
+}
+
+/* Null for text that is in no file on disk. */
+struct file *file_for(struct parser *parser, CXFile handle)
+{
+    CXFileUniqueID id;
+    if (!handle || clang_getFileUniqueID(handle, &id) != 0)
+        return NULL;
+    struct file *file = parser->recent_file;
+    if (!file || file->handle != handle) {
+        void **slot = map_slot(&parser->files, format("%llx:%llx", id.data[0], id.data[1]));
+        if (!*slot)
+            *slot = new_file(parser, handle);
+        file = parser->recent_file = *slot;
+    }
+    return file->source.real_path && file->text ? file : NULL;
+}
+
+struct file *file_at(struct parser *parser, CXSourceLocation location, unsigned *offset)
+{
+    CXFile handle;
+    clang_getExpansionLocation(location, &handle, NULL, NULL, offset);
+    return file_for(parser, handle);
+}
+
+struct place place_at(struct parser *parser, CXSourceLocation location)
+{
+    struct place place = {0};
+    CXFile handle;
+    clang_getExpansionLocation(location, &handle, &place.line, &place.column, NULL);
+    const struct file *file = file_for(parser, handle);
+    if (!file)
+        return NOWHERE;
+    place.file = file->source.path;
+    if (place.line == 1 && without_byte_order_mark(file->text) != file->text && place.column > 3)
+        place.column -= 3;
+    return place;
+}
+
+static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData list)
+{
+    (void)parent;
+    push((cursors *)list, cursor);
+    return CXChildVisit_Continue;
+}
+
+cursors children_of(CXCursor cursor)
+{
+    cursors children = {0};
+    clang_visitChildren(cursor, collect, &children);
+    return children;
+}

@@ -1,0 +1,233 @@
+/* Walks the declarations, joins those of one function, and decides which are in scope. */
+#include "parse/parser.h"
+
+struct walk {
+    struct parser *parser;
+    bool in_template, hidden;
+};
+
+struct cursor_entry {
+    CXCursor cursor;
+    void *value;
+    struct cursor_entry *next;
+};
+
+static void **slot_for(struct map *map, CXCursor cursor)
+{
+    struct cursor_entry **first =
+        (struct cursor_entry **)map_slot(map, format("%x", clang_hashCursor(cursor)));
+    struct cursor_entry *entry = *first;
+    while (entry && !clang_equalCursors(entry->cursor, cursor))
+        entry = entry->next;
+    if (!entry) {
+        entry = NEW(struct cursor_entry);
+        *entry = (struct cursor_entry){cursor, NULL, *first};
+        *first = entry;
+    }
+    return &entry->value;
+}
+
+static bool is_class_template(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ClassTemplate ||
+           cursor.kind == CXCursor_ClassTemplatePartialSpecialization;
+}
+
+static bool is_class(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_StructDecl ||
+           cursor.kind == CXCursor_UnionDecl || is_class_template(cursor);
+}
+
+static bool is_function(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
+           cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor ||
+           cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_FunctionTemplate;
+}
+
+static bool is_hidden(CXCursor cursor)
+{
+    enum CX_CXXAccessSpecifier access = clang_getCXXAccessSpecifier(cursor);
+    return access == CX_CXXPrivate || access == CX_CXXProtected;
+}
+
+/* The innermost class or namespace that `cursor` is or lies in. */
+static struct scope *scope_for(struct parser *parser, CXCursor cursor)
+{
+    if (!clang_isDeclaration(cursor.kind))
+        return NULL;
+    if (!is_class(cursor) && cursor.kind != CXCursor_Namespace)
+        return scope_for(parser, clang_getCursorSemanticParent(cursor));
+    void **slot = slot_for(&parser->scopes, cursor);
+    if (!*slot) {
+        struct scope *scope = *slot = NEW(struct scope);
+        scope->is_namespace = cursor.kind == CXCursor_Namespace;
+        bool drops_out = clang_Cursor_isAnonymous(cursor) || clang_Cursor_isInlineNamespace(cursor);
+        scope->name = drops_out ? "" : name_of(cursor);
+        scope->parent = scope_for(parser, clang_getCursorSemanticParent(cursor));
+    }
+    return *slot;
+}
+
+static void add_target(struct parser *parser, struct file *file, CXCursor cursor,
+                       struct target target)
+{
+    CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(cursor));
+    if (file_at(parser, start, &target.start) != file || target.start > target.name)
+        target.start = target.name;
+    push(&file->targets, target);
+}
+
+static void note_function(const struct walk *walk, CXCursor cursor, struct file *file,
+                          unsigned offset)
+{
+    struct parser *parser = walk->parser;
+    void **slot = slot_for(&parser->entities_by_cursor, clang_getCanonicalCursor(cursor));
+    struct entity *entity = *slot;
+    if (!entity) {
+        entity = *slot = NEW(struct entity);
+        entity->first = cursor;
+        entity->function = NEW(struct function);
+        entity->is_hidden =
+            cursor.kind != CXCursor_FunctionDecl && (walk->hidden || is_hidden(cursor));
+        push(&parser->entities, entity);
+    }
+    if (!entity->file || (file->source.in_scope && !entity->file->source.in_scope)) {
+        entity->shown = cursor;
+        entity->file = file;
+    }
+    entity->last = cursor;
+    entity->is_template |= walk->in_template || cursor.kind == CXCursor_FunctionTemplate;
+    entity->is_inline |= clang_Cursor_isFunctionInlined(cursor);
+    if (file->mentions_nvgen)
+        add_target(parser, file, cursor,
+                   (struct target){0, offset, TARGET_FUNCTION, &entity->function->annotations});
+}
+
+/* Wrappers that included this header would define the symbol a second time. */
+static bool defines_symbol(CXCursor cursor)
+{
+    if (clang_getCursorLinkage(cursor) != CXLinkage_External)
+        return false;
+    if (cursor.kind == CXCursor_VarDecl)
+        return clang_isCursorDefinition(cursor) || !clang_Cursor_hasVarDeclExternalStorage(cursor);
+    if (!clang_isCursorDefinition(cursor))
+        return false;
+    if (!clang_Cursor_isFunctionInlined(cursor))
+        return true;
+    /* C99's inline, once some declaration lacks it or says extern. System headers mean GNU's. */
+    CXCursor first = clang_getCanonicalCursor(cursor);
+    return !clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)) &&
+           (!clang_Cursor_isFunctionInlined(first) ||
+            clang_Cursor_getStorageClass(cursor) == CX_SC_Extern);
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static void enter_scope(const struct walk *walk, CXCursor cursor, struct file *file,
+                        unsigned offset)
+{
+    struct parser *parser = walk->parser;
+    bool is_namespace = cursor.kind == CXCursor_Namespace;
+    if (parser->unit->language == LANGUAGE_C || !(is_namespace || clang_isCursorDefinition(cursor)))
+        return;
+    if (is_class_template(cursor) && !file->source.in_scope && !file->mentions_nvgen)
+        return;
+    if (file->mentions_nvgen)
+        add_target(parser, file, cursor,
+                   (struct target){0, offset, is_namespace ? TARGET_NAMESPACE : TARGET_CLASS,
+                                   &scope_for(parser, cursor)->annotations});
+    struct walk inner = {parser, walk->in_template || is_class_template(cursor),
+                         walk->hidden || is_hidden(cursor)};
+    clang_visitChildren(cursor, visit, &inner);
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    const struct walk *walk = data;
+    struct parser *parser = walk->parser;
+    if (cursor.kind == CXCursor_UnexposedDecl || cursor.kind == CXCursor_LinkageSpec ||
+        cursor.kind == CXCursor_FriendDecl)
+        return CXChildVisit_Recurse;
+    if (parser->unit->wrappers_include_inputs &&
+        (cursor.kind == CXCursor_VarDecl || is_function(cursor)) && defines_symbol(cursor))
+        parser->unit->wrappers_include_inputs = false;
+    if (!is_function(cursor) && !is_class(cursor) && cursor.kind != CXCursor_Namespace)
+        return CXChildVisit_Continue;
+
+    unsigned offset;
+    struct file *file = file_at(parser, clang_getCursorLocation(cursor), &offset);
+    if (!file)
+        return CXChildVisit_Continue;
+    if (!is_function(cursor))
+        enter_scope(walk, cursor, file, offset);
+    else if (parent.kind != CXCursor_FriendDecl ||
+             !is_class(clang_getCursorSemanticParent(cursor))) /* another class's own business */
+        note_function(walk, cursor, file, offset);
+    return CXChildVisit_Continue;
+}
+
+void find_declarations(struct parser *parser)
+{
+    struct walk walk = {.parser = parser};
+    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit, &walk);
+}
+
+static const char *qualify(const struct scope *scope, const char *name)
+{
+    for (; scope; scope = scope->parent)
+        if (*scope->name)
+            name = format("%s::%s", scope->name, name);
+    return name;
+}
+
+static bool library_defines(const struct parser *parser, struct entity *entity)
+{
+    if (!parser->request->defined || entity->is_inline || entity->is_template)
+        return false;
+    read_linkage(entity, parser->unit->language);
+    each (symbol, entity->function->symbols)
+        if (map_get(parser->request->defined, symbol->name))
+            return true;
+    return false;
+}
+
+static bool is_annotated(struct parser *parser, const struct entity *entity)
+{
+    each (annotation, entity->function->annotations)
+        if ((*annotation)->source->counts)
+            return true;
+    if (!entity->file->source.counts || !entity->file->mentions_nvgen)
+        return false;
+    for (const struct scope *scope = scope_for(parser, entity->first); scope; scope = scope->parent)
+        if (scope->annotations.count)
+            return true;
+    return false;
+}
+
+static void describe(struct parser *parser, struct entity *entity)
+{
+    struct function *function = entity->function;
+    function->name = function_name(entity->first);
+    function->scope = scope_for(parser, entity->first);
+    function->qualified_name = qualify(function->scope, function->name);
+    function->source = &entity->file->source;
+    function->place = place_at(parser, clang_getCursorLocation(entity->shown));
+    function->is_public = !entity->is_hidden;
+    read_linkage(entity, parser->unit->language);
+    read_signature(parser, entity);
+    push(&parser->unit->functions, function);
+}
+
+void choose_functions(struct parser *parser)
+{
+    each (at, parser->entities) {
+        struct entity *entity = *at;
+        entity->in_scope = entity->file->source.in_scope || library_defines(parser, entity);
+        entity->file->source.counts |= entity->in_scope;
+    }
+    each (entity, parser->entities)
+        if ((*entity)->in_scope || is_annotated(parser, *entity))
+            describe(parser, *entity);
+}

@@ -1,0 +1,211 @@
+/* Runs libclang over one made-up file that includes every FILE. */
+#include "base/files.h"
+#include "parse/parser.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static const char main_file[] = "nvgen-inputs";
+
+/* The main file includes one FILE a line, numbered from here. */
+enum { FIRST_INPUT_LINE = 1000 };
+
+/* What nvcc defines by itself. The toolkit's own device headers are too new for clang. */
+static const char cuda_prelude[] = "#define __annotate__(a) __attribute__((a))\n"
+                                   "#define __location__(a) __annotate__(a)\n"
+                                   "#define __host__ __location__(host)\n"
+                                   "#define __device__ __location__(device)\n"
+                                   "#define __global__ __location__(global)\n"
+                                   "#define __shared__ __location__(shared)\n"
+                                   "#define __constant__ __location__(constant)\n"
+                                   "#define __forceinline__ __inline__\n"
+                                   "#define __launch_bounds__(...)\n"
+                                   "#define __CUDACC__ 1\n"
+                                   "#if __has_include(<cuda_runtime_api.h>)\n"
+                                   "#include <cuda_runtime_api.h>\n"
+                                   "#endif\n";
+
+static const char *crash_message;
+
+static void report_crash(int signal_number)
+{
+    (void)signal_number;
+    ssize_t written = write(STDERR_FILENO, crash_message, strlen(crash_message));
+    (void)written;
+    _exit(EXIT_BAD_INPUT);
+}
+
+static void watch_for_crashes(bool watch)
+{
+    static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE, SIGTRAP};
+    static char stack[64 * 1024]; /* deeply nested input overflows the parser's own */
+    sigaltstack(&(stack_t){.ss_sp = stack, .ss_size = sizeof stack}, NULL);
+    struct sigaction action = {.sa_handler = watch ? report_crash : SIG_DFL,
+                               .sa_flags = SA_ONSTACK};
+    for (size_t i = 0; i < COUNT(signals); i++)
+        sigaction(signals[i], &action, NULL);
+}
+
+static strings clang_arguments(const struct parse_request *request)
+{
+    strings arguments = STRINGS("-x", "c");
+    if (request->language == LANGUAGE_CXX)
+        arguments = STRINGS("-x", "c++", "-std=gnu++17");
+    if (request->language == LANGUAGE_CUDA)
+        arguments =
+            STRINGS("-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=gnu++17");
+    if (is_file(CLANG_RESOURCE_DIR "/include/stddef.h"))
+        push_all(&arguments, STRINGS("-resource-dir", CLANG_RESOURCE_DIR));
+    each (flag, request->flags)
+        if (starts_with(*flag, "-Wp,") ||
+            !(starts_with(*flag, "-W") || starts_with(*flag, "-pedantic")))
+            push(&arguments, *flag);
+    /* An implicit int is how C reads a type that it does not know. */
+    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int", "-ferror-limit=0",
+                                 "-fno-spell-checking"));
+    return arguments;
+}
+
+static void complain(struct parser *parser, enum severity severity, struct place place,
+                     const char *text)
+{
+    parser->unit->errors += severity == ERROR;
+    push(&parser->unit->complaints, {severity, place, text});
+}
+
+/* The FILE that the main file includes at a location, or -1. */
+static long input_at(const struct parser *parser, CXSourceLocation location)
+{
+    unsigned line;
+    if (!clang_Location_isFromMainFile(location))
+        return -1;
+    clang_getPresumedLocation(location, NULL, &line, NULL);
+    long index = (long)line - FIRST_INPUT_LINE;
+    return index >= 0 && index < (long)parser->request->files.count ? index : -1;
+}
+
+static void read_complaint(struct parser *parser, CXDiagnostic diagnostic)
+{
+    const char *text = take(clang_getDiagnosticSpelling(diagnostic));
+    CXSourceLocation location = clang_getDiagnosticLocation(diagnostic);
+    struct place place = place_at(parser, location);
+    long input = input_at(parser, location);
+    bool not_found = strstr(text, "file not found");
+    parser->unit->lacks_header |= not_found;
+
+    if (!place.file && starts_with(text, "unknown argument"))
+        return; /* one of gcc's */
+    if (input >= 0 && not_found)
+        text = format("cannot find '%s', as a path or among the include directories; name its "
+                      "directory with -I, or its package with --pkg",
+                      parser->request->files.items[input]);
+    else if (not_found)
+        text = format("%s; name its directory with -I, or its package with --pkg", text);
+    else if (strstr(text, "byte order mark"))
+        text = format("%s; save the file as UTF-8", text);
+    else if (input >= 0)
+        place = (struct place){.file = parser->request->files.items[input]};
+    complain(parser, ERROR, place, text);
+
+    CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(notes); i++) {
+        CXDiagnostic note = clang_getDiagnosticInSet(notes, i);
+        place = place_at(parser, clang_getDiagnosticLocation(note));
+        text = take(clang_getDiagnosticSpelling(note));
+        if (place.file && !starts_with(text, "in file included from"))
+            complain(parser, NOTE, place, text);
+    }
+}
+
+static void read_complaints(struct parser *parser)
+{
+    for (unsigned i = 0; i < clang_getNumDiagnostics(parser->clang); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnostic(parser->clang, i);
+        if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
+            read_complaint(parser, diagnostic);
+        clang_disposeDiagnostic(diagnostic);
+    }
+}
+
+static enum CXChildVisitResult read_directive(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct parser *parser = data;
+    if (cursor.kind == CXCursor_MacroDefinition && parser->unit->language == LANGUAGE_C)
+        map_add(&parser->macros, name_of(cursor));
+    if (cursor.kind != CXCursor_InclusionDirective)
+        return CXChildVisit_Continue;
+    struct file *file = file_for(parser, clang_getIncludedFile(cursor));
+    long input = input_at(parser, clang_getCursorLocation(cursor));
+    if (file && input >= 0) {
+        file->source.is_input = file->source.in_scope = file->source.counts = true;
+        if (*parser->request->includes.items[input] != '<')
+            file->source.path = path_from(".", parser->request->files.items[input]);
+        push(&parser->unit->inputs, &file->source);
+    }
+    return CXChildVisit_Continue;
+}
+
+static bool run_clang(struct parser *parser, CXIndex index)
+{
+    const struct parse_request *request = parser->request;
+    buffer text = {0};
+    append(&text, request->language == LANGUAGE_CUDA ? cuda_prelude : "");
+    appendf(&text, "#line %d\n", FIRST_INPUT_LINE);
+    each (include, request->includes)
+        appendf(&text, "#include %s\n", *include);
+    struct CXUnsavedFile unsaved = {main_file, text.items, text.count};
+    strings arguments = clang_arguments(request);
+
+    /* C's bodies are cheap, and tell which functions the header defines. */
+    unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
+    if (request->language != LANGUAGE_C)
+        options |= CXTranslationUnit_SkipFunctionBodies;
+    return clang_parseTranslationUnit2(index, main_file, arguments.items, (int)arguments.count,
+                                       &unsaved, 1, options, &parser->clang) == CXError_Success;
+}
+
+static void read_unit(struct parser *parser)
+{
+    CXTargetInfo target = clang_getTranslationUnitTargetInfo(parser->clang);
+    parser->unit->target = take(clang_TargetInfo_getTriple(target));
+    clang_TargetInfo_dispose(target);
+
+    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), read_directive, parser);
+    read_complaints(parser);
+    if (!parser->unit->errors)
+        find_declarations(parser);
+    each (file, parser->file_list)
+        if ((*file)->mentions_nvgen)
+            read_annotations(parser, *file);
+    choose_functions(parser);
+}
+
+struct unit *parse_sources(const struct parse_request *request)
+{
+    struct parser parser = {.request = request, .unit = NEW(struct unit)};
+    parser.unit->language = request->language;
+    parser.unit->wrappers_include_inputs = request->language == LANGUAGE_C;
+
+    /* On this thread, where the handler has its stack. */
+    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
+    setenv("LIBCLANG_NOTHREADS", "1", true);
+    crash_message = format("nvgen: error: libclang crashed on %s; no file was changed\n",
+                           join(request->files, ", "));
+    watch_for_crashes(true);
+    CXIndex index = clang_createIndex(false, false);
+    if (run_clang(&parser, index)) {
+        read_unit(&parser);
+        clang_disposeTranslationUnit(parser.clang);
+    } else {
+        complain(&parser, ERROR, NOWHERE,
+                 format("clang refuses these flags for %s: %s",
+                        request->language == LANGUAGE_C ? "C" : "C++", join(request->flags, " ")));
+    }
+    clang_disposeIndex(index);
+    watch_for_crashes(false);
+    unsetenv("LIBCLANG_DISABLE_CRASH_RECOVERY");
+    unsetenv("LIBCLANG_NOTHREADS");
+    return parser.unit;
+}

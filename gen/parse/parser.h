@@ -1,0 +1,67 @@
+/* What the parser's files share. Nothing outside parse/ includes it. */
+#ifndef PARSE_PARSER_H
+#define PARSE_PARSER_H
+
+#include "parse/unit.h"
+
+#include <clang-c/Index.h>
+
+/* A declaration that an annotation may stand on. Offsets are in its file. */
+struct target {
+    unsigned start, name;
+    enum { TARGET_FUNCTION, TARGET_CLASS, TARGET_NAMESPACE } kind;
+    annotations *annotations;
+};
+
+struct file {
+    struct source source;
+    CXFile handle;
+    const char *text;
+    size_t size;
+    bool mentions_nvgen;
+    LIST(struct target) targets;
+};
+
+/* A function with all its declarations. */
+struct entity {
+    CXCursor first, last; /* only the last knows every attribute and an asm label */
+    CXCursor shown;       /* the first in scope */
+    struct file *file;    /* of that one */
+    bool is_inline, is_template, is_hidden, in_scope;
+    struct function *function;
+};
+
+struct parser {
+    const struct parse_request *request;
+    CXTranslationUnit clang;
+    struct unit *unit;
+    struct map files, macros, entities_by_cursor, scopes;
+    LIST(struct file *) file_list;
+    struct file *recent_file;
+    LIST(struct entity *) entities;
+};
+
+/* clang.c: small conveniences. */
+const char *take(CXString string);
+const char *name_of(CXCursor cursor);
+struct file *file_for(struct parser *parser, CXFile handle);
+struct file *file_at(struct parser *parser, CXSourceLocation location, unsigned *offset);
+struct place place_at(struct parser *parser, CXSourceLocation location);
+typedef LIST(CXCursor) cursors;
+cursors children_of(CXCursor cursor);
+
+/* declarations.c: finds the entities, and makes functions of those in scope. */
+void find_declarations(struct parser *parser);
+void choose_functions(struct parser *parser);
+
+/* comments.c: finds a file's annotations and binds them to its targets. */
+void read_annotations(struct parser *parser, struct file *file);
+
+/* linkage.c: a function's name, and its symbols or the obstacle. */
+void read_linkage(struct entity *entity, enum language language);
+const char *function_name(CXCursor cursor);
+
+/* signature.c: a function's types and the attributes that bear on a wrapper. */
+void read_signature(const struct parser *parser, const struct entity *entity);
+
+#endif

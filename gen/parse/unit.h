@@ -1,0 +1,104 @@
+/* What the parser finds, as plain data: all that later stages know of the sources. */
+#ifndef PARSE_UNIT_H
+#define PARSE_UNIT_H
+
+#include "base/diagnostics.h"
+#include "base/map.h"
+
+enum language { LANGUAGE_UNKNOWN, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
+
+struct source {
+    const char *path; /* as the user would write it */
+    const char *real_path;
+    bool is_input; /* one of the FILEs */
+    bool in_scope; /* a FILE, or under a root */
+    bool counts;   /* in scope, or it declares something that the library defines */
+};
+
+struct annotation {
+    const char *text;   /* what follows "nvgen:" */
+    struct place place; /* of that text */
+    const struct source *source;
+    size_t index;  /* in the unit */
+    bool bound;    /* to a function, class or namespace */
+    bool inactive; /* in a branch that the preprocessor skipped */
+};
+
+typedef LIST(const struct annotation *) annotations;
+
+/* A class, or one block of a namespace. */
+struct scope {
+    const char *name; /* empty for one that drops out of labels */
+    const struct scope *parent;
+    bool is_namespace;
+    annotations annotations;
+};
+
+/* The values of NVGEN_ROLE_*. */
+enum role { ROLE_PLAIN, ROLE_LOADER, ROLE_STRUCTOR, ROLE_ADJUSTOR };
+
+struct symbol {
+    const char *name;
+    enum role role;
+};
+
+struct parameter {
+    const char *name, *declaration;
+};
+
+/* How a wrapper declares the function. */
+struct signature {
+    const char *untyped; /* why only the thunk can forward it, or null */
+    bool wide;           /* it may use registers of more than 128 bits */
+    const char *result;  /* null for void */
+    LIST(struct parameter) parameters;
+};
+
+struct function {
+    const char *name;
+    const char *qualified_name;
+    const struct scope *scope;
+    const struct source *source;
+    struct place place;
+    annotations annotations;
+    LIST(struct symbol) symbols;
+    struct signature signature;
+    strings handle_types; /* the names of the structs, unions and handles that it takes or gives */
+    const char *obstacle; /* why no symbol of it can be wrapped, or null */
+    bool c_linkage, is_public, is_virtual, is_pure, never_returns, returns_twice;
+};
+
+/* The compiler's own, kept until it is known which parse counts. */
+struct complaint {
+    enum severity severity;
+    struct place place;
+    const char *text;
+};
+
+struct unit {
+    enum language language;
+    const char *target; /* the triple */
+    LIST(struct source *) sources;
+    LIST(struct source *) inputs;
+    LIST(struct function *) functions;
+    LIST(struct annotation *) annotations;
+    LIST(struct complaint) complaints;
+    unsigned errors;
+    bool lacks_header;
+    bool wrappers_include_inputs; /* or else the signatures use built-in types alone */
+};
+
+struct parse_request {
+    enum language language;
+    strings files;    /* as the user gave them */
+    strings includes; /* each as an #include spells it */
+    strings flags;
+    strings roots;             /* real paths */
+    const struct map *defined; /* the libraries' symbols; null if none was named */
+};
+
+/* The parser is a module of its own: loading libclang takes longer than all of a cached run. */
+typedef struct unit *parse_function(const struct parse_request *request);
+parse_function parse_sources;
+
+#endif

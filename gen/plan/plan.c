@@ -1,0 +1,204 @@
+#include "plan/plan.h"
+
+#include "base/files.h"
+#include "plan/label.h"
+#include "plan/reach.h"
+#include "plan/select.h"
+
+const char *const mode_names[] = {"link", "preload", "ship", NULL};
+
+const char *mode_misses(enum mode mode)
+{
+    if (mode == MODE_LINK)
+        return "link mode misses calls inside a shared library or within one object file, virtual "
+               "calls, and calls that -flto resolves";
+    return format("%s mode misses statically linked calls, calls that the library binds to itself "
+                  "(as with -Bsymbolic)%s",
+                  mode_names[mode],
+                  mode == MODE_PRELOAD ? ", and dlsym on the library's handle" : "");
+}
+
+static const struct scope *outermost_namespace(const struct scope *scope)
+{
+    const struct scope *outermost = NULL;
+    for (; scope; scope = scope->parent)
+        if (*scope->name)
+            outermost = scope;
+    return outermost && outermost->is_namespace ? outermost : NULL;
+}
+
+static const char *default_name(const struct plan *plan)
+{
+    struct map namespaces = {0};
+    const char *name = NULL;
+    each (site, plan->sites) {
+        const struct scope *outermost = outermost_namespace(site->function->scope);
+        if (site->selected && outermost && !equal(outermost->name, "std") &&
+            map_add(&namespaces, outermost->name))
+            name = outermost->name;
+    }
+    if (name && namespaces.count == 1)
+        return name;
+    const char *file = base_name(plan->unit->inputs.items[0]->path),
+               *extension = extension_of(file);
+    return as_utf8(copy_bytes(file, strlen(file) - (*extension ? strlen(extension) + 1 : 0)));
+}
+
+static const char *label_of(const struct plan *plan, const struct selection *selection,
+                            const struct site *site)
+{
+    const struct function *function = site->function;
+    const char *rest = site->settings.label;
+    if (rest)
+        return format("%s::%s", plan->name, rest);
+    const char *prefix = site->settings.prefix ? site->settings.prefix : plan->name;
+    rest = function->c_linkage ? c_label(function->name, prefix, function->handle_types)
+                               : function->name;
+    const struct scope *replaced = outermost_namespace(function->scope);
+    for (const struct scope *scope = function->scope; scope; scope = scope->parent)
+        if (scope != replaced && *scope_label(selection, scope))
+            rest = format("%s::%s", scope_label(selection, scope), rest);
+    return format("%s::%s", plan->name, rest);
+}
+
+static bool is_detail(const struct scope *scope)
+{
+    static const char *const names[] = {"detail", "details", "impl", "internal", NULL};
+    for (; scope; scope = scope->parent)
+        if (scope->is_namespace && index_of(names, scope->name) >= 0)
+            return true;
+    return false;
+}
+
+static void complete_settings(const struct plan *plan, struct site *site)
+{
+    struct settings settings = {
+        .kind = KIND_SCOPED,
+        .level = !site->named && is_detail(site->function->scope) ? LEVEL_INTERNAL : LEVEL_API,
+        .domain = plan->name};
+    override_settings(&settings, &site->settings);
+    if (site->function->never_returns)
+        settings.kind = KIND_MARK;
+    site->settings = settings;
+}
+
+static void decide(struct plan *plan, const struct selection *selection, struct site *site)
+{
+    const struct function *function = site->function;
+    if (site->settings.kind == KIND_SKIP) {
+        site->selected = false;
+        site->reason = "skip: as annotated";
+    } else if (!site->selected) {
+        site->reason = function->is_public ? "not selected: annotate it, or pass --all"
+                                           : "not public: annotate it to select it";
+    } else {
+        complete_settings(plan, site);
+        site->label = label_of(plan, selection, site);
+        bool missed = reach_site(plan, site);
+        plan->missed += missed;
+        if (missed && site->named)
+            error_at(function->place,
+                     "cannot wrap '%s' in %s mode (%s); or else annotate it 'skip'",
+                     function->qualified_name, mode_names[plan->request->mode], site->reason);
+    }
+}
+
+/* Two names may stand for one symbol, through an asm label. One that is annotated gets it. */
+static void settle_shared_symbols(struct plan *plan)
+{
+    struct map owners = {0};
+    for (int named = 1; named >= 0; named--)
+        each (site, plan->sites) {
+            if (site->reason || site->named != named)
+                continue;
+            const char *symbol = site->entries.items[0].symbol.name;
+            void **owner = map_slot(&owners, symbol);
+            if (!*owner) {
+                *owner = site;
+                plan->wrapped++;
+                continue;
+            }
+            const struct site *other = *owner;
+            site->reason = format("same symbol as %s: its calls show as %s",
+                                  other->function->qualified_name, other->label);
+            if (site->named)
+                warning_at(site->function->place, "%s", site->reason);
+        }
+}
+
+static void warn_of_shared_labels(const struct plan *plan)
+{
+    struct map owners = {0};
+    each (site, plan->sites) {
+        if (site->reason)
+            continue;
+        void **owner = map_slot(&owners, site->label);
+        const struct function *function = site->function, *other = *owner;
+        if (!other) {
+            *owner = (void *)function;
+        } else if (!equal(other->qualified_name, function->qualified_name)) {
+            warning_at(function->place,
+                       "'%s' and '%s' share the label %s; tell them apart with 'label='",
+                       function->qualified_name, other->qualified_name, printable(site->label));
+            note_at(other->place, "the other function");
+        }
+    }
+}
+
+struct plan *make_plan(const struct unit *unit, const struct plan_request *request)
+{
+    struct plan *plan = NEW(struct plan);
+    plan->request = request;
+    plan->unit = unit;
+    struct selection selection = read_selection(unit, request);
+    each (function, unit->functions) {
+        struct site site = {.function = *function};
+        select_site(&selection, &site);
+        push(&plan->sites, site);
+    }
+    plan->name = selection.name ? selection.name : default_name(plan);
+    each (site, plan->sites)
+        decide(plan, &selection, site);
+    settle_shared_symbols(plan);
+    warn_of_shared_labels(plan);
+    return plan;
+}
+
+/* The reason that most of the selected functions have, or null if none is selected. */
+static const char *commonest_reason(const struct plan *plan)
+{
+    struct map counts = {0};
+    const char *commonest = NULL;
+    size_t most = 0;
+    each (site, plan->sites) {
+        if (!site->selected)
+            continue;
+        void **count = map_slot(&counts, site->reason);
+        *count = *count ? *count : NEW(size_t);
+        if (++*(size_t *)*count > most) {
+            most++;
+            commonest = site->reason;
+        }
+    }
+    return commonest;
+}
+
+void explain_empty_plan(const struct plan *plan)
+{
+    struct place file = {.file = plan->unit->inputs.items[0]->path};
+    const char *reason = commonest_reason(plan);
+    if (!plan->sites.count)
+        error_at(file, "nothing to wrap: it declares no function itself; if the headers that it "
+                       "includes do, name their directory with --root, or their library with -l");
+    else if (!reason)
+        error_at(file,
+                 "nothing is selected; put '// nvgen: scoped' above a function, or pass --all");
+    else
+        error_at(file,
+                 "none of the selected functions can be wrapped (%s); 'nvgen list' gives each "
+                 "one's reason",
+                 reason);
+    if (plan->unit->language == LANGUAGE_C && plan->request->library &&
+        plan->request->library->has_cxx)
+        note("the library has C++ symbols; if the header is C++, pass -x c++");
+}

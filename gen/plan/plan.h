@@ -1,0 +1,59 @@
+/* Decides what gets a range, under which label, and why the rest does not. */
+#ifndef PLAN_PLAN_H
+#define PLAN_PLAN_H
+
+#include "parse/unit.h"
+#include "plan/words.h"
+#include "toolchain/symbols.h"
+
+enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP };
+extern const char *const mode_names[];
+
+/* One symbol that the wrappers stand in for. */
+struct entry {
+    struct symbol symbol;
+    const char *version; /* null unless the library has several */
+    bool old_version;
+    bool typed; /* a wrapper in C or C++ forwards it, and not the thunk */
+};
+
+/* Every function in scope has one. */
+struct site {
+    const struct function *function;
+    struct settings settings; /* complete, if it is selected */
+    const char *label;
+    bool selected;
+    bool named;         /* by an annotation of its own */
+    const char *reason; /* why it gets no range; null if it gets one */
+    LIST(struct entry) entries;
+};
+
+struct plan_request {
+    enum mode mode;
+    const char *name, *domain, *prefix;
+    bool all;
+    const struct symbol_table *library; /* null if none was named */
+    const struct symbol_table *users;   /* likewise, for --used-by */
+};
+
+struct plan {
+    const struct plan_request *request;
+    const struct unit *unit;
+    const char *name;
+    LIST(struct site) sites;
+    size_t wrapped, missed; /* missed: selected and wanted, but out of this mode's reach */
+};
+
+/* Reports errors, and goes on to find the others. */
+struct plan *make_plan(const struct unit *unit, const struct plan_request *request);
+
+/* Reports the mistakes in annotations that do not depend on a sound parse. */
+void check_annotation_words(const struct unit *unit);
+
+/* The error for a plan that wraps nothing. */
+void explain_empty_plan(const struct plan *plan);
+
+/* The calls that the mode cannot see, in a sentence. */
+const char *mode_misses(enum mode mode);
+
+#endif

@@ -1,0 +1,14 @@
+/* Which of a selected function's symbols the mode can wrap. */
+#ifndef PLAN_REACH_H
+#define PLAN_REACH_H
+
+#include "plan/plan.h"
+
+/* Gives the site its entries, or its reason. True if the mode is to blame, and not the user's own
+ * narrowing with --library or --used-by. */
+bool reach_site(const struct plan *plan, struct site *site);
+
+/* Whether the target has an assembly entry and the thunk. */
+bool target_has_thunk(const struct unit *unit);
+
+#endif

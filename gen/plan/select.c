@@ -1,0 +1,148 @@
+#include "plan/select.h"
+
+static bool is_read(const struct annotation *annotation)
+{
+    return !annotation->inactive && annotation->source->counts;
+}
+
+void check_annotation_words(const struct unit *unit)
+{
+    each (annotation, unit->annotations)
+        if (is_read(*annotation))
+            read_words((*annotation)->text, (*annotation)->place);
+}
+
+/* FILEs have the say, then the files that they bring in. */
+static void choose_name(struct selection *selection, bool from_inputs)
+{
+    const struct annotation *first = NULL;
+    each (at, selection->unit->annotations) {
+        const char *name = selection->words[(*at)->index].name;
+        if (!name || (*at)->source->is_input != from_inputs)
+            continue;
+        if (!first) {
+            first = *at;
+            selection->name = name;
+        } else if (!equal(name, selection->name)) {
+            error_at(
+                (*at)->place,
+                "the library is named '%s' here and '%s' before; keep one, or choose with --name",
+                name, selection->name);
+            note_at(first->place, "the first name");
+        }
+    }
+}
+
+/* A header that names another library is that library's business. */
+static void warn_of_unread_files(const struct selection *selection)
+{
+    struct map done = {0};
+    each (at, selection->unit->annotations) {
+        const char *name = strcasestr((*at)->text, "name");
+        if (name && strcasestr((*at)->text, "file") &&
+            !(selection->name && strstr(name, selection->name)))
+            map_add(&done, (*at)->source->real_path);
+    }
+    each (at, selection->unit->annotations)
+        if (!(*at)->source->counts && !(*at)->inactive && map_add(&done, (*at)->source->real_path))
+            warning_at((*at)->place, "this file's annotations have no effect, since it is only "
+                                     "included; name it as a FILE, or its directory with --root");
+}
+
+struct selection read_selection(const struct unit *unit, const struct plan_request *request)
+{
+    struct selection selection = {.unit = unit, .request = request, .name = request->name};
+    selection.words = allocate(unit->annotations.count * sizeof *selection.words);
+    each (at, unit->annotations) {
+        const struct annotation *annotation = *at;
+        if (!is_read(annotation))
+            continue;
+        unsigned earlier_errors = error_count();
+        struct settings *words = &selection.words[annotation->index];
+        *words = read_words(annotation->text, annotation->place);
+        if (words->is_file) {
+            void **slot = map_slot(&selection.files, annotation->source->real_path);
+            *slot = *slot ? *slot : NEW(struct settings);
+            override_settings(*slot, words);
+        } else if (!annotation->bound && error_count() == earlier_errors) {
+            error_at(
+                annotation->place,
+                "this annotation binds to nothing; put it directly above a function%s, with no "
+                "blank line between, or after it on the same line",
+                unit->language == LANGUAGE_C ? "" : ", class or namespace");
+        }
+    }
+    if (!selection.name)
+        choose_name(&selection, true);
+    if (!selection.name)
+        choose_name(&selection, false);
+    warn_of_unread_files(&selection);
+    return selection;
+}
+
+/* The last annotation that applied, or null. A `file` line may happen to stand above a function. */
+static const struct annotation *apply_all(const struct selection *selection, annotations list,
+                                          struct settings *settings)
+{
+    const struct annotation *last = NULL;
+    each (annotation, list) {
+        const struct settings *words = &selection->words[(*annotation)->index];
+        if (is_read(*annotation) && !words->is_file) {
+            override_settings(settings, words);
+            last = *annotation;
+        }
+    }
+    return last;
+}
+
+static void apply_scopes(const struct selection *selection, const struct scope *scope,
+                         struct settings *settings)
+{
+    if (scope) {
+        apply_scopes(selection, scope->parent, settings);
+        apply_all(selection, scope->annotations, settings);
+    }
+}
+
+/* Like the name, a FILE's prefix holds for the whole library, unless a header has its own. */
+static struct settings file_settings(const struct selection *selection, const struct source *source)
+{
+    struct settings settings = {0};
+    const struct settings *own = map_get(&selection->files, source->real_path);
+    each (input, selection->unit->inputs) {
+        const struct settings *other = map_get(&selection->files, (*input)->real_path);
+        if (other && other->prefix)
+            settings.prefix = other->prefix;
+    }
+    if (own)
+        override_settings(&settings, own);
+    override_settings(&settings, &(struct settings){.domain = selection->request->domain,
+                                                    .prefix = selection->request->prefix});
+    return settings;
+}
+
+void select_site(const struct selection *selection, struct site *site)
+{
+    const struct function *function = site->function;
+    struct settings own = {0};
+    site->settings = file_settings(selection, function->source);
+    apply_scopes(selection, function->scope, &site->settings);
+    site->settings.label = NULL; /* a scope's renames the scope */
+
+    const struct annotation *annotation = apply_all(selection, function->annotations, &own);
+    if (own.label && !*own.label)
+        error_at(annotation->place, "a function's label cannot be empty; 'skip' leaves it out");
+    site->named = annotation;
+    if (site->named && site->settings.kind == KIND_SKIP)
+        site->settings.kind = KIND_UNSET;
+    override_settings(&site->settings, &own);
+    site->selected =
+        site->named || (function->is_public && (site->settings.kind || selection->request->all));
+}
+
+const char *scope_label(const struct selection *selection, const struct scope *scope)
+{
+    struct settings settings = {.label = scope->name};
+    apply_all(selection, scope->annotations, &settings);
+    return settings.label;
+}

@@ -1,0 +1,23 @@
+/* Gathers what the annotations say about each function. */
+#ifndef PLAN_SELECT_H
+#define PLAN_SELECT_H
+
+#include "plan/plan.h"
+
+struct selection {
+    const struct unit *unit;
+    const struct plan_request *request;
+    struct settings *words; /* by annotation */
+    struct map files;       /* real path to the settings of its `file` lines */
+    const char *name;       /* from a `file` line */
+};
+
+struct selection read_selection(const struct unit *unit, const struct plan_request *request);
+
+/* Fills in the site's settings as far as they are given, and whether it is selected. */
+void select_site(const struct selection *selection, struct site *site);
+
+/* The name that a class or namespace has in labels. */
+const char *scope_label(const struct selection *selection, const struct scope *scope);
+
+#endif

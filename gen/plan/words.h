@@ -1,0 +1,31 @@
+/* The words of an annotation, read into settings. */
+#ifndef PLAN_WORDS_H
+#define PLAN_WORDS_H
+
+#include "base/diagnostics.h"
+
+/* In each, 0 means that nobody has said. */
+enum kind { KIND_UNSET, KIND_SCOPED, KIND_UNIQUE, KIND_MARK, KIND_SKIP };
+enum level { LEVEL_UNSET, LEVEL_USER, LEVEL_API, LEVEL_INTERNAL, LEVEL_ALL };
+
+extern const char *const kind_names[], *const level_names[];
+
+struct settings {
+    enum kind kind;
+    enum level level;
+    uint32_t color; /* ARGB */
+    const char *domain, *category, *label;
+    bool is_file;
+    const char *name, *prefix; /* with `file` only */
+};
+
+/* Reports each mistake at its column; `place` is that of the text's first byte. */
+struct settings read_words(const char *text, struct place place);
+
+/* What `inner` sets replaces what `settings` had. */
+void override_settings(struct settings *settings, const struct settings *inner);
+
+/* Why that cannot be a library's name, or null. It becomes part of file names. */
+const char *name_fault(const char *name);
+
+#endif

@@ -1,0 +1,29 @@
+/* The user's compiler, and its flags. */
+#ifndef TOOLCHAIN_COMPILER_H
+#define TOOLCHAIN_COMPILER_H
+
+#include "base/text.h"
+
+/* $CC or $CXX, as words. */
+strings compiler_command(bool cxx);
+
+/* What $CC prints for one flag; empty if it fails. */
+const char *ask_compiler(const char *flag);
+
+/* One flag of the preprocessor's, whether its value was joined to it or was the next word. */
+struct flag {
+    const char *name, *value;
+    bool is_path;
+};
+
+/* Reads one at *word, and moves to its last word. False, and no move, for any other word. The value
+ * is null if the words end first. */
+bool read_preprocessor_flag(const char *const **word, struct flag *flag);
+
+void push_flag(strings *flags, struct flag flag);
+
+/* The flags with their paths as seen from `directory`, with or without those that are not the
+ * preprocessor's. */
+strings flags_from(const char *directory, strings flags, bool keep_others);
+
+#endif

@@ -1,0 +1,135 @@
+#include "toolchain/database.h"
+
+#include "base/diagnostics.h"
+#include "base/files.h"
+#include "base/json.h"
+#include "toolchain/compiler.h"
+
+#include <errno.h>
+
+enum { DEEPEST_RESPONSE_FILE = 8 };
+
+const char *database_path(const char *place)
+{
+    return is_file(place) ? place : path_from(place, "compile_commands.json");
+}
+
+/* Opens response files, and gives nvcc's flags their usual spelling. */
+static void expand(strings *out, strings words, const char *directory, int depth)
+{
+    for (const char *const *word = words.items; word && *word; word++) {
+        const char *file = **word == '@' ? *word + 1 : NULL;
+        if (word[1] && (equal(*word, "--options-file") || equal(*word, "-optf")))
+            file = *++word;
+        buffer contents;
+        if (file && depth < DEEPEST_RESPONSE_FILE &&
+            read_file(path_from(directory, file), &contents))
+            expand(out, split_words(text_of(contents)), directory, depth + 1);
+        else if (word[1] && (equal(*word, "-std") || equal(*word, "--std")))
+            push(out, format("-std=%s", *++word));
+        else if (!equal(*word, "-Xclang") && !equal(*word, "-Xpreprocessor"))
+            push(out, starts_with(*word, "--std=") ? *word + 1 : *word);
+    }
+}
+
+static strings flags_of(const json_t *entry, const char *directory)
+{
+    strings words = {0}, expanded = {0};
+    size_t index;
+    const json_t *argument;
+    json_array_foreach (json_object_get(entry, "arguments"), index, argument)
+        if (json_is_string(argument))
+            push(&words, json_string_value(argument));
+    if (!words.count && get_text(entry, "command"))
+        words = split_words(get_text(entry, "command"));
+    expand(&expanded, words, directory, 0);
+
+    strings flags = flags_from(directory, expanded, false);
+    each (word, expanded)
+        if (starts_with(*word, "-std=") || equal(*word, "-fshort-enums") ||
+            equal(*word, "-pthread"))
+            push(&flags, *word);
+    return flags;
+}
+
+static size_t shared_directories(const char *a, const char *b)
+{
+    size_t count = 0;
+    for (; *a && *a == *b; a++, b++)
+        count += *a == '/';
+    return count;
+}
+
+static bool same_stem(const char *a, const char *b)
+{
+    size_t length = strcspn(base_name(a), ".");
+    return strncmp(base_name(a), base_name(b), length + 1) == 0;
+}
+
+static bool finds(strings flags, const char *file, const char *real_file)
+{
+    each (flag, flags) {
+        const char *directory = real_path(starts_with(*flag, "-I") ? *flag + strlen("-I") : *flag);
+        if (directory &&
+            (real_file ? is_under(real_file, directory) : is_file(path_from(directory, file))))
+            return true;
+    }
+    return false;
+}
+
+/* The file's own entry; then one that has it on its include path, one of its name, one near it. */
+static size_t score(const char *source, strings flags, const char *file)
+{
+    const char *real_file = real_path(file), *real_source = real_path(source);
+    source = real_source ? real_source : source;
+    if (real_file && equal(source, real_file))
+        return SIZE_MAX;
+    return 1 + 2000 * (size_t)finds(flags, file, real_file) +
+           1000 * (size_t)same_stem(source, file) +
+           shared_directories(source, real_file ? real_file : "");
+}
+
+static json_t *load(const char *path)
+{
+    buffer contents;
+    if (!read_file(path, &contents)) {
+        error("cannot read '%s': %s; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", path,
+              strerror(errno));
+        return NULL;
+    }
+    if (is_utf16(contents)) {
+        error_at((struct place){.file = path}, "this file is UTF-16; save it as UTF-8");
+        return NULL;
+    }
+    json_error_t fault;
+    json_t *entries = json_loads(as_utf8(without_byte_order_mark(text_of(contents))), 0, &fault);
+    if (!entries)
+        error_at(
+            (struct place){path, fault.line > 0 ? (unsigned)fault.line : 0, (unsigned)fault.column},
+            "%s; have the build write this file again", printable(fault.text));
+    return entries;
+}
+
+strings read_database(const char *path, const char *file)
+{
+    strings best = {0};
+    size_t best_score = 0, index;
+    json_t *entries = load(path), *entry;
+    json_array_foreach (entries, index, entry) {
+        const char *directory = get_text(entry, "directory"), *source = get_text(entry, "file");
+        if (!directory || !source ||
+            !(get_text(entry, "command") || json_object_get(entry, "arguments")))
+            continue;
+        directory = absolute_path(path_from(directory_of(path), directory));
+        strings flags = flags_of(entry, directory);
+        size_t points = score(path_from(directory, source), flags, file);
+        if (points > best_score) {
+            best_score = points;
+            best = flags;
+        }
+    }
+    if (entries && !best_score)
+        error_at((struct place){.file = path},
+                 "no entry has a directory, a file and a command; have the build write it again");
+    return best;
+}

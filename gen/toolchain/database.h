@@ -1,0 +1,14 @@
+/* Flags from compile_commands.json. */
+#ifndef TOOLCHAIN_DATABASE_H
+#define TOOLCHAIN_DATABASE_H
+
+#include "base/text.h"
+
+/* `place` is the file or its directory. */
+const char *database_path(const char *place);
+
+/* The preprocessor's flags and the standard, from the entry that suits `file` best: headers have
+ * none of their own. Reports a failure. */
+strings read_database(const char *path, const char *file);
+
+#endif

@@ -1,0 +1,57 @@
+#include "toolchain/libraries.h"
+
+#include "base/files.h"
+#include "toolchain/compiler.h"
+#include "toolchain/process.h"
+
+const char *cuda_directory(const char *name)
+{
+    const char *root = variable("CUDA_HOME") ? variable("CUDA_HOME") : variable("CUDA_PATH");
+    if (!root) {
+        const char *nvcc = find_program("nvcc");
+        nvcc = nvcc ? real_path(nvcc) : NULL;
+        root = nvcc ? directory_of(directory_of(nvcc)) : "/usr/local/cuda";
+    }
+    const char *directory = absolute_path(path_from(root, name));
+    return is_directory(directory) && !equal(root, "/usr") ? directory : NULL;
+}
+
+static const char *find_in(strings directories, strings files)
+{
+    each (directory, directories)
+        each (file, files)
+            if (is_file(path_from(*directory, *file)))
+                return path_from(*directory, *file);
+    return NULL;
+}
+
+/* The toolkit comes before the compiler's own, which may include the toolkit's stubs. */
+static strings standard_directories(void)
+{
+    static strings directories;
+    if (directories.count)
+        return directories;
+    if (cuda_directory("lib64"))
+        push(&directories, cuda_directory("lib64"));
+    if (cuda_directory("lib"))
+        push(&directories, cuda_directory("lib"));
+    const char *listed = strstr(ask_compiler("-print-search-dirs"), "libraries: =");
+    if (listed)
+        push_all(&directories, split(listed + strlen("libraries: ="), ":\n"));
+    if (variable("LIBRARY_PATH"))
+        push_all(&directories, split(variable("LIBRARY_PATH"), ":"));
+    if (variable("LD_LIBRARY_PATH"))
+        push_all(&directories, split(variable("LD_LIBRARY_PATH"), ":"));
+    push_all(&directories, STRINGS("/usr/local/lib64", "/usr/local/lib", "/usr/lib64", "/usr/lib"));
+    if (cuda_directory("lib64/stubs"))
+        push(&directories, cuda_directory("lib64/stubs"));
+    return directories;
+}
+
+const char *find_library(const char *name, strings directories)
+{
+    strings files = *name == ':' ? STRINGS(name + 1)
+                                 : STRINGS(format("lib%s.so", name), format("lib%s.a", name));
+    const char *path = find_in(directories, files);
+    return path ? path : find_in(standard_directories(), files);
+}

@@ -1,0 +1,13 @@
+/* Finds libraries where the linker would, and in the CUDA Toolkit. */
+#ifndef TOOLCHAIN_LIBRARIES_H
+#define TOOLCHAIN_LIBRARIES_H
+
+#include "base/text.h"
+
+/* `name` is what follows -l. Null if there is no such library. */
+const char *find_library(const char *name, strings directories);
+
+/* A subdirectory of the CUDA Toolkit, or null. */
+const char *cuda_directory(const char *name);
+
+#endif

@@ -1,0 +1,15 @@
+/* Flags from pkg-config. */
+#ifndef TOOLCHAIN_PACKAGES_H
+#define TOOLCHAIN_PACKAGES_H
+
+#include "base/text.h"
+
+struct package {
+    strings flags, library_directories;
+    strings libraries; /* its own: not the system's, nor those of the packages that it requires */
+};
+
+/* Reports a failure. */
+struct package read_package(const char *name);
+
+#endif

@@ -1,0 +1,124 @@
+#include "toolchain/process.h"
+
+#include "base/diagnostics.h"
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+const char *find_program(const char *name)
+{
+    strings directories = split(variable("PATH") ? variable("PATH") : "", ":");
+    each (directory, directories) {
+        const char *path = path_from(*directory, name);
+        if (is_file(path) && access(path, X_OK) == 0)
+            return path;
+    }
+    return NULL;
+}
+
+static int wait_for(pid_t child)
+{
+    int status;
+    while (waitpid(child, &status, 0) < 0)
+        if (errno != EINTR)
+            return STATUS_CANNOT_RUN;
+    return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
+}
+
+static int start_failure(int cause)
+{
+    errno = cause;
+    return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
+}
+
+int run_tool(strings command, buffer *output)
+{
+    int ends[2] = {-1, STDERR_FILENO};
+    if (output && pipe2(ends, O_CLOEXEC) != 0)
+        return start_failure(errno);
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    pid_t child;
+    int cause = posix_spawnp(&child, command.items[0], &actions, NULL, (char *const *)command.items,
+                             environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (output) {
+        close(ends[1]);
+        char bytes[4096];
+        for (ssize_t size; (size = read(ends[0], bytes, sizeof bytes)) > 0;)
+            append_bytes(output, bytes, (size_t)size);
+        close(ends[0]);
+    }
+    if (cause)
+        return start_failure(cause);
+    int status = wait_for(child);
+    errno = 0;
+    return status;
+}
+
+int become_command(strings command)
+{
+    fflush(NULL);
+    execvp(command.items[0], (char *const *)command.items);
+    int cause = errno;
+    bool is_here = !strchr(command.items[0], '/') && is_file(command.items[0]);
+    error("cannot run '%s': %s%s", command.items[0], strerror(cause),
+          is_here ? format("; for the file here, write ./%s", command.items[0]) : "");
+    return start_failure(cause);
+}
+
+static volatile pid_t running;
+
+/* What the terminal sends reaches the command by itself. */
+static void pass_on(int signal_number, siginfo_t *info, void *context)
+{
+    (void)context;
+    int saved = errno;
+    if (info->si_code != SI_KERNEL && running > 0)
+        kill(running, signal_number);
+    errno = saved;
+}
+
+int run_command(strings command, bool *started)
+{
+    static const int passed[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
+    sigset_t all, before;
+    sigfillset(&all);
+    int failed[2]; /* closes on exec, and carries a byte if that fails */
+    if (pipe2(failed, O_CLOEXEC) != 0)
+        fatal("cannot make a pipe: %s", strerror(errno));
+    sigprocmask(SIG_BLOCK, &all, &before);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child < 0)
+        fatal("cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        int status = become_command(command);
+        _exit(write(failed[1], "", 1) == 1 ? status : STATUS_CANNOT_RUN);
+    }
+
+    running = child;
+    struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    struct sigaction earlier[COUNT(passed)];
+    for (size_t i = 0; i < COUNT(passed); i++)
+        sigaction(passed[i], &passing, &earlier[i]);
+    sigprocmask(SIG_SETMASK, &before, NULL);
+    close(failed[1]);
+    char byte;
+    *started = read(failed[0], &byte, 1) == 0;
+    close(failed[0]);
+    int status = wait_for(child);
+    running = 0;
+    for (size_t i = 0; i < COUNT(passed); i++)
+        sigaction(passed[i], &earlier[i], NULL);
+    return status;
+}

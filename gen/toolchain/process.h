@@ -1,0 +1,23 @@
+/* Starts other programs, never through a shell. */
+#ifndef TOOLCHAIN_PROCESS_H
+#define TOOLCHAIN_PROCESS_H
+
+#include "base/text.h"
+
+/* As a shell reports them. */
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+
+/* On PATH, or null. */
+const char *find_program(const char *name);
+
+/* Runs a helper, whose stdout goes to `output`, or without one to stderr. Returns its status; if it
+ * could not be started, errno says why. */
+int run_tool(strings command, buffer *output);
+
+/* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
+int run_command(strings command, bool *started);
+
+/* Becomes the user's command. Returns a status only after reporting that it could not. */
+int become_command(strings command);
+
+#endif

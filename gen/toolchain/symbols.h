@@ -1,0 +1,30 @@
+/* The symbols of objects, archives, shared libraries and programs. */
+#ifndef TOOLCHAIN_SYMBOLS_H
+#define TOOLCHAIN_SYMBOLS_H
+
+#include "base/map.h"
+
+struct version {
+    const char *name;
+    bool is_default;
+};
+
+struct definition {
+    LIST(struct version) versions;
+    bool linkable; /* false if only old versions are left */
+};
+
+struct symbol_table {
+    struct map defined; /* to struct definition */
+    struct map used;    /* a set */
+    strings version_names;
+    strings files;
+    const char *lto_file;    /* one that holds the compiler's intermediate code */
+    const char *opaque_file; /* one whose references could not be read */
+    bool has_shared, has_cxx;
+};
+
+/* Reports what it cannot read. A linker script, as libm.so is, leads to the files that it names. */
+void read_symbols(struct symbol_table *table, const char *path, strings library_directories);
+
+#endif

@@ -1,0 +1,43 @@
+# nvgen for GNU Make:
+#
+#   include $(shell nvgen --print make)
+#   $(eval $(call nvgen,NAME,HEADERS,OPTIONS))
+#
+# That defines NAME_NVGEN, a prerequisite for the link; NAME_LDFLAGS, which go after the objects and
+# before the library; and NAME_CFLAGS. With NVGEN=0 all three are empty.
+
+NVGEN ?= 1
+NVGEN_OUT ?= nvgen.out
+ifndef NVGEN_PROGRAM
+NVGEN_PROGRAM := $(dir $(lastword $(MAKEFILE_LIST)))../../bin/nvgen
+endif
+
+nvgen = $(call nvgen_$(if $(filter 0,$(NVGEN)),off,on),$(strip $1),$2,$3)
+
+define nvgen_off
+$1_NVGEN :=
+$1_CFLAGS :=
+$1_LDFLAGS :=
+endef
+
+# nvgen leaves unchanged files alone, so the target is a stamp. It holds the command, so that
+# changing an option generates again. None of these rules becomes the default goal.
+define nvgen_on
+$(if $1,,$(error nvgen: the first argument is the library's name))
+$(if $(strip $2),,$(error nvgen: the second argument names the headers of $1))
+nvgen_goal := $$(.DEFAULT_GOAL)
+$1_NVGEN := $(NVGEN_OUT)/$1.nvgen.stamp
+$1_CFLAGS := @$(NVGEN_OUT)/$1.cflags
+$1_LDFLAGS := -Xlinker @$(NVGEN_OUT)/$1.nvgen.rsp
+$1_NVGEN_COMMAND = build -o $(NVGEN_OUT) --name $1 --dep-target $$($1_NVGEN) $2 $3
+
+ifneq ($$(strip $$(CC) $$(CXX) $$($1_NVGEN_COMMAND)),$$(strip $$(file <$$($1_NVGEN))))
+.PHONY: $$($1_NVGEN)
+endif
+$$($1_NVGEN): $(wildcard $2)
+	CC='$$(CC)' CXX='$$(CXX)' $$(NVGEN_PROGRAM) $$($1_NVGEN_COMMAND)
+	@printf '%s\n' '$$(subst ','\'',$$(CC) $$(CXX) $$($1_NVGEN_COMMAND))' >$$@
+
+-include $(NVGEN_OUT)/$1.nvgen.d
+.DEFAULT_GOAL := $$(nvgen_goal)
+endef
