@@ -36,9 +36,10 @@ static struct nvgen_found find(const struct nvgen_library *library, const char *
     struct nvgen_found found = nvgen_lookup(&query);
     if (!found.function) {
         /* The loader's own way to end a program that calls what nothing defines. */
-        nvgen_warn("symbol lookup error: no loaded library defines %s; generate the wrappers with "
-                   "--library, so that they leave it out",
-                   symbol);
+        nvgen_warn(
+            "symbol lookup error: %s is called, but only its wrapper is loaded. If the library "
+            "lacks it, generate with --library; if the library is static, use --mode link",
+            symbol);
         _exit(127);
     }
     return found;

@@ -19,10 +19,14 @@ struct choice {
     uint32_t symbol;
 };
 
+/* Where providers are looked for, in turn, until there is one. */
+enum pass { FILTERED, AFTER_WRAPPERS, BEFORE_WRAPPERS, PASSES };
+
 struct search {
     const struct nvgen_query *query;
     struct nvgen_object wrappers;
-    bool past_wrappers, look_before;
+    enum pass pass;
+    bool past_wrappers;
     unsigned position, count;
     struct provider providers[MOST_PROVIDERS];
     struct choice first, callers;
@@ -46,22 +50,47 @@ __attribute__((constructor)) static void count_initial_objects(void)
     STORE(initial_objects, count);
 }
 
+static int find_wrappers(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    return nvgen_object_holds(info, search->query->wrappers) &&
+           nvgen_object_open(&search->wrappers, info);
+}
+
+static int find_own_filter(struct dl_phdr_info *info, size_t size, void *library)
+{
+    (void)size;
+    struct nvgen_object object;
+    return nvgen_object_open(&object, info) && nvgen_object_is_beside(library, &object) &&
+           nvgen_object_has_filter(library, &object);
+}
+
+static bool is_candidate(const struct search *search, struct nvgen_object *object)
+{
+    if (search->pass == FILTERED)
+        return nvgen_object_has_filter(object, &search->wrappers) &&
+               (nvgen_object_is_beside(object, &search->wrappers) ||
+                !dl_iterate_phdr(find_own_filter, object));
+    if (search->pass == AFTER_WRAPPERS)
+        return search->past_wrappers;
+    return !search->past_wrappers && !nvgen_object_is_wrappers(object); /* they may have led here */
+}
+
 static int collect_provider(struct dl_phdr_info *info, size_t size, void *context)
 {
     (void)size;
     struct search *search = context;
     struct provider *provider = &search->providers[search->count];
-    provider->global = search->position++ < LOAD(initial_objects) || search->query->filter;
-    if (nvgen_object_holds(info, search->query->wrappers)) {
-        search->past_wrappers = nvgen_object_open(&search->wrappers, info);
-        return search->look_before;
-    }
-    if (search->past_wrappers == search->look_before || !nvgen_object_open(&provider->object, info))
+    provider->global = search->position++ < LOAD(initial_objects);
+    if (!nvgen_object_open(&provider->object, info))
         return 0;
-    if (search->look_before && nvgen_object_is_wrappers(&provider->object))
-        return 0; /* they may be what led here */
-    provider->definitions = nvgen_object_definitions(&provider->object, search->query->symbol);
-    search->count += provider->definitions.count > 0;
+    if (provider->object.dynamic == search->wrappers.dynamic) {
+        search->past_wrappers = true;
+    } else if (is_candidate(search, &provider->object)) {
+        provider->definitions = nvgen_object_definitions(&provider->object, search->query->symbol);
+        search->count += provider->definitions.count > 0;
+    }
     return search->count == MOST_PROVIDERS;
 }
 
@@ -122,7 +151,7 @@ static int ask_user(struct dl_phdr_info *info, size_t size, void *context)
     if (*query->version)
         version = query->version;
     /* Linked ahead of the library, the wrappers took the place of its default version. */
-    bool linked_ahead = search->past_wrappers && nvgen_object_needs(&user, &search->wrappers);
+    bool linked_ahead = nvgen_object_needs(&user, &search->wrappers);
     struct choice choice = choose(search, &user, version, !linked_ahead);
     if (!choice.provider)
         return 0;
@@ -143,7 +172,7 @@ static bool is_plain(const struct search *search)
         if (place_of((struct choice){first, symbols[i]}) !=
             place_of((struct choice){first, symbols[0]}))
             return false;
-    return search->count == 1 || search->query->filter ||
+    return search->count == 1 ||
            (first->global && !nvgen_symbol_version(&first->object, symbols[0]));
 }
 
@@ -154,10 +183,12 @@ struct nvgen_found nvgen_lookup(const struct nvgen_query *query)
     search.count = 0;
     search.first.provider = search.callers.provider = NULL;
     search.disagree = false;
-    for (int pass = 0; pass < 2 && !search.count; pass++) {
+    if (!dl_iterate_phdr(find_wrappers, &search))
+        return (struct nvgen_found){0};
+    for (search.pass = query->filter ? FILTERED : AFTER_WRAPPERS;
+         search.pass < PASSES && !search.count; search.pass++) {
         search.position = 0;
         search.past_wrappers = false;
-        search.look_before = pass;
         dl_iterate_phdr(collect_provider, &search);
     }
     if (!search.count)
@@ -165,6 +196,8 @@ struct nvgen_found nvgen_lookup(const struct nvgen_query *query)
     if (!is_plain(&search))
         dl_iterate_phdr(ask_user, &search);
 
+    /* With no reference to go by, the call came through dlsym on one of the providers. */
+    search.disagree |= query->filter && search.count > 1 && !search.first.provider;
     struct choice choice = search.disagree ? search.callers : search.first;
     if (!choice.provider)
         choice = choose(&search, NULL, *query->version ? query->version : NULL, false);
@@ -176,4 +209,25 @@ struct nvgen_found nvgen_lookup(const struct nvgen_query *query)
         .depends_on_caller = search.disagree,
         .guessed = search.disagree && !search.callers.provider,
     };
+}
+
+static int find_dlerror(struct dl_phdr_info *info, size_t size, void *place)
+{
+    (void)size;
+    struct nvgen_object object;
+    if (!info->dlpi_tls_data || !nvgen_object_open(&object, info))
+        return 0;
+    struct nvgen_definitions found = nvgen_object_definitions(&object, "__libc_dlerror_result");
+    const ElfW(Sym) *symbol = &object.symbols[found.symbols[0]];
+    if (ELF64_ST_TYPE(symbol->st_info) != STT_TLS || symbol->st_size != sizeof(void *))
+        return 0;
+    *(void **)place = (char *)info->dlpi_tls_data + symbol->st_value;
+    return 1;
+}
+
+void **nvgen_lookup_dlerror(void)
+{
+    void **place = NULL;
+    dl_iterate_phdr(find_dlerror, &place);
+    return place;
 }

@@ -14,7 +14,7 @@ struct nvgen_query {
     const char *version;  /* empty: whichever the callers were linked to */
     const void *wrappers; /* any address in the wrappers' object */
     const void *caller;
-    bool filter; /* the wrappers are an auxiliary filter, so their library comes next */
+    bool filter; /* the wrappers are meant to be a library's auxiliary filter */
 };
 
 struct nvgen_found {
@@ -25,5 +25,8 @@ struct nvgen_found {
 };
 
 struct nvgen_found nvgen_lookup(const struct nvgen_query *query);
+
+/* Where glibc keeps this thread's pending dlerror, or null if it is not to be found. */
+void **nvgen_lookup_dlerror(void);
 
 #endif

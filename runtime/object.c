@@ -79,15 +79,36 @@ static const char *file_name(const char *path)
     return name;
 }
 
-bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other)
+static bool names(const struct nvgen_object *object, ElfW(Sxword) tag,
+                  const struct nvgen_object *other)
 {
     uintptr_t soname = value_of(other, DT_SONAME);
     const char *name = soname ? other->strings + soname : file_name(other->path);
     for (const ElfW(Dyn) *entry = object->dynamic; entry->d_tag != DT_NULL; entry++)
-        if (entry->d_tag == DT_NEEDED &&
+        if (entry->d_tag == tag &&
             nvgen_same_text(file_name(object->strings + entry->d_un.d_val), name))
             return true;
     return false;
+}
+
+bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other)
+{
+    return names(object, DT_NEEDED, other);
+}
+
+bool nvgen_object_has_filter(const struct nvgen_object *object, const struct nvgen_object *filter)
+{
+    return names(object, DT_AUXILIARY, filter);
+}
+
+/* $ORIGIN is absolute where the object's own path may not be, so the ends are compared. */
+bool nvgen_object_is_beside(const struct nvgen_object *object, const struct nvgen_object *other)
+{
+    const char *a = file_name(object->path), *b = file_name(other->path);
+    while (a > object->path && b > other->path)
+        if (*--a != *--b)
+            return false;
+    return a == object->path && (b == other->path || (*a != '/' && b[-1] == '/'));
 }
 
 bool nvgen_object_is_wrappers(const struct nvgen_object *object)
@@ -217,7 +238,7 @@ nvgen_fn nvgen_symbol_address(const struct nvgen_object *object, uint32_t symbol
     return ((nvgen_fn(*)(void))address)();
 #elif defined(__aarch64__)
     /* Bit 62 of the first argument announces the second. */
-    unsigned long features[] = {sizeof features, getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
+    unsigned long features[3] = {sizeof features, getauxval(AT_HWCAP), getauxval(AT_HWCAP2)};
     return ((nvgen_fn(*)(unsigned long, void *))address)(features[1] | 1UL << 62, features);
 #else
     return ((nvgen_fn(*)(unsigned long))address)(getauxval(AT_HWCAP));

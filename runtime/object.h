@@ -29,6 +29,8 @@ struct nvgen_definitions {
 bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info);
 bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address);
 bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other);
+bool nvgen_object_has_filter(const struct nvgen_object *object, const struct nvgen_object *filter);
+bool nvgen_object_is_beside(const struct nvgen_object *object, const struct nvgen_object *other);
 bool nvgen_object_is_wrappers(const struct nvgen_object *object);
 
 struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *object,

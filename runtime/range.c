@@ -1,5 +1,6 @@
 #include "range.h"
 
+#include "lookup.h"
 #include "support.h"
 
 #include <string.h>
@@ -99,12 +100,25 @@ static uint32_t automatic_color(const char *label)
     return 0xFF000000 | palette[(hash ^ hash >> 16) % (sizeof palette / sizeof *palette)];
 }
 
+/* NVTX calls dlopen, which would free a message that the program is yet to read or to print. */
+static void load_tool(void)
+{
+    void **dlerror_state = nvgen_lookup_dlerror(), *pending = NULL;
+    if (dlerror_state) {
+        pending = *dlerror_state;
+        *dlerror_state = NULL;
+    }
+    nvtxInitialize(NULL);
+    if (dlerror_state)
+        *dlerror_state = pending;
+}
+
 static bool tool_takes(int kind)
 {
     static bool loaded;
     if (!loaded) {
         loaded = true;
-        nvtxInitialize(NULL);
+        load_tool();
     }
     if (kind == NVGEN_KIND_SCOPED)
         return TOOL(nvtxDomainRangePushEx) && TOOL(nvtxDomainRangePop);

@@ -40,7 +40,7 @@ void nvgen_thunk_leave(struct nvgen_return *way_back);
 
 static uintptr_t part(const int32_t *offset)
 {
-    return *offset ? (uintptr_t)offset + (uintptr_t)(intptr_t)*offset : 0;
+    return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
 }
 
 /* Just above a typed wrapper that the real function may jump to. */
@@ -116,7 +116,7 @@ struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void
         (struct nvgen_site *)part(record),
         (const struct nvgen_about *)part(record + 1),
         (struct nvgen_library *)part(record + 2),
-        (nvgen_fn)part(record + 3),
+        record[3] ? (nvgen_fn)part(record + 3) : NULL,
         (nvgen_fn *)part(record + 4),
         (nvgen_fn)part(record + 5),
     };

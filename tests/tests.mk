@@ -1,0 +1,63 @@
+# The tests, linters and benchmarks. The top Makefile includes this.
+
+TESTS ?= $(wildcard tests/*.bats)
+export NVGEN_BUILD := $(abspath $(BUILD))
+
+.PHONY: demo test test-nsys test-support bench lint format check-types check-format check-shell
+
+demo: all ## profile the sqlite3 shell, which is not rebuilt
+	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
+	    --all sqlite3.h -- sqlite3 :memory: 'select value * value from generate_series(1, 5)'
+
+test: test-support ## run the tests, or the suites in TESTS
+	@tests/run $(TESTS)
+
+test-nsys: all ## check the ranges under Nsight Systems
+	@tests/run tests/nsys/nsys.bats
+
+bench: all ## measure what a call costs
+	@tests/bench/instructions.sh
+
+test-support: all $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
+	@$(MAKE) -s runtime BUILD=$(BUILD)/test/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-O2 LDFLAGS=
+	@$(MAKE) -s runtime BUILD=$(BUILD)/test/thread CC=cc CFLAGS='-O1 -g -fsanitize=thread' LDFLAGS=
+
+$(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so: tests/support/spy.c
+	@mkdir -p $(@D)
+	$(if $(findstring /aarch64/,$@),aarch64-linux-gnu-gcc,$(CC)) $(RUNTIME_FLAGS) -O2 -shared -fPIC -o $@ $<
+
+found = $(shell find $1 -name nvgen.out -prune -o \( $(patsubst %,-name '%' -o,$2) -false \) -print)
+C_FILES = $(call found,gen runtime tests examples,*.c *.h *.cpp *.hpp *.cu)
+SHELL_FILES = .ci/locate .ci/run .ci/setup tests/run $(call found,templates tests,*.sh *.bash *.bats)
+TIDY_TARGETS := $(addprefix tidy/,$(call found,gen runtime tests examples,*.c *.cpp))
+
+lint: check-format check-shell check-types $(TIDY_TARGETS) ## run the linters and the type check
+
+format: ## format the sources
+	clang-format -i $(C_FILES)
+
+check-format:
+	@clang-format --dry-run -Werror $(C_FILES)
+
+check-shell:
+	@shellcheck $(SHELL_FILES)
+
+# Compiled and not just parsed: gcc finds some faults only while it optimizes.
+check-types:
+	@$(MAKE) -s all BUILD=$(BUILD)/check/gcc CC=gcc CFLAGS='-O2 -Werror' >/dev/null
+	@$(MAKE) -s all BUILD=$(BUILD)/check/clang CC=clang CFLAGS='-O2 -Werror' >/dev/null
+
+tidy = @output=$$(clang-tidy --quiet $< -- $1 2>&1) || { printf '%s\n' "$$output"; false; }
+OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -isystem '$(NVTX_INCLUDE)' -w
+
+tidy/gen/%: gen/%
+	$(call tidy,$(GEN_FLAGS) $(PARSE_FLAGS))
+
+tidy/runtime/%: runtime/%
+	$(call tidy,$(RUNTIME_FLAGS))
+
+tidy/examples/curand/%: examples/curand/%
+	$(if $(wildcard $(NVTX_INCLUDE)/curand.h),$(call tidy,$(OTHER_FLAGS)),@echo 'skipped: $< needs the CUDA Toolkit')
+
+tidy/%: %
+	$(call tidy,$(OTHER_FLAGS))

@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -115,6 +116,7 @@ int command_run(const struct options *options)
         return status;
     }
 
+    signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
     const struct profile *profile = read_profile(trace);
     print_text(stderr, profile);
     if (wrappers)

@@ -75,7 +75,7 @@ static struct unit *parse_as(enum language language, struct parse_request reques
 static struct unit *parse_as_either(const struct parse_request *request)
 {
     struct unit *c = parse_as(LANGUAGE_C, *request);
-    if (!c->errors && c->functions.count)
+    if (!c->target || (!c->errors && c->functions.count))
         return c;
     struct unit *cxx = parse_as(LANGUAGE_CXX, *request);
     if (!c->errors)

@@ -33,11 +33,6 @@ static void put_site(json_t *object, const struct site *site)
     put_text(object, "reason", site->reason);
 }
 
-static bool is_inactive(const struct annotation *annotation)
-{
-    return annotation->inactive && annotation->source->counts;
-}
-
 buffer emit_manifest(const struct plan *plan)
 {
     json_t *manifest = json_object();

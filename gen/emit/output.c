@@ -11,6 +11,7 @@
 #include "toolchain/process.h"
 
 #include <errno.h>
+#include <stdio.h>
 
 struct output {
     const struct plan *plan;
@@ -51,16 +52,30 @@ static strings shared_link_flags(const struct output *output)
     return flags;
 }
 
+/* gcc copies the source's path into its assembly without escaping it. */
+static const char *compilable_source(const struct output *output)
+{
+    const char *path = stage_path(output->source);
+    buffer source, renamed = {0};
+    if (!strpbrk(path, "\"\\") || !read_file(path, &source))
+        return path;
+    const char *name = format("wrappers.%s", extension_of(path));
+    appendf(&renamed, "#line 1 \"%s\"\n%s", name, text_of(source));
+    stage_write(name, renamed);
+    return stage_path(name);
+}
+
 static void compile(const struct output *output)
 {
     bool cxx = output->plan->unit->language != LANGUAGE_C;
+    const char *source = compilable_source(output);
     strings command = compiler_command(cxx);
     push_all(&command, STRINGS("-O2", "-g"));
     push_all(&command, compile_flags(output, true));
     push_all(&command,
              STRINGS("-fPIC", "-fno-plt", "-fno-lto", "-fasynchronous-unwind-tables",
-                     format("-fdebug-prefix-map=%s=%s", stage_path("."), output->directory),
-                     stage_path(output->source), "-o", stage_path(output->compiled)));
+                     format("-fdebug-prefix-map=%s=%s", stage_path("."), output->directory), source,
+                     "-o", stage_path(output->compiled)));
     push_all(&command,
              output->plan->request->mode == MODE_LINK ? STRINGS("-c") : shared_link_flags(output));
 
@@ -72,6 +87,8 @@ static void compile(const struct output *output)
         fatal("the compiler '%s' failed on the wrappers, and no file was changed; 'nvgen gen' "
               "writes their source to look at",
               command.items[0]);
+    if (!equal(source, stage_path(output->source)))
+        remove(source);
 }
 
 static void add_runtime(const struct output *output)
@@ -95,18 +112,19 @@ static void write_flags(const struct output *output)
 {
     const struct plan *plan = output->plan;
     const char *response = file_name(output, "nvgen.rsp");
-    strings symbols = {0};
+    json_t *values = json_object();
+    strings others = {0};
     each (site, plan->sites)
         each (entry, site->entries)
-            if (!site->reason)
-                push(&symbols, entry->symbol.name);
-
-    json_t *values = json_object();
+            if (!site->reason && !json_object_get(values, "first_symbol"))
+                put_bytes(values, "first_symbol", entry->symbol.name);
+            else if (!site->reason)
+                push(&others, entry->symbol.name);
+    put_byte_list(values, "other_symbols", others);
     put_flag(values, mode_names[plan->request->mode], true);
     put_byte_list(values, "flags", compile_flags(output, !output->request->compile));
     put_bytes(values, "response", format("@%s", response_path(output, response)));
-    put_bytes(values, "first_symbol", symbols.items[0]);
-    put_byte_list(values, "other_symbols", (strings){symbols.items + 1, symbols.count - 1, 0});
+    put_flag(values, "static", contains(output->request->flags, "-static-pie"));
     put_bytes(values, "directory", output->directory);
     put_bytes(values, "shared_object", shared_object_name(plan->name));
     put_bytes(values, "runtime", output->disabled ? NULL : output->request->runtime);

@@ -200,7 +200,8 @@ static const struct target *target_before(const struct reader *reader, const str
 {
     const struct target *first = reader->file->targets.items;
     const struct target *after = target_at(reader->file, code->end);
-    if (after->annotations && after->start <= code->offset)
+    if (after->annotations && after->start <= code->offset &&
+        (after == first || after[-1].start != after->start))
         return after;
     for (const struct target *target = after; target > first;) {
         target--;
@@ -226,10 +227,12 @@ static const struct target *target_of(const struct reader *reader, const struct 
     return target || comment[1].breaks ? target : target_below(reader, comment);
 }
 
-/* Functions that one declaration or one macro declares start at the same place. */
-static void bind(const struct reader *reader, const struct target *target,
-                 struct annotation *annotation)
+/* Functions that one declaration or one macro declares start at the same place. A comment after
+ * some of them is about those on its line. */
+static void bind(const struct reader *reader, const struct token *comment,
+                 const struct target *target, struct annotation *annotation)
 {
+    const struct token *name = token_at(reader, target->name);
     annotation->bound = true;
     if (target->kind != TARGET_FUNCTION) {
         push(target->annotations, annotation);
@@ -239,7 +242,9 @@ static void bind(const struct reader *reader, const struct target *target,
     while (target > reader->file->targets.items && target[-1].start == start)
         target--;
     for (; target->annotations && target->start == start; target++)
-        if (target->kind == TARGET_FUNCTION)
+        if (target->kind == TARGET_FUNCTION &&
+            (comment < name ||
+             (target->name <= name->offset && on_one_line(token_at(reader, target->name), name))))
             push(target->annotations, annotation);
 }
 
@@ -271,7 +276,7 @@ static void add_annotation(struct reader *reader, const struct token *comment, c
     push(&parser->unit->annotations, annotation);
     const struct target *target = comment->inactive ? NULL : target_of(reader, comment);
     if (target)
-        bind(reader, target, annotation);
+        bind(reader, comment, target, annotation);
 }
 
 static void read_comment(struct reader *reader, const struct token *comment)

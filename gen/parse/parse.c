@@ -140,7 +140,7 @@ static enum CXChildVisitResult read_directive(CXCursor cursor, CXCursor parent, 
     long input = input_at(parser, clang_getCursorLocation(cursor));
     if (file && input >= 0) {
         file->source.is_input = file->source.in_scope = file->source.counts = true;
-        if (*parser->request->includes.items[input] != '<')
+        if (parser->request->includes.items[input][1] == '/') /* given as a path */
             file->source.path = path_from(".", parser->request->files.items[input]);
         push(&parser->unit->inputs, &file->source);
     }
@@ -180,6 +180,8 @@ static void read_unit(struct parser *parser)
         if ((*file)->mentions_nvgen)
             read_annotations(parser, *file);
     choose_functions(parser);
+    if (parser->request->defined && parser->unit->functions.count)
+        find_inactive_functions(parser);
 }
 
 struct unit *parse_sources(const struct parse_request *request)

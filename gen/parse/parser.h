@@ -57,6 +57,9 @@ void choose_functions(struct parser *parser);
 /* comments.c: finds a file's annotations and binds them to its targets. */
 void read_annotations(struct parser *parser, struct file *file);
 
+/* inactive.c: adds the library's functions that a file names only in branches that were skipped. */
+void find_inactive_functions(struct parser *parser);
+
 /* linkage.c: a function's name, and its symbols or the obstacle. */
 void read_linkage(struct entity *entity, enum language language);
 const char *function_name(CXCursor cursor);

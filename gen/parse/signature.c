@@ -173,21 +173,35 @@ static bool prints_attribute(const char *printed, const char *attribute)
     return false;
 }
 
+static int count_noreturn(CXType type)
+{
+    int count = 0;
+    for (const char *at = spelling_of(type); (at = strstr(at, "((noreturn))")); at++)
+        count++;
+    return count;
+}
+
+/* GNU's attribute is part of a function's type, and so may be its result's or a parameter's. */
+static bool type_never_returns(CXType type)
+{
+    int own = count_noreturn(type);
+    for (int i = 0; own && i < clang_getNumArgTypes(type); i++)
+        own -= count_noreturn(clang_getArgType(type, i));
+    return own && own > count_noreturn(clang_getResultType(type));
+}
+
 static void read_attributes(struct function *function, CXCursor cursor)
 {
-    const char *printed = spelling_of(canonical(clang_getCursorType(cursor)));
+    const char *printed = "";
     if (clang_Cursor_hasAttrs(cursor)) {
         CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
         clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
-        printed = format("%s %s", printed, take(clang_getCursorPrettyPrinted(cursor, policy)));
+        printed = take(clang_getCursorPrettyPrinted(cursor, policy));
         clang_PrintingPolicy_dispose(policy);
     }
-    /* A result that points at a function prints that function's attribute the same way. */
-    CXType result = canonical(clang_getCursorResultType(cursor));
-    bool gives_function = innermost(result).kind == CXType_FunctionProto;
-    function->never_returns |=
-        prints_attribute(printed, "_Noreturn") || prints_attribute(printed, "[[noreturn]]") ||
-        (!gives_function && prints_attribute(printed, "__attribute__((noreturn))"));
+    function->never_returns |= prints_attribute(printed, "_Noreturn") ||
+                               prints_attribute(printed, "[[noreturn]]") ||
+                               type_never_returns(canonical(clang_getCursorType(cursor)));
     function->returns_twice |= prints_attribute(printed, "__attribute__((returns_twice))") ||
                                prints_attribute(printed, "[[gnu::returns_twice]]");
 }
@@ -227,6 +241,9 @@ void read_signature(const struct parser *parser, const struct entity *entity)
         signature->result = use_type(parser, function, result);
     for (int i = 0; i < count; i++) {
         CXCursor parameter = clang_Cursor_getArgument(named, i);
+        if (canonical(clang_getCursorType(parameter)).kind == CXType_Float &&
+            clang_getArgType(type, i).kind == CXType_Double)
+            signature->untyped = "no prototype"; /* an old-style definition */
         add_parameter(parser, signature, use_type(parser, function, clang_getCursorType(parameter)),
                       name_of(parameter));
     }

@@ -24,6 +24,11 @@ struct annotation {
     bool inactive; /* in a branch that the preprocessor skipped */
 };
 
+static inline bool is_inactive(const struct annotation *annotation)
+{
+    return annotation->inactive && annotation->source->counts;
+}
+
 typedef LIST(const struct annotation *) annotations;
 
 /* A class, or one block of a namespace. */
@@ -77,7 +82,7 @@ struct complaint {
 
 struct unit {
     enum language language;
-    const char *target; /* the triple */
+    const char *target; /* the triple; null if clang refused the flags */
     LIST(struct source *) sources;
     LIST(struct source *) inputs;
     LIST(struct function *) functions;

@@ -34,7 +34,7 @@ static bool read_strings(const struct trace_record *record, size_t fixed_size, c
 
 static uint64_t to_ns(const struct process *process, uint64_t ticks)
 {
-    double ns = (double)ticks * process->header.ns_per_tick;
+    double ns = (double)ticks * (double)process->header.tick_length / TRACE_NANOSECOND;
     return ns < (double)INT64_MAX ? (uint64_t)ns : INT64_MAX;
 }
 
@@ -117,7 +117,7 @@ static const char *read_header(struct process *process)
         return format("this file has format %u, newer than this nvgen reads; update nvgen",
                       header->format);
     if (process->file.count < sizeof *header || header->size < sizeof *header ||
-        header->size % TRACE_ALIGNMENT || !(header->ns_per_tick > 0 && header->ns_per_tick < 1e9))
+        header->size % TRACE_ALIGNMENT || !header->tick_length)
         return "this file's header is damaged; its process is left out";
     return NULL;
 }

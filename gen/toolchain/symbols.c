@@ -77,7 +77,9 @@ static void read_table(const struct object *object, Elf_Data *data, const GElf_S
         /* What a program took from an archive is there because it is called. */
         if (symbol.st_shndx == SHN_UNDEF || object->is_program)
             map_add(&object->table->used, name);
-        if (symbol.st_shndx != SHN_UNDEF && exports)
+        bool is_data =
+            GELF_ST_TYPE(symbol.st_info) == STT_OBJECT || GELF_ST_TYPE(symbol.st_info) == STT_TLS;
+        if (symbol.st_shndx != SHN_UNDEF && exports && !is_data)
             define(object->table, name, version_of(object, i));
     }
 }
@@ -157,10 +159,9 @@ static void read_archive(struct symbol_table *table, Elf *archive, int descripto
     bool has_bitcode = false;
     Elf_Cmd command = ELF_C_READ_MMAP;
     for (Elf *member; (member = elf_begin(descriptor, command, archive)); elf_end(member)) {
-        if (elf_kind(member) == ELF_K_ELF)
-            read_object(table, member, path);
-        else
-            has_bitcode |= is_bitcode(member);
+        has_bitcode |= is_bitcode(member);
+        if (elf_kind(member) == ELF_K_ELF && !read_object(table, member, path))
+            error("'%s' has a damaged member; build or install it again", path);
         command = elf_next(member);
     }
     if (!has_bitcode)

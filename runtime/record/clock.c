@@ -1,5 +1,7 @@
 #include "clock.h"
 
+#include "trace_format.h"
+
 #ifdef __x86_64__
 #include <cpuid.h>
 #endif
@@ -40,13 +42,16 @@ void clock_start(void)
     start = read_both();
 }
 
-double clock_ns_per_tick(void)
+uint64_t clock_tick_length(void)
 {
     if (!clock_has_counter)
-        return 1;
+        return TRACE_NANOSECOND;
     struct reading now;
     do
         now = read_both();
     while (now.ns - start.ns < SHORTEST_MEASUREMENT_NS);
-    return (double)(now.ns - start.ns) / (double)(now.ticks - start.ticks);
+    uint64_t ns = now.ns - start.ns, ticks = now.ticks - start.ticks;
+    for (; ns >= TRACE_NANOSECOND; ns /= 2)
+        ticks /= 2;
+    return ticks ? ns * TRACE_NANOSECOND / ticks : TRACE_NANOSECOND;
 }

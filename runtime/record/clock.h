@@ -32,7 +32,8 @@ static inline uint64_t clock_between(uint64_t start, uint64_t end)
 
 void clock_start(void);
 
-/* Measured over all the time since clock_start, so it gets better as the process runs. */
-double clock_ns_per_tick(void);
+/* Measured over all the time since clock_start, so it gets better as the process runs. In the
+ * header's fixed point: floating point would touch the program's exception flags. */
+uint64_t clock_tick_length(void);
 
 #endif

@@ -100,7 +100,7 @@ static uint64_t read_peak_rss(void)
 
 static void refresh_header(void)
 {
-    file.header->ns_per_tick = clock_ns_per_tick();
+    file.header->tick_length = clock_tick_length();
     file.header->peak_rss_bytes = read_peak_rss();
 }
 
@@ -112,7 +112,7 @@ static int create(void)
                                   .rank = read_rank(),
                                   .pid = (uint32_t)getpid(),
                                   .parent_pid = (uint32_t)getppid(),
-                                  .ns_per_tick = 1,
+                                  .tick_length = TRACE_NANOSECOND,
                                   .start_ticks = clock_ticks(),
                                   .start_unix_ns = clock_ns(CLOCK_REALTIME)};
     memcpy(header.magic, TRACE_MAGIC, sizeof header.magic);

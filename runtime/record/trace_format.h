@@ -11,6 +11,7 @@
 #define TRACE_DIRECTORY_VARIABLE "NVGEN_TRACE"
 #define TRACE_SUFFIX ".nvt"
 #define TRACE_MAGIC "nvgentrc"
+#define TRACE_NANOSECOND (UINT64_C(1) << 32)
 
 /* Records start on a cache line, so that no two threads write to one. */
 enum { TRACE_FORMAT = 1, TRACE_ALIGNMENT = 64 };
@@ -28,7 +29,7 @@ struct trace_header {
     uint32_t flags;
     int32_t rank; /* in a parallel job, or -1 */
     uint32_t pid, parent_pid;
-    double ns_per_tick;
+    uint64_t tick_length; /* TRACE_NANOSECOND is 1 ns */
     uint64_t start_ticks;
     uint64_t start_unix_ns; /* the same moment, to line up processes and hosts */
     uint64_t exit_ticks;

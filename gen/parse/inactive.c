@@ -1,0 +1,53 @@
+/* A program built with other macros calls functions that this parse never saw, as gzopen64 is under
+ * _FILE_OFFSET_BITS=64. With the library's symbols at hand, they can at least be listed. */
+#include "parse/parser.h"
+
+static void add_function(struct parser *parser, struct file *file, const char *name,
+                         unsigned offset)
+{
+    struct function *function = NEW(struct function);
+    *function = (struct function){
+        .name = name,
+        .qualified_name = name,
+        .source = &file->source,
+        .place = place_at(parser, clang_getLocationForOffset(parser->clang, file->handle, offset)),
+        .obstacle = "inactive #if branch: pass the -D that declares it",
+        .c_linkage = true,
+        .is_public = true};
+    push(&function->symbols, {name, ROLE_PLAIN});
+    push(&parser->unit->functions, function);
+}
+
+static void scan(struct parser *parser, struct file *file, CXSourceRange range, struct map *known)
+{
+    CXToken *tokens;
+    unsigned count, offset;
+    clang_tokenize(parser->clang, range, &tokens, &count);
+    for (unsigned i = 0; i < count; i++) {
+        if (clang_getTokenKind(tokens[i]) != CXToken_Identifier)
+            continue;
+        const char *name = take(clang_getTokenSpelling(parser->clang, tokens[i]));
+        if (map_get(parser->request->defined, name) && map_add(known, name) &&
+            file_at(parser, clang_getTokenLocation(parser->clang, tokens[i]), &offset))
+            add_function(parser, file, name, offset);
+    }
+    clang_disposeTokens(parser->clang, tokens, count);
+}
+
+void find_inactive_functions(struct parser *parser)
+{
+    struct map known = {0};
+    each (function, parser->unit->functions) {
+        map_add(&known, (*function)->name);
+        each (symbol, (*function)->symbols)
+            map_add(&known, symbol->name);
+    }
+    each (file, parser->file_list) {
+        if (!(*file)->source.counts)
+            continue;
+        CXSourceRangeList *skipped = clang_getSkippedRanges(parser->clang, (*file)->handle);
+        for (unsigned i = 0; i < skipped->count; i++)
+            scan(parser, *file, skipped->ranges[i], &known);
+        clang_disposeSourceRangeList(skipped);
+    }
+}

@@ -1,0 +1,63 @@
+#!/usr/bin/env bash
+# Prints the instructions that one call gains over the plain library, counted by callgrind. Each
+# figure is the difference between two loop lengths, which cancels start-up and the first call.
+# With the argument `wrappers`, the hand-written peers and the tool's column are left out.
+set -euo pipefail
+here=$(cd "$(dirname "$0")" && pwd)
+nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
+nvtx=$("$here/../../.ci/locate" nvtx)
+only=${1:-}
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH
+
+# per_call PROGRAM FUNCTION [VARIABLE=VALUE...]
+per_call() {
+    for count in 10000 20000; do
+        env "${@:3}" valgrind -q --tool=callgrind --callgrind-out-file=$count "./$1" "$2" $count
+    done
+    awk '/^summary:/ { total[FILENAME] = $2 } END { printf "%.0f", (total[20000] - total[10000]) / 10000 }' 10000 20000
+}
+
+# row TITLE PROGRAM PLAIN FUNCTION
+row() {
+    local plain tool=NVTX_INJECTION64_PATH=$PWD/tool.so off=- on=-
+    plain=$(per_call "$3" "$4")
+    if [[ $1 == nvgen* ]]; then
+        off=$(printf %+d $(($(per_call "$2" "$4" "$tool" NVGEN_LEVEL=none) - plain)))
+    fi
+    if [ -z "$only" ]; then
+        on=$(printf %+d $(($(per_call "$2" "$4" "$tool") - plain)))
+    fi
+    printf '| %-44s | %+7d | %9s | %9s |\n' "$1" $(($(per_call "$2" "$4") - plain)) "$off" "$on"
+}
+
+cc -O2 -shared -fPIC -isystem "$nvtx" "$here/idle_tool.c" -o tool.so
+cc -O2 -c "$here/loop.c"
+c++ -O2 -c "$here/work.cpp"
+c++ -O2 -shared -fPIC "$here/work.cpp" -o libwork.so
+"$nvgen" build --quiet --all -o link "$here/work.h"
+"$nvgen" build --quiet --all -o preload --mode preload "$here/work.h"
+cc loop.o work.o -o static
+cc loop.o "$PWD/libwork.so" -o shared
+cc loop.o @link/work.ldflags work.o -o link-static
+cc loop.o @link/work.ldflags "$PWD/libwork.so" -o link-shared
+cc loop.o @preload/work.ldflags "$PWD/libwork.so" -o preloaded
+
+printf '| %-44s | no tool | range off | idle tool |\n' 'instructions that a call gains'
+echo '|---|--:|--:|--:|'
+row 'nvgen link, static, one argument' link-static static one
+row 'nvgen link, static, five arguments' link-static static five
+row 'nvgen link, static, large struct result' link-static static big
+row 'nvgen link, static, variadic' link-static static variadic
+row 'nvgen link, shared, one argument' link-shared shared one
+row 'nvgen preload, one argument' preloaded shared one
+[ -z "$only" ] || exit 0
+
+c++ -O2 -isystem "$nvtx" -DBY_HAND=1 loop.o "$here/work.cpp" -o hand-c
+row 'by hand, nvtxRangePushA and nvtxRangePop' hand-c static one
+if [ -e "$nvtx/nvtx3/nvtx3.hpp" ]; then
+    c++ -O2 -isystem "$nvtx" -DBY_HAND=2 loop.o "$here/work.cpp" -o hand-cxx
+    row 'by hand, NVTX3_FUNC_RANGE_IN' hand-cxx static one
+fi

@@ -1,0 +1,69 @@
+#!/usr/bin/env bats
+# The examples, and the commands in the README and the manual.
+# shellcheck disable=SC2154,SC2016
+
+load support/common
+
+use_example() {
+    cp -r "$ROOT/examples/$1"/. .
+    make -s clean
+}
+
+@test "geo: the Make include builds once, follows its header and options, and switches off" {
+    use_example geo
+    make -j2
+    make -q
+    nvgen run -- ./app
+    same "$(nvgen report --format json | jq -r '.ranges[] | select(.label == "Geo::mesh::refine") | .domain')" Geo
+    touch -d '+1 hour' include/geo.h
+    run -1 make -q
+    sed -i 's/nvgen: scoped$/nvgen: mark/' include/geo.h
+    make
+    make -q
+    spy ./app
+    has "$(shape)" '!Geo::mesh::refine'
+    sed -i 's|include/geo.h))|include/geo.h,--domain Other))|' Makefile
+    make
+    spy ./app
+    has "$(cat spy.log)" $'\tOther\t'
+    make NVGEN=0
+    make -q NVGEN=0
+    lacks "$(nm app; readelf -d app)" nvgen
+    make
+    has "$(nm app)" __wrap_geo_mesh_refine
+}
+
+@test "ship: a C program and Python get ranges with no step of theirs" {
+    use_example ship
+    make
+    nvgen run -- ./app
+    same "$(calls Stats::mean)" 1
+    same "$(nvgen run -- "$PYTHON" client.py)" "$(./app)"
+    same "$(calls Stats::mean) $(calls Stats::sum)" "1 1"
+}
+
+@test "curand: the same numbers with and without wrappers" {
+    need_cuda
+    use_example curand
+    make
+    same "$(nvgen run -- ./wrapped)" "$(./plain)"
+    same "$(calls curand::GenerateUniform)" 3
+    run -0 --separate-stderr nvgen run --all curand.h -- ./plain
+    same "$output" "$(./plain)"
+    same "$(calls curand::GenerateUniform)" 3
+    has "$stderr" "nsys profile -t cuda,nvtx"
+}
+
+# Blocks marked `sh` run, a page's in one directory that holds the geo example; `console` ones do not.
+@test "the commands in the README and the manual work" {
+    for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
+        mkdir "$BATS_TEST_TMPDIR/${page##*/}"
+        cd "$BATS_TEST_TMPDIR/${page##*/}"
+        cp "$ROOT"/examples/geo/{include/geo.h,geo.c,main.c} .
+        cc -c main.c geo.c
+        ar rc libgeo.a geo.o
+        sed -n '/^```sh$/,/^```$/{/^```/!p}' "$page" >page.sh
+        LIBRARY_PATH=$PWD bash -eux page.sh
+    done
+    [ -d "$BATS_TEST_TMPDIR/README.md/nvgen.trace" ]
+}

@@ -1,0 +1,199 @@
+#!/usr/bin/env bats
+# nvgen run, the recorder, and nvgen report.
+# shellcheck disable=SC2154,SC2016
+
+load support/common
+
+report() {
+    nvgen report --format json "${2:-nvgen.trace}" | jq -c "$1"
+}
+
+TREE='def show: map("\(.label)*\(.calls)(\(.children | show))") | sort | join(""); .tree | show'
+
+use_plain_geo() {
+    use_geo
+    cc main.o -L. -lgeo -o app
+}
+
+use_hazards() {
+    cp "$CASES"/hazards/* .
+    nvgen build hz.h
+    cc -c hz.c
+    c++ -I"$BUILD/include" main.cpp @nvgen.out/Hz.ldflags hz.o -o app
+}
+
+@test "run keeps stdout, prints the tree on stderr, and report prints it again" {
+    use_plain_geo
+    run -0 --separate-stderr nvgen run geo.h -- ./app
+    same "$output" "12 1.5 2 12 7"
+    grep -E ' 1  Geo::mesh::refine$' <<<"$stderr"
+    grep -E ' 2    Geo::mesh::split$' <<<"$stderr"
+    has "$stderr" "Geo::solve [Solver]"
+    same "$(nvgen report --view top-down nvgen.trace)" "$stderr"
+    same "$(report "$TREE")" '"Geo::mesh::create*1()Geo::mesh::refine*1(Geo::mesh::split*2())"'
+    same "$(report '[.format, .processes, .memory, .problems, .peak_rss_bytes > 100000]')" '[1,1,[],[],true]'
+    same "$(report '.ranges[] | select(.kind != "scoped") | [.domain, .label, .calls]')" '["Solver","Geo::solve",1]
+["Geo","Geo::tick",1]'
+    nvgen report --format json -o saved.json nvgen.trace
+    same "$(jq .processes saved.json)" 1
+}
+
+@test "run passes on stdin, the exit status and signals" {
+    same "$(nvgen run -- cat <<<hello)" hello
+    run -7 nvgen run -- sh -c 'exit 7'
+    run -139 nvgen run -- sh -c 'kill -SEGV $$'
+    run -5 nvgen run -- sh -c 'trap "exit 5" TERM; kill $PPID; while :; do sleep 0.1; done'
+    refuses 127 "cannot run 'no-such-program'" nvgen run -- no-such-program
+}
+
+@test "self and total time add up, and recursion counts once" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <unistd.h>
+int main(void) {
+    nvtxRangePushA("outer");
+    nvtxRangePushA("outer");
+    nvtxRangePushW(L"inn\u00e9r");
+    usleep(20000);
+    nvtxRangePop(), nvtxRangePop(), nvtxRangePop();
+}
+END
+    cc -I"$NVTX" main.c -o app
+    nvgen run -- ./app
+    same "$(report "$TREE")" '"outer*1(outer*1(innér*1()))"'
+    same "$(report '.tree[0] as $top | .ranges[0] | [.label, .calls, .total_ns == $top.total_ns]')" '["outer",2,true]'
+    same "$(report '([.ranges[].self_ns] | add) == .tree[0].total_ns and .ranges[1].total_ns >= 19000000')" true
+}
+
+@test "misuse of NVTX shows under problems" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+int main(void) {
+    nvtxDomainHandle_t domain = nvtxDomainCreateA("D");
+    nvtxRangeId_t id = nvtxRangeStartA("span");
+    nvtxDomainRangeEnd(domain, id);
+    nvtxRangeEnd(id);
+    nvtxRangePushA("open");
+    nvtxDomainRangePop(domain);
+}
+END
+    cc -I"$NVTX" main.c -o app
+    nvgen run -- ./app
+    same "$(report '[.problems[] | [.kind, .domain, .label, .count]] | sort')" \
+        '[["unclosed","","open",1],["unknown_end","","",1],["unmatched_pop","D","",1],["wrong_domain","","span",1]]'
+}
+
+@test "the recorder adds up threads, survives kill -9, and counts a forked call once" {
+    use_hazards
+    nvgen run -- ./app threads
+    same "$(report "$TREE")" '"Hz::call*800(Hz::variadic*800(Hz::leaf*800()))"'
+    run -137 nvgen run -- ./app kill
+    same "$(calls Hz::leaf)" 2
+    same "$(report '.problems')" '[{"kind":"unclosed","domain":"Hz","label":"Hz::call","count":1}]'
+    nvgen run -- ./app fork_inside
+    same "$(report "[.processes, .problems, ($TREE)]")" '[2,[],"Hz::call*1(Hz::leaf*2())Hz::leaf*3()"]'
+    for scenario in errno forks signals recursion; do
+        nvgen run --quiet -- ./app $scenario
+        has "$(nvgen report --format json)" '"problems": []'
+    done
+}
+
+@test "a trace's size follows the paths, not the calls or the threads" {
+    use_geo
+    cat >main.c <<'END'
+#include <pthread.h>
+int geo_tick(int);
+static void *work(void *none) { for (int i = 0; i < 1000; i++) geo_tick(i); return none; }
+int main(void) { pthread_t t; for (int i = 0; i < 1000; i++) pthread_create(&t, 0, work, 0), pthread_join(t, 0); }
+END
+    cc main.c -L. -lgeo -o app
+    nvgen run geo.h -- ./app
+    same "$(calls Geo::tick)" 1000000
+    [ "$(cat nvgen.trace/* | wc -c)" -lt 70000 ]
+}
+
+@test "a file that cannot grow gives truncated, and the program runs on" {
+    use_hazards
+    nvgen run --quiet -- sh -c 'ulimit -f 128 && exec ./app recursion'
+    has "$(nvgen report --format json | tail -1)" '"kind": "truncated"'
+}
+
+@test "wrappers are cached, and a changed header or flag renews them" {
+    use_plain_geo
+    printf '#!/bin/sh\necho "$*" >>compiles\nexec cc "$@"\n' >logging-cc
+    chmod +x logging-cc
+    export CC=$PWD/logging-cc
+    nvgen run geo.h -- ./app
+    rm compiles
+    nvgen run -o other geo.h -- ./app
+    [ ! -e compiles ]
+    same "$(calls Geo::mesh::refine other)" 1
+    sed -i 's/name=Geo/name=geo/' geo.h
+    nvgen run geo.h -- ./app
+    same "$(calls geo::mesh::refine)" 1
+    nvgen run --all geo.h -- ./app
+    same "$(calls geo::version)" 1
+}
+
+@test "run says so when the wrappers got no call" {
+    use_geo
+    cc main.o geo.c -o app
+    refuses 0 "the wrappers of Geo got no call" nvgen run geo.h -- ./app
+    has "$output" "static linking"
+}
+
+@test "under another tool, run only adds the wrappers" {
+    use_plain_geo
+    spy nvgen run geo.h -- ./app
+    same "$(shape)" "$GEO_INNER"
+    [ ! -e nvgen.trace ]
+}
+
+@test "an earlier trace moves aside, and nothing else is touched" {
+    use_plain_geo
+    nvgen run geo.h -- ./app
+    nvgen run -- true
+    same "$(calls Geo::tick nvgen.trace.old) $(calls Geo::tick)" "1 0"
+    touch nvgen.trace.old/notes
+    refuses 1 "no part of a trace" nvgen run -- touch ran
+    mkdir mine
+    touch mine/notes
+    refuses 1 "is not a trace" nvgen run -o mine -- touch ran
+    refuses 1 "is not a trace" nvgen run -o geo.h -- touch ran
+    same "$(ls mine)" notes
+    [ -e nvgen.trace.old/notes ]
+    [ ! -e ran ]
+}
+
+@test "a damaged, foreign or newer file is named, and the others are still reported" {
+    use_plain_geo
+    nvgen run geo.h -- ./app
+    good=$(echo nvgen.trace/*.nvt)
+    echo junk >nvgen.trace/foreign.nvt
+    head -c 400 "$good" >nvgen.trace/short.nvt
+    cp "$good" nvgen.trace/newer.nvt
+    printf '\x02' | dd of=nvgen.trace/newer.nvt bs=1 seek=8 conv=notrunc
+    refuses 1 "foreign.nvt: error: this is not a file that nvgen recorded" nvgen report nvgen.trace
+    has "$output" "short.nvt: error: this file is damaged"
+    has "$output" "newer.nvt: error: this file has format 2"
+    has "$output" "Geo::mesh::split"
+    refuses 1 "is not a trace" nvgen report .
+    refuses 1 "there is no trace 'none'" nvgen report none
+}
+
+@test "a stored trace of each format opens whole" {
+    for trace in "$ROOT"/tests/traces/format-*/; do
+        same "$(report "$TREE" "$trace")" '"Geo::mesh::create*1()Geo::mesh::refine*1(Geo::mesh::split*2())"'
+        same "$(report '[.ranges[] | [.label, .calls, .total_ns]]' "$trace")" "$(cat "${trace%/}.ranges")"
+    done
+}
+
+@test "recording leaves the floating-point flags alone, and a closed pipe the status" {
+    use_geo
+    printf '#include <fenv.h>\nint geo_tick(int); int main(void) { geo_tick(0); return fetestexcept(FE_ALL_EXCEPT); }' >main.c
+    cc main.c -L. -lgeo -lm -o app
+    nvgen run geo.h -- ./app
+    same "$(calls Geo::tick)" 1
+    nvgen run geo.h -- sh -c './app; sleep 0.2' 2>&1 | true
+    same "${PIPESTATUS[0]}" 0
+}
