@@ -45,7 +45,7 @@ static inline void close_top(struct nvgen_thread *thread)
     if (LIKELY(range->kind == NVGEN_KIND_SCOPED)) {
         thread->depth--;
         TOOL(nvtxDomainRangePop)(range->domain);
-    } else {
+    } else if (range->kind == NVGEN_KIND_UNIQUE) {
         TOOL(nvtxDomainRangeEnd)(range->domain, frame->id);
     }
 }
@@ -128,12 +128,15 @@ bool nvgen_thread_open(struct nvgen_thread *thread, const struct nvgen_range *ra
     if (thread->top == thread->last && !grow(thread))
         return false;
     struct nvgen_frame *frame = thread->top + 1;
-    *frame = (struct nvgen_frame){.position = position};
+    frame->position = position;
+    frame->range = NULL;
+    frame->subject = 0;
     thread->top = frame;
     if (!range)
         return true;
     if (range->kind == NVGEN_KIND_MARK) {
         TOOL(nvtxDomainMarkEx)(range->domain, &range->attributes);
+        frame->range = range;
     } else if (range->kind == NVGEN_KIND_UNIQUE) {
         frame->id = TOOL(nvtxDomainRangeStartEx)(range->domain, &range->attributes);
         frame->range = range;

@@ -8,10 +8,13 @@
 /* A traced call in progress. Stacks grow down, so inner calls have lower positions. */
 struct nvgen_frame {
     uintptr_t position;
-    const struct nvgen_range *range; /* null if there is nothing to end */
+    const struct nvgen_range *range; /* null if nothing began */
     nvtxRangeId_t id;
-    uintptr_t subject; /* by role: the object under construction, or the adjustor's code */
-    bool adjustor;
+    /* How to know this call when it goes on through another of the function's symbols. */
+    uintptr_t subject; /* the object being built or destroyed, or the adjustor's code; or 0 */
+    bool is_adjustor;
+    intptr_t adjustment; /* of `this`; 0 if only the object's table knows it */
+    uintptr_t arguments[2];
 };
 
 enum { RETURN_BUCKETS = 128, ANSWERS = 32 };

@@ -27,7 +27,7 @@ struct jump {
 struct call {
     uintptr_t stack;
     const void *caller;
-    uintptr_t first_argument;
+    uintptr_t arguments[2];
     bool tail; /* a function under the thunk jumped here, so the way back is set up already */
 };
 
@@ -35,7 +35,7 @@ extern const char nvgen_thunk_return[] __attribute__((visibility("hidden")));
 extern const char nvgen_thunk_wide_return[] __attribute__((visibility("hidden")));
 
 struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void *caller,
-                              uintptr_t first_argument);
+                              uintptr_t first_argument, uintptr_t second_argument);
 void nvgen_thunk_leave(struct nvgen_return *way_back);
 
 static uintptr_t part(const int32_t *offset)
@@ -71,19 +71,61 @@ static struct nvgen_return *take_way_back(struct nvgen_thread *thread, uintptr_t
     return found;
 }
 
-/* Whether the innermost range is this very call, come in through another of its symbols. */
+/* `this` is the second argument where the first is the address for the result. */
+static bool has_adjusted_this(const struct nvgen_frame *outer, const struct call *call)
+{
+    uintptr_t first = call->arguments[0] - outer->arguments[0];
+    uintptr_t second = call->arguments[1] - outer->arguments[1];
+    return !outer->adjustment || (first ? first : second) == (uintptr_t)outer->adjustment;
+}
+
+/* Whether the innermost range is this very call, come in through another of its symbols. An
+ * adjustor need not come back here: it may jump past the wrapper, or hold a copy of the function.
+ */
 static bool continues(const struct nvgen_frame *outer, const struct nvgen_range *range, int role,
                       const struct call *call)
 {
     if (outer->range != range || !outer->subject)
         return false;
-    if (role == NVGEN_ROLE_STRUCTOR && outer->subject == call->first_argument)
-        return true;
-    return outer->adjustor &&
+    if (!outer->is_adjustor)
+        return role == NVGEN_ROLE_STRUCTOR && outer->subject == call->arguments[0];
+    return role == NVGEN_ROLE_PLAIN && has_adjusted_this(outer, call) &&
            (call->tail || (uintptr_t)call->caller - outer->subject < ADJUSTOR_BYTES);
 }
 
-static struct jump trace(struct nvgen_route route, int role, const struct call *call)
+/* From a name that starts "_ZThn16_" or, with a covariant result, "_ZTchn16_". */
+static intptr_t adjustment_of(const struct nvgen_about *about)
+{
+    const char *at = (const char *)(about + 1) + sizeof "_ZT" - 1;
+    at += *at == 'c';
+    intptr_t bytes = 0;
+    if (at[0] == 'h' && at[1] == 'n')
+        for (at += 2; *at != '_'; at++)
+            bytes = 10 * bytes + (*at - '0');
+    return -bytes;
+}
+
+static void note_subject(struct nvgen_frame *frame, const struct nvgen_about *about, nvgen_fn real,
+                         const struct call *call)
+{
+    enum { OFFSET_TO_TOP = -2 }; /* in a virtual table */
+    uintptr_t object = call->arguments[0];
+    frame->is_adjustor = about->role == NVGEN_ROLE_ADJUSTOR;
+    frame->subject = 0;
+    if (about->role == NVGEN_ROLE_STRUCTOR) {
+        frame->subject = object;
+    } else if (about->role == NVGEN_ROLE_DESTRUCTOR_ADJUSTOR) {
+        frame->subject = object + (*(const uintptr_t *const *)object)[OFFSET_TO_TOP];
+    } else if (frame->is_adjustor) {
+        frame->subject = (uintptr_t)real;
+        frame->adjustment = adjustment_of(about);
+        frame->arguments[0] = object;
+        frame->arguments[1] = call->arguments[1];
+    }
+}
+
+static struct jump trace(struct nvgen_route route, const struct nvgen_about *about,
+                         const struct call *call)
 {
     struct jump jump = {route.real, NULL};
     struct nvgen_thread *thread = nvgen_thread();
@@ -92,25 +134,24 @@ static struct jump trace(struct nvgen_route route, int role, const struct call *
     const struct nvgen_range *range = route.range;
     uintptr_t position = position_of(call->stack);
     nvgen_thread_drop_abandoned(thread, position - call->tail);
-    if (range->kind == NVGEN_KIND_MARK) {
-        TOOL(nvtxDomainMarkEx)(range->domain, &range->attributes);
-        return jump;
-    }
-    if (!continues(thread->top, range, role, call)) {
+    /* A mark needs no frame, unless it must keep the function's other symbols from making theirs.
+     */
+    if (!continues(thread->top, range, about->role, call)) {
+        if (range->kind == NVGEN_KIND_MARK && about->role == NVGEN_ROLE_PLAIN) {
+            TOOL(nvtxDomainMarkEx)(range->domain, &range->attributes);
+            return jump;
+        }
         if (!call->tail && !(jump.way_back = take_way_back(thread, call->stack)))
             return jump;
         if (!nvgen_thread_open(thread, range, position))
             return jump;
     }
-    thread->top->adjustor = role == NVGEN_ROLE_ADJUSTOR;
-    thread->top->subject = role == NVGEN_ROLE_ADJUSTOR   ? (uintptr_t)route.real
-                           : role == NVGEN_ROLE_STRUCTOR ? call->first_argument
-                                                         : 0;
+    note_subject(thread->top, about, route.real, call);
     return jump;
 }
 
 struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void *caller,
-                              uintptr_t first_argument)
+                              uintptr_t first_argument, uintptr_t second_argument)
 {
     const struct nvgen_parts parts = {
         (struct nvgen_site *)part(record),
@@ -120,7 +161,9 @@ struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void
         (nvgen_fn *)part(record + 4),
         (nvgen_fn)part(record + 5),
     };
-    struct call call = {stack, caller, first_argument,
+    struct call call = {stack,
+                        caller,
+                        {first_argument, second_argument},
                         caller == nvgen_thunk_return || caller == nvgen_thunk_wide_return};
     if (!nvgen_busy_begin(stack))
         return (struct jump){nvgen_real(&parts, caller), NULL};
@@ -133,7 +176,7 @@ struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void
     } else {
         struct nvgen_route route = nvgen_route(&parts, caller);
         if (route.range && !route.typed)
-            jump = trace(route, parts.about->role, &call);
+            jump = trace(route, parts.about, &call);
         else
             jump.target = route.range ? parts.traced : route.real;
     }

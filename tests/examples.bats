@@ -33,6 +33,13 @@ use_example() {
     has "$(nm app)" __wrap_geo_mesh_refine
 }
 
+@test "cxx: an annotated class, with virtual calls and a constructor" {
+    use_example cxx
+    make
+    same "$(nvgen run shapes.hpp -- ./app)" "$(./app)"
+    same "$(calls Shapes::Circle::area) $(calls Shapes::Canvas::add) $(calls Shapes::Canvas::Canvas)" "2 3 1"
+}
+
 @test "ship: a C program and Python get ranges with no step of theirs" {
     use_example ship
     make

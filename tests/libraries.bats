@@ -62,3 +62,19 @@ compiles_clean() {
     compiles_clean cublas_v2.h -lcublas
     has " $(labels --all --name cuda cuda_runtime_api.h) " " cuda::Stream::Create "
 }
+
+@test "sqlite3_mprintf and gzprintf get ranges and give the same results" {
+    cat >main.c <<'END'
+#include <sqlite3.h>
+#include <stdio.h>
+#include <zlib.h>
+int main(void) {
+    gzFile out = gzdopen(1, "wT");
+    gzprintf(out, "%s %Lg %d %d %d %d %d %g\n", sqlite3_mprintf("%q %d %.2f %d %d %d %d %lld", "it's", 1, 2.5, 3, 4, 5, 6, 7LL), 1.5L, 1, 2, 3, 4, 5, 6.5);
+    return gzclose(out);
+}
+END
+    cc main.c -lsqlite3 -lz -o app
+    same "$(nvgen run --all --name both sqlite3.h zlib.h -- ./app)" "it''s 1 2.50 3 4 5 6 7 1.5 1 2 3 4 5 6.5"
+    same "$(calls both::sqlite3_mprintf) $(calls both::gzprintf)" "1 1"
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The command line, the files that come out, and what bad input does.
-# shellcheck disable=SC2154,SC2016
+# shellcheck disable=SC2154,SC2016,SC1003
 
 load support/common
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Every C declarator is forwarded unchanged.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2034
 
 load support/common
 

@@ -3,7 +3,7 @@
 TESTS ?= $(wildcard tests/*.bats)
 export NVGEN_BUILD := $(abspath $(BUILD))
 
-.PHONY: demo test test-nsys test-support bench lint format check-types check-format check-shell
+.PHONY: demo test test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -14,6 +14,13 @@ test: test-support ## run the tests, or the suites in TESTS
 
 test-nsys: all ## check the ranges under Nsight Systems
 	@tests/run tests/nsys/nsys.bats
+
+test-qt: test-support ## wrap Qt Core and run a client
+	@tests/run tests/qt/qt.bats
+
+SEEDS ?= 100
+test-differential: test-support ## compare wrapped and plain calls of SEEDS sets of random signatures
+	@DIFFERENTIAL_SEEDS=$(SEEDS) tests/run tests/differential.bats
 
 bench: all ## measure what a call costs
 	@tests/bench/instructions.sh
@@ -58,6 +65,9 @@ tidy/runtime/%: runtime/%
 
 tidy/examples/curand/%: examples/curand/%
 	$(if $(wildcard $(NVTX_INCLUDE)/curand.h),$(call tidy,$(OTHER_FLAGS)),@echo 'skipped: $< needs the CUDA Toolkit')
+
+tidy/%.cpp: %.cpp
+	$(call tidy,-std=c++17 $(OTHER_FLAGS))
 
 tidy/%: %
 	$(call tidy,$(OTHER_FLAGS))

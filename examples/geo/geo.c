@@ -36,7 +36,8 @@ int geo_mesh_refine(geo_mesh *mesh, int levels)
             edges[2 * cell + 1] = edge(mesh, cell);
         }
         free(mesh->edges);
-        *mesh = (geo_mesh){2 * mesh->cells, edges};
+        mesh->edges = edges;
+        mesh->cells *= 2;
     }
     return mesh->cells;
 }

@@ -53,7 +53,7 @@ static strings flags_for(enum language language, strings flags)
     return kept;
 }
 
-static struct unit *parse_as(enum language language, struct parse_request request)
+static struct unit *parse_once(enum language language, struct parse_request request)
 {
     static const char *own_headers;
     request.language = language;
@@ -69,6 +69,26 @@ static struct unit *parse_as(enum language language, struct parse_request reques
     push_all(&request.flags, STRINGS("-idirafter", own_headers, "-D__malloc__(...)=__malloc__"));
     struct unit *again = load_parser()(&request);
     return again->lacks_header ? unit : again;
+}
+
+/* A header may need a newer or an older C++ than the parser's own choice, unless the user has made
+ * one. */
+static struct unit *parse_as(enum language language, struct parse_request request)
+{
+    static const char *const standards[] = {"-std=gnu++20", "-std=gnu++14"};
+    struct unit *unit = parse_once(language, request);
+    strings flags = flags_for(language, request.flags);
+    bool chosen = language == LANGUAGE_C;
+    each (flag, flags)
+        chosen |= starts_with(*flag, "-std=");
+    for (size_t i = 0; i < COUNT(standards) && unit->errors && !unit->lacks_header && !chosen;
+         i++) {
+        request.flags = STRINGS(standards[i]);
+        push_all(&request.flags, flags);
+        struct unit *other = parse_once(language, request);
+        unit = other->errors ? unit : other;
+    }
+    return unit;
 }
 
 /* A header may also hide all that it has behind __cplusplus. */

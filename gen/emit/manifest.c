@@ -10,13 +10,14 @@ static void put_site(json_t *object, const struct site *site)
     const struct function *function = site->function;
     put_text(object, "name", function->qualified_name);
     json_t *symbols = put_array(object, "symbols");
-    if (site->reason)
-        each (symbol, function->symbols)
+    each (symbol, function->symbols)
+        if (site->reason && !symbol->guessed)
             add_text(symbols, symbol->name);
-    else
-        each (entry, site->entries)
-            if (entry == site->entries.items || entry->symbol.name != entry[-1].symbol.name)
-                add_text(symbols, entry->symbol.name);
+    each (entry, site->entries)
+        if (!site->reason && !entry->symbol.guessed &&
+            (entry == site->entries.items || entry->symbol.name != entry[-1].symbol.name))
+            add_text(symbols, entry->symbol.name);
+    put_text(object, "parameters", function->parameter_list);
     put_text(object, "file", function->place.file);
     put_number(object, "line", function->place.line);
     if (!site->reason) {
@@ -117,11 +118,11 @@ buffer emit_listing(const struct plan *plan, strings roots)
     int place_width = 0, name_width = 0;
     each (site, plan->sites) {
         widen(&place_width, place_of(site));
-        widen(&name_width, site->function->qualified_name);
+        widen(&name_width, full_name(site->function));
     }
     each (site, plan->sites)
         appendf(&out, "%-*s  %-*s  %s\n", place_width, place_of(site), name_width,
-                site->function->qualified_name, outcome_of(plan, site));
+                full_name(site->function), outcome_of(plan, site));
     each (annotation, plan->unit->annotations)
         if (is_inactive(*annotation))
             appendf(&out, "%s:%u: annotation in an inactive #if branch\n",

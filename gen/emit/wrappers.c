@@ -51,11 +51,13 @@ static void put_signature(json_t *values, const struct signature *signature)
 static void put_entry(json_t *values, const struct plan *plan, const struct site *site,
                       const struct entry *entry)
 {
-    static const char *const roles[] = {"PLAIN", "LOADER", "STRUCTOR", "ADJUSTOR"};
+    static const char *const roles[] = {"PLAIN", "LOADER", "STRUCTOR", "ADJUSTOR",
+                                        "DESTRUCTOR_ADJUSTOR"};
     const struct function *function = site->function;
     const char *id = id_of(entry), *symbol = entry->symbol.name;
     put_bytes(values, "file", function->place.file);
     put_number(values, "line", function->place.line);
+    put_text(values, "overload", function->parameter_list);
     put_bytes(values, "id", id);
     put_bytes(values, "symbol", symbol);
     put_bytes(values, "version", entry->version ? entry->version : "");

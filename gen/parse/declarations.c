@@ -3,7 +3,7 @@
 
 struct walk {
     struct parser *parser;
-    bool in_template, hidden;
+    bool in_template;
 };
 
 struct cursor_entry {
@@ -46,10 +46,21 @@ static bool is_function(CXCursor cursor)
            cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_FunctionTemplate;
 }
 
+/* It, or a class around it, is private or protected. */
 static bool is_hidden(CXCursor cursor)
 {
+    CXCursor parent = clang_getCursorSemanticParent(cursor);
+    if (!is_class(parent))
+        return false;
     enum CX_CXXAccessSpecifier access = clang_getCXXAccessSpecifier(cursor);
-    return access == CX_CXXPrivate || access == CX_CXXProtected;
+    return access == CX_CXXPrivate || access == CX_CXXProtected || is_hidden(parent);
+}
+
+static bool is_templated(CXCursor cursor)
+{
+    return clang_isDeclaration(cursor.kind) &&
+           (cursor.kind == CXCursor_FunctionTemplate || is_class_template(cursor) ||
+            is_templated(clang_getCursorSemanticParent(cursor)));
 }
 
 /* The innermost class or namespace that `cursor` is or lies in. */
@@ -89,8 +100,7 @@ static void note_function(const struct walk *walk, CXCursor cursor, struct file 
         entity = *slot = NEW(struct entity);
         entity->first = cursor;
         entity->function = NEW(struct function);
-        entity->is_hidden =
-            cursor.kind != CXCursor_FunctionDecl && (walk->hidden || is_hidden(cursor));
+        entity->is_template = true;
         push(&parser->entities, entity);
     }
     if (!entity->file || (file->source.in_scope && !entity->file->source.in_scope)) {
@@ -98,7 +108,8 @@ static void note_function(const struct walk *walk, CXCursor cursor, struct file 
         entity->file = file;
     }
     entity->last = cursor;
-    entity->is_template |= walk->in_template || cursor.kind == CXCursor_FunctionTemplate;
+    /* A template's friend depends on its parameters, unless it is declared outside as well. */
+    entity->is_template &= walk->in_template || is_templated(cursor);
     entity->is_inline |= clang_Cursor_isFunctionInlined(cursor);
     if (file->mentions_nvgen)
         add_target(parser, file, cursor,
@@ -132,14 +143,16 @@ static void enter_scope(const struct walk *walk, CXCursor cursor, struct file *f
     bool is_namespace = cursor.kind == CXCursor_Namespace;
     if (parser->unit->language == LANGUAGE_C || !(is_namespace || clang_isCursorDefinition(cursor)))
         return;
-    if (is_class_template(cursor) && !file->source.in_scope && !file->mentions_nvgen)
+    /* Beyond the scope only a library's classes count, and the standard templates are not those. */
+    if (!file->source.in_scope && !file->mentions_nvgen && !is_namespace &&
+        (!parser->request->defined ||
+         (strstr(file->source.path, "/c++/") && is_class_template(cursor))))
         return;
     if (file->mentions_nvgen)
         add_target(parser, file, cursor,
                    (struct target){0, offset, is_namespace ? TARGET_NAMESPACE : TARGET_CLASS,
                                    &scope_for(parser, cursor)->annotations});
-    struct walk inner = {parser, walk->in_template || is_class_template(cursor),
-                         walk->hidden || is_hidden(cursor)};
+    struct walk inner = {parser, walk->in_template || is_class_template(cursor)};
     clang_visitChildren(cursor, visit, &inner);
 }
 
@@ -186,7 +199,7 @@ static bool library_defines(const struct parser *parser, struct entity *entity)
 {
     if (!parser->request->defined || entity->is_inline || entity->is_template)
         return false;
-    read_linkage(entity, parser->unit->language);
+    read_linkage(entity);
     each (symbol, entity->function->symbols)
         if (map_get(parser->request->defined, symbol->name))
             return true;
@@ -206,6 +219,15 @@ static bool is_annotated(struct parser *parser, const struct entity *entity)
     return false;
 }
 
+static const char *parameter_list(CXCursor cursor)
+{
+    static const char *const qualifiers[] = {"", " &", " &&"};
+    const char *shown = take(clang_getCursorDisplayName(cursor));
+    const char *list = strchr(shown + strnlen(shown, strlen(name_of(cursor))), '(');
+    return format("%s%s%s", list ? list : "", clang_CXXMethod_isConst(cursor) ? " const" : "",
+                  qualifiers[clang_Type_getCXXRefQualifier(clang_getCursorType(cursor))]);
+}
+
 static void describe(struct parser *parser, struct entity *entity)
 {
     struct function *function = entity->function;
@@ -214,8 +236,10 @@ static void describe(struct parser *parser, struct entity *entity)
     function->qualified_name = qualify(function->scope, function->name);
     function->source = &entity->file->source;
     function->place = place_at(parser, clang_getCursorLocation(entity->shown));
-    function->is_public = !entity->is_hidden;
-    read_linkage(entity, parser->unit->language);
+    function->is_public = !is_hidden(entity->first);
+    if (parser->unit->language != LANGUAGE_C)
+        function->parameter_list = parameter_list(entity->first);
+    read_linkage(entity);
     read_signature(parser, entity);
     push(&parser->unit->functions, function);
 }
@@ -227,7 +251,12 @@ void choose_functions(struct parser *parser)
         entity->in_scope = entity->file->source.in_scope || library_defines(parser, entity);
         entity->file->source.counts |= entity->in_scope;
     }
-    each (entity, parser->entities)
-        if ((*entity)->in_scope || is_annotated(parser, *entity))
-            describe(parser, *entity);
+    /* The library cannot vouch for what has no symbol, but its headers can. */
+    each (at, parser->entities) {
+        struct entity *entity = *at;
+        bool beside_library =
+            entity->file->source.counts && (entity->is_inline || entity->is_template);
+        if (entity->in_scope || beside_library || is_annotated(parser, entity))
+            describe(parser, entity);
+    }
 }

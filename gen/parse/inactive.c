@@ -14,7 +14,7 @@ static void add_function(struct parser *parser, struct file *file, const char *n
         .obstacle = "inactive #if branch: pass the -D that declares it",
         .c_linkage = true,
         .is_public = true};
-    push(&function->symbols, {name, ROLE_PLAIN});
+    push(&function->symbols, {name, ROLE_PLAIN, false});
     push(&parser->unit->functions, function);
 }
 

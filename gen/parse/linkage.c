@@ -1,26 +1,164 @@
+/* A function's name and symbols, or why it has none to wrap. */
 #include "parse/parser.h"
+
+/* Enough for a class with 1 KiB of bases. */
+enum { MOST_GUESSES = 128, WORD = 8, FIRST_CALL_OFFSET = 3 * WORD };
 
 const char *function_name(CXCursor cursor)
 {
-    return name_of(cursor);
+    const char *name = name_of(cursor);
+    enum CXCursorKind kind = cursor.kind == CXCursor_FunctionTemplate
+                                 ? clang_getTemplateCursorKind(cursor)
+                                 : cursor.kind;
+    if (kind != CXCursor_Constructor && kind != CXCursor_Destructor &&
+        kind != CXCursor_ConversionFunction)
+        return name;
+    buffer bare = {0};
+    for (int depth = 0; *name; name++) {
+        depth += *name == '<';
+        if (!depth)
+            push(&bare, *name);
+        depth -= *name == '>' && depth;
+    }
+    return text_of(bare);
 }
 
-void read_linkage(struct entity *entity, enum language language)
+static bool has_child(CXCursor cursor, enum CXCursorKind kind, const char *spelling)
+{
+    cursors children = clang_Cursor_hasAttrs(cursor) ? children_of(cursor) : (cursors){0};
+    each (child, children)
+        if (child->kind == kind && (!spelling || equal(name_of(*child), spelling)))
+            return true;
+    return false;
+}
+
+static const char *obstacle_of(const struct entity *entity)
+{
+    CXCursor cursor = entity->last;
+    if (entity->function->is_deleted)
+        return "deleted: it cannot be called";
+    if (has_child(cursor, CXCursor_CUDAGlobalAttr, NULL))
+        return "kernel: it is launched, and nsys -t cuda shows that";
+    if (has_child(cursor, CXCursor_CUDADeviceAttr, NULL) &&
+        !has_child(cursor, CXCursor_CUDAHostAttr, NULL))
+        return "device function: ranges are the host's";
+    if (entity->is_template)
+        return "template: use --mode overlay";
+    if (entity->is_inline)
+        return "inline: use --mode overlay";
+    if (clang_getCursorLinkage(cursor) != CXLinkage_External)
+        return "internal linkage: it has no symbol; use --mode overlay";
+    if (has_child(cursor, CXCursor_AnnotateAttr, "qt_signal"))
+        return "Qt signal: connect() knows it by its address, which a wrapper would change";
+    return NULL;
+}
+
+struct hierarchy {
+    bool branches, has_virtual_base, virtual_base_branches;
+    unsigned table_entries; /* at most this many virtual functions and bases */
+};
+
+static void survey(CXCursor class, struct hierarchy *hierarchy, bool in_virtual_base, int depth)
+{
+    /* An instantiation shows no members, but its template does. That may derive from itself. */
+    cursors members = children_of(class);
+    if (!members.count)
+        members = children_of(clang_getSpecializedCursorTemplate(class));
+    unsigned bases = 0;
+    each (member, members) {
+        hierarchy->table_entries +=
+            clang_CXXMethod_isVirtual(*member) || clang_isVirtualBase(*member);
+        if (member->kind != CXCursor_CXXBaseSpecifier)
+            continue;
+        hierarchy->branches |= ++bases > 1;
+        hierarchy->virtual_base_branches |=
+            in_virtual_base && bases > 1 && !clang_isVirtualBase(*member);
+        hierarchy->has_virtual_base |= clang_isVirtualBase(*member);
+        CXCursor base =
+            clang_getTypeDeclaration(clang_getCanonicalType(clang_getCursorType(*member)));
+        if (!clang_isDeclaration(base.kind))
+            hierarchy->branches = true; /* a template's parameter, which may be a pack */
+        else if (depth > 0)
+            survey(clang_getCursorDefinition(base), hierarchy,
+                   in_virtual_base || clang_isVirtualBase(*member), depth - 1);
+    }
+}
+
+static long long bytes_of_bases(CXCursor class)
+{
+    long long bytes = 0;
+    cursors members = children_of(class);
+    each (member, members)
+        if (member->kind == CXCursor_CXXBaseSpecifier) {
+            CXType base = clang_getCursorType(*member);
+            long long alignment =
+                clang_Type_getAlignOf(base) > WORD ? clang_Type_getAlignOf(base) : WORD;
+            bytes = (bytes + alignment - 1) / alignment * alignment + clang_Type_getSizeOf(base);
+        }
+    return bytes;
+}
+
+static void guess_adjustors(struct function *function, const char *offset)
+{
+    for (size_t i = 1; i < 3; i++) /* the complete and the deleting destructor */
+        push(&function->symbols,
+             {format("_ZT%s%s", offset, function->symbols.items[i].name + strlen("_Z")),
+              ROLE_DESTRUCTOR_ADJUSTOR, .guessed = true});
+}
+
+/* libclang names the adjustors of every virtual function but a destructor, and has no query for the
+ * offsets that are in their names. So each that the class could have is guessed: a preloaded symbol
+ * that nothing refers to does no harm. */
+static void guess_destructor_adjustors(struct function *function, CXCursor class)
+{
+    enum { DEEPEST_HIERARCHY = 12 };
+    struct hierarchy hierarchy = {0};
+    survey(class, &hierarchy, false, DEEPEST_HIERARCHY);
+    long long words = hierarchy.branches ? bytes_of_bases(class) / WORD : 0;
+    long long entries = hierarchy.has_virtual_base ? hierarchy.table_entries : 0;
+    function->guesses_fall_short =
+        words > MOST_GUESSES || entries > MOST_GUESSES || hierarchy.virtual_base_branches;
+    for (long long word = 1; word < words && word < MOST_GUESSES; word++)
+        guess_adjustors(function, format("hn%lld_", word * WORD));
+    for (long long entry = 0; entry < entries && entry < MOST_GUESSES; entry++)
+        guess_adjustors(function, format("v0_n%lld_", FIRST_CALL_OFFSET + entry * WORD));
+}
+
+static void read_member_symbols(struct function *function, CXCursor cursor)
+{
+    bool is_structor = cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor;
+    CXStringSet *names = clang_Cursor_getCXXManglings(cursor);
+    for (unsigned i = 0; names && i < names->Count; i++)
+        push(&function->symbols, {copy(clang_getCString(names->Strings[i])),
+                                  is_structor ? ROLE_STRUCTOR
+                                  : i         ? ROLE_ADJUSTOR
+                                              : ROLE_PLAIN,
+                                  false});
+    if (names)
+        clang_disposeStringSet(names);
+    if (cursor.kind == CXCursor_Destructor && function->symbols.count == 3)
+        guess_destructor_adjustors(function, clang_getCursorSemanticParent(cursor));
+}
+
+void read_linkage(struct entity *entity)
 {
     struct function *function = entity->function;
+    CXCursor cursor = entity->last;
     if (function->obstacle || function->symbols.count)
         return;
-    const char *symbol = NULL;
-    if (entity->is_template)
-        function->obstacle = "template: use --mode overlay";
-    else if (entity->is_inline)
-        function->obstacle = "inline: use --mode overlay";
-    else if (clang_getCursorLinkage(entity->last) != CXLinkage_External)
-        function->obstacle = "static: it has no symbol; use --mode overlay";
-    else if (starts_with(symbol = take(clang_Cursor_getMangling(entity->last)), "_Z") &&
-             language != LANGUAGE_C)
-        function->obstacle = "C++ linkage: only C functions can be wrapped";
-    else
-        push(&function->symbols, {symbol, ROLE_PLAIN});
-    function->c_linkage = true;
+    function->is_deleted = clang_getCursorAvailability(cursor) == CXAvailability_NotAvailable;
+    function->obstacle = obstacle_of(entity);
+    if (entity->is_template ||
+        entity->is_inline) /* mangling a template's member crashes libclang */
+        return;
+    function->is_virtual = clang_CXXMethod_isVirtual(cursor);
+    function->is_pure =
+        clang_CXXMethod_isPureVirtual(entity->first) && cursor.kind != CXCursor_Destructor;
+    if (function->is_virtual || cursor.kind == CXCursor_Constructor ||
+        cursor.kind == CXCursor_Destructor)
+        read_member_symbols(function, cursor);
+    if (!function->symbols.count)
+        push(&function->symbols, {take(clang_Cursor_getMangling(cursor)), ROLE_PLAIN, false});
+    function->c_linkage =
+        cursor.kind == CXCursor_FunctionDecl && !starts_with(function->symbols.items[0].name, "_Z");
 }

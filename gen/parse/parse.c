@@ -57,12 +57,18 @@ static strings clang_arguments(const struct parse_request *request)
             STRINGS("-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=gnu++17");
     if (is_file(CLANG_RESOURCE_DIR "/include/stddef.h"))
         push_all(&arguments, STRINGS("-resource-dir", CLANG_RESOURCE_DIR));
+    /* Qt insists on position-independent code, and lets tools mark its signals. */
+    if (request->language != LANGUAGE_C)
+        push_all(&arguments,
+                 STRINGS("-fPIC",
+                         "-DQT_ANNOTATE_ACCESS_SPECIFIER(kind)=__attribute__((annotate(#kind)))",
+                         "-DQT_ANNOTATE_FUNCTION(kind)=__attribute__((annotate(#kind)))"));
     each (flag, request->flags)
         if (starts_with(*flag, "-Wp,") ||
             !(starts_with(*flag, "-W") || starts_with(*flag, "-pedantic")))
             push(&arguments, *flag);
     /* An implicit int is how C reads a type that it does not know. */
-    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int", "-ferror-limit=0",
+    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int", "-ferror-limit=500",
                                  "-fno-spell-checking"));
     return arguments;
 }
@@ -96,6 +102,8 @@ static void read_complaint(struct parser *parser, CXDiagnostic diagnostic)
 
     if (!place.file && starts_with(text, "unknown argument"))
         return; /* one of gcc's */
+    if (starts_with(text, "too many errors") && parser->stopped++)
+        return;
     if (input >= 0 && not_found)
         text = format("cannot find '%s', as a path or among the include directories; name its "
                       "directory with -I, or its package with --pkg",
@@ -118,13 +126,14 @@ static void read_complaint(struct parser *parser, CXDiagnostic diagnostic)
     }
 }
 
+/* Asked for one by one, libclang may build the whole set again for each. */
 static void read_complaints(struct parser *parser)
 {
-    for (unsigned i = 0; i < clang_getNumDiagnostics(parser->clang); i++) {
-        CXDiagnostic diagnostic = clang_getDiagnostic(parser->clang, i);
+    CXDiagnosticSet set = clang_getDiagnosticSetFromTU(parser->clang);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(set); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(set, i);
         if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error)
             read_complaint(parser, diagnostic);
-        clang_disposeDiagnostic(diagnostic);
     }
 }
 

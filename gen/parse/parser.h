@@ -27,7 +27,7 @@ struct entity {
     CXCursor first, last; /* only the last knows every attribute and an asm label */
     CXCursor shown;       /* the first in scope */
     struct file *file;    /* of that one */
-    bool is_inline, is_template, is_hidden, in_scope;
+    bool is_inline, is_template, in_scope;
     struct function *function;
 };
 
@@ -38,6 +38,7 @@ struct parser {
     struct map files, macros, entities_by_cursor, scopes;
     LIST(struct file *) file_list;
     struct file *recent_file;
+    unsigned stopped; /* how often clang has said that it has had enough errors */
     LIST(struct entity *) entities;
 };
 
@@ -61,7 +62,7 @@ void read_annotations(struct parser *parser, struct file *file);
 void find_inactive_functions(struct parser *parser);
 
 /* linkage.c: a function's name, and its symbols or the obstacle. */
-void read_linkage(struct entity *entity, enum language language);
+void read_linkage(struct entity *entity);
 const char *function_name(CXCursor cursor);
 
 /* signature.c: a function's types and the attributes that bear on a wrapper. */

@@ -237,6 +237,8 @@ void read_signature(const struct parser *parser, const struct entity *entity)
         signature->untyped = "no prototype";
     else if (clang_isFunctionTypeVariadic(type))
         signature->untyped = "variadic";
+    if (entity->last.kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(entity->first))
+        add_parameter(parser, signature, "void *", "self");
     if (canonical(result).kind != CXType_Void)
         signature->result = use_type(parser, function, result);
     for (int i = 0; i < count; i++) {

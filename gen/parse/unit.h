@@ -40,11 +40,12 @@ struct scope {
 };
 
 /* The values of NVGEN_ROLE_*. */
-enum role { ROLE_PLAIN, ROLE_LOADER, ROLE_STRUCTOR, ROLE_ADJUSTOR };
+enum role { ROLE_PLAIN, ROLE_LOADER, ROLE_STRUCTOR, ROLE_ADJUSTOR, ROLE_DESTRUCTOR_ADJUSTOR };
 
 struct symbol {
     const char *name;
     enum role role;
+    bool guessed; /* the library may well not have it */
 };
 
 struct parameter {
@@ -62,6 +63,7 @@ struct signature {
 struct function {
     const char *name;
     const char *qualified_name;
+    const char *parameter_list; /* tells overloads apart; null in C */
     const struct scope *scope;
     const struct source *source;
     struct place place;
@@ -70,8 +72,15 @@ struct function {
     struct signature signature;
     strings handle_types; /* the names of the structs, unions and handles that it takes or gives */
     const char *obstacle; /* why no symbol of it can be wrapped, or null */
-    bool c_linkage, is_public, is_virtual, is_pure, never_returns, returns_twice;
+    bool c_linkage, is_public, is_virtual, is_pure, is_deleted, never_returns, returns_twice;
+    bool guesses_fall_short; /* it may have symbols beyond those that were guessed */
 };
+
+static inline const char *full_name(const struct function *function)
+{
+    return format("%s%s", function->qualified_name,
+                  function->parameter_list ? function->parameter_list : "");
+}
 
 /* The compiler's own, kept until it is known which parse counts. */
 struct complaint {

@@ -27,6 +27,15 @@ static const struct scope *outermost_namespace(const struct scope *scope)
     return outermost && outermost->is_namespace ? outermost : NULL;
 }
 
+static bool is_detail(const struct scope *scope)
+{
+    static const char *const names[] = {"detail", "details", "impl", "internal", NULL};
+    for (; scope; scope = scope->parent)
+        if (scope->is_namespace && index_of(names, scope->name) >= 0)
+            return true;
+    return false;
+}
+
 static const char *default_name(const struct plan *plan)
 {
     struct map namespaces = {0};
@@ -34,7 +43,7 @@ static const char *default_name(const struct plan *plan)
     each (site, plan->sites) {
         const struct scope *outermost = outermost_namespace(site->function->scope);
         if (site->selected && outermost && !equal(outermost->name, "std") &&
-            map_add(&namespaces, outermost->name))
+            !is_detail(outermost) && map_add(&namespaces, outermost->name))
             name = outermost->name;
     }
     if (name && namespaces.count == 1)
@@ -59,15 +68,6 @@ static const char *label_of(const struct plan *plan, const struct selection *sel
         if (scope != replaced && *scope_label(selection, scope))
             rest = format("%s::%s", scope_label(selection, scope), rest);
     return format("%s::%s", plan->name, rest);
-}
-
-static bool is_detail(const struct scope *scope)
-{
-    static const char *const names[] = {"detail", "details", "impl", "internal", NULL};
-    for (; scope; scope = scope->parent)
-        if (scope->is_namespace && index_of(names, scope->name) >= 0)
-            return true;
-    return false;
 }
 
 static void complete_settings(const struct plan *plan, struct site *site)
@@ -95,7 +95,7 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
         complete_settings(plan, site);
         site->label = label_of(plan, selection, site);
         bool missed = reach_site(plan, site);
-        plan->missed += missed;
+        plan->missed += missed && !function->is_pure && !function->is_deleted;
         if (missed && site->named)
             error_at(function->place,
                      "cannot wrap '%s' in %s mode (%s); or else annotate it 'skip'",

@@ -39,11 +39,47 @@ static bool is_plain_symbol(const char *name)
     return !*name;
 }
 
-static const char *obstacle_of(const struct plan *plan, const struct site *site)
+typedef LIST(struct symbol) symbol_list;
+
+/* With the library at hand its own adjustors count, and nothing is guessed. Link mode would have to
+ * refer to a guess. */
+static symbol_list symbols_of(const struct plan_request *request, const struct function *function)
+{
+    symbol_list symbols = {0};
+    each (symbol, function->symbols) {
+        bool is_adjustor = symbol->role >= ROLE_ADJUSTOR;
+        if (request->library ? is_adjustor : symbol->guessed && request->mode == MODE_LINK)
+            continue;
+        push(&symbols, *symbol);
+        const strings *adjustors =
+            request->library ? map_get(&request->library->adjustors, symbol->name) : NULL;
+        enum role role = symbol->role == ROLE_STRUCTOR ? ROLE_DESTRUCTOR_ADJUSTOR : ROLE_ADJUSTOR;
+        for (size_t i = 0; adjustors && i < adjustors->count; i++)
+            push(&symbols, {adjustors->items[i], role, false});
+    }
+    return symbols;
+}
+
+/* Why no typed wrapper will do, or null. Only the thunk can tell that one of a function's symbols
+ * has called another. */
+static const char *thunk_reason(const struct function *function, symbol_list symbols)
+{
+    each (symbol, symbols)
+        if (symbol->role != ROLE_PLAIN)
+            return "several symbols";
+    return frame_obstacle(function) ? frame_obstacle(function) : function->signature.untyped;
+}
+
+static const char *obstacle_of(const struct plan *plan, const struct site *site,
+                               symbol_list symbols)
 {
     const struct function *function = site->function;
     if (function->obstacle)
         return function->obstacle;
+    const struct symbol_table *library = plan->request->library;
+    if (function->is_pure &&
+        !(library && map_get(&library->defined, function->symbols.items[0].name)))
+        return "pure virtual: its overrides are what is called";
     if (!is_plain_symbol(function->symbols.items[0].name))
         return "asm label: the linker cannot wrap that name";
     if (starts_with(function->name, "nvgen_") ||
@@ -52,47 +88,51 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site)
     const char *frameless = frame_obstacle(function);
     if (frameless && site->settings.kind != KIND_MARK)
         return format("%s: no wrapper may stand under it; use 'mark'", frameless);
-    const char *untyped = frameless ? frameless : function->signature.untyped;
+    const char *untyped = thunk_reason(site->function, symbols);
     if (untyped && !target_has_thunk(plan->unit))
         return format("%s: such calls are forwarded on x86-64 and AArch64 only", untyped);
     return NULL;
 }
 
 /* Only the default version is what the header describes. */
-static void add_entries(const struct plan *plan, struct site *site, struct symbol symbol,
+static void add_entries(const struct plan *plan, struct site *site, struct entry entry,
                         const struct definition *definition)
 {
-    struct entry entry = {.symbol = symbol,
-                          .typed = !site->function->signature.untyped &&
-                                   !frame_obstacle(site->function) && symbol.role == ROLE_PLAIN};
     bool several = definition && (definition->versions.count > 1 || !definition->linkable);
     if (!several || plan->request->mode == MODE_LINK || !target_has_thunk(plan->unit)) {
         push(&site->entries, entry);
         return;
     }
     each (version, definition->versions)
-        push(&site->entries,
-             {symbol, version->name, !version->is_default, entry.typed && version->is_default});
+        push(&site->entries, {entry.symbol, version->name, !version->is_default,
+                              entry.typed && version->is_default});
 }
 
 bool reach_site(const struct plan *plan, struct site *site)
 {
     const struct plan_request *request = plan->request;
-    site->reason = obstacle_of(plan, site);
+    symbol_list symbols = symbols_of(request, site->function);
+    site->reason = obstacle_of(plan, site, symbols);
     if (site->reason)
         return true;
 
-    bool defined = false;
-    each (symbol, site->function->symbols) {
+    bool defined = false, typed = !thunk_reason(site->function, symbols);
+    each (symbol, symbols) {
         const struct definition *definition =
             request->library ? map_get(&request->library->defined, symbol->name) : NULL;
         if (request->library &&
             !(definition && (definition->linkable || request->mode != MODE_LINK)))
             continue;
         defined = true;
-        if (!request->users || map_get(&request->users->used, symbol->name))
-            add_entries(plan, site, *symbol, definition);
+        /* Virtual calls name no symbol, but the library's tables do. */
+        if (!request->users || map_get(&request->users->used, symbol->name) ||
+            (site->function->is_virtual && request->mode != MODE_LINK))
+            add_entries(plan, site, (struct entry){.symbol = *symbol, .typed = typed}, definition);
     }
+    if (site->function->guesses_fall_short && !request->library && request->mode != MODE_LINK)
+        warning_at(site->function->place,
+                   "a delete through a later base of this class may get no range; name the "
+                   "library, or its objects, with --library");
     if (!defined)
         site->reason = "not in the library";
     else if (!site->entries.count)

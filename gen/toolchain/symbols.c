@@ -21,12 +21,40 @@ struct object {
     strings version_names; /* by index */
 };
 
+/* Past "h<offset>_" or "v<offset>_<offset>_", or null. */
+static const char *after_call_offset(const char *at)
+{
+    if (!at || (*at != 'h' && *at != 'v'))
+        return NULL;
+    for (int offsets = *at++ == 'v' ? 2 : 1; offsets; offsets--) {
+        at += strspn(at, "n0123456789");
+        if (*at++ != '_')
+            return NULL;
+    }
+    return at;
+}
+
+static void note_adjustor(struct symbol_table *table, const char *name)
+{
+    const char *offsets = name + strlen("_ZT");
+    const char *target = *offsets == 'c' ? after_call_offset(after_call_offset(offsets + 1))
+                                         : after_call_offset(offsets);
+    if (!target)
+        return;
+    void **slot = map_slot(&table->adjustors, format("_Z%s", target));
+    *slot = *slot ? *slot : NEW(strings);
+    if (!contains(*(strings *)*slot, name))
+        push((strings *)*slot, name);
+}
+
 static void define(struct symbol_table *table, const char *name, struct version version)
 {
     void **slot = map_slot(&table->defined, name);
     struct definition *definition = *slot = *slot ? *slot : NEW(struct definition);
     definition->linkable |= version.is_default;
     table->has_cxx |= starts_with(name, "_Z");
+    if (starts_with(name, "_ZT"))
+        note_adjustor(table, name);
     each (known, definition->versions)
         if (!version.name || equal(known->name, version.name))
             return;

@@ -15,8 +15,9 @@ struct definition {
 };
 
 struct symbol_table {
-    struct map defined; /* to struct definition */
-    struct map used;    /* a set */
+    struct map defined;   /* to struct definition */
+    struct map adjustors; /* a virtual function's symbol to the strings of its thunks */
+    struct map used;      /* a set */
     strings version_names;
     strings files;
     const char *lto_file;    /* one that holds the compiler's intermediate code */

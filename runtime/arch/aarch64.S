@@ -26,6 +26,7 @@ nvgen_thunk_wide:
     stp q4, q5, [sp, 160]
     stp q6, q7, [sp, 192]
     mov x3, x0
+    mov x4, x1
     mov x0, x9
     add x1, sp, 224
     mov x2, x30

@@ -70,6 +70,7 @@
     .endr
     save_vectors \wide, 8
     mov %rdi, %rcx
+    mov %rsi, %r8
     mov %r11, %rdi
     lea 16(%rbp), %rsi
     mov 8(%rbp), %rdx

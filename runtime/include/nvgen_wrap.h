@@ -23,7 +23,8 @@ enum {
     NVGEN_ROLE_PLAIN,
     NVGEN_ROLE_LOADER,   /* dlopen: no range, but it may change which function is the real one */
     NVGEN_ROLE_STRUCTOR, /* a constructor or destructor, whose variants call each other */
-    NVGEN_ROLE_ADJUSTOR  /* a C++ thunk, which adjusts `this` and may go on to the function */
+    NVGEN_ROLE_ADJUSTOR, /* a C++ thunk, which adjusts `this` and may go on to the function */
+    NVGEN_ROLE_DESTRUCTOR_ADJUSTOR
 };
 
 /* One per generated file. */

@@ -103,3 +103,24 @@ use_geo() {
 # What geo's main.c gives where calls inside the library are not seen, and where they are.
 GEO_OUTER='Geo::mesh::create()Geo::mesh::refine()Geo::solve{}!Geo::tick'
 GEO_INNER='Geo::mesh::create()Geo::mesh::refine(Geo::mesh::split()Geo::mesh::split())Geo::solve{}!Geo::tick'
+
+# covers LIBRARY ARGUMENTS...: each public function with a symbol that nm finds in the library is
+# wrapped. The others have a reason that nm agrees with.
+covers() {
+    nm -D --defined-only "$1" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort -u >exported
+    nvgen list --json --all "${@:2}" >manifest.json
+    [ "$(jq '[.functions[] | select(.status == "wrapped")] | length' manifest.json)" -gt 20 ]
+    same "$(jq -r '.functions[] | select(.reason // "not public" | test("^not public|^Qt signal") | not) | .symbols[]' manifest.json | sort -u | comm -12 - exported)" ""
+}
+
+# same_when_wrapped CLIENT LINK_FLAG NAME ARGUMENTS...: in link and preload mode, with ranges that balance.
+same_when_wrapped() {
+    c++ "$1" "$2" -o plain
+    nvgen build --all -o link "${@:4}" -- "${STRICT[@]}"
+    nvgen build --all -o preload --mode preload "${@:4}"
+    c++ "$1" "@link/$3.ldflags" "$2" -o linked
+    same "$(spy ./linked)" "$(./plain)"
+    balanced
+    same "$(spy LD_PRELOAD="$PWD/preload/lib$3.nvgen.so" ./plain)" "$(./plain)"
+    balanced
+}
