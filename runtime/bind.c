@@ -5,6 +5,7 @@
 
 #include "lock.h"
 #include "lookup.h"
+#include "nvgen.h"
 #include "settings.h"
 #include "thread.h"
 
@@ -26,7 +27,7 @@ __attribute__((constructor)) static void note_start(void)
 /* The loader may call a wrapped malloc before libc has an environment to read the tool from. */
 static bool process_ready(void)
 {
-    return (LOAD(constructed) || environ) && nvgen_lock_usable();
+    return LOAD(constructed) || environ;
 }
 
 static struct nvgen_found find(const struct nvgen_library *library, const char *symbol,
@@ -72,7 +73,8 @@ static unsigned bind_site(const struct nvgen_parts *parts, const void *caller)
     if (parts->library->mode != NVGEN_MODE_LINK)
         STORE(site->nvgen_real, found.function);
 
-    if (nvgen_settings_allow(parts->about->level, nvgen_names_of(parts->about).label)) {
+    if (parts->about->level <= nvgen_settings_level() &&
+        nvgen_settings_filter(nvgen_names_of(parts->about).label)) {
         if (!site->range)
             STORE(site->range, nvgen_range_find(parts->about));
         if (site->range)
@@ -150,7 +152,7 @@ nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void *position, v
 /* Unbinds every site, marks a library as closed, and counts a dlclose in or out, as one step. */
 static void unbind_all(struct nvgen_library *closed, int closing_change)
 {
-    bool locked = nvgen_lock_usable() && nvgen_lock();
+    bool locked = nvgen_lock();
     __atomic_add_fetch(&closing, closing_change, __ATOMIC_ACQ_REL);
     if (!locked)
         return;
@@ -160,6 +162,7 @@ static void unbind_all(struct nvgen_library *closed, int closing_change)
         STORE(site->state, 0);
     }
     bound_sites = NULL;
+    STORE(nvgen_threshold, NVGEN_UNDECIDED);
     if (closed)
         closed->closed = true;
     nvgen_unlock();

@@ -1,5 +1,6 @@
 #include "lock.h"
 
+#include "open.h"
 #include "thread.h"
 
 #include <errno.h>
@@ -9,8 +10,8 @@
 enum { PATIENCE_SECONDS = 5 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-static bool stuck; /* a wait ran out, and the holder has not let go since */
-static bool orphaned;
+static bool stuck;    /* a wait ran out, and the holder has not let go since */
+static bool orphaned; /* the holder was left behind by a fork */
 static int holder_cancel_state;
 static THREAD_LOCAL enum { NOT_FORKING, FORKING_LOCKED, FORKING_UNLOCKED } forking;
 
@@ -34,7 +35,7 @@ static bool acquire(void)
 
 bool nvgen_lock(void)
 {
-    if (!acquire())
+    if (orphaned || !acquire())
         return false;
     /* The wrapped function may be no cancellation point, whatever the tool calls. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
@@ -49,11 +50,6 @@ void nvgen_unlock(void)
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-bool nvgen_lock_usable(void)
-{
-    return !orphaned;
-}
-
 /* A busy thread is the tool forking, or a signal handler: it may hold the lock already. The thread
  * stays busy across the fork, since other fork handlers may call wrapped functions. */
 static void before_fork(void)
@@ -62,6 +58,7 @@ static void before_fork(void)
         return;
     int saved = errno;
     forking = nvgen_lock() ? FORKING_LOCKED : FORKING_UNLOCKED;
+    nvgen_open_lock_all();
     errno = saved;
 }
 
@@ -69,6 +66,7 @@ static void after_fork(void)
 {
     if (forking == NOT_FORKING)
         return;
+    nvgen_open_unlock_all();
     if (forking == FORKING_LOCKED)
         nvgen_unlock();
     forking = NOT_FORKING;

@@ -9,7 +9,4 @@
 bool nvgen_lock(void);
 void nvgen_unlock(void);
 
-/* False in a child that was forked while another thread could not give up the lock. */
-bool nvgen_lock_usable(void);
-
 #endif

@@ -8,7 +8,7 @@
 /* Category numbers start clear of those that a library's hand-written NVTX is likely to use. */
 enum { BUCKETS = 4096, FIRST_CATEGORY = 10001 };
 
-enum name_kind { DOMAIN, CATEGORY, LABEL };
+enum name_kind { DOMAIN, CATEGORY, LABEL, NO_LABEL };
 
 /* A string that the tool has been told about. */
 struct name {
@@ -27,6 +27,7 @@ struct name {
 /* Sites with one label may differ in kind, colour or category. */
 struct variant {
     struct nvgen_range range;
+    uint32_t color; /* as it was asked for */
     struct variant *next;
 };
 
@@ -64,28 +65,42 @@ static void introduce(struct name *name)
     case LABEL:
         name->handle.label = nvtxDomainRegisterStringA(name->domain->handle.domain, name->text);
         break;
+    case NO_LABEL:
+        break;
     }
+}
+
+static struct name **bucket_of(const char *text)
+{
+    return &names[nvgen_hash(text, strlen(text)) % BUCKETS];
+}
+
+/* Names and variants are complete before they are linked in, so reading them needs no lock. */
+static struct name *known_name(enum name_kind kind, const struct name *domain, const char *text)
+{
+    struct name *name = LOAD(*bucket_of(text));
+    while (name && (name->kind != kind || name->domain != domain || strcmp(name->text, text) != 0))
+        name = name->next;
+    return name;
 }
 
 static struct name *intern(enum name_kind kind, const struct name *domain, const char *text)
 {
-    struct name **bucket = &names[nvgen_hash(text, strlen(text)) % BUCKETS];
-    struct name *name;
-    for (name = *bucket; name; name = name->next)
-        if (name->kind == kind && name->domain == domain && strcmp(name->text, text) == 0)
-            return name;
-
+    struct name **bucket = bucket_of(text), *name = known_name(kind, domain, text);
+    if (name)
+        return name;
     name = nvgen_allocate(&arena, sizeof *name);
     text = nvgen_copy(&arena, text);
     if (!name || !text)
         return NULL;
     *name = (struct name){.next = *bucket, .domain = domain, .kind = kind, .text = text};
     introduce(name);
-    return *bucket = name;
+    STORE(*bucket, name);
+    return name;
 }
 
 /* By all that stands before the function's own name. An operator's name may hold "::" too. */
-static uint32_t automatic_color(const char *label)
+uint32_t nvgen_automatic_color(const char *label)
 {
     static const uint32_t palette[] = {0x76B900, 0x3C8DDE, 0xF29E2E, 0xD9534F, 0x9B6FD0, 0x20B2A6,
                                        0xE377B8, 0xB5A526, 0x5C6BC0, 0xA9714B, 0x45B8E0, 0xF07850,
@@ -127,16 +142,29 @@ static bool tool_takes(int kind)
     return TOOL(nvtxDomainMarkEx);
 }
 
+bool nvgen_tool_listens(void)
+{
+    return tool_takes(NVGEN_KIND_SCOPED) || tool_takes(NVGEN_KIND_UNIQUE) ||
+           tool_takes(NVGEN_KIND_MARK);
+}
+
+static const struct nvgen_range *known_variant(const struct name *label, int kind, uint32_t color,
+                                               uint32_t category)
+{
+    for (const struct variant *variant = LOAD(label->variants); variant; variant = variant->next)
+        if (variant->range.kind == kind && variant->color == color &&
+            variant->range.attributes.category == category)
+            return &variant->range;
+    return NULL;
+}
+
 static const struct nvgen_range *find_variant(struct name *label, int kind, uint32_t color,
                                               uint32_t category)
 {
-    struct variant *variant;
-    for (variant = label->variants; variant; variant = variant->next)
-        if (variant->range.kind == kind && variant->range.attributes.color == color &&
-            variant->range.attributes.category == category)
-            return &variant->range;
-
-    variant = nvgen_allocate(&arena, sizeof *variant);
+    const struct nvgen_range *known = known_variant(label, kind, color, category);
+    if (known)
+        return known;
+    struct variant *variant = nvgen_allocate(&arena, sizeof *variant);
     if (!variant)
         return NULL;
     nvtxEventAttributes_t *attributes = &variant->range.attributes;
@@ -144,7 +172,7 @@ static const struct nvgen_range *find_variant(struct name *label, int kind, uint
     attributes->size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
     attributes->category = category;
     attributes->colorType = NVTX_COLOR_ARGB;
-    attributes->color = color;
+    attributes->color = color ? color : nvgen_automatic_color(label->text);
     if (label->handle.label) {
         attributes->messageType = NVTX_MESSAGE_TYPE_REGISTERED;
         attributes->message.registered = label->handle.label;
@@ -155,21 +183,32 @@ static const struct nvgen_range *find_variant(struct name *label, int kind, uint
     variant->range.domain = label->domain->handle.domain;
     variant->range.kind = kind;
     variant->next = label->variants;
-    label->variants = variant;
+    variant->color = color;
+    STORE(label->variants, variant);
     return &variant->range;
+}
+
+const struct nvgen_range *nvgen_range_named(int kind, uint32_t color, const char *domain,
+                                            const char *label, const char *category)
+{
+    const struct name *in = tool_takes(kind) ? intern(DOMAIN, NULL, domain) : NULL;
+    struct name *name = in ? intern(label ? LABEL : NO_LABEL, in, label ? label : "") : NULL;
+    if (!name)
+        return NULL;
+    const struct name *group = *category ? intern(CATEGORY, in, category) : NULL;
+    return find_variant(name, kind, color, group ? group->handle.category : 0);
 }
 
 const struct nvgen_range *nvgen_range_find(const struct nvgen_about *about)
 {
-    if (!tool_takes(about->kind))
-        return NULL;
     struct nvgen_names text = nvgen_names_of(about);
-    const struct name *domain = intern(DOMAIN, NULL, text.domain);
-    struct name *label = domain ? intern(LABEL, domain, text.label) : NULL;
-    if (!label)
-        return NULL;
-    const struct name *category = *text.category ? intern(CATEGORY, domain, text.category) : NULL;
-    return find_variant(label, about->kind,
-                        about->color ? about->color : automatic_color(text.label),
-                        category ? category->handle.category : 0);
+    return nvgen_range_named(about->kind, about->color, text.domain, text.label, text.category);
+}
+
+const struct nvgen_range *nvgen_range_known(const char *domain, const char *label, int kind)
+{
+    const struct name *in = known_name(DOMAIN, NULL, domain);
+    const struct name *name =
+        in ? known_name(label ? LABEL : NO_LABEL, in, label ? label : "") : NULL;
+    return name ? known_variant(name, kind, 0, 0) : NULL;
 }

@@ -28,4 +28,16 @@ struct nvgen_names nvgen_names_of(const struct nvgen_about *about);
 /* Loads the tool and registers the names, each once. Null where no tool listens. Needs the lock. */
 const struct nvgen_range *nvgen_range_find(const struct nvgen_about *about);
 
+/* The same from its parts. With a null label, the range has only its domain. */
+const struct nvgen_range *nvgen_range_named(int kind, uint32_t color, const char *domain,
+                                            const char *label, const char *category);
+
+/* What that has given for no colour and no category, or null. Takes no lock. */
+const struct nvgen_range *nvgen_range_known(const char *domain, const char *label, int kind);
+
+/* Loads the tool. Needs the lock. */
+bool nvgen_tool_listens(void);
+
+uint32_t nvgen_automatic_color(const char *label);
+
 #endif

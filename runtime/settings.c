@@ -1,6 +1,6 @@
 #include "settings.h"
 
-#include "nvgen.h"
+#include "nvgen_base.h"
 #include "support.h"
 
 #include <fnmatch.h>
@@ -96,7 +96,7 @@ static void read_filter(void)
     }
 }
 
-bool nvgen_settings_allow(int level, const char *label)
+int nvgen_settings_level(void)
 {
     static bool loaded;
     if (!loaded) {
@@ -107,8 +107,11 @@ bool nvgen_settings_allow(int level, const char *label)
         read_depth();
         read_filter();
     }
-    if (level > LOAD(current_level))
-        return false;
+    return LOAD(current_level);
+}
+
+bool nvgen_settings_filter(const char *label)
+{
     for (const struct glob *glob = last_glob; glob; glob = glob->earlier)
         if (fnmatch(glob->pattern, label, 0) == 0)
             return glob->keeps;
@@ -119,5 +122,7 @@ bool nvgen_settings_set_level(int level)
 {
     if (level < NVGEN_LEVEL_NONE)
         level = NVGEN_LEVEL_NONE;
+    if (level > NVGEN_LEVEL_ALL)
+        level = NVGEN_LEVEL_ALL;
     return __atomic_exchange_n(&current_level, level, __ATOMIC_ACQ_REL) != level;
 }

@@ -7,8 +7,11 @@
 /* The most scoped ranges that a thread may have open. Final once a range is on. */
 extern unsigned nvgen_depth_limit;
 
-/* Whether the level and the filter let a range through. Needs the lock. */
-bool nvgen_settings_allow(int level, const char *label);
+/* Needs the lock. The first call reads all the variables. */
+int nvgen_settings_level(void);
+
+/* Whether the filter lets a label through, once the level has been asked for. */
+bool nvgen_settings_filter(const char *label);
 
 /* True if that changed the level. */
 bool nvgen_settings_set_level(int level);

@@ -8,10 +8,17 @@
 
 enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 16 };
 
+__attribute__((weak, visibility("default"))) void __lsan_register_root_region(const void *start,
+                                                                              size_t size);
+
 static void *map_memory(size_t size)
 {
     void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    return memory == MAP_FAILED ? NULL : memory;
+    if (memory == MAP_FAILED)
+        return NULL;
+    if (__lsan_register_root_region) /* the tool's handles are kept here, and are no leak */
+        __lsan_register_root_region(memory, size);
+    return memory;
 }
 
 void *nvgen_allocate(struct nvgen_arena *arena, size_t size)

@@ -122,28 +122,34 @@ void nvgen_thread_drop_abandoned(struct nvgen_thread *thread, uintptr_t position
         close_down_to(thread, position);
 }
 
-bool nvgen_thread_open(struct nvgen_thread *thread, const struct nvgen_range *range,
-                       uintptr_t position)
+void nvgen_thread_close_from(struct nvgen_thread *thread, const struct nvgen_frame *frame)
+{
+    while (thread->top >= frame)
+        close_top(thread);
+}
+
+bool nvgen_thread_open_with(struct nvgen_thread *thread, const struct nvgen_range *range,
+                            const nvtxEventAttributes_t *attributes, uintptr_t position)
 {
     if (thread->top == thread->last && !grow(thread))
         return false;
     struct nvgen_frame *frame = thread->top + 1;
     frame->position = position;
     frame->range = NULL;
-    frame->subject = 0;
+    frame->subject = frame->by_hand = 0;
     thread->top = frame;
     if (!range)
         return true;
     if (range->kind == NVGEN_KIND_MARK) {
-        TOOL(nvtxDomainMarkEx)(range->domain, &range->attributes);
+        TOOL(nvtxDomainMarkEx)(range->domain, attributes);
         frame->range = range;
     } else if (range->kind == NVGEN_KIND_UNIQUE) {
-        frame->id = TOOL(nvtxDomainRangeStartEx)(range->domain, &range->attributes);
+        frame->id = TOOL(nvtxDomainRangeStartEx)(range->domain, attributes);
         frame->range = range;
     } else if (thread->depth < nvgen_depth_limit) {
         frame->range = range;
         thread->depth++;
-        TOOL(nvtxDomainRangePushEx)(range->domain, &range->attributes);
+        TOOL(nvtxDomainRangePushEx)(range->domain, attributes);
     }
     return true;
 }
@@ -184,7 +190,7 @@ void nvgen_enter(struct nvgen_site *site, void *place)
     }
     frame[1].position = position;
     frame[1].range = range;
-    frame[1].subject = 0;
+    frame[1].subject = frame[1].by_hand = 0;
     thread->top = frame + 1;
     thread->depth++;
     int *error = thread->error, saved = *error;
@@ -204,8 +210,7 @@ __attribute__((noinline)) static void leave_slowly(struct nvgen_thread *thread, 
         return;
     while (own[-1].position == position) /* tail calls under one thunk */
         own--;
-    while (thread->top >= own)
-        close_top(thread);
+    nvgen_thread_close_from(thread, own);
 }
 
 void nvgen_leave(void *place)
@@ -228,7 +233,12 @@ void nvgen_leave(void *place)
 int nvgen_personality(int version, int actions)
 {
     (void)version;
-    if ((actions & _UA_CLEANUP_PHASE) && self && !nvgen_busy && self->top > self->frames)
-        nvgen_leave((void *)self->top->position);
+    if (!(actions & _UA_CLEANUP_PHASE) || !self || nvgen_busy)
+        return _URC_CONTINUE_UNWIND;
+    const struct nvgen_frame *frame = self->top;
+    while (frame->by_hand) /* C without -fexceptions has no cleanup for these */
+        frame--;
+    if (frame > self->frames)
+        nvgen_leave((void *)frame->position);
     return _URC_CONTINUE_UNWIND;
 }

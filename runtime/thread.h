@@ -9,7 +9,8 @@
 struct nvgen_frame {
     uintptr_t position;
     const struct nvgen_range *range; /* null if nothing began */
-    nvtxRangeId_t id;
+    nvtxRangeId_t id;                /* of a unique range; or the token of a scope by hand */
+    uintptr_t by_hand;               /* the code that began such a scope, or 0 */
     /* How to know this call when it goes on through another of the function's symbols. */
     uintptr_t subject; /* the object being built or destroyed, or the adjustor's code; or 0 */
     bool is_adjustor;
@@ -25,6 +26,7 @@ struct nvgen_thread {
     int *error;                     /* the owner's errno */
     unsigned depth;                 /* open scoped ranges */
     struct nvgen_frame *frames;
+    uint64_t scopes; /* counts those by hand, for their tokens */
     struct nvgen_arena arena;
     struct nvgen_return *returns[RETURN_BUCKETS]; /* thunk.c's */
     struct nvgen_answer {                         /* bind.c's */
@@ -64,8 +66,17 @@ struct nvgen_thread *nvgen_thread(void);
 /* Ends the ranges at or below a position, where a new call shows that a longjmp left them. */
 void nvgen_thread_drop_abandoned(struct nvgen_thread *thread, uintptr_t position);
 
+/* Ends that frame's range and those inside it. */
+void nvgen_thread_close_from(struct nvgen_thread *thread, const struct nvgen_frame *frame);
+
 /* Begins a range, or with null only notes the call. False if memory has run out. */
-bool nvgen_thread_open(struct nvgen_thread *thread, const struct nvgen_range *range,
-                       uintptr_t position);
+bool nvgen_thread_open_with(struct nvgen_thread *thread, const struct nvgen_range *range,
+                            const nvtxEventAttributes_t *attributes, uintptr_t position);
+
+static inline bool nvgen_thread_open(struct nvgen_thread *thread, const struct nvgen_range *range,
+                                     uintptr_t position)
+{
+    return nvgen_thread_open_with(thread, range, range ? &range->attributes : NULL, position);
+}
 
 #endif

@@ -71,12 +71,25 @@ static struct nvgen_return *take_way_back(struct nvgen_thread *thread, uintptr_t
     return found;
 }
 
-/* `this` is the second argument where the first is the address for the result. */
-static bool has_adjusted_this(const struct nvgen_frame *outer, const struct call *call)
+/* Only `this` has changed. It is the second argument where the first is the address for the result.
+ */
+static bool has_same_arguments(const struct nvgen_frame *outer, const struct call *call)
 {
     uintptr_t first = call->arguments[0] - outer->arguments[0];
     uintptr_t second = call->arguments[1] - outer->arguments[1];
-    return !outer->adjustment || (first ? first : second) == (uintptr_t)outer->adjustment;
+    return !(first && second) &&
+           (!outer->adjustment || first + second == (uintptr_t)outer->adjustment);
+}
+
+/* An adjustor names the function that it calls, where a copy of a recursive body makes a virtual
+ * call. */
+static bool is_call_by_name(const unsigned char *after)
+{
+#ifdef __x86_64__
+    return after[-5] == 0xe8 || (after[-6] == 0xff && after[-5] == 0x15);
+#else
+    return (void)after, true; /* without a PLT the two look alike */
+#endif
 }
 
 /* Whether the innermost range is this very call, come in through another of its symbols. An
@@ -89,8 +102,9 @@ static bool continues(const struct nvgen_frame *outer, const struct nvgen_range 
         return false;
     if (!outer->is_adjustor)
         return role == NVGEN_ROLE_STRUCTOR && outer->subject == call->arguments[0];
-    return role == NVGEN_ROLE_PLAIN && has_adjusted_this(outer, call) &&
-           (call->tail || (uintptr_t)call->caller - outer->subject < ADJUSTOR_BYTES);
+    return role == NVGEN_ROLE_PLAIN && has_same_arguments(outer, call) &&
+           (call->tail || ((uintptr_t)call->caller - outer->subject < ADJUSTOR_BYTES &&
+                           is_call_by_name(call->caller)));
 }
 
 /* From a name that starts "_ZThn16_" or, with a covariant result, "_ZTchn16_". */

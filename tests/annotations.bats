@@ -270,7 +270,7 @@ END
         run -1 cmp -s clean a.h
         same "$(nvgen list --json a.h)" "$expected"
     done
-    iconv -t utf16 clean >a.h
+    iconv -f utf8 -t utf16 clean >a.h
     refuses 1 "UTF-16" nvgen list a.h
 }
 

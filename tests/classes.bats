@@ -138,6 +138,48 @@ geo::Detail::helper geo::Detail::helper scoped geo internal
 geo::Detail::named geo::Detail::named scoped geo api"
 }
 
+@test "a class's annotation reaches its friends and its members' specializations" {
+    cat >a.hpp <<'END'
+#include <type_traits>
+struct A { friend void swap(A &, A &); }; // nvgen: mark
+// nvgen: unique label=Bag
+template <class T> struct B { void f(); };
+template <> void B<int>::f();
+END
+    same "$(listed 'select(.label) | .label + " " + .kind' a.hpp)" $'a::swap mark\na::Bag::f unique'
+    echo 'template <class T> typename std::enable_if<std::is_integral<T>::value, T>::type g(T); template <> int g<int>(int);' >>a.hpp
+    has "$(nvgen list --all a.hpp)" "gcc and clang name its symbol differently"
+}
+
+@test "a delete through a virtual base that a template brings, and recursion in a thunk's copy" {
+    cat >a.hpp <<'END'
+#include <ostream>
+struct Log : std::ostream { Log(); ~Log(); };
+struct Root { virtual ~Root() {} long id; };
+struct Mid : virtual Root {};
+template <class B> struct Mixin : B {};
+struct Mixed : Mixin<Mid> { ~Mixed(); };
+struct Q { virtual long f(int) = 0; };
+struct Twice : Root, Q { long f(int) override; };
+END
+    cat >a.cpp <<'END'
+#include "a.hpp"
+Log::Log() {} Log::~Log() {} Mixed::~Mixed() {}
+long Twice::f(int n) { Twice *volatile self = this; return n ? 1 + self->f(n - 1) : 0; }
+END
+    cat >main.cpp <<'END'
+#include "a.hpp"
+int main() { std::ios *volatile a = new Log; Root *volatile b = new Mixed; delete a; delete b; Twice t; Q *volatile q = &t; return q->f(1) - 1; }
+END
+    nvgen build --all --mode preload a.hpp
+    for compiler in g++ clang++; do
+        $compiler -O2 -shared -fPIC a.cpp -o liba.so
+        $compiler main.cpp -L. -la -o app
+        spy LD_PRELOAD="$PWD/nvgen.out/liba.nvgen.so" ./app
+        same "$(shape)" 'a::Log::Log()a::Log::~Log()a::Mixed::~Mixed()a::Twice::f(a::Twice::f())'
+    done
+}
+
 @test "labels have no template arguments, and what has no symbol has its reason" {
     cat >a.hpp <<'END'
 #include <vector>
@@ -154,7 +196,7 @@ END
 Box::open template
 peek template
 a::Box::Box
-a::Box::operator vector
+a::Box::operator std::vector
 a::Box::operator<
 Box::Box deleted
 each template

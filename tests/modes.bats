@@ -305,8 +305,8 @@ END
     same "$(shape)" "many::f10000()many::f1()"
 }
 
-@test "a call gains at most 2 instructions with no tool or its range off" {
-    "$ROOT/tests/bench/instructions.sh" wrappers >counts
+@test "with no tool or its range off, a wrapper adds at most 2 instructions, and a scope 6 or 10" {
+    "$ROOT/tests/bench/instructions.sh" own >counts
     [ "$(grep -c nvgen counts)" -ge 6 ]
-    same "$(awk -F'|' '/nvgen/ && ($3 > 2 || $4 > 2)' counts)" ""
+    same "$(awk -F'|' '{ most = /nvgen/ ? 2 : /five/ ? 10 : 6 } /nvgen|NVGEN/ && ($3 + 0 > most || $4 + 0 > most)' counts)" ""
 }

@@ -28,6 +28,7 @@ bench: all ## measure what a call costs
 test-support: all $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-O2 LDFLAGS=
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/thread CC=cc CFLAGS='-O1 -g -fsanitize=thread' LDFLAGS=
+	@$(MAKE) -s runtime BUILD=$(BUILD)/test/address CC=cc CFLAGS='-O1 -g -fsanitize=address' LDFLAGS=
 
 $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so: tests/support/spy.c
 	@mkdir -p $(@D)

@@ -76,6 +76,9 @@ static struct scope *scope_for(struct parser *parser, CXCursor cursor)
         scope->is_namespace = cursor.kind == CXCursor_Namespace;
         bool drops_out = clang_Cursor_isAnonymous(cursor) || clang_Cursor_isInlineNamespace(cursor);
         scope->name = drops_out ? "" : name_of(cursor);
+        if (!scope->is_namespace && !is_class_template(cursor))
+            scope->template = scope_for(
+                parser, clang_getCursorDefinition(clang_getSpecializedCursorTemplate(cursor)));
         scope->parent = scope_for(parser, clang_getCursorSemanticParent(cursor));
     }
     return *slot;
@@ -101,6 +104,8 @@ static void note_function(const struct walk *walk, CXCursor cursor, struct file 
         entity->first = cursor;
         entity->function = NEW(struct function);
         entity->is_template = true;
+        if (cursor.kind == CXCursor_FunctionDecl && is_class(clang_getCursorLexicalParent(cursor)))
+            entity->function->friend_of = scope_for(parser, clang_getCursorLexicalParent(cursor));
         push(&parser->entities, entity);
     }
     if (!entity->file || (file->source.in_scope && !entity->file->source.in_scope)) {

@@ -13,6 +13,10 @@ const char *function_name(CXCursor cursor)
     if (kind != CXCursor_Constructor && kind != CXCursor_Destructor &&
         kind != CXCursor_ConversionFunction)
         return name;
+    if (kind ==
+        CXCursor_ConversionFunction) /* as it is written, and not as its type is implemented */
+        name =
+            format("operator %s", take(clang_getTypeSpelling(clang_getCursorResultType(cursor))));
     buffer bare = {0};
     for (int depth = 0; *name; name++) {
         depth += *name == '<';
@@ -58,12 +62,22 @@ struct hierarchy {
     unsigned table_entries; /* at most this many virtual functions and bases */
 };
 
+static void survey(CXCursor class, struct hierarchy *hierarchy, bool in_virtual_base, int depth);
+
+static void survey_type(CXType type, struct hierarchy *hierarchy, bool in_virtual_base, int depth)
+{
+    CXCursor class =
+        clang_getCursorDefinition(clang_getTypeDeclaration(clang_getCanonicalType(type)));
+    if (depth > 0 && clang_isDeclaration(class.kind))
+        survey(class, hierarchy, in_virtual_base, depth - 1);
+}
+
 static void survey(CXCursor class, struct hierarchy *hierarchy, bool in_virtual_base, int depth)
 {
     /* An instantiation shows no members, but its template does. That may derive from itself. */
     cursors members = children_of(class);
     if (!members.count)
-        members = children_of(clang_getSpecializedCursorTemplate(class));
+        members = children_of(clang_getCursorDefinition(clang_getSpecializedCursorTemplate(class)));
     unsigned bases = 0;
     each (member, members) {
         hierarchy->table_entries +=
@@ -74,13 +88,16 @@ static void survey(CXCursor class, struct hierarchy *hierarchy, bool in_virtual_
         hierarchy->virtual_base_branches |=
             in_virtual_base && bases > 1 && !clang_isVirtualBase(*member);
         hierarchy->has_virtual_base |= clang_isVirtualBase(*member);
-        CXCursor base =
-            clang_getTypeDeclaration(clang_getCanonicalType(clang_getCursorType(*member)));
-        if (!clang_isDeclaration(base.kind))
-            hierarchy->branches = true; /* a template's parameter, which may be a pack */
-        else if (depth > 0)
-            survey(clang_getCursorDefinition(base), hierarchy,
-                   in_virtual_base || clang_isVirtualBase(*member), depth - 1);
+        CXType base = clang_getCanonicalType(clang_getCursorType(*member));
+        bool is_virtual = in_virtual_base || clang_isVirtualBase(*member);
+        survey_type(base, hierarchy, is_virtual, depth);
+        if (base.kind == CXType_Record)
+            continue;
+        /* It depends on the template's arguments, so any of them may be a base. */
+        hierarchy->branches = true;
+        for (int i = 0; i < clang_Type_getNumTemplateArguments(clang_getCursorType(class)); i++)
+            survey_type(clang_Type_getTemplateArgumentAsType(clang_getCursorType(class), i),
+                        hierarchy, is_virtual, depth);
     }
 }
 
@@ -111,7 +128,7 @@ static void guess_adjustors(struct function *function, const char *offset)
  * that nothing refers to does no harm. */
 static void guess_destructor_adjustors(struct function *function, CXCursor class)
 {
-    enum { DEEPEST_HIERARCHY = 12 };
+    enum { DEEPEST_HIERARCHY = 8 };
     struct hierarchy hierarchy = {0};
     survey(class, &hierarchy, false, DEEPEST_HIERARCHY);
     long long words = hierarchy.branches ? bytes_of_bases(class) / WORD : 0;

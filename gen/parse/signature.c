@@ -151,7 +151,11 @@ static const char *use_type(const struct parser *parser, struct function *functi
 static void add_parameter(const struct parser *parser, struct signature *signature,
                           const char *type, const char *name)
 {
-    bool taken = !*name || map_get(&parser->macros, name) || strncasecmp(name, "nvgen", 5) == 0;
+    static const char *const newer_keywords[] = {"char8_t",   "co_await", "co_return",
+                                                 "co_yield",  "concept",  "consteval",
+                                                 "constinit", "requires", NULL};
+    bool taken = !*name || index_of(newer_keywords, name) >= 0 || map_get(&parser->macros, name) ||
+                 strncasecmp(name, "nvgen", 5) == 0;
     each (earlier, signature->parameters)
         taken |= equal(earlier->name, name);
     if (taken)

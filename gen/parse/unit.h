@@ -35,6 +35,7 @@ typedef LIST(const struct annotation *) annotations;
 struct scope {
     const char *name; /* empty for one that drops out of labels */
     const struct scope *parent;
+    const struct scope *template; /* of a specialization, which inherits its annotations */
     bool is_namespace;
     annotations annotations;
 };
@@ -65,6 +66,7 @@ struct function {
     const char *qualified_name;
     const char *parameter_list; /* tells overloads apart; null in C */
     const struct scope *scope;
+    const struct scope *friend_of; /* the class that first declares it as a friend, or null */
     const struct source *source;
     struct place place;
     annotations annotations;

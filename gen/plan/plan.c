@@ -64,6 +64,13 @@ static const char *label_of(const struct plan *plan, const struct selection *sel
     rest = function->c_linkage ? c_label(function->name, prefix, function->handle_types)
                                : function->name;
     const struct scope *replaced = outermost_namespace(function->scope);
+    static const struct scope *warned;
+    if (replaced && replaced != warned && replaced->annotations.count &&
+        *scope_label(selection, replaced) &&
+        !equal(scope_label(selection, replaced), replaced->name))
+        warning_at((warned = replaced)->annotations.items[0]->place,
+                   "the library's name stands in for the outermost namespace; change that with "
+                   "'file name=' or --name");
     for (const struct scope *scope = function->scope; scope; scope = scope->parent)
         if (scope != replaced && *scope_label(selection, scope))
             rest = format("%s::%s", scope_label(selection, scope), rest);

@@ -77,10 +77,15 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     if (function->obstacle)
         return function->obstacle;
     const struct symbol_table *library = plan->request->library;
-    if (function->is_pure &&
-        !(library && map_get(&library->defined, function->symbols.items[0].name)))
+    const char *symbol = function->symbols.items[0].name;
+    bool vouched_for = library && map_get(&library->defined, symbol);
+    if (function->is_pure && !vouched_for)
         return "pure virtual: its overrides are what is called";
-    if (!is_plain_symbol(function->symbols.items[0].name))
+    if (starts_with(symbol, "_Z") && strstr(symbol, "IXsr") &&
+        !vouched_for) /* as in enable_if<a<T>::b> */
+        return "template specialization: gcc and clang name its symbol differently; use --mode "
+               "overlay";
+    if (!is_plain_symbol(symbol))
         return "asm label: the linker cannot wrap that name";
     if (starts_with(function->name, "nvgen_") ||
         (plan->request->mode != MODE_LINK && has_symbol_among(function, needed_for_lookup)))

@@ -95,12 +95,20 @@ static const struct annotation *apply_all(const struct selection *selection, ann
     return last;
 }
 
+static void apply_scope(const struct selection *selection, const struct scope *scope,
+                        struct settings *settings)
+{
+    if (scope->template)
+        apply_scope(selection, scope->template, settings);
+    apply_all(selection, scope->annotations, settings);
+}
+
 static void apply_scopes(const struct selection *selection, const struct scope *scope,
                          struct settings *settings)
 {
     if (scope) {
         apply_scopes(selection, scope->parent, settings);
-        apply_all(selection, scope->annotations, settings);
+        apply_scope(selection, scope, settings);
     }
 }
 
@@ -126,7 +134,8 @@ void select_site(const struct selection *selection, struct site *site)
     const struct function *function = site->function;
     struct settings own = {0};
     site->settings = file_settings(selection, function->source);
-    apply_scopes(selection, function->scope, &site->settings);
+    apply_scopes(selection, function->friend_of ? function->friend_of : function->scope,
+                 &site->settings);
     site->settings.label = NULL; /* a scope's renames the scope */
 
     const struct annotation *annotation = apply_all(selection, function->annotations, &own);
@@ -143,6 +152,6 @@ void select_site(const struct selection *selection, struct site *site)
 const char *scope_label(const struct selection *selection, const struct scope *scope)
 {
     struct settings settings = {.label = scope->name};
-    apply_all(selection, scope->annotations, &settings);
-    return settings.label;
+    apply_scope(selection, scope, &settings);
+    return *scope->name ? settings.label : "";
 }

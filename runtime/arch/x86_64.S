@@ -6,17 +6,27 @@
 #define XSAVE_BYTES 2688
 #define XSAVE_PARTS 0x46 /* SSE, AVX, and the upper halves of zmm0 to zmm15 */
 
-/* Puts the first `count` vector registers on a realigned stack. Clobbers %rax and %rdx. */
-.macro save_vectors wide, count
-.if \wide
+.macro save_state parts
     sub $XSAVE_BYTES, %rsp
     and $-64, %rsp
     .irp word, 0, 1, 2, 3, 4, 5, 6, 7
     movq $0, 512 + 8 * \word(%rsp)
     .endr
-    mov $XSAVE_PARTS, %eax
+    mov $\parts, %eax
     xor %edx, %edx
     xsave (%rsp)
+.endm
+
+.macro restore_state parts
+    mov $\parts, %eax
+    xor %edx, %edx
+    xrstor (%rsp)
+.endm
+
+/* Puts the first `count` vector registers on a realigned stack. Clobbers %rax and %rdx. */
+.macro save_vectors wide, count
+.if \wide
+    save_state XSAVE_PARTS
 .else
     sub $16 * \count, %rsp
     and $-16, %rsp
@@ -30,9 +40,7 @@
 
 .macro restore_vectors wide, count
 .if \wide
-    mov $XSAVE_PARTS, %eax
-    xor %edx, %edx
-    xrstor (%rsp)
+    restore_state XSAVE_PARTS
 .else
     .irp n, 0, 1, 2, 3, 4, 5, 6, 7
     .if \n < \count
@@ -151,6 +159,50 @@
     .text
     thunk nvgen_thunk, 0
     thunk nvgen_thunk_wide, 1
+
+/* nvgen_request_from for nvgen_hand.h's inline assembly. The request is on the stack, and the answer
+ * replaces its first word. Keeps the general registers, and those of AVX-512 that a header cannot
+ * name as clobbered: a function may use them through a target attribute. */
+#define CALLER_STACK (16 + 40 + 128)
+#define AVX512_PARTS 0xa0 /* the masks, and zmm16 to zmm31 */
+
+    .globl nvgen_request_preserving
+    .type nvgen_request_preserving, @function
+    .p2align 4
+nvgen_request_preserving:
+    .cfi_startproc
+    .cfi_def_cfa_offset CALLER_STACK - 8
+    .cfi_offset %rip, 8 - CALLER_STACK
+    _CET_ENDBR
+    push %rbp
+    .cfi_def_cfa_offset CALLER_STACK
+    .cfi_offset %rbp, -CALLER_STACK
+    mov %rsp, %rbp
+    .cfi_def_cfa_register %rbp
+    .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
+    push %\register
+    .endr
+    and $-64, %rsp
+    cmpb $0, nvgen_has_avx512(%rip)
+    je 1f
+    save_state AVX512_PARTS
+1:  lea 16(%rbp), %rdi
+    lea CALLER_STACK(%rbp), %rsi
+    mov 8(%rbp), %rdx
+    call nvgen_request_from@PLT
+    mov %rax, 16(%rbp)
+    cmpb $0, nvgen_has_avx512(%rip)
+    je 2f
+    restore_state AVX512_PARTS
+2:  lea -72(%rbp), %rsp
+    .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp
+    pop %\register
+    .endr
+    .cfi_def_cfa %rsp, CALLER_STACK - 8
+    .cfi_restore %rbp
+    ret
+    .cfi_endproc
+    .size nvgen_request_preserving, . - nvgen_request_preserving
 
     .section .data.rel.ro, "aw"
     .p2align 3

@@ -1,41 +1,99 @@
-/* nvgen's public interface: the levels, and the switch between them. C99 and C++11. */
+/* Ranges by hand, and the level that switches them. C99 and C++11.
+ *
+ * LIB is the domain and the label's first part, NAME the rest; a null NAME means the enclosing
+ * function. Any argument may differ from call to call. With no tool attached, or above the level,
+ * only LEVEL is evaluated. Under NVGEN_DISABLE or NVTX_DISABLE nothing is, and no runtime is
+ * needed.
+ *
+ *   NVGEN_SCOPE(LIB, LEVEL, NAME);           to the end of the block
+ *   NVGEN_SCOPEF(LIB, LEVEL, FORMAT, ...);   the same, named as by printf
+ *   NVGEN_MARK(LIB, LEVEL, NAME);
+ *   NVGEN_START(LIB, LEVEL, NAME, ID);       a unique range under an integer of your own
+ *   NVGEN_END(ID);                           from any thread
+ *   NVGEN_SET_LEVEL(LEVEL);
+ */
 #ifndef NVGEN_H
 #define NVGEN_H
 
-#if defined(NVTX_DISABLE) && !defined(NVGEN_DISABLE)
-#define NVGEN_DISABLE
-#endif
+#include "nvgen_base.h"
 
-/* A range is on if its level is at or below the process's. */
-#define NVGEN_LEVEL_NONE 0
-#define NVGEN_LEVEL_USER 1
-#define NVGEN_LEVEL_API 2
-#define NVGEN_LEVEL_INTERNAL 3
-#define NVGEN_LEVEL_ALL 4
-
-#define NVGEN_PUBLIC __attribute__((__visibility__("default")))
+#include <stdint.h>
 
 #ifdef __cplusplus
 extern "C" {
 #endif
 
-#ifdef NVGEN_DISABLE
+#ifndef NVGEN_DISABLE
+
+/* Replaces NVGEN_LEVEL for every thread. Ranges that are open still end. */
+NVGEN_PUBLIC void nvgen_set_level(int level);
+
+/* Plain integers, for languages without scopes. 0 means off, and is safe to end. */
+NVGEN_PUBLIC uint64_t nvgen_range_start(const char *lib, int level, const char *name);
+NVGEN_PUBLIC void nvgen_range_end(uint64_t range);
+NVGEN_PUBLIC uint64_t nvgen_resource_create(const char *lib, const char *name, const void *address);
+NVGEN_PUBLIC void nvgen_resource_destroy(uint64_t resource);
+
+#else
 
 static __inline__ void nvgen_set_level(int level)
 {
     (void)level;
 }
-#define NVGEN_SET_LEVEL(level) ((void)sizeof(level))
-
-#else
-
-/* Replaces NVGEN_LEVEL for every thread. Ranges that are open still end. */
-NVGEN_PUBLIC void nvgen_set_level(int level);
-#define NVGEN_SET_LEVEL(level) nvgen_set_level(level)
+static __inline__ uint64_t nvgen_range_start(const char *lib, int level, const char *name)
+{
+    return (void)lib, (void)level, (void)name, 0;
+}
+static __inline__ void nvgen_range_end(uint64_t range)
+{
+    (void)range;
+}
+static __inline__ uint64_t nvgen_resource_create(const char *lib, const char *name,
+                                                 const void *address)
+{
+    return (void)lib, (void)name, (void)address, 0;
+}
+static __inline__ void nvgen_resource_destroy(uint64_t resource)
+{
+    (void)resource;
+}
 
 #endif
 
 #ifdef __cplusplus
 }
+#endif
+
+#if defined(NVGEN_DISABLE) || defined(__CUDA_ARCH__)
+
+/* Never called, and not defined: the arguments still count as used, and a format is still checked.
+ */
+__attribute__((__format__(__printf__, 3, 4))) NVGEN_EVERYWHERE int
+nvgen_unused(const char *lib, int level, const char *format, ...);
+#define NVGEN_SCOPEF(lib, level, ...) ((void)(0 && nvgen_unused(lib, level, __VA_ARGS__)))
+#define NVGEN_MARK(lib, level, name) NVGEN_SCOPEF(name, level, "%p", (const void *)(lib))
+#define NVGEN_SCOPE(lib, level, name) NVGEN_MARK(lib, level, name)
+#define NVGEN_START(lib, level, name, id) (NVGEN_MARK(lib, level, name), NVGEN_END(id))
+#define NVGEN_END(id) ((void)(0 && (uint64_t)(id) != 1))
+#define NVGEN_SET_LEVEL(level) NVGEN_END(level)
+
+#else
+
+#include "nvgen_hand.h"
+
+#define NVGEN_SCOPE(lib, level, name)                                                              \
+    NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NVGEN_FUNCTION_NAME, 0)))
+#define NVGEN_SCOPEF(lib, level, ...)                                                              \
+    NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_scope_format(NVGEN_ASK_SCOPE, lib, __VA_ARGS__)))
+#define NVGEN_MARK(lib, level, name)                                                               \
+    ((void)NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_MARK, lib, name, NVGEN_FUNCTION_NAME, 0)))
+#define NVGEN_START(lib, level, name, id)                                                          \
+    ((void)NVGEN_WHEN_ON(                                                                          \
+        level, nvgen_ask(NVGEN_ASK_START, lib, name, NVGEN_FUNCTION_NAME, (uint64_t)(id))))
+#define NVGEN_END(id)                                                                              \
+    ((void)(__builtin_expect(NVGEN_READ(nvgen_ids_in_use), 0) &&                                   \
+            nvgen_ask(NVGEN_ASK_END, "", "", "", (uint64_t)(id))))
+#define NVGEN_SET_LEVEL(level) nvgen_set_level(level)
+
 #endif
 #endif

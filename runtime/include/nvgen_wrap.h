@@ -5,7 +5,7 @@
 #ifndef NVGEN_WRAP_H
 #define NVGEN_WRAP_H
 
-#include "nvgen.h"
+#include "nvgen_base.h"
 
 #define NVGEN_WRAP_REVISION 1
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Prints the instructions that one call gains over the plain library, counted by callgrind. Each
 # figure is the difference between two loop lengths, which cancels start-up and the first call.
-# With the argument `wrappers`, the hand-written peers and the tool's column are left out.
+# With the argument `own`, the peers and the tool's column are left out.
 set -euo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
@@ -24,7 +24,7 @@ per_call() {
 row() {
     local plain tool=NVTX_INJECTION64_PATH=$PWD/tool.so off=- on=-
     plain=$(per_call "$3" "$4")
-    if [[ $1 == nvgen* ]]; then
+    if [[ ${1,,} == nvgen* ]]; then
         off=$(printf %+d $(($(per_call "$2" "$4" "$tool" NVGEN_LEVEL=none) - plain)))
     fi
     if [ -z "$only" ]; then
@@ -53,6 +53,10 @@ row 'nvgen link, static, large struct result' link-static static big
 row 'nvgen link, static, variadic' link-static static variadic
 row 'nvgen link, shared, one argument' link-shared shared one
 row 'nvgen preload, one argument' preloaded shared one
+read -ra runtime <<<"$("$nvgen" --print cflags) $("$nvgen" --print libs)"
+c++ -O2 -DBY_HAND=3 loop.o "$here/work.cpp" "${runtime[@]}" -o scope
+row 'NVGEN_SCOPE, one argument' scope static one
+row 'NVGEN_SCOPE, five arguments' scope static five
 [ -z "$only" ] || exit 0
 
 c++ -O2 -isystem "$nvtx" -DBY_HAND=1 loop.o "$here/work.cpp" -o hand-c

@@ -12,6 +12,10 @@ struct domain {
 };
 #define BEGIN NVTX3_FUNC_RANGE_IN(domain)
 #define END
+#elif BY_HAND == 3
+#include <nvgen.h>
+#define BEGIN NVGEN_SCOPE("work", NVGEN_LEVEL_API, nullptr)
+#define END
 #else
 #define BEGIN
 #define END

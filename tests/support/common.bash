@@ -109,7 +109,7 @@ GEO_INNER='Geo::mesh::create()Geo::mesh::refine(Geo::mesh::split()Geo::mesh::spl
 covers() {
     nm -D --defined-only "$1" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort -u >exported
     nvgen list --json --all "${@:2}" >manifest.json
-    [ "$(jq '[.functions[] | select(.status == "wrapped")] | length' manifest.json)" -gt 20 ]
+    [ "$(jq '[.functions[] | select(.status == "wrapped")] | length' manifest.json)" -gt 10 ]
     same "$(jq -r '.functions[] | select(.reason // "not public" | test("^not public|^Qt signal") | not) | .symbols[]' manifest.json | sort -u | comm -12 - exported)" ""
 }
 

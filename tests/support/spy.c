@@ -134,6 +134,19 @@ static void name_category(nvtxDomainHandle_t handle, uint32_t number, const char
     domain->categories[domain->category_count++].name = strdup(name);
 }
 
+static nvtxResourceHandle_t create_resource(nvtxDomainHandle_t domain,
+                                            nvtxResourceAttributes_t *given)
+{
+    say("resource", domain, given->message.ascii);
+    return (nvtxResourceHandle_t)strdup(given->message.ascii);
+}
+
+static void destroy_resource(nvtxResourceHandle_t resource)
+{
+    say("release", NULL, (const char *)resource);
+    free(resource);
+}
+
 int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)
 {
     const NvtxExportTableCallbacks *callbacks = get(NVTX_ETID_CALLBACKS);
@@ -153,6 +166,8 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)
     *table[NVTX_CBID_CORE2_DomainCreateA] = (NvtxFunctionPointer)create_domain;
     *table[NVTX_CBID_CORE2_DomainRegisterStringA] = (NvtxFunctionPointer)register_string;
     *table[NVTX_CBID_CORE2_DomainNameCategoryA] = (NvtxFunctionPointer)name_category;
+    *table[NVTX_CBID_CORE2_DomainResourceCreate] = (NvtxFunctionPointer)create_resource;
+    *table[NVTX_CBID_CORE2_DomainResourceDestroy] = (NvtxFunctionPointer)destroy_resource;
     say("load", NULL, "");
     return 1;
 }

@@ -1,0 +1,271 @@
+/* Ranges by hand. Their names may differ from call to call, so each call looks its label up. */
+#include "nvgen.h"
+
+#include "function.h"
+#include "lock.h"
+#include "open.h"
+#include "settings.h"
+#include "thread.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Each registered label costs memory for good, here and in the tool. Later ones go as text. */
+enum { LONGEST_LABEL = 2048, MOST_REGISTERED = 16384 };
+
+int nvgen_threshold = NVGEN_UNDECIDED;
+int nvgen_ids_in_use;
+
+static char id_space, handle_space;
+
+#ifdef __x86_64__
+bool nvgen_has_avx512; /* for the assembly */
+
+__attribute__((constructor(101))) static void read_processor(void)
+{
+    __builtin_cpu_init();
+    nvgen_has_avx512 = __builtin_cpu_supports("avx512f");
+}
+#endif
+
+/* A range whose attributes carry its label as text; or, if that is registered, the finished one. */
+struct event {
+    const struct nvgen_range *range;
+    nvtxEventAttributes_t attributes;
+    char label[LONGEST_LABEL];
+};
+
+/* A change of level undoes this under the same lock. */
+static int decide(void)
+{
+    if (!nvgen_lock())
+        return NVGEN_LEVEL_NONE;
+    int level = nvgen_settings_level();
+    if (level > NVGEN_LEVEL_NONE && !nvgen_tool_listens())
+        level = NVGEN_LEVEL_NONE;
+    STORE(nvgen_threshold, level);
+    nvgen_unlock();
+    return level;
+}
+
+static const struct nvgen_range *find_range(const char *domain, const char *label, int kind)
+{
+    static unsigned registered;
+    const struct nvgen_range *range = nvgen_range_known(domain, label, kind);
+    if (range || (label && LOAD(registered) >= MOST_REGISTERED) || !nvgen_lock())
+        return range;
+    range = nvgen_range_named(kind, 0, domain, label, "");
+    STORE(registered, registered + 1);
+    nvgen_unlock();
+    return range;
+}
+
+/* False if the range is off. The label is in the event already. */
+static bool prepare(struct event *event, const char *lib, int kind, bool may_register)
+{
+    if (!nvgen_settings_filter(event->label))
+        return false;
+    event->range = may_register ? find_range(lib, event->label, kind) : NULL;
+    bool as_text = !event->range;
+    if (as_text)
+        event->range = find_range(lib, NULL, kind);
+    if (!event->range)
+        return false;
+    event->attributes = event->range->attributes;
+    if (as_text) {
+        event->attributes.messageType = NVTX_MESSAGE_TYPE_ASCII;
+        event->attributes.message.ascii = event->label;
+        event->attributes.color = nvgen_automatic_color(event->label);
+    }
+    return true;
+}
+
+/* Writes "lib::", and gives the length so far. */
+static size_t start_label(struct event *event, const char *lib)
+{
+    size_t length = strnlen(lib, LONGEST_LABEL / 2);
+    memcpy(mempcpy(event->label, lib, length), "::", sizeof "::");
+    return length + strlen("::");
+}
+
+static const char *library_of(const char *lib)
+{
+    return lib ? lib : "nvgen";
+}
+
+static void make_label(struct event *event, const struct nvgen_request *request)
+{
+    const char *lib = library_of(request->lib);
+    size_t length = start_label(event, lib), room = LONGEST_LABEL - length;
+    if (request->name)
+        *(char *)mempcpy(event->label + length, request->name, strnlen(request->name, room - 1)) =
+            '\0';
+    else
+        nvgen_function_label(event->label + length, room, lib, request->function);
+}
+
+/* A scope in C stands just above the calls that its function makes, and is abandoned if that place
+ * begins it again. One with a destructor stands with the frame around it, wherever it was made. */
+static uint64_t push(const struct event *event, int what, uintptr_t stack, uintptr_t place)
+{
+    struct nvgen_thread *thread = nvgen_thread();
+    if (!thread)
+        return 0;
+    uintptr_t position = stack + 2;
+    nvgen_thread_drop_abandoned(thread, position - 1);
+    for (const struct nvgen_frame *frame = thread->top; frame->position == position; frame--)
+        if (frame->by_hand == place && what == NVGEN_ASK_PUSH) {
+            nvgen_thread_close_from(thread, frame);
+            break;
+        }
+    if (what == NVGEN_ASK_OWNED)
+        position = thread->top->position - (thread->top == thread->frames);
+    if (!nvgen_thread_open_with(thread, event->range, &event->attributes, position))
+        return 0;
+    thread->top->by_hand = place;
+    thread->top->id = ++thread->scopes << 32 | (uint64_t)(thread->top - thread->frames);
+    return thread->top->id;
+}
+
+static void pop(uint64_t token)
+{
+    struct nvgen_thread *thread = nvgen_thread();
+    const struct nvgen_frame *frame = thread ? thread->frames + (uint32_t)token : NULL;
+    if (frame && frame <= thread->top && frame->by_hand && frame->id == token)
+        nvgen_thread_close_from(thread, frame);
+}
+
+static void start(const struct event *event, const void *space, uint64_t key)
+{
+    nvtxDomainHandle_t domain = event->range->domain;
+    nvgen_open_end((struct nvgen_key){space, key}, 0);
+    nvgen_open_add(
+        (struct nvgen_key){space, key},
+        (struct nvgen_open){domain, nvtxDomainRangeStartEx(domain, &event->attributes), false});
+}
+
+static uint64_t new_handle(void)
+{
+    static uint64_t handles;
+    return __atomic_add_fetch(&handles, 1, __ATOMIC_RELAXED);
+}
+
+static uint64_t create_resource(const struct event *event, uint64_t address)
+{
+    nvtxResourceAttributes_t attributes = {.version = NVTX_VERSION,
+                                           .size = NVTX_RESOURCE_ATTRIB_STRUCT_SIZE,
+                                           .identifierType = NVTX_RESOURCE_TYPE_GENERIC_POINTER,
+                                           .identifier.ullValue = address,
+                                           .messageType = event->attributes.messageType,
+                                           .message = event->attributes.message};
+    nvtxDomainHandle_t domain = event->range->domain;
+    uint64_t handle = new_handle();
+    nvgen_open_add((struct nvgen_key){&handle_space, handle},
+                   (struct nvgen_open){
+                       domain, (uintptr_t)nvtxDomainResourceCreate(domain, &attributes), true});
+    return handle;
+}
+
+/* Beyond what the macros ask. */
+enum { ASK_HANDLE = 64, ASK_RESOURCE, ASK_RELEASE };
+
+static uint64_t begin(const struct nvgen_request *request, int what, uintptr_t stack,
+                      uintptr_t place)
+{
+    int kind = what == NVGEN_ASK_MARK    ? NVGEN_KIND_MARK
+               : what >= NVGEN_ASK_START ? NVGEN_KIND_UNIQUE
+                                         : NVGEN_KIND_SCOPED;
+    struct event event;
+    make_label(&event, request);
+    if (!prepare(&event, library_of(request->lib), kind, what != ASK_RESOURCE))
+        return 0;
+    if (kind == NVGEN_KIND_SCOPED)
+        return push(&event, what, stack, place);
+    if (what == ASK_RESOURCE)
+        return create_resource(&event, request->id);
+    if (what == ASK_HANDLE) {
+        uint64_t handle = new_handle();
+        start(&event, &handle_space, handle);
+        return handle;
+    }
+    if (what == NVGEN_ASK_MARK) {
+        nvtxDomainMarkEx(event.range->domain, &event.attributes);
+    } else {
+        if (!LOAD(nvgen_ids_in_use))
+            STORE(nvgen_ids_in_use, 1);
+        start(&event, &id_space, request->id);
+    }
+    return 0;
+}
+
+uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack, void *place)
+{
+    int what = (int)request->what;
+    if (!nvgen_busy_begin((uintptr_t)stack))
+        return 0;
+    int saved = errno;
+    uint64_t answer = 0;
+    if (what == NVGEN_ASK_DECIDE)
+        answer = (uint64_t)decide();
+    else if (what == NVGEN_ASK_POP)
+        pop(request->id);
+    else if (what == NVGEN_ASK_END || what == ASK_RELEASE)
+        nvgen_open_end(
+            (struct nvgen_key){what == ASK_RELEASE ? &handle_space : &id_space, request->id}, 0);
+    else
+        answer = begin(request, what, (uintptr_t)stack, (uintptr_t)place);
+    errno = saved;
+    nvgen_busy_end();
+    return answer;
+}
+
+__attribute__((noinline)) uint64_t nvgen_request_here(const struct nvgen_request *request)
+{
+    return nvgen_request_from(request, __builtin_dwarf_cfa(), __builtin_return_address(0));
+}
+
+uint64_t nvgen_scope_format(int what, const char *lib, const char *format, ...)
+{
+    uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa();
+    if (!nvgen_busy_begin(stack))
+        return 0;
+    int saved = errno;
+    struct event event;
+    size_t length = start_label(&event, library_of(lib));
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(event.label + length, LONGEST_LABEL - length, format, arguments);
+    va_end(arguments);
+    uint64_t token = prepare(&event, library_of(lib), NVGEN_KIND_SCOPED, false)
+                         ? push(&event, what, stack, (uintptr_t)__builtin_return_address(0))
+                         : 0;
+    errno = saved;
+    nvgen_busy_end();
+    return token;
+}
+
+uint64_t nvgen_range_start(const char *lib, int level, const char *name)
+{
+    return NVGEN_WHEN_ON(
+        level, nvgen_request_here(&(struct nvgen_request){ASK_HANDLE, lib, name, "range", 0}));
+}
+
+void nvgen_range_end(uint64_t range)
+{
+    if (range)
+        nvgen_request_here(&(struct nvgen_request){.what = ASK_RELEASE, .id = range});
+}
+
+uint64_t nvgen_resource_create(const char *lib, const char *name, const void *address)
+{
+    return NVGEN_WHEN_ON(NVGEN_LEVEL_USER,
+                         nvgen_request_here(&(struct nvgen_request){
+                             ASK_RESOURCE, lib, name, "resource", (uintptr_t)address}));
+}
+
+void nvgen_resource_destroy(uint64_t resource)
+{
+    nvgen_range_end(resource);
+}
