@@ -50,6 +50,7 @@ HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 .PHONY: all runtime clean help
 
 all: runtime $(BUILD)/bin/nvgen $(BUILD)/lib/nvgen/parser.so ## build everything into build/
+all: $(patsubst examples/%,$(BUILD)/share/nvgen/%,$(wildcard examples/rules/*.rules))
 all: $(BUILD)/share/nvgen/nvgen.mk $(BUILD)/lib/pkgconfig/nvgen.pc
 
 runtime: $(BUILD)/lib/libnvgen.so $(BUILD)/lib/libnvgen.a ## build the runtime and recorder alone
@@ -84,6 +85,9 @@ $(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES) runtime/support
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^
 
 $(BUILD)/include/%: runtime/include/%
+	install -Dm644 $< $@
+
+$(BUILD)/share/nvgen/rules/%: examples/rules/%
 	install -Dm644 $< $@
 
 $(BUILD)/share/nvgen/nvgen.mk: templates/make/nvgen.mk

@@ -6,18 +6,19 @@
 #include "lock.h"
 #include "lookup.h"
 #include "nvgen.h"
+#include "nvgen_call.h"
 #include "settings.h"
 #include "thread.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-enum { BOUND = 1, ON = 2, TYPED = 4, BY_CALLER = 8 };
+enum { BOUND = 1, ON = 2, TYPED = 4, BY_CALLER = 8, DESCRIBED = 16 };
 
 static struct nvgen_site *bound_sites;
 static unsigned generation = 1; /* of the set of loaded objects */
 static unsigned closing;        /* calls of dlclose under way */
-static bool constructed;
+static bool constructed, spans_begun;
 
 __attribute__((constructor)) static void note_start(void)
 {
@@ -61,6 +62,32 @@ nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller)
     return find_site(parts, caller).function;
 }
 
+/* The filter takes a span by its own label. */
+static unsigned find_wanted(const struct nvgen_parts *parts)
+{
+    struct nvgen_site *site = parts->site;
+    const struct nvgen_extras *extras = parts->extras;
+    struct nvgen_names names = nvgen_names_of(parts->about);
+    unsigned wanted = extras && extras->ends_spans && spans_begun ? WANTS_ENDS : 0;
+    if (parts->about->level > nvgen_settings_level())
+        return wanted;
+    if (nvgen_settings_filter(names.label)) {
+        if (!site->range)
+            STORE(site->range, nvgen_range_named(parts->about->kind, parts->about->color,
+                                                 names.domain, names.label, names.category));
+        wanted |= site->range ? WANTS_RANGE : 0;
+    }
+    if (extras && extras->span && nvgen_settings_filter(extras->span)) {
+        if (!site->span)
+            STORE(site->span,
+                  nvgen_range_named(NVGEN_KIND_UNIQUE, parts->about->color, names.domain,
+                                    extras->span,
+                                    extras->span_is_memory ? "memory" : names.category));
+        wanted |= site->span ? WANTS_SPAN : 0;
+    }
+    return wanted;
+}
+
 static unsigned bind_site(const struct nvgen_parts *parts, const void *caller)
 {
     struct nvgen_site *site = parts->site;
@@ -73,13 +100,12 @@ static unsigned bind_site(const struct nvgen_parts *parts, const void *caller)
     if (parts->library->mode != NVGEN_MODE_LINK)
         STORE(site->nvgen_real, found.function);
 
-    if (parts->about->level <= nvgen_settings_level() &&
-        nvgen_settings_filter(nvgen_names_of(parts->about).label)) {
-        if (!site->range)
-            STORE(site->range, nvgen_range_find(parts->about));
-        if (site->range)
-            state |= ON;
-    }
+    if (!found.old_version)
+        state |= DESCRIBED;
+    unsigned wanted = find_wanted(parts);
+    STORE(site->wanted, wanted);
+    if (wanted)
+        state |= ON;
 
     /* Destructors that run after the library's own may still call it, but its memory may go. */
     if (!parts->library->closed) {
@@ -128,7 +154,9 @@ struct nvgen_route nvgen_route(const struct nvgen_parts *parts, const void *call
     }
     return (struct nvgen_route){
         .real = state & BY_CALLER ? real_for_caller(parts, caller) : LOAD(site->nvgen_real),
-        .range = state & ON ? LOAD(site->range) : NULL,
+        .range = LOAD(site->wanted) & WANTS_RANGE ? LOAD(site->range) : NULL,
+        .traced = state & ON,
+        .described = state & DESCRIBED,
         .typed = state & TYPED,
     };
 }
@@ -149,13 +177,19 @@ nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void *position, v
     return route.real;
 }
 
-/* Unbinds every site, marks a library as closed, and counts a dlclose in or out, as one step. */
-static void unbind_all(struct nvgen_library *closed, int closing_change)
+nvgen_fn nvgen_bind_portable(const struct nvgen_parts *parts, void *position, void *caller)
 {
-    bool locked = nvgen_lock();
-    __atomic_add_fetch(&closing, closing_change, __ATOMIC_ACQ_REL);
-    if (!locked)
-        return;
+    if (!nvgen_busy_begin((uintptr_t)position))
+        return nvgen_real(parts, caller);
+    int saved = errno;
+    nvgen_fn real = nvgen_route(parts, caller).real;
+    errno = saved;
+    nvgen_busy_end();
+    return real;
+}
+
+static void unbind_locked(void)
+{
     for (struct nvgen_site *site = bound_sites; site; site = site->next) {
         if (site->slot)
             STORE(*site->slot, site->stub);
@@ -163,6 +197,23 @@ static void unbind_all(struct nvgen_library *closed, int closing_change)
     }
     bound_sites = NULL;
     STORE(nvgen_threshold, NVGEN_UNDECIDED);
+}
+
+void nvgen_spans_begin(void)
+{
+    if (!spans_begun)
+        unbind_locked();
+    spans_begun = true;
+}
+
+/* Unbinds every site, marks a library as closed, and counts a dlclose in or out, as one step. */
+static void unbind_all(struct nvgen_library *closed, int closing_change)
+{
+    bool locked = nvgen_lock();
+    __atomic_add_fetch(&closing, closing_change, __ATOMIC_ACQ_REL);
+    if (!locked)
+        return;
+    unbind_locked();
     if (closed)
         closed->closed = true;
     nvgen_unlock();

@@ -139,11 +139,7 @@ static void pop(uint64_t token)
 
 static void start(const struct event *event, const void *space, uint64_t key)
 {
-    nvtxDomainHandle_t domain = event->range->domain;
-    nvgen_open_end((struct nvgen_key){space, key}, 0);
-    nvgen_open_add(
-        (struct nvgen_key){space, key},
-        (struct nvgen_open){domain, nvtxDomainRangeStartEx(domain, &event->attributes), false});
+    nvgen_open_start((struct nvgen_key){space, key}, event->range->domain, &event->attributes);
 }
 
 static uint64_t new_handle(void)

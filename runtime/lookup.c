@@ -225,9 +225,9 @@ static int find_dlerror(struct dl_phdr_info *info, size_t size, void *place)
     return 1;
 }
 
-void **nvgen_lookup_dlerror(void)
+void *nvgen_swap_dlerror(void *state)
 {
     void **place = NULL;
     dl_iterate_phdr(find_dlerror, &place);
-    return place;
+    return place ? __atomic_exchange_n(place, state, __ATOMIC_RELAXED) : NULL;
 }

@@ -26,7 +26,8 @@ struct nvgen_found {
 
 struct nvgen_found nvgen_lookup(const struct nvgen_query *query);
 
-/* Where glibc keeps this thread's pending dlerror, or null if it is not to be found. */
-void **nvgen_lookup_dlerror(void);
+/* Exchanges this thread's pending dlerror, where glibc lets it be found. NVTX calls dlopen, which
+ * would free a message that the program is yet to read or to print. */
+void *nvgen_swap_dlerror(void *state);
 
 #endif

@@ -123,6 +123,14 @@ void nvgen_open_add(struct nvgen_key key, struct nvgen_open open)
         nvgen_warn("about two million unique ranges are open; ending old ones to make room");
 }
 
+void nvgen_open_start(struct nvgen_key key, nvtxDomainHandle_t domain,
+                      const nvtxEventAttributes_t *attributes)
+{
+    nvgen_open_end(key, 0);
+    nvgen_open_add(key,
+                   (struct nvgen_open){domain, nvtxDomainRangeStartEx(domain, attributes), false});
+}
+
 uint64_t nvgen_open_serial(struct nvgen_key key)
 {
     struct table *table = locked_table(key);

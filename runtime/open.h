@@ -20,6 +20,10 @@ struct nvgen_open {
 /* Ends what was open under that key, and also the oldest where too many are. */
 void nvgen_open_add(struct nvgen_key key, struct nvgen_open open);
 
+/* Starts a range under that key, after ending the one that had it. */
+void nvgen_open_start(struct nvgen_key key, nvtxDomainHandle_t domain,
+                      const nvtxEventAttributes_t *attributes);
+
 /* Tells this use of the key from later ones; 0 if it is not open. */
 uint64_t nvgen_open_serial(struct nvgen_key key);
 

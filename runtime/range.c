@@ -115,25 +115,14 @@ uint32_t nvgen_automatic_color(const char *label)
     return 0xFF000000 | palette[(hash ^ hash >> 16) % (sizeof palette / sizeof *palette)];
 }
 
-/* NVTX calls dlopen, which would free a message that the program is yet to read or to print. */
-static void load_tool(void)
-{
-    void **dlerror_state = nvgen_lookup_dlerror(), *pending = NULL;
-    if (dlerror_state) {
-        pending = *dlerror_state;
-        *dlerror_state = NULL;
-    }
-    nvtxInitialize(NULL);
-    if (dlerror_state)
-        *dlerror_state = pending;
-}
-
 static bool tool_takes(int kind)
 {
     static bool loaded;
     if (!loaded) {
         loaded = true;
-        load_tool();
+        void *pending = nvgen_swap_dlerror(NULL);
+        nvtxInitialize(NULL);
+        nvgen_swap_dlerror(pending);
     }
     if (kind == NVGEN_KIND_SCOPED)
         return TOOL(nvtxDomainRangePushEx) && TOOL(nvtxDomainRangePop);
@@ -197,12 +186,6 @@ const struct nvgen_range *nvgen_range_named(int kind, uint32_t color, const char
         return NULL;
     const struct name *group = *category ? intern(CATEGORY, in, category) : NULL;
     return find_variant(name, kind, color, group ? group->handle.category : 0);
-}
-
-const struct nvgen_range *nvgen_range_find(const struct nvgen_about *about)
-{
-    struct nvgen_names text = nvgen_names_of(about);
-    return nvgen_range_named(about->kind, about->color, text.domain, text.label, text.category);
 }
 
 const struct nvgen_range *nvgen_range_known(const char *domain, const char *label, int kind)

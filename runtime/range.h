@@ -8,7 +8,7 @@
 #include <stdbool.h>
 
 /* The tool's functions. They are called directly, since NVTX's own inline functions would test on
- * every call what nvgen_range_find has tested once. */
+ * every call what nvgen_range_named has tested once. */
 #define TOOL(function) NVTX_VERSIONED_IDENTIFIER(nvtxGlobals).function##_impl_fnptr
 
 /* Never changed and never freed, so a range can end after its library has gone. */
@@ -25,10 +25,8 @@ struct nvgen_names {
 /* Calls nothing, so it is safe while string functions are wrapped and not yet bound. */
 struct nvgen_names nvgen_names_of(const struct nvgen_about *about);
 
-/* Loads the tool and registers the names, each once. Null where no tool listens. Needs the lock. */
-const struct nvgen_range *nvgen_range_find(const struct nvgen_about *about);
-
-/* The same from its parts. With a null label, the range has only its domain. */
+/* Loads the tool and registers the names, each once. Null where no tool listens. With a null label,
+ * the range has only its domain. Needs the lock. */
 const struct nvgen_range *nvgen_range_named(int kind, uint32_t color, const char *domain,
                                             const char *label, const char *category);
 

@@ -45,7 +45,7 @@ static inline void close_top(struct nvgen_thread *thread)
     if (LIKELY(range->kind == NVGEN_KIND_SCOPED)) {
         thread->depth--;
         TOOL(nvtxDomainRangePop)(range->domain);
-    } else if (range->kind == NVGEN_KIND_UNIQUE) {
+    } else {
         TOOL(nvtxDomainRangeEnd)(range->domain, frame->id);
     }
 }
@@ -61,6 +61,7 @@ static void thread_ends(void *record)
     struct nvgen_thread *thread = record;
     nvgen_busy = UINTPTR_MAX;
     close_down_to(thread, UINTPTR_MAX);
+    thread->claim_count = 0;
     self = NULL;
     nvgen_pool_give(&thread->pooled);
     nvgen_busy_end();
@@ -142,7 +143,6 @@ bool nvgen_thread_open_with(struct nvgen_thread *thread, const struct nvgen_rang
         return true;
     if (range->kind == NVGEN_KIND_MARK) {
         TOOL(nvtxDomainMarkEx)(range->domain, attributes);
-        frame->range = range;
     } else if (range->kind == NVGEN_KIND_UNIQUE) {
         frame->id = TOOL(nvtxDomainRangeStartEx)(range->domain, attributes);
         frame->range = range;

@@ -8,11 +8,12 @@
 /* A traced call in progress. Stacks grow down, so inner calls have lower positions. */
 struct nvgen_frame {
     uintptr_t position;
-    const struct nvgen_range *range; /* null if nothing began */
+    const struct nvgen_range *range; /* null if there is nothing to end */
     nvtxRangeId_t id;                /* of a unique range; or the token of a scope by hand */
     uintptr_t by_hand;               /* the code that began such a scope, or 0 */
     /* How to know this call when it goes on through another of the function's symbols. */
     uintptr_t subject; /* the object being built or destroyed, or the adjustor's code; or 0 */
+    const void *function;
     bool is_adjustor;
     intptr_t adjustment; /* of `this`; 0 if only the object's table knows it */
     uintptr_t arguments[2];
@@ -28,6 +29,9 @@ struct nvgen_thread {
     struct nvgen_frame *frames;
     uint64_t scopes; /* counts those by hand, for their tokens */
     struct nvgen_arena arena;
+    struct nvgen_claim *claims; /* call.c's */
+    size_t claim_count, claim_capacity;
+    struct nvgen_recording *replaying;            /* replay.c's */
     struct nvgen_return *returns[RETURN_BUCKETS]; /* thunk.c's */
     struct nvgen_answer {                         /* bind.c's */
         const struct nvgen_site *site;

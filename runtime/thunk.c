@@ -6,7 +6,7 @@
 #if defined(__x86_64__) || defined(__aarch64__)
 
 #include "bind.h"
-#include "thread.h"
+#include "replay.h"
 
 #include <errno.h>
 
@@ -17,6 +17,7 @@ struct nvgen_return {
     void *address, *saved_register; /* the assembly knows these two */
     uintptr_t stack;                /* the caller's stack pointer; 0 while unused */
     struct nvgen_return *next;
+    struct nvgen_replays replays;
 };
 
 struct jump {
@@ -27,7 +28,7 @@ struct jump {
 struct call {
     uintptr_t stack;
     const void *caller;
-    uintptr_t arguments[2];
+    struct nvgen_registers arguments;
     bool tail; /* a function under the thunk jumped here, so the way back is set up already */
 };
 
@@ -35,8 +36,8 @@ extern const char nvgen_thunk_return[] __attribute__((visibility("hidden")));
 extern const char nvgen_thunk_wide_return[] __attribute__((visibility("hidden")));
 
 struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void *caller,
-                              uintptr_t first_argument, uintptr_t second_argument);
-void nvgen_thunk_leave(struct nvgen_return *way_back);
+                              uintptr_t *general, nvgen_vector *vectors);
+void nvgen_thunk_leave(struct nvgen_return *way_back, uintptr_t *general, nvgen_vector *vectors);
 
 static uintptr_t part(const int32_t *offset)
 {
@@ -75,8 +76,8 @@ static struct nvgen_return *take_way_back(struct nvgen_thread *thread, uintptr_t
  */
 static bool has_same_arguments(const struct nvgen_frame *outer, const struct call *call)
 {
-    uintptr_t first = call->arguments[0] - outer->arguments[0];
-    uintptr_t second = call->arguments[1] - outer->arguments[1];
+    uintptr_t first = call->arguments.general[0] - outer->arguments[0];
+    uintptr_t second = call->arguments.general[1] - outer->arguments[1];
     return !(first && second) &&
            (!outer->adjustment || first + second == (uintptr_t)outer->adjustment);
 }
@@ -92,80 +93,92 @@ static bool is_call_by_name(const unsigned char *after)
 #endif
 }
 
+/* What a function's symbols have in common, even where only its span is on. */
+static const void *function_of(const struct nvgen_parts *parts)
+{
+    return LOAD(parts->site->wanted) & WANTS_RANGE ? (const void *)LOAD(parts->site->range)
+                                                   : parts->extras;
+}
+
 /* Whether the innermost range is this very call, come in through another of its symbols. An
  * adjustor need not come back here: it may jump past the wrapper, or hold a copy of the function.
  */
-static bool continues(const struct nvgen_frame *outer, const struct nvgen_range *range, int role,
+static bool continues(const struct nvgen_frame *outer, const struct nvgen_parts *parts,
                       const struct call *call)
 {
-    if (outer->range != range || !outer->subject)
+    int role = parts->about->role;
+    if (!outer->subject || outer->function != function_of(parts))
         return false;
     if (!outer->is_adjustor)
-        return role == NVGEN_ROLE_STRUCTOR && outer->subject == call->arguments[0];
+        return role == NVGEN_ROLE_STRUCTOR && outer->subject == call->arguments.general[0];
     return role == NVGEN_ROLE_PLAIN && has_same_arguments(outer, call) &&
            (call->tail || ((uintptr_t)call->caller - outer->subject < ADJUSTOR_BYTES &&
                            is_call_by_name(call->caller)));
 }
 
-/* From a name that starts "_ZThn16_" or, with a covariant result, "_ZTchn16_". */
-static intptr_t adjustment_of(const struct nvgen_about *about)
-{
-    const char *at = (const char *)(about + 1) + sizeof "_ZT" - 1;
-    at += *at == 'c';
-    intptr_t bytes = 0;
-    if (at[0] == 'h' && at[1] == 'n')
-        for (at += 2; *at != '_'; at++)
-            bytes = 10 * bytes + (*at - '0');
-    return -bytes;
-}
-
-static void note_subject(struct nvgen_frame *frame, const struct nvgen_about *about, nvgen_fn real,
+static void note_subject(struct nvgen_frame *frame, const struct nvgen_parts *parts, nvgen_fn real,
                          const struct call *call)
 {
-    enum { OFFSET_TO_TOP = -2 }; /* in a virtual table */
-    uintptr_t object = call->arguments[0];
+    uintptr_t object = call->arguments.general[0];
+    const struct nvgen_about *about = parts->about;
+    frame->function = function_of(parts);
     frame->is_adjustor = about->role == NVGEN_ROLE_ADJUSTOR;
     frame->subject = 0;
     if (about->role == NVGEN_ROLE_STRUCTOR) {
         frame->subject = object;
     } else if (about->role == NVGEN_ROLE_DESTRUCTOR_ADJUSTOR) {
-        frame->subject = object + (*(const uintptr_t *const *)object)[OFFSET_TO_TOP];
+        frame->subject = object + (uintptr_t)nvgen_adjustment(about, (const char *)object);
     } else if (frame->is_adjustor) {
         frame->subject = (uintptr_t)real;
-        frame->adjustment = adjustment_of(about);
+        frame->adjustment = nvgen_adjustment(about, NULL);
         frame->arguments[0] = object;
-        frame->arguments[1] = call->arguments[1];
+        frame->arguments[1] = call->arguments.general[1];
     }
 }
 
-static struct jump trace(struct nvgen_route route, const struct nvgen_about *about,
+static struct jump trace(struct nvgen_route route, const struct nvgen_parts *parts,
                          const struct call *call)
 {
     struct jump jump = {route.real, NULL};
     struct nvgen_thread *thread = nvgen_thread();
-    if (!thread)
-        return jump;
+    const struct nvgen_about *about = parts->about;
     const struct nvgen_range *range = route.range;
+    bool replays = parts->extras && parts->extras->replay && route.described;
+    if (!thread || !(range || replays))
+        return jump;
     uintptr_t position = position_of(call->stack);
     nvgen_thread_drop_abandoned(thread, position - call->tail);
+    if (continues(thread->top, parts, call)) {
+        note_subject(thread->top, parts, route.real, call);
+        return jump;
+    }
     /* A mark needs no frame, unless it must keep the function's other symbols from making theirs.
      */
-    if (!continues(thread->top, range, about->role, call)) {
-        if (range->kind == NVGEN_KIND_MARK && about->role == NVGEN_ROLE_PLAIN) {
-            TOOL(nvtxDomainMarkEx)(range->domain, &range->attributes);
-            return jump;
-        }
-        if (!call->tail && !(jump.way_back = take_way_back(thread, call->stack)))
-            return jump;
-        if (!nvgen_thread_open(thread, range, position))
-            return jump;
+    if (!replays && range->kind == NVGEN_KIND_MARK && about->role == NVGEN_ROLE_PLAIN) {
+        TOOL(nvtxDomainMarkEx)(range->domain, &range->attributes);
+        return jump;
     }
-    note_subject(thread->top, about, route.real, call);
+
+    struct nvgen_return *way_back = take_way_back(thread, call->stack);
+    if (!way_back)
+        return jump;
+    if (!call->tail) {
+        jump.way_back = way_back;
+        nvgen_replay_after(&way_back->replays, NULL);
+    }
+    const struct nvgen_frame *outer = thread->top;
+    if (replays)
+        nvgen_replay_before(&way_back->replays, parts, call->arguments,
+                            (const uintptr_t *)call->stack, position);
+    else
+        nvgen_thread_open(thread, range, position);
+    if (thread->top != outer)
+        note_subject(thread->top, parts, route.real, call);
     return jump;
 }
 
 struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void *caller,
-                              uintptr_t first_argument, uintptr_t second_argument)
+                              uintptr_t *general, nvgen_vector *vectors)
 {
     const struct nvgen_parts parts = {
         (struct nvgen_site *)part(record),
@@ -174,10 +187,11 @@ struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void
         record[3] ? (nvgen_fn)part(record + 3) : NULL,
         (nvgen_fn *)part(record + 4),
         (nvgen_fn)part(record + 5),
+        record[6] ? (struct nvgen_extras *)part(record + 6) : NULL,
     };
     struct call call = {stack,
                         caller,
-                        {first_argument, second_argument},
+                        {general, vectors},
                         caller == nvgen_thunk_return || caller == nvgen_thunk_wide_return};
     if (!nvgen_busy_begin(stack))
         return (struct jump){nvgen_real(&parts, caller), NULL};
@@ -189,21 +203,27 @@ struct jump nvgen_thunk_enter(const int32_t *record, uintptr_t stack, const void
         jump.target = nvgen_real(&parts, caller);
     } else {
         struct nvgen_route route = nvgen_route(&parts, caller);
-        if (route.range && !route.typed)
-            jump = trace(route, parts.about, &call);
+        if (route.traced && !route.typed)
+            jump = trace(route, &parts, &call);
         else
-            jump.target = route.range ? parts.traced : route.real;
+            jump.target = route.traced ? parts.traced : route.real;
     }
     errno = saved;
     nvgen_busy_end();
     return jump;
 }
 
-void nvgen_thunk_leave(struct nvgen_return *way_back)
+void nvgen_thunk_leave(struct nvgen_return *way_back, uintptr_t *general, nvgen_vector *vectors)
 {
     uintptr_t stack = LOAD(way_back->stack);
-    STORE(way_back->stack, 0);
     nvgen_leave((void *)position_of(stack));
+    if (way_back->replays.waiting && nvgen_busy_begin(stack)) {
+        int saved = errno;
+        nvgen_replay_after(&way_back->replays, &(struct nvgen_registers){general, vectors});
+        errno = saved;
+        nvgen_busy_end();
+    }
+    STORE(way_back->stack, 0);
 }
 
 #endif

@@ -61,6 +61,18 @@ use_example() {
     has "$stderr" "nsys profile -t cuda,nvtx"
 }
 
+@test "cuda: the pipeline builds with nvcc, and says so where there is no GPU" {
+    need_cuda
+    use_example cuda
+    make
+    run -0 --separate-stderr nvgen run -- ./app
+    same "$(calls Pipeline::run) $(calls cuda::SetDevice)" "1 1"
+    if [[ $output != *"no usable GPU"* ]]; then
+        has "$output" "3 squared is 9"
+        same "$(calls cuda::stream) $(calls cuda::device) $(calls cuda::MemcpyAsync)" "1 1 8"
+    fi
+}
+
 # Blocks marked `sh` run, a page's in one directory that holds the geo example; `console` ones do not.
 @test "the commands in the README and the manual work" {
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do

@@ -24,13 +24,17 @@ test-differential: test-support ## compare wrapped and plain calls of SEEDS sets
 
 bench: all ## measure what a call costs
 	@tests/bench/instructions.sh
+	@mkdir -p $(BUILD)/bench && echo
+	@$(CC) $(RUNTIME_FLAGS) -O2 -shared -fPIC tests/bench/idle_tool.c -o $(BUILD)/bench/tool.so
+	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans
+	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 
 test-support: all $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-O2 LDFLAGS=
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/thread CC=cc CFLAGS='-O1 -g -fsanitize=thread' LDFLAGS=
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/address CC=cc CFLAGS='-O1 -g -fsanitize=address' LDFLAGS=
 
-$(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so: tests/support/spy.c
+$(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so: tests/support/spy.c tests/support/spy_payload.h
 	@mkdir -p $(@D)
 	$(if $(findstring /aarch64/,$@),aarch64-linux-gnu-gcc,$(CC)) $(RUNTIME_FLAGS) -O2 -shared -fPIC -o $@ $<
 

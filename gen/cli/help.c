@@ -1,5 +1,6 @@
 #include "cli/help.h"
 
+#include "cli/libraries.h"
 #include "emit/template.h"
 
 #include <stdio.h>
@@ -7,7 +8,9 @@
 
 void exit_with_help(const char *topic)
 {
-    fputs(text_of(fill_template(format("help/%s", topic), json_object())), stdout);
+    json_t *values = json_object();
+    put_text(values, "shipped", join(shipped_rules(), ", "));
+    fputs(text_of(fill_template(format("help/%s", topic), values)), stdout);
     exit(EXIT_SUCCESS);
 }
 

@@ -1,7 +1,10 @@
 #include "cli/job.h"
 
 #include "base/files.h"
+#include "cli/libraries.h"
 #include "cli/sources.h"
+#include "emit/stage.h"
+#include "plan/expressions.h"
 #include "toolchain/compiler.h"
 #include "toolchain/database.h"
 #include "toolchain/home.h"
@@ -98,7 +101,7 @@ static bool includes_cuda(const struct unit *unit)
     return unit->language == LANGUAGE_CUDA;
 }
 
-struct job prepare_job(const struct options *given)
+static struct job prepare_job(const struct options *given)
 {
     struct options options = *given;
     struct job job = {.roots = find_roots(&options)};
@@ -112,6 +115,8 @@ struct job prepare_job(const struct options *given)
         .domain = options.domain,
         .prefix = options.prefix,
         .all = options.all,
+        .rules = options.rules,
+        .file_settings = options.file_settings,
         .library = read_tables(find_libraries(&options), options.library_directories, inputs),
         .users = read_tables(options.users, options.library_directories, inputs)};
     struct parse_request sources = {.language = options.language,
@@ -128,7 +133,12 @@ struct job prepare_job(const struct options *given)
     each (source, unit->sources)
         push(inputs, (*source)->path);
     push(inputs, own_program());
-    job.plan = make_plan(unit, request);
+    each (rules, options.rules)
+        push(inputs, (*rules)->path);
+    struct plan *plan = make_plan(unit, request);
+    probe_sources(unit, sources, prepare_expressions(plan));
+    check_expressions(plan);
+    job.plan = plan;
     job.uses_cuda = includes_cuda(unit);
     job.output.directory = options.output ? options.output : "nvgen.out";
     job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
@@ -136,15 +146,53 @@ struct job prepare_job(const struct options *given)
     job.output.compile = options.command != COMMAND_GEN;
     job.output.includes = sources.includes;
     job.output.flags = sources.flags;
+    const char *standard = implied_standard(unit, sources.flags);
+    if (standard && plan_has_expressions(plan)) /* only then do C++ wrappers include the headers */
+        push(&job.output.flags, standard);
     if (!is_file(path_from(job.output.runtime, RUNTIME_FILE)))
         error("there is no " RUNTIME_FILE " in '%s'; 'make runtime' builds one",
               job.output.runtime);
     return job;
 }
 
-void require_sound_plan(const struct job *job)
+jobs prepare_jobs(const struct options *options)
 {
-    if (!error_count() && !job->plan->wrapped)
-        explain_empty_plan(job->plan);
+    option_sets sets = split_libraries(options);
+    jobs list = {0};
+    struct map names = {0}, warned = {0};
+    each (set, sets) {
+        struct job job = prepare_job(set);
+        if (!map_add(&names, job.plan->name))
+            error("two of the libraries are called '%s'; give one another 'file name='",
+                  job.plan->name);
+        push(&list, job);
+    }
+    each (set, sets)
+        each (rules, set->rules)
+            if (map_add(&warned, (*rules)->path))
+                warn_of_idle_rules(*rules);
     stop_on_errors();
+    return list;
+}
+
+void require_wrappers(jobs list)
+{
+    each (job, list)
+        if (!job->plan->wrapped)
+            explain_empty_plan(job->plan);
+    stop_on_errors();
+}
+
+strings write_jobs(jobs list, const char *directory)
+{
+    strings inputs = {0};
+    require_wrappers(list);
+    stage_open(directory);
+    each (job, list) {
+        job->output.directory = directory;
+        stage_output(job->plan, &job->output);
+        push_all(&inputs, job->output.inputs);
+    }
+    stage_commit(inputs);
+    return inputs;
 }

@@ -12,10 +12,16 @@ struct job {
     bool uses_cuda;
 };
 
-/* Ends the program if the sources cannot be read. Errors in the plan are only reported. */
-struct job prepare_job(const struct options *options);
+typedef LIST(struct job) jobs;
 
-/* Ends the program if there were errors, or there is nothing to wrap. */
-void require_sound_plan(const struct job *job);
+/* One for each library. Ends the program on any error. */
+jobs prepare_jobs(const struct options *options);
+
+/* Ends the program if one of them has nothing to wrap. */
+void require_wrappers(jobs list);
+
+/* Writes all their output, or ends the program and writes none. Gives the files that it depends on.
+ */
+strings write_jobs(jobs list, const char *directory);
 
 #endif

@@ -8,10 +8,11 @@
 /* A plan that wraps nothing is listed too: the reasons are the way out. */
 int command_list(const struct options *options)
 {
-    struct job job = prepare_job(options);
-    stop_on_errors();
-    fputs(text_of(options->json ? emit_manifest(job.plan) : emit_listing(job.plan, job.roots)),
-          stdout);
-    require_sound_plan(&job);
+    jobs list = prepare_jobs(options);
+    each (job, list)
+        fputs(
+            text_of(options->json ? emit_manifest(job->plan) : emit_listing(job->plan, job->roots)),
+            stdout);
+    require_wrappers(list);
     return 0;
 }

@@ -33,6 +33,7 @@ static const struct option table[] = {
     {"--domain", PARSERS, VALUE, FIELD(domain)},
     {"--prefix", PARSERS, VALUE, FIELD(prefix)},
     {"--all", PARSERS, SWITCH, FIELD(all)},
+    {"--rules", PARSERS, VALUES, FIELD(rules_names)},
     {"--root", PARSERS, VALUES, FIELD(roots)},
     {"-l", PARSERS, VALUES, FIELD(library_names)},
     {"-L", PARSERS, VALUES, FIELD(library_directories)},
@@ -219,11 +220,11 @@ struct options read_options(enum command command, const char *const *words)
     if (command == COMMAND_RUN && options.mode != MODE_PRELOAD)
         misuse(&options, "run uses preload mode; build other modes' wrappers into the program, and "
                          "name no FILE");
-    if (command == COMMAND_RUN && !options.files.count && options.all)
+    if (command == COMMAND_RUN && !options.files.count && !options.rules_names.count && options.all)
         misuse(&options, "name the header to wrap, before --");
     if (command == COMMAND_REPORT && options.files.count > 1)
         misuse(&options, "name one trace");
-    if (command < COMMAND_RUN && !options.files.count)
+    if (command < COMMAND_RUN && !options.files.count && !options.rules_names.count)
         misuse(&options, "name at least one header");
     return options;
 }

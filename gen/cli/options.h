@@ -16,9 +16,13 @@ struct options {
     const char *view, *format;
     strings files, roots, packages, users;
     strings library_names, library_files, library_directories;
-    strings flags;     /* the compiler's */
-    strings program;   /* run's COMMAND */
-    strings arguments; /* as given, less COMMAND and -o: all that decides the wrappers */
+    strings rules_names;
+    rules_files rules; /* these three come from split_libraries */
+    struct settings file_settings;
+    bool takes_file_lines; /* of rules that name no header */
+    strings flags;         /* the compiler's */
+    strings program;       /* run's COMMAND */
+    strings arguments;     /* as given, less COMMAND and -o: all that decides the wrappers */
 };
 
 /* `words` follow the command's name and end in null. Ends the program on bad usage or --help. */

@@ -19,23 +19,21 @@ static const char tool_variable[] = "NVTX_INJECTION64_PATH";
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
 static json_t *build_wrappers(const struct options *options, struct cache cache)
 {
-    struct job job = prepare_job(options);
-    require_sound_plan(&job);
-    job.output.directory = cache.directory;
-    write_output(job.plan, &job.output);
-
-    json_t *record = json_object(), *labels = json_object();
-    const char *object = shared_object_name(job.plan->name);
-    put_text(record, "name", job.plan->name);
-    put_text(record, "object", object);
-    put_flag(record, "cuda", job.uses_cuda);
-    put_number(record, "missed", job.plan->missed);
-    each (site, job.plan->sites)
-        if (!site->reason)
-            put_flag(labels, as_utf8(site->label), true);
-    json_object_set_new(record, "labels", labels);
-    push(&job.output.inputs, path_from(cache.directory, object));
-    cache_store(cache, record, job.output.inputs);
+    jobs list = prepare_jobs(options);
+    strings inputs = write_jobs(list, cache.directory);
+    json_t *record = json_object(), *libraries = put_array(record, "libraries");
+    each (job, list) {
+        json_t *library = add_object(libraries), *labels = json_object();
+        put_text(library, "name", job->plan->name);
+        put_flag(library, "cuda", job->uses_cuda);
+        put_number(library, "missed", job->plan->missed);
+        each (site, job->plan->sites)
+            if (!site->reason)
+                put_flag(labels, as_utf8(site->label), true);
+        json_object_set_new(library, "labels", labels);
+        push(&inputs, path_from(cache.directory, shared_object_name(job->plan->name)));
+    }
+    cache_store(cache, record, inputs);
     return record;
 }
 
@@ -64,19 +62,22 @@ static void preload(const char *directory, const char *object)
         add_to_variable("LD_LIBRARY_PATH", directory, false);
     add_to_variable("LD_PRELOAD", strchr(directory, ' ') ? object : path_from(directory, object),
                     false);
-    /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
-    add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
 }
 
 static json_t *add_wrappers(const struct options *options)
 {
     struct cache cache = cache_open(options->arguments);
     json_t *record = cache_load(cache);
-    if (!get_text(record, "object") || !get_text(record, "name"))
+    if (!json_array_size(json_object_get(record, "libraries")))
         record = build_wrappers(options, cache);
     cache_close(cache);
-    preload(cache.directory, get_text(record, "object"));
-    return record;
+    json_t *libraries = json_object_get(record, "libraries"), *library;
+    size_t index;
+    json_array_foreach (libraries, index, library)
+        preload(cache.directory, shared_object_name(get_text(library, "name")));
+    /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
+    add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    return libraries;
 }
 
 static void explain_gaps(const json_t *wrappers, const struct profile *profile)
@@ -99,13 +100,20 @@ static void explain_gaps(const json_t *wrappers, const struct profile *profile)
 
 int command_run(const struct options *options)
 {
-    const json_t *wrappers = options->files.count ? add_wrappers(options) : NULL;
+    const json_t *libraries = options->files.count || options->rules_names.count
+                                  ? add_wrappers(options)
+                                  : NULL,
+                 *library;
+    size_t index;
+    bool uses_cuda = false;
+    json_array_foreach (libraries, index, library)
+        uses_cuda |= json_is_true(json_object_get(library, "cuda"));
     if (variable(tool_variable))
         return become_command(options->program);
 
     const char *trace = absolute_path(options->output ? options->output : DEFAULT_TRACE);
     setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
-    start_trace(trace, options->program, json_is_true(json_object_get(wrappers, "cuda")));
+    start_trace(trace, options->program, uses_cuda);
     setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
     bool started;
     int status = run_command(options->program, &started);
@@ -119,7 +127,7 @@ int command_run(const struct options *options)
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
     const struct profile *profile = read_profile(trace);
     print_text(stderr, profile);
-    if (wrappers)
-        explain_gaps(wrappers, profile);
+    json_array_foreach (libraries, index, library)
+        explain_gaps(library, profile);
     return status;
 }

@@ -53,6 +53,14 @@ static strings flags_for(enum language language, strings flags)
     return kept;
 }
 
+static bool has_standard(strings flags)
+{
+    each (flag, flags)
+        if (starts_with(*flag, "-std="))
+            return true;
+    return false;
+}
+
 static struct unit *parse_once(enum language language, struct parse_request request)
 {
     static const char *own_headers;
@@ -78,9 +86,7 @@ static struct unit *parse_as(enum language language, struct parse_request reques
     static const char *const standards[] = {"-std=gnu++20", "-std=gnu++14"};
     struct unit *unit = parse_once(language, request);
     strings flags = flags_for(language, request.flags);
-    bool chosen = language == LANGUAGE_C;
-    each (flag, flags)
-        chosen |= starts_with(*flag, "-std=");
+    bool chosen = language == LANGUAGE_C || has_standard(flags);
     for (size_t i = 0; i < COUNT(standards) && unit->errors && !unit->lacks_header && !chosen;
          i++) {
         request.flags = STRINGS(standards[i]);
@@ -113,6 +119,12 @@ static bool reads_from(const struct unit *unit, const char *directory)
     return false;
 }
 
+static void report_complaints(const struct unit *unit)
+{
+    each (complaint, unit->complaints)
+        diagnose(complaint->severity, complaint->place, "%s", complaint->text);
+}
+
 const struct unit *read_sources(struct parse_request *request)
 {
     struct parse_request attempt = *request;
@@ -128,8 +140,7 @@ const struct unit *read_sources(struct parse_request *request)
 
     enum language language = request->language ? request->language : language_of_names(request);
     const struct unit *unit = language ? parse_as(language, attempt) : parse_as_either(&attempt);
-    each (complaint, unit->complaints)
-        diagnose(complaint->severity, complaint->place, "%s", complaint->text);
+    report_complaints(unit);
     if (unit->errors)
         check_annotation_words(unit);
     else if (!unit->inputs.count)
@@ -140,4 +151,23 @@ const struct unit *read_sources(struct parse_request *request)
     if (cuda && reads_from(unit, cuda))
         push_all(&request->flags, STRINGS("-isystem", cuda));
     return unit;
+}
+
+void probe_sources(const struct unit *unit, struct parse_request request, probes list)
+{
+    if (!list.count)
+        return;
+    request.language = unit->language;
+    request.flags = unit->flags;
+    request.probes = list;
+    if (unit->language == LANGUAGE_C && !unit->wrappers_include_inputs)
+        request.includes = (strings){0};
+    report_complaints(load_parser()(&request));
+}
+
+const char *implied_standard(const struct unit *unit, strings flags)
+{
+    if (unit->language == LANGUAGE_C || has_standard(flags))
+        return NULL;
+    return has_standard(unit->flags) ? unit->flags.items[0] : "-std=gnu++17";
 }

@@ -11,4 +11,10 @@ strings spell_includes(strings files);
  */
 const struct unit *read_sources(struct parse_request *request);
 
+/* The standard that a C++ parse fell back on, or null if the user chose one. */
+const char *implied_standard(const struct unit *unit, strings flags);
+
+/* Parses them again with the expressions, if there are any, and reports their errors. */
+void probe_sources(const struct unit *unit, struct parse_request request, probes list);
+
 #endif

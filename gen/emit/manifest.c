@@ -2,8 +2,22 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "plan/expressions.h"
 
 enum { MANIFEST_FORMAT = 1, MOST_FILES_NAMED = 50, WIDEST_COLUMN = 48 };
+
+static void put_expression_names(json_t *object, const struct expressions *expressions)
+{
+    if (!expressions)
+        return;
+    json_t *fields = expressions->fields.count ? put_array(object, "args") : NULL;
+    each (field, expressions->fields)
+        add_text(fields, (*field)->name);
+    put_text(object, "begin", expressions->begin ? expressions->begin->name : NULL);
+    json_t *ends = expressions->ends.count ? put_array(object, "end") : NULL;
+    each (end, expressions->ends)
+        add_text(ends, (*end)->name);
+}
 
 static void put_site(json_t *object, const struct site *site)
 {
@@ -29,6 +43,7 @@ static void put_site(json_t *object, const struct site *site)
         put_text(object, "category", settings->category);
         put_text(object, "color",
                  settings->color ? format("#%06X", settings->color & 0xFFFFFF) : NULL);
+        put_expression_names(object, site->expressions);
     }
     put_text(object, "status", site->reason ? "skipped" : "wrapped");
     put_text(object, "reason", site->reason);

@@ -42,7 +42,7 @@ static strings shared_link_flags(const struct output *output)
 {
     const char *runtime = output->request->runtime;
     strings flags = STRINGS("-shared", "-Xlinker", format("-soname=%s", output->compiled),
-                            "-Xlinker", "--as-needed");
+                            "-Wl,--as-needed,-z,lazy");
     if (output->version_script)
         push_all(&flags, STRINGS("-Xlinker", format("--version-script=%s",
                                                     stage_path(output->version_script))));
@@ -72,8 +72,10 @@ static void compile(const struct output *output)
     strings command = compiler_command(cxx);
     push_all(&command, STRINGS("-O2", "-g"));
     push_all(&command, compile_flags(output, true));
+    /* An expression may call a library that is not always loaded, so that call binds late. */
     push_all(&command,
-             STRINGS("-fPIC", "-fno-plt", "-fno-lto", "-fasynchronous-unwind-tables",
+             STRINGS("-fPIC", plan_has_expressions(output->plan) ? "-fplt" : "-fno-plt", "-fno-lto",
+                     "-fasynchronous-unwind-tables",
                      format("-fdebug-prefix-map=%s=%s", stage_path("."), output->directory), source,
                      "-o", stage_path(output->compiled)));
     push_all(&command,
@@ -161,7 +163,7 @@ static bool is_disabled(strings flags)
     return false;
 }
 
-void write_output(const struct plan *plan, const struct output_request *request)
+void stage_output(const struct plan *plan, const struct output_request *request)
 {
     enum mode mode = plan->request->mode;
     struct output output = {.plan = plan,
@@ -173,7 +175,6 @@ void write_output(const struct plan *plan, const struct output_request *request)
     output.compiled =
         mode == MODE_LINK ? file_name(&output, "nvgen.o") : shared_object_name(plan->name);
 
-    stage_open(request->directory);
     stage_write(output.source, emit_wrappers(plan, request->includes));
     stage_write(file_name(&output, "nvgen.json"), emit_manifest(plan));
     buffer versions = emit_version_script(plan);
@@ -185,5 +186,4 @@ void write_output(const struct plan *plan, const struct output_request *request)
         compile(&output);
     if (request->compile && mode == MODE_SHIP && !output.disabled)
         add_runtime(&output);
-    stage_commit(request->inputs);
 }

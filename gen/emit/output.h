@@ -14,8 +14,8 @@ struct output_request {
     strings inputs;   /* every file that the output depends on */
 };
 
-/* All of them, or none and the end of the program. */
-void write_output(const struct plan *plan, const struct output_request *request);
+/* Puts them on the open stage. Ends the program on a failure. */
+void stage_output(const struct plan *plan, const struct output_request *request);
 
 /* The file name of preload's and ship's shared object. */
 const char *shared_object_name(const char *library_name);

@@ -1,5 +1,6 @@
 #include "emit/wrappers.h"
 
+#include "emit/expressions.h"
 #include "emit/template.h"
 
 #include <ctype.h>
@@ -73,6 +74,15 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
     if (entry->typed)
         put_signature(values, &function->signature);
 
+    /* The first symbol that the header describes holds what the function's expressions share. */
+    if (site->expressions && !entry->old_version) {
+        const struct entry *first = site->entries.items;
+        while (first->old_version)
+            first++;
+        put_bytes(values, "extras", format("%s__extras", id_of(first)));
+        put_flag(values, "defines_extras", entry == first);
+        put_expressions(values, plan, site);
+    }
     if (entry->version) {
         put_bytes(values, "versioned",
                   format("%s%s%s", symbol, entry->old_version ? "@" : "@@", entry->version));
@@ -100,7 +110,9 @@ buffer emit_wrappers(const struct plan *plan, strings includes)
     put_bytes(values, "MODE", in_capitals(mode));
     put_flag(values, mode, true);
     put_flag(values, "cxx", plan->unit->language != LANGUAGE_C);
-    if (plan->unit->wrappers_include_inputs)
+    put_flag(values, "expressions", plan_has_expressions(plan));
+    if (plan->unit->wrappers_include_inputs ||
+        (plan->unit->language != LANGUAGE_C && plan_has_expressions(plan)))
         put_byte_list(values, "includes", includes);
     return fill_template("wrappers", values);
 }

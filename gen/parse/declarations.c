@@ -46,8 +46,7 @@ static bool is_function(CXCursor cursor)
            cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_FunctionTemplate;
 }
 
-/* It, or a class around it, is private or protected. */
-static bool is_hidden(CXCursor cursor)
+bool is_hidden(CXCursor cursor)
 {
     CXCursor parent = clang_getCursorSemanticParent(cursor);
     if (!is_class(parent))
@@ -61,6 +60,12 @@ static bool is_templated(CXCursor cursor)
     return clang_isDeclaration(cursor.kind) &&
            (cursor.kind == CXCursor_FunctionTemplate || is_class_template(cursor) ||
             is_templated(clang_getCursorSemanticParent(cursor)));
+}
+
+static const char *qualify(const struct scope *scope, const char *name)
+{
+    const char *outer = scope ? scope->qualified_name : "";
+    return format("%s%s%s", outer, *outer && *name ? "::" : "", name);
 }
 
 /* The innermost class or namespace that `cursor` is or lies in. */
@@ -80,6 +85,7 @@ static struct scope *scope_for(struct parser *parser, CXCursor cursor)
             scope->template = scope_for(
                 parser, clang_getCursorDefinition(clang_getSpecializedCursorTemplate(cursor)));
         scope->parent = scope_for(parser, clang_getCursorSemanticParent(cursor));
+        scope->qualified_name = qualify(scope->parent, scope->name);
     }
     return *slot;
 }
@@ -190,14 +196,6 @@ void find_declarations(struct parser *parser)
 {
     struct walk walk = {.parser = parser};
     clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit, &walk);
-}
-
-static const char *qualify(const struct scope *scope, const char *name)
-{
-    for (; scope; scope = scope->parent)
-        if (*scope->name)
-            name = format("%s::%s", scope->name, name);
-    return name;
 }
 
 static bool library_defines(const struct parser *parser, struct entity *entity)

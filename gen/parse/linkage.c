@@ -101,6 +101,19 @@ static void survey(CXCursor class, struct hierarchy *hierarchy, bool in_virtual_
     }
 }
 
+static struct hierarchy hierarchy_of(CXCursor class)
+{
+    enum { DEEPEST_HIERARCHY = 8 };
+    struct hierarchy hierarchy = {0};
+    survey(class, &hierarchy, false, DEEPEST_HIERARCHY);
+    return hierarchy;
+}
+
+bool may_have_virtual_base(CXCursor class)
+{
+    return hierarchy_of(class).has_virtual_base;
+}
+
 static long long bytes_of_bases(CXCursor class)
 {
     long long bytes = 0;
@@ -128,9 +141,7 @@ static void guess_adjustors(struct function *function, const char *offset)
  * that nothing refers to does no harm. */
 static void guess_destructor_adjustors(struct function *function, CXCursor class)
 {
-    enum { DEEPEST_HIERARCHY = 8 };
-    struct hierarchy hierarchy = {0};
-    survey(class, &hierarchy, false, DEEPEST_HIERARCHY);
+    struct hierarchy hierarchy = hierarchy_of(class);
     long long words = hierarchy.branches ? bytes_of_bases(class) / WORD : 0;
     long long entries = hierarchy.has_virtual_base ? hierarchy.table_entries : 0;
     function->guesses_fall_short =

@@ -8,9 +8,6 @@
 
 static const char main_file[] = "nvgen-inputs";
 
-/* The main file includes one FILE a line, numbered from here. */
-enum { FIRST_INPUT_LINE = 1000 };
-
 /* What nvcc defines by itself. The toolkit's own device headers are too new for clang. */
 static const char cuda_prelude[] = "#define __annotate__(a) __attribute__((a))\n"
                                    "#define __location__(a) __annotate__(a)\n"
@@ -68,8 +65,10 @@ static strings clang_arguments(const struct parse_request *request)
             !(starts_with(*flag, "-W") || starts_with(*flag, "-pedantic")))
             push(&arguments, *flag);
     /* An implicit int is how C reads a type that it does not know. */
-    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int", "-ferror-limit=500",
-                                 "-fno-spell-checking"));
+    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int",
+                                 request->probes.count ? "-Werror=implicit-function-declaration"
+                                                       : "-Wno-unused",
+                                 "-ferror-limit=500", "-fno-spell-checking"));
     return arguments;
 }
 
@@ -164,6 +163,7 @@ static bool run_clang(struct parser *parser, CXIndex index)
     appendf(&text, "#line %d\n", FIRST_INPUT_LINE);
     each (include, request->includes)
         appendf(&text, "#include %s\n", *include);
+    write_probes(&text, request->probes, request->language);
     struct CXUnsavedFile unsaved = {main_file, text.items, text.count};
     strings arguments = clang_arguments(request);
 
@@ -197,6 +197,7 @@ struct unit *parse_sources(const struct parse_request *request)
 {
     struct parser parser = {.request = request, .unit = NEW(struct unit)};
     parser.unit->language = request->language;
+    parser.unit->flags = request->flags;
     parser.unit->wrappers_include_inputs = request->language == LANGUAGE_C;
 
     /* On this thread, where the handler has its stack. */
@@ -207,7 +208,7 @@ struct unit *parse_sources(const struct parse_request *request)
     watch_for_crashes(true);
     CXIndex index = clang_createIndex(false, false);
     if (run_clang(&parser, index)) {
-        read_unit(&parser);
+        (request->probes.count ? read_probes : read_unit)(&parser);
         clang_disposeTranslationUnit(parser.clang);
     } else {
         complain(&parser, ERROR, NOWHERE,

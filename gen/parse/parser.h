@@ -6,6 +6,9 @@
 
 #include <clang-c/Index.h>
 
+/* The main file has one FILE a line, and then one probe a line, numbered from here. */
+enum { FIRST_INPUT_LINE = 1000, FIRST_PROBE_LINE = 1000000000 };
+
 /* A declaration that an annotation may stand on. Offsets are in its file. */
 struct target {
     unsigned start, name;
@@ -54,6 +57,7 @@ cursors children_of(CXCursor cursor);
 /* declarations.c: finds the entities, and makes functions of those in scope. */
 void find_declarations(struct parser *parser);
 void choose_functions(struct parser *parser);
+bool is_hidden(CXCursor cursor); /* it, or a class around it, is private or protected */
 
 /* comments.c: finds a file's annotations and binds them to its targets. */
 void read_annotations(struct parser *parser, struct file *file);
@@ -64,6 +68,15 @@ void find_inactive_functions(struct parser *parser);
 /* linkage.c: a function's name, and its symbols or the obstacle. */
 void read_linkage(struct entity *entity);
 const char *function_name(CXCursor cursor);
+bool may_have_virtual_base(CXCursor class);
+
+/* probes.c: expressions in the main file, and their types or errors from its parse. */
+void write_probes(buffer *text, probes list, enum language language);
+void read_probes(struct parser *parser);
+
+/* replay.c: the types that expressions see. `types` are the parameters', less `this`. */
+typedef LIST(CXType) type_list;
+void read_real_types(const struct parser *parser, const struct entity *entity, type_list types);
 
 /* signature.c: a function's types and the attributes that bear on a wrapper. */
 void read_signature(const struct parser *parser, const struct entity *entity);

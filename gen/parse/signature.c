@@ -154,14 +154,16 @@ static void add_parameter(const struct parser *parser, struct signature *signatu
     static const char *const newer_keywords[] = {"char8_t",   "co_await", "co_return",
                                                  "co_yield",  "concept",  "consteval",
                                                  "constinit", "requires", NULL};
-    bool taken = !*name || index_of(newer_keywords, name) >= 0 || map_get(&parser->macros, name) ||
-                 strncasecmp(name, "nvgen", 5) == 0;
+    const char *source_name = name;
+    bool taken = !*name || equal(name, "this") || index_of(newer_keywords, name) >= 0 ||
+                 map_get(&parser->macros, name) || strncasecmp(name, "nvgen", 5) == 0;
     each (earlier, signature->parameters)
         taken |= equal(earlier->name, name);
     if (taken)
-        name = format("nvgen_argument%zu", signature->parameters.count + 1);
-    push(&signature->parameters,
-         {name, format("%s%s%s", type, ends_with(type, "*") ? "" : " ", name)});
+        name = equal(name, "this") ? "nvgen_this_object"
+                                   : format("nvgen_argument%zu", signature->parameters.count + 1);
+    const char *declaration = format("%s%s%s", type, ends_with(type, "*") ? "" : " ", name);
+    push(&signature->parameters, {name, declaration, source_name, declaration});
 }
 
 /* libclang has no query for these, but prints them. A parameter's own are inside parentheses. */
@@ -241,8 +243,11 @@ void read_signature(const struct parser *parser, const struct entity *entity)
         signature->untyped = "no prototype";
     else if (clang_isFunctionTypeVariadic(type))
         signature->untyped = "variadic";
-    if (entity->last.kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(entity->first))
-        add_parameter(parser, signature, "void *", "self");
+    type_list types = {0};
+    signature->has_this =
+        entity->last.kind != CXCursor_FunctionDecl && !clang_CXXMethod_isStatic(entity->first);
+    if (signature->has_this)
+        add_parameter(parser, signature, "void *", "this");
     if (canonical(result).kind != CXType_Void)
         signature->result = use_type(parser, function, result);
     for (int i = 0; i < count; i++) {
@@ -252,5 +257,7 @@ void read_signature(const struct parser *parser, const struct entity *entity)
             signature->untyped = "no prototype"; /* an old-style definition */
         add_parameter(parser, signature, use_type(parser, function, clang_getCursorType(parameter)),
                       name_of(parameter));
+        push(&types, clang_getCursorType(parameter));
     }
+    read_real_types(parser, entity, types);
 }

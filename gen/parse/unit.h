@@ -34,6 +34,7 @@ typedef LIST(const struct annotation *) annotations;
 /* A class, or one block of a namespace. */
 struct scope {
     const char *name; /* empty for one that drops out of labels */
+    const char *qualified_name;
     const struct scope *parent;
     const struct scope *template; /* of a specialization, which inherits its annotations */
     bool is_namespace;
@@ -51,6 +52,8 @@ struct symbol {
 
 struct parameter {
     const char *name, *declaration;
+    const char *source_name;      /* empty if it has none */
+    const char *real_declaration; /* for expressions: with its own type, where that can be named */
 };
 
 /* How a wrapper declares the function. */
@@ -59,6 +62,14 @@ struct signature {
     bool wide;           /* it may use registers of more than 128 bits */
     const char *result;  /* null for void */
     LIST(struct parameter) parameters;
+
+    /* For expressions, where the thunk forwards the call. */
+    const char *result_type; /* less any reference */
+    const char
+        *result_place;      /* "integer", "real" or "object"; null if the result is out of reach */
+    const char *unnameable; /* why no function can be declared with the same arguments, or null */
+    unsigned stack_words;   /* the most that the arguments can take */
+    bool has_this, returns_record, returns_reference;
 };
 
 struct function {
@@ -84,6 +95,50 @@ static inline const char *full_name(const struct function *function)
                   function->parameter_list ? function->parameter_list : "");
 }
 
+/* The qualified names of the namespaces around a function. */
+static inline strings namespaces_of(const struct function *function)
+{
+    strings names = {0};
+    for (const struct scope *scope = function->scope; scope; scope = scope->parent)
+        if (scope->is_namespace && *scope->name)
+            push(&names, format("::%s", scope->qualified_name));
+    return names;
+}
+
+/* In the order of NVGEN_FIELD_*. */
+enum value_sort {
+    VALUE_INT32,
+    VALUE_UINT32,
+    VALUE_INT64,
+    VALUE_UINT64,
+    VALUE_FLOAT,
+    VALUE_DOUBLE,
+    VALUE_ADDRESS,
+    VALUE_TEXT,
+    VALUE_OTHER
+};
+
+struct enumerator {
+    const char *name;
+    uint64_t value;
+};
+
+/* An expression over a function's parameters, and what the parser makes of it. */
+struct probe {
+    const struct function *function;
+    struct place place;
+    const char *code;
+    const char *asked; /* the code as it will be used */
+    bool with_result;
+
+    bool failed;
+    enum value_sort sort;
+    const char *type;
+    LIST(struct enumerator) enumerators;
+};
+
+typedef LIST(struct probe *) probes;
+
 /* The compiler's own, kept until it is known which parse counts. */
 struct complaint {
     enum severity severity;
@@ -100,6 +155,7 @@ struct unit {
     LIST(struct annotation *) annotations;
     LIST(struct complaint) complaints;
     unsigned errors;
+    strings flags; /* those that it was parsed with */
     bool lacks_header;
     bool wrappers_include_inputs; /* or else the signatures use built-in types alone */
 };
@@ -110,6 +166,7 @@ struct parse_request {
     strings includes; /* each as an #include spells it */
     strings flags;
     strings roots;             /* real paths */
+    probes probes;             /* if there are any, the parse is about them alone */
     const struct map *defined; /* the libraries' symbols; null if none was named */
 };
 

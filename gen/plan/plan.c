@@ -81,7 +81,8 @@ static void complete_settings(const struct plan *plan, struct site *site)
 {
     struct settings settings = {
         .kind = KIND_SCOPED,
-        .level = !site->named && is_detail(site->function->scope) ? LEVEL_INTERNAL : LEVEL_API,
+        .level = !site->named && !site->by_rule && is_detail(site->function->scope) ? LEVEL_INTERNAL
+                                                                                    : LEVEL_API,
         .domain = plan->name};
     override_settings(&settings, &site->settings);
     if (site->function->never_returns)
@@ -101,16 +102,34 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
     } else {
         complete_settings(plan, site);
         site->label = label_of(plan, selection, site);
-        bool missed = reach_site(plan, site);
-        plan->missed += missed && !function->is_pure && !function->is_deleted;
-        if (missed && site->named)
+        site->missed = reach_site(plan, site);
+        plan->missed += site->missed && !function->is_pure && !function->is_deleted;
+        if (site->missed && site->named)
             error_at(function->place,
                      "cannot wrap '%s' in %s mode (%s); or else annotate it 'skip'",
                      function->qualified_name, mode_names[plan->request->mode], site->reason);
     }
 }
 
-/* Two names may stand for one symbol, through an asm label. One that is annotated gets it. */
+/* Leaves the site the symbols that no other has. If that is none, gives the one that has them. */
+static const struct site *claim_symbols(struct map *owners, struct site *site)
+{
+    const struct site *other = NULL;
+    size_t kept = 0;
+    each (entry, site->entries) {
+        void **owner = map_slot(owners, entry->symbol.name);
+        *owner = *owner ? *owner : site;
+        if (*owner == site)
+            site->entries.items[kept++] = *entry;
+        else
+            other = *owner;
+    }
+    site->entries.count = kept;
+    return kept ? NULL : other;
+}
+
+/* Two names may stand for one symbol, through an asm label or also=. One that is annotated gets it.
+ */
 static void settle_shared_symbols(struct plan *plan)
 {
     struct map owners = {0};
@@ -118,14 +137,10 @@ static void settle_shared_symbols(struct plan *plan)
         each (site, plan->sites) {
             if (site->reason || site->named != named)
                 continue;
-            const char *symbol = site->entries.items[0].symbol.name;
-            void **owner = map_slot(&owners, symbol);
-            if (!*owner) {
-                *owner = site;
-                plan->wrapped++;
+            const struct site *other = claim_symbols(&owners, site);
+            plan->wrapped += !other;
+            if (!other)
                 continue;
-            }
-            const struct site *other = *owner;
             site->reason = format("same symbol as %s: its calls show as %s",
                                   other->function->qualified_name, other->label);
             if (site->named)
@@ -152,6 +167,20 @@ static void warn_of_shared_labels(const struct plan *plan)
     }
 }
 
+/* A rule with no wildcard names its function as an annotation does, but may name several overloads.
+ */
+static void check_literal_rules(const struct plan *plan)
+{
+    struct map settled = {0};
+    each (site, plan->sites)
+        if (site->literal_rule && !site->missed)
+            map_add(&settled, site->function->qualified_name);
+    each (site, plan->sites)
+        if (site->literal_rule && !site->named && map_add(&settled, site->function->qualified_name))
+            error_at(site->literal_rule->place, "cannot wrap '%s' in %s mode (%s)",
+                     site->function->qualified_name, mode_names[plan->request->mode], site->reason);
+}
+
 struct plan *make_plan(const struct unit *unit, const struct plan_request *request)
 {
     struct plan *plan = NEW(struct plan);
@@ -167,8 +196,17 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
     each (site, plan->sites)
         decide(plan, &selection, site);
     settle_shared_symbols(plan);
+    check_literal_rules(plan);
     warn_of_shared_labels(plan);
     return plan;
+}
+
+bool plan_has_expressions(const struct plan *plan)
+{
+    each (site, plan->sites)
+        if (site->expressions)
+            return true;
+    return false;
 }
 
 /* The reason that most of the selected functions have, or null if none is selected. */

@@ -3,7 +3,7 @@
 #define PLAN_PLAN_H
 
 #include "parse/unit.h"
-#include "plan/words.h"
+#include "plan/rules.h"
 #include "toolchain/symbols.h"
 
 enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP };
@@ -23,8 +23,12 @@ struct site {
     struct settings settings; /* complete, if it is selected */
     const char *label;
     bool selected;
-    bool named;         /* by an annotation of its own */
-    const char *reason; /* why it gets no range; null if it gets one */
+    bool named;                      /* by an annotation of its own */
+    struct rule *literal_rule;       /* the last that names it with no wildcard, or null */
+    bool missed;                     /* the mode cannot wrap it */
+    bool by_rule;                    /* a pattern matches its own name */
+    struct expressions *expressions; /* null if it has none */
+    const char *reason;              /* why it gets no range; null if it gets one */
     LIST(struct entry) entries;
 };
 
@@ -32,6 +36,8 @@ struct plan_request {
     enum mode mode;
     const char *name, *domain, *prefix;
     bool all;
+    rules_files rules;
+    struct settings file_settings;      /* from their `file` lines */
     const struct symbol_table *library; /* null if none was named */
     const struct symbol_table *users;   /* likewise, for --used-by */
 };
@@ -46,6 +52,8 @@ struct plan {
 
 /* Reports errors, and goes on to find the others. */
 struct plan *make_plan(const struct unit *unit, const struct plan_request *request);
+
+bool plan_has_expressions(const struct plan *plan);
 
 /* Reports the mistakes in annotations that do not depend on a sound parse. */
 void check_annotation_words(const struct unit *unit);

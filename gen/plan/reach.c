@@ -1,5 +1,7 @@
 #include "plan/reach.h"
 
+#include "plan/expressions.h"
+
 /* Compilers know these by name, so headers need not mark them. */
 static const char *const returning_twice[] = {"setjmp",      "_setjmp",     "sigsetjmp",
                                               "__sigsetjmp", "vfork",       "savectx",
@@ -24,8 +26,7 @@ static bool has_symbol_among(const struct function *function, const char *const 
     return false;
 }
 
-/* Why no wrapper's frame may stand under the function, or null. A mark needs none. */
-static const char *frame_obstacle(const struct function *function)
+const char *frame_obstacle(const struct function *function)
 {
     if (function->returns_twice || has_symbol_among(function, returning_twice))
         return "returns twice";
@@ -43,8 +44,9 @@ typedef LIST(struct symbol) symbol_list;
 
 /* With the library at hand its own adjustors count, and nothing is guessed. Link mode would have to
  * refer to a guess. */
-static symbol_list symbols_of(const struct plan_request *request, const struct function *function)
+static symbol_list symbols_of(const struct plan_request *request, const struct site *site)
 {
+    const struct function *function = site->function;
     symbol_list symbols = {0};
     each (symbol, function->symbols) {
         bool is_adjustor = symbol->role >= ROLE_ADJUSTOR;
@@ -57,13 +59,26 @@ static symbol_list symbols_of(const struct plan_request *request, const struct f
         for (size_t i = 0; adjustors && i < adjustors->count; i++)
             push(&symbols, {adjustors->items[i], role, false});
     }
+    strings others = split(site->settings.also && symbols.count ? site->settings.also : "", ",");
+    each (other, others) {
+        const char *star = strchr(*other, '*');
+        const char *name =
+            star ? format("%.*s%s%s", (int)(star - *other), *other, symbols.items[0].name, star + 1)
+                 : *other;
+        if (is_plain_symbol(name) && (request->library || request->mode != MODE_LINK))
+            push(&symbols, {name, ROLE_PLAIN, false});
+    }
     return symbols;
 }
 
 /* Why no typed wrapper will do, or null. Only the thunk can tell that one of a function's symbols
  * has called another. */
-static const char *thunk_reason(const struct function *function, symbol_list symbols)
+static const char *thunk_reason(const struct plan *plan, const struct site *site,
+                                symbol_list symbols)
 {
+    const struct function *function = site->function;
+    if (plan->unit->language != LANGUAGE_C && has_expressions(&site->settings))
+        return "expressions in C++";
     each (symbol, symbols)
         if (symbol->role != ROLE_PLAIN)
             return "several symbols";
@@ -93,7 +108,7 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     const char *frameless = frame_obstacle(function);
     if (frameless && site->settings.kind != KIND_MARK)
         return format("%s: no wrapper may stand under it; use 'mark'", frameless);
-    const char *untyped = thunk_reason(site->function, symbols);
+    const char *untyped = thunk_reason(plan, site, symbols);
     if (untyped && !target_has_thunk(plan->unit))
         return format("%s: such calls are forwarded on x86-64 and AArch64 only", untyped);
     return NULL;
@@ -116,12 +131,12 @@ static void add_entries(const struct plan *plan, struct site *site, struct entry
 bool reach_site(const struct plan *plan, struct site *site)
 {
     const struct plan_request *request = plan->request;
-    symbol_list symbols = symbols_of(request, site->function);
+    symbol_list symbols = symbols_of(request, site);
     site->reason = obstacle_of(plan, site, symbols);
     if (site->reason)
         return true;
 
-    bool defined = false, typed = !thunk_reason(site->function, symbols);
+    bool defined = false, typed = !thunk_reason(plan, site, symbols);
     each (symbol, symbols) {
         const struct definition *definition =
             request->library ? map_get(&request->library->defined, symbol->name) : NULL;

@@ -9,7 +9,7 @@ void check_annotation_words(const struct unit *unit)
 {
     each (annotation, unit->annotations)
         if (is_read(*annotation))
-            read_words((*annotation)->text, (*annotation)->place);
+            read_words((*annotation)->text, (*annotation)->place, false);
 }
 
 /* FILEs have the say, then the files that they bring in. */
@@ -52,6 +52,8 @@ static void warn_of_unread_files(const struct selection *selection)
 struct selection read_selection(const struct unit *unit, const struct plan_request *request)
 {
     struct selection selection = {.unit = unit, .request = request, .name = request->name};
+    if (!selection.name)
+        selection.name = request->file_settings.name;
     selection.words = allocate(unit->annotations.count * sizeof *selection.words);
     each (at, unit->annotations) {
         const struct annotation *annotation = *at;
@@ -59,7 +61,7 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
             continue;
         unsigned earlier_errors = error_count();
         struct settings *words = &selection.words[annotation->index];
-        *words = read_words(annotation->text, annotation->place);
+        *words = read_words(annotation->text, annotation->place, false);
         if (words->is_file) {
             void **slot = map_slot(&selection.files, annotation->source->real_path);
             *slot = *slot ? *slot : NEW(struct settings);
@@ -124,9 +126,45 @@ static struct settings file_settings(const struct selection *selection, const st
     }
     if (own)
         override_settings(&settings, own);
-    override_settings(&settings, &(struct settings){.domain = selection->request->domain,
-                                                    .prefix = selection->request->prefix});
+    override_settings(&settings, &(struct settings){.domain = selection->request->domain});
     return settings;
+}
+
+static bool matches_scope(const struct rule *rule, const struct scope *scope)
+{
+    while (scope && !(*scope->name && rule_matches(rule, scope->qualified_name)))
+        scope = scope->parent;
+    return scope;
+}
+
+/* True if a rule selects the function by its own name. Only its exact name selects a private one.
+ */
+static bool apply_rules(const struct plan_request *request, struct site *site)
+{
+    const struct function *function = site->function;
+    struct settings file = request->file_settings;
+    file.domain = request->domain ? NULL : file.domain;
+    if (site->named && file.kind == KIND_SKIP)
+        file.kind = KIND_UNSET;
+    override_settings(&site->settings, &file);
+    bool skipped_by_rule = false; /* else a rule that selects the function outweighs a `skip` */
+    each (rules, request->rules)
+        each (rule, (*rules)->list) {
+            struct settings settings = rule->settings;
+            bool own = rule_matches(rule, function->qualified_name);
+            if (!own &&
+                !matches_scope(rule, function->friend_of ? function->friend_of : function->scope))
+                continue;
+            rule->matched = true;
+            if (own && site->settings.kind == KIND_SKIP && !skipped_by_rule)
+                site->settings.kind = KIND_UNSET;
+            skipped_by_rule |= settings.kind == KIND_SKIP;
+            site->by_rule |= own && (function->is_public || rule_is_literal(rule));
+            site->literal_rule = own && rule_is_literal(rule) ? rule : site->literal_rule;
+            settings.label = own && settings.label && *settings.label ? settings.label : NULL;
+            override_settings(&site->settings, &settings);
+        }
+    return site->by_rule;
 }
 
 void select_site(const struct selection *selection, struct site *site)
@@ -145,13 +183,20 @@ void select_site(const struct selection *selection, struct site *site)
     if (site->named && site->settings.kind == KIND_SKIP)
         site->settings.kind = KIND_UNSET;
     override_settings(&site->settings, &own);
-    site->selected =
-        site->named || (function->is_public && (site->settings.kind || selection->request->all));
+    bool chosen_itself = apply_rules(selection->request, site);
+    if (selection->request->prefix)
+        site->settings.prefix = selection->request->prefix;
+    site->selected = site->named || chosen_itself ||
+                     (function->is_public && (site->settings.kind || selection->request->all));
 }
 
 const char *scope_label(const struct selection *selection, const struct scope *scope)
 {
     struct settings settings = {.label = scope->name};
     apply_scope(selection, scope, &settings);
+    each (rules, selection->request->rules)
+        each (rule, (*rules)->list)
+            if (rule->settings.label && rule_matches(rule, scope->qualified_name))
+                settings.label = rule->settings.label;
     return *scope->name ? settings.label : "";
 }

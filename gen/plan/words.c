@@ -1,121 +1,49 @@
 #include "plan/words.h"
 
 #include "plan/color.h"
+#include "plan/terms.h"
 
 const char *const kind_names[] = {"", "scoped", "unique", "mark", "skip", NULL};
 const char *const level_names[] = {"", "user", "api", "internal", "all", NULL};
 
-/* The kinds come first and in their order, then the other words that take no value. */
+/* In groups: the kinds in their order, `file`, expressions, texts, and texts for `file` alone. */
 enum word {
     SCOPED,
     UNIQUE,
     MARK,
     SKIP,
     FILE_WORD,
+    ARGS,
+    BEGIN,
+    END,
+    WHEN,
+    BYTES,
     DOMAIN,
     CATEGORY,
     LEVEL,
     COLOR,
     LABEL,
+    ALSO,
     NAME,
-    PREFIX
+    PREFIX,
+    HEADER,
+    LIBRARY,
+    PACKAGE
 };
-static const char *const words[] = {"scoped", "unique",   "mark",  "skip",  "file",
-                                    "domain", "category", "level", "color", "label",
-                                    "name",   "prefix",   NULL};
+static const char *const words[] = {"scoped", "unique",  "mark",  "skip",  "file",   "args",
+                                    "begin",  "end",     "when",  "bytes", "domain", "category",
+                                    "level",  "color",   "label", "also",  "name",   "prefix",
+                                    "header", "library", "pkg",   NULL};
 
 enum { LONGEST_VALUE = 4096 };
 
-struct scanner {
-    const char *start, *at;
-    struct place place;
+struct reader {
+    struct scanner scanner;
+    struct settings settings;
+    bool in_rules;
+    bool seen[COUNT(words)];
+    unsigned count;
 };
-
-struct item {
-    const char *word, *value; /* the value is null if there is no '=' */
-    struct place place, value_place;
-};
-
-static struct place here(const struct scanner *scanner)
-{
-    struct place place = scanner->place;
-    place.column += (unsigned)(scanner->at - scanner->start);
-    return place;
-}
-
-/* Text pasted from a web page has no-break spaces. */
-static size_t space_at(const char *at)
-{
-    return starts_with(at, "\xC2\xA0") ? 2 : *at && strchr(" \t\f\v", *at);
-}
-
-static void skip_spaces(struct scanner *scanner)
-{
-    while (space_at(scanner->at))
-        scanner->at += space_at(scanner->at);
-}
-
-static const char *scan_bare(struct scanner *scanner)
-{
-    const char *start = scanner->at;
-    while (*scanner->at && !space_at(scanner->at) && !strchr("=,", *scanner->at))
-        scanner->at++;
-    return as_utf8(copy_bytes(start, (size_t)(scanner->at - start)));
-}
-
-/* Null after an error. */
-static const char *scan_quoted(struct scanner *scanner)
-{
-    struct place opening = here(scanner);
-    char quote = *scanner->at++;
-    buffer value = {0};
-    for (; *scanner->at != quote; scanner->at++) {
-        if (!*scanner->at) {
-            error_at(opening, "this quote is never closed");
-            return NULL;
-        }
-        if (*scanner->at == '\\' && (scanner->at[1] == quote || scanner->at[1] == '\\'))
-            scanner->at++;
-        push(&value, *scanner->at);
-    }
-    scanner->at++;
-    return as_utf8(text_of(value));
-}
-
-static const char *scan_value(struct scanner *scanner, const struct item *item)
-{
-    if (*scanner->at == '"' || *scanner->at == '\'')
-        return scan_quoted(scanner);
-    if (starts_with(scanner->at, "\u201C") || starts_with(scanner->at, "\u2018")) {
-        error_at(here(scanner), "these are typographic quotes; write plain ones (\")");
-        return NULL;
-    }
-    const char *value = scan_bare(scanner);
-    if (*value && *scanner->at != '=')
-        return value;
-    error_at(item->place, "'%s=' needs a value; one that holds '=' or ',' goes in quotes",
-             printable(item->word));
-    return NULL;
-}
-
-/* False at the end, and after an error that leaves the rest unreadable. */
-static bool scan_item(struct scanner *scanner, struct item *item)
-{
-    for (skip_spaces(scanner); *scanner->at == ','; skip_spaces(scanner))
-        scanner->at++;
-    if (!*scanner->at || *scanner->at == '#' || starts_with(scanner->at, "//"))
-        return false;
-    *item = (struct item){.place = here(scanner)};
-    item->word = scan_bare(scanner);
-    skip_spaces(scanner);
-    if (*scanner->at != '=')
-        return true;
-    scanner->at++;
-    skip_spaces(scanner);
-    item->value_place = here(scanner);
-    item->value = scan_value(scanner, item);
-    return item->value;
-}
 
 const char *name_fault(const char *name)
 {
@@ -126,91 +54,140 @@ const char *name_fault(const char *name)
     return equal(printable(name), as_utf8(name)) ? NULL : "holds a control character";
 }
 
-static void report_unknown(const struct item *item)
+static void report_unknown(const char *word, struct place place)
 {
-    const char *hint = suggest(words, item->word);
-    if (index_of(level_names + 1, item->word) >= 0)
-        hint = format("; did you mean 'level=%s'?", item->word);
-    error_at(item->place, "unknown word '%s'%s", printable(item->word),
+    const char *hint = suggest(words, word);
+    if (index_of(level_names + 1, word) >= 0)
+        hint = format("; did you mean 'level=%s'?", word);
+    error_at(place, "unknown word '%s'%s", printable(word),
              hint ? hint : format("; the words are %s", join(strings_from(words), ", ")));
 }
 
-static enum level read_level(const struct item *item)
+static enum level read_level(const char *value, struct place place)
 {
-    int level = index_of(level_names + 1, item->value) + 1;
-    const char *hint = level ? NULL : suggest(level_names + 1, item->value);
+    int level = index_of(level_names + 1, value) + 1;
+    const char *hint = level ? NULL : suggest(level_names + 1, value);
     if (!level)
-        error_at(item->value_place, "'%s' is not a level%s", printable(item->value),
+        error_at(place, "'%s' is not a level%s", printable(value),
                  hint ? hint : "; the levels are user, api, internal and all");
     return (enum level)level;
 }
 
-static void apply_value(struct settings *settings, enum word word, const struct item *item)
+static const char *scan_text(struct scanner *scanner, enum word word, struct place place)
 {
-    if (strlen(item->value) > LONGEST_VALUE)
-        error_at(item->value_place, "this value is longer than %d bytes", LONGEST_VALUE);
-    else if ((word == NAME || word == PREFIX) && !settings->is_file)
-        error_at(item->place, "'%s=' belongs after 'file', as in 'file %s=%s'", words[word],
-                 words[word], printable(item->value));
-    else if (word == NAME && name_fault(item->value))
-        error_at(item->value_place, "the name %s; it is part of file names",
-                 name_fault(item->value));
-    else if (word == NAME)
-        settings->name = item->value;
-    else if (word == PREFIX)
-        settings->prefix = item->value;
-    else if (word == LABEL && settings->is_file)
-        error_at(item->place, "a file has no label; 'name=' sets the first part of every label");
-    else if (word == LABEL)
-        settings->label = item->value;
-    else if (word == DOMAIN && !*item->value)
-        error_at(item->value_place, "the domain needs a name");
-    else if (word == DOMAIN)
-        settings->domain = item->value;
-    else if (word == CATEGORY)
-        settings->category = item->value;
-    else if (word == LEVEL)
-        settings->level = read_level(item);
-    else
-        settings->color = read_color(item->value, item->value_place);
+    if (at_quote(scanner))
+        return scan_quoted(scanner);
+    const char *value = scan_bare(scanner, word == ALSO || word == PACKAGE ? "=" : "=,");
+    if (*value && *scanner->at != '=')
+        return value;
+    error_at(place, "'%s=' needs a value; one that holds '=' or ',' goes in quotes", words[word]);
+    return NULL;
 }
 
-static void apply(struct settings *settings, enum word word, const struct item *item, bool first)
+static bool read_text(struct reader *reader, enum word word, struct place place)
 {
-    if (word > FILE_WORD && item->value)
-        apply_value(settings, word, item);
-    else if (word > FILE_WORD)
-        error_at(item->place, "'%s' needs a value, as in '%s=...'", words[word], words[word]);
-    else if (item->value)
-        error_at(item->place, "'%s' takes no value", words[word]);
-    else if (word == FILE_WORD && !first)
-        error_at(item->place, "'file' must be the first word");
+    struct settings *settings = &reader->settings;
+    const char **texts[] = {[DOMAIN] = &settings->domain,  [CATEGORY] = &settings->category,
+                            [LABEL] = &settings->label,    [ALSO] = &settings->also,
+                            [NAME] = &settings->name,      [PREFIX] = &settings->prefix,
+                            [HEADER] = &settings->header,  [LIBRARY] = &settings->library,
+                            [PACKAGE] = &settings->package};
+    struct place value_place = here(&reader->scanner);
+    const char *value = scan_text(&reader->scanner, word, place);
+    if (!value)
+        return false;
+    if (strlen(value) > LONGEST_VALUE)
+        error_at(value_place, "this value is longer than %d bytes", LONGEST_VALUE);
+    else if (word >= HEADER && !reader->in_rules)
+        error_at(place, "'%s=' belongs in a rules file", words[word]);
+    else if (word >= NAME && !settings->is_file)
+        error_at(place, "'%s=' belongs after 'file', as in 'file %s=%s'", words[word], words[word],
+                 printable(value));
+    else if (word == NAME && name_fault(value))
+        error_at(value_place, "the name %s; it is part of file names", name_fault(value));
+    else if (word == LABEL && settings->is_file)
+        error_at(place, "a file has no label; 'name=' sets the first part of every label");
+    else if (!*value && (word == DOMAIN || word >= HEADER))
+        error_at(value_place, "'%s=' cannot be empty", words[word]);
+    else if (word == LEVEL)
+        settings->level = read_level(value, value_place);
+    else if (word == COLOR)
+        settings->color = read_color(value, value_place);
+    else
+        *texts[word] = value;
+    return true;
+}
+
+static bool read_expressions(struct reader *reader, enum word word)
+{
+    struct settings *settings = &reader->settings;
+    if (word == ARGS)
+        return (settings->args = scan_fields(&reader->scanner));
+    if (word == WHEN)
+        return (settings->when = scan_expression(&reader->scanner));
+    if (word == BYTES)
+        return (settings->bytes = scan_expression(&reader->scanner));
+    const struct term *span = scan_span(&reader->scanner, word == END);
+    if (span && word == END) {
+        settings->ends = settings->ends ? settings->ends : NEW(terms);
+        push(settings->ends, *span);
+    } else {
+        settings->begin = span;
+    }
+    return span;
+}
+
+static void read_switch(struct reader *reader, enum word word, struct place place)
+{
+    struct settings *settings = &reader->settings;
+    if (word == FILE_WORD && reader->count)
+        error_at(place, "'file' must be the first word");
     else if (word != FILE_WORD && settings->kind)
-        error_at(item->place, "'%s' contradicts '%s'; keep one", words[word],
-                 kind_names[settings->kind]);
+        error_at(place, "'%s' contradicts '%s'; keep one", words[word], kind_names[settings->kind]);
     else if (word != FILE_WORD)
         settings->kind = (enum kind)(KIND_SCOPED + word);
     settings->is_file |= word == FILE_WORD;
 }
 
-struct settings read_words(const char *text, struct place place)
+/* False after an error that leaves the rest unreadable. */
+static bool read_word(struct reader *reader)
 {
-    struct settings settings = {0};
-    struct scanner scanner = {text, text, place};
-    bool seen[COUNT(words)] = {false}, first = true;
-    for (struct item item; scan_item(&scanner, &item); first = false) {
-        int word = index_of(words, item.word);
-        if (word < 0) {
-            report_unknown(&item);
-            continue;
-        }
-        if (seen[word])
-            error_at(item.place, "'%s' is given twice; keep one", words[word]);
-        else
-            apply(&settings, (enum word)word, &item, first);
-        seen[word] = true;
+    struct scanner *scanner = &reader->scanner;
+    struct place place = here(scanner);
+    const char *text = scan_bare(scanner, "=,");
+    bool has_value = skip_byte(scanner, '=');
+    int index = index_of(words, text);
+    enum word word = (enum word)index;
+    if (strcasecmp(text, "phase") == 0) {
+        error_at(place, "'phase' needs overlay mode: a wrapper cannot reach into a body");
+        return false;
     }
-    return settings;
+    if (index < 0)
+        report_unknown(text, place);
+    else if (reader->seen[word] && word != END)
+        error_at(place, "'%s' is given twice; keep one", words[word]);
+    else if (has_value && word <= FILE_WORD)
+        error_at(place, "'%s' takes no value", words[word]);
+    else if (!has_value && word > FILE_WORD)
+        error_at(place, "'%s' needs a value, as in '%s=...'", words[word], words[word]);
+    else if (reader->seen[word] = true, has_value)
+        return word < DOMAIN ? read_expressions(reader, word) : read_text(reader, word, place);
+    else
+        read_switch(reader, word, place);
+    return !has_value || (at_quote(scanner) ? scan_quoted(scanner) : scan_bare(scanner, ""));
+}
+
+struct settings read_words(const char *text, struct place place, bool in_rules)
+{
+    struct reader reader = {.scanner = {text, text, place}, .in_rules = in_rules};
+    struct scanner *scanner = &reader.scanner;
+    for (;; reader.count++) {
+        while (skip_byte(scanner, ','))
+            continue;
+        if (!*scanner->at || *scanner->at == '#' || starts_with(scanner->at, "//") ||
+            !read_word(&reader))
+            return reader.settings;
+    }
 }
 
 void override_settings(struct settings *settings, const struct settings *inner)
@@ -222,7 +199,16 @@ void override_settings(struct settings *settings, const struct settings *inner)
     OVERRIDE(domain);
     OVERRIDE(category);
     OVERRIDE(label);
+    OVERRIDE(also);
+    OVERRIDE(args);
+    OVERRIDE(ends);
+    OVERRIDE(begin);
+    OVERRIDE(when);
+    OVERRIDE(bytes);
     OVERRIDE(name);
     OVERRIDE(prefix);
+    OVERRIDE(header);
+    OVERRIDE(library);
+    OVERRIDE(package);
 #undef OVERRIDE
 }

@@ -6,9 +6,19 @@
 
 #include <errno.h>
 
+static const char *tool_name(void)
+{
+    return variable("PKG_CONFIG") ? variable("PKG_CONFIG") : "pkg-config";
+}
+
+bool package_exists(const char *name)
+{
+    return run_tool(STRINGS(tool_name(), "--exists", "--", name), NULL) == 0;
+}
+
 static const char *ask(const char *question, const char *name)
 {
-    const char *tool = variable("PKG_CONFIG") ? variable("PKG_CONFIG") : "pkg-config";
+    const char *tool = tool_name();
     buffer output = {0};
     if (run_tool(STRINGS(tool, "--silence-errors", question, "--", name), &output) == 0)
         return text_of(output);

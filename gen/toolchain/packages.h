@@ -9,6 +9,8 @@ struct package {
     strings libraries; /* its own: not the system's, nor those of the packages that it requires */
 };
 
+bool package_exists(const char *name);
+
 /* Reports a failure. */
 struct package read_package(const char *name);
 

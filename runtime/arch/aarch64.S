@@ -25,8 +25,8 @@ nvgen_thunk_wide:
     stp q2, q3, [sp, 128]
     stp q4, q5, [sp, 160]
     stp q6, q7, [sp, 192]
-    mov x3, x0
-    mov x4, x1
+    add x3, sp, 16
+    add x4, sp, 96
     mov x0, x9
     add x1, sp, 224
     mov x2, x30
@@ -79,6 +79,8 @@ nvgen_thunk_wide_return:
     stp q0, q1, [sp, 32]
     stp q2, q3, [sp, 64]
     mov x0, x9
+    add x1, sp, 16
+    add x2, sp, 32
     bl nvgen_thunk_leave
     ldp q2, q3, [sp, 64]
     ldp q0, q1, [sp, 32]

@@ -73,12 +73,12 @@
     .cfi_offset %rbp, -16
     mov %rsp, %rbp
     .cfi_def_cfa_register %rbp
-    .irp register, rdi, rsi, rdx, rcx, r8, r9, rax
+    .irp register, rax, r9, r8, rcx, rdx, rsi, rdi
     push %\register
     .endr
     save_vectors \wide, 8
-    mov %rdi, %rcx
-    mov %rsi, %r8
+    lea -56(%rbp), %rcx
+    mov %rsp, %r8
     mov %r11, %rdi
     lea 16(%rbp), %rsi
     mov 8(%rbp), %rdx
@@ -87,7 +87,7 @@
     mov %rdx, %r10
     restore_vectors \wide, 8
     lea -56(%rbp), %rsp
-    .irp register, rax, r9, r8, rcx, rdx, rsi, rdi, rbp
+    .irp register, rdi, rsi, rdx, rcx, r8, r9, rax, rbp
     pop %\register
     .endr
     .cfi_def_cfa %rsp, 8
@@ -137,6 +137,8 @@
     spill_x87 -48(%rbp), 2f
     spill_x87 -64(%rbp), 2f
 2:  save_vectors \wide, 2
+    lea -16(%rbp), %rsi
+    mov %rsp, %rdx
     call nvgen_thunk_leave
     restore_vectors \wide, 2
     cmp $1, %ebx

@@ -48,7 +48,8 @@ struct nvgen_site {
     nvgen_fn *slot;
     nvgen_fn stub;
     struct nvgen_site *next;
-    unsigned state;
+    unsigned state, wanted;
+    const struct nvgen_range *span;
 };
 
 /* The parts of one wrapper. Assembly entries hold them as 32-bit offsets, in this order. */
@@ -59,6 +60,7 @@ struct nvgen_parts {
     nvgen_fn traced; /* the typed wrapper, if there is one */
     nvgen_fn *slot;  /* the pointer that the entry jumps through, if it is in assembly */
     nvgen_fn stub;   /* the slot's first value: it leads to nvgen_thunk */
+    struct nvgen_extras *extras; /* if it has expressions: see nvgen_call.h */
 };
 
 /* `position` is the wrapper's place on the stack. It pairs the two calls, and tells which ranges a

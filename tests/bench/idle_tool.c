@@ -26,5 +26,7 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)
         (NvtxFunctionPointer)ignore;
     *table[NVTX_CBID_CORE2_DomainCreateA] = *table[NVTX_CBID_CORE2_DomainRegisterStringA] =
         (NvtxFunctionPointer)make_handle;
+    *table[NVTX_CBID_CORE2_DomainRangeStartEx] = *table[NVTX_CBID_CORE2_DomainRangeEnd] =
+        (NvtxFunctionPointer)ignore;
     return 1;
 }

@@ -37,3 +37,16 @@ events() {
     profile nvgen run --all sqlite3.h -- sqlite3 :memory: 'select 1'
     same "$(events | cut -d'|' -f3 | sort | uniq -c | awk '{ print $1, $2 }')" "$recorded"
 }
+
+@test "nsys shows payload fields by name, categories, and spans that cross threads" {
+    cp "$CASES"/spans/* .
+    nvgen build pool.h
+    cc -w -I"$BUILD/include" main.c @nvgen.out/Pool.ldflags pool.c -o app
+    profile ./app fields
+    same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start limit 1" | jq -c .)" \
+        '{"tag":"a","size":5000000000,"mode":"POOL_BACK","area":12,"arg5":-2,"ratio":0.5,"counted":3}'
+    profile ./app memory
+    same "$(events | grep buffer | uniq)" "60|Pool|Pool::buffer|memory"
+    same "$(sqlite3 r.sqlite "select uint64Value, ifnull(endGlobalTid, globalTid) != globalTid from NVTX_EVENTS where eventType = 60 order by start" | paste -sd' ')" \
+        "10|0 20|0 100|1"
+}

@@ -1,9 +1,11 @@
 /* An NVTX tool that logs what it receives to $SPY_LOG, and shares no code with nvgen's recorder.
- * A line is: pid, thread, event, domain, label, how the label came, colour, category.
+ * A line is: pid, thread, event, domain, label, how the label came, colour, category, payload.
  *
  * It is as unkind as a tool may be: it changes errno and every register that a call may change.
  * With $SPY_CALLS it also calls that function, which may be wrapped, on every event. */
 #define NVTX_NO_IMPL
+#include "spy_payload.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -74,10 +76,11 @@ static void say_event(const char *event, nvtxDomainHandle_t handle,
     for (unsigned i = 0; domain && i < domain->category_count; i++)
         if (domain->categories[i].number == given->category)
             category = domain->categories[i].name;
-    char rest[1536];
-    snprintf(rest, sizeof rest, "%s\t%s\t%08X\t%s", label_of(given),
+    char rest[1536], payload[512];
+    describe_payload(payload, sizeof payload, given);
+    snprintf(rest, sizeof rest, "%s\t%s\t%08X\t%s\t%s", label_of(given),
              given->messageType == NVTX_MESSAGE_TYPE_REGISTERED ? "registered" : "text",
-             given->color, category);
+             given->color, category, payload);
     say(event, handle, rest);
 }
 

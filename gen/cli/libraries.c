@@ -1,0 +1,112 @@
+#include "cli/libraries.h"
+
+#include "base/files.h"
+#include "toolchain/home.h"
+#include "toolchain/packages.h"
+
+static const char shipped_directory[] = "share/nvgen/rules", suffix[] = ".rules";
+
+strings shipped_rules(void)
+{
+    strings files = list_directory(home_path(shipped_directory)), names = {0};
+    each (file, files)
+        if (ends_with(*file, suffix))
+            push(&names, copy_bytes(*file, strlen(*file) - strlen(suffix)));
+    return names;
+}
+
+/* A shipped name wins over a file here, which may well be the program that is to be run. */
+static const char *find_rules(const char *name)
+{
+    strings shipped = shipped_rules();
+    int index = shipped.count ? index_of(shipped.items, name) : -1;
+    if (index >= 0)
+        return home_path(format("%s/%s%s", shipped_directory, shipped.items[index], suffix));
+    if (!strpbrk(name, "./") && !is_file(name))
+        fatal("there are no rules called '%s'; name a file, or one of: %s", name,
+              join(shipped, ", "));
+    return name;
+}
+
+static const char *beside(const struct rules *rules, const char *name)
+{
+    const char *path = path_from(directory_of(rules->path), name);
+    return is_file(path) ? path : name;
+}
+
+/* Of the packages, the first that pkg-config knows. With a library named, there need be none. */
+static void take_library(struct options *options, const struct rules *rules)
+{
+    strings packages = split(rules->file.package ? rules->file.package : "", ",");
+    const char *library = rules->file.library, *package = NULL;
+    each (name, packages)
+        if (!package && ((!name[1] && !library) || package_exists(*name)))
+            package = *name;
+    if (package && !options->packages.count)
+        options->packages = STRINGS(package);
+    if (!library || options->library_names.count || options->library_files.count)
+        return;
+    if (strchr(library, '/') || strstr(library, ".so") || ends_with(library, ".a"))
+        options->library_files = STRINGS(beside(rules, library));
+    else
+        options->library_names = STRINGS(library);
+}
+
+static bool names_header(const struct options *options, const char *header)
+{
+    each (file, options->files)
+        if (equal(base_name(*file), base_name(header)))
+            return true;
+    return false;
+}
+
+/* Beside other libraries, what is about one library alone is about the FILEs. */
+static struct options library_of(const struct options *given, const struct rules *rules, bool alone)
+{
+    struct options options = *given;
+    options.files = STRINGS(beside(rules, rules->file.header));
+    if (!alone) {
+        options.name = options.domain = options.prefix = NULL;
+        options.library_names = options.library_files = options.packages = options.roots =
+            (strings){0};
+        options.all &= !given->files.count;
+    }
+    options.takes_file_lines = alone;
+    return options;
+}
+
+option_sets split_libraries(const struct options *given)
+{
+    rules_files all = {0}, own = {0};
+    struct map seen = {0};
+    each (name, given->rules_names)
+        if (map_add(&seen, find_rules(*name)))
+            push(&all, read_rules(find_rules(*name)));
+    stop_on_errors();
+
+    struct options files = *given;
+    files.takes_file_lines = true;
+    each (rules, all)
+        if ((*rules)->file.header && !names_header(given, (*rules)->file.header))
+            push(&own, *rules);
+    option_sets sets = {0};
+    if (given->files.count)
+        push(&sets, files);
+    each (rules, own)
+        push(&sets, library_of(given, *rules, own.count == 1 && !given->files.count));
+    if (!sets.count && all.count)
+        fatal("'%s' has no 'file header=' line, so name the header too", all.items[0]->path);
+
+    each (set, sets)
+        each (at, all) {
+            struct rules *rules = *at;
+            if (rules->file.header && !names_header(set, rules->file.header))
+                continue;
+            push(&set->rules, rules);
+            if (rules->file.header || set->takes_file_lines) {
+                override_settings(&set->file_settings, &rules->file);
+                take_library(set, rules);
+            }
+        }
+    return sets;
+}

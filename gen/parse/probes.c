@@ -1,0 +1,133 @@
+/* Has clang check the annotations' expressions and give their types. Each becomes the last
+ * parameter's type in a declaration on a line of its own, so an error's line tells whose it is. */
+#include "parse/parser.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+static const char probe_name[] = "nvgen_probe";
+
+void write_probes(buffer *text, probes list, enum language language)
+{
+    if (list.count)
+        append(text, "#include <nvgen_call.h>\n");
+    appendf(text, "#line %d\n", FIRST_PROBE_LINE);
+    each (at, list) {
+        const struct probe *probe = *at;
+        const struct signature *signature = &probe->function->signature;
+        size_t number = (size_t)(at - list.items);
+        strings namespaces = namespaces_of(probe->function);
+        if (language != LANGUAGE_C)
+            appendf(text, "namespace nvgen_probes%zu { ", number);
+        each (name, namespaces)
+            appendf(text, "using namespace %s; ", *name);
+        appendf(text, "void %s%zu(long nvgen_i, ", probe_name, number);
+        each (parameter, signature->parameters)
+            appendf(text, "%s, ", parameter->real_declaration);
+        if (probe->with_result)
+            appendf(text, "__typeof__(%s) %snvgen_result, ", signature->result_type,
+                    language == LANGUAGE_C ? "" : "&");
+        appendf(text, "__typeof__((void)0, (%s)) *nvgen_value);%s\n", probe->asked,
+                language == LANGUAGE_C ? "" : " }");
+    }
+}
+
+static void read_enumerators(struct probe *probe, CXCursor enumeration, bool is_signed)
+{
+    cursors constants = children_of(clang_getCursorDefinition(enumeration));
+    struct map values = {0};
+    each (constant, constants) {
+        if (constant->kind != CXCursor_EnumConstantDecl)
+            continue;
+        uint64_t value = is_signed ? (uint64_t)clang_getEnumConstantDeclValue(*constant)
+                                   : clang_getEnumConstantDeclUnsignedValue(*constant);
+        if (map_add(&values, format("%" PRIu64, value))) /* of two names for a value, the first */
+            push(&probe->enumerators, {name_of(*constant), value});
+    }
+}
+
+static enum value_sort sort_of(CXType type)
+{
+    long long size = clang_Type_getSizeOf(type);
+    if (type.kind >= CXType_Bool && type.kind <= CXType_ULongLong)
+        return size > 4 ? VALUE_UINT64 : VALUE_UINT32;
+    if (type.kind >= CXType_Char_S && type.kind <= CXType_LongLong)
+        return size > 4 ? VALUE_INT64 : VALUE_INT32;
+    if (type.kind >= CXType_Float && type.kind <= CXType_LongDouble)
+        return type.kind == CXType_Float ? VALUE_FLOAT : VALUE_DOUBLE;
+    bool is_array = type.kind == CXType_ConstantArray || type.kind == CXType_IncompleteArray;
+    if (type.kind != CXType_Pointer && !is_array)
+        return VALUE_OTHER;
+    CXType target = is_array ? clang_getArrayElementType(type) : clang_getPointeeType(type);
+    bool is_char = target.kind == CXType_Char_S || target.kind == CXType_Char_U;
+    return is_char && (clang_isConstQualifiedType(target) ||
+                       (is_array && clang_isConstQualifiedType(type)))
+               ? VALUE_TEXT
+               : VALUE_ADDRESS;
+}
+
+static void read_probe(struct probe *probe, CXCursor declaration)
+{
+    int last = clang_Cursor_getNumArguments(declaration) - 1;
+    CXType pointer =
+        clang_getCanonicalType(clang_getCursorType(clang_Cursor_getArgument(declaration, last)));
+    CXType type = clang_getPointeeType(pointer);
+    probe->type = take(clang_getTypeSpelling(type));
+    if (type.kind != CXType_Enum) {
+        probe->sort = sort_of(type);
+        return;
+    }
+    CXCursor enumeration = clang_getTypeDeclaration(type);
+    probe->sort = sort_of(clang_getCanonicalType(clang_getEnumDeclIntegerType(enumeration)));
+    read_enumerators(probe, enumeration, probe->sort == VALUE_INT32 || probe->sort == VALUE_INT64);
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    const probes *list = data;
+    if (!clang_isDeclaration(cursor.kind) ||
+        !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
+        return CXChildVisit_Continue;
+    const char *name = name_of(cursor);
+    if (cursor.kind == CXCursor_FunctionDecl && starts_with(name, probe_name))
+        read_probe(list->items[strtoul(name + strlen(probe_name), NULL, 10) % list->count], cursor);
+    return cursor.kind == CXCursor_Namespace ? CXChildVisit_Recurse : CXChildVisit_Continue;
+}
+
+static const char *hint_for(const struct probe *probe, const char *message)
+{
+    strings names = {0};
+    each (parameter, probe->function->signature.parameters)
+        push(&names, *parameter->source_name
+                         ? parameter->source_name
+                         : format("$%zu", names.count + 1 - probe->function->signature.has_this));
+    if (!starts_with(message, "use of undeclared identifier"))
+        return "";
+    return names.count ? format("; its parameters are %s", join(names, ", "))
+                       : "; it has no parameters";
+}
+
+void read_probes(struct parser *parser)
+{
+    probes list = parser->request->probes;
+    each (probe, list)
+        (*probe)->sort = VALUE_OTHER;
+    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit, &list);
+
+    CXDiagnosticSet set = clang_getDiagnosticSetFromTU(parser->clang);
+    for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(set); i++) {
+        CXDiagnostic diagnostic = clang_getDiagnosticInSet(set, i);
+        unsigned line;
+        clang_getPresumedLocation(clang_getDiagnosticLocation(diagnostic), NULL, &line, NULL);
+        struct probe *probe =
+            line - FIRST_PROBE_LINE < list.count ? list.items[line - FIRST_PROBE_LINE] : NULL;
+        if (!probe || probe->failed || clang_getDiagnosticSeverity(diagnostic) < CXDiagnostic_Error)
+            continue;
+        const char *message = take(clang_getDiagnosticSpelling(diagnostic));
+        probe->failed = true;
+        push(&parser->unit->complaints, {ERROR, probe->place,
+                                         format("for '%s': %s%s", probe->function->qualified_name,
+                                                message, hint_for(probe, message))});
+    }
+}

@@ -1,0 +1,28 @@
+/* A site's args=, begin=, end=, when= and bytes=, as code for its wrapper. */
+#ifndef PLAN_EXPRESSIONS_H
+#define PLAN_EXPRESSIONS_H
+
+#include "plan/plan.h"
+
+struct expression {
+    const char *name; /* of its field or span */
+    struct probe probe;
+    struct expression *count; /* where the code is an array */
+    bool optional;            /* from `*`: left out unless it is a scalar */
+};
+
+struct expressions {
+    LIST(struct expression *) fields, ends;
+    struct expression *begin, *when, *bytes;
+    bool uses_result, uses_index;
+};
+
+bool has_expressions(const struct settings *settings);
+
+/* Gives each wrapped site its expressions, and returns those that the parser must check. */
+probes prepare_expressions(struct plan *plan);
+
+/* Once it has: reports those whose type does not suit their use. */
+void check_expressions(const struct plan *plan);
+
+#endif

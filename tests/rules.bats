@@ -1,0 +1,133 @@
+#!/usr/bin/env bats
+# Rules files, and those that are shipped.
+# shellcheck disable=SC2154,SC2046
+
+load support/common
+
+@test "later lines win, rules win over comments, and # is a comment unless it is a colour" {
+    cp "$CASES/geo/geo.h" .
+    cat >a.rules <<'END'
+# Geo's ranges
+FILE name=G prefix=geo
+geo_mesh_*      unique color = #010203 # the mesh
+geo_mesh_s*     skip#all of them
+geo_mesh_s[i]ze level=all
+geo_solve       domain="a # b" \
+                label=solver::run
+geo_version
+END
+    echo 'geo_mesh_create mark' >b.rules
+    run -0 --separate-stderr listed '[.label, .kind, .domain, .color, .reason] | map(. // empty) | join("|")' --rules a.rules --rules b.rules geo.h
+    same "$stderr" ""
+    same "$output" "G::mesh::create|mark|G|#010203
+G::mesh::refine|unique|G|#010203
+skip: as annotated
+G::solver::run|unique|a # b|#102030
+G::tick|mark|G
+skip: as annotated
+G::version|scoped|G"
+    expected=$(nvgen list --json --rules a.rules geo.h)
+    sed -i '1s/^/\xef\xbb\xbf# M\xfcller\n/; s/  */\t/; s/$/\r/' a.rules
+    same "$(nvgen list --json --rules a.rules geo.h)" "$expected"
+}
+
+@test "patterns match classes and namespaces, and only an exact name selects what is private" {
+    echo 'namespace n { namespace detail { void d(); } class Long { void a(); void b(); public: void c(); int operator[](int); void in() {} }; }' >a.hpp
+    printf 'n::Long scoped label=L\nn::Long::a\nn::Long::b*\n"n::Long::operator[]" skip\nn::detail mark\n' >a.rules
+    same "$(listed 'select(.label) | .label + " " + .level' --rules a.rules a.hpp)" $'n::detail::d internal\nn::L::a api\nn::L::c api'
+    echo 'n::Long::in' >>a.rules
+    refuses 1 "a.rules:6:1: error: cannot wrap 'n::Long::in'" nvgen list --rules a.rules a.hpp
+}
+
+@test "mistakes in rules have their place, and an idle pattern gets a warning" {
+    cp "$CASES/geo/geo.h" .
+    echo '  goe_* scoped' >a.rules
+    refuses 0 "a.rules:1:3: warning: 'goe_*' matches nothing" nvgen list --rules a.rules geo.h
+    refuses 1 "name the header too" nvgen list --rules a.rules
+    printf 'geo_* scopd\nlevel=user\n' >a.rules
+    refuses 1 "a.rules:1:7: error: unknown word" nvgen list --rules a.rules geo.h
+    has "$output" "a.rules:2:1: error: a rule starts with a pattern"
+    iconv -f utf8 -t utf16 a.rules >wide.rules
+    refuses 1 "UTF-16" nvgen list --rules wide.rules geo.h
+    refuses 1 "not a regular file" nvgen list --rules /dev/zero geo.h
+    refuses 1 "one of: cublas, cuda, curand, mpi, nccl, sqlite3" nvgen list --rules mpl
+    refuses 0 "cublas, cuda, curand, mpi, nccl, sqlite3" nvgen run --help
+}
+
+@test "a rules file with a header is a library of its own, beside others, and renews the cache" {
+    use_geo
+    mkdir rules
+    mv geo.h libgeo.so rules
+    printf 'file header=geo.h library=libgeo.so\ngeo_version\n' >rules/geo.rules
+    echo 'int geo_version(void); const char *zlibVersion(void), *sqlite3_libversion(void); int main(void) { return !(geo_version() && zlibVersion() && sqlite3_libversion()); }' >main.c
+    cc main.c -Lrules -lgeo -Wl,-rpath,rules -lz -lsqlite3 -o app
+    nvgen run --rules rules/geo.rules --rules sqlite3 --all zlib.h -- ./app
+    same "$(calls Geo::version) $(calls SQLite::libversion) $(calls zlib::Version)" "1 1 1"
+    echo 'geo_version label=v' >>rules/geo.rules
+    nvgen run --rules rules/geo.rules --rules sqlite3 --all zlib.h -- ./app
+    same "$(calls Geo::v)" 1
+    nvgen build --rules rules/geo.rules --rules sqlite3 sqlite3.h
+    cc main.c @nvgen.out/Geo.ldflags @nvgen.out/SQLite.ldflags -Lrules -lgeo -Wl,-rpath,rules -lz -lsqlite3 -o app
+    spy ./app
+    same "$(shape)" "Geo::v()SQLite::libversion()"
+}
+
+builds_quietly() {
+    for compiler in gcc clang; do
+        CC=$compiler run -0 --separate-stderr nvgen build --mode preload --rules "$1" -- -O0 "${STRICT[@]}"
+        same "$stderr" ""
+    done
+    LD_PRELOAD=$(echo "$PWD"/nvgen.out/lib*.nvgen.so) /bin/true
+}
+
+@test "sqlite3's rules show each statement's life" {
+    builds_quietly sqlite3
+    same "$(nvgen run --rules sqlite3 -- sqlite3 :memory: 'select 1; select 2')" $'1\n2'
+    same "$(calls SQLite::statement) $(calls SQLite::connection) $(nvgen report --format json | jq -c .problems)" "2 1 []"
+}
+
+@test "CUDA's rules build against the toolkit's headers" {
+    need_cuda
+    for rules in cuda cublas curand; do
+        builds_quietly $rules
+    done
+    same "$(listed 'select(.name == "cudaMemcpy") | .symbols[]' --rules cuda | paste -sd' ')" "cudaMemcpy cudaMemcpy_ptds"
+}
+
+@test "NCCL's rules build against its header" {
+    need_cuda
+    [ -e "$CUDA/include/nccl.h" ] || [ -e /usr/include/nccl.h ] || skip "needs NCCL in the CUDA Toolkit"
+    builds_quietly nccl
+}
+
+on_two_ranks() {
+    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent='' OMPI_MCA_btl=self,vader \
+        nvgen run --rules mpi -- mpirun --oversubscribe -n 2 "$@"
+}
+
+@test "MPI's rules show requests from their start to their wait, and one range a call from Fortran" {
+    builds_quietly mpi
+    cat >main.c <<'END'
+#include <mpi.h>
+int main(void) {
+    int rank, in[3], out = 1, done, which[2];
+    MPI_Request requests[4];
+    MPI_Init(0, 0);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    for (int i = 0; i < 2; i++) MPI_Irecv(&in[i], 1, MPI_INT, !rank, i, MPI_COMM_WORLD, &requests[i]);
+    for (int i = 0; i < 2; i++) MPI_Isend(&out, 1, MPI_INT, !rank, i, MPI_COMM_WORLD, &requests[2 + i]);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+    MPI_Ibarrier(MPI_COMM_WORLD, &requests[1]);
+    MPI_Waitsome(2, requests, &done, which, MPI_STATUSES_IGNORE);
+    return MPI_Finalize();
+}
+END
+    mpicc main.c -o app
+    on_two_ranks ./app
+    same "$(calls MPI::Isend) $(calls MPI::request) $(nvgen report --format json | jq -c .problems)" "4 10 []"
+    printf 'use mpi\ncall MPI_Init(i)\ncall MPI_Barrier(MPI_COMM_WORLD, i)\ncall MPI_Finalize(i)\nend\n' >main.f90
+    mpifort main.f90 -o app
+    on_two_ranks ./app
+    same "$(calls MPI::Barrier)" 2
+}
