@@ -167,6 +167,49 @@ static uint64_t create_resource(const struct event *event, uint64_t address)
 /* Beyond what the macros ask. */
 enum { ASK_HANDLE = 64, ASK_RESOURCE, ASK_RELEASE };
 
+/* What a place in the code asked for last, so that it need not build and look up its label again.
+ */
+struct nvgen_recent {
+    const struct nvgen_range *range;
+    bool is_function;
+    char lib[39], name[208];
+};
+
+static struct nvgen_recent *recent_at(uintptr_t place)
+{
+    enum { RECENT = 64 };
+    struct nvgen_thread *thread = nvgen_thread();
+    if (thread && !thread->recent)
+        thread->recent = nvgen_allocate(&thread->arena, RECENT * sizeof *thread->recent);
+    return thread && thread->recent ? &thread->recent[(place ^ place >> 6) % RECENT] : NULL;
+}
+
+static bool prepare_request(struct event *event, const struct nvgen_request *request, int kind,
+                            uintptr_t place)
+{
+    const char *lib = library_of(request->lib),
+               *name = request->name ? request->name : request->function;
+    struct nvgen_recent *recent = recent_at(place);
+    if (recent && recent->range && recent->range->kind == kind &&
+        recent->is_function == !request->name && strcmp(recent->name, name) == 0 &&
+        strcmp(recent->lib, lib) == 0) {
+        event->range = recent->range;
+        event->attributes = recent->range->attributes;
+        return true;
+    }
+    make_label(event, request);
+    if (!prepare(event, lib, kind, true))
+        return false;
+    if (recent && event->attributes.message.ascii != event->label &&
+        strlen(lib) < sizeof recent->lib && strlen(name) < sizeof recent->name) {
+        recent->range = event->range;
+        recent->is_function = !request->name;
+        memcpy(recent->lib, lib, strlen(lib) + 1);
+        memcpy(recent->name, name, strlen(name) + 1);
+    }
+    return true;
+}
+
 static uint64_t begin(const struct nvgen_request *request, int what, uintptr_t stack,
                       uintptr_t place)
 {
@@ -174,13 +217,16 @@ static uint64_t begin(const struct nvgen_request *request, int what, uintptr_t s
                : what >= NVGEN_ASK_START ? NVGEN_KIND_UNIQUE
                                          : NVGEN_KIND_SCOPED;
     struct event event;
-    make_label(&event, request);
-    if (!prepare(&event, library_of(request->lib), kind, what != ASK_RESOURCE))
+    if (what == ASK_RESOURCE) {
+        make_label(&event, request);
+        return prepare(&event, library_of(request->lib), kind, false)
+                   ? create_resource(&event, request->id)
+                   : 0;
+    }
+    if (!prepare_request(&event, request, kind, place))
         return 0;
     if (kind == NVGEN_KIND_SCOPED)
         return push(&event, what, stack, place);
-    if (what == ASK_RESOURCE)
-        return create_resource(&event, request->id);
     if (what == ASK_HANDLE) {
         uint64_t handle = new_handle();
         start(&event, &handle_space, handle);

@@ -84,7 +84,8 @@ static bool grow(struct table *table)
 
 static bool put_in(struct table *table, struct nvgen_key key, struct nvgen_open open)
 {
-    if (table->count == table->bucket_count && !grow(table))
+    if (4 * table->count >= table->bucket_count &&
+        !grow(table)) /* sparse: a chain costs cache misses */
         return false;
     struct entry *entry = table->free ? table->free : nvgen_allocate(&table->arena, sizeof *entry);
     if (!entry)

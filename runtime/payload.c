@@ -71,25 +71,35 @@ static uint64_t register_enumeration(nvtxDomainHandle_t domain, const struct nvg
     return or_none(nvtxPayloadEnumRegister(domain, &attributes));
 }
 
-/* The text is in the payload itself: nsys loses a field that points to it. */
-static uint64_t register_schema(nvtxDomainHandle_t domain, const struct nvgen_field *fields)
+/* Text is in the payload itself, since nsys loses a field that points to it. It also loses whatever
+ * follows a text. So the first part has all the numbers and then the first text, and each further
+ * text is a part of its own. */
+struct nvgen_layout {
+    size_t part_count;
+    struct part {
+        uint64_t schema;
+        size_t count;
+        unsigned char fields[MOST_FIELDS];
+    } parts[];
+};
+
+static uint64_t register_schema(nvtxDomainHandle_t domain, const struct nvgen_field *fields,
+                                const struct part *part)
 {
     static const uint64_t types[] = {
         NVTX_PAYLOAD_ENTRY_TYPE_INT32,   NVTX_PAYLOAD_ENTRY_TYPE_UINT32,
         NVTX_PAYLOAD_ENTRY_TYPE_INT64,   NVTX_PAYLOAD_ENTRY_TYPE_UINT64,
         NVTX_PAYLOAD_ENTRY_TYPE_FLOAT,   NVTX_PAYLOAD_ENTRY_TYPE_DOUBLE,
         NVTX_PAYLOAD_ENTRY_TYPE_ADDRESS, NVTX_PAYLOAD_ENTRY_TYPE_CSTRING};
-    size_t count = 0;
-    while (fields[count].name)
-        count++;
-    nvtxPayloadSchemaEntry_t *entries = nvgen_allocate(&arena, (count + 1) * sizeof *entries);
+    nvtxPayloadSchemaEntry_t *entries = nvgen_allocate(&arena, (part->count + 1) * sizeof *entries);
     if (!entries)
         return 0;
-    for (size_t i = 0; i < count; i++) {
-        uint64_t enumeration = fields[i].enumerators ? register_enumeration(domain, &fields[i]) : 0;
-        entries[i].name = nvgen_copy(&arena, fields[i].name);
-        entries[i].type = enumeration ? enumeration : types[fields[i].type];
-        if (fields[i].type == NVGEN_FIELD_TEXT)
+    for (size_t i = 0; i < part->count; i++) {
+        const struct nvgen_field *field = &fields[part->fields[i]];
+        uint64_t enumeration = field->enumerators ? register_enumeration(domain, field) : 0;
+        entries[i].name = nvgen_copy(&arena, field->name);
+        entries[i].type = enumeration ? enumeration : types[field->type];
+        if (field->type == NVGEN_FIELD_TEXT)
             entries[i].flags = NVTX_PAYLOAD_ENTRY_FLAG_ARRAY_ZERO_TERMINATED;
     }
     nvtxPayloadSchemaAttr_t attributes = {.fieldMask = NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_TYPE |
@@ -97,24 +107,52 @@ static uint64_t register_schema(nvtxDomainHandle_t domain, const struct nvgen_fi
                                                        NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NUM_ENTRIES,
                                           .type = NVTX_PAYLOAD_SCHEMA_TYPE_DYNAMIC,
                                           .entries = entries,
-                                          .numEntries = count};
+                                          .numEntries = part->count};
     return or_none(nvtxPayloadSchemaRegister(domain, &attributes));
 }
 
-static uint64_t schema_of(nvtxDomainHandle_t domain, struct nvgen_extras *extras)
+/* Null if the tool takes no schemas. */
+static const struct nvgen_layout *make_layout(nvtxDomainHandle_t domain,
+                                              const struct nvgen_field *fields)
 {
-    if (!LOAD(extras->schema_known)) {
+    size_t count = 0, texts = 0;
+    for (; fields[count].name; count++)
+        texts += fields[count].type == NVGEN_FIELD_TEXT;
+    size_t part_count = texts ? texts : 1;
+    struct nvgen_layout *layout =
+        nvgen_allocate(&arena, sizeof *layout + part_count * sizeof(struct part));
+    if (!layout)
+        return NULL;
+    layout->part_count = part_count;
+    struct part *part = layout->parts;
+    for (size_t i = 0; i < count; i++)
+        if (fields[i].type != NVGEN_FIELD_TEXT)
+            part->fields[part->count++] = (unsigned char)i;
+    for (size_t i = 0; i < count; i++)
+        if (fields[i].type == NVGEN_FIELD_TEXT) {
+            part->fields[part->count++] = (unsigned char)i;
+            part++;
+        }
+    for (part = layout->parts; part < layout->parts + part_count; part++)
+        if (!(part->schema = register_schema(domain, fields, part)))
+            return NULL;
+    return layout;
+}
+
+static const struct nvgen_layout *layout_of(nvtxDomainHandle_t domain, struct nvgen_extras *extras)
+{
+    if (!LOAD(extras->layout_known)) {
         if (!nvgen_lock())
-            return 0;
-        if (!extras->schema_known) {
+            return NULL;
+        if (!extras->layout_known) {
             void *pending = nvgen_swap_dlerror(NULL);
-            extras->schema = register_schema(domain, extras->fields);
+            extras->layout = make_layout(domain, extras->fields);
             nvgen_swap_dlerror(pending);
-            STORE(extras->schema_known, true);
+            STORE(extras->layout_known, true);
         }
         nvgen_unlock();
     }
-    return extras->schema;
+    return extras->layout;
 }
 
 /* Cut between characters, where it is UTF-8. */
@@ -131,14 +169,15 @@ static size_t put_text(char *to, const char *text)
 }
 
 /* Each field at its natural alignment. */
-static size_t pack(char *bytes, const struct nvgen_field *field, const nvgen_word *value)
+static size_t pack(char *bytes, const struct part *part, const struct nvgen_field *fields,
+                   const nvgen_word *values)
 {
     size_t size = 0;
-    for (; field->name; field++, value++) {
-        if (field->type == NVGEN_FIELD_TEXT) {
-            size += put_text(bytes + size, (const char *)(uintptr_t)*value);
-            continue;
-        }
+    for (size_t i = 0; i < part->count; i++) {
+        const struct nvgen_field *field = &fields[part->fields[i]];
+        const nvgen_word *value = &values[part->fields[i]];
+        if (field->type == NVGEN_FIELD_TEXT)
+            return size + put_text(bytes + size, (const char *)(uintptr_t)*value);
         union {
             uint32_t narrow;
             float real;
@@ -164,13 +203,17 @@ void nvgen_payload_attach(nvtxEventAttributes_t *attributes, struct nvgen_payloa
                           const nvgen_word *values)
 {
 #ifdef NVTX_PAYLOAD_SCHEMA_ATTR_FIELD_NAME
-    payload->reference.schema = schema_of(domain, extras);
-    if (payload->reference.schema) {
-        payload->reference.size = pack(payload->bytes, extras->fields, values);
-        payload->reference.bytes = payload->bytes;
+    const struct nvgen_layout *layout = layout_of(domain, extras);
+    if (layout) {
+        char *bytes = payload->bytes;
+        for (size_t i = 0; i < layout->part_count; i++) {
+            size_t size = pack(bytes, &layout->parts[i], extras->fields, values);
+            payload->parts[i] = (struct nvgen_payload_part){layout->parts[i].schema, size, bytes};
+            bytes += size;
+        }
         attributes->payloadType = NVTX_PAYLOAD_TYPE_EXT;
-        attributes->reserved0 = 1; /* the number of payloads */
-        attributes->payload.ullValue = (uintptr_t)&payload->reference;
+        attributes->reserved0 = (int32_t)layout->part_count;
+        attributes->payload.ullValue = (uintptr_t)payload->parts;
         return;
     }
 #else

@@ -9,12 +9,12 @@ enum { MOST_FIELDS = 32, LONGEST_TEXT = 256 };
 
 /* What the attributes point to, for as long as the tool is being called. */
 struct nvgen_payload {
-    struct {
+    struct nvgen_payload_part {
         uint64_t schema;
         size_t size;
         const void *bytes;
-    } reference; /* nvtxPayloadData_t */
-    _Alignas(8) char bytes[MOST_FIELDS * (LONGEST_TEXT + 8)];
+    } parts[MOST_FIELDS]; /* nvtxPayloadData_t */
+    _Alignas(8) char bytes[MOST_FIELDS * (LONGEST_TEXT + 1)];
 };
 
 /* Named fields where the toolkit and the tool have them, or else the first number. */

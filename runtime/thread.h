@@ -31,6 +31,7 @@ struct nvgen_thread {
     struct nvgen_arena arena;
     struct nvgen_claim *claims; /* call.c's */
     size_t claim_count, claim_capacity;
+    struct nvgen_recent *recent;                  /* hand.c's */
     struct nvgen_recording *replaying;            /* replay.c's */
     struct nvgen_return *returns[RETURN_BUCKETS]; /* thunk.c's */
     struct nvgen_answer {                         /* bind.c's */

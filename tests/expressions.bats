@@ -28,12 +28,12 @@ spans() {
 
 check_fields() {
     same "$(spy "$@" fields | grep -v evaluated | paste -sd' ')" "705032705 11 10 0 18"
-    same "$(payloads)" "tag='a' size=5000000000 mode=POOL_BACK area=12 arg5=-2 ratio=0.5 counted=3
-tag='' size=1 mode=POOL_FAST area=12 arg5=2 ratio=2.5 counted=3
-tag='$(printf 'x%.0s' {1..255})' size=1 mode=POOL_FAST area=12 arg5=2 ratio=2.5 counted=3
+    same "$(payloads)" "size=5000000000 mode=POOL_BACK area=12 arg5=-2 ratio=0.5 counted=3 tag='a'
+size=1 mode=POOL_FAST area=12 arg5=2 ratio=2.5 counted=3 tag=''
+size=1 mode=POOL_FAST area=12 arg5=2 ratio=2.5 counted=3 tag='$(printf 'x%.0s' {1..255})'
 text=@10 scale=1.5 flag=1
-format='%d' last=-9
-format='%g' last=9"
+last=-9 format='%d' unit='m'
+last=9 format='%g' unit='m'"
     same "$(spans) $(count Pool::count)" "note::{ 0"
 }
 

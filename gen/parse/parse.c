@@ -65,10 +65,11 @@ static strings clang_arguments(const struct parse_request *request)
             !(starts_with(*flag, "-W") || starts_with(*flag, "-pedantic")))
             push(&arguments, *flag);
     /* An implicit int is how C reads a type that it does not know. */
-    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int",
-                                 request->probes.count ? "-Werror=implicit-function-declaration"
-                                                       : "-Wno-unused",
-                                 "-ferror-limit=500", "-fno-spell-checking"));
+    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int", "-ferror-limit=500",
+                                 "-fno-spell-checking"));
+    if (request->probes.count) /* a literal is text in C too */
+        push_all(&arguments,
+                 STRINGS("-Werror=implicit-function-declaration", "-Xclang", "-fconst-strings"));
     return arguments;
 }
 

@@ -166,13 +166,11 @@ static void add_fields(const struct builder *builder, const terms *args)
 
 static struct place place_of(const struct settings *settings)
 {
-    const struct term *given[] = {settings->args ? settings->args->items : NULL, settings->begin,
-                                  settings->ends ? settings->ends->items : NULL, settings->when,
-                                  settings->bytes};
-    for (size_t i = 0; i < COUNT(given); i++)
-        if (given[i])
-            return given[i]->place;
-    return NOWHERE;
+    const terms *list = settings->args ? settings->args : settings->ends;
+    const struct term *term = list              ? list->items
+                              : settings->begin ? settings->begin
+                                                : settings->when;
+    return term ? term->place : settings->bytes ? settings->bytes->place : NOWHERE;
 }
 
 /* Why the thunk cannot hand the arguments to the expressions, or null. */
@@ -271,8 +269,8 @@ void check_expressions(const struct plan *plan)
         require(expressions->begin, true, key);
         require(expressions->bytes, false, "'bytes=' is an integer");
         each (end, expressions->ends) {
-            require(*end, true, key);
             require((*end)->count, false, "a count is an integer");
+            require(*end, true, key);
             if (map_add(&begun, (*end)->name))
                 warning_at((*end)->probe.place, "no function here begins the span '%s'",
                            printable((*end)->name));

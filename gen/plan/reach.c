@@ -59,12 +59,13 @@ static symbol_list symbols_of(const struct plan_request *request, const struct s
         for (size_t i = 0; adjustors && i < adjustors->count; i++)
             push(&symbols, {adjustors->items[i], role, false});
     }
-    strings others = split(site->settings.also && symbols.count ? site->settings.also : "", ",");
+    strings others =
+        split(site->settings.also && function->symbols.count ? site->settings.also : "", ",");
     each (other, others) {
         const char *star = strchr(*other, '*');
-        const char *name =
-            star ? format("%.*s%s%s", (int)(star - *other), *other, symbols.items[0].name, star + 1)
-                 : *other;
+        const char *name = star ? format("%.*s%s%s", (int)(star - *other), *other,
+                                         function->symbols.items[0].name, star + 1)
+                                : *other;
         if (is_plain_symbol(name) && (request->library || request->mode != MODE_LINK))
             push(&symbols, {name, ROLE_PLAIN, false});
     }

@@ -40,8 +40,8 @@ struct nvgen_extras {
     int span_is_memory, ends_spans;
     nvgen_fn replay;      /* where the thunk forwards the call: it gets the same arguments */
     unsigned stack_words; /* at most so many of them are on the stack */
-    int schema_known;     /* these two are the runtime's */
-    nvgen_word schema;
+    int layout_known;     /* these two are the runtime's */
+    const struct nvgen_layout *layout;
 };
 
 /* One use of a span's name. The runtime keeps its space here. */

@@ -44,7 +44,9 @@ events() {
     cc -w -I"$BUILD/include" main.c @nvgen.out/Pool.ldflags pool.c -o app
     profile ./app fields
     same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start limit 1" | jq -c .)" \
-        '{"tag":"a","size":5000000000,"mode":"POOL_BACK","area":12,"arg5":-2,"ratio":0.5,"counted":3}'
+        '{"size":5000000000,"mode":"POOL_BACK","area":12,"arg5":-2,"ratio":0.5,"counted":3,"tag":"a"}'
+    same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start desc limit 1" | jq -c add)" \
+        '{"last":9,"format":"%g","unit":"m"}'
     profile ./app memory
     same "$(events | grep buffer | uniq)" "60|Pool|Pool::buffer|memory"
     same "$(sqlite3 r.sqlite "select uint64Value, ifnull(endGlobalTid, globalTid) != globalTid from NVTX_EVENTS where eventType = 60 order by start" | paste -sd' ')" \

@@ -72,11 +72,16 @@ static void print_fields(FILE *out, const nvtxPayloadData_t *data)
     size_t at = 0;
     for (const nvtxPayloadSchemaEntry_t *entry = (const void *)(uintptr_t)data->schemaId;
          entry->name; entry++) {
-        fprintf(out, "%s%s=", at ? " " : "", entry->name);
-        if (entry->type == NVTX_PAYLOAD_ENTRY_TYPE_CSTRING)
-            at += (size_t)fprintf(out, "'%s'", (const char *)data->payload + at) - 1;
-        else
+        fprintf(out, "%s%s=", ftell(out) ? " " : "", entry->name);
+        if (entry->type != NVTX_PAYLOAD_ENTRY_TYPE_CSTRING) {
             print_number(out, entry->type, data->payload, &at);
+            continue;
+        }
+        const char *text = (const char *)data->payload + at;
+        fprintf(out, "'%s'", text);
+        at += strlen(text) + 1;
+        if (entry[1].name)
+            abort(); /* nsys would lose the payload */
     }
     if (at != data->size)
         abort();
@@ -94,8 +99,8 @@ static void describe_payload(char *text, size_t size, const nvtxEventAttributes_
     if (given->payloadType == NVTX_PAYLOAD_TYPE_INT64)
         fprintf(out, "%" PRId64, given->payload.llValue);
 #ifdef NVTX_PAYLOAD_TYPE_EXT
-    if (given->payloadType == NVTX_PAYLOAD_TYPE_EXT && given->reserved0 == 1)
-        print_fields(out, (const void *)(uintptr_t)given->payload.ullValue);
+    for (int i = 0; given->payloadType == NVTX_PAYLOAD_TYPE_EXT && i < given->reserved0; i++)
+        print_fields(out, (const nvtxPayloadData_t *)(uintptr_t)given->payload.ullValue + i);
 #endif
     fclose(out);
 }

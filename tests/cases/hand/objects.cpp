@@ -45,7 +45,8 @@ static void names()
     geo::hidden();
     geo::Mesh<float> mesh;
     mesh.refine(nullptr);
-    if (mesh < mesh)
+    const geo::Mesh<float> &other = mesh;
+    if (mesh < other)
         mesh();
 }
 
@@ -61,7 +62,7 @@ int main()
         nvgen::unique_range moved = std::move(first);
         moved = nvgen::unique_range{"Geo", NVGEN_LEVEL_API, "second"};
         std::thread([](nvgen::unique_range) {}, std::move(moved)).join();
-        nvgen::resource named{"Geo", "pool", &moved};
+        nvgen::resource named{"Geo", "pool", "an address"};
         nvgen::resource owner = std::move(named);
     }
     return 0;

@@ -14,7 +14,7 @@ int pool_plan(const char *tag, size_t size, enum pool_mode mode, struct pool_box
               float ratio);
 // nvgen: args=*
 void pool_all(const char *text, struct pool_box box, double scale, _Bool flag);
-// nvgen: args=format,last begin=note(result) when="result > 0"
+// nvgen: args=format,last,unit("m") begin=note(result) when="result > 0"
 int pool_log(int a, int b, int c, int d, int e, int f, int g, int h, long last, const char *format,
              ...);
 
