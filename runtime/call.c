@@ -201,3 +201,23 @@ void nvgen_begin(const struct nvgen_call *call, struct nvgen_span *span, nvgen_w
     nvgen_open_start((struct nvgen_key){LOAD(span->space), key}, call->nvgen_span->domain,
                      &attributes);
 }
+
+const char *nvgen_text(const void *bytes, long length)
+{
+    if (!bytes || length < 0 || length >= LONGEST_TEXT)
+        return bytes;
+    char *text = nvgen_thread_text();
+    if (text)
+        *(char *)mempcpy(text, bytes, strnlen(bytes, (size_t)length)) = '\0';
+    return text;
+}
+
+/* The call's own range has not begun, or has ended. */
+int nvgen_called_by(const char *label_end)
+{
+    const struct nvgen_thread *thread = nvgen_thread();
+    const struct nvgen_range *range = thread ? thread->top->range : NULL;
+    size_t length = range ? strlen(range->label) : 0;
+    return range && length >= strlen(label_end) &&
+           strcmp(range->label + length - strlen(label_end), label_end) == 0;
+}

@@ -82,14 +82,6 @@ static bool prepare(struct event *event, const char *lib, int kind, bool may_reg
     return true;
 }
 
-/* Writes "lib::", and gives the length so far. */
-static size_t start_label(struct event *event, const char *lib)
-{
-    size_t length = strnlen(lib, LONGEST_LABEL / 2);
-    memcpy(mempcpy(event->label, lib, length), "::", sizeof "::");
-    return length + strlen("::");
-}
-
 static const char *library_of(const char *lib)
 {
     return lib ? lib : "nvgen";
@@ -98,7 +90,10 @@ static const char *library_of(const char *lib)
 static void make_label(struct event *event, const struct nvgen_request *request)
 {
     const char *lib = library_of(request->lib);
-    size_t length = start_label(event, lib), room = LONGEST_LABEL - length;
+    size_t length = strnlen(lib, LONGEST_LABEL / 2);
+    memcpy(mempcpy(event->label, lib, length), "::", sizeof "::");
+    length += strlen("::");
+    size_t room = LONGEST_LABEL - length;
     if (request->name)
         *(char *)mempcpy(event->label + length, request->name, strnlen(request->name, room - 1)) =
             '\0';
@@ -198,7 +193,7 @@ static bool prepare_request(struct event *event, const struct nvgen_request *req
         return true;
     }
     make_label(event, request);
-    if (!prepare(event, lib, kind, true))
+    if (!prepare(event, lib, kind, request->function))
         return false;
     if (recent && event->attributes.message.ascii != event->label &&
         strlen(lib) < sizeof recent->lib && strlen(name) < sizeof recent->name) {
@@ -268,24 +263,21 @@ __attribute__((noinline)) uint64_t nvgen_request_here(const struct nvgen_request
     return nvgen_request_from(request, __builtin_dwarf_cfa(), __builtin_return_address(0));
 }
 
-uint64_t nvgen_scope_format(int what, const char *lib, const char *format, ...)
+const char *nvgen_format(const char *format, ...)
 {
-    uintptr_t stack = (uintptr_t)__builtin_dwarf_cfa();
-    if (!nvgen_busy_begin(stack))
-        return 0;
+    if (!nvgen_busy_begin((uintptr_t)__builtin_frame_address(0)))
+        return NULL;
     int saved = errno;
-    struct event event;
-    size_t length = start_label(&event, library_of(lib));
+    char *text = nvgen_thread_text();
+    errno = saved; /* for %m */
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(event.label + length, LONGEST_LABEL - length, format, arguments);
+    if (text)
+        vsnprintf(text, THREAD_TEXT_SIZE, format, arguments);
     va_end(arguments);
-    uint64_t token = prepare(&event, library_of(lib), NVGEN_KIND_SCOPED, false)
-                         ? push(&event, what, stack, (uintptr_t)__builtin_return_address(0))
-                         : 0;
     errno = saved;
     nvgen_busy_end();
-    return token;
+    return text;
 }
 
 uint64_t nvgen_range_start(const char *lib, int level, const char *name)

@@ -159,9 +159,11 @@ static const struct nvgen_layout *layout_of(nvtxDomainHandle_t domain, struct nv
 static size_t put_text(char *to, const char *text)
 {
     size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;
-    for (int back = 0;
-         back < 3 && length >= LONGEST_TEXT - (size_t)back && (text[length] & 0xC0) == 0x80; back++)
-        length--;
+    for (size_t kept = 1; length == LONGEST_TEXT && kept < 4; kept++) {
+        unsigned char lead = (unsigned char)text[LONGEST_TEXT - kept];
+        if (lead >= 0xC0 && kept < (lead >= 0xF0 ? 4U : lead >= 0xE0 ? 3U : 2U))
+            length -= kept;
+    }
     if (length)
         memcpy(to, text, length);
     to[length] = '\0';

@@ -171,6 +171,7 @@ static const struct nvgen_range *find_variant(struct name *label, int kind, uint
     }
     variant->range.domain = label->domain->handle.domain;
     variant->range.kind = kind;
+    variant->range.label = label->text;
     variant->next = label->variants;
     variant->color = color;
     STORE(label->variants, variant);

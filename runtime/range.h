@@ -16,6 +16,7 @@ struct nvgen_range {
     nvtxEventAttributes_t attributes;
     nvtxDomainHandle_t domain;
     int kind;
+    const char *label;
 };
 
 struct nvgen_names {

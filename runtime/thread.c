@@ -117,6 +117,16 @@ struct nvgen_thread *nvgen_thread(void)
     return self = thread;
 }
 
+char *nvgen_thread_text(void)
+{
+    struct nvgen_thread *thread = nvgen_thread();
+    if (thread && !thread->texts)
+        thread->texts = nvgen_allocate(&thread->arena, THREAD_TEXTS * THREAD_TEXT_SIZE);
+    if (!thread || !thread->texts)
+        return NULL;
+    return thread->texts + thread->next_text++ % THREAD_TEXTS * THREAD_TEXT_SIZE;
+}
+
 void nvgen_thread_drop_abandoned(struct nvgen_thread *thread, uintptr_t position)
 {
     if (thread->top->position <= position && !on_signal_stack())

@@ -31,6 +31,8 @@ struct nvgen_thread {
     struct nvgen_arena arena;
     struct nvgen_claim *claims; /* call.c's */
     size_t claim_count, claim_capacity;
+    char *texts;
+    unsigned next_text;
     struct nvgen_recent *recent;                  /* hand.c's */
     struct nvgen_recording *replaying;            /* replay.c's */
     struct nvgen_return *returns[RETURN_BUCKETS]; /* thunk.c's */
@@ -67,6 +69,11 @@ static inline void nvgen_busy_end(void)
 
 /* Null if memory has run out. */
 struct nvgen_thread *nvgen_thread(void);
+
+enum { THREAD_TEXTS = 32, THREAD_TEXT_SIZE = 2048 };
+
+/* A buffer that is not given out again until that many others have been; or null. */
+char *nvgen_thread_text(void);
 
 /* Ends the ranges at or below a position, where a new call shows that a longjmp left them. */
 void nvgen_thread_drop_abandoned(struct nvgen_thread *thread, uintptr_t position);

@@ -134,7 +134,7 @@ END
     lacks "$output" nvgen.c
     same "$(grep -o '^a.h:[0-9:]* error' <<<"$output" | cut -d: -f2,3 | sort -n | paste -sd' ')" \
         "2:33 3:35 3:39 4:32 5:34 6:36 6:46 7:30 7:39 8:31 8:42"
-    for words in 'args=n(a;b)' 'args=n((a)' 'begin=x' 'begin=x(n,n)' 'when="a)"' 'args=a b' 'args=n(1 /* */)'; do
+    for words in 'args=n(a;b)' 'args=n((a)' 'begin=x' 'begin=x(n,n)' 'when="a)"' 'args=a b' 'args=m(n++)' 'begin=x(n) when="result = 0"' 'args=n(1 /* */)'; do
         echo "int a(int n); // nvgen: $words" >a.h
         refuses 1 "a.h:1:" nvgen list a.h
     done
@@ -165,4 +165,31 @@ END
     done
     echo 'zoo::Value::reveal args=n(1)' >zoo.rules
     refuses 1 "zoo.rules:1:27: error: expressions cannot reach" nvgen list --rules zoo.rules zoo.hpp
+}
+
+@test "a result may be a smart pointer, a small handle or a large struct, and others are refused" {
+    cat >a.hpp <<'END'
+#include <memory>
+struct Handle { short kind, id; };
+struct Large { long a, b, size; };
+std::shared_ptr<int> share(); // nvgen: begin=s(result.get()) bytes=*result
+Handle handle(); // nvgen: begin=s(result.id) bytes=result.id
+Large large(); // nvgen: begin=s(1) bytes=result.size
+END
+    echo 'std::shared_ptr<int> share() { return std::make_shared<int>(5); } Handle handle() { return {1, 6}; } Large large() { return {1, 2, 7}; }' >a.cpp
+    echo 'int main() { share(), handle(), large(); }' >main.cpp
+    echo 'struct Pair { double x, y; }; Pair pair(); // nvgen: begin=s(result.x > 0)' >b.hpp
+    refuses 1 "b.hpp:1:62: error: the result of 'pair' comes back in registers" nvgen list b.hpp
+    [ "$(uname -m)" = x86_64 ] || sed -i 's/b, size/b[8], size/; s/1, 2, 7/1, {}, 7/' a.?pp
+    nvgen build a.hpp
+    c++ -include a.hpp main.cpp @nvgen.out/a.ldflags a.cpp -o app
+    spy ./app
+    same "$(spans)" "a::s:memory:5{a::s:memory:6{a::s:memory:7{"
+}
+
+@test "preload mode refuses an expression whose symbols the wrappers could not find" {
+    printf 'extern int total;\nint size(void);\nint a(void); // nvgen: args=n(size()),t(total)\n' >a.h
+    nvgen list a.h
+    refuses 1 "a.h:3:31: error: in preload mode an expression can call 'size' only if" nvgen list --mode preload a.h
+    has "$output" "a.h:3:41: error: in preload mode an expression cannot name the variable 'total'"
 }

@@ -12,7 +12,7 @@ build() {
 }
 
 @test "each form gives its range and keeps the function's values, in C99 and C++11" {
-    for compiler in 'gcc -std=c99 -O2' 'gcc -std=c99 -DNVGEN_PORTABLE' 'clang -std=c99 -O2' 'clang -std=c99' 'g++ -std=c++11 -O2 -x c++' 'clang++ -std=c++11 -x c++'; do
+    for compiler in 'gcc -std=c99 -O2' 'gcc -Os' gcc 'gcc -std=c99 -DNVGEN_PORTABLE' 'clang -std=c99 -O2' 'clang -std=c99' 'g++ -std=c++11 -O2 -x c++' 'clang++ -std=c++11 -x c++'; do
         build main.c $compiler
         same "$(spy ./app forms)" $'321.75 1\nevaluated 5'
         same "$(shape)" "$FORMS"

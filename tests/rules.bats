@@ -82,8 +82,12 @@ builds_quietly() {
 
 @test "sqlite3's rules show each statement's life" {
     builds_quietly sqlite3
-    same "$(nvgen run --rules sqlite3 -- sqlite3 :memory: 'select 1; select 2')" $'1\n2'
-    same "$(calls SQLite::statement) $(calls SQLite::connection) $(nvgen report --format json | jq -c .problems)" "2 1 []"
+    same "$(nvgen run --rules sqlite3 -- sqlite3 :memory: 'create table t(a); select 1; select 2')" $'1\n2'
+    same "$(calls SQLite::statement) $(calls SQLite::connection) $(nvgen report --format json | jq -c .problems)" "3 1 []"
+    printf '#include <sqlite3.h>\nint main(void) { sqlite3 *db; sqlite3_stmt *s; sqlite3_open(":memory:", &db); return sqlite3_prepare_v2(db, "select 1, 2", 8, &s, 0); }' >main.c
+    cc main.c -lsqlite3 -o app
+    spy nvgen run --rules sqlite3 -- ./app
+    [ ! -e "$NVTX/nvtx3/nvToolsExtPayload.h" ] || has "$(cat spy.log)" "zSql='select 1'"
 }
 
 @test "CUDA's rules build against the toolkit's headers" {

@@ -136,8 +136,9 @@ static struct job prepare_job(const struct options *given)
     each (rules, options.rules)
         push(inputs, (*rules)->path);
     struct plan *plan = make_plan(unit, request);
-    probe_sources(unit, sources, prepare_expressions(plan));
-    check_expressions(plan);
+    probes expressions = prepare_expressions(plan);
+    probe_sources(unit, sources, expressions);
+    check_expressions(plan, expressions);
     job.plan = plan;
     job.uses_cuda = includes_cuda(unit);
     job.output.directory = options.output ? options.output : "nvgen.out";

@@ -7,6 +7,16 @@
 
 static const char probe_name[] = "nvgen_probe";
 
+/* So that `result = 0` or `n++`, which would change the program, is an error. */
+static const char *read_only(const struct parameter *parameter)
+{
+    const char *declaration = parameter->real_declaration;
+    if (strpbrk(declaration, "&("))
+        return declaration;
+    return format("%.*sconst %s", (int)(strlen(declaration) - strlen(parameter->name)), declaration,
+                  parameter->name);
+}
+
 void write_probes(buffer *text, probes list, enum language language)
 {
     if (list.count)
@@ -23,9 +33,9 @@ void write_probes(buffer *text, probes list, enum language language)
             appendf(text, "using namespace %s; ", *name);
         appendf(text, "void %s%zu(long nvgen_i, ", probe_name, number);
         each (parameter, signature->parameters)
-            appendf(text, "%s, ", parameter->real_declaration);
+            appendf(text, "%s, ", read_only(parameter));
         if (probe->with_result)
-            appendf(text, "__typeof__(%s) %snvgen_result, ", signature->result_type,
+            appendf(text, "__typeof__(%s) const %snvgen_result, ", signature->result_type,
                     language == LANGUAGE_C ? "" : "&");
         appendf(text, "__typeof__((void)0, (%s)) *nvgen_value);%s\n", probe->asked,
                 language == LANGUAGE_C ? "" : " }");
@@ -66,12 +76,32 @@ static enum value_sort sort_of(CXType type)
                : VALUE_ADDRESS;
 }
 
+static enum CXChildVisitResult find_symbols(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct probe *probe = data;
+    CXCursor named = clang_getCursorReferenced(cursor);
+    bool is_function = named.kind == CXCursor_FunctionDecl || named.kind == CXCursor_CXXMethod;
+    if ((cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr) ||
+        clang_getCursorLinkage(named) != CXLinkage_External ||
+        !clang_Cursor_isNull(clang_getCursorDefinition(named)))
+        return CXChildVisit_Recurse;
+    if (is_function && !clang_Cursor_isFunctionInlined(named) &&
+        !clang_CXXMethod_isVirtual(named) &&
+        clang_Cursor_isNull(clang_getSpecializedCursorTemplate(named)))
+        push(&probe->functions, take(clang_Cursor_getMangling(named)));
+    if (named.kind == CXCursor_VarDecl && !clang_isConstQualifiedType(clang_getCursorType(named)))
+        probe->variable = name_of(named);
+    return CXChildVisit_Recurse;
+}
+
 static void read_probe(struct probe *probe, CXCursor declaration)
 {
     int last = clang_Cursor_getNumArguments(declaration) - 1;
     CXType pointer =
         clang_getCanonicalType(clang_getCursorType(clang_Cursor_getArgument(declaration, last)));
     CXType type = clang_getPointeeType(pointer);
+    clang_visitChildren(declaration, find_symbols, probe);
     probe->type = take(clang_getTypeSpelling(type));
     if (type.kind != CXType_Enum) {
         probe->sort = sort_of(type);

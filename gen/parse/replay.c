@@ -41,48 +41,34 @@ static const char *declare(CXType type, const char *name)
                   is_reference(type) ? "&" : "", name);
 }
 
-/* A class with a destructor of its own, or in a member or base, is always returned in memory. */
-static bool has_destructor(CXType type, int depth);
+static bool is_integral(CXType type);
 
-static enum CXVisitorResult check_field(CXCursor field, CXClientData depth)
+static enum CXVisitorResult check_field(CXCursor field, CXClientData integral)
 {
-    if (!has_destructor(clang_getCursorType(field), *(int *)depth - 1))
-        return CXVisit_Continue;
-    *(int *)depth = -1;
-    return CXVisit_Break;
+    *(bool *)integral = is_integral(clang_getCanonicalType(clang_getCursorType(field)));
+    return *(bool *)integral ? CXVisit_Continue : CXVisit_Break;
 }
 
-static bool has_destructor(CXType type, int depth)
+/* It comes back in the first general register. */
+static bool is_integral(CXType type)
 {
-    type = clang_getCanonicalType(type);
-    if (type.kind != CXType_Record || depth <= 0 || clang_isPODType(type))
-        return false;
-    CXCursor class = clang_getTypeDeclaration(type);
-    cursors members = children_of(class);
-    if (!members.count)
-        members = children_of(clang_getCursorDefinition(clang_getSpecializedCursorTemplate(class)));
-    each (member, members)
-        if ((member->kind == CXCursor_Destructor &&
-             (!clang_CXXMethod_isDefaulted(*member) || clang_CXXMethod_isVirtual(*member))) ||
-            (member->kind == CXCursor_CXXBaseSpecifier &&
-             has_destructor(clang_getCursorType(*member), depth - 1)))
-            return true;
-    clang_Type_visitFields(type, check_field, &depth);
-    return depth < 0;
+    bool integral = false;
+    long long size = clang_Type_getSizeOf(type);
+    if (type.kind != CXType_Record)
+        return type.kind == CXType_Pointer || type.kind == CXType_Enum ||
+               (type.kind >= CXType_Bool && type.kind <= CXType_LongLong && size <= WORD);
+    if (size <= WORD && clang_isPODType(type) && (size == 1 || clang_Type_getAlignOf(type) > 1))
+        clang_Type_visitFields(type, check_field, &integral);
+    return integral;
 }
 
 static const char *place_of_result(CXType type)
 {
-    enum { DEEPEST_MEMBER = 4, LARGEST_IN_REGISTERS = 64 };
     if (type.kind == CXType_Float || type.kind == CXType_Double)
         return "real";
-    if (type.kind == CXType_Pointer || is_reference(type) || type.kind == CXType_Enum ||
-        (type.kind >= CXType_Bool && type.kind <= CXType_LongLong && type.kind != CXType_UInt128))
+    if (is_reference(type) || is_integral(type))
         return "integer";
-    return type.kind == CXType_Record && (clang_Type_getSizeOf(type) > LARGEST_IN_REGISTERS ||
-                                          has_destructor(type, DEEPEST_MEMBER))
-               ? "object"
-               : NULL;
+    return type.kind == CXType_Record ? "object" : NULL;
 }
 
 static void read_result(struct signature *signature, CXType result, bool cxx)

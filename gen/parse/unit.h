@@ -64,11 +64,10 @@ struct signature {
     LIST(struct parameter) parameters;
 
     /* For expressions, where the thunk forwards the call. */
-    const char *result_type; /* less any reference */
-    const char
-        *result_place;      /* "integer", "real" or "object"; null if the result is out of reach */
-    const char *unnameable; /* why no function can be declared with the same arguments, or null */
-    unsigned stack_words;   /* the most that the arguments can take */
+    const char *result_type;  /* less any reference */
+    const char *result_place; /* "integer", "real", "object" if that may be in memory, or null */
+    const char *unnameable;   /* why no function can be declared with the same arguments, or null */
+    unsigned stack_words;     /* the most that the arguments can take */
     bool has_this, returns_record, returns_reference;
 };
 
@@ -134,6 +133,8 @@ struct probe {
     bool failed;
     enum value_sort sort;
     const char *type;
+    strings functions;    /* the symbols of those that it calls and no header defines */
+    const char *variable; /* one that it names and no header defines */
     LIST(struct enumerator) enumerators;
 };
 

@@ -5,8 +5,8 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* The runtime's limits. */
-enum { MOST_FIELDS = 32, MOST_STACK_WORDS = 32 };
+/* The runtime's limit. */
+enum { MOST_STACK_WORDS = 32 };
 
 enum use { USE_VALUE, USE_KEY, USE_KEYS, USE_NUMBER, USE_CONDITION };
 
@@ -40,10 +40,7 @@ static const char *result_name(const struct builder *builder, const struct term 
     else if (!function->signature.result)
         error_at(term->place, "'%s' has no result", function->qualified_name);
     else if (!builder->site->entries.items[0].typed && !function->signature.result_place)
-        error_at(term->place,
-                 "the result of '%s' is out of reach: here it must be a number, a pointer, a "
-                 "reference, or a class with a destructor",
-                 function->qualified_name);
+        error_at(term->place, RESULT_OUT_OF_REACH, function->qualified_name);
     else
         return builder->expressions->uses_result = true, "nvgen_result";
     return NULL;
@@ -184,7 +181,24 @@ static const char *replay_obstacle(const struct function *function)
     return signature->unnameable;
 }
 
-static void prepare_site(struct site *site, probes *list)
+/* A class comes back in memory if it is large or has a destructor. The answer is the size of an
+ * array. */
+static void ask_if_in_memory(const struct builder *builder, const struct unit *unit)
+{
+    const struct function *function = builder->site->function;
+    const char *type = function->signature.result_type;
+    struct probe *probe = builder->expressions->in_memory = NEW(struct probe);
+    *probe = (struct probe){
+        .function = function,
+        .place = place_of(&builder->site->settings),
+        .asked = format(
+            "(char(*)[1 + (sizeof(%s) > %d%s)])0", type,
+            starts_with(unit->target, "x86_64") ? 16 : 64,
+            unit->language == LANGUAGE_C ? "" : format(" || !__has_trivial_destructor(%s)", type))};
+    push(builder->probes, probe);
+}
+
+static void prepare_site(const struct unit *unit, struct site *site, probes *list)
 {
     const struct settings *settings = &site->settings;
     const char *obstacle = site->entries.items[0].typed ? NULL : replay_obstacle(site->function);
@@ -213,6 +227,9 @@ static void prepare_site(struct site *site, probes *list)
     expressions->begin = add(&builder, settings->begin, USE_KEY, true);
     expressions->when = add(&builder, settings->when, USE_CONDITION, true);
     expressions->bytes = add(&builder, settings->bytes, USE_NUMBER, true);
+    if (expressions->uses_result && !site->entries.items[0].typed &&
+        equal(site->function->signature.result_place, "object"))
+        ask_if_in_memory(&builder, unit);
 }
 
 probes prepare_expressions(struct plan *plan)
@@ -220,60 +237,6 @@ probes prepare_expressions(struct plan *plan)
     probes list = {0};
     each (site, plan->sites)
         if (!site->reason && has_expressions(&site->settings))
-            prepare_site(site, &list);
+            prepare_site(plan->unit, site, &list);
     return list;
-}
-
-static void require(const struct expression *expression, bool takes_address, const char *what)
-{
-    if (!expression || expression->probe.failed)
-        return;
-    enum value_sort sort = expression->probe.sort;
-    if (sort > VALUE_UINT64 && !(takes_address && (sort == VALUE_ADDRESS || sort == VALUE_TEXT)))
-        error_at(expression->probe.place, "%s, but in '%s' this is %s", what,
-                 expression->probe.function->qualified_name, expression->probe.type);
-}
-
-static void check_fields(struct expressions *expressions)
-{
-    __typeof__(expressions->fields) kept = {0};
-    each (at, expressions->fields) {
-        struct probe *probe = &(*at)->probe;
-        if ((*at)->optional && probe->sort == VALUE_TEXT) /* it may be a buffer with no end */
-            probe->sort = VALUE_ADDRESS;
-        if (probe->sort != VALUE_OTHER && kept.count < MOST_FIELDS)
-            push(&kept, *at);
-        else if (probe->sort != VALUE_OTHER)
-            error_at(probe->place, "a payload has at most %d fields", MOST_FIELDS);
-        else if (!(*at)->optional && !probe->failed)
-            error_at(probe->place,
-                     "a field is a number, an enum, a pointer or text, but in '%s' this is %s; "
-                     "compute one, as in n(%s.size())",
-                     probe->function->qualified_name, probe->type, (*at)->name);
-    }
-    expressions->fields = kept;
-}
-
-void check_expressions(const struct plan *plan)
-{
-    static const char key[] = "a span's key is an integer or a pointer";
-    struct map begun = {0};
-    each (site, plan->sites)
-        if (site->settings.begin)
-            map_add(&begun, site->settings.begin->name);
-    each (site, plan->sites) {
-        struct expressions *expressions = site->expressions;
-        if (!expressions)
-            continue;
-        check_fields(expressions);
-        require(expressions->begin, true, key);
-        require(expressions->bytes, false, "'bytes=' is an integer");
-        each (end, expressions->ends) {
-            require((*end)->count, false, "a count is an integer");
-            require(*end, true, key);
-            if (map_add(&begun, (*end)->name))
-                warning_at((*end)->probe.place, "no function here begins the span '%s'",
-                           printable((*end)->name));
-        }
-    }
 }

@@ -4,6 +4,9 @@
 
 #include "plan/plan.h"
 
+#define RESULT_OUT_OF_REACH                                                                        \
+    "the result of '%s' comes back in registers that expressions cannot read"
+
 struct expression {
     const char *name; /* of its field or span */
     struct probe probe;
@@ -14,6 +17,7 @@ struct expression {
 struct expressions {
     LIST(struct expression *) fields, ends;
     struct expression *begin, *when, *bytes;
+    struct probe *in_memory; /* asks where a class is returned, if that matters */
     bool uses_result, uses_index;
 };
 
@@ -23,6 +27,6 @@ bool has_expressions(const struct settings *settings);
 probes prepare_expressions(struct plan *plan);
 
 /* Once it has: reports those whose type does not suit their use. */
-void check_expressions(const struct plan *plan);
+void check_expressions(const struct plan *plan, probes list);
 
 #endif

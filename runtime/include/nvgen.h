@@ -84,7 +84,7 @@ nvgen_unused(const char *lib, int level, const char *format, ...);
 #define NVGEN_SCOPE(lib, level, name)                                                              \
     NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NVGEN_FUNCTION_NAME, 0)))
 #define NVGEN_SCOPEF(lib, level, ...)                                                              \
-    NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_scope_format(NVGEN_ASK_SCOPE, lib, __VA_ARGS__)))
+    NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_ask_formatted(lib, nvgen_format(__VA_ARGS__))))
 #define NVGEN_MARK(lib, level, name)                                                               \
     ((void)NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_MARK, lib, name, NVGEN_FUNCTION_NAME, 0)))
 #define NVGEN_START(lib, level, name, id)                                                          \

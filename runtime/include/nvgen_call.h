@@ -96,7 +96,10 @@ NVGEN_PUBLIC __attribute__((__noreturn__)) void nvgen_replayed(void);
 NVGEN_PUBLIC nvgen_fn nvgen_bind_portable(const struct nvgen_parts *parts, void *position,
                                           void *caller);
 
-/* For expressions. */
+/* Helpers for expressions; the manual describes them. */
+NVGEN_PUBLIC const char *nvgen_text(const void *bytes, long length);
+NVGEN_PUBLIC int nvgen_called_by(const char *label_end);
+
 static __inline__ int nvgen_among(long value, const int *list, long count)
 {
     while (count-- > 0)

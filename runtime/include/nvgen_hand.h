@@ -8,6 +8,7 @@
 
 #include "nvgen_base.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus
@@ -28,7 +29,8 @@ enum { NVGEN_UNDECIDED = 0x7fffffff };
 
 struct nvgen_request {
     uint64_t what; /* NVGEN_ASK_* */
-    const char *lib, *name, *function;
+    const char *lib, *name;
+    const char *function; /* null if the name was formatted */
     uint64_t id;
 };
 
@@ -41,8 +43,9 @@ NVGEN_PUBLIC extern int nvgen_ids_in_use;
 NVGEN_PUBLIC uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack,
                                          void *place);
 NVGEN_PUBLIC uint64_t nvgen_request_here(const struct nvgen_request *request);
-NVGEN_PUBLIC uint64_t nvgen_scope_format(int what, const char *lib, const char *format, ...)
-    __attribute__((__format__(__printf__, 3, 4)));
+/* The text in this thread's buffer, or null. */
+NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
+    __attribute__((__format__(__printf__, 1, 2)));
 
 #ifdef __cplusplus
 }
@@ -91,6 +94,12 @@ NVGEN_INLINE int nvgen_is_on(int level)
     if (threshold == NVGEN_UNDECIDED)
         threshold = (int)nvgen_ask(NVGEN_ASK_DECIDE, "", "", "", 0);
     return level > NVGEN_LEVEL_NONE && level <= threshold;
+}
+
+/* Apart from the formatting, whose arguments may move the stack pointer that places the scope. */
+NVGEN_INLINE uint64_t nvgen_ask_formatted(const char *lib, const char *name)
+{
+    return name ? nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NULL, 0) : 0;
 }
 
 NVGEN_INLINE void nvgen_scope_end(const uint64_t *token)

@@ -27,7 +27,8 @@ static void forms(void)
     char name[] = "a";
     for (int i = 0; i < 2; i++, name[0]++) {
         NVGEN_SCOPE(i ? "Two" : "One", NVGEN_LEVEL_USER, count(name));
-        NVGEN_SCOPEF("App", NVGEN_LEVEL_API + i, "step %d %s", i, count("%n"));
+        NVGEN_SCOPEF("App", NVGEN_LEVEL_API + i, "step %d %s%.0d%.0d%.0d%.0d%.0d", i, count("%n"),
+                     0, 0, 0, 0, 0);
         NVGEN_MARK("App", NVGEN_LEVEL_API, count("tick"));
     }
     errno = EDOM;

@@ -1,0 +1,87 @@
+/* Holds what the parser found out about the expressions against their use. */
+#include "plan/expressions.h"
+
+/* The runtime's limit. */
+enum { MOST_FIELDS = 32 };
+
+static void require(const struct expression *expression, bool takes_address, const char *what)
+{
+    if (!expression || expression->probe.failed)
+        return;
+    enum value_sort sort = expression->probe.sort;
+    if (sort > VALUE_UINT64 && !(takes_address && (sort == VALUE_ADDRESS || sort == VALUE_TEXT)))
+        error_at(expression->probe.place, "%s, but in '%s' this is %s", what,
+                 expression->probe.function->qualified_name, expression->probe.type);
+}
+
+static void check_fields(struct expressions *expressions)
+{
+    __typeof__(expressions->fields) kept = {0};
+    each (at, expressions->fields) {
+        struct probe *probe = &(*at)->probe;
+        if ((*at)->optional && probe->sort == VALUE_TEXT) /* it may be a buffer with no end */
+            probe->sort = VALUE_ADDRESS;
+        if (probe->sort != VALUE_OTHER && kept.count < MOST_FIELDS)
+            push(&kept, *at);
+        else if (probe->sort != VALUE_OTHER)
+            error_at(probe->place, "a payload has at most %d fields", MOST_FIELDS);
+        else if (!(*at)->optional && !probe->failed)
+            error_at(probe->place,
+                     "a field is a number, an enum, a pointer or text, but in '%s' this is %s; "
+                     "compute one, as in n(%s.size())",
+                     probe->function->qualified_name, probe->type, (*at)->name);
+    }
+    expressions->fields = kept;
+}
+
+/* A preloaded object cannot see a library under RTLD_LOCAL, and is loaded where there is none. */
+static void check_symbols(const struct plan *plan, probes list)
+{
+    struct map unwrapped = {0};
+    each (site, plan->sites)
+        each (symbol, site->function->symbols)
+            if (site->reason)
+                *map_slot(&unwrapped, symbol->name) = (void *)site->function;
+    each (at, list) {
+        if ((*at)->variable)
+            error_at((*at)->place, "in preload mode an expression cannot name the variable '%s'",
+                     (*at)->variable);
+        each (symbol, (*at)->functions) {
+            const struct function *function = map_get(&unwrapped, *symbol);
+            if (function)
+                error_at((*at)->place,
+                         "in preload mode an expression can call '%s' only if that is wrapped too; "
+                         "'level=all' keeps its range off",
+                         function->qualified_name);
+        }
+    }
+}
+
+void check_expressions(const struct plan *plan, probes list)
+{
+    static const char key[] = "a span's key is an integer or a pointer";
+    if (plan->request->mode == MODE_PRELOAD && list.count)
+        check_symbols(plan, list);
+    struct map begun = {0};
+    each (site, plan->sites)
+        if (site->settings.begin)
+            map_add(&begun, site->settings.begin->name);
+    each (site, plan->sites) {
+        struct expressions *expressions = site->expressions;
+        if (!expressions)
+            continue;
+        const struct probe *in_memory = expressions->in_memory;
+        if (in_memory && in_memory->type && !ends_with(in_memory->type, "[2]"))
+            error_at(in_memory->place, RESULT_OUT_OF_REACH, site->function->qualified_name);
+        check_fields(expressions);
+        require(expressions->begin, true, key);
+        require(expressions->bytes, false, "'bytes=' is an integer");
+        each (end, expressions->ends) {
+            require((*end)->count, false, "a count is an integer");
+            require(*end, true, key);
+            if (map_add(&begun, (*end)->name))
+                warning_at((*end)->probe.place, "no function here begins the span '%s'",
+                           printable((*end)->name));
+        }
+    }
+}
