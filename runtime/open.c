@@ -45,7 +45,9 @@ static struct table *locked_table(struct nvgen_key key)
 
 static struct entry **link_to(const struct table *table, struct nvgen_key key)
 {
-    struct entry **link = &table->buckets[hash_of(key) & (table->bucket_count - 1)];
+    /* Keys that are near each other, as counters and addresses are, get buckets that are too. */
+    uint64_t bucket = hash_of((struct nvgen_key){key.space, key.value >> 16}) + (key.value >> 6);
+    struct entry **link = &table->buckets[bucket & (table->bucket_count - 1)];
     while (*link && ((*link)->key.value != key.value || (*link)->key.space != key.space))
         link = &(*link)->next;
     return link;

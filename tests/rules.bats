@@ -105,8 +105,8 @@ builds_quietly() {
 }
 
 on_two_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent='' OMPI_MCA_btl=self,vader \
-        nvgen run --rules mpi -- mpirun --oversubscribe -n 2 "$@"
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent='' OMPI_MCA_btl=self,vader
+    nvgen run --rules mpi -- mpirun --oversubscribe -n 2 "$@"
 }
 
 @test "MPI's rules show requests from their start to their wait, and one range a call from Fortran" {
@@ -130,6 +130,10 @@ END
     mpicc main.c -o app
     on_two_ranks ./app
     same "$(calls MPI::Isend) $(calls MPI::request) $(nvgen report --format json | jq -c .problems)" "4 10 []"
+    for _ in 1 2 3; do
+        run -0 mpirun --oversubscribe -n 2 nvgen run --rules mpi -- ./app
+        same "$(grep -c 'in 2 processes' <<<"$output") $(calls MPI::request)" "1 10"
+    done
     printf 'use mpi\ncall MPI_Init(i)\ncall MPI_Barrier(MPI_COMM_WORLD, i)\ncall MPI_Finalize(i)\nend\n' >main.f90
     mpifort main.f90 -o app
     on_two_ranks ./app

@@ -113,11 +113,13 @@ int command_run(const struct options *options)
 
     const char *trace = absolute_path(options->output ? options->output : DEFAULT_TRACE);
     setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
-    start_trace(trace, options->program, uses_cuda);
+    struct launch launch = read_launch();
+    start_trace(trace, options->program, uses_cuda, launch);
     setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
     bool started;
     int status = run_command(options->program, &started);
-    if (!started || options->quiet)
+    finish_trace(trace, launch);
+    if (!started || options->quiet || launch.rank != 0)
         return status;
     if (!is_directory(trace)) {
         warning("the command removed the trace '%s'; choose another directory with -o", trace);

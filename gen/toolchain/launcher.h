@@ -1,0 +1,12 @@
+/* What a parallel launcher (Open MPI, MPICH, Slurm) has told this process. */
+#ifndef TOOLCHAIN_LAUNCHER_H
+#define TOOLCHAIN_LAUNCHER_H
+
+struct launch {
+    long rank, size; /* 0 and 1 outside a parallel job */
+    const char *job; /* differs from launch to launch; null where the launcher has no such thing */
+};
+
+struct launch read_launch(void);
+
+#endif
