@@ -169,5 +169,5 @@ const char *implied_standard(const struct unit *unit, strings flags)
 {
     if (unit->language == LANGUAGE_C || has_standard(flags))
         return NULL;
-    return has_standard(unit->flags) ? unit->flags.items[0] : "-std=gnu++17";
+    return has_standard(unit->flags) ? unit->flags.items[0] : DEFAULT_STANDARD;
 }

@@ -48,10 +48,10 @@ static strings clang_arguments(const struct parse_request *request)
 {
     strings arguments = STRINGS("-x", "c");
     if (request->language == LANGUAGE_CXX)
-        arguments = STRINGS("-x", "c++", "-std=gnu++17");
+        arguments = STRINGS("-x", "c++", DEFAULT_STANDARD);
     if (request->language == LANGUAGE_CUDA)
         arguments =
-            STRINGS("-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", "-std=gnu++17");
+            STRINGS("-x", "cuda", "--cuda-host-only", "-nocudainc", "-nocudalib", DEFAULT_STANDARD);
     if (is_file(CLANG_RESOURCE_DIR "/include/stddef.h"))
         push_all(&arguments, STRINGS("-resource-dir", CLANG_RESOURCE_DIR));
     /* Qt insists on position-independent code, and lets tools mark its signals. */

@@ -7,6 +7,9 @@
 
 enum language { LANGUAGE_UNKNOWN, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 
+/* For C++ and CUDA, unless the flags name another. */
+#define DEFAULT_STANDARD "-std=gnu++17"
+
 struct source {
     const char *path; /* as the user would write it */
     const char *real_path;

@@ -8,7 +8,7 @@
 /* The runtime's limit. */
 enum { MOST_STACK_WORDS = 32 };
 
-enum use { USE_VALUE, USE_KEY, USE_KEYS, USE_NUMBER, USE_CONDITION };
+enum use { USE_VALUE, USE_ARRAY, USE_CONDITION };
 
 struct builder {
     const struct site *site;
@@ -113,7 +113,7 @@ static struct expression *add(const struct builder *builder, const struct term *
         (struct probe){.function = builder->site->function,
                        .place = term->place,
                        .code = code,
-                       .asked = use == USE_KEYS        ? format("(%s)[0]", code)
+                       .asked = use == USE_ARRAY       ? format("(%s)[0]", code)
                                 : use == USE_CONDITION ? format("(%s) ? 1 : 0", code)
                                                        : code,
                        .with_result = builder->expressions->uses_result && after_call};
@@ -218,15 +218,15 @@ static void prepare_site(const struct unit *unit, struct site *site, probes *lis
         add_fields(&builder, settings->args);
     for (size_t i = 0; settings->ends && i < settings->ends->count; i++) {
         const struct term *term = &settings->ends->items[i];
-        struct expression *end = add(&builder, term, term->count ? USE_KEYS : USE_KEY, false);
+        struct expression *end = add(&builder, term, term->count ? USE_ARRAY : USE_VALUE, false);
         if (end) {
-            end->count = add(&builder, term->count, USE_NUMBER, false);
+            end->count = add(&builder, term->count, USE_VALUE, false);
             push(&expressions->ends, end);
         }
     }
-    expressions->begin = add(&builder, settings->begin, USE_KEY, true);
+    expressions->begin = add(&builder, settings->begin, USE_VALUE, true);
     expressions->when = add(&builder, settings->when, USE_CONDITION, true);
-    expressions->bytes = add(&builder, settings->bytes, USE_NUMBER, true);
+    expressions->bytes = add(&builder, settings->bytes, USE_VALUE, true);
     if (expressions->uses_result && !site->entries.items[0].typed &&
         equal(site->function->signature.result_place, "object"))
         ask_if_in_memory(&builder, unit);

@@ -12,7 +12,7 @@ static const char *const needed_for_lookup[] = {"dlopen",    "dlclose",         
                                                 "getauxval", "__errno_location", "__tls_get_addr",
                                                 NULL};
 
-bool target_has_thunk(const struct unit *unit)
+static bool target_has_thunk(const struct unit *unit)
 {
     return (starts_with(unit->target, "x86_64") || starts_with(unit->target, "aarch64-")) &&
            !ends_with(unit->target, "32");

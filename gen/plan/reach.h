@@ -11,7 +11,4 @@ bool reach_site(const struct plan *plan, struct site *site);
 /* Why no wrapper's frame may stand under the function, or null. A mark needs none. */
 const char *frame_obstacle(const struct function *function);
 
-/* Whether the target has an assembly entry and the thunk. */
-bool target_has_thunk(const struct unit *unit);
-
 #endif
