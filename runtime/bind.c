@@ -204,6 +204,7 @@ void nvgen_spans_begin(void)
     if (!spans_begun)
         unbind_locked();
     spans_begun = true;
+    STORE(nvgen_ids_in_use, 1);
 }
 
 /* Unbinds every site, marks a library as closed, and counts a dlclose in or out, as one step. */

@@ -2,10 +2,11 @@
 #include "nvgen.h"
 
 #include "function.h"
+#include "guard.h"
 #include "lock.h"
 #include "open.h"
+#include "scope.h"
 #include "settings.h"
-#include "thread.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -15,20 +16,7 @@
 /* Each registered label costs memory for good, here and in the tool. Later ones go as text. */
 enum { LONGEST_LABEL = 2048, MOST_REGISTERED = 16384 };
 
-int nvgen_threshold = NVGEN_UNDECIDED;
-int nvgen_ids_in_use;
-
 static char id_space, handle_space;
-
-#ifdef __x86_64__
-bool nvgen_has_avx512; /* for the assembly */
-
-__attribute__((constructor(101))) static void read_processor(void)
-{
-    __builtin_cpu_init();
-    nvgen_has_avx512 = __builtin_cpu_supports("avx512f");
-}
-#endif
 
 /* A range whose attributes carry its label as text; or, if that is registered, the finished one. */
 struct event {
@@ -36,19 +24,6 @@ struct event {
     nvtxEventAttributes_t attributes;
     char label[LONGEST_LABEL];
 };
-
-/* A change of level undoes this under the same lock. */
-static int decide(void)
-{
-    if (!nvgen_lock())
-        return NVGEN_LEVEL_NONE;
-    int level = nvgen_settings_level();
-    if (level > NVGEN_LEVEL_NONE && !nvgen_tool_listens())
-        level = NVGEN_LEVEL_NONE;
-    STORE(nvgen_threshold, level);
-    nvgen_unlock();
-    return level;
-}
 
 static const struct nvgen_range *find_range(const char *domain, const char *label, int kind)
 {
@@ -101,35 +76,18 @@ static void make_label(struct event *event, const struct nvgen_request *request)
         nvgen_function_label(event->label + length, room, lib, request->function);
 }
 
-/* A scope in C stands just above the calls that its function makes, and is abandoned if that place
- * begins it again. One with a destructor stands with the frame around it, wherever it was made. */
+/* A scope with a destructor stands with the frame around it, wherever it was made. */
 static uint64_t push(const struct event *event, int what, uintptr_t stack, uintptr_t place)
 {
     struct nvgen_thread *thread = nvgen_thread();
     if (!thread)
         return 0;
-    uintptr_t position = stack + 2;
-    nvgen_thread_drop_abandoned(thread, position - 1);
-    for (const struct nvgen_frame *frame = thread->top; frame->position == position; frame--)
-        if (frame->by_hand == place && what == NVGEN_ASK_PUSH) {
-            nvgen_thread_close_from(thread, frame);
-            break;
-        }
+    uintptr_t position = nvgen_scope_position(thread, stack, what == NVGEN_ASK_PUSH ? place : 0);
     if (what == NVGEN_ASK_OWNED)
         position = thread->top->position - (thread->top == thread->frames);
-    if (!nvgen_thread_open_with(thread, event->range, &event->attributes, position))
-        return 0;
-    thread->top->by_hand = place;
-    thread->top->id = ++thread->scopes << 32 | (uint64_t)(thread->top - thread->frames);
-    return thread->top->id;
-}
-
-static void pop(uint64_t token)
-{
-    struct nvgen_thread *thread = nvgen_thread();
-    const struct nvgen_frame *frame = thread ? thread->frames + (uint32_t)token : NULL;
-    if (frame && frame <= thread->top && frame->by_hand && frame->id == token)
-        nvgen_thread_close_from(thread, frame);
+    return nvgen_thread_open_with(thread, event->range, &event->attributes, position)
+               ? nvgen_scope_token(thread, place)
+               : 0;
 }
 
 static void start(const struct event *event, const void *space, uint64_t key)
@@ -240,14 +198,16 @@ static uint64_t begin(const struct nvgen_request *request, int what, uintptr_t s
 uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack, void *place)
 {
     int what = (int)request->what;
+    if (what >= NVGEN_ASK_BEFORE && what <= NVGEN_ASK_FINISH)
+        return nvgen_guard_request(request, (uintptr_t)stack, (uintptr_t)place);
     if (!nvgen_busy_begin((uintptr_t)stack))
         return 0;
     int saved = errno;
     uint64_t answer = 0;
     if (what == NVGEN_ASK_DECIDE)
-        answer = (uint64_t)decide();
+        answer = (uint64_t)nvgen_decided_threshold();
     else if (what == NVGEN_ASK_POP)
-        pop(request->id);
+        nvgen_scope_close(request->id);
     else if (what == NVGEN_ASK_END || what == ASK_RELEASE)
         nvgen_open_end(
             (struct nvgen_key){what == ASK_RELEASE ? &handle_space : &id_space, request->id}, 0);

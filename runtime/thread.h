@@ -9,9 +9,11 @@
 struct nvgen_frame {
     uintptr_t position;
     const struct nvgen_range *range; /* null if there is nothing to end */
-    nvtxRangeId_t id;                /* of a unique range; or the token of a scope by hand */
-    uintptr_t by_hand;               /* the code that began such a scope, or 0 */
-    /* How to know this call when it goes on through another of the function's symbols. */
+    nvtxRangeId_t id;                /* of a unique range */
+    uintptr_t by_hand; /* the code that began it, if it is a scope: see scope.h; or 0 */
+    uint64_t token;    /* of such a scope */
+    /* How to know this call when it goes on through another of the function's symbols. A guard
+     * keeps its spans here. */
     uintptr_t subject; /* the object being built or destroyed, or the adjustor's code; or 0 */
     const void *function;
     bool is_adjustor;
@@ -34,6 +36,7 @@ struct nvgen_thread {
     char *texts;
     unsigned next_text;
     struct nvgen_recent *recent;                  /* hand.c's */
+    struct nvgen_evaluation *evaluation;          /* guard_call.c's */
     struct nvgen_recording *replaying;            /* replay.c's */
     struct nvgen_return *returns[RETURN_BUCKETS]; /* thunk.c's */
     struct nvgen_answer {                         /* bind.c's */

@@ -175,3 +175,16 @@ bool is_utf16(buffer contents)
     return starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
            (contents.count >= 2 && (!text[0] || !text[1]));
 }
+
+bool is_source_name(const char *path)
+{
+    static const char *const extensions[] = {"c", "cc", "cpp", "cxx", "c++", "cu", NULL};
+    return index_of(extensions, extension_of(path)) >= 0;
+}
+
+bool is_header_name(const char *path)
+{
+    static const char *const extensions[] = {"h",   "hh",  "hpp", "hxx", "h++", "cuh", "inl", "inc",
+                                             "ipp", "tpp", "tcc", "txx", "icc", "def", NULL};
+    return index_of(extensions, extension_of(path)) >= 0;
+}

@@ -40,6 +40,10 @@ const char *directory_of(const char *path);
 /* Without the dot; empty if there is none. */
 const char *extension_of(const char *path);
 
+/* By the extension: what is compiled, and what is included. */
+bool is_source_name(const char *path);
+bool is_header_name(const char *path);
+
 /* Both paths must be real. */
 bool is_under(const char *path, const char *directory);
 

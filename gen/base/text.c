@@ -224,3 +224,11 @@ uint64_t hash_bytes(const void *bytes, size_t size)
         hash = (hash ^ ((const unsigned char *)bytes)[i]) * 1099511628211ULL;
     return hash;
 }
+
+bool mentions(const char *code, const char *name)
+{
+    for (const char *at = code; (at = strstr(at, name)); at++)
+        if ((at == code || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(name)]))
+            return true;
+    return false;
+}

@@ -47,6 +47,9 @@ bool ends_with(const char *text, const char *suffix);
 /* A letter, digit, '_', '$' or part of a character beyond ASCII. */
 bool is_name_byte(char byte);
 
+/* Whether the name is in the code, and not only as part of a longer one. */
+bool mentions(const char *code, const char *name);
+
 /* The position of `word` in a null-ended array, in any letter case, or -1. */
 int index_of(const char *const *words, const char *word);
 

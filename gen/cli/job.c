@@ -4,6 +4,7 @@
 #include "cli/libraries.h"
 #include "cli/sources.h"
 #include "emit/stage.h"
+#include "emit/template.h"
 #include "plan/expressions.h"
 #include "toolchain/compiler.h"
 #include "toolchain/database.h"
@@ -104,7 +105,7 @@ static bool includes_cuda(const struct unit *unit)
 static struct job prepare_job(const struct options *given)
 {
     struct options options = *given;
-    struct job job = {.roots = find_roots(&options)};
+    struct job job = {.output.directory = options.output ? options.output : "nvgen.out"};
     strings *inputs = &job.output.inputs;
     take_outside_flags(&options, inputs);
 
@@ -115,6 +116,9 @@ static struct job prepare_job(const struct options *given)
         .domain = options.domain,
         .prefix = options.prefix,
         .all = options.all,
+        .roots = find_roots(&options),
+        .given_roots = options.roots,
+        .directory = job.output.directory,
         .rules = options.rules,
         .file_settings = options.file_settings,
         .library = read_tables(find_libraries(&options), options.library_directories, inputs),
@@ -123,7 +127,9 @@ static struct job prepare_job(const struct options *given)
                                     .files = options.files,
                                     .includes = spell_includes(options.files),
                                     .flags = options.flags,
-                                    .roots = job.roots,
+                                    .roots = request->roots,
+                                    .cuda_prelude = text_of(fill_template("cuda_prelude", NULL)),
+                                    .bodies = options.mode == MODE_OVERLAY,
                                     .defined =
                                         request->library ? &request->library->defined : NULL};
     stop_on_errors();
@@ -141,14 +147,14 @@ static struct job prepare_job(const struct options *given)
     check_expressions(plan, expressions);
     job.plan = plan;
     job.uses_cuda = includes_cuda(unit);
-    job.output.directory = options.output ? options.output : "nvgen.out";
     job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
     job.output.depfile_target = options.depfile_target;
     job.output.compile = options.command != COMMAND_GEN;
     job.output.includes = sources.includes;
     job.output.flags = sources.flags;
     const char *standard = implied_standard(unit, sources.flags);
-    if (standard && plan_has_expressions(plan)) /* only then do C++ wrappers include the headers */
+    if (standard && !sources.bodies &&
+        plan_has_expressions(plan)) /* only then do C++ wrappers include the headers */
         push(&job.output.flags, standard);
     if (!is_file(path_from(job.output.runtime, RUNTIME_FILE)))
         error("there is no " RUNTIME_FILE " in '%s'; 'make runtime' builds one",
@@ -179,7 +185,7 @@ jobs prepare_jobs(const struct options *options)
 void require_wrappers(jobs list)
 {
     each (job, list)
-        if (!job->plan->wrapped)
+        if (!job->plan->wrapped && !job->plan->phases)
             explain_empty_plan(job->plan);
     stop_on_errors();
 }

@@ -7,7 +7,6 @@
 
 struct job {
     const struct plan *plan;
-    strings roots; /* real paths */
     struct output_request output;
     bool uses_cuda;
 };

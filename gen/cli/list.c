@@ -10,9 +10,7 @@ int command_list(const struct options *options)
 {
     jobs list = prepare_jobs(options);
     each (job, list)
-        fputs(
-            text_of(options->json ? emit_manifest(job->plan) : emit_listing(job->plan, job->roots)),
-            stdout);
+        fputs(text_of(options->json ? emit_manifest(job->plan) : emit_listing(job->plan)), stdout);
     require_wrappers(list);
     return 0;
 }

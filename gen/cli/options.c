@@ -215,6 +215,8 @@ struct options read_options(enum command command, const char *const *words)
 
     if (options.name && name_fault(options.name))
         misuse(&options, "the name %s; it is part of file names", name_fault(options.name));
+    if (options.mode == MODE_OVERLAY && options.users.count)
+        misuse(&options, "--used-by goes by symbols, and an overlay needs none; leave it out");
     if (command == COMMAND_RUN && !options.program.count)
         misuse(&options, "name the command to run, after --");
     if (command == COMMAND_RUN && options.mode != MODE_PRELOAD)

@@ -1,6 +1,7 @@
 #include "cli/sources.h"
 
 #include "base/files.h"
+#include "cli/merge.h"
 #include "plan/plan.h"
 #include "toolchain/compiler.h"
 #include "toolchain/home.h"
@@ -31,14 +32,16 @@ strings spell_includes(strings files)
 static enum language language_of_names(const struct parse_request *request)
 {
     static const char *const cuda[] = {"cu", "cuh", NULL};
-    static const char *const cxx[] = {"hpp", "hh",  "hxx", "h++", "cpp",
-                                      "cc",  "cxx", "tpp", "ipp", NULL};
+    static const char *const cxx[] = {"hpp", "hh",  "hxx", "h++", "cpp", "cc",
+                                      "cxx", "c++", "tpp", "ipp", NULL};
     enum language language = LANGUAGE_UNKNOWN;
     each (file, request->files) {
         if (index_of(cuda, extension_of(*file)) >= 0)
             return LANGUAGE_CUDA;
-        if (index_of(cxx, extension_of(*file)) >= 0)
+        if (index_of(cxx, extension_of(*file)) >= 0 || equal(extension_of(*file), "C"))
             language = LANGUAGE_CXX;
+        else if (request->bodies && equal(extension_of(*file), "c"))
+            language = LANGUAGE_C;
     }
     return language;
 }
@@ -125,6 +128,48 @@ static void report_complaints(const struct unit *unit)
         diagnose(complaint->severity, complaint->place, "%s", complaint->text);
 }
 
+static struct unit *read_unit(const struct parse_request *request)
+{
+    enum language language = language_of_names(request);
+    /* -x c++ is about the headers, in a library that has sources in C too. */
+    if (request->language && !(language == LANGUAGE_C && request->language == LANGUAGE_CXX))
+        language = request->language;
+    struct unit *unit = language ? parse_as(language, *request) : parse_as_either(request);
+    report_complaints(unit);
+    if (unit->errors)
+        check_annotation_words(unit);
+    else if (!unit->inputs.count)
+        error("clang did not read '%s'; check the flags", request->files.items[0]);
+    return unit;
+}
+
+/* The headers together, and each source by itself: two may define the same static name. */
+static struct unit *read_units(const struct parse_request *request)
+{
+    struct parse_request headers = *request;
+    headers.files = headers.includes = (strings){0};
+    for (size_t i = 0; i < request->files.count; i++)
+        if (!is_source_name(request->files.items[i])) {
+            push(&headers.files, request->files.items[i]);
+            push(&headers.includes, request->includes.items[i]);
+        }
+    units parts = {0};
+    struct parse_request source = *request;
+    if (headers.files.count) {
+        const struct unit *unit = push(&parts, read_unit(&headers));
+        each (input, unit->inputs)
+            push(&source.other_inputs, (*input)->real_path);
+    }
+    stop_on_errors();
+    for (size_t i = 0; i < request->files.count; i++) {
+        source.files = STRINGS(request->files.items[i]);
+        source.includes = STRINGS(request->includes.items[i]);
+        if (is_source_name(request->files.items[i]))
+            push(&parts, read_unit(&source));
+    }
+    return merge_units(parts);
+}
+
 const struct unit *read_sources(struct parse_request *request)
 {
     struct parse_request attempt = *request;
@@ -135,34 +180,44 @@ const struct unit *read_sources(struct parse_request *request)
     push_all(&attempt.flags, request->flags);
     const char *cuda = cuda_directory("include");
     push_all(&attempt.flags, STRINGS("-idirafter", home_path("include")));
-    if (cuda)
-        push_all(&attempt.flags, STRINGS("-idirafter", cuda));
+    if (cuda) /* from CUDA 13 on, Thrust is in cccl */
+        push_all(&attempt.flags,
+                 STRINGS("-idirafter", cuda, "-idirafter", path_from(cuda, "cccl")));
 
-    enum language language = request->language ? request->language : language_of_names(request);
-    const struct unit *unit = language ? parse_as(language, attempt) : parse_as_either(&attempt);
-    report_complaints(unit);
-    if (unit->errors)
-        check_annotation_words(unit);
-    else if (!unit->inputs.count)
-        error("clang did not read '%s'; check the flags", request->files.items[0]);
+    const struct unit *unit = request->bodies ? read_units(&attempt) : read_unit(&attempt);
     stop_on_errors();
 
     request->flags = flags_for(unit->language, request->flags);
+    if (cuda && reads_from(unit, path_from(cuda, "cccl")))
+        push_all(&request->flags, STRINGS("-isystem", path_from(cuda, "cccl")));
     if (cuda && reads_from(unit, cuda))
         push_all(&request->flags, STRINGS("-isystem", cuda));
     return unit;
 }
 
-void probe_sources(const struct unit *unit, struct parse_request request, probes list)
+static void probe_unit(const struct unit *unit, struct parse_request request, probes list)
 {
-    if (!list.count)
-        return;
     request.language = unit->language;
     request.flags = unit->flags;
+    request.files = unit->files;
+    request.includes = unit->includes;
     request.probes = list;
-    if (unit->language == LANGUAGE_C && !unit->wrappers_include_inputs)
+    if (unit->language == LANGUAGE_C && !unit->wrappers_include_inputs && !request.bodies)
         request.includes = (strings){0};
     report_complaints(load_parser()(&request));
+}
+
+void probe_sources(const struct unit *unit, struct parse_request request, probes list)
+{
+    while (list.count) {
+        const struct unit *part = request.bodies ? list.items[0]->function->body->unit : unit;
+        probes own = {0}, others = {0};
+        each (probe, list)
+            push(!request.bodies || (*probe)->function->body->unit == part ? &own : &others,
+                 *probe);
+        probe_unit(part, request, own);
+        list = others;
+    }
 }
 
 const char *implied_standard(const struct unit *unit, strings flags)

@@ -4,26 +4,30 @@
 
 #include <inttypes.h>
 
-static json_t *add_expression(json_t *list, const struct expression *expression)
+void put_sort(json_t *values, enum value_sort sort)
 {
-    enum value_sort sort = expression->probe.sort;
-    json_t *values = add_object(list);
-    put_number(values, "number", json_array_size(list) - 1);
-    put_bytes(values, "code", expression->probe.code);
+    static const char *const types[] = {"INT32", "UINT32", "INT64",   "UINT64",
+                                        "FLOAT", "DOUBLE", "ADDRESS", "TEXT"};
+    put_bytes(values, "type", types[sort]);
     put_bytes(values, "sort",
               sort <= VALUE_UINT64   ? "INTEGER"
               : sort <= VALUE_DOUBLE ? "FLOATING"
                                      : "ADDRESS");
+}
+
+static json_t *add_expression(json_t *list, const struct expression *expression)
+{
+    json_t *values = add_object(list);
+    put_number(values, "number", json_array_size(list) - 1);
+    put_bytes(values, "code", expression->probe.code);
+    put_sort(values, expression->probe.sort);
     return values;
 }
 
 static void add_field(json_t *fields, const struct expression *field)
 {
-    static const char *const types[] = {"INT32", "UINT32", "INT64",   "UINT64",
-                                        "FLOAT", "DOUBLE", "ADDRESS", "TEXT"};
     json_t *values = add_expression(fields, field), *enumerators = put_array(values, "enumerators");
     put_text(values, "name", field->name);
-    put_bytes(values, "type", types[field->probe.sort]);
     put_flag(values, "has_enumerators", field->probe.enumerators.count);
     each (enumerator, field->probe.enumerators) {
         json_t *entry = add_object(enumerators);

@@ -5,6 +5,9 @@
 #include "base/json.h"
 #include "plan/plan.h"
 
+/* `type` is the NVGEN_FIELD_*, and `sort` says how to make a word of such a value. */
+void put_sort(json_t *values, enum value_sort sort);
+
 void put_expressions(json_t *values, const struct plan *plan, const struct site *site);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "emit/mirror.h"
 #include "plan/expressions.h"
 
 enum { MANIFEST_FORMAT = 1, MOST_FILES_NAMED = 50, WIDEST_COLUMN = 48 };
@@ -19,7 +20,26 @@ static void put_expression_names(json_t *object, const struct expressions *expre
         add_text(ends, (*end)->name);
 }
 
-static void put_site(json_t *object, const struct site *site)
+static const char *copy_of(const struct plan *plan, const struct source *source)
+{
+    return copy_path(plan->request->directory, source->real_path);
+}
+
+static void put_body(json_t *object, const struct plan *plan, const struct site *site)
+{
+    const struct body *body = site->function->body;
+    if (!body || (site->reason && !site->phases.count))
+        return;
+    put_text(object, "body_file", body->place.file);
+    put_number(object, "body_line", body->place.line);
+    put_text(object, "copy", copy_of(plan, body->source));
+    json_t *phases = site->phases.count ? put_array(object, "phases") : NULL;
+    each (phase, site->phases)
+        if (phase->label)
+            add_text(phases, phase->label);
+}
+
+static void put_site(json_t *object, const struct plan *plan, const struct site *site)
 {
     const struct function *function = site->function;
     put_text(object, "name", function->qualified_name);
@@ -45,6 +65,7 @@ static void put_site(json_t *object, const struct site *site)
                  settings->color ? format("#%06X", settings->color & 0xFFFFFF) : NULL);
         put_expression_names(object, site->expressions);
     }
+    put_body(object, plan, site);
     put_text(object, "status", site->reason ? "skipped" : "wrapped");
     put_text(object, "reason", site->reason);
 }
@@ -57,7 +78,14 @@ buffer emit_manifest(const struct plan *plan)
     put_text(manifest, "mode", mode_names[plan->request->mode]);
     json_t *functions = put_array(manifest, "functions");
     each (site, plan->sites)
-        put_site(add_object(functions), site);
+        put_site(add_object(functions), plan, site);
+    json_t *copies = plan->request->mode == MODE_OVERLAY ? put_array(manifest, "copies") : NULL;
+    each (source, plan->unit->sources)
+        if (copies && (*source)->in_scope) {
+            json_t *object = add_object(copies);
+            put_text(object, "file", (*source)->path);
+            put_text(object, "copy", copy_of(plan, *source));
+        }
     json_t *inactive = put_array(manifest, "inactive_annotations");
     each (annotation, plan->unit->annotations)
         if (is_inactive(*annotation)) {
@@ -70,13 +98,14 @@ buffer emit_manifest(const struct plan *plan)
 
 const char *plan_summary(const struct plan *plan)
 {
-    return format("%s: %zu of %s wrapped", printable(plan->name), plan->wrapped,
-                  counted(plan->sites.count, "function"));
+    return format("%s: %zu of %s wrapped%s", printable(plan->name), plan->wrapped,
+                  counted(plan->sites.count, "function"),
+                  plan->phases ? format(" and %s", counted(plan->phases, "phase")) : "");
 }
 
-static const char *place_of(const struct site *site)
+static const char *place_of(struct place place)
 {
-    return format("%s:%u", printable(site->function->place.file), site->function->place.line);
+    return format("%s:%u", printable(place.file), place.line);
 }
 
 static const char *outcome_of(const struct plan *plan, const struct site *site)
@@ -100,49 +129,59 @@ static void widen(int *width, const char *text)
         *width = (int)strnlen(text, WIDEST_COLUMN);
 }
 
-static void find_unincluded(const char *directory, struct map *seen, strings *found)
+struct unincluded {
+    struct map seen;
+    strings found;
+    bool with_sources;
+};
+
+static void note_unincluded(void *data, const char *path)
 {
-    static const char *const extensions[] = {"h", "hh", "hpp", "hxx", "h++", "cuh", NULL};
-    strings names = list_directory(directory);
-    each (name, names) {
-        const char *path = path_from(directory, *name), *real = real_path(path);
-        if (real && is_directory(path) && equal(real, path) && **name != '.')
-            find_unincluded(path, seen, found);
-        else if (real && index_of(extensions, extension_of(path)) >= 0 && map_add(seen, real))
-            push(found, path);
-    }
+    struct unincluded *files = data;
+    if ((files->with_sources || !is_source_name(path)) && map_add(&files->seen, real_path(path)))
+        push(&files->found, path);
 }
 
-static void list_unincluded(buffer *out, const struct unit *unit, strings roots)
+static void list_unincluded(buffer *out, const struct plan *plan)
 {
-    struct map seen = {0};
-    strings found = {0};
-    each (source, unit->sources)
-        map_add(&seen, (*source)->real_path);
-    each (root, roots)
-        find_unincluded(*root, &seen, &found);
+    struct unincluded files = {.with_sources = plan->request->mode == MODE_OVERLAY};
+    each (source, plan->unit->sources)
+        map_add(&files.seen, (*source)->real_path);
+    each (root, plan->request->roots)
+        walk_root(*root, note_unincluded, &files);
+    strings found = files.found;
     for (size_t i = 0; i < found.count && i < MOST_FILES_NAMED; i++)
         appendf(out, "%s: under the root, but no FILE includes it\n", printable(found.items[i]));
     if (found.count > MOST_FILES_NAMED)
         appendf(out, "and %zu more such files\n", found.count - MOST_FILES_NAMED);
 }
 
-buffer emit_listing(const struct plan *plan, strings roots)
+buffer emit_listing(const struct plan *plan)
 {
     buffer out = {0};
     int place_width = 0, name_width = 0;
     each (site, plan->sites) {
-        widen(&place_width, place_of(site));
+        widen(&place_width, place_of(site->function->place));
         widen(&name_width, full_name(site->function));
     }
-    each (site, plan->sites)
-        appendf(&out, "%-*s  %-*s  %s\n", place_width, place_of(site), name_width,
+    each (site, plan->sites) {
+        appendf(&out, "%-*s  %-*s  %s\n", place_width, place_of(site->function->place), name_width,
                 full_name(site->function), outcome_of(plan, site));
+        each (phase, site->phases)
+            if (phase->label)
+                appendf(&out, "%-*s  %-*s  %s  phase, %s\n", place_width,
+                        place_of(phase->step->annotation->place), name_width, "",
+                        printable(phase->label), level_names[phase->settings.level]);
+    }
     each (annotation, plan->unit->annotations)
         if (is_inactive(*annotation))
             appendf(&out, "%s:%u: annotation in an inactive #if branch\n",
                     printable((*annotation)->place.file), (*annotation)->place.line);
-    list_unincluded(&out, plan->unit, roots);
+    each (source, plan->unit->sources)
+        if (plan->request->mode == MODE_OVERLAY && (*source)->in_scope)
+            appendf(&out, "%s: its copy is %s\n", printable((*source)->path),
+                    printable(copy_of(plan, *source)));
+    list_unincluded(&out, plan);
     appendf(&out, "\n%s; %s.\n", plan_summary(plan), mode_misses(plan->request->mode));
     return out;
 }

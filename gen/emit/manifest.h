@@ -6,8 +6,8 @@
 
 buffer emit_manifest(const struct plan *plan);
 
-/* `roots` are real paths: headers under them that nothing included are named too. */
-buffer emit_listing(const struct plan *plan, strings roots);
+/* Also names the files under the roots that nothing included. */
+buffer emit_listing(const struct plan *plan);
 
 /* "Geo: 3 of 5 functions wrapped". */
 const char *plan_summary(const struct plan *plan);

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "emit/escape.h"
 #include "emit/manifest.h"
+#include "emit/overlay.h"
 #include "emit/stage.h"
 #include "emit/template.h"
 #include "emit/wrappers.h"
@@ -18,6 +19,7 @@ struct output {
     const struct output_request *request;
     const char *directory; /* absolute */
     const char *source, *compiled, *version_script;
+    strings overlay_flags;
     bool disabled;
 };
 
@@ -33,7 +35,9 @@ static const char *file_name(const struct output *output, const char *suffix)
 
 static strings compile_flags(const struct output *output, bool for_wrappers)
 {
-    strings flags = STRINGS(format("-I%s", home_path("include")));
+    strings flags = {0};
+    push_all(&flags, output->overlay_flags);
+    push(&flags, format("-I%s", home_path("include")));
     push_all(&flags, flags_from(absolute_path("."), output->request->flags, for_wrappers));
     return flags;
 }
@@ -124,13 +128,15 @@ static void write_flags(const struct output *output)
                 push(&others, entry->symbol.name);
     put_byte_list(values, "other_symbols", others);
     put_flag(values, mode_names[plan->request->mode], true);
-    put_byte_list(values, "flags", compile_flags(output, !output->request->compile));
+    put_byte_list(values, "flags",
+                  compile_flags(output, !output->request->compile && output->compiled));
     put_bytes(values, "response", format("@%s", response_path(output, response)));
     put_flag(values, "static", contains(output->request->flags, "-static-pie"));
     put_bytes(values, "directory", output->directory);
     put_bytes(values, "shared_object", shared_object_name(plan->name));
     put_bytes(values, "runtime", output->disabled ? NULL : output->request->runtime);
-    if (output->request->compile)
+    put_bytes(values, "runtime_directory", output->request->runtime);
+    if (output->request->compile && output->compiled)
         put_bytes(values, "compiled", path_from(output->directory, output->compiled));
     else if (output->version_script)
         put_bytes(values, "version_script", path_from(output->directory, output->version_script));
@@ -142,8 +148,10 @@ static void write_flags(const struct output *output)
 static void write_depfile(const struct output *output)
 {
     strings inputs = {0};
+    struct map seen = {0};
     each (input, output->request->inputs)
-        if (!strpbrk(*input, "\n\r;=|\\%")) /* Make has no way to say these in a name */
+        if (map_add(&seen, absolute_path(*input)) &&
+            !strpbrk(*input, "\n\r;=|\\%")) /* Make has no way to say these in a name */
             push(&inputs, *input);
     json_t *values = json_object();
     const char *target = output->request->depfile_target;
@@ -163,20 +171,27 @@ static bool is_disabled(strings flags)
     return false;
 }
 
-void stage_output(const struct plan *plan, const struct output_request *request)
+void stage_output(const struct plan *plan, struct output_request *request)
 {
     enum mode mode = plan->request->mode;
     struct output output = {.plan = plan,
                             .request = request,
                             .directory = absolute_path(request->directory),
                             .disabled = is_disabled(request->flags)};
+    stage_write(file_name(&output, "nvgen.json"), emit_manifest(plan));
+    if (mode == MODE_OVERLAY) {
+        output.source = file_name(&output, "nvgen.json");
+        output.overlay_flags = stage_overlay(plan, request);
+        write_flags(&output);
+        write_depfile(&output);
+        return;
+    }
     output.source =
         file_name(&output, plan->unit->language == LANGUAGE_C ? "nvgen.c" : "nvgen.cpp");
     output.compiled =
         mode == MODE_LINK ? file_name(&output, "nvgen.o") : shared_object_name(plan->name);
 
     stage_write(output.source, emit_wrappers(plan, request->includes));
-    stage_write(file_name(&output, "nvgen.json"), emit_manifest(plan));
     buffer versions = emit_version_script(plan);
     if (versions.count)
         stage_write(output.version_script = file_name(&output, "nvgen.map"), versions);

@@ -15,7 +15,7 @@ struct output_request {
 };
 
 /* Puts them on the open stage. Ends the program on a failure. */
-void stage_output(const struct plan *plan, const struct output_request *request);
+void stage_output(const struct plan *plan, struct output_request *request);
 
 /* The file name of preload's and ship's shared object. */
 const char *shared_object_name(const char *library_name);

@@ -2,14 +2,19 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "base/map.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 static const char *output, *stage;
 static strings made; /* directories, innermost first */
+static strings removals;
+/* The stage is flat: a file from a subdirectory waits under a number. */
+static struct map nested_names;
 
 static void discard(void)
 {
@@ -18,7 +23,8 @@ static void discard(void)
     each (directory, made)
         rmdir(*directory);
     stage = NULL;
-    made = (strings){0};
+    made = removals = (strings){0};
+    nested_names = (struct map){0};
 }
 
 void stage_open(const char *directory)
@@ -38,37 +44,84 @@ void stage_open(const char *directory)
 
 const char *stage_path(const char *name)
 {
-    return path_from(stage, name);
+    if (!strchr(name, '/'))
+        return path_from(stage, name);
+    const char *number = format(".%zu", nested_names.count);
+    *map_slot(&nested_names, number) = (void *)name;
+    return path_from(stage, number);
+}
+
+/* Empty unless it is a link. */
+static const char *link_target(const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target);
+    return copy_bytes(target, length > 0 ? (size_t)length : 0);
+}
+
+static bool holds(const char *path, buffer contents)
+{
+    buffer present;
+    return !*link_target(path) && read_file(path, &present) && present.count == contents.count &&
+           memcmp(present.items, text_of(contents), contents.count) == 0;
 }
 
 void stage_write(const char *name, buffer contents)
 {
+    if (strchr(name, '/') && holds(path_from(output, name), contents))
+        return;
     if (!write_file(stage_path(name), contents))
         fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
 }
 
-static bool same_contents(const char *a, const char *b)
+void stage_link(const char *name, const char *target)
 {
-    buffer first, second;
-    return read_file(a, &first) && read_file(b, &second) && first.count == second.count &&
-           memcmp(first.items, second.items, first.count) == 0;
+    if (!equal(link_target(path_from(output, name)), target) &&
+        symlink(target, stage_path(name)) != 0)
+        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+}
+
+void stage_removal(const char *name)
+{
+    push(&removals, name);
+}
+
+static const char *destination(const char *staged)
+{
+    const char *nested = map_get(&nested_names, staged);
+    return path_from(output, nested ? nested : staged);
+}
+
+static void refuse_to_overwrite(strings names, strings inputs)
+{
+    struct map real_inputs = {0};
+    each (input, inputs)
+        if (real_path(*input))
+            map_add(&real_inputs, real_path(*input));
+    each (name, names) {
+        const char *path = destination(*name), *real = real_path(path);
+        bool in_the_way = real && is_directory(real) && !map_get(&nested_names, *name);
+        if (in_the_way || (real && map_get(&real_inputs, real)))
+            fatal("cannot write '%s': it is %s; choose another directory with -o", path,
+                  in_the_way ? "a directory" : "an input");
+    }
 }
 
 void stage_commit(strings inputs)
 {
-    strings names = list_directory(stage), real_inputs = {0};
-    each (input, inputs)
-        if (real_path(*input))
-            push(&real_inputs, real_path(*input));
-    each (name, names) {
-        const char *path = path_from(output, *name), *real = real_path(path);
-        if (real && (is_directory(real) || contains(real_inputs, real)))
-            fatal("cannot write '%s': it is %s; choose another directory with -o", path,
-                  is_directory(real) ? "a directory" : "an input");
+    strings names = list_directory(stage);
+    refuse_to_overwrite(names, inputs);
+    each (name, removals) {
+        const char *gone = *name;
+        while (!equal(gone, ".") && remove(path_from(output, gone)) == 0)
+            gone = directory_of(gone);
     }
     each (name, names) {
-        const char *path = path_from(output, *name);
-        if (!same_contents(stage_path(*name), path) && rename(stage_path(*name), path) != 0)
+        const char *staged = path_from(stage, *name), *path = destination(*name);
+        buffer contents;
+        if (!map_get(&nested_names, *name) && read_file(staged, &contents) && holds(path, contents))
+            continue;
+        if (!make_directories(directory_of(path)) || rename(staged, path) != 0)
             fatal("cannot replace '%s': %s", path, strerror(errno));
     }
     made = (strings){0};

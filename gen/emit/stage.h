@@ -10,7 +10,11 @@ void stage_open(const char *directory);
 
 /* Where a file of that name waits. */
 const char *stage_path(const char *name);
+
+/* These also take a name with directories in it. */
 void stage_write(const char *name, buffer contents);
+void stage_link(const char *name, const char *target);
+void stage_removal(const char *name);
 
 /* Replaces the files that changed. Refuses if one of them is among the inputs. */
 void stage_commit(strings inputs);

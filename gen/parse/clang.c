@@ -44,7 +44,9 @@ static struct file *new_file(struct parser *parser, CXFile handle)
     file->text = clang_getFileContents(parser->clang, handle, &file->size);
     if (!file->source.real_path || !file->text)
         return file;
-    file->source.in_scope = file->source.counts = is_under_root(parser, &file->source);
+    file->source.is_input = contains(parser->request->other_inputs, file->source.real_path);
+    file->source.in_scope = file->source.counts =
+        file->source.is_input || is_under_root(parser, &file->source);
     file->mentions_nvgen = mentions_nvgen(file->text, file->size);
     push(&parser->file_list, file);
     push(&parser->unit->sources, &file->source);
@@ -100,4 +102,47 @@ cursors children_of(CXCursor cursor)
     cursors children = {0};
     clang_visitChildren(cursor, collect, &children);
     return children;
+}
+
+cursors parameters_of(CXCursor function)
+{
+    cursors children = children_of(function), parameters = {0};
+    each (child, children)
+        if (child->kind == CXCursor_ParmDecl && is_function(clang_getCursorSemanticParent(*child)))
+            push(&parameters, *child);
+    return parameters;
+}
+
+bool is_function(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
+           cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor ||
+           cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_FunctionTemplate;
+}
+
+enum CXCursorKind function_kind(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_FunctionTemplate ? clang_getTemplateCursorKind(cursor)
+                                                    : cursor.kind;
+}
+
+struct cursor_entry {
+    CXCursor cursor;
+    void *value;
+    struct cursor_entry *next;
+};
+
+void **slot_for(struct map *map, CXCursor cursor)
+{
+    struct cursor_entry **first =
+        (struct cursor_entry **)map_slot(map, format("%x", clang_hashCursor(cursor)));
+    struct cursor_entry *entry = *first;
+    while (entry && !clang_equalCursors(entry->cursor, cursor))
+        entry = entry->next;
+    if (!entry) {
+        entry = NEW(struct cursor_entry);
+        *entry = (struct cursor_entry){cursor, NULL, *first};
+        *first = entry;
+    }
+    return &entry->value;
 }

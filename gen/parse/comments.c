@@ -271,9 +271,15 @@ static void add_annotation(struct reader *reader, const struct token *comment, c
     *annotation = (struct annotation){.text = text,
                                       .place = place_at(parser, location),
                                       .source = &file->source,
+                                      .offset = comment->offset,
                                       .index = parser->unit->annotations.count,
                                       .inactive = comment->inactive};
     push(&parser->unit->annotations, annotation);
+    const char *word = text + strspn(text, " \t\xC2\xA0");
+    if (strncasecmp(word, "phase", strlen("phase")) == 0 && !comment->inactive) {
+        push(&file->phases, annotation);
+        return;
+    }
     const struct target *target = comment->inactive ? NULL : target_of(reader, comment);
     if (target)
         bind(reader, comment, target, annotation);

@@ -1,31 +1,11 @@
 /* Walks the declarations, joins those of one function, and decides which are in scope. */
+#include "base/files.h"
 #include "parse/parser.h"
 
 struct walk {
     struct parser *parser;
     bool in_template;
 };
-
-struct cursor_entry {
-    CXCursor cursor;
-    void *value;
-    struct cursor_entry *next;
-};
-
-static void **slot_for(struct map *map, CXCursor cursor)
-{
-    struct cursor_entry **first =
-        (struct cursor_entry **)map_slot(map, format("%x", clang_hashCursor(cursor)));
-    struct cursor_entry *entry = *first;
-    while (entry && !clang_equalCursors(entry->cursor, cursor))
-        entry = entry->next;
-    if (!entry) {
-        entry = NEW(struct cursor_entry);
-        *entry = (struct cursor_entry){cursor, NULL, *first};
-        *first = entry;
-    }
-    return &entry->value;
-}
 
 static bool is_class_template(CXCursor cursor)
 {
@@ -37,13 +17,6 @@ static bool is_class(CXCursor cursor)
 {
     return cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_StructDecl ||
            cursor.kind == CXCursor_UnionDecl || is_class_template(cursor);
-}
-
-static bool is_function(CXCursor cursor)
-{
-    return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||
-           cursor.kind == CXCursor_Constructor || cursor.kind == CXCursor_Destructor ||
-           cursor.kind == CXCursor_ConversionFunction || cursor.kind == CXCursor_FunctionTemplate;
 }
 
 bool is_hidden(CXCursor cursor)
@@ -81,7 +54,7 @@ static struct scope *scope_for(struct parser *parser, CXCursor cursor)
         scope->is_namespace = cursor.kind == CXCursor_Namespace;
         bool drops_out = clang_Cursor_isAnonymous(cursor) || clang_Cursor_isInlineNamespace(cursor);
         scope->name = drops_out ? "" : name_of(cursor);
-        if (!scope->is_namespace && !is_class_template(cursor))
+        if (!scope->is_namespace && cursor.kind != CXCursor_ClassTemplate)
             scope->template = scope_for(
                 parser, clang_getCursorDefinition(clang_getSpecializedCursorTemplate(cursor)));
         scope->parent = scope_for(parser, clang_getCursorSemanticParent(cursor));
@@ -103,6 +76,9 @@ static void note_function(const struct walk *walk, CXCursor cursor, struct file 
                           unsigned offset)
 {
     struct parser *parser = walk->parser;
+    if (cursor.kind == CXCursor_FunctionTemplate && parser->request->bodies &&
+        *name_of(cursor) == '<')
+        return; /* a deduction guide */
     void **slot = slot_for(&parser->entities_by_cursor, clang_getCanonicalCursor(cursor));
     struct entity *entity = *slot;
     if (!entity) {
@@ -231,6 +207,24 @@ static const char *parameter_list(CXCursor cursor)
                   qualifiers[clang_Type_getCXXRefQualifier(clang_getCursorType(cursor))]);
 }
 
+static void describe_for_overlay(struct parser *parser, struct entity *entity)
+{
+    struct function *function = entity->function;
+    bool is_internal = clang_getCursorLinkage(entity->first) != CXLinkage_External;
+    function->identity = format("%s %s", take(clang_getCursorUSR(entity->first)),
+                                is_internal ? function->source->real_path : "");
+    function->is_local = is_internal && is_source_name(function->source->path);
+    CXCursor template = clang_getSpecializedCursorTemplate(entity->first);
+    const struct entity *primary =
+        *slot_for(&parser->entities_by_cursor, clang_getCanonicalCursor(template));
+    if (primary && primary != entity) {
+        function->template = primary->function;
+        primary->function->is_specialized = true;
+    }
+    read_body(parser, entity);
+    function->never_returns |= function->body && never_returns(entity->definition);
+}
+
 static void describe(struct parser *parser, struct entity *entity)
 {
     struct function *function = entity->function;
@@ -244,6 +238,8 @@ static void describe(struct parser *parser, struct entity *entity)
         function->parameter_list = parameter_list(entity->first);
     read_linkage(entity);
     read_signature(parser, entity);
+    if (parser->request->bodies)
+        describe_for_overlay(parser, entity);
     push(&parser->unit->functions, function);
 }
 

@@ -7,9 +7,7 @@ enum { MOST_GUESSES = 128, WORD = 8, FIRST_CALL_OFFSET = 3 * WORD };
 const char *function_name(CXCursor cursor)
 {
     const char *name = name_of(cursor);
-    enum CXCursorKind kind = cursor.kind == CXCursor_FunctionTemplate
-                                 ? clang_getTemplateCursorKind(cursor)
-                                 : cursor.kind;
+    enum CXCursorKind kind = function_kind(cursor);
     if (kind != CXCursor_Constructor && kind != CXCursor_Destructor &&
         kind != CXCursor_ConversionFunction)
         return name;
@@ -29,11 +27,23 @@ const char *function_name(CXCursor cursor)
 
 static bool has_child(CXCursor cursor, enum CXCursorKind kind, const char *spelling)
 {
-    cursors children = clang_Cursor_hasAttrs(cursor) ? children_of(cursor) : (cursors){0};
+    cursors children = clang_Cursor_hasAttrs(cursor) || cursor.kind == CXCursor_FunctionTemplate
+                           ? children_of(cursor)
+                           : (cursors){0};
     each (child, children)
         if (child->kind == kind && (!spelling || equal(name_of(*child), spelling)))
             return true;
     return false;
+}
+
+const char *device_obstacle(CXCursor cursor)
+{
+    if (has_child(cursor, CXCursor_CUDAGlobalAttr, NULL))
+        return "kernel: it is launched, and nsys -t cuda shows that";
+    if (has_child(cursor, CXCursor_CUDADeviceAttr, NULL) &&
+        !has_child(cursor, CXCursor_CUDAHostAttr, NULL))
+        return "device function: ranges are the host's";
+    return NULL;
 }
 
 static const char *obstacle_of(const struct entity *entity)
@@ -41,11 +51,8 @@ static const char *obstacle_of(const struct entity *entity)
     CXCursor cursor = entity->last;
     if (entity->function->is_deleted)
         return "deleted: it cannot be called";
-    if (has_child(cursor, CXCursor_CUDAGlobalAttr, NULL))
-        return "kernel: it is launched, and nsys -t cuda shows that";
-    if (has_child(cursor, CXCursor_CUDADeviceAttr, NULL) &&
-        !has_child(cursor, CXCursor_CUDAHostAttr, NULL))
-        return "device function: ranges are the host's";
+    if (device_obstacle(cursor))
+        return device_obstacle(cursor);
     if (entity->is_template)
         return "template: use --mode overlay";
     if (entity->is_inline)

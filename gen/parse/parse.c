@@ -8,21 +8,6 @@
 
 static const char main_file[] = "nvgen-inputs";
 
-/* What nvcc defines by itself. The toolkit's own device headers are too new for clang. */
-static const char cuda_prelude[] = "#define __annotate__(a) __attribute__((a))\n"
-                                   "#define __location__(a) __annotate__(a)\n"
-                                   "#define __host__ __location__(host)\n"
-                                   "#define __device__ __location__(device)\n"
-                                   "#define __global__ __location__(global)\n"
-                                   "#define __shared__ __location__(shared)\n"
-                                   "#define __constant__ __location__(constant)\n"
-                                   "#define __forceinline__ __inline__\n"
-                                   "#define __launch_bounds__(...)\n"
-                                   "#define __CUDACC__ 1\n"
-                                   "#if __has_include(<cuda_runtime_api.h>)\n"
-                                   "#include <cuda_runtime_api.h>\n"
-                                   "#endif\n";
-
 static const char *crash_message;
 
 static void report_crash(int signal_number)
@@ -65,8 +50,11 @@ static strings clang_arguments(const struct parse_request *request)
             !(starts_with(*flag, "-W") || starts_with(*flag, "-pedantic")))
             push(&arguments, *flag);
     /* An implicit int is how C reads a type that it does not know. */
-    push_all(&arguments, STRINGS("-Wno-everything", "-Werror=implicit-int", "-ferror-limit=500",
-                                 "-fno-spell-checking"));
+    push_all(&arguments,
+             STRINGS("-Wno-everything", "-Werror=implicit-int",
+                     request->bodies && request->language != LANGUAGE_C ? "-ferror-limit=0"
+                                                                        : "-ferror-limit=500",
+                     "-fno-spell-checking"));
     if (request->probes.count) /* a literal is text in C too */
         push_all(&arguments,
                  STRINGS("-Werror=implicit-function-declaration", "-Xclang", "-fconst-strings"));
@@ -99,6 +87,10 @@ static void read_complaint(struct parser *parser, CXDiagnostic diagnostic)
     long input = input_at(parser, location);
     bool not_found = strstr(text, "file not found");
     parser->unit->lacks_header |= not_found;
+    unsigned offset;
+    struct file *file = file_at(parser, location, &offset);
+    if (file)
+        push(&file->error_offsets, offset);
 
     if (!place.file && starts_with(text, "unknown argument"))
         return; /* one of gcc's */
@@ -137,16 +129,42 @@ static void read_complaints(struct parser *parser)
     }
 }
 
+static void note_inclusion(struct parser *parser, CXCursor cursor, const struct file *included)
+{
+    unsigned offset;
+    const struct file *from = file_at(parser, clang_getCursorLocation(cursor), &offset);
+    struct inclusion inclusion = {from ? &from->source : NULL, &included->source, name_of(cursor),
+                                  NULL};
+    const char *path = take(clang_getFileName(clang_getIncludedFile(cursor)));
+    const char *beside =
+        from ? real_path(path_from(directory_of(from->source.path), inclusion.name)) : NULL;
+    bool angled = from && from->text[offset + strcspn(from->text + offset, "<\"\n")] == '<';
+    if (*inclusion.name == '/')
+        return;
+    if (angled || !beside || !equal(beside, included->source.real_path)) {
+        if (!ends_with(path, format("/%s", inclusion.name)))
+            return; /* it was found under another name before */
+        inclusion.directory = copy_bytes(path, strlen(path) - strlen(inclusion.name) - 1);
+    }
+    push(&parser->unit->inclusions, inclusion);
+}
+
 static enum CXChildVisitResult read_directive(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
     struct parser *parser = data;
     if (cursor.kind == CXCursor_MacroDefinition && parser->unit->language == LANGUAGE_C)
         map_add(&parser->macros, name_of(cursor));
+    if (cursor.kind == CXCursor_MacroDefinition && parser->request->bodies &&
+        !parser->file_list.count)
+        parser->has_constexpr_destructors |=
+            equal(name_of(cursor), "__cpp_constexpr_dynamic_alloc");
     if (cursor.kind != CXCursor_InclusionDirective)
         return CXChildVisit_Continue;
     struct file *file = file_for(parser, clang_getIncludedFile(cursor));
     long input = input_at(parser, clang_getCursorLocation(cursor));
+    if (file && parser->request->bodies)
+        note_inclusion(parser, cursor, file);
     if (file && input >= 0) {
         file->source.is_input = file->source.in_scope = file->source.counts = true;
         if (parser->request->includes.items[input][1] == '/') /* given as a path */
@@ -160,20 +178,41 @@ static bool run_clang(struct parser *parser, CXIndex index)
 {
     const struct parse_request *request = parser->request;
     buffer text = {0};
-    append(&text, request->language == LANGUAGE_CUDA ? cuda_prelude : "");
+    if (request->language == LANGUAGE_CUDA)
+        append(&text, request->cuda_prelude);
+    if (request->probes.count && request->bodies)
+        append(&text, "#include <nvgen_call.h>\n");
     appendf(&text, "#line %d\n", FIRST_INPUT_LINE);
     each (include, request->includes)
         appendf(&text, "#include %s\n", *include);
-    write_probes(&text, request->probes, request->language);
-    struct CXUnsavedFile unsaved = {main_file, text.items, text.count};
+    if (!request->bodies)
+        write_probes(&text, request->probes, request->language);
+    unsaved_files unsaved = {0};
+    push(&unsaved, {main_file, text.items, text.count});
+    if (request->bodies)
+        write_body_probes(&unsaved, request->probes);
     strings arguments = clang_arguments(request);
 
     /* C's bodies are cheap, and tell which functions the header defines. */
     unsigned options = CXTranslationUnit_DetailedPreprocessingRecord | CXTranslationUnit_KeepGoing;
-    if (request->language != LANGUAGE_C)
+    if (request->language != LANGUAGE_C && !request->bodies)
         options |= CXTranslationUnit_SkipFunctionBodies;
     return clang_parseTranslationUnit2(index, main_file, arguments.items, (int)arguments.count,
-                                       &unsaved, 1, options, &parser->clang) == CXError_Success;
+                                       unsaved.items, (unsigned)unsaved.count, options,
+                                       &parser->clang) == CXError_Success;
+}
+
+static struct unit *parse(const struct parse_request *request);
+
+/* A body may use what only gcc or nvcc knows. That does no harm while the declarations are sound,
+ * and the compiler will report the real errors. */
+static void forgive_bodies(struct parser *parser)
+{
+    struct parse_request declarations = *parser->request;
+    declarations.bodies = false;
+    const struct unit *unit = parse(&declarations);
+    parser->unit->errors = unit->errors;
+    parser->unit->complaints = unit->complaints;
 }
 
 static void read_unit(struct parser *parser)
@@ -184,29 +223,28 @@ static void read_unit(struct parser *parser)
 
     clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), read_directive, parser);
     read_complaints(parser);
+    if (parser->unit->errors && parser->request->bodies && parser->unit->language != LANGUAGE_C)
+        forgive_bodies(parser);
     if (!parser->unit->errors)
         find_declarations(parser);
     each (file, parser->file_list)
         if ((*file)->mentions_nvgen)
             read_annotations(parser, *file);
     choose_functions(parser);
-    if (parser->request->defined && parser->unit->functions.count)
+    if (parser->request->bodies)
+        find_trivial_bodies(parser);
+    else if (parser->request->defined && parser->unit->functions.count)
         find_inactive_functions(parser);
 }
 
-struct unit *parse_sources(const struct parse_request *request)
+static struct unit *parse(const struct parse_request *request)
 {
     struct parser parser = {.request = request, .unit = NEW(struct unit)};
-    parser.unit->language = request->language;
-    parser.unit->flags = request->flags;
-    parser.unit->wrappers_include_inputs = request->language == LANGUAGE_C;
-
-    /* On this thread, where the handler has its stack. */
-    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
-    setenv("LIBCLANG_NOTHREADS", "1", true);
-    crash_message = format("nvgen: error: libclang crashed on %s; no file was changed\n",
-                           join(request->files, ", "));
-    watch_for_crashes(true);
+    *parser.unit = (struct unit){.language = request->language,
+                                 .flags = request->flags,
+                                 .files = request->files,
+                                 .includes = request->includes,
+                                 .wrappers_include_inputs = request->language == LANGUAGE_C};
     CXIndex index = clang_createIndex(false, false);
     if (run_clang(&parser, index)) {
         (request->probes.count ? read_probes : read_unit)(&parser);
@@ -217,8 +255,20 @@ struct unit *parse_sources(const struct parse_request *request)
                         request->language == LANGUAGE_C ? "C" : "C++", join(request->flags, " ")));
     }
     clang_disposeIndex(index);
+    return parser.unit;
+}
+
+struct unit *parse_sources(const struct parse_request *request)
+{
+    /* On this thread, where the handler has its stack. */
+    setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
+    setenv("LIBCLANG_NOTHREADS", "1", true);
+    crash_message = format("nvgen: error: libclang crashed on %s; no file was changed\n",
+                           join(request->files, ", "));
+    watch_for_crashes(true);
+    struct unit *unit = parse(request);
     watch_for_crashes(false);
     unsetenv("LIBCLANG_DISABLE_CRASH_RECOVERY");
     unsetenv("LIBCLANG_NOTHREADS");
-    return parser.unit;
+    return unit;
 }

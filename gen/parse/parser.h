@@ -9,6 +9,8 @@
 /* The main file has one FILE a line, and then one probe a line, numbered from here. */
 enum { FIRST_INPUT_LINE = 1000, FIRST_PROBE_LINE = 1000000000 };
 
+#define PROBE_NAME "nvgen_probe"
+
 /* A declaration that an annotation may stand on. Offsets are in its file. */
 struct target {
     unsigned start, name;
@@ -23,6 +25,8 @@ struct file {
     size_t size;
     bool mentions_nvgen;
     LIST(struct target) targets;
+    annotations phases;
+    LIST(unsigned) error_offsets;
 };
 
 /* A function with all its declarations. */
@@ -30,7 +34,8 @@ struct entity {
     CXCursor first, last; /* only the last knows every attribute and an asm label */
     CXCursor shown;       /* the first in scope */
     struct file *file;    /* of that one */
-    bool is_inline, is_template, in_scope;
+    CXCursor definition;
+    bool is_inline, is_template, in_scope, has_error;
     struct function *function;
 };
 
@@ -43,6 +48,7 @@ struct parser {
     struct file *recent_file;
     unsigned stopped; /* how often clang has said that it has had enough errors */
     LIST(struct entity *) entities;
+    bool has_constexpr_destructors;
 };
 
 /* clang.c: small conveniences. */
@@ -53,6 +59,33 @@ struct file *file_at(struct parser *parser, CXSourceLocation location, unsigned 
 struct place place_at(struct parser *parser, CXSourceLocation location);
 typedef LIST(CXCursor) cursors;
 cursors children_of(CXCursor cursor);
+cursors parameters_of(CXCursor function);
+bool is_function(CXCursor cursor);
+enum CXCursorKind function_kind(CXCursor cursor); /* of a template, that of its instances */
+void **slot_for(struct map *map, CXCursor cursor);
+
+/* bodies.c: for an overlay. Offsets are in the file; the extent is empty if it is elsewhere. */
+struct extent {
+    unsigned start, end;
+};
+struct extent extent_in(struct parser *parser, const struct file *file, CXCursor cursor);
+CXCursor statement_of(CXCursor definition);
+bool read_block(struct parser *parser, const struct file *file, CXCursor compound,
+                struct block *block);
+void read_body(struct parser *parser, struct entity *entity);
+
+/* body_probes.c: as probes.c, for an overlay. */
+typedef LIST(struct CXUnsavedFile) unsaved_files;
+void write_body_probes(unsaved_files *files, probes list);
+void read_body_probes(struct parser *parser, probes *list);
+bool is_dependent(CXType type);
+
+/* effort.c */
+void find_trivial_bodies(struct parser *parser);
+
+/* steps.c */
+void read_steps(struct parser *parser, const struct file *file, CXCursor statement,
+                struct body *body);
 
 /* declarations.c: finds the entities, and makes functions of those in scope. */
 void find_declarations(struct parser *parser);
@@ -68,17 +101,22 @@ void find_inactive_functions(struct parser *parser);
 /* linkage.c: a function's name, and its symbols or the obstacle. */
 void read_linkage(struct entity *entity);
 const char *function_name(CXCursor cursor);
+const char *device_obstacle(CXCursor cursor);
 bool may_have_virtual_base(CXCursor class);
 
 /* probes.c: expressions in the main file, and their types or errors from its parse. */
 void write_probes(buffer *text, probes list, enum language language);
 void read_probes(struct parser *parser);
+void read_probe_type(struct probe *probe, CXType pointer);
 
 /* replay.c: the types that expressions see. `types` are the parameters', less `this`. */
 typedef LIST(CXType) type_list;
 void read_real_types(const struct parser *parser, const struct entity *entity, type_list types);
 
 /* signature.c: a function's types and the attributes that bear on a wrapper. */
+const char *printed_head(CXCursor function);
+bool prints_attribute(const char *printed, const char *attribute);
+bool never_returns(CXCursor function);
 void read_signature(const struct parser *parser, const struct entity *entity);
 
 #endif

@@ -5,8 +5,6 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-static const char probe_name[] = "nvgen_probe";
-
 /* So that `result = 0` or `n++`, which would change the program, is an error. */
 static const char *read_only(const struct parameter *parameter)
 {
@@ -31,7 +29,7 @@ void write_probes(buffer *text, probes list, enum language language)
             appendf(text, "namespace nvgen_probes%zu { ", number);
         each (name, namespaces)
             appendf(text, "using namespace %s; ", *name);
-        appendf(text, "void %s%zu(long nvgen_i, ", probe_name, number);
+        appendf(text, "void %s%zu(long nvgen_i, ", PROBE_NAME, number);
         each (parameter, signature->parameters)
             appendf(text, "%s, ", read_only(parameter));
         if (probe->with_result)
@@ -95,14 +93,14 @@ static enum CXChildVisitResult find_symbols(CXCursor cursor, CXCursor parent, CX
     return CXChildVisit_Recurse;
 }
 
-static void read_probe(struct probe *probe, CXCursor declaration)
+void read_probe_type(struct probe *probe, CXType pointer)
 {
-    int last = clang_Cursor_getNumArguments(declaration) - 1;
-    CXType pointer =
-        clang_getCanonicalType(clang_getCursorType(clang_Cursor_getArgument(declaration, last)));
-    CXType type = clang_getPointeeType(pointer);
-    clang_visitChildren(declaration, find_symbols, probe);
+    CXType type = clang_getPointeeType(clang_getCanonicalType(pointer));
     probe->type = take(clang_getTypeSpelling(type));
+    if (is_dependent(type)) {
+        probe->sort = VALUE_DEPENDENT;
+        return;
+    }
     if (type.kind != CXType_Enum) {
         probe->sort = sort_of(type);
         return;
@@ -110,6 +108,13 @@ static void read_probe(struct probe *probe, CXCursor declaration)
     CXCursor enumeration = clang_getTypeDeclaration(type);
     probe->sort = sort_of(clang_getCanonicalType(clang_getEnumDeclIntegerType(enumeration)));
     read_enumerators(probe, enumeration, probe->sort == VALUE_INT32 || probe->sort == VALUE_INT64);
+}
+
+static void read_probe(struct probe *probe, CXCursor declaration)
+{
+    int last = clang_Cursor_getNumArguments(declaration) - 1;
+    clang_visitChildren(declaration, find_symbols, probe);
+    read_probe_type(probe, clang_getCursorType(clang_Cursor_getArgument(declaration, last)));
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -120,8 +125,8 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         !clang_Location_isFromMainFile(clang_getCursorLocation(cursor)))
         return CXChildVisit_Continue;
     const char *name = name_of(cursor);
-    if (cursor.kind == CXCursor_FunctionDecl && starts_with(name, probe_name))
-        read_probe(list->items[strtoul(name + strlen(probe_name), NULL, 10) % list->count], cursor);
+    if (cursor.kind == CXCursor_FunctionDecl && starts_with(name, PROBE_NAME))
+        read_probe(list->items[strtoul(name + strlen(PROBE_NAME), NULL, 10) % list->count], cursor);
     return cursor.kind == CXCursor_Namespace ? CXChildVisit_Recurse : CXChildVisit_Continue;
 }
 
@@ -143,7 +148,10 @@ void read_probes(struct parser *parser)
     probes list = parser->request->probes;
     each (probe, list)
         (*probe)->sort = VALUE_OTHER;
-    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit, &list);
+    if (parser->request->bodies)
+        read_body_probes(parser, &list);
+    else
+        clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit, &list);
 
     CXDiagnosticSet set = clang_getDiagnosticSetFromTU(parser->clang);
     for (unsigned i = 0; i < clang_getNumDiagnosticsInSet(set); i++) {

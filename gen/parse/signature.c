@@ -163,11 +163,11 @@ static void add_parameter(const struct parser *parser, struct signature *signatu
         name = equal(name, "this") ? "nvgen_this_object"
                                    : format("nvgen_argument%zu", signature->parameters.count + 1);
     const char *declaration = format("%s%s%s", type, ends_with(type, "*") ? "" : " ", name);
-    push(&signature->parameters, {name, declaration, source_name, declaration});
+    push(&signature->parameters, {name, declaration, source_name, declaration, 0, false});
 }
 
 /* libclang has no query for these, but prints them. A parameter's own are inside parentheses. */
-static bool prints_attribute(const char *printed, const char *attribute)
+bool prints_attribute(const char *printed, const char *attribute)
 {
     int depth = 0;
     for (const char *at = printed; *at; at++) {
@@ -196,18 +196,33 @@ static bool type_never_returns(CXType type)
     return own && own > count_noreturn(clang_getResultType(type));
 }
 
+const char *printed_head(CXCursor function)
+{
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
+    const char *printed = take(clang_getCursorPrettyPrinted(function, policy));
+    clang_PrintingPolicy_dispose(policy);
+    return printed;
+}
+
+static const char *printed_attributes(CXCursor function)
+{
+    return clang_Cursor_hasAttrs(function) || function.kind == CXCursor_FunctionTemplate
+               ? printed_head(function)
+               : "";
+}
+
+bool never_returns(CXCursor function)
+{
+    const char *printed = printed_attributes(function);
+    return prints_attribute(printed, "_Noreturn") || prints_attribute(printed, "[[noreturn]]") ||
+           type_never_returns(canonical(clang_getCursorType(function)));
+}
+
 static void read_attributes(struct function *function, CXCursor cursor)
 {
-    const char *printed = "";
-    if (clang_Cursor_hasAttrs(cursor)) {
-        CXPrintingPolicy policy = clang_getCursorPrintingPolicy(cursor);
-        clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
-        printed = take(clang_getCursorPrettyPrinted(cursor, policy));
-        clang_PrintingPolicy_dispose(policy);
-    }
-    function->never_returns |= prints_attribute(printed, "_Noreturn") ||
-                               prints_attribute(printed, "[[noreturn]]") ||
-                               type_never_returns(canonical(clang_getCursorType(cursor)));
+    const char *printed = printed_attributes(cursor);
+    function->never_returns |= never_returns(cursor);
     function->returns_twice |= prints_attribute(printed, "__attribute__((returns_twice))") ||
                                prints_attribute(printed, "[[gnu::returns_twice]]");
 }

@@ -16,15 +16,24 @@ struct source {
     bool is_input; /* one of the FILEs */
     bool in_scope; /* a FILE, or under a root */
     bool counts;   /* in scope, or it declares something that the library defines */
+    buffer text;   /* if it has a body, for an overlay */
+};
+
+/* An #include. `from` is null for a FILE's, and `directory` where the file was found beside `from`.
+ */
+struct inclusion {
+    const struct source *from, *to;
+    const char *name, *directory;
 };
 
 struct annotation {
     const char *text;   /* what follows "nvgen:" */
     struct place place; /* of that text */
     const struct source *source;
-    size_t index;  /* in the unit */
-    bool bound;    /* to a function, class or namespace */
-    bool inactive; /* in a branch that the preprocessor skipped */
+    unsigned offset; /* of its comment */
+    size_t index;    /* in the unit */
+    bool bound;      /* to a function, class or namespace */
+    bool inactive;   /* in a branch that the preprocessor skipped */
 };
 
 static inline bool is_inactive(const struct annotation *annotation)
@@ -57,6 +66,8 @@ struct parameter {
     const char *name, *declaration;
     const char *source_name;      /* empty if it has none */
     const char *real_declaration; /* for expressions: with its own type, where that can be named */
+    unsigned unnamed_at;          /* where a body's parameter would have its name, if it has none */
+    bool is_pack;
 };
 
 /* How a wrapper declares the function. */
@@ -74,6 +85,31 @@ struct signature {
     bool has_this, returns_record, returns_reference;
 };
 
+/* Where a block's first declaration can go. With an `end`, that takes a new block from `start` to
+ * there. */
+struct block {
+    unsigned start, end;
+};
+
+/* A `phase` annotation in a body. */
+struct step {
+    const struct annotation *annotation;
+    struct block block;
+    const char *obstacle;
+};
+
+struct body {
+    const struct unit *unit; /* the parse that saw it */
+    const struct source *source;
+    struct place place;
+    unsigned offset;
+    struct block block;
+    const char *obstacle; /* why it takes no guard, or null */
+    bool is_trivial, is_constexpr;
+    bool is_light; /* it is not certain to do any work */
+    LIST(struct step) steps;
+};
+
 struct function {
     const char *name;
     const char *qualified_name;
@@ -89,6 +125,13 @@ struct function {
     const char *obstacle; /* why no symbol of it can be wrapped, or null */
     bool c_linkage, is_public, is_virtual, is_pure, is_deleted, never_returns, returns_twice;
     bool guesses_fall_short; /* it may have symbols beyond those that were guessed */
+
+    /* For an overlay. With a body, the signature has that one's parameters and no more. */
+    struct body *body;
+    const char *bodiless;            /* why no parse will find it a body for the host, or null */
+    const char *identity;            /* the same in every parse */
+    const struct function *template; /* of a specialization, which inherits its annotations */
+    bool is_specialized, is_local;
 };
 
 static inline const char *full_name(const struct function *function)
@@ -117,7 +160,8 @@ enum value_sort {
     VALUE_DOUBLE,
     VALUE_ADDRESS,
     VALUE_TEXT,
-    VALUE_OTHER
+    VALUE_OTHER,
+    VALUE_DEPENDENT /* on a template's arguments */
 };
 
 struct enumerator {
@@ -134,6 +178,7 @@ struct probe {
     bool with_result;
 
     bool failed;
+    bool reads_memory; /* in a body: more than constants, and parameters that are copies */
     enum value_sort sort;
     const char *type;
     strings functions;    /* the symbols of those that it calls and no header defines */
@@ -157,9 +202,11 @@ struct unit {
     LIST(struct source *) inputs;
     LIST(struct function *) functions;
     LIST(struct annotation *) annotations;
+    LIST(struct inclusion) inclusions; /* for an overlay */
     LIST(struct complaint) complaints;
     unsigned errors;
     strings flags; /* those that it was parsed with */
+    strings files, includes;
     bool lacks_header;
     bool wrappers_include_inputs; /* or else the signatures use built-in types alone */
 };
@@ -172,6 +219,9 @@ struct parse_request {
     strings roots;             /* real paths */
     probes probes;             /* if there are any, the parse is about them alone */
     const struct map *defined; /* the libraries' symbols; null if none was named */
+    const char *cuda_prelude;
+    bool bodies;          /* for an overlay */
+    strings other_inputs; /* the real paths of FILEs that are parsed apart */
 };
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */

@@ -9,7 +9,8 @@ static void require(const struct expression *expression, bool takes_address, con
     if (!expression || expression->probe.failed)
         return;
     enum value_sort sort = expression->probe.sort;
-    if (sort > VALUE_UINT64 && !(takes_address && (sort == VALUE_ADDRESS || sort == VALUE_TEXT)))
+    if (sort > VALUE_UINT64 && sort != VALUE_DEPENDENT &&
+        !(takes_address && (sort == VALUE_ADDRESS || sort == VALUE_TEXT)))
         error_at(expression->probe.place, "%s, but in '%s' this is %s", what,
                  expression->probe.function->qualified_name, expression->probe.type);
 }
@@ -57,6 +58,17 @@ static void check_symbols(const struct plan *plan, probes list)
     }
 }
 
+/* C has no way to run an expression when a body returns. */
+static void require_early(const struct expression *expression)
+{
+    const struct body *body = expression ? expression->probe.function->body : NULL;
+    if (body && body->unit->language == LANGUAGE_C && expression->probe.reads_memory)
+        error_at(expression->probe.place,
+                 "in C, a guard cannot read memory or call a function after the body of '%s'; use "
+                 "its parameters alone, or --mode link",
+                 expression->probe.function->qualified_name);
+}
+
 void check_expressions(const struct plan *plan, probes list)
 {
     static const char key[] = "a span's key is an integer or a pointer";
@@ -74,6 +86,9 @@ void check_expressions(const struct plan *plan, probes list)
         if (in_memory && in_memory->type && !ends_with(in_memory->type, "[2]"))
             error_at(in_memory->place, RESULT_OUT_OF_REACH, site->function->qualified_name);
         check_fields(expressions);
+        require_early(expressions->begin);
+        require_early(expressions->when);
+        require_early(expressions->bytes);
         require(expressions->begin, true, key);
         require(expressions->bytes, false, "'bytes=' is an integer");
         each (end, expressions->ends) {

@@ -37,6 +37,11 @@ static const char *result_name(const struct builder *builder, const struct term 
     if (!after_call)
         error_at(term->place,
                  "'args=' and 'end=' are read before the call, which has no result yet");
+    else if (function->body)
+        error_at(term->place,
+                 "a guard cannot read the result of '%s'; use an output parameter or a member, or "
+                 "--mode link",
+                 function->qualified_name);
     else if (!function->signature.result)
         error_at(term->place, "'%s' has no result", function->qualified_name);
     else if (!builder->site->entries.items[0].typed && !function->signature.result_place)
@@ -56,9 +61,12 @@ static const char *translate_word(const struct builder *builder, const struct te
         return builder->expressions->uses_index = true, "nvgen_i";
     if (*word == '$') {
         const struct parameter *parameter = parameter_at(function, strtoul(word + 1, NULL, 10));
-        if (!parameter)
-            error_at(term->place, "'%s' has no parameter %s", function->qualified_name, word);
-        return parameter ? parameter->name : NULL;
+        if (!parameter || !*parameter->name)
+            error_at(term->place,
+                     parameter ? "give '%s' a name for its parameter %s"
+                               : "'%s' has no parameter %s",
+                     function->qualified_name, word);
+        return parameter && *parameter->name ? parameter->name : NULL;
     }
     bool is_result = equal(word, "result");
     each (parameter, function->signature.parameters)
@@ -74,6 +82,18 @@ static size_t literal_length(const char *at)
     while (at[length] && at[length] != *at)
         length += at[length] == '\\' && at[length + 1] ? 2 : 1;
     return length + (at[length] != '\0');
+}
+
+/* Inside a body the parameters are not const, so the compiler would let these through. */
+static bool assigns(const char *code)
+{
+    for (const char *at = code; *at; at += strchr("\"'", *at) ? literal_length(at) : 1) {
+        bool compares = at > code && strchr("=!<>", at[-1]) && !(at > code + 1 && at[-2] == at[-1]);
+        if (starts_with(at, "++") || starts_with(at, "--") ||
+            (*at == '=' && at[1] != '=' && !compares))
+            return true;
+    }
+    return false;
 }
 
 static const char *translate(const struct builder *builder, const struct term *term, enum use use,
@@ -107,6 +127,8 @@ static struct expression *add(const struct builder *builder, const struct term *
     const char *code = term ? translate(builder, term, use, after_call) : NULL;
     if (!code)
         return NULL;
+    if (builder->site->function->body && assigns(code))
+        error_at(term->place, "an expression cannot change anything");
     struct expression *expression = NEW(struct expression);
     expression->name = term->name;
     expression->probe =
@@ -157,7 +179,9 @@ static void add_fields(const struct builder *builder, const terms *args)
             star = term;
     for (size_t number = 1; star && parameter_at(builder->site->function, number); number++) {
         const char *name = format("$%zu", number);
-        add_field(builder, (struct term){name, name, star->place, NULL}, true);
+        const struct parameter *parameter = parameter_at(builder->site->function, number);
+        if (!parameter->is_pack && *parameter->name)
+            add_field(builder, (struct term){name, name, star->place, NULL}, true);
     }
 }
 
@@ -201,7 +225,9 @@ static void ask_if_in_memory(const struct builder *builder, const struct unit *u
 static void prepare_site(const struct unit *unit, struct site *site, probes *list)
 {
     const struct settings *settings = &site->settings;
-    const char *obstacle = site->entries.items[0].typed ? NULL : replay_obstacle(site->function);
+    const char *obstacle = site->function->body || site->entries.items[0].typed
+                               ? NULL
+                               : replay_obstacle(site->function);
     if (obstacle) {
         error_at(place_of(settings), "expressions cannot reach the arguments of '%s': %s",
                  site->function->qualified_name, obstacle);

@@ -1,14 +1,19 @@
 #include "plan/plan.h"
 
 #include "base/files.h"
+#include "plan/guards.h"
 #include "plan/label.h"
 #include "plan/reach.h"
 #include "plan/select.h"
 
-const char *const mode_names[] = {"link", "preload", "ship", NULL};
+const char *const mode_names[] = {"link", "preload", "ship", "overlay", NULL};
 
 const char *mode_misses(enum mode mode)
 {
+    if (mode == MODE_OVERLAY)
+        return "overlay mode misses inactive #if branches, and what is compiled without its cflags "
+               "first or from an original: a source beside its header must be compiled from its "
+               "copy";
     if (mode == MODE_LINK)
         return "link mode misses calls inside a shared library or within one object file, virtual "
                "calls, and calls that -flto resolves";
@@ -42,7 +47,8 @@ static const char *default_name(const struct plan *plan)
     const char *name = NULL;
     each (site, plan->sites) {
         const struct scope *outermost = outermost_namespace(site->function->scope);
-        if (site->selected && outermost && !equal(outermost->name, "std") &&
+        bool has_phases = site->function->body && site->function->body->steps.count;
+        if ((site->selected || has_phases) && outermost && !equal(outermost->name, "std") &&
             !is_detail(outermost) && map_add(&namespaces, outermost->name))
             name = outermost->name;
     }
@@ -81,8 +87,10 @@ static void complete_settings(const struct plan *plan, struct site *site)
 {
     struct settings settings = {
         .kind = KIND_SCOPED,
-        .level = !site->named && !site->by_rule && is_detail(site->function->scope) ? LEVEL_INTERNAL
-                                                                                    : LEVEL_API,
+        .level = site->selected && !site->named && !site->by_rule &&
+                         (is_detail(site->function->scope) || site->function->is_local)
+                     ? LEVEL_INTERNAL
+                     : LEVEL_API,
         .domain = plan->name};
     override_settings(&settings, &site->settings);
     if (site->function->never_returns)
@@ -102,12 +110,20 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
     } else {
         complete_settings(plan, site);
         site->label = label_of(plan, selection, site);
-        site->missed = reach_site(plan, site);
-        plan->missed += site->missed && !function->is_pure && !function->is_deleted;
+        site->missed =
+            plan->request->mode == MODE_OVERLAY ? reach_body(site) : reach_site(plan, site);
+        plan->missed +=
+            site->missed && !function->is_pure && !function->is_deleted && !function->bodiless;
         if (site->missed && site->named)
             error_at(function->place,
                      "cannot wrap '%s' in %s mode (%s); or else annotate it 'skip'",
                      function->qualified_name, mode_names[plan->request->mode], site->reason);
+    }
+    /* Phases are asked for one by one, whether or not their function has a range. */
+    if (function->body && function->body->steps.count && !site->skipped_by_rule) {
+        complete_settings(plan, site);
+        site->label = label_of(plan, selection, site);
+        plan_phases(selection, site);
     }
 }
 
@@ -158,7 +174,9 @@ static void warn_of_shared_labels(const struct plan *plan)
         const struct function *function = site->function, *other = *owner;
         if (!other) {
             *owner = (void *)function;
-        } else if (!equal(other->qualified_name, function->qualified_name)) {
+        } else if (!equal(other->qualified_name, function->qualified_name) &&
+                   !starts_with(function->qualified_name, "std::") &&
+                   !starts_with(other->qualified_name, "std::")) {
             warning_at(function->place,
                        "'%s' and '%s' share the label %s; tell them apart with 'label='",
                        function->qualified_name, other->qualified_name, printable(site->label));
@@ -195,7 +213,9 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
     plan->name = selection.name ? selection.name : default_name(plan);
     each (site, plan->sites)
         decide(plan, &selection, site);
-    settle_shared_symbols(plan);
+    if (request->mode != MODE_OVERLAY)
+        settle_shared_symbols(plan);
+    check_guards(plan, &selection);
     check_literal_rules(plan);
     warn_of_shared_labels(plan);
     return plan;

@@ -6,7 +6,7 @@
 #include "plan/rules.h"
 #include "toolchain/symbols.h"
 
-enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP };
+enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP, MODE_OVERLAY };
 extern const char *const mode_names[];
 
 /* One symbol that the wrappers stand in for. */
@@ -15,6 +15,12 @@ struct entry {
     const char *version; /* null unless the library has several */
     bool old_version;
     bool typed; /* a wrapper in C or C++ forwards it, and not the thunk */
+};
+
+struct phase {
+    const struct step *step;
+    const char *label; /* null for `phase end` */
+    struct settings settings;
 };
 
 /* Every function in scope has one. */
@@ -30,12 +36,17 @@ struct site {
     struct expressions *expressions; /* null if it has none */
     const char *reason;              /* why it gets no range; null if it gets one */
     LIST(struct entry) entries;
+    LIST(struct phase) phases;
+    bool skipped_by_rule;
+    bool repeats; /* an earlier site has the same body and label */
 };
 
 struct plan_request {
     enum mode mode;
     const char *name, *domain, *prefix;
     bool all;
+    strings roots, given_roots; /* as real paths, and as the user wrote them */
+    const char *directory;      /* the output's */
     rules_files rules;
     struct settings file_settings;      /* from their `file` lines */
     const struct symbol_table *library; /* null if none was named */
@@ -48,6 +59,7 @@ struct plan {
     const char *name;
     LIST(struct site) sites;
     size_t wrapped, missed; /* missed: selected and wanted, but out of this mode's reach */
+    size_t phases;
 };
 
 /* Reports errors, and goes on to find the others. */

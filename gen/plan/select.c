@@ -66,7 +66,7 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
             void **slot = map_slot(&selection.files, annotation->source->real_path);
             *slot = *slot ? *slot : NEW(struct settings);
             override_settings(*slot, words);
-        } else if (!annotation->bound && error_count() == earlier_errors) {
+        } else if (!annotation->bound && !words->phase && error_count() == earlier_errors) {
             error_at(
                 annotation->place,
                 "this annotation binds to nothing; put it directly above a function%s, with no "
@@ -164,6 +164,7 @@ static bool apply_rules(const struct plan_request *request, struct site *site)
             settings.label = own && settings.label && *settings.label ? settings.label : NULL;
             override_settings(&site->settings, &settings);
         }
+    site->skipped_by_rule = skipped_by_rule && site->settings.kind == KIND_SKIP;
     return site->by_rule;
 }
 
@@ -176,7 +177,10 @@ void select_site(const struct selection *selection, struct site *site)
                  &site->settings);
     site->settings.label = NULL; /* a scope's renames the scope */
 
+    const struct annotation *inherited =
+        function->template ? apply_all(selection, function->template->annotations, &own) : NULL;
     const struct annotation *annotation = apply_all(selection, function->annotations, &own);
+    annotation = annotation ? annotation : inherited;
     if (own.label && !*own.label)
         error_at(annotation->place, "a function's label cannot be empty; 'skip' leaves it out");
     site->named = annotation;

@@ -149,6 +149,22 @@ static void read_switch(struct reader *reader, enum word word, struct place plac
     settings->is_file |= word == FILE_WORD;
 }
 
+static bool read_phase(struct reader *reader, struct place place, bool has_value)
+{
+    struct scanner *scanner = &reader->scanner;
+    if (reader->count || reader->in_rules) {
+        error_at(place, "'phase' starts an annotation of its own, between a body's statements");
+        return false;
+    }
+    bool quoted = at_quote(scanner);
+    const char *name = quoted ? scan_quoted(scanner) : scan_bare(scanner, "=,");
+    if (name && (!*name || has_value || skip_byte(scanner, '=') || strlen(name) > LONGEST_VALUE))
+        error_at(place, "a phase has a name, as in 'phase build'; 'phase end' ends it");
+    else if (name)
+        reader->settings.phase = !quoted && strcasecmp(name, "end") == 0 ? "" : name;
+    return reader->settings.phase;
+}
+
 /* False after an error that leaves the rest unreadable. */
 static bool read_word(struct reader *reader)
 {
@@ -158,8 +174,10 @@ static bool read_word(struct reader *reader)
     bool has_value = skip_byte(scanner, '=');
     int index = index_of(words, text);
     enum word word = (enum word)index;
-    if (strcasecmp(text, "phase") == 0) {
-        error_at(place, "'phase' needs overlay mode: a wrapper cannot reach into a body");
+    if (strcasecmp(text, "phase") == 0)
+        return read_phase(reader, place, has_value);
+    if (index >= 0 && reader->settings.phase && (word < DOMAIN || word > COLOR)) {
+        error_at(place, "a phase takes only domain=, category=, level= and color=");
         return false;
     }
     if (index < 0)

@@ -28,6 +28,7 @@ struct settings {
     const char *also; /* further symbols of the function, with '*' for its own */
     terms *args, *ends;
     const struct term *begin, *when, *bytes;
+    const char *phase; /* its name, or empty for `phase end` */
     bool is_file;
     const char *name, *prefix;              /* with `file` only */
     const char *header, *library, *package; /* and those in a rules file only */

@@ -162,23 +162,25 @@
     thunk nvgen_thunk, 0
     thunk nvgen_thunk_wide, 1
 
-/* nvgen_request_from for nvgen_hand.h's inline assembly. The request is on the stack, and the answer
- * replaces its first word. Keeps the general registers, and those of AVX-512 that a header cannot
- * name as clobbered: a function may use them through a target attribute. */
-#define CALLER_STACK (16 + 40 + 128)
+/* The functions that the headers' inline assembly calls. Their `bytes` of arguments are on the stack,
+ * and the answer replaces the first word; `take` passes on that word, or its address. They keep the
+ * general registers, and those of AVX-512 that a header cannot name as clobbered: a function may use
+ * them through a target attribute. */
+#define RED_ZONE 128
 #define AVX512_PARTS 0xa0 /* the masks, and zmm16 to zmm31 */
 
-    .globl nvgen_request_preserving
-    .type nvgen_request_preserving, @function
+.macro preserving name, function, bytes, take
+    .globl \name
+    .type \name, @function
     .p2align 4
-nvgen_request_preserving:
+\name:
     .cfi_startproc
-    .cfi_def_cfa_offset CALLER_STACK - 8
-    .cfi_offset %rip, 8 - CALLER_STACK
+    .cfi_def_cfa_offset 8 + \bytes + RED_ZONE
+    .cfi_offset %rip, -(8 + \bytes + RED_ZONE)
     _CET_ENDBR
     push %rbp
-    .cfi_def_cfa_offset CALLER_STACK
-    .cfi_offset %rbp, -CALLER_STACK
+    .cfi_def_cfa_offset 16 + \bytes + RED_ZONE
+    .cfi_offset %rbp, -(16 + \bytes + RED_ZONE)
     mov %rsp, %rbp
     .cfi_def_cfa_register %rbp
     .irp register, rax, rcx, rdx, rsi, rdi, r8, r9, r10, r11
@@ -188,10 +190,10 @@ nvgen_request_preserving:
     cmpb $0, nvgen_has_avx512(%rip)
     je 1f
     save_state AVX512_PARTS
-1:  lea 16(%rbp), %rdi
-    lea CALLER_STACK(%rbp), %rsi
+1:  \take 16(%rbp), %rdi
+    lea 16 + \bytes + RED_ZONE(%rbp), %rsi
     mov 8(%rbp), %rdx
-    call nvgen_request_from@PLT
+    call \function\()@PLT
     mov %rax, 16(%rbp)
     cmpb $0, nvgen_has_avx512(%rip)
     je 2f
@@ -200,11 +202,16 @@ nvgen_request_preserving:
     .irp register, r11, r10, r9, r8, rdi, rsi, rdx, rcx, rax, rbp
     pop %\register
     .endr
-    .cfi_def_cfa %rsp, CALLER_STACK - 8
+    .cfi_def_cfa %rsp, 8 + \bytes + RED_ZONE
     .cfi_restore %rbp
     ret
     .cfi_endproc
-    .size nvgen_request_preserving, . - nvgen_request_preserving
+    .size \name, . - \name
+.endm
+
+    preserving nvgen_request_preserving, nvgen_request_from, 40, lea
+    preserving nvgen_guard_enter, nvgen_guard_enter_from, 8, mov
+    preserving nvgen_guard_leave, nvgen_guard_leave_from, 8, mov
 
     .section .data.rel.ro, "aw"
     .p2align 3

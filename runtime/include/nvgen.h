@@ -17,6 +17,7 @@
 
 #include "nvgen_base.h"
 
+#include <stddef.h>
 #include <stdint.h>
 
 #ifdef __cplusplus

@@ -13,6 +13,8 @@
 #define NVGEN_LEVEL_INTERNAL 3
 #define NVGEN_LEVEL_ALL 4
 
+typedef __UINT64_TYPE__ nvgen_word;
+
 #define NVGEN_PUBLIC __attribute__((__visibility__("default")))
 
 #ifdef __CUDACC__

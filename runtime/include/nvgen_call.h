@@ -9,8 +9,6 @@
 extern "C" {
 #endif
 
-typedef __UINT64_TYPE__ nvgen_word;
-
 enum {
     NVGEN_FIELD_INT32,
     NVGEN_FIELD_UINT32,

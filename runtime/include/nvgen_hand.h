@@ -8,9 +8,6 @@
 
 #include "nvgen_base.h"
 
-#include <stddef.h>
-#include <stdint.h>
-
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -28,31 +25,34 @@ enum {
 enum { NVGEN_UNDECIDED = 0x7fffffff };
 
 struct nvgen_request {
-    uint64_t what; /* NVGEN_ASK_* */
+    nvgen_word what; /* NVGEN_ASK_* */
     const char *lib, *name;
     const char *function; /* null if the name was formatted */
-    uint64_t id;
+    nvgen_word id;
 };
 
 /* The highest level that is on: none with no tool, and NVGEN_UNDECIDED until somebody asks. */
 NVGEN_PUBLIC extern int nvgen_threshold;
+/* Whether an id or a span has ever begun. */
 NVGEN_PUBLIC extern int nvgen_ids_in_use;
 
 /* `stack` is the caller's stack pointer and `place` its code. A scope gives a token to pop, or 0.
  */
-NVGEN_PUBLIC uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack,
-                                         void *place);
-NVGEN_PUBLIC uint64_t nvgen_request_here(const struct nvgen_request *request);
+NVGEN_PUBLIC nvgen_word nvgen_request_from(const struct nvgen_request *request, void *stack,
+                                           void *place);
+NVGEN_PUBLIC nvgen_word nvgen_request_here(const struct nvgen_request *request);
 /* The text in this thread's buffer, or null. */
 NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
     __attribute__((__format__(__printf__, 1, 2)));
 
 #ifdef __cplusplus
 }
+#define NVGEN_NULL __null
 #define NVGEN_ASK_SCOPE NVGEN_ASK_OWNED
 #define NVGEN_FUNCTION_NAME __PRETTY_FUNCTION__
 #define NVGEN_INLINE inline __attribute__((__always_inline__))
 #else
+#define NVGEN_NULL 0
 #define NVGEN_ASK_SCOPE NVGEN_ASK_PUSH
 #define NVGEN_FUNCTION_NAME __func__
 /* Not static, which a C inline function could not call. */
@@ -61,11 +61,18 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 
 #define NVGEN_READ(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 
-NVGEN_INLINE uint64_t nvgen_ask(int what, const char *lib, const char *name, const char *function,
-                                uint64_t id)
-{
-    uint64_t answer = (uint64_t)what;
 #if defined(__x86_64__) && defined(__LP64__) && defined(__SSE2__) && !defined(NVGEN_PORTABLE)
+#define NVGEN_CLOBBERS                                                                             \
+    "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",        \
+        "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)",      \
+        "st(3)", "st(4)", "st(5)", "st(6)", "st(7)"
+#endif
+
+NVGEN_EVERYWHERE NVGEN_INLINE nvgen_word nvgen_ask(int what, const char *lib, const char *name,
+                                                   const char *function, nvgen_word id)
+{
+    nvgen_word answer = (nvgen_word)what;
+#ifdef NVGEN_CLOBBERS
     /* Around a C call the compiler would spill the function's arguments, even while all is off.
      * This one keeps the general registers. The request goes on the stack, below the red zone. */
     __asm__ __volatile__("lea -128(%%rsp), %%rsp\n\t"
@@ -75,10 +82,7 @@ NVGEN_INLINE uint64_t nvgen_ask(int what, const char *lib, const char *name, con
                          "lea 160(%%rsp), %%rsp"
                          : "=r"(answer)
                          : "r"(lib), "r"(name), "r"(function), "re"(id), "re"(answer)
-                         : "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6",
-                           "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14",
-                           "xmm15", "st", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)",
-                           "st(7)");
+                         : NVGEN_CLOBBERS);
     return answer;
 #else
     struct nvgen_request request = {answer, lib, name, function, id};
@@ -97,12 +101,12 @@ NVGEN_INLINE int nvgen_is_on(int level)
 }
 
 /* Apart from the formatting, whose arguments may move the stack pointer that places the scope. */
-NVGEN_INLINE uint64_t nvgen_ask_formatted(const char *lib, const char *name)
+NVGEN_INLINE nvgen_word nvgen_ask_formatted(const char *lib, const char *name)
 {
-    return name ? nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NULL, 0) : 0;
+    return name ? nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NVGEN_NULL, 0) : 0;
 }
 
-NVGEN_INLINE void nvgen_scope_end(const uint64_t *token)
+NVGEN_INLINE void nvgen_scope_end(const nvgen_word *token)
 {
     if (__builtin_expect(*token != 0, 0))
         nvgen_ask(NVGEN_ASK_POP, "", "", "", *token);
@@ -115,13 +119,13 @@ NVGEN_INLINE void nvgen_scope_end(const uint64_t *token)
 
 #ifdef __cplusplus
 struct nvgen_guard {
-    uint64_t token;
+    nvgen_word token;
     NVGEN_INLINE ~nvgen_guard() { nvgen_scope_end(&token); }
 };
 #define NVGEN_GUARD(token) const nvgen_guard NVGEN_NUMBERED(nvgen_scope, __COUNTER__) = {token}
 #else
 #define NVGEN_GUARD(token)                                                                         \
-    const uint64_t NVGEN_NUMBERED(nvgen_scope, __COUNTER__)                                        \
+    const nvgen_word NVGEN_NUMBERED(nvgen_scope, __COUNTER__)                                      \
         __attribute__((__cleanup__(nvgen_scope_end), __unused__)) = (token)
 #endif
 

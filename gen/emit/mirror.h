@@ -1,0 +1,33 @@
+/* Which files an overlay copies. */
+#ifndef EMIT_MIRROR_H
+#define EMIT_MIRROR_H
+
+#include "plan/plan.h"
+
+/* In DIR/overlay. It has a file for each library, with the paths of that one's copies. */
+#define OVERLAY_LISTS ".nvgen"
+
+struct copy {
+    const char *path; /* the original's, absolute, and with no link above it */
+    const char *link; /* the real path that it leads to, if it is a link */
+    buffer text;
+    bool includes_copies;
+};
+
+struct mirror {
+    LIST(struct copy *) copies;
+    struct map by_path;
+    strings directories; /* a file that is added to one of these belongs in the overlay */
+};
+
+/* `guarded` is a set of real paths. */
+struct mirror make_mirror(const struct plan *plan, const struct map *guarded);
+
+/* Calls `found` for each source and header under a root, and gives the directories it went through.
+ */
+strings walk_root(const char *root, void (*found)(void *data, const char *path), void *data);
+
+/* DIR/overlay/<absolute path> */
+const char *copy_path(const char *directory, const char *path);
+
+#endif

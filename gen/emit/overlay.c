@@ -1,0 +1,157 @@
+#include "emit/overlay.h"
+
+#include "base/files.h"
+#include "emit/guards.h"
+#include "emit/search.h"
+#include "emit/stage.h"
+#include "emit/template.h"
+
+struct overlay {
+    const struct plan *plan;
+    const char *directory;
+    struct mirror mirror;
+    include_directories search;
+    struct map guarded;
+    struct map others; /* from the paths that other libraries have copied here to their names */
+};
+
+static const char *below(const char *path, const char *directory)
+{
+    return path + strlen(directory) + !equal(directory, "/");
+}
+
+/* What __FILE__ was: the path as the compiler put it together. */
+static const char *original_name(const struct overlay *overlay, const struct copy *copy)
+{
+    const struct plan_request *request = overlay->plan->request;
+    const struct include_directory *directory =
+        is_source_name(copy->path) ? NULL : directory_for(overlay->search, copy->path);
+    if (directory && !equal(directory->given, "."))
+        return format("%s%s%s", directory->given, ends_with(directory->given, "/") ? "" : "/",
+                      below(copy->path, directory->real));
+    each (input, overlay->plan->unit->inputs)
+        if (equal(directory_of((*input)->real_path), directory_of(copy->path)))
+            return path_from(directory_of((*input)->path), base_name(copy->path));
+    for (size_t i = 0; i < request->roots.count; i++)
+        if (is_under(copy->path, request->roots.items[i]))
+            return path_from(request->given_roots.items[i],
+                             below(copy->path, request->roots.items[i]));
+    return directory ? below(copy->path, directory->real) : copy->path;
+}
+
+/* A file may be included in the middle of a class, so its includer has the guards' header too. */
+static buffer text_of_copy(const struct overlay *overlay, const struct copy *copy)
+{
+    const struct guarded_file *file = map_get(&overlay->guarded, copy->path);
+    const struct include_directory *directory = directory_for(overlay->search, copy->path);
+    json_t *values = json_object();
+    if (file || copy->includes_copies)
+        put_bytes(values, "header",
+                  (file && file->has_expressions) ||
+                          (copy->includes_copies && plan_has_expressions(overlay->plan))
+                      ? "nvgen_guard_call.h"
+                      : "nvgen_guard.h");
+    put_flag(values, "constexpr", file && file->has_constexpr);
+    put_flag(values, "system", directory && directory->is_system && !is_source_name(copy->path));
+    put_bytes(values, "name", original_name(overlay, copy));
+
+    buffer out = fill_template("overlay/prologue", values);
+    buffer text = file ? apply_edits(file->text, file->edits) : copy->text;
+    const char *start = without_byte_order_mark(text_of(text));
+    append_bytes(&out, start, text.count - (size_t)(start - text_of(text)));
+    return out;
+}
+
+static const char *list_name(const char *library)
+{
+    return format("overlay/" OVERLAY_LISTS "/%s", library);
+}
+
+static strings read_list(const struct overlay *overlay, const char *library)
+{
+    strings paths = {0};
+    buffer list = {0};
+    read_file(path_from(overlay->directory, list_name(library)), &list);
+    for (size_t at = 0; at < list.count; at += strlen(list.items + at) + 1)
+        if (list.items[at] == '/' && !strstr(list.items + at, "/../"))
+            push(&paths, list.items + at);
+    return paths;
+}
+
+static void read_other_lists(struct overlay *overlay)
+{
+    strings libraries = list_directory(path_from(overlay->directory, list_name("")));
+    each (library, libraries) {
+        strings paths =
+            equal(*library, overlay->plan->name) ? (strings){0} : read_list(overlay, *library);
+        each (path, paths)
+            *map_slot(&overlay->others, *path) = (void *)*library;
+    }
+}
+
+static void stage_copy(const struct overlay *overlay, const struct copy *copy)
+{
+    const char *name = copy_path(".", copy->path);
+    if (copy->link) {
+        buffer target = {0};
+        for (const char *at = copy->path + 1; (at = strchr(at, '/')); at++)
+            append(&target, "../");
+        stage_link(name, format("%s%s", text_of(target), copy->link + 1));
+        return;
+    }
+    buffer text = text_of_copy(overlay, copy), earlier = {0};
+    const char *other = map_get(&overlay->others, copy->path);
+    if (other && read_file(path_from(overlay->directory, name), &earlier) &&
+        strstr(text_of(earlier), "NVGEN_GUARDED")) {
+        if (!map_get(&overlay->guarded, copy->path))
+            return; /* that library's guards stay */
+        fatal("the overlay of '%s' in '%s' has its guards in '%s' too; choose another directory "
+              "with -o, or remove this one",
+              other, overlay->directory, copy->path);
+    }
+    stage_write(name, text);
+}
+
+/* Where a build puts its own files, a directory changes all the time. */
+static void depend_on_directories(const struct overlay *overlay, strings *inputs)
+{
+    struct map busy = {0};
+    each (copy, overlay->mirror.copies)
+        if (is_source_name((*copy)->path))
+            map_add(&busy, directory_of((*copy)->path));
+    map_add(&busy, real_path("."));
+    const char *output = real_path(overlay->directory);
+    each (directory, overlay->mirror.directories)
+        if (!map_get(&busy, *directory) && !equal(*directory, output) &&
+            !is_under(output, *directory))
+            push(inputs, *directory);
+}
+
+strings stage_overlay(const struct plan *plan, struct output_request *request)
+{
+    struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan)};
+    overlay.mirror = make_mirror(plan, &overlay.guarded);
+    stop_on_errors();
+    overlay.search = find_search_path(plan, &overlay.mirror, request->flags);
+    read_other_lists(&overlay);
+
+    buffer list = {0};
+    each (copy, overlay.mirror.copies) {
+        stage_copy(&overlay, *copy);
+        append_bytes(&list, (*copy)->path, strlen((*copy)->path) + 1);
+        if (!(*copy)->link)
+            push(&request->inputs, (*copy)->path);
+    }
+    strings earlier = read_list(&overlay, plan->name);
+    each (path, earlier)
+        if (!map_get(&overlay.mirror.by_path, *path) && !map_get(&overlay.others, *path))
+            stage_removal(copy_path(".", *path));
+    stage_write(list_name(plan->name), list);
+    depend_on_directories(&overlay, &request->inputs);
+
+    strings flags = {0};
+    each (directory, overlay.search)
+        push(&flags, format("%s%s", directory->only_quoted ? "-iquote" : "-I",
+                            copy_path(absolute_path(request->directory), directory->real)));
+    return flags;
+}

@@ -1,0 +1,178 @@
+/* Where a function's body is, and whether a guard can go into it. */
+#include "parse/parser.h"
+
+static bool is_word_at(const char *at, const char *word)
+{
+    return starts_with(at, word) && !is_name_byte(at[strlen(word)]);
+}
+
+struct extent extent_in(struct parser *parser, const struct file *file, CXCursor cursor)
+{
+    struct extent extent;
+    CXSourceRange range = clang_getCursorExtent(cursor);
+    bool inside = file_at(parser, clang_getRangeStart(range), &extent.start) == file &&
+                  file_at(parser, clang_getRangeEnd(range), &extent.end) == file;
+    return inside ? extent : (struct extent){0};
+}
+
+static const char *skip_comments(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\r\n\f\v");
+        if (starts_with(at, "//"))
+            at += strcspn(at, "\r\n");
+        else if (starts_with(at, "/*") && strstr(at + 2, "*/"))
+            at = strstr(at + 2, "*/") + 2;
+        else
+            return at;
+    }
+}
+
+/* Local labels and some pragmas must be the first thing in their block. */
+static bool takes_nothing_before(const char *at)
+{
+    at = skip_comments(at);
+    if (*at == '#')
+        return is_word_at(at + 1 + strspn(at + 1, " \t"), "pragma");
+    return is_word_at(at, "__label__") || is_word_at(at, "_Pragma");
+}
+
+bool read_block(struct parser *parser, const struct file *file, CXCursor compound,
+                struct block *block)
+{
+    struct extent extent = extent_in(parser, file, compound);
+    const char *text = text_of(file->source.text);
+    if (!extent.end || text[extent.start] != '{')
+        return false;
+    bool wraps = text[extent.end - 1] == '}' && takes_nothing_before(text + extent.start + 1);
+    *block = wraps ? (struct block){extent.start, extent.end} : (struct block){extent.start + 1, 0};
+    return true;
+}
+
+/* The guard covers the handlers too, except where they must stay the function's own. */
+static bool read_try_block(struct parser *parser, const struct file *file, CXCursor definition,
+                           CXCursor statement, struct block *block)
+{
+    enum CXCursorKind kind = function_kind(definition);
+    struct extent extent = extent_in(parser, file, statement);
+    const char *text = text_of(file->source.text);
+    if (kind == CXCursor_Constructor || kind == CXCursor_Destructor || !extent.end ||
+        !is_word_at(text + extent.start, "try") || text[extent.end - 1] != '}')
+        return read_block(parser, file, children_of(statement).items[0], block);
+    *block = (struct block){extent.start, extent.end};
+    return true;
+}
+
+static enum CXChildVisitResult find_statement(CXCursor cursor, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    if (clang_isStatement(cursor.kind))
+        *(CXCursor *)found = cursor;
+    return CXChildVisit_Continue;
+}
+
+CXCursor statement_of(CXCursor definition)
+{
+    CXCursor statement = clang_getNullCursor();
+    clang_visitChildren(definition, find_statement, &statement);
+    return statement;
+}
+
+static enum CXChildVisitResult find_marked_return(CXCursor cursor, CXCursor parent,
+                                                  CXClientData found)
+{
+    *(bool *)found |= cursor.kind == CXCursor_ReturnStmt && parent.kind == CXCursor_UnexposedStmt;
+    return clang_isStatement(cursor.kind) ? CXChildVisit_Recurse : CXChildVisit_Continue;
+}
+
+static bool must_call_last(CXCursor definition, CXCursor statement)
+{
+    bool marked = false;
+    clang_visitChildren(statement, find_marked_return, &marked);
+    return marked && strstr(take(clang_getCursorPrettyPrinted(definition, NULL)), "musttail");
+}
+
+static bool has_error(const struct file *file, struct extent extent)
+{
+    each (offset, file->error_offsets)
+        if (*offset >= extent.start && *offset < extent.end)
+            return true;
+    return false;
+}
+
+static void read_parameters(struct parser *parser, const struct file *file,
+                            const struct entity *entity)
+{
+    cursors defined = parameters_of(entity->definition), declared = parameters_of(entity->shown);
+    struct signature *signature = &entity->function->signature;
+    *signature = (struct signature){0};
+    for (size_t i = 0; i < defined.count; i++) {
+        CXCursor cursor = defined.items[i];
+        struct parameter parameter = {
+            .name = name_of(cursor),
+            .source_name = i < declared.count ? name_of(declared.items[i]) : "",
+            .is_pack = ends_with(take(clang_getTypeSpelling(clang_getCursorType(cursor))), "...")};
+        if (!*parameter.source_name)
+            parameter.source_name = parameter.name;
+        unsigned offset;
+        if (!*parameter.name && file_at(parser, clang_getCursorLocation(cursor), &offset) == file &&
+            !is_name_byte(file->text[offset])) {
+            parameter.name = format("nvgen_argument%zu", i + 1);
+            parameter.unnamed_at = offset;
+        }
+        push(&signature->parameters, parameter);
+    }
+}
+
+static const char *obstacle_in(struct parser *parser, const struct file *file, CXCursor definition,
+                               CXCursor statement, struct body *body)
+{
+    if (statement.kind != CXCursor_CompoundStmt && statement.kind != CXCursor_CXXTryStmt)
+        return "coroutine: it may go on in another thread, where its range cannot end";
+    if (statement.kind == CXCursor_CXXTryStmt
+            ? !read_try_block(parser, file, definition, statement, &body->block)
+            : !read_block(parser, file, statement, &body->block))
+        return "macro: its body comes from one";
+    const char *head = printed_head(definition);
+    body->is_constexpr = prints_attribute(head, "constexpr");
+    if (prints_attribute(head, "consteval"))
+        return "consteval: it runs only in the compiler";
+    if (body->is_constexpr && !parser->has_constexpr_destructors)
+        return "constexpr: it takes a guard only from C++20 on; pass -std=c++20";
+    if (prints_attribute(head, "__attribute__((naked))") || strstr(head, "[[gnu::naked]]"))
+        return "naked: it has no frame for a guard";
+    if (must_call_last(definition, statement))
+        return "musttail: nothing may follow its last call";
+    return NULL;
+}
+
+void read_body(struct parser *parser, struct entity *entity)
+{
+    struct function *function = entity->function;
+    CXCursor definition = entity->definition = clang_getCursorDefinition(entity->last);
+    CXCursor statement = statement_of(definition);
+    function->bodiless = device_obstacle(entity->last);
+    unsigned offset;
+    struct file *file = file_at(parser, clang_getCursorLocation(statement), &offset);
+    if (clang_CXXMethod_isDefaulted(entity->last))
+        function->bodiless = "defaulted: it has no body";
+    else if (function->is_deleted)
+        function->bodiless = function->obstacle;
+    else if (!file && clang_CXXMethod_isPureVirtual(entity->first))
+        function->is_pure = true;
+    if (!file || clang_CXXMethod_isDefaulted(entity->last))
+        return;
+
+    if (!file->source.text.items)
+        append_bytes(&file->source.text, file->text, file->size);
+    struct body *body = function->body = NEW(struct body);
+    *body = (struct body){.unit = parser->unit,
+                          .source = &file->source,
+                          .place = place_at(parser, clang_getCursorLocation(statement)),
+                          .offset = offset};
+    body->obstacle = function->bodiless ? function->bodiless
+                                        : obstacle_in(parser, file, definition, statement, body);
+    entity->has_error = has_error(file, extent_in(parser, file, statement));
+    read_parameters(parser, file, entity);
+    read_steps(parser, file, statement, body);
+}

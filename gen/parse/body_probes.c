@@ -1,0 +1,111 @@
+/* Has clang check an overlay's expressions where they will be: inside the bodies. Each is a
+ * typedef's, on a line whose number tells whose it is. */
+#include "base/edits.h"
+#include "parse/parser.h"
+
+#include <stdlib.h>
+
+struct probed_file {
+    const struct source *source;
+    edits edits;
+};
+
+static void add_probe(struct probed_file *file, struct map *named, const struct probe *probe,
+                      size_t number)
+{
+    const struct body *body = probe->function->body;
+    each (parameter, probe->function->signature.parameters)
+        if (parameter->unnamed_at &&
+            map_add(named, format("%u:%s", parameter->unnamed_at, file->source->real_path)))
+            push(&file->edits, {parameter->unnamed_at, format(" %s", parameter->name)});
+    push(&file->edits,
+         {body->block.start,
+          format("%s{ long nvgen_i;\n#line %zu\ntypedef __typeof__((void)0, (%s)) *" PROBE_NAME
+                 "%zu;\n#line 1\n}",
+                 body->block.end ? "{" : "", FIRST_PROBE_LINE + number, probe->asked, number)});
+    if (body->block.end)
+        push(&file->edits, {body->block.end, "}"});
+}
+
+void write_body_probes(unsaved_files *files, probes list)
+{
+    LIST(struct probed_file *) probed = {0};
+    struct map by_path = {0}, named = {0};
+    each (probe, list) {
+        const struct source *source = (*probe)->function->body->source;
+        void **slot = map_slot(&by_path, source->real_path);
+        if (!*slot)
+            push(&probed, *slot = NEW(struct probed_file));
+        ((struct probed_file *)*slot)->source = source;
+        add_probe(*slot, &named, *probe, (size_t)(probe - list.items));
+    }
+    each (file, probed) {
+        buffer text = apply_edits((*file)->source->text, (*file)->edits);
+        push(files, {(*file)->source->real_path, text.items, text.count});
+    }
+}
+
+static CXType type_of(CXCursor cursor)
+{
+    return clang_getCanonicalType(clang_getCursorType(cursor));
+}
+
+bool is_dependent(CXType type)
+{
+    return type.kind == CXType_Dependent ||
+           clang_Type_getSizeOf(type) == CXTypeLayoutError_Dependent;
+}
+
+static bool is_constant_or_copy(CXCursor named)
+{
+    CXType type = type_of(named);
+    if (type.kind == CXType_LValueReference || type.kind == CXType_RValueReference)
+        return false;
+    return named.kind == CXCursor_ParmDecl || named.kind == CXCursor_EnumConstantDecl ||
+           named.kind == CXCursor_NonTypeTemplateParameter || equal(name_of(named), "nvgen_i") ||
+           (named.kind == CXCursor_VarDecl && clang_isConstQualifiedType(type));
+}
+
+static enum CXChildVisitResult find_reads(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    bool *reads = data;
+    cursors parts = children_of(cursor);
+    CXType operand = type_of(parts.count ? parts.items[0] : cursor);
+    switch (cursor.kind) {
+    case CXCursor_UnaryExpr: /* sizeof */
+        return CXChildVisit_Continue;
+    case CXCursor_DeclRefExpr:
+        *reads |= !is_constant_or_copy(clang_getCursorReferenced(cursor));
+        break;
+    case CXCursor_MemberRefExpr:
+        *reads |= !parts.count || operand.kind != CXType_Record;
+        break;
+    case CXCursor_UnaryOperator:
+        *reads |= is_dependent(operand) ||
+                  clang_equalTypes(clang_getPointeeType(operand), type_of(cursor));
+        break;
+    default:
+        *reads |= cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_ArraySubscriptExpr;
+    }
+    return CXChildVisit_Recurse;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    const probes *list = data;
+    const char *name = cursor.kind == CXCursor_TypedefDecl && parent.kind == CXCursor_DeclStmt
+                           ? name_of(cursor)
+                           : "";
+    if (!starts_with(name, PROBE_NAME))
+        return CXChildVisit_Recurse;
+    struct probe *probe = list->items[strtoul(name + strlen(PROBE_NAME), NULL, 10) % list->count];
+    read_probe_type(probe, clang_getTypedefDeclUnderlyingType(cursor));
+    clang_visitChildren(cursor, find_reads, &probe->reads_memory);
+    return CXChildVisit_Continue;
+}
+
+void read_body_probes(struct parser *parser, probes *list)
+{
+    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), visit, list);
+}

@@ -1,0 +1,104 @@
+#include "plan/guards.h"
+
+bool reach_body(struct site *site)
+{
+    const struct function *function = site->function;
+    const struct body *body = function->body;
+    bool may_be_left_out = body && !site->named && !site->literal_rule && !body->steps.count &&
+                           !site->settings.begin && !site->settings.ends && !function->bodiless;
+    if (may_be_left_out &&
+        (body->is_trivial ||
+         (body->is_light && site->settings.level > LEVEL_API && !site->by_rule))) {
+        site->reason = "trivial body: annotate it, or name it in a rule, to give it a range";
+        return false;
+    }
+    if (body || function->bodiless)
+        site->reason = body ? body->obstacle : function->bodiless;
+    else if (function->is_pure)
+        site->reason = "pure virtual: its overrides are what is called";
+    else if (function->is_specialized)
+        site->reason = "no body: its specializations are what is called";
+    else
+        site->reason = "no body: name the source that defines it as a FILE, or use --mode link";
+    return site->reason && (body || !function->is_specialized);
+}
+
+void plan_phases(const struct selection *selection, struct site *site)
+{
+    struct map open = {0};
+    each (step, site->function->body->steps) {
+        const struct settings *words = &selection->words[step->annotation->index];
+        struct phase phase = {.step = step, .settings = site->settings};
+        if (!words->phase)
+            continue;
+        bool is_first = map_add(&open, format("%u", step->block.start));
+        if (step->obstacle)
+            error_at(step->annotation->place, "%s", step->obstacle);
+        else if (is_first && !*words->phase)
+            error_at(step->annotation->place, "no phase of this block is open here");
+        phase.label = *words->phase ? format("%s::%s", site->label, words->phase) : NULL;
+        phase.settings.kind = KIND_SCOPED;
+        override_settings(&phase.settings, words);
+        push(&site->phases, phase);
+    }
+}
+
+/* A file that is included into several classes, or with other macros, has one text for all. */
+static void settle_shared_bodies(struct plan *plan)
+{
+    struct map owners = {0}, contested = {0};
+    for (int pass = 0; pass < 2; pass++)
+        each (site, plan->sites) {
+            const struct body *body = site->function->body;
+            if (!body || body->obstacle)
+                continue;
+            const char *key = format("%u:%s", body->offset, body->source->real_path);
+            void **owner = map_slot(&owners, key);
+            const struct site *first = *owner = *owner ? *owner : site;
+            if (!pass && !(first->label && site->label && equal(first->label, site->label)) &&
+                first != site)
+                map_add(&contested, key);
+            if (!pass || !map_get(&contested, key)) {
+                site->repeats = first != site;
+                continue;
+            }
+            if (site->phases.count || (site->named && !site->reason))
+                error_at(
+                    site->function->place,
+                    "cannot wrap '%s' in overlay mode: its file is included several times, and "
+                    "makes another function of this body too",
+                    site->function->qualified_name);
+            site->missed |= !site->reason;
+            plan->missed += !site->reason;
+            if (!site->reason)
+                site->reason = "shared body: its file is included again, for another function";
+        }
+}
+
+static void report_stray_phases(const struct plan *plan, const struct selection *selection)
+{
+    bool *placed = allocate(plan->unit->annotations.count);
+    each (site, plan->sites)
+        if (site->function->body)
+            each (step, site->function->body->steps)
+                placed[step->annotation->index] = true;
+    each (annotation, plan->unit->annotations)
+        if (selection->words[(*annotation)->index].phase && !placed[(*annotation)->index])
+            error_at((*annotation)->place,
+                     plan->request->mode == MODE_OVERLAY
+                         ? "this phase is in no function's body; put it between two statements"
+                         : "'phase' needs overlay mode: a wrapper cannot reach into a body");
+}
+
+void check_guards(struct plan *plan, const struct selection *selection)
+{
+    report_stray_phases(plan, selection);
+    if (plan->request->mode != MODE_OVERLAY)
+        return;
+    settle_shared_bodies(plan);
+    each (site, plan->sites) {
+        plan->wrapped += !site->reason;
+        each (phase, site->phases)
+            plan->phases += phase->label != NULL;
+    }
+}

@@ -1,0 +1,202 @@
+/* The guards of bodies that have expressions: payloads and spans. See nvgen_guard.h. */
+#if !defined(NVGEN_GUARD_CALL_H) && !defined(__ASSEMBLER__)
+#define NVGEN_GUARD_CALL_H
+#ifndef NVGEN_GUARD_WARNINGS
+#pragma GCC system_header
+#endif
+
+#include "nvgen_guard.h"
+
+#ifdef NVGEN_BODY
+
+#include "nvgen_call.h"
+
+#define NVGEN_GUARD_ASK(what, pointer, number)                                                     \
+    nvgen_ask(NVGEN_ASK_##what, (const char *)(pointer), "", "", (nvgen_word)(number))
+
+/* Where the generator knows the type. */
+#define NVGEN_INTEGER_BITS(value) (nvgen_word)(value)
+#define NVGEN_FLOATING_BITS(value) nvgen_double_bits((double)(value))
+#define NVGEN_ADDRESS_BITS(value) (nvgen_word)(__UINTPTR_TYPE__)(value)
+#define NVGEN_SET(place, sort, type, value)                                                        \
+    (place).nvgen_bits = NVGEN_##sort##_BITS(value), (place).nvgen_type = NVGEN_FIELD_##type
+
+/* A C inline function cannot call nvgen_real_bits, which is static. */
+NVGEN_HELPER nvgen_word nvgen_double_bits(double nvgen_real)
+{
+    nvgen_word nvgen_bits;
+    __builtin_memcpy(&nvgen_bits, &nvgen_real, sizeof nvgen_bits);
+    return nvgen_bits;
+}
+
+#ifdef __cpp_exceptions
+/* An expression that throws costs its payload or its span, and no more. */
+#define NVGEN_ATTEMPT(...)                                                                         \
+    try {                                                                                          \
+        __VA_ARGS__                                                                                \
+    } catch (...) {                                                                                \
+    }
+extern "C" NVGEN_PUBLIC int nvgen_uncaught_exceptions() __asm__("_ZSt19uncaught_exceptionsv");
+#define NVGEN_EXCEPTIONS nvgen_uncaught_exceptions()
+#else
+#define NVGEN_ATTEMPT(...)                                                                         \
+    {                                                                                              \
+        __VA_ARGS__                                                                                \
+    }
+#define NVGEN_EXCEPTIONS 0
+#endif
+
+#define NVGEN_EVALUATE(token, level, ends, site, ...)                                              \
+    if (nvgen_guard_wanted(level, ends)) {                                                         \
+        nvgen_word nvgen_on = NVGEN_GUARD_ASK(BEFORE, site, 0);                                    \
+        if (nvgen_on) {                                                                            \
+            NVGEN_ATTEMPT(__VA_ARGS__)                                                             \
+            token = NVGEN_GUARD_ASK(RESUME, "", 0);                                                \
+        }                                                                                          \
+    }
+
+#define NVGEN_EVALUATE_SPANS(token, level, ends, site, ...)                                        \
+    NVGEN_EVALUATE(token, level, ends, site, nvgen_outcome.nvgen_when = 0;                         \
+                   nvgen_outcome.nvgen_begins = nvgen_on & NVGEN_SPAN_ON;                          \
+                   nvgen_outcome.nvgen_exceptions = NVGEN_EXCEPTIONS; __VA_ARGS__)
+
+#ifndef __cplusplus
+
+struct nvgen_spans_guard {
+    nvgen_word nvgen_token;
+    struct nvgen_outcome *nvgen_outcome;
+};
+
+NVGEN_HELPER void nvgen_spans_end(const struct nvgen_spans_guard *nvgen_spans)
+{
+    if (NVGEN_RARELY(nvgen_spans->nvgen_token) &&
+        NVGEN_GUARD_ASK(AFTER, 0, nvgen_spans->nvgen_token))
+        NVGEN_GUARD_ASK(FINISH, nvgen_spans->nvgen_outcome, 0);
+}
+
+/* Declarations alone, since in C89 none may follow a statement. */
+#define NVGEN_BODY_WITH(...)                                                                       \
+    NVGEN_HOLD(nvgen_body, __extension__({                                                         \
+                   nvgen_word nvgen_token = 0;                                                     \
+                   NVGEN_EVALUATE(nvgen_token, __VA_ARGS__) nvgen_token;                           \
+               }))
+#define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
+    struct nvgen_outcome nvgen_outcome;                                                            \
+    __extension__ struct nvgen_spans_guard nvgen_spans                                             \
+        __attribute__((__cleanup__(nvgen_spans_end))) = {0, &nvgen_outcome};                       \
+    int nvgen_evaluated __attribute__((__unused__)) = __extension__({                              \
+        NVGEN_EVALUATE_SPANS(nvgen_spans.nvgen_token, __VA_ARGS__)                                 \
+        0;                                                                                         \
+    });
+
+#else
+extern "C++" {
+
+struct nvgen_nothing_later {
+    NVGEN_HELPER void operator()() const {}
+};
+
+template <class nvgen_function> struct nvgen_spans_guard {
+    nvgen_word nvgen_token;
+    struct nvgen_outcome *nvgen_outcome;
+    const nvgen_function *nvgen_later;
+
+    NVGEN_HELPER void nvgen_finish()
+    {
+        __UINTPTR_TYPE__ nvgen_thrown = NVGEN_EXCEPTIONS > nvgen_outcome->nvgen_exceptions;
+        if (!NVGEN_GUARD_ASK(AFTER, nvgen_thrown, nvgen_token))
+            return;
+        int nvgen_evaluated = 0;
+        NVGEN_ATTEMPT((*nvgen_later)(); nvgen_evaluated = 1;)
+        nvgen_outcome->nvgen_when &= nvgen_evaluated;
+        NVGEN_GUARD_ASK(FINISH, nvgen_outcome, 0);
+    }
+
+    NVGEN_HELPER NVGEN_CONSTEXPR ~nvgen_spans_guard()
+    {
+        if (NVGEN_RARELY(nvgen_token))
+            nvgen_finish();
+    }
+};
+
+#define NVGEN_BODY_WITH(...)                                                                       \
+    NVGEN_HOLD(nvgen_body, 0) NVGEN_EVALUATE(nvgen_body.nvgen_token, __VA_ARGS__)
+#define NVGEN_NOTHING_LATER nvgen_nothing_later nvgen_later;
+#define NVGEN_LATER(...) auto nvgen_later = [&] { __VA_ARGS__ };
+#define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
+    struct nvgen_outcome nvgen_outcome;                                                            \
+    later nvgen_spans_guard<__typeof__(nvgen_later)> nvgen_spans = {0, &nvgen_outcome,             \
+                                                                    &nvgen_later};                 \
+    NVGEN_EVALUATE_SPANS(nvgen_spans.nvgen_token, __VA_ARGS__)
+
+/* Where the type depends on a template's arguments. What is no scalar is left out. */
+#define NVGEN_SET_FOR(type, sort, field)                                                           \
+    NVGEN_HELPER void nvgen_set(nvgen_value &nvgen_place, type nvgen_given)                        \
+    {                                                                                              \
+        NVGEN_SET(nvgen_place, sort, field, nvgen_given);                                          \
+    }
+NVGEN_SET_FOR(float, FLOATING, FLOAT)
+NVGEN_SET_FOR(double, FLOATING, DOUBLE)
+NVGEN_SET_FOR(long double, FLOATING, DOUBLE)
+NVGEN_SET_FOR(const char *, ADDRESS, TEXT)
+template <class nvgen_any>
+NVGEN_SET_FOR(nvgen_any *, ADDRESS, ADDRESS)
+
+template <bool>
+struct nvgen_if_integer {
+    template <class nvgen_any>
+    static NVGEN_HELPER void nvgen_set(nvgen_value &nvgen_place, const nvgen_any &)
+    {
+        nvgen_place.nvgen_bits = 0;
+        nvgen_place.nvgen_type = NVGEN_NO_FIELD;
+    }
+};
+
+template <> struct nvgen_if_integer<true> {
+    template <class nvgen_any>
+    static NVGEN_HELPER void nvgen_set(nvgen_value &nvgen_place, nvgen_any nvgen_given)
+    {
+        nvgen_place.nvgen_bits = (nvgen_word)nvgen_given;
+        nvgen_place.nvgen_type =
+            (sizeof(nvgen_any) > 4 ? NVGEN_FIELD_INT64 : NVGEN_FIELD_INT32) +
+            (!__is_enum(nvgen_any) && (nvgen_any)(__is_enum(nvgen_any) ? 0 : -1) > (nvgen_any)0);
+    }
+};
+
+template <class nvgen_any> struct nvgen_is_integer {
+    enum { nvgen_yes = __is_enum(nvgen_any) };
+};
+#define NVGEN_IS_INTEGER(type)                                                                     \
+    template <> struct nvgen_is_integer<type> {                                                    \
+        enum { nvgen_yes = 1 };                                                                    \
+    };
+#define NVGEN_ARE_INTEGERS(type) NVGEN_IS_INTEGER(signed type) NVGEN_IS_INTEGER(unsigned type)
+NVGEN_IS_INTEGER(bool)
+NVGEN_IS_INTEGER(char)
+NVGEN_IS_INTEGER(wchar_t)
+NVGEN_ARE_INTEGERS(char)
+NVGEN_ARE_INTEGERS(short)
+NVGEN_ARE_INTEGERS(int)
+NVGEN_ARE_INTEGERS(long)
+NVGEN_ARE_INTEGERS(long long)
+#if __cplusplus >= 201103L
+NVGEN_IS_INTEGER(char16_t)
+NVGEN_IS_INTEGER(char32_t)
+#endif
+
+template <class nvgen_any>
+NVGEN_HELPER void nvgen_set(nvgen_value &nvgen_place, const nvgen_any &nvgen_given)
+{
+    nvgen_if_integer<nvgen_is_integer<nvgen_any>::nvgen_yes>::nvgen_set(nvgen_place, nvgen_given);
+}
+
+/* For `args=*`: a pointer may be to a buffer with no end. */
+NVGEN_HELPER void nvgen_never_text(nvgen_value &nvgen_place)
+{
+    if (nvgen_place.nvgen_type == NVGEN_FIELD_TEXT)
+        nvgen_place.nvgen_type = NVGEN_FIELD_ADDRESS;
+}
+}
+#endif
+#endif
+#endif
