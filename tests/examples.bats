@@ -40,6 +40,14 @@ use_example() {
     same "$(calls Shapes::Circle::area) $(calls Shapes::Canvas::add) $(calls Shapes::Canvas::Canvas)" "2 3 1"
 }
 
+@test "tree: a header-only library's construction and query show as nested phases" {
+    use_example tree
+    make
+    same "$(nvgen run -- ./app)" "$(make -s -B NVGEN=0 && ./app)"
+    same "$(nvgen report --format json | jq -r '.tree[] | .label, (.children[] | " " + .label, "  " + .children[].label)' | LC_ALL=C sort | sed 's/Tree::KdTree:://' | paste -sd,)" \
+        "  KdTree::build::split,  within::search::leaves, KdTree::build, KdTree::index, within::search, within::sort,KdTree,within"
+}
+
 @test "ship: a C program and Python get ranges with no step of theirs" {
     use_example ship
     make

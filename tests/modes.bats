@@ -308,5 +308,5 @@ END
 @test "with no tool or its range off, a wrapper adds at most 2 instructions, and a scope 6 or 10" {
     "$ROOT/tests/bench/instructions.sh" own >counts
     [ "$(grep -c nvgen counts)" -ge 6 ]
-    same "$(awk -F'|' '{ most = /nvgen/ ? 2 : /five/ ? 10 : 6 } /nvgen|NVGEN/ && ($3 + 0 > most || $4 + 0 > most)' counts)" ""
+    same "$(awk -F'|' '{ most = /nvgen (link|preload)/ ? 2 : /five/ ? 10 : 6 } /nvgen|NVGEN/ && ($3 + 0 > most || $4 + 0 > most)' counts)" ""
 }

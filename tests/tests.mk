@@ -28,6 +28,7 @@ bench: all ## measure what a call costs
 	@$(CC) $(RUNTIME_FLAGS) -O2 -shared -fPIC tests/bench/idle_tool.c -o $(BUILD)/bench/tool.so
 	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
+	@echo && tests/bench/compile.sh
 
 test-support: all $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-O2 LDFLAGS=

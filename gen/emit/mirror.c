@@ -135,7 +135,7 @@ static void add_sources_beside(struct mirror *mirror, const struct source *input
         const char *path = path_from(directory, *name);
         if (is_source_name(path) && !strstr(*name, ".nvgen.") &&
             quotes(path, base_name(input->path)))
-            add_file(mirror, path);
+            push(&mirror->beside, path);
     }
 }
 
@@ -151,6 +151,8 @@ struct mirror make_mirror(const struct plan *plan, const struct map *guarded)
     each (input, unit->inputs)
         if (!is_source_name((*input)->path))
             add_sources_beside(&mirror, *input);
+    each (path, mirror.beside)
+        add_file(&mirror, *path);
     add_includers(&mirror, unit);
 
     each (inclusion, unit->inclusions) {

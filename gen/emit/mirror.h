@@ -17,6 +17,7 @@ struct copy {
 struct mirror {
     LIST(struct copy *) copies;
     struct map by_path;
+    strings beside;      /* the sources that include a FILE from its own directory */
     strings directories; /* a file that is added to one of these belongs in the overlay */
 };
 

@@ -12,7 +12,8 @@ struct overlay {
     struct mirror mirror;
     include_directories search;
     struct map guarded;
-    struct map others; /* from the paths that other libraries have copied here to their names */
+    struct map others;     /* the paths that other libraries have copied here */
+    struct map guarded_by; /* from those with guards to the library's name */
 };
 
 static const char *below(const char *path, const char *directory)
@@ -67,13 +68,14 @@ static const char *list_name(const char *library)
     return format("overlay/" OVERLAY_LISTS "/%s", library);
 }
 
+/* Each entry is a path, after a '+' if the copy has guards and else a '-'. */
 static strings read_list(const struct overlay *overlay, const char *library)
 {
     strings paths = {0};
     buffer list = {0};
     read_file(path_from(overlay->directory, list_name(library)), &list);
     for (size_t at = 0; at < list.count; at += strlen(list.items + at) + 1)
-        if (list.items[at] == '/' && !strstr(list.items + at, "/../"))
+        if (list.items[at] && list.items[at + 1] == '/' && !strstr(list.items + at, "/../"))
             push(&paths, list.items + at);
     return paths;
 }
@@ -84,8 +86,11 @@ static void read_other_lists(struct overlay *overlay)
     each (library, libraries) {
         strings paths =
             equal(*library, overlay->plan->name) ? (strings){0} : read_list(overlay, *library);
-        each (path, paths)
-            *map_slot(&overlay->others, *path) = (void *)*library;
+        each (entry, paths) {
+            map_add(&overlay->others, *entry + 1);
+            if (**entry == '+')
+                *map_slot(&overlay->guarded_by, *entry + 1) = (void *)*library;
+        }
     }
 }
 
@@ -99,17 +104,13 @@ static void stage_copy(const struct overlay *overlay, const struct copy *copy)
         stage_link(name, format("%s%s", text_of(target), copy->link + 1));
         return;
     }
-    buffer text = text_of_copy(overlay, copy), earlier = {0};
-    const char *other = map_get(&overlay->others, copy->path);
-    if (other && read_file(path_from(overlay->directory, name), &earlier) &&
-        strstr(text_of(earlier), "NVGEN_GUARDED")) {
-        if (!map_get(&overlay->guarded, copy->path))
-            return; /* that library's guards stay */
+    const char *other = map_get(&overlay->guarded_by, copy->path);
+    if (other && map_get(&overlay->guarded, copy->path))
         fatal("the overlay of '%s' in '%s' has its guards in '%s' too; choose another directory "
               "with -o, or remove this one",
               other, overlay->directory, copy->path);
-    }
-    stage_write(name, text);
+    if (!other)
+        stage_write(name, text_of_copy(overlay, copy));
 }
 
 /* Where a build puts its own files, a directory changes all the time. */
@@ -127,6 +128,19 @@ static void depend_on_directories(const struct overlay *overlay, strings *inputs
             push(inputs, *directory);
 }
 
+static void warn_of_sources_beside(const struct overlay *overlay)
+{
+    struct map told = {0};
+    each (input, overlay->plan->unit->inputs)
+        map_add(&told, (*input)->real_path);
+    each (path, overlay->mirror.beside)
+        if (map_add(&told, real_path(*path)))
+            note_at((struct place){.file = *path},
+                    "this gets the original of the header beside it, whatever the flags; compile "
+                    "its copy, %s",
+                    copy_path(overlay->directory, real_path(*path)));
+}
+
 strings stage_overlay(const struct plan *plan, struct output_request *request)
 {
     struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan)};
@@ -134,18 +148,20 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
     stop_on_errors();
     overlay.search = find_search_path(plan, &overlay.mirror, request->flags);
     read_other_lists(&overlay);
+    warn_of_sources_beside(&overlay);
 
     buffer list = {0};
     each (copy, overlay.mirror.copies) {
         stage_copy(&overlay, *copy);
+        push(&list, map_get(&overlay.guarded, (*copy)->path) ? '+' : '-');
         append_bytes(&list, (*copy)->path, strlen((*copy)->path) + 1);
         if (!(*copy)->link)
             push(&request->inputs, (*copy)->path);
     }
     strings earlier = read_list(&overlay, plan->name);
-    each (path, earlier)
-        if (!map_get(&overlay.mirror.by_path, *path) && !map_get(&overlay.others, *path))
-            stage_removal(copy_path(".", *path));
+    each (entry, earlier)
+        if (!map_get(&overlay.mirror.by_path, *entry + 1) && !map_get(&overlay.others, *entry + 1))
+            stage_removal(copy_path(".", *entry + 1));
     stage_write(list_name(plan->name), list);
     depend_on_directories(&overlay, &request->inputs);
 

@@ -351,7 +351,7 @@ static unsigned effort_of(const struct node *node)
             against += !only_forwards_to(*callee, node);
     /* Empty specializations for the cases with nothing to do are common, so a third is enough. */
     if (node->name)
-        return for_work && 2 * for_work >= against ? WORK : 1;
+        return 2 * for_work >= against ? WORK : 1;
     return effort < WORK ? effort : WORK;
 }
 

@@ -183,6 +183,11 @@ void read_linkage(struct entity *entity)
         return;
     function->is_deleted = clang_getCursorAvailability(cursor) == CXAvailability_NotAvailable;
     function->obstacle = obstacle_of(entity);
+    enum CXCursorKind around = clang_getCursorLexicalParent(entity->first).kind;
+    function->c_linkage = entity->is_inline && cursor.kind == CXCursor_FunctionDecl &&
+                          (!strchr(take(clang_getCursorUSR(cursor)), '#') ||
+                           (!function->scope &&
+                            (around == CXCursor_LinkageSpec || around == CXCursor_UnexposedDecl)));
     if (entity->is_template ||
         entity->is_inline) /* mangling a template's member crashes libclang */
         return;

@@ -65,8 +65,8 @@ static bool follows_pragma(const char *text, unsigned offset)
         at--;
     while (at > text && !strchr("\r\n", at[-1]))
         at--;
-    strings words = split(copy_bytes(at, strcspn(at, "\r\n")), " \t#(");
-    return words.count > 1 && equal(words.items[0], "pragma") &&
+    strings words = split(copy_bytes(at, strcspn(at, "\r\n")), " \t#()\"");
+    return (contains(words, "pragma") || contains(words, "_Pragma")) &&
            (contains(words, "for") || contains(words, "unroll") || contains(words, "simd") ||
             contains(words, "parallel") || contains(words, "loop") || contains(words, "ivdep"));
 }

@@ -91,6 +91,12 @@ NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word token);
 #define NVGEN_GUARD_LEAVE(token) nvgen_guard_leave_here(token)
 #endif
 
+/* A token that longjmp has set back ends nothing. */
+#pragma GCC diagnostic push
+#if !defined(__clang__) && !defined(__NVCOMPILER)
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif
+
 #define NVGEN_RARELY(condition) __builtin_expect((condition) != 0, 0)
 #define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE __attribute__((__nothrow__))
 
@@ -136,6 +142,8 @@ struct nvgen_body_guard {
     nvgen_word name __attribute__((__cleanup__(nvgen_guard_end), __unused__)) = token;
 #define NVGEN_HELD(name) name
 #endif
+
+#pragma GCC diagnostic pop
 
 #define NVGEN_BODY(level, site) NVGEN_HOLD(nvgen_body, nvgen_guard_begin(level, site))
 

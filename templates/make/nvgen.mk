@@ -48,7 +48,7 @@ $1_LDFLAGS := -Xlinker @$(NVGEN_OUT)/$1.nvgen.rsp
 $1_NVGEN_COMMAND = build -o $(NVGEN_OUT) --name $1 --dep-target $$($1_NVGEN) $2 $3
 $1_NVGEN_STATE := $$(CURDIR) $$(CC) $$(CXX) $$($1_NVGEN_COMMAND)
 $(call nvgen_stamp,$1)
-$(if $(wildcard $(NVGEN_OUT)/$1.nvgen.o $(NVGEN_OUT)/lib$1.nvgen.so),,.PHONY: $$($1_NVGEN))
+$(if $(wildcard $(NVGEN_OUT)/$1.nvgen.o $(NVGEN_OUT)/lib$1.nvgen.so $(NVGEN_OUT)/overlay/.nvgen/$1),,.PHONY: $$($1_NVGEN))
 $$($1_NVGEN): $(wildcard $2)
 	CC='$$(CC)' CXX='$$(CXX)' $$(NVGEN_PROGRAM) $$($1_NVGEN_COMMAND)
 	$$(call nvgen_write_stamp,$1)

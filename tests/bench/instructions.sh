@@ -57,6 +57,11 @@ read -ra runtime <<<"$("$nvgen" --print cflags) $("$nvgen" --print libs)"
 c++ -O2 -DBY_HAND=3 loop.o "$here/work.cpp" "${runtime[@]}" -o scope
 row 'NVGEN_SCOPE, one argument' scope static one
 row 'NVGEN_SCOPE, five arguments' scope static five
+printf 'work_one\nwork_five\n' >work.rules
+"$nvgen" build --quiet --mode overlay --name work --rules work.rules -o overlay "$here/work.cpp"
+c++ -O2 @overlay/work.cflags loop.o "overlay/overlay$(realpath "$here")/work.cpp" @overlay/work.ldflags -o guarded
+row 'nvgen overlay, one argument' guarded static one
+row 'nvgen overlay, five arguments' guarded static five
 [ -z "$only" ] || exit 0
 
 c++ -O2 -isystem "$nvtx" -DBY_HAND=1 loop.o "$here/work.cpp" -o hand-c
