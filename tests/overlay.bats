@@ -96,7 +96,7 @@ inline void job_open(int id, double weight) { id = 0; (void)id, (void)weight; } 
 static inline void job_close(int id) { (void)id; } // nvgen: end=task(id) when="id > 0"
 END
     printf '#include <job.h>\nint asked; extern int job_ask(void); extern void job_open(int, double);
-int main(void) { errno = 0; job_open(5, 1); job_close(4); job_close(5); return asked + errno; }' >main.c
+int main(void) { errno = 0; job_open(5, 1); job_close(4); job_close(5); return asked + errno; }\n' >main.c
     overlay include/job.h -Iinclude
     for compiler in "gcc -O2" clang "g++ -x c++"; do
         $compiler "${STRICT[@]}" -pedantic "${FLAGS[@]}" main.c -o app

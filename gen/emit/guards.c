@@ -120,8 +120,10 @@ static const char *guarded(const struct body *body, const char *code)
 }
 
 static void declare_in(struct guarded_file *file, const struct body *body, struct block block,
-                       const char *code)
+                       const char *code, const char *variable)
 {
+    if (body->calls_setjmp)
+        code = format("%s NVGEN_KEEP(%s)", code, variable);
     push(&file->edits, {block.start, format(block.end ? "{ %s " : " %s", guarded(body, code))});
     if (block.end)
         push(&file->edits, {block.end, "}"});
@@ -144,7 +146,8 @@ static void guard_body(struct guarded_file *file, const struct plan *plan, const
         if (parameter->unnamed_at && mentions(code, parameter->name))
             push(&file->edits,
                  {parameter->unnamed_at, format(" %s", guarded(body, parameter->name))});
-    declare_in(file, body, body->block, code);
+    declare_in(file, body, body->block, code,
+               mentions(code, "NVGEN_BODY_WITH_SPANS") ? "nvgen_spans" : "nvgen_body");
 }
 
 static void guard_phases(struct guarded_file *file, const struct plan *plan,
@@ -157,7 +160,7 @@ static void guard_phases(struct guarded_file *file, const struct plan *plan,
         if (!*variable) {
             *variable = format("nvgen_phase%zu", variables.count);
             declare_in(file, body, phase->step->block,
-                       format("NVGEN_PHASES(%s)", (char *)*variable));
+                       format("NVGEN_PHASES(%s)", (char *)*variable), *variable);
         }
         const char *code =
             phase->label

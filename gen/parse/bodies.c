@@ -92,6 +92,19 @@ static bool must_call_last(CXCursor definition, CXCursor statement)
     return marked && strstr(take(clang_getCursorPrettyPrinted(definition, NULL)), "musttail");
 }
 
+static enum CXChildVisitResult find_setjmp(CXCursor cursor, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    if (cursor.kind != CXCursor_CallExpr)
+        return CXChildVisit_Recurse;
+    CXString name = clang_getCursorSpelling(cursor);
+    const char *text = clang_getCString(name);
+    *(bool *)found |=
+        text && (ends_with(text, "setjmp") || equal(text, "vfork") || equal(text, "getcontext"));
+    clang_disposeString(name);
+    return CXChildVisit_Recurse;
+}
+
 static bool has_error(const struct file *file, struct extent extent)
 {
     each (offset, file->error_offsets)
@@ -173,6 +186,7 @@ void read_body(struct parser *parser, struct entity *entity)
     body->obstacle = function->bodiless ? function->bodiless
                                         : obstacle_in(parser, file, definition, statement, body);
     entity->has_error = has_error(file, extent_in(parser, file, statement));
+    clang_visitChildren(statement, find_setjmp, &body->calls_setjmp);
     read_parameters(parser, file, entity);
     read_steps(parser, file, statement, body);
 }

@@ -105,7 +105,7 @@ struct body {
     unsigned offset;
     struct block block;
     const char *obstacle; /* why it takes no guard, or null */
-    bool is_trivial, is_constexpr;
+    bool is_trivial, is_constexpr, calls_setjmp;
     bool is_light; /* it is not certain to do any work */
     LIST(struct step) steps;
 };

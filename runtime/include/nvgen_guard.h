@@ -91,12 +91,6 @@ NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word token);
 #define NVGEN_GUARD_LEAVE(token) nvgen_guard_leave_here(token)
 #endif
 
-/* A token that longjmp has set back ends nothing. */
-#pragma GCC diagnostic push
-#if !defined(__clang__) && !defined(__NVCOMPILER)
-#pragma GCC diagnostic ignored "-Wclobbered"
-#endif
-
 #define NVGEN_RARELY(condition) __builtin_expect((condition) != 0, 0)
 #define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE __attribute__((__nothrow__))
 
@@ -143,7 +137,8 @@ struct nvgen_body_guard {
 #define NVGEN_HELD(name) name
 #endif
 
-#pragma GCC diagnostic pop
+/* In a body that calls setjmp, a guard must stay in memory. */
+#define NVGEN_KEEP(name) void *volatile name##_kept __attribute__((__unused__)) = &name;
 
 #define NVGEN_BODY(level, site) NVGEN_HOLD(nvgen_body, nvgen_guard_begin(level, site))
 
