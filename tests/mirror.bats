@@ -115,3 +115,26 @@ check_program() {
     same "$(shape)" 'a::a()'
     refuses 1 "the overlay of 'a' in 'out' has its guards in" nvgen gen --mode overlay --all -o out a.h --name c
 }
+
+@test "with no root, unseen headers that name the FILE are copied, and the -I order holds" {
+    use_library
+    mkdir mine
+    echo '#define V 1' >mine/config.h
+    echo '#define V 2' >include/config.h
+    printf '#pragma once\n#include_next <cstdio>\n' >include/cstdio
+    printf '#ifdef OTHER\n#define PART "other.h"\n#include PART\n#endif\n' >>include/lib/detail/core.hpp
+    touch include/lib/detail/other.h
+    printf '#include <config.h>\nstatic_assert(V == 1, "");\n' >>main.cpp
+    sed -i 's/}#include/}\n#include/' main.cpp
+    generate -Imine -Iinclude
+    check_program
+    rm -r out
+    nvgen gen --mode overlay --all --name lib -o out include/lib/{lib.hpp,detail/core.hpp} -Imine -Iinclude
+    check_program -DOTHER
+}
+
+@test "a system header that is named by its path stays one, and its directory is not searched" {
+    nvgen gen --mode overlay --all -o out /usr/include/nlohmann/ordered_map.hpp
+    same "$(grep overlay out/nlohmann.cflags)" "-I$PWD/out/overlay/usr/include"
+    grep -q 'pragma GCC system_header' out/overlay/usr/include/nlohmann/ordered_map.hpp
+}

@@ -62,6 +62,7 @@ reasons() {
     refuses_phase "this phase is in no function's body" 'void f(void) {}\n// nvgen: phase a\nvoid g(void) {}'
     refuses_phase "no phase of this block is open" 'void f(void) {\n// nvgen: phase end\n}'
     refuses_phase "this phase would part a #pragma" 'void f(int x) { x++; _Pragma("GCC ivdep")\n// nvgen: phase a\nfor (;;); }'
+    refuses_phase "a phase would change the value" 'int f(void) { return ({ 1;\n// nvgen: phase a\n}); }'
     refuses_phase "'phase' needs overlay mode" 'static void f(void) {\n// nvgen: phase a\n}' link
     printf 'void f(void) {\n// nvgen: phase\n// nvgen: phase a unique\n}' >a.c
     refuses 1 "a.c:2:11: error: a phase has a name" nvgen list --mode overlay a.c
@@ -72,7 +73,7 @@ reasons() {
     mkdir include
     cp "$CASES"/overlay/pool.hpp include
     overlay include/pool.hpp -Iinclude
-    for compiler in "g++ -std=c++11" "g++ -std=c++20 -O2" "clang++ -O2" "g++ -DNVGEN_PORTABLE"; do
+    for compiler in "g++ -std=c++11" "g++ -std=c++20 -O2" "clang++ -O2" "g++ -DNVGEN_PORTABLE" "g++ -O2 -masm=intel"; do
         $compiler "${STRICT[@]}" -pedantic "${FLAGS[@]}" "$CASES/overlay/pool.cpp" -o app
         spy ./app
         same "$(shape | sed 's/Pool::pool:://g; s/Pool:://g')" 'fill()any()any()any()take()take()block{give()start()job{give()}start()job{}'
@@ -117,6 +118,8 @@ END
     has "$output" "a.h:2:62: error: in C, a guard cannot read memory"
     has "$output" "a.h:3:57: error: for 'a_typo': use of undeclared identifier 'nn'"
     has "$output" "a.h:4:59: error: an expression cannot change anything"
+    printf '#include <memory>\n// nvgen: begin=x(*p)\ninline void give(std::unique_ptr<int> p) { auto kept = std::move(p); }' >b.hpp
+    refuses 1 "b.hpp:2:19: error: this is read after the body of 'give'" nvgen list --mode overlay b.hpp
 }
 
 @test "--all leaves out trivial bodies, keeps what forwards to work, and a name brings one back" {

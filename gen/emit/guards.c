@@ -75,8 +75,9 @@ static json_t *put_value(json_t *list, const struct expression *expression, cons
 }
 
 /* What the body cannot change is read on entry, where the parameters are still the caller's. */
-static void put_outcome(json_t *values, const struct expressions *expressions)
+static void put_outcome(json_t *values, const struct site *site)
 {
+    const struct expressions *expressions = site->expressions;
     json_t *early = put_array(values, "early"), *late = put_array(values, "late");
     const struct expression *when = expressions->when;
     bool late_when = when && when->probe.reads_memory;
@@ -90,6 +91,14 @@ static void put_outcome(json_t *values, const struct expressions *expressions)
         put_bytes(values, late_when ? "late_each" : "early_each", when->probe.code);
     else if (when)
         put_bytes(values, late_when ? "late_when" : "early_when", when->probe.code);
+    strings copies = {0};
+    const struct expression *all[] = {expressions->begin, expressions->bytes, when};
+    each (parameter, site->function->signature.parameters)
+        for (size_t i = 0; i < COUNT(all) && parameter->is_scalar && *parameter->name; i++)
+            if (all[i] && all[i]->probe.reads_memory &&
+                mentions(all[i]->probe.code, parameter->name) && !contains(copies, parameter->name))
+                push(&copies, parameter->name);
+    put_byte_list(values, "copies", copies);
     put_flag(values, "later", late_when || json_array_size(late));
 }
 
@@ -111,7 +120,6 @@ static void put_guard_expressions(json_t *values, const struct plan *plan,
     put_flag(values, "has_fields", expressions->fields.count);
     put_number(values, "has_ends", expressions->ends.count > 0);
     put_flag(values, "has_spans", expressions->begin || expressions->ends.count);
-    put_outcome(values, expressions);
 }
 
 static const char *guarded(const struct body *body, const char *code)
@@ -139,6 +147,7 @@ static void guard_body(struct guarded_file *file, const struct plan *plan, const
         put_number(values, "level", site->settings.level);
         put_bytes(values, "site", literal);
         put_guard_expressions(values, plan, site->expressions);
+        put_outcome(values, site);
         code = fill_line("overlay/guard", values);
         file->has_expressions = true;
     }
@@ -181,6 +190,7 @@ struct map emit_guards(const struct plan *plan)
         void **slot = map_slot(&files, body->source->real_path);
         struct guarded_file *file = *slot = *slot ? *slot : NEW(struct guarded_file);
         file->text = body->source->text;
+        file->calls_setjmp |= body->calls_setjmp;
         file->has_constexpr |= body->is_constexpr;
         if (!site->reason)
             guard_body(file, plan, site);

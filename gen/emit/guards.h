@@ -9,7 +9,7 @@
 struct guarded_file {
     buffer text; /* as it was parsed */
     edits edits;
-    bool has_expressions, has_constexpr;
+    bool has_expressions, has_constexpr, calls_setjmp;
 };
 
 /* From real paths to their struct guarded_file. */

@@ -71,34 +71,45 @@ static const char *follow(struct mirror *mirror, const char *path)
     return real ? real : here;
 }
 
-static void add_file(void *data, const char *path);
-
-/* In every branch of every #if, since the program's macros need not be the parse's. */
-static void add_neighbours(struct mirror *mirror, const char *path, const char *text)
+/* In every branch of every #if, since the program's macros need not be the parse's. A name may also
+ * be a macro's value. */
+static strings neighbours_of(const char *path, const char *text)
 {
-    for (const char *at = text; (at = strstr(at, "include"));) {
-        at += strlen("include");
-        at += strspn(at, " \t(");
-        size_t length = *at == '"' ? strcspn(at + 1, "\"\r\n") : 0;
-        if (!length || at[1] == '/')
+    strings found = {0};
+    for (const char *at = text; (at = strchr(at, '#'));) {
+        at += 1 + strspn(at + 1, " \t");
+        const char *quote = at + strcspn(at, "\"\r\n");
+        size_t length = *quote == '"' ? strcspn(quote + 1, "\"\r\n") : 0;
+        if (!length || quote[1] == '/')
             continue;
-        const char *neighbour = path_from(directory_of(path), copy_bytes(at + 1, length));
-        if (is_file(neighbour))
-            add_file(mirror, neighbour);
+        const char *neighbour = path_from(directory_of(path), copy_bytes(quote + 1, length));
+        if ((starts_with(at, "include") || is_header_name(neighbour)) && is_file(neighbour))
+            push(&found, neighbour);
     }
+    return found;
 }
 
 static void add_file(void *data, const char *path)
 {
     struct mirror *mirror = data;
+    buffer text = {0};
     size_t known = mirror->copies.count;
-    const char *real = follow(mirror, absolute_path(path));
-    struct copy *copy = new_copy(mirror, real);
-    if (copy && !read_file(real, &copy->text))
+    const struct copy *earlier =
+        real_path(path) ? map_get(&mirror->by_path, real_path(path)) : NULL;
+    if (earlier)
+        text = earlier->text;
+    else if (!read_file(path, &text))
         error("cannot read '%s' for the overlay: %s", path, strerror(errno));
-    copy = map_get(&mirror->by_path, real);
-    if (mirror->copies.count > known)
-        add_neighbours(mirror, absolute_path(path), text_of(copy->text));
+    if (!earlier && !is_source_name(path) && has_include_next(text_of(text)))
+        return;
+    struct copy *copy = new_copy(mirror, follow(mirror, absolute_path(path)));
+    if (copy)
+        copy->text = text;
+    strings neighbours = mirror->copies.count > known
+                             ? neighbours_of(absolute_path(path), text_of(text))
+                             : (strings){0};
+    each (neighbour, neighbours)
+        add_file(mirror, *neighbour);
 }
 
 static bool has_copy(const struct mirror *mirror, const struct source *source)
@@ -120,23 +131,56 @@ static void add_includers(struct mirror *mirror, const struct unit *unit)
     }
 }
 
-static bool quotes(const char *path, const char *name)
-{
-    buffer text;
-    return read_file(path, &text) && strstr(text_of(text), format("\"%s\"", name));
-}
+struct candidate {
+    const char *path;
+    strings neighbours;
+};
 
-/* No flag can take such a source to the copy of its header. */
-static void add_sources_beside(struct mirror *mirror, const struct source *input)
+typedef LIST(struct candidate) candidates;
+
+static void find_candidates(candidates *list, const char *directory, int depth)
 {
-    const char *directory = directory_of(input->path);
     strings names = list_directory(directory);
     each (name, names) {
         const char *path = path_from(directory, *name);
-        if (is_source_name(path) && !strstr(*name, ".nvgen.") &&
-            quotes(path, base_name(input->path)))
-            push(&mirror->beside, path);
+        buffer text;
+        if (**name != '.' && depth && is_directory(path) && !is_output(path))
+            find_candidates(list, path, depth - 1);
+        else if (**name != '.' && *extension_of(path) && may_be_included(path) &&
+                 read_file(path, &text))
+            push(list, {path, neighbours_of(path, text_of(text))});
     }
+}
+
+/* Files near a FILE that the parse did not see would take a program back to the originals. */
+static void add_unseen_includers(struct mirror *mirror, const struct unit *unit)
+{
+    candidates list = {0};
+    struct map directories = {0};
+    each (input, unit->inputs) {
+        const char *directory = directory_of((*input)->path);
+        if (!is_source_name((*input)->path) && map_add(&directories, directory))
+            find_candidates(&list, directory, !ends_with(directory, "/usr/include"));
+    }
+    for (size_t known = 0; known < mirror->copies.count;) {
+        known = mirror->copies.count;
+        each (candidate, list)
+            each (neighbour, candidate->neighbours) {
+                if (!candidate->path || !map_get(&mirror->by_path, real_path(*neighbour)))
+                    continue;
+                add_file(mirror, candidate->path);
+                if (is_source_name(candidate->path))
+                    push(&mirror->beside, candidate->path);
+                candidate->path = NULL;
+            }
+    }
+}
+
+void keep_directory(struct mirror *mirror, const char *real)
+{
+    struct copy *copy = new_copy(mirror, path_from(real, ".nvgen-directory"));
+    if (copy)
+        copy->is_placeholder = true;
 }
 
 struct mirror make_mirror(const struct plan *plan, const struct map *guarded)
@@ -148,11 +192,7 @@ struct mirror make_mirror(const struct plan *plan, const struct map *guarded)
     each (source, unit->sources)
         if ((*source)->in_scope || map_get(guarded, (*source)->real_path))
             add_file(&mirror, (*source)->path);
-    each (input, unit->inputs)
-        if (!is_source_name((*input)->path))
-            add_sources_beside(&mirror, *input);
-    each (path, mirror.beside)
-        add_file(&mirror, *path);
+    add_unseen_includers(&mirror, unit);
     add_includers(&mirror, unit);
 
     each (inclusion, unit->inclusions) {

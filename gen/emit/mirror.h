@@ -11,18 +11,21 @@ struct copy {
     const char *path; /* the original's, absolute, and with no link above it */
     const char *link; /* the real path that it leads to, if it is a link */
     buffer text;
-    bool includes_copies;
+    bool includes_copies, is_placeholder;
 };
 
 struct mirror {
     LIST(struct copy *) copies;
     struct map by_path;
-    strings beside;      /* the sources that include a FILE from its own directory */
+    strings beside; /* the sources that include an original by a path from their own directory */
     strings directories; /* a file that is added to one of these belongs in the overlay */
 };
 
 /* `guarded` is a set of real paths. */
 struct mirror make_mirror(const struct plan *plan, const struct map *guarded);
+
+/* Makes sure that the overlay has this directory, if only an empty one. */
+void keep_directory(struct mirror *mirror, const char *real);
 
 /* Calls `found` for each source and header under a root, and gives the directories it went through.
  */

@@ -52,6 +52,7 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
                           (copy->includes_copies && plan_has_expressions(overlay->plan))
                       ? "nvgen_guard_call.h"
                       : "nvgen_guard.h");
+    put_flag(values, "setjmp", file && file->calls_setjmp);
     put_flag(values, "constexpr", file && file->has_constexpr);
     put_flag(values, "system", directory && directory->is_system && !is_source_name(copy->path));
     put_bytes(values, "name", original_name(overlay, copy));
@@ -60,6 +61,8 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
     buffer text = file ? apply_edits(file->text, file->edits) : copy->text;
     const char *start = without_byte_order_mark(text_of(text));
     append_bytes(&out, start, text.count - (size_t)(start - text_of(text)));
+    if (file && file->calls_setjmp)
+        append(&out, "\n#pragma GCC diagnostic pop\n");
     return out;
 }
 
@@ -110,7 +113,7 @@ static void stage_copy(const struct overlay *overlay, const struct copy *copy)
               "with -o, or remove this one",
               other, overlay->directory, copy->path);
     if (!other)
-        stage_write(name, text_of_copy(overlay, copy));
+        stage_write(name, copy->is_placeholder ? copy->text : text_of_copy(overlay, copy));
 }
 
 /* Where a build puts its own files, a directory changes all the time. */
@@ -136,7 +139,7 @@ static void warn_of_sources_beside(const struct overlay *overlay)
     each (path, overlay->mirror.beside)
         if (map_add(&told, real_path(*path)))
             note_at((struct place){.file = *path},
-                    "this gets the original of the header beside it, whatever the flags; compile "
+                    "this includes an original by its quoted path, whatever the flags; compile "
                     "its copy, %s",
                     copy_path(overlay->directory, real_path(*path)));
 }
@@ -155,7 +158,7 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
         stage_copy(&overlay, *copy);
         push(&list, map_get(&overlay.guarded, (*copy)->path) ? '+' : '-');
         append_bytes(&list, (*copy)->path, strlen((*copy)->path) + 1);
-        if (!(*copy)->link)
+        if (!(*copy)->link && !(*copy)->is_placeholder)
             push(&request->inputs, (*copy)->path);
     }
     strings earlier = read_list(&overlay, plan->name);
@@ -166,8 +169,12 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
     depend_on_directories(&overlay, &request->inputs);
 
     strings flags = {0};
-    each (directory, overlay.search)
-        push(&flags, format("%s%s", directory->only_quoted ? "-iquote" : "-I",
-                            copy_path(absolute_path(request->directory), directory->real)));
+    each (directory, overlay.search) {
+        const char *flag = directory->only_quoted ? "-iquote" : "-I";
+        push(&flags,
+             format("%s%s", flag, copy_path(absolute_path(request->directory), directory->real)));
+        if (directory->is_named)
+            push(&flags, format("%s%s", flag, absolute_path(directory->given)));
+    }
     return flags;
 }

@@ -4,35 +4,43 @@
 #include "toolchain/compiler.h"
 
 struct search {
-    const struct mirror *mirror;
+    struct mirror *mirror;
     include_directories list;
     struct map seen;
 };
 
-static bool is_standard(const char *real)
+static const char *const standard[] = {"/usr/local/include", "/usr/include"};
+
+static bool is_in_standard(const char *real)
 {
-    return equal(real, "/usr/include") || equal(real, "/usr/local/include");
+    return is_under(format("%s/", real), standard[0]) || is_under(format("%s/", real), standard[1]);
 }
 
-static void add(struct search *search, const char *given, bool is_system, bool only_quoted)
+/* Each named one has a copy, since another library's overlay in the same output may fill it. */
+static void add(struct search *search, struct include_directory directory)
 {
-    const char *real = real_path(given);
-    if (!real || !map_add(&search->seen, format("%d%s", only_quoted, real)))
+    const char *real = directory.real = real_path(directory.given);
+    if (!real || !map_add(&search->seen, format("%d%s", directory.only_quoted, real)))
         return;
+    if (equal(real, standard[0]) || equal(real, standard[1]))
+        directory = (struct include_directory){directory.given, real, .is_system = true};
+    bool holds_originals = false;
     each (copy, search->mirror->copies)
-        if (is_under((*copy)->path, real)) {
-            push(&search->list, {given, real, is_system || is_standard(real), only_quoted});
-            return;
-        }
+        holds_originals |= is_under((*copy)->path, real) && !(*copy)->is_placeholder;
+    if (!holds_originals && directory.is_named)
+        keep_directory(search->mirror, real);
+    if (holds_originals || directory.is_named)
+        push(&search->list, directory);
 }
 
 static void add_flags(struct search *search, strings flags, const char *name)
 {
+    bool is_named = equal(name, "-I") || equal(name, "-iquote");
     for (const char *const *word = flags.items; word && *word; word++) {
         struct flag flag;
         if (read_preprocessor_flag(&word, &flag) && flag.value && equal(flag.name, name))
-            add(search, flag.value, !equal(name, "-I") && !equal(name, "-iquote"),
-                equal(name, "-iquote"));
+            add(search, (struct include_directory){flag.value, NULL, !is_named,
+                                                   equal(name, "-iquote"), is_named});
     }
 }
 
@@ -76,15 +84,18 @@ static void guess(struct search *search, const struct plan *plan, const struct s
     for (const char *real = directory_of(input->real_path); strlen(real) > 1;
          real = directory_of(real), directory = directory_of(directory)) {
         const char *same = real_path(directory);
-        if (!would_hide(search, plan->unit, real))
-            add(search, same && equal(same, real) ? directory : real, false, false);
-        if (strlen(real) < strlen(top))
+        bool is_system = is_in_standard(real);
+        bool is_library_own = is_system && equal(real, directory_of(input->real_path)) &&
+                              is_in_standard(directory_of(real));
+        if (!is_library_own && !would_hide(search, plan->unit, real))
+            add(search, (struct include_directory){same && equal(same, real) ? directory : real,
+                                                   .is_system = is_system});
+        if (strlen(real) < strlen(top) || (is_system && !is_in_standard(directory_of(real))))
             break;
     }
 }
 
-include_directories find_search_path(const struct plan *plan, const struct mirror *mirror,
-                                     strings flags)
+include_directories find_search_path(const struct plan *plan, struct mirror *mirror, strings flags)
 {
     struct search search = {.mirror = mirror};
     add_flags(&search, flags, "-iquote");
@@ -92,7 +103,7 @@ include_directories find_search_path(const struct plan *plan, const struct mirro
     add_flags(&search, flags, "-isystem");
     each (inclusion, plan->unit->inclusions)
         if (inclusion->directory && map_get(&mirror->by_path, inclusion->to->real_path))
-            add(&search, inclusion->directory, true, false);
+            add(&search, (struct include_directory){inclusion->directory, .is_system = true});
     add_flags(&search, flags, "-idirafter");
     include_directories known = search.list;
     each (input, plan->unit->inputs)

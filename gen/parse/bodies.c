@@ -28,13 +28,20 @@ static const char *skip_comments(const char *at)
     }
 }
 
-/* Local labels and some pragmas must be the first thing in their block. */
-static bool takes_nothing_before(const char *at)
+/* Local labels and some pragmas must be the first thing in their block. A pragma may hide behind an
+ * #if or a macro, so whatever is not the first statement may be one. */
+static bool takes_nothing_before(struct parser *parser, const struct file *file, CXCursor compound,
+                                 unsigned start)
 {
-    at = skip_comments(at);
-    if (*at == '#')
-        return is_word_at(at + 1 + strspn(at + 1, " \t"), "pragma");
-    return is_word_at(at, "__label__") || is_word_at(at, "_Pragma");
+    const char *text = text_of(file->source.text), *at = skip_comments(text + start);
+    if (*at == '#') {
+        at += 1 + strspn(at + 1, " \t");
+        return !starts_with(at, "el") && !starts_with(at, "endif");
+    }
+    cursors statements = children_of(compound);
+    return is_word_at(at, "__label__") ||
+           (statements.count &&
+            extent_in(parser, file, statements.items[0]).start > (size_t)(at - text));
 }
 
 bool read_block(struct parser *parser, const struct file *file, CXCursor compound,
@@ -44,7 +51,8 @@ bool read_block(struct parser *parser, const struct file *file, CXCursor compoun
     const char *text = text_of(file->source.text);
     if (!extent.end || text[extent.start] != '{')
         return false;
-    bool wraps = text[extent.end - 1] == '}' && takes_nothing_before(text + extent.start + 1);
+    bool wraps = text[extent.end - 1] == '}' &&
+                 takes_nothing_before(parser, file, compound, extent.start + 1);
     *block = wraps ? (struct block){extent.start, extent.end} : (struct block){extent.start + 1, 0};
     return true;
 }
@@ -113,17 +121,32 @@ static bool has_error(const struct file *file, struct extent extent)
     return false;
 }
 
+static bool is_scalar(CXType type)
+{
+    return type.kind == CXType_Pointer || type.kind == CXType_Enum ||
+           (type.kind >= CXType_Bool && type.kind <= CXType_LongDouble);
+}
+
 static void read_parameters(struct parser *parser, const struct file *file,
                             const struct entity *entity)
 {
-    cursors defined = parameters_of(entity->definition), declared = parameters_of(entity->shown);
+    /* An annotation may be the template's, with its names. */
+    CXCursor template = clang_getSpecializedCursorTemplate(entity->first);
+    cursors defined = parameters_of(entity->definition);
+    cursors declared = parameters_of(
+        entity->function->template && !entity->function->annotations.count ? template
+                                                                           : entity->shown);
     struct signature *signature = &entity->function->signature;
     *signature = (struct signature){0};
     for (size_t i = 0; i < defined.count; i++) {
         CXCursor cursor = defined.items[i];
+        CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
         struct parameter parameter = {
             .name = name_of(cursor),
             .source_name = i < declared.count ? name_of(declared.items[i]) : "",
+            .is_scalar = is_scalar(type),
+            .is_reference =
+                type.kind == CXType_LValueReference || type.kind == CXType_RValueReference,
             .is_pack = ends_with(take(clang_getTypeSpelling(clang_getCursorType(cursor))), "...")};
         if (!*parameter.source_name)
             parameter.source_name = parameter.name;
@@ -145,7 +168,7 @@ static const char *obstacle_in(struct parser *parser, const struct file *file, C
     if (statement.kind == CXCursor_CXXTryStmt
             ? !read_try_block(parser, file, definition, statement, &body->block)
             : !read_block(parser, file, statement, &body->block))
-        return "macro: its body comes from one";
+        return "macro: its opening brace comes from one";
     const char *head = printed_head(definition);
     body->is_constexpr = prints_attribute(head, "constexpr");
     if (prints_attribute(head, "consteval"))
@@ -154,6 +177,12 @@ static const char *obstacle_in(struct parser *parser, const struct file *file, C
         return "constexpr: it takes a guard only from C++20 on; pass -std=c++20";
     if (prints_attribute(head, "__attribute__((naked))") || strstr(head, "[[gnu::naked]]"))
         return "naked: it has no frame for a guard";
+    const char *target = strstr(head, "target(\"");
+    if (target &&
+        (strstr(target, "general-regs-only") || strstr(target, "no-") || strstr(target, "arch=")))
+        return "target attribute: gcc cannot inline a guard into it";
+    if (file->includes_next)
+        return "#include_next: in a copy of its file, that would find the original";
     if (must_call_last(definition, statement))
         return "musttail: nothing may follow its last call";
     return NULL;
@@ -176,8 +205,10 @@ void read_body(struct parser *parser, struct entity *entity)
     if (!file || clang_CXXMethod_isDefaulted(entity->last))
         return;
 
-    if (!file->source.text.items)
+    if (!file->source.text.items) {
         append_bytes(&file->source.text, file->text, file->size);
+        file->includes_next = has_include_next(file->source.text.items);
+    }
     struct body *body = function->body = NEW(struct body);
     *body = (struct body){.unit = parser->unit,
                           .source = &file->source,
@@ -185,6 +216,7 @@ void read_body(struct parser *parser, struct entity *entity)
                           .offset = offset};
     body->obstacle = function->bodiless ? function->bodiless
                                         : obstacle_in(parser, file, definition, statement, body);
+    body->end = extent_in(parser, file, statement).end;
     entity->has_error = has_error(file, extent_in(parser, file, statement));
     clang_visitChildren(statement, find_setjmp, &body->calls_setjmp);
     read_parameters(parser, file, entity);

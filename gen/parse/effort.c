@@ -48,7 +48,7 @@ static const char standard_helpers[] =
     "make_pair "
     "make_tuple tie operator= min max abs fabs sqrt sqrtf fabsf floor ceil fmin fmax fma isnan "
     "isinf "
-    "isfinite epsilon lowest infinity real imag conj load store __errno_location ";
+    "isfinite epsilon lowest infinity real imag conj __errno_location ";
 
 static bool is_among(const char *list, const char *name)
 {
@@ -202,7 +202,8 @@ static bool is_assertion(struct parser *parser, CXCursor cursor, CXCursor parent
             : NULL;
     while (file && is_name_byte(file->text[offset + length]))
         length++;
-    return length && strcasestr(copy_bytes(file->text + offset, length), "assert");
+    const char *word = length ? copy_bytes(file->text + offset, length) : "";
+    return strcasestr(word, "assert") && cursor.kind != CXCursor_CallExpr;
 }
 
 /* False if the call only reports a failure, and its arguments do not count either. */
@@ -220,7 +221,7 @@ static bool note_call(struct graph *graph, CXCursor call)
     if (never_returns(callee))
         return false;
     CXCursor definition = clang_getCursorDefinition(callee);
-    if (is_among(accessors, name) || (is_cheap_elsewhere(name) && !is_own(graph->parser, callee)) ||
+    if ((is_cheap_elsewhere(name) && !is_own(graph->parser, callee)) ||
         clang_CXXMethod_isDefaulted(callee) || clang_CXXConstructor_isCopyConstructor(callee) ||
         clang_CXXConstructor_isMoveConstructor(callee))
         return true;
@@ -310,6 +311,8 @@ static bool is_accessor(CXCursor function)
         word--;
     bool whole = is_among(accessors, name);
     *word = (char)tolower((unsigned char)*word);
+    if (clang_getCursorResultType(function).kind == CXType_Void)
+        return false;
     return whole ||
            (is_among(" size stride length rows cols ", word) && !parameters_of(function).count);
 }

@@ -23,7 +23,7 @@ struct file {
     CXFile handle;
     const char *text;
     size_t size;
-    bool mentions_nvgen;
+    bool mentions_nvgen, includes_next;
     LIST(struct target) targets;
     annotations phases;
     LIST(unsigned) error_offsets;

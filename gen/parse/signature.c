@@ -163,7 +163,10 @@ static void add_parameter(const struct parser *parser, struct signature *signatu
         name = equal(name, "this") ? "nvgen_this_object"
                                    : format("nvgen_argument%zu", signature->parameters.count + 1);
     const char *declaration = format("%s%s%s", type, ends_with(type, "*") ? "" : " ", name);
-    push(&signature->parameters, {name, declaration, source_name, declaration, 0, false});
+    push(&signature->parameters, {.name = name,
+                                  .declaration = declaration,
+                                  .source_name = source_name,
+                                  .real_declaration = declaration});
 }
 
 /* libclang has no query for these, but prints them. A parameter's own are inside parentheses. */

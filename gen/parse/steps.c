@@ -82,6 +82,9 @@ static const char *place_step(struct search *search, CXCursor body, struct block
     const CXCursor *compound = &search->path.items[search->path.count - 1];
     if (compound->kind != CXCursor_CompoundStmt)
         return "a phase stands between the statements of a block; add braces, or move it";
+    if (compound > search->path.items && compound[-1].kind == CXCursor_StmtExpr)
+        return "a phase would change the value of a statement expression; give it braces of its "
+               "own";
     each (outer, search->path)
         if (outer->kind == CXCursor_LambdaExpr &&
             statement_of(*outer).kind != CXCursor_CompoundStmt)

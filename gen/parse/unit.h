@@ -19,6 +19,18 @@ struct source {
     buffer text;   /* if it has a body, for an overlay */
 };
 
+static inline bool has_include_next(const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "include_next")); at++) {
+        const char *before = at;
+        while (before > text && (before[-1] == ' ' || before[-1] == '\t'))
+            before--;
+        if (before > text && before[-1] == '#')
+            return true;
+    }
+    return false;
+}
+
 /* An #include. `from` is null for a FILE's, and `directory` where the file was found beside `from`.
  */
 struct inclusion {
@@ -68,6 +80,8 @@ struct parameter {
     const char *real_declaration; /* for expressions: with its own type, where that can be named */
     unsigned unnamed_at;          /* where a body's parameter would have its name, if it has none */
     bool is_pack;
+    bool is_scalar; /* a number or a pointer, by value */
+    bool is_reference;
 };
 
 /* How a wrapper declares the function. */
@@ -102,7 +116,7 @@ struct body {
     const struct unit *unit; /* the parse that saw it */
     const struct source *source;
     struct place place;
-    unsigned offset;
+    unsigned offset, end;
     struct block block;
     const char *obstacle; /* why it takes no guard, or null */
     bool is_trivial, is_constexpr, calls_setjmp;

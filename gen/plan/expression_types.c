@@ -58,15 +58,52 @@ static void check_symbols(const struct plan *plan, probes list)
     }
 }
 
-/* C has no way to run an expression when a body returns. */
+/* By its text: in a template the types do not tell. */
+static bool changes(const char *body, const char *name)
+{
+    static const char *const before[] = {"move(", ">(", "swap(", "exchange(", "++", "--"};
+    static const char *const after[] = {
+        "++", "--", "+=", "-=", "*=", "/=", ".reset(", ".release(", ".clear(", ".swap("};
+    const char *code = join(split(body, " \t\r\n"), "");
+    for (size_t i = 0; i < COUNT(before); i++)
+        if (strstr(code, format("%s%s%s", before[i], name, ends_with(before[i], "(") ? ")" : "")))
+            return true;
+    for (const char *at = code; (at = strstr(at, name)); at++) {
+        const char *rest = at + strlen(name);
+        if (at > code && (is_name_byte(at[-1]) || strchr(".>", at[-1])))
+            continue;
+        for (size_t i = 0; i < COUNT(after); i++)
+            if (starts_with(rest, after[i]))
+                return true;
+        if (*rest == '=' && rest[1] != '=' && at[-1] != '*')
+            return true;
+    }
+    return false;
+}
+
+/* What reads memory runs as the body returns. C has no way to do that, and only scalars can be kept
+ * as the caller gave them. */
 static void require_early(const struct expression *expression)
 {
-    const struct body *body = expression ? expression->probe.function->body : NULL;
-    if (body && body->unit->language == LANGUAGE_C && expression->probe.reads_memory)
+    const struct function *function = expression ? expression->probe.function : NULL;
+    if (!function || !function->body || !expression->probe.reads_memory)
+        return;
+    const struct body *body = function->body;
+    if (body->unit->language == LANGUAGE_C)
         error_at(expression->probe.place,
                  "in C, a guard cannot read memory or call a function after the body of '%s'; use "
                  "its parameters alone, or --mode link",
-                 expression->probe.function->qualified_name);
+                 function->qualified_name);
+    each (parameter, function->signature.parameters)
+        if (!parameter->is_scalar && !parameter->is_reference && *parameter->name && body->end &&
+            mentions(expression->probe.code, parameter->name) &&
+            changes(
+                copy_bytes(text_of(body->source->text) + body->offset, body->end - body->offset),
+                parameter->name))
+            error_at(expression->probe.place,
+                     "this is read after the body of '%s', which changes '%s' or moves from it; "
+                     "use what the body leaves behind",
+                     function->qualified_name, parameter->source_name);
 }
 
 void check_expressions(const struct plan *plan, probes list)

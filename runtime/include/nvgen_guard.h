@@ -79,8 +79,8 @@ NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word token);
 
 #ifdef NVGEN_CLOBBERS
 #define NVGEN_PRESERVING(function, answer, argument)                                               \
-    __asm__ __volatile__("lea -128(%%rsp), %%rsp\n\tpushq %1\n\tcall *" function                   \
-                         "@GOTPCREL(%%rip)\n\tpopq %0\n\tlea 128(%%rsp), %%rsp"                    \
+    __asm__ __volatile__(NVGEN_MOVE_STACK("-128") "push{q} %1\n\t" NVGEN_CALL(                     \
+                             function) "pop{q} %0\n\t" NVGEN_MOVE_STACK("+128")                    \
                          : "=r"(answer)                                                            \
                          : "r"(argument)                                                           \
                          : NVGEN_CLOBBERS)

@@ -122,7 +122,7 @@ template <class nvgen_function> struct nvgen_spans_guard {
 #define NVGEN_BODY_WITH(...)                                                                       \
     NVGEN_HOLD(nvgen_body, 0) NVGEN_EVALUATE(nvgen_body.nvgen_token, __VA_ARGS__)
 #define NVGEN_NOTHING_LATER nvgen_nothing_later nvgen_later;
-#define NVGEN_LATER(...) auto nvgen_later = [&] { __VA_ARGS__ };
+#define NVGEN_LATER(...) auto nvgen_later = __VA_ARGS__;
 #define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
     struct nvgen_outcome nvgen_outcome;                                                            \
     later nvgen_spans_guard<__typeof__(nvgen_later)> nvgen_spans = {0, &nvgen_outcome,             \
@@ -165,6 +165,9 @@ template <> struct nvgen_if_integer<true> {
 
 template <class nvgen_any> struct nvgen_is_integer {
     enum { nvgen_yes = __is_enum(nvgen_any) };
+};
+template <class nvgen_any>
+struct nvgen_is_integer<volatile nvgen_any> : nvgen_is_integer<nvgen_any> {
 };
 #define NVGEN_IS_INTEGER(type)                                                                     \
     template <> struct nvgen_is_integer<type> {                                                    \

@@ -62,6 +62,10 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 #define NVGEN_READ(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 
 #if defined(__x86_64__) && defined(__LP64__) && defined(__SSE2__) && !defined(NVGEN_PORTABLE)
+/* In both of the assembler's dialects. */
+#define NVGEN_MOVE_STACK(by) "lea {" by "(%%rsp), %%rsp|rsp, [rsp" by "]}\n\t"
+#define NVGEN_CALL(function)                                                                       \
+    "call {*" function "@GOTPCREL(%%rip)|QWORD PTR [rip + " function "@GOTPCREL]}\n\t"
 #define NVGEN_CLOBBERS                                                                             \
     "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",        \
         "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)",      \
@@ -75,14 +79,15 @@ NVGEN_EVERYWHERE NVGEN_INLINE nvgen_word nvgen_ask(int what, const char *lib, co
 #ifdef NVGEN_CLOBBERS
     /* Around a C call the compiler would spill the function's arguments, even while all is off.
      * This one keeps the general registers. The request goes on the stack, below the red zone. */
-    __asm__ __volatile__("lea -128(%%rsp), %%rsp\n\t"
-                         "pushq %4\n\tpushq %3\n\tpushq %2\n\tpushq %1\n\tpushq %5\n\t"
-                         "call *nvgen_request_preserving@GOTPCREL(%%rip)\n\t"
-                         "popq %0\n\t"
-                         "lea 160(%%rsp), %%rsp"
-                         : "=r"(answer)
-                         : "r"(lib), "r"(name), "r"(function), "re"(id), "re"(answer)
-                         : NVGEN_CLOBBERS);
+    __asm__ __volatile__(
+        NVGEN_MOVE_STACK(
+            "-128") "push{q} %4\n\tpush{q} %3\n\tpush{q} %2\n\tpush{q} %1\n\tpush{q} "
+                    "%5\n\t" NVGEN_CALL("nvgen_request_preserving") "pop{q} "
+                                                                    "%0\n\t" NVGEN_MOVE_STACK("+16"
+                                                                                              "0")
+        : "=r"(answer)
+        : "r"(lib), "r"(name), "r"(function), "re"(id), "re"(answer)
+        : NVGEN_CLOBBERS);
     return answer;
 #else
     struct nvgen_request request = {answer, lib, name, function, id};

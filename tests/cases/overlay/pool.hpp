@@ -18,7 +18,7 @@ public:
     // nvgen: begin=block(*out) bytes=size when="size > 0"
     void take(T **out, int size)
     {
-        *out = &cells[0];
+        *out++ = &cells[0];
         while (size > 0)
             size--;
     }

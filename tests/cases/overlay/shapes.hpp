@@ -11,6 +11,9 @@ inline namespace v1
 template <class T> T twice(T value);
 template <class T> T twice(T other)
 {
+#ifdef __clang__
+#pragma clang fp contract(off)
+#endif
     return other + other;
 }
 template <> inline char twice(char value)
