@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # The examples, and the commands in the README and the manual.
-# shellcheck disable=SC2154,SC2016
+# shellcheck disable=SC2154,SC2016,SC2086
 
 load support/common
 
@@ -46,6 +46,19 @@ use_example() {
     same "$(nvgen run -- ./app)" "$(make -s -B NVGEN=0 && ./app)"
     same "$(nvgen report --format json | jq -r '.tree[] | .label, (.children[] | " " + .label, "  " + .children[].label)' | LC_ALL=C sort | sed 's/Tree::KdTree:://' | paste -sd,)" \
         "  KdTree::build::split,  within::search::leaves, KdTree::build, KdTree::index, within::search, within::sort,KdTree,within"
+}
+
+@test "ranks: the slow one shows, with the launcher around nvgen or inside it" {
+    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
+    use_example ranks
+    make
+    launch=(mpirun --oversubscribe -n 4)
+    for command in "${launch[*]} nvgen run --rules mpi --" "nvgen run --rules mpi -- ${launch[*]}"; do
+        run -0 --separate-stderr $command ./app
+        same "$(grep -c imbalance <<<"$stderr") $(grep -c ' ranges in ' <<<"$stderr")" "2 1"
+        same "$(report '[.ranks, .processes, (.ranges[] | select(.label == "Heat::smooth") | .calls, .max_rank, .imbalance > 0.3)]')" '[4,4,40,2,true]'
+        same "$(report '.memory[0] | [.label, .peak_bytes, .rank]') $(calls MPI::Allreduce)" '["Heat::cells",6400000,2] 40'
+    done
 }
 
 @test "ship: a C program and Python get ranges with no step of theirs" {

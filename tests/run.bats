@@ -4,10 +4,6 @@
 
 load support/common
 
-report() {
-    nvgen report --format json "${2:-nvgen.trace}" | jq -c "$1"
-}
-
 TREE='def show: map("\(.label)*\(.calls)(\(.children | show))") | sort | join(""); .tree | show'
 
 use_plain_geo() {

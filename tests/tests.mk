@@ -3,7 +3,7 @@
 TESTS ?= $(wildcard tests/*.bats)
 export NVGEN_BUILD := $(abspath $(BUILD))
 
-.PHONY: demo test test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
+.PHONY: demo picture test test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -28,7 +28,16 @@ bench: all ## measure what a call costs
 	@$(CC) $(RUNTIME_FLAGS) -O2 -shared -fPIC tests/bench/idle_tool.c -o $(BUILD)/bench/tool.so
 	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
+	@echo && tests/bench/recording.sh
 	@echo && tests/bench/compile.sh
+
+picture: all ## draw the README's picture of a report again
+	rm -rf $(BUILD)/picture && cp -r examples/ranks $(BUILD)/picture
+	cd $(BUILD)/picture && export PATH="$(NVGEN_BUILD)/bin:$$PATH" && $(MAKE) -s && \
+	    mpirun --oversubscribe --allow-run-as-root -n 4 nvgen run --rules mpi -- ./app && \
+	    nvgen report --format html -o report.html
+	chromium --headless --no-sandbox --hide-scrollbars --window-size=1200,760 \
+	    --screenshot=docs/report.png 'file://$(NVGEN_BUILD)/picture/report.html' 2>/dev/null
 
 test-support: all $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-O2 LDFLAGS=
@@ -61,7 +70,7 @@ check-types:
 	@$(MAKE) -s all BUILD=$(BUILD)/check/clang CC=clang CFLAGS='-O2 -Werror' >/dev/null
 
 tidy = @output=$$(clang-tidy --quiet $< -- $1 2>&1) || { printf '%s\n' "$$output"; false; }
-OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -isystem '$(NVTX_INCLUDE)' -w
+OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -I$(<D) -isystem '$(NVTX_INCLUDE)' -isystem /usr/include/eigen3 -w
 
 tidy/gen/%: gen/%
 	$(call tidy,$(GEN_FLAGS) $(PARSE_FLAGS))
@@ -71,6 +80,9 @@ tidy/runtime/%: runtime/%
 
 tidy/examples/curand/%: examples/curand/%
 	$(if $(wildcard $(NVTX_INCLUDE)/curand.h),$(call tidy,$(OTHER_FLAGS)),@echo 'skipped: $< needs the CUDA Toolkit')
+
+tidy/examples/ranks/%: examples/ranks/%
+	$(call tidy,$(OTHER_FLAGS) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi)))
 
 tidy/%.cpp: %.cpp
 	$(call tidy,-std=c++17 $(OTHER_FLAGS))

@@ -54,3 +54,14 @@ bool map_add(struct map *map, const char *key)
     *slot = (void *)key;
     return added;
 }
+
+const char *intern(const char *text)
+{
+    static struct map known;
+    char *kept = map_get(&known, text);
+    if (!kept) {
+        kept = copy(text);
+        *map_slot(&known, kept) = kept;
+    }
+    return kept;
+}

@@ -18,4 +18,7 @@ void **map_slot(struct map *map, const char *key);
 /* For a map used as a set: true if the key is new. */
 bool map_add(struct map *map, const char *key);
 
+/* A copy that lasts, and the same one for equal texts. */
+const char *intern(const char *text);
+
 #endif

@@ -181,6 +181,13 @@ static size_t utf8_length(const unsigned char *at)
     return length;
 }
 
+bool is_utf8(const char *text)
+{
+    while (*text && utf8_length((const unsigned char *)text))
+        text += utf8_length((const unsigned char *)text);
+    return !*text;
+}
+
 const char *as_utf8(const char *text)
 {
     buffer out = {0};

@@ -56,6 +56,8 @@ int index_of(const char *const *words, const char *word);
 /* "; did you mean 'x'?" where one of the null-ended words is close, else null. */
 const char *suggest(const char *const *words, const char *word);
 
+bool is_utf8(const char *text);
+
 /* The text itself if it is UTF-8. Other bytes are taken as Latin-1. */
 const char *as_utf8(const char *text);
 

@@ -47,6 +47,8 @@ static const struct option table[] = {
     {"--dep-target", WRITERS, VALUE, FIELD(depfile_target)},
     {"--quiet", PARSERS, SWITCH, FIELD(quiet)},
     {"--json", LISTER, SWITCH, FIELD(json)},
+    {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
+    {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
     {"--view", REPORTER, VALUE, FIELD(view)},
     {"--format", REPORTER, VALUE, FIELD(format)},
 };
@@ -195,7 +197,10 @@ static void read_word(struct options *options, const char *const **word)
         read_option(options, option, value, word);
     else
         unknown_option(options, **word);
-    for (; first <= *word && !(option && option->field == FIELD(output)); first++)
+    bool is_about_run =
+        option && (option->field == FIELD(output) || option->field == FIELD(quiet) ||
+                   option->field == FIELD(timeline));
+    for (; first <= *word && !is_about_run; first++)
         push(&options->arguments, *first);
 }
 

@@ -11,9 +11,9 @@ struct options {
     enum command command;
     enum mode mode;
     enum language language;
-    bool all, json, quiet;
+    bool all, json, quiet, timeline;
     const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
-    const char *view, *format;
+    const char *view, *format, *least_percent;
     strings files, roots, packages, users;
     strings library_names, library_files, library_directories;
     strings rules_names;
@@ -22,7 +22,7 @@ struct options {
     bool takes_file_lines; /* of rules that name no header */
     strings flags;         /* the compiler's */
     strings program;       /* run's COMMAND */
-    strings arguments;     /* as given, less COMMAND and -o: all that decides the wrappers */
+    strings arguments;     /* those that decide the wrappers, as given */
 };
 
 /* `words` follow the command's name and end in null. Ends the program on bad usage or --help. */

@@ -1,24 +1,58 @@
 /* nvgen report. */
+#include "base/files.h"
 #include "cli/commands.h"
 #include "report/directory.h"
 #include "report/formats.h"
 
 #include <errno.h>
+#include <stdlib.h>
+
+enum format { TEXT, JSON, CSV, CHROME, HTML };
+static const char *const formats[] = {"text", "json", "csv", "chrome", "html", NULL};
+
+static double read_percent(const char *text)
+{
+    char *end = NULL;
+    double percent = text ? strtod(text, &end) : -1;
+    if (text && (end == text || (*end && !equal(end, "%")) || !(percent >= 0 && percent <= 100)))
+        usage_error("report", "--min-percent takes a number from 0 to 100, not '%s'", text);
+    return percent;
+}
+
+static void require_timeline(const struct profile *profile, const char *trace)
+{
+    each (file, profile->files)
+        if (file->header.flags & TRACE_HAS_TIMELINE)
+            return;
+    if (profile->processes)
+        fatal("'%s' has no timeline; record it with 'nvgen run --timeline'", trace);
+}
+
+static FILE *open_output(const char *path, const char *trace)
+{
+    const char *real = real_path(path);
+    if (real && equal(directory_of(real), real_path(trace)) && is_trace_file(base_name(real)))
+        fatal("'%s' is part of the trace; choose another file with -o", path);
+    return fopen(path, "we");
+}
 
 int command_report(const struct options *options)
 {
-    static const char *const views[] = {"top-down", NULL};
-    static const char *const formats[] = {"text", "json", NULL};
-    static void (*const printers[])(FILE *, const struct profile *) = {print_text, print_json};
-    choose_value(COMMAND_REPORT, "--view", options->view ? options->view : *views, views);
-    int format = choose_value(COMMAND_REPORT, "--format",
-                              options->format ? options->format : *formats, formats);
+    static format_function *const printers[] = {print_text, print_json, print_csv, print_chrome,
+                                                print_html};
+    struct report report = {.least_percent = read_percent(options->least_percent)};
+    if (options->view)
+        report.view = (enum view)choose_value(COMMAND_REPORT, "--view", options->view, view_names);
+    int format =
+        options->format ? choose_value(COMMAND_REPORT, "--format", options->format, formats) : TEXT;
+    const char *trace = options->files.count ? options->files.items[0] : DEFAULT_TRACE;
+    report.profile = read_profile(trace);
+    if (format == CHROME)
+        require_timeline(report.profile, trace);
 
-    const struct profile *profile =
-        read_profile(options->files.count ? options->files.items[0] : DEFAULT_TRACE);
-    FILE *out = options->output ? fopen(options->output, "we") : stdout;
+    FILE *out = options->output ? open_output(options->output, trace) : stdout;
     if (out)
-        printers[format](out, profile);
+        printers[format](out, report);
     if (!out || (out != stdout && (ferror(out) | fclose(out))))
         error("cannot write '%s': %s", options->output, strerror(errno));
     return error_count() ? EXIT_BAD_INPUT : 0;

@@ -114,12 +114,15 @@ int command_run(const struct options *options)
     const char *trace = absolute_path(options->output ? options->output : DEFAULT_TRACE);
     setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
     struct launch launch = read_launch();
-    start_trace(trace, options->program, uses_cuda, launch);
+    start_trace(trace, (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
+    if (options->timeline)
+        setenv(TRACE_TIMELINE_VARIABLE, "1", true);
     setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
-    bool started;
-    int status = run_command(options->program, &started);
+    struct outcome outcome = run_command(options->program);
+    int status = outcome.status;
+    note_death(trace, outcome.pid, outcome.peak_rss_bytes);
     finish_trace(trace, launch);
-    if (!started || options->quiet || launch.rank != 0)
+    if (!outcome.started || options->quiet || launch.rank != 0)
         return status;
     if (!is_directory(trace)) {
         warning("the command removed the trace '%s'; choose another directory with -o", trace);
@@ -127,8 +130,8 @@ int command_run(const struct options *options)
     }
 
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
-    const struct profile *profile = read_profile(trace);
-    print_text(stderr, profile);
+    struct profile *profile = read_profile(trace);
+    print_text(stderr, (struct report){profile, VIEW_TOP_DOWN, -1});
     json_array_foreach (libraries, index, library)
         explain_gaps(library, profile);
     return status;

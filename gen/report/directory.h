@@ -7,15 +7,27 @@
 
 #define DEFAULT_TRACE "nvgen.trace"
 
+/* What trace.json says. */
+struct trace_index {
+    strings command;
+    size_t ranks; /* 0 unless the launcher stood around `run` */
+    bool uses_cuda;
+};
+
 /* Makes an empty trace, after moving an earlier one to DIRECTORY.old; or joins the one that another
  * rank of this job has made. Ends the program rather than touch anything that is not a trace. */
-void start_trace(const char *directory, strings command, bool uses_cuda, struct launch launch);
+void start_trace(const char *directory, struct trace_index index, struct launch launch);
+
+/* Gives the file of a command that did not reach its exit handlers its end and its peak. */
+void note_death(const char *directory, long pid, uint64_t peak_rss_bytes);
 
 /* Says that this rank's command has ended. Rank 0 then waits a while for the others. */
 void finish_trace(const char *directory, struct launch launch);
 
-/* The contents of trace.json. Ends the program if the directory is no trace, or a newer one. */
-json_t *open_trace(const char *directory);
+/* Ends the program if the directory is no trace, or a newer one. */
+struct trace_index open_trace(const char *directory);
+
+bool is_trace_file(const char *name);
 
 /* The paths of its processes' files. */
 strings trace_files(const char *directory);

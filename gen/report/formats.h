@@ -2,11 +2,15 @@
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
-#include "report/profile.h"
+#include "report/views.h"
 
-#include <stdio.h>
+struct report {
+    struct profile *profile;
+    enum view view;
+    double least_percent; /* text folds smaller rows; negative to have it chosen */
+};
 
-void print_text(FILE *out, const struct profile *profile);
-void print_json(FILE *out, const struct profile *profile);
+typedef void format_function(FILE *out, struct report report);
+format_function print_text, print_json, print_csv, print_chrome, print_html;
 
 #endif

@@ -11,25 +11,37 @@ static const char *key_of(const char *kind, const char *domain, const char *labe
     return format("%s %zu %s%s", kind, strlen(domain), domain, label);
 }
 
+/* A key takes memory only if it is new: each rank asks for the same ones again. */
+static void **slot_of(struct map *map, const void *first, const void *second, int third)
+{
+    char key[48];
+    snprintf(key, sizeof key, "%p %p %d", first, second, third);
+    return map_slot(map, map_get(map, key) ? key : copy(key));
+}
+
+struct node *child_for(struct profile *profile, struct node *parent, struct range *range)
+{
+    void **slot = slot_of(&profile->nodes_by_key, parent, range, 0);
+    struct node *node = *slot;
+    if (!node) {
+        node = *slot = NEW(struct node);
+        *node = (struct node){range, parent, .depth = parent->range ? parent->depth + 1 : 0};
+        push(&parent->children, node);
+    }
+    return node;
+}
+
+/* Its texts are interned. */
 struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted)
 {
-    void **slot = map_slot(&profile->ranges_by_key,
-                           key_of(trace_kind_names[wanted.kind], wanted.domain, wanted.label));
+    void **slot = slot_of(&profile->ranges_by_key, wanted.domain, wanted.label, wanted.kind);
     struct range *range = *slot;
     if (!range) {
         range = *slot = NEW(struct range);
         *range = wanted;
         push(&profile->ranges, range);
     }
-    slot = map_slot(&profile->nodes_by_key, format("%p %p", (void *)parent, (void *)range));
-    struct node *node = *slot;
-    if (!node) {
-        node = *slot = NEW(struct node);
-        node->range = range;
-        node->depth = parent->range ? parent->depth + 1 : 0;
-        push(&parent->children, node);
-    }
-    return node;
+    return child_for(profile, parent, range);
 }
 
 void profile_problem(struct profile *profile, struct problem problem)
@@ -46,7 +58,7 @@ void profile_problem(struct profile *profile, struct problem problem)
     push(&profile->problems, known);
 }
 
-static int longest_first(uint64_t a_ns, uint64_t b_ns, const struct range *a, const struct range *b)
+int longest_first(uint64_t a_ns, uint64_t b_ns, const struct range *a, const struct range *b)
 {
     if (a_ns != b_ns)
         return a_ns > b_ns ? -1 : 1;
@@ -62,48 +74,164 @@ static int compare_nodes(const void *first, const void *second)
 static int compare_ranges(const void *first, const void *second)
 {
     const struct range *a = *(struct range *const *)first, *b = *(struct range *const *)second;
+    if (a->kind == TRACE_MARK && b->kind == TRACE_MARK)
+        return longest_first(a->cost.calls, b->cost.calls, a, b);
+    if (a->kind == TRACE_MARK || b->kind == TRACE_MARK)
+        return a->kind == TRACE_MARK ? 1 : -1;
     return longest_first(a->cost.total_ns, b->cost.total_ns, a, b);
 }
 
-static void enter(struct profile *profile, struct node *node)
-{
-    struct cost *cost = &node->cost;
-    cost->self_ns = cost->total_ns;
-    each (child, node->children)
-        if ((*child)->range->kind == TRACE_SCOPED)
-            cost->self_ns -=
-                (*child)->cost.total_ns < cost->self_ns ? (*child)->cost.total_ns : cost->self_ns;
-    struct range *range = node->range;
-    range->cost.calls += cost->calls;
-    range->cost.self_ns += cost->self_ns;
-    if (!range->nesting++) /* recursion counts once */
-        range->cost.total_ns += cost->total_ns;
-    if (range->kind == TRACE_SCOPED)
-        push(&profile->tree, node);
-}
-
 /* With a stack of its own: the tree is as deep as the program's recursion was. */
-void profile_finish(struct profile *profile)
+static void walk(struct node *root, void (*enter)(void *data, struct node *node), void *data)
 {
     struct visit {
         struct node *node;
         size_t next_child;
     };
-    LIST(struct visit) stack = {0};
-    push(&stack, {&profile->root, 0});
+    static LIST(struct visit) stack;
+    push(&stack, {root, 0});
     while (stack.count) {
         struct visit *top = &stack.items[stack.count - 1];
         struct node *node = top->node;
-        if (!top->next_child && node->children.count)
-            qsort(node->children.items, node->children.count, sizeof(struct node *), compare_nodes);
         if (top->next_child < node->children.count) {
             struct node *child = node->children.items[top->next_child++];
-            enter(profile, child);
+            child->is_recursive = child->range->nesting++;
+            enter(data, child);
             push(&stack, {child, 0});
         } else if (--stack.count) {
             node->range->nesting--;
         }
     }
+}
+
+struct ordering {
+    int (*compare)(const void *, const void *);
+    nodes rows;
+};
+
+static void sort_children(void *data, struct node *node)
+{
+    struct ordering *ordering = data;
+    if (node->children.count)
+        qsort(node->children.items, node->children.count, sizeof(struct node *), ordering->compare);
+    if (node->range)
+        push(&ordering->rows, node);
+}
+
+nodes in_order(struct node *root, int (*compare)(const void *, const void *))
+{
+    struct ordering ordering = {.compare = compare};
+    sort_children(&ordering, root);
+    walk(root, sort_children, &ordering);
+    return ordering.rows;
+}
+
+static void count_rank(struct cost *cost, int32_t rank)
+{
+    uint64_t ns = cost->total_ns - cost->counted_ns;
+    cost->counted_ns = cost->total_ns;
+    if (rank < 0)
+        return;
+    cost->ranks_ns += ns;
+    cost->max_rank = ns > cost->max_ns ? rank : cost->max_rank;
+    cost->max_ns = ns > cost->max_ns ? ns : cost->max_ns;
+}
+
+static void count_node(void *rank, struct node *node)
+{
+    if (!node->is_recursive) /* recursion counts once */
+        node->range->cost.total_ns += node->cost.total_ns - node->cost.counted_ns;
+    count_rank(&node->cost, *(int32_t *)rank);
+}
+
+void profile_end_rank(struct profile *profile, int32_t rank)
+{
+    walk(&profile->root, count_node, &rank);
+    each (range, profile->ranges)
+        count_rank(&(*range)->cost, rank);
+}
+
+uint64_t mean_ns(const struct profile *profile, const struct cost *cost)
+{
+    return cost->ranks_ns / profile->ranks;
+}
+
+double imbalance(const struct profile *profile, const struct cost *cost)
+{
+    return cost->ranks_ns
+               ? (double)cost->max_ns * (double)profile->ranks / (double)cost->ranks_ns - 1
+               : 0;
+}
+
+strings path_of(const struct node *node, size_t most)
+{
+    size_t length = node->range ? node->depth + 1 : 0;
+    strings path = {.count = length < most ? length : most};
+    path.items = allocate((path.count + 1) * sizeof *path.items);
+    for (size_t i = path.count; i--; node = node->parent)
+        path.items[i] = node->range->label;
+    return path;
+}
+
+static int by_node(const void *first, const void *second)
+{
+    const struct holder *a = first, *b = second;
+    return ((uintptr_t)a->node > (uintptr_t)b->node) - ((uintptr_t)a->node < (uintptr_t)b->node);
+}
+
+static int by_bytes(const void *first, const void *second)
+{
+    const struct holder *a = first, *b = second;
+    if (a->bytes != b->bytes || !a->node->range || !b->node->range)
+        return a->bytes != b->bytes ? (a->bytes < b->bytes ? 1 : -1)
+                                    : !a->node->range - !b->node->range;
+    return longest_first(a->node->depth, b->node->depth, a->node->range, b->node->range);
+}
+
+static int by_peak(const void *first, const void *second)
+{
+    const struct space *a = *(struct space *const *)first, *b = *(struct space *const *)second;
+    return a->peak_bytes == b->peak_bytes  ? strcmp(a->label, b->label)
+           : a->peak_bytes < b->peak_bytes ? 1
+                                           : -1;
+}
+
+/* Each thread has had its own. */
+static void join_holders(struct space *space)
+{
+    struct holder *holders = space->at_peak.items;
+    size_t kept = 0;
+    if (!holders)
+        return;
+    qsort(holders, space->at_peak.count, sizeof *holders, by_node);
+    each (holder, space->at_peak)
+        if (kept && holders[kept - 1].node == holder->node)
+            holders[kept - 1].bytes += holder->bytes;
+        else
+            holders[kept++] = *holder;
+    space->at_peak.count = kept;
+    qsort(holders, kept, sizeof *holders, by_bytes);
+}
+
+void profile_finish(struct profile *profile)
+{
+    nodes all = in_order(&profile->root, compare_nodes);
+    each (at, all) {
+        struct cost *cost = &(*at)->cost;
+        cost->self_ns = cost->total_ns;
+        each (child, (*at)->children)
+            if ((*child)->range->kind == TRACE_SCOPED)
+                cost->self_ns -= (*child)->cost.total_ns < cost->self_ns ? (*child)->cost.total_ns
+                                                                         : cost->self_ns;
+        (*at)->range->cost.calls += cost->calls;
+        (*at)->range->cost.self_ns += cost->self_ns;
+        if ((*at)->range->kind == TRACE_SCOPED)
+            push(&profile->tree, *at);
+    }
     if (profile->ranges.count)
         qsort(profile->ranges.items, profile->ranges.count, sizeof(struct range *), compare_ranges);
+    each (space, profile->spaces)
+        join_holders(*space);
+    if (profile->spaces.count)
+        qsort(profile->spaces.items, profile->spaces.count, sizeof(struct space *), by_peak);
 }

@@ -3,12 +3,16 @@
 #define REPORT_PROFILE_H
 
 #include "base/map.h"
-#include "record/trace_format.h"
+#include "report/records.h"
 
 extern const char *const trace_kind_names[];
 
 struct cost {
     uint64_t calls, total_ns, self_ns;
+    /* The total, over the ranks of a parallel job. */
+    uint64_t ranks_ns, max_ns;
+    int32_t max_rank;
+    uint64_t counted_ns; /* how much of the total the ranks so far have brought */
 };
 
 /* A label, wherever it was called. */
@@ -22,9 +26,26 @@ struct range {
 /* A range on one call path. */
 struct node {
     struct range *range;
+    struct node *parent;
     struct cost cost;
     size_t depth;
+    bool is_recursive; /* its range is open around it */
     LIST(struct node *) children;
+};
+
+typedef LIST(struct node *) nodes;
+
+struct holder {
+    const struct node *node; /* the range around the allocations, or the root */
+    uint64_t bytes;
+};
+
+/* A memory space, in the process where its peak was highest. */
+struct space {
+    const char *domain, *label;
+    uint64_t peak_bytes;
+    int32_t rank;
+    LIST(struct holder) at_peak; /* the largest first */
 };
 
 struct problem {
@@ -33,22 +54,42 @@ struct problem {
 };
 
 struct profile {
-    size_t processes;
+    process_files files;
+    size_t processes, ranks;
     uint64_t peak_rss_bytes; /* of the largest process */
-    bool uses_cuda;
+    const char *command;
+    strings threads; /* their names */
+    strings notes;   /* what a reader of these figures must know */
     struct node root;
-    LIST(struct node *) tree;    /* scoped nodes, each before its children, the longest first */
+    nodes tree;                  /* scoped nodes, each before its children, the longest first */
     LIST(struct range *) ranges; /* the longest first */
+    LIST(struct space *) spaces; /* the highest first */
     LIST(struct problem *) problems;
+    bool uses_cuda;
     struct map nodes_by_key, ranges_by_key, problems_by_key;
 };
 
 /* Reports each file that it cannot read, and goes on with the others. */
 struct profile *read_profile(const char *directory);
 
-/* For read_profile: each adds to what is there already. */
+/* The mean over the ranks, and how far the slowest is above it: 0.5 for half as long again. */
+uint64_t mean_ns(const struct profile *profile, const struct cost *cost);
+double imbalance(const struct profile *profile, const struct cost *cost);
+
+/* The labels from the outermost range down to the node; of a deep path, the last `most`. */
+strings path_of(const struct node *node, size_t most);
+
+/* For read_profile and the views: each adds to what is there already. */
+struct node *child_for(struct profile *profile, struct node *parent, struct range *range);
 struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted);
 void profile_problem(struct profile *profile, struct problem problem);
+
+/* After the last process of a rank, or of those that have none (-1). */
+void profile_end_rank(struct profile *profile, int32_t rank);
 void profile_finish(struct profile *profile);
+
+/* All below the root, each before its children, and those in the order that `compare` gives. */
+nodes in_order(struct node *root, int (*compare)(const void *, const void *));
+int longest_first(uint64_t a_ns, uint64_t b_ns, const struct range *a, const struct range *b);
 
 #endif

@@ -1,172 +1,217 @@
-/* Reads the processes' files into a profile. Nothing in them is trusted. */
+/* Reads the processes' files into a profile. */
 #include "base/diagnostics.h"
-#include "base/files.h"
 #include "report/directory.h"
 #include "report/profile.h"
+#include "report/progress.h"
 
-#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
 
-struct process {
-    struct profile *profile;
-    buffer file;
-    struct trace_header header;
-    struct node **nodes; /* by offset, in units of the alignment */
-    uint64_t last_ticks;
-    LIST(const struct trace_node *) open;
+struct open_node {
+    struct node *node;
+    uint64_t since;
 };
 
-/* False if the record ends first. */
-static bool read_strings(const struct trace_record *record, size_t fixed_size, const char **found,
-                         size_t count)
+struct reader {
+    struct profile *profile;
+    struct map spaces, threads;
+    bool names_capped;
+
+    /* Of the process that is being read. */
+    struct process {
+        const struct trace_header *header;
+        offset_table nodes, spaces;
+        uint64_t last_ticks;
+        LIST(struct open_node) open;
+        struct map unnamed; /* "number domain", to the ranges whose category had no name yet */
+    } process;
+};
+
+typedef LIST(struct range *) range_list;
+
+static const char *category_key(uint32_t number, const char *domain)
 {
-    if (record->size < fixed_size)
-        return false;
-    const char *at = (const char *)record + fixed_size, *end = (const char *)record + record->size;
-    for (size_t i = 0; i < count; i++) {
-        const char *terminator = memchr(at, 0, (size_t)(end - at));
-        if (!terminator)
-            return false;
-        found[i] = as_utf8(at);
-        at = terminator + 1;
-    }
-    return true;
+    return format("%" PRIu32 " %s", number, domain);
 }
 
-static uint64_t to_ns(const struct process *process, uint64_t ticks)
+static void note_category(struct process *process, struct range *range, uint32_t number)
 {
-    double ns = (double)ticks * (double)process->header.tick_length / TRACE_NANOSECOND;
-    return ns < (double)INT64_MAX ? (uint64_t)ns : INT64_MAX;
+    if (!number || *range->category)
+        return;
+    void **slot = map_slot(&process->unnamed, category_key(number, range->domain));
+    *slot = *slot ? *slot : NEW(range_list);
+    push((range_list *)*slot, range);
+    range->category = format("%" PRIu32, number);
 }
 
-static struct node **node_at(const struct process *process, const void *record)
+static bool read_node(struct reader *reader, const struct trace_node *record, uint64_t offset)
 {
-    return &process->nodes[((const char *)record - process->file.items) / TRACE_ALIGNMENT];
-}
-
-static bool read_node(struct process *process, const struct trace_node *record, uint64_t offset)
-{
+    struct process *process = &reader->process;
+    struct profile *profile = reader->profile;
     const char *text[3];
     if (!read_strings(&record->record, sizeof *record, text, COUNT(text)) ||
-        record->kind > TRACE_MARK || record->parent >= offset)
+        record->kind > TRACE_MARK)
         return false;
-    struct profile *profile = process->profile;
     struct node *parent =
-        record->parent ? process->nodes[record->parent / TRACE_ALIGNMENT] : &profile->root;
+        record->parent ? find_by_offset(process->nodes, record->parent) : &profile->root;
     if (!parent || (parent->range && parent->range->kind != TRACE_SCOPED))
         return false;
-    struct node *node = *node_at(process, record) = profile_node(
+    struct node *node = profile_node(
         profile, parent,
         (struct range){
             .domain = text[0], .label = text[1], .category = text[2], .kind = record->kind});
+    push(&process->nodes, {offset, node});
+    note_category(process, node->range, record->category);
     node->cost.calls += record->begun;
-    node->cost.total_ns += to_ns(process, record->ticks);
+    node->cost.total_ns += to_ns(process->header, record->ticks);
     if (record->latest > process->last_ticks)
         process->last_ticks = record->latest;
     if (record->begun > record->ended) {
         profile_problem(
             profile, (struct problem){"unclosed", text[0], text[1], record->begun - record->ended});
         if (record->kind == TRACE_SCOPED)
-            push(&process->open, record);
+            push(&process->open, {node, record->latest});
     }
     return true;
 }
 
-static bool read_problem(const struct process *process, const struct trace_problem *record)
+static bool read_problem(struct reader *reader, const struct trace_problem *record)
 {
     static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain"};
     const char *text[2];
     if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
         return false;
     if (record->kind < COUNT(kinds))
-        profile_problem(process->profile,
+        profile_problem(reader->profile,
                         (struct problem){kinds[record->kind], text[0], text[1], record->count});
     return true;
 }
 
-/* False where the file is damaged; what came before still counts. */
-static bool read_records(struct process *process)
+static bool read_space(struct reader *reader, const struct trace_space *record, uint64_t offset)
 {
-    uint64_t end =
-        process->header.end < process->file.count ? process->header.end : process->file.count;
-    process->nodes = allocate((end / TRACE_ALIGNMENT + 1) * sizeof(struct node *));
-    uint64_t at = process->header.size;
-    while (at + TRACE_ALIGNMENT <= end) {
-        const struct trace_record *record = (const void *)(process->file.items + at);
-        if (!record->size || record->size % TRACE_ALIGNMENT || record->size > end - at)
-            return false;
-        if (record->type == TRACE_NODE && !read_node(process, (const void *)record, at))
-            return false;
-        if (record->type == TRACE_PROBLEM && !read_problem(process, (const void *)record))
-            return false;
-        at += record->size;
+    const char *text[2];
+    if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
+        return false;
+    struct space *space = NEW(struct space);
+    *space = (struct space){text[0], text[1], record->peak, reader->process.header->rank, {0}};
+    push(&reader->process.spaces, {offset, space});
+    void **slot = map_slot(&reader->spaces, format("%zu %s%s", strlen(text[0]), text[0], text[1]));
+    if (!*slot) {
+        *slot = NEW(size_t);
+        *(size_t *)*slot = reader->profile->spaces.count;
+        push(&reader->profile->spaces, space);
     }
-    return at == process->header.end;
+    struct space **highest = &reader->profile->spaces.items[*(size_t *)*slot];
+    if (space->peak_bytes > (*highest)->peak_bytes)
+        *highest = space;
+    return true;
 }
 
-/* Why the file cannot be read at all, or null. */
-static const char *read_header(struct process *process)
+static bool read_holder(struct reader *reader, const struct trace_holder *record)
 {
-    struct trace_header *header = &process->header;
-    memcpy(header, process->file.items,
-           process->file.count < sizeof *header ? process->file.count : sizeof *header);
-    if (memcmp(header->magic, TRACE_MAGIC, sizeof header->magic) != 0)
-        return "this is not a file that nvgen recorded";
-    if (header->format == __builtin_bswap32(TRACE_FORMAT))
-        return "this file has the other byte order; report it on the kind of machine that wrote it";
-    if (header->format > TRACE_FORMAT)
-        return format("this file has format %u, newer than this nvgen reads; update nvgen",
-                      header->format);
-    if (process->file.count < sizeof *header || header->size < sizeof *header ||
-        header->size % TRACE_ALIGNMENT || !header->tick_length)
-        return "this file's header is damaged; its process is left out";
-    return NULL;
+    const struct node *node = find_by_offset(reader->process.nodes, record->node);
+    struct space *space = find_by_offset(reader->process.spaces, record->space);
+    if (!node || !space)
+        return false;
+    uint64_t bytes = record->peak == space->peak_bytes ? record->at_peak : record->bytes;
+    if (bytes)
+        push(&space->at_peak, {node->parent, bytes});
+    return true;
 }
 
-static void note_truncated(struct profile *profile)
+static bool read_name(struct reader *reader, const struct trace_name *record)
 {
-    profile_problem(profile, (struct problem){"truncated", "", "", 1});
+    const char *text[2];
+    if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
+        return false;
+    if (record->record.type == TRACE_THREAD && map_add(&reader->threads, text[1]))
+        push(&reader->profile->threads, text[1]);
+    const range_list *ranges =
+        map_get(&reader->process.unnamed, category_key(record->number, text[0]));
+    if (record->record.type == TRACE_CATEGORY && ranges)
+        each (range, *ranges)
+            (*range)->category = text[1];
+    return true;
 }
 
-static void read_process(struct profile *profile, const char *path)
+static bool read_record(void *data, const struct trace_record *record, uint64_t offset)
 {
-    struct process process = {.profile = profile};
-    struct place place = {.file = path};
-    if (!read_file(path, &process.file)) {
-        error_at(place, "cannot read it: %s", strerror(errno));
-        return;
+    switch (record->type) {
+    case TRACE_NODE:
+        return read_node(data, (const void *)record, offset);
+    case TRACE_PROBLEM:
+        return read_problem(data, (const void *)record);
+    case TRACE_SPACE:
+        return read_space(data, (const void *)record, offset);
+    case TRACE_HOLDER:
+        return read_holder(data, (const void *)record);
+    case TRACE_THREAD:
+    case TRACE_CATEGORY:
+        return read_name(data, (const void *)record);
+    default:
+        return true;
     }
-    if (!*process.file.items) { /* the disk was full, or the process died making it */
-        note_truncated(profile);
-        return;
-    }
-    const char *fault = read_header(&process);
-    if (fault) {
-        error_at(place, "%s", fault);
-        return;
-    }
-    process.last_ticks = process.header.exit_ticks;
-    bool whole = read_records(&process);
-    if (!whole)
-        error_at(place, "this file is damaged or cut short; only its first part is reported");
-    if (!whole || (process.header.flags & TRACE_TRUNCATED))
-        note_truncated(profile);
+}
+
+static void read_process(struct reader *reader, const struct process_file *file)
+{
+    struct profile *profile = reader->profile;
+    const struct trace_header *header = &file->header;
+    struct process *process = &reader->process;
+    process->nodes.count = 0;
+    *process = (struct process){header, process->nodes, .last_ticks = header->exit_ticks};
+    bool whole = !file->is_blank && read_records(file, false, read_record, reader);
+    if (!whole && !file->is_blank)
+        error_at((struct place){.file = file->path},
+                 "this file is damaged or cut short; only its first part is reported");
+    if (!whole || (header->flags & TRACE_TRUNCATED))
+        profile_problem(profile, (struct problem){"truncated", "", "", 1});
+    reader->names_capped |= (header->flags & TRACE_NAMES_CAPPED) != 0;
 
     /* What was open lasted at least until the process's last sign of life. */
-    each (record, process.open)
-        (*node_at(&process, *record))->cost.total_ns +=
-            to_ns(&process, process.last_ticks - (*record)->latest);
-    profile->processes++;
-    if (process.header.peak_rss_bytes > profile->peak_rss_bytes)
-        profile->peak_rss_bytes = process.header.peak_rss_bytes;
+    each (open, process->open)
+        open->node->cost.total_ns += to_ns(header, process->last_ticks - open->since);
+    profile->processes += !file->is_blank;
+    if (header->peak_rss_bytes > profile->peak_rss_bytes)
+        profile->peak_rss_bytes = header->peak_rss_bytes;
+}
+
+static void add_notes(struct profile *profile, bool names_capped)
+{
+    if (names_capped) {
+        profile_problem(profile, (struct problem){"truncated", "", "names made at run time", 1});
+        push(&profile->notes,
+             "Names made at run time were capped at 10,000. Later ones are merged, "
+             "with # for their numbers, or as (other names).");
+    }
+    if (profile->uses_cuda && profile->ranges.count)
+        push(&profile->notes,
+             "A GPU call returns before its work is done. For the GPU's time, use\n"
+             "nsys profile -t cuda,nvtx");
 }
 
 struct profile *read_profile(const char *directory)
 {
     struct profile *profile = NEW(struct profile);
-    profile->uses_cuda = json_is_true(json_object_get(open_trace(directory), "cuda"));
-    strings files = trace_files(directory);
-    each (path, files)
-        read_process(profile, *path);
+    struct reader reader = {.profile = profile};
+    struct trace_index index = open_trace(directory);
+    profile->uses_cuda = index.uses_cuda;
+    profile->command = join(index.command, " ");
+    profile->files = find_processes(directory);
+    each (file, profile->files) {
+        int32_t rank = file->is_blank ? -1 : file->header.rank;
+        read_process(&reader, file);
+        if (rank >= 0 && (size_t)rank >= profile->ranks)
+            profile->ranks = (size_t)rank + 1;
+        if (!file[1].path || file[1].header.rank != file->header.rank)
+            profile_end_rank(profile, file->header.rank);
+        show_progress("reading", (uint64_t)(file - profile->files.items), profile->files.count);
+    }
+    end_progress();
+    /* A rank that recorded nothing counts in the means too. */
+    profile->ranks = index.ranks > profile->ranks ? index.ranks : profile->ranks;
+    profile->ranks = profile->ranks > 1 ? profile->ranks : 0;
+    add_notes(profile, reader.names_capped);
     profile_finish(profile);
     return profile;
 }

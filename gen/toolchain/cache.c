@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -111,5 +112,8 @@ void cache_store(struct cache cache, json_t *record, strings inputs)
     each (path, inputs)
         put_text(stamps, as_utf8(absolute_path(*path)), stamp_of(*path));
     json_object_set_new(record, "inputs", stamps);
-    json_dump_file(record, path_from(cache.directory, "record.json"), 0);
+    const char *path = path_from(cache.directory, "record.json"),
+               *fresh = format("%s.%d", path, getpid());
+    if (json_dump_file(record, fresh, 0) == 0)
+        rename(fresh, path);
 }

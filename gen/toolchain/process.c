@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -22,10 +23,10 @@ const char *find_program(const char *name)
     return NULL;
 }
 
-static int wait_for(pid_t child)
+static int wait_for(pid_t child, struct rusage *usage)
 {
     int status;
-    while (waitpid(child, &status, 0) < 0)
+    while (wait4(child, &status, 0, usage) < 0)
         if (errno != EINTR)
             return STATUS_CANNOT_RUN;
     return WIFSIGNALED(status) ? STATUS_SIGNALLED + WTERMSIG(status) : WEXITSTATUS(status);
@@ -59,7 +60,7 @@ int run_tool(strings command, buffer *output)
     }
     if (cause)
         return start_failure(cause);
-    int status = wait_for(child);
+    int status = wait_for(child, NULL);
     errno = 0;
     return status;
 }
@@ -87,7 +88,7 @@ static void pass_on(int signal_number, siginfo_t *info, void *context)
     errno = saved;
 }
 
-int run_command(strings command, bool *started)
+struct outcome run_command(strings command)
 {
     static const int passed[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
     sigset_t all, before;
@@ -114,11 +115,13 @@ int run_command(strings command, bool *started)
     sigprocmask(SIG_SETMASK, &before, NULL);
     close(failed[1]);
     char byte;
-    *started = read(failed[0], &byte, 1) == 0;
+    struct outcome outcome = {.started = read(failed[0], &byte, 1) == 0, .pid = child};
     close(failed[0]);
-    int status = wait_for(child);
+    struct rusage usage = {0};
+    outcome.status = wait_for(child, &usage);
+    outcome.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     running = 0;
     for (size_t i = 0; i < COUNT(passed); i++)
         sigaction(passed[i], &earlier[i], NULL);
-    return status;
+    return outcome;
 }

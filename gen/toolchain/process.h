@@ -14,8 +14,15 @@ const char *find_program(const char *name);
  * could not be started, errno says why. */
 int run_tool(strings command, buffer *output);
 
+struct outcome {
+    bool started;
+    int status;
+    long pid;
+    uint64_t peak_rss_bytes;
+};
+
 /* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
-int run_command(strings command, bool *started);
+struct outcome run_command(strings command);
 
 /* Becomes the user's command. Returns a status only after reporting that it could not. */
 int become_command(strings command);

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <stdlib.h>
 
 enum { NOT_TRACKED = -2, NOTHING_OPEN = -1 };
 
@@ -17,11 +18,12 @@ struct thread {
     unsigned lost; /* pushes that found no memory, whose pops are still to come */
     struct paths paths;
     struct span_pool spans;
+    struct timeline timeline;
 };
 
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;
-static bool have_exit_key;
+static bool started, have_exit_key;
 static THREAD_LOCAL struct thread *self;
 static THREAD_LOCAL struct path *open_at_fork;
 static THREAD_LOCAL bool busy; /* libc may be wrapped, and signal handlers may use NVTX */
@@ -42,7 +44,17 @@ static inline void end(void)
     busy = false;
 }
 
-static inline struct path *open_path(struct thread *thread, const struct event *event)
+static inline void enter_path(struct thread *thread, struct path *path, bool is_call)
+{
+    path->below = thread->top;
+    thread->top = path;
+    thread->depth++;
+    path->node->latest = clock_ticks();
+    SIGNAL_FENCE(); /* a kill between the two must not leave an open range with an old start */
+    path->node->begun += is_call;
+}
+
+static struct path *open_path(struct thread *thread, const struct event *event, bool is_call)
 {
     struct path *path =
         thread->lost ? NULL : paths_find(&thread->paths, thread->top, TRACE_SCOPED, event);
@@ -50,9 +62,11 @@ static inline struct path *open_path(struct thread *thread, const struct event *
         thread->lost++;
         return NULL;
     }
-    path->below = thread->top;
-    thread->top = path;
-    thread->depth++;
+    path->inherited = !is_call;
+    enter_path(thread, path, is_call);
+    if (timeline_wanted)
+        timeline_add(&thread->timeline, TRACE_PUSH, path->offset, path->node->latest, 0,
+                     &event->payload);
     return path;
 }
 
@@ -65,14 +79,8 @@ static void inherit(struct thread *thread, struct path *innermost)
         path->below = outermost;
         outermost = path;
     }
-    for (const struct path *old = outermost; old; old = old->below) {
-        struct event event = {old->domain, old->registered, old->label, 0, 0};
-        struct path *path = open_path(thread, &event);
-        if (path) {
-            path->inherited = true;
-            path->node->latest = clock_ticks();
-        }
-    }
+    for (const struct path *old = outermost; old; old = old->below)
+        open_path(thread, &(struct event){.domain = old->domain, .registered = old->name}, false);
 }
 
 __attribute__((noinline)) static struct thread *adopt_thread(void)
@@ -81,6 +89,8 @@ __attribute__((noinline)) static struct thread *adopt_thread(void)
     self = nvgen_pool_take(&pool, sizeof *self);
     if (self) {
         self->top = &self->paths.root;
+        if (timeline_wanted)
+            timeline_adopt(&self->timeline);
         if (have_exit_key)
             pthread_setspecific(exit_key, self);
         if (open_at_fork)
@@ -107,14 +117,21 @@ int event_push(const struct event *event)
     struct thread *thread = begin_event();
     if (!thread)
         return NOT_TRACKED;
-    struct path *path = open_path(thread, event);
-    if (LIKELY(path)) {
-        path->node->latest = clock_ticks();
-        SIGNAL_FENCE(); /* a kill between the two must not leave an open range with an old start */
-        path->node->begun++;
-    }
+    struct path *path = open_path(thread, event, true);
     end();
     return path ? thread->depth - 1 : NOT_TRACKED;
+}
+
+int event_push_again(const struct name *domain, const struct name *name)
+{
+    struct thread *thread = self;
+    if (UNLIKELY(!thread || timeline_wanted || !begin()))
+        return -1;
+    struct path *path = thread->lost ? NULL : paths_recent(thread->top, TRACE_SCOPED, domain, name);
+    if (LIKELY(path))
+        enter_path(thread, path, true);
+    end();
+    return path ? thread->depth - 1 : -1;
 }
 
 /* Ranges nest per domain, so the one to end need not be the innermost. */
@@ -129,6 +146,9 @@ static inline int close_path(struct thread *thread, const struct name *domain, u
         problem_count(TRACE_UNMATCHED_POP, domain, "");
         return NOTHING_OPEN;
     }
+    if (UNLIKELY(timeline_wanted))
+        timeline_add(&thread->timeline, link == &thread->top ? TRACE_POP : TRACE_POP_CROSSING,
+                     path->offset, now, 0, NULL);
     *link = path->below;
     node->ticks += clock_between(node->latest, now);
     node->latest = now;
@@ -158,15 +178,16 @@ uint64_t event_range_start(const struct event *event)
     if (!thread)
         return 0;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_UNIQUE, event);
-    uint64_t id = path ? span_begin(&thread->spans, path) : 0;
+    uint64_t id = path ? span_begin(&thread->spans, &thread->timeline, path, &event->payload) : 0;
     end();
     return id;
 }
 
 void event_range_end(const struct name *domain, uint64_t id)
 {
-    if (id && begin()) {
-        span_end(domain, id);
+    struct thread *thread = id ? begin_event() : NULL;
+    if (thread) {
+        span_end(&thread->timeline, domain, id);
         end();
     }
 }
@@ -180,15 +201,29 @@ void event_mark(const struct event *event)
     if (path) {
         path->node->latest = clock_ticks();
         path->node->ended = ++path->node->begun;
+        if (timeline_wanted)
+            timeline_add(&thread->timeline, TRACE_INSTANT, path->offset, path->node->latest, 0,
+                         &event->payload);
     }
+    end();
+}
+
+bool event_aside_begin(int *saved_errno)
+{
+    *saved_errno = errno;
+    return begin();
+}
+
+void event_aside_end(int saved_errno)
+{
+    errno = saved_errno;
     end();
 }
 
 static bool begin_locked(int *saved_errno)
 {
-    if (!begin())
+    if (!event_aside_begin(saved_errno))
         return false;
-    *saved_errno = errno;
     file_lock();
     return true;
 }
@@ -196,27 +231,7 @@ static bool begin_locked(int *saved_errno)
 static void end_locked(int saved_errno)
 {
     file_unlock();
-    errno = saved_errno;
-    end();
-}
-
-const struct name *event_register(const char *text)
-{
-    int saved;
-    if (!text || !begin_locked(&saved))
-        return NULL;
-    const struct name *name = name_intern(text);
-    end_locked(saved);
-    return name;
-}
-
-void event_name_category(const struct name *domain, uint32_t category, const char *text)
-{
-    int saved;
-    if (text && begin_locked(&saved)) {
-        name_category(domain, category, text);
-        end_locked(saved);
-    }
+    event_aside_end(saved_errno);
 }
 
 /* Other destructors may still end its ranges. If some stay open, nobody gets the record: its nodes
@@ -256,6 +271,7 @@ static void after_fork_in_child(void)
         pool = NULL;
         file_forget();
         problems_forget();
+        memory_forget();
         spans_disown();
     }
     after_fork();
@@ -273,9 +289,19 @@ __attribute__((destructor)) static void process_ends(void)
 void events_start(void)
 {
     bool began = begin();
+    started = true;
     clock_start();
+    const char *timeline = getenv(TRACE_TIMELINE_VARIABLE);
+    timeline_wanted = timeline && *timeline && *timeline != '0';
+    if (timeline_wanted)
+        file_set_flag(TRACE_HAS_TIMELINE);
     have_exit_key = pthread_key_create(&exit_key, thread_ends) == 0;
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     if (began)
         end();
+}
+
+bool events_started(void)
+{
+    return started;
 }

@@ -6,6 +6,7 @@
 
 /* Once, before the first event. */
 void events_start(void);
+bool events_started(void);
 
 /* Both give the zero-based depth on this thread, or a negative number. */
 int event_push(const struct event *event);
@@ -15,8 +16,11 @@ uint64_t event_range_start(const struct event *event);
 void event_range_end(const struct name *domain, uint64_t id);
 void event_mark(const struct event *event);
 
-/* name_intern and name_category, under the lock. */
-const struct name *event_register(const char *text);
-void event_name_category(const struct name *domain, uint32_t category, const char *text);
+/* A push of what was pushed there last, as in a loop. Negative if it takes event_push. */
+int event_push_again(const struct name *domain, const struct name *name);
+
+/* Around the recorder's other work, such as taking a name. False if the thread is in it already. */
+bool event_aside_begin(int *saved_errno);
+void event_aside_end(int saved_errno);
 
 #endif

@@ -27,6 +27,7 @@ static struct {
     struct trace_header *header;
     char *segment;
     uint64_t segment_start, size;
+    uint32_t first_flags;
     bool failed;
 } file;
 
@@ -109,6 +110,7 @@ static int create(void)
     struct trace_header header = {.format = TRACE_FORMAT,
                                   .size = sizeof header,
                                   .end = sizeof header,
+                                  .flags = LOAD(file.first_flags),
                                   .rank = read_rank(),
                                   .pid = (uint32_t)getpid(),
                                   .parent_pid = (uint32_t)getppid(),
@@ -174,32 +176,55 @@ static bool make_room(uint64_t size)
     return !error;
 }
 
+static struct trace_record *start_record(const struct trace_record *fixed, size_t fixed_size,
+                                         uint64_t size)
+{
+    size = (size + TRACE_ALIGNMENT - 1) / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
+    if (size > INT32_MAX || !make_room(size)) {
+        file_set_flag(TRACE_TRUNCATED);
+        return NULL;
+    }
+    struct trace_record *record = memcpy(at_end(), fixed, fixed_size);
+    record->size = (uint32_t)size;
+    return record;
+}
+
+void *file_reserve(const struct trace_record *fixed, size_t fixed_size, size_t size)
+{
+    struct trace_record *record = start_record(fixed, fixed_size, size);
+    if (record)
+        STORE(file.header->end, file.header->end + record->size);
+    return record;
+}
+
 void *file_append(const struct trace_record *fixed, size_t fixed_size, const char *const *strings,
                   uint64_t *offset)
 {
     uint64_t size = fixed_size;
     for (const char *const *string = strings; *string; string++)
         size += strlen(*string) + 1;
-    size = (size + TRACE_ALIGNMENT - 1) / TRACE_ALIGNMENT * TRACE_ALIGNMENT;
-    if (size > INT32_MAX || !make_room(size)) {
-        file_mark_truncated();
+    struct trace_record *record = start_record(fixed, fixed_size, size);
+    if (!record)
         return NULL;
-    }
-    struct trace_record *record = at_end();
-    char *text = mempcpy(record, fixed, fixed_size);
-    for (; *strings; strings++)
+    for (char *text = (char *)record + fixed_size; *strings; strings++)
         text = stpcpy(text, *strings) + 1;
-    record->size = (uint32_t)size;
     *offset = file.header->end;
-    STORE(file.header->end, *offset + size);
+    STORE(file.header->end, *offset + record->size);
     return record;
 }
 
-void file_mark_truncated(void)
+bool file_exists(void)
+{
+    return file.header;
+}
+
+/* It writes only once, so that threads do not pass the header's cache line around. */
+void file_set_flag(uint32_t flag)
 {
     struct trace_header *header = LOAD(file.header);
-    if (header)
-        __atomic_or_fetch(&header->flags, TRACE_TRUNCATED, __ATOMIC_RELAXED);
+    uint32_t *flags = header ? &header->flags : &file.first_flags;
+    if (!(LOAD(*flags) & flag))
+        __atomic_or_fetch(flags, flag, __ATOMIC_RELAXED);
 }
 
 void file_note_exit(void)
@@ -213,5 +238,7 @@ void file_note_exit(void)
 
 void file_forget(void)
 {
+    uint32_t flags = file.first_flags & TRACE_HAS_TIMELINE;
     memset(&file, 0, sizeof file);
+    file.first_flags = flags;
 }

@@ -20,8 +20,14 @@ void file_unlock(void);
 void *file_append(const struct trace_record *fixed, size_t fixed_size, const char *const *strings,
                   uint64_t *offset);
 
-/* Notes that a range was lost. */
-void file_mark_truncated(void);
+/* The same for a record of `size` bytes, which are zero after `fixed`. */
+void *file_reserve(const struct trace_record *fixed, size_t fixed_size, size_t size);
+
+/* Whether a record has been written. Needs the lock. */
+bool file_exists(void);
+
+/* Holds for the file of this process, whenever that is made. */
+void file_set_flag(uint32_t flag);
 
 /* These need the lock. A child of fork forgets its parent's file and makes its own. */
 void file_note_exit(void);

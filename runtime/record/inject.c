@@ -2,6 +2,8 @@
 #define NVTX_NO_IMPL
 #include "events.h"
 #include "file.h"
+#include "schemas.h"
+#include "timeline.h"
 
 #include <errno.h>
 #include <nvtx3/nvToolsExt.h>
@@ -16,6 +18,7 @@ static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEvent
     if (!given)
         return event;
     event.category = given->category;
+    event.payload = (struct payload){given->payloadType, given->reserved0, given->payload.ullValue};
     event.color = given->colorType == NVTX_COLOR_ARGB ? given->color : 0;
     if (given->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
         event.registered = AS_NAME(given->message.registered);
@@ -23,13 +26,18 @@ static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEvent
         event.text = given->message.ascii;
     else if (given->messageType == NVTX_MESSAGE_TYPE_UNICODE)
         event.text = name_from_wide(given->message.unicode, wide);
+#ifdef NVTX_PAYLOAD_TYPE_EXT
+    else if (given->payloadType == NVTX_PAYLOAD_TYPE_EXT)
+        event.text = schemas_message(&event.payload, wide, LONGEST_WIDE_NAME);
+#endif
     return event;
 }
 
 /* Each event comes in four forms: in a domain, and in the default one with attributes, with text
  * and with wide text. */
 #define EVENT_FORMS(Result, Name, handle)                                                          \
-    static Result Domain##Name##Ex(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given)  \
+    __attribute__((noinline)) static Result Domain##Name##Ex(nvtxDomainHandle_t domain,            \
+                                                             const nvtxEventAttributes_t *given)   \
     {                                                                                              \
         char wide[LONGEST_WIDE_NAME];                                                              \
         struct event event = read_event(domain, given, wide);                                      \
@@ -55,6 +63,14 @@ EVENT_FORMS(int, RangePush, return event_push)
 EVENT_FORMS(nvtxRangeId_t, RangeStart, return event_range_start)
 EVENT_FORMS(void, Mark, event_mark)
 
+static int push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given)
+{
+    int depth = LIKELY(given && given->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
+                    ? event_push_again(AS_NAME(domain), AS_NAME(given->message.registered))
+                    : -1;
+    return LIKELY(depth >= 0) ? depth : DomainRangePushEx(domain, given);
+}
+
 static int DomainRangePop(nvtxDomainHandle_t domain)
 {
     return event_pop(AS_NAME(domain));
@@ -75,9 +91,19 @@ static void RangeEnd(nvtxRangeId_t id)
     event_range_end(NULL, id);
 }
 
+static const struct name *register_name(const char *text)
+{
+    int saved;
+    if (!text || !event_aside_begin(&saved))
+        return NULL;
+    const struct name *name = name_for(text, true);
+    event_aside_end(saved);
+    return name;
+}
+
 static nvtxDomainHandle_t DomainCreateA(const char *text)
 {
-    return (nvtxDomainHandle_t)event_register(text);
+    return (nvtxDomainHandle_t)register_name(text);
 }
 
 static nvtxDomainHandle_t DomainCreateW(const wchar_t *text)
@@ -89,7 +115,7 @@ static nvtxDomainHandle_t DomainCreateW(const wchar_t *text)
 static nvtxStringHandle_t DomainRegisterStringA(nvtxDomainHandle_t domain, const char *text)
 {
     (void)domain;
-    return (nvtxStringHandle_t)event_register(text);
+    return (nvtxStringHandle_t)register_name(text);
 }
 
 static nvtxStringHandle_t DomainRegisterStringW(nvtxDomainHandle_t domain, const wchar_t *text)
@@ -100,7 +126,11 @@ static nvtxStringHandle_t DomainRegisterStringW(nvtxDomainHandle_t domain, const
 
 static void DomainNameCategoryA(nvtxDomainHandle_t domain, uint32_t category, const char *text)
 {
-    event_name_category(AS_NAME(domain), category, text);
+    int saved;
+    if (text && event_aside_begin(&saved)) {
+        name_category(AS_NAME(domain), category, text);
+        event_aside_end(saved);
+    }
 }
 
 static void DomainNameCategoryW(nvtxDomainHandle_t domain, uint32_t category, const wchar_t *text)
@@ -119,20 +149,42 @@ static void NameCategoryW(uint32_t category, const wchar_t *text)
     DomainNameCategoryW(NULL, category, text);
 }
 
+static void NameOsThreadA(uint32_t thread, const char *text)
+{
+    int saved;
+    if (text && event_aside_begin(&saved)) {
+        name_thread(thread, text, timeline_wanted);
+        event_aside_end(saved);
+    }
+}
+
+static void NameOsThreadW(uint32_t thread, const wchar_t *text)
+{
+    char wide[LONGEST_WIDE_NAME];
+    NameOsThreadA(thread, name_from_wide(text, wide));
+}
+
 #define CORE(function) [NVTX_CBID_CORE_##function] = (NvtxFunctionPointer)(function)
 #define CORE2(function) [NVTX_CBID_CORE2_##function] = (NvtxFunctionPointer)(function)
 
 static const NvtxFunctionPointer core[NVTX_CBID_CORE_SIZE] = {
-    CORE(MarkEx),       CORE(MarkA),       CORE(MarkW),    CORE(RangeStartEx),
-    CORE(RangeStartA),  CORE(RangeStartW), CORE(RangeEnd), CORE(RangePushEx),
-    CORE(RangePushA),   CORE(RangePushW),  CORE(RangePop), CORE(NameCategoryA),
-    CORE(NameCategoryW)};
+    CORE(MarkEx),        CORE(MarkA),         CORE(MarkW),        CORE(RangeStartEx),
+    CORE(RangeStartA),   CORE(RangeStartW),   CORE(RangeEnd),     CORE(RangePushEx),
+    CORE(RangePushA),    CORE(RangePushW),    CORE(RangePop),     CORE(NameCategoryA),
+    CORE(NameCategoryW), CORE(NameOsThreadA), CORE(NameOsThreadW)};
 
 static const NvtxFunctionPointer core2[NVTX_CBID_CORE2_SIZE] = {
-    CORE2(DomainMarkEx),        CORE2(DomainRangeStartEx),    CORE2(DomainRangeEnd),
-    CORE2(DomainRangePushEx),   CORE2(DomainRangePop),        CORE2(DomainNameCategoryA),
-    CORE2(DomainNameCategoryW), CORE2(DomainRegisterStringA), CORE2(DomainRegisterStringW),
-    CORE2(DomainCreateA),       CORE2(DomainCreateW)};
+    CORE2(DomainMarkEx),
+    CORE2(DomainRangeStartEx),
+    CORE2(DomainRangeEnd),
+    [NVTX_CBID_CORE2_DomainRangePushEx] = (NvtxFunctionPointer)push_in_domain,
+    CORE2(DomainRangePop),
+    CORE2(DomainNameCategoryA),
+    CORE2(DomainNameCategoryW),
+    CORE2(DomainRegisterStringA),
+    CORE2(DomainRegisterStringW),
+    CORE2(DomainCreateA),
+    CORE2(DomainCreateW)};
 
 static bool attach(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule module,
                    const NvtxFunctionPointer *functions, unsigned count)
@@ -147,12 +199,9 @@ static bool attach(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule
     return true;
 }
 
-static bool recording;
-
 static void start(void)
 {
-    recording = file_choose_directory();
-    if (recording)
+    if (file_choose_directory())
         events_start();
     else
         nvgen_warn("not recording: " TRACE_DIRECTORY_VARIABLE " must name a directory");
@@ -167,7 +216,7 @@ int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)
     pthread_once(&once, start);
     errno = saved;
     const NvtxExportTableCallbacks *callbacks = get(NVTX_ETID_CALLBACKS);
-    if (!recording || !callbacks)
+    if (!events_started() || !callbacks)
         return 0;
     attach(callbacks, NVTX_CB_MODULE_CORE2, core2, NVTX_CBID_CORE2_SIZE);
     return attach(callbacks, NVTX_CB_MODULE_CORE, core, NVTX_CBID_CORE_SIZE);

@@ -1,10 +1,14 @@
 #include "names.h"
 
 #include "../support.h"
+#include "file.h"
 
 #include <string.h>
 
-enum { BUCKETS = 4096 };
+/* Names with a digit have a limit of their own: "step 17" and its like must not use up the room of
+ * a "finish" that comes later. */
+enum { PLAIN, NUMBERED, REGISTERED };
+enum { MOST_TEXTS = 10000, MOST_REGISTERED = 100000, MOST_CATEGORIES = 10000, BUCKETS = 16384 };
 
 struct category {
     const struct name *domain, *name;
@@ -12,23 +16,82 @@ struct category {
     struct category *next;
 };
 
-static struct name *names[BUCKETS];
+static struct name names[2 * MOST_TEXTS + MOST_REGISTERED + 1];
+static struct name *buckets[BUCKETS];
+static unsigned name_count, taken[REGISTERED + 1];
 static struct category *categories;
 static struct nvgen_arena arena;
 
-const struct name *name_intern(const char *text)
+bool name_is_valid(const struct name *name)
+{
+    uintptr_t offset = (uintptr_t)name - (uintptr_t)names;
+    return offset < LOAD(name_count) * sizeof *name && offset % sizeof *name == 0;
+}
+
+const char *name_text(const struct name *name)
+{
+    return !name ? "" : name_is_valid(name) ? name->text : "(bad handle)";
+}
+
+static const struct name *find(const char *text, uint32_t hash)
+{
+    const struct name *name = LOAD(buckets[hash % BUCKETS]);
+    while (name && (name->hash != hash || strcmp(name->text, text) != 0))
+        name = name->next;
+    return name;
+}
+
+static const struct name *intern(const char *text, unsigned *count, unsigned most)
 {
     uint32_t hash = nvgen_hash(text, strlen(text));
-    struct name *name, **bucket = &names[hash % BUCKETS];
-    for (name = *bucket; name; name = name->next)
-        if (name->hash == hash && strcmp(name->text, text) == 0)
-            return name;
-    name = nvgen_allocate(&arena, sizeof *name);
-    text = nvgen_copy(&arena, text);
-    if (!name || !text)
-        return NULL;
-    *name = (struct name){text, hash, *bucket};
-    return *bucket = name;
+    const struct name *name = find(text, hash);
+    if (name || LOAD(*count) >= most)
+        return name;
+    file_lock();
+    name = find(text, hash);
+    if (!name && *count < most && (text = nvgen_copy(&arena, text))) {
+        names[name_count] = (struct name){text, hash, buckets[hash % BUCKETS]};
+        name = &names[name_count];
+        STORE(name_count, name_count + 1);
+        STORE(buckets[hash % BUCKETS], (struct name *)name);
+        STORE(*count, *count + 1);
+    }
+    file_unlock();
+    return name;
+}
+
+/* "step 17" becomes "step #". */
+static const struct name *stand_in(const char *text)
+{
+    static unsigned others;
+    char shape[LONGEST_WIDE_NAME];
+    size_t length = 0;
+    for (; *text && length + 1 < sizeof shape; text++)
+        if (*text < '0' || *text > '9')
+            shape[length++] = *text;
+        else if (!length || shape[length - 1] != '#')
+            shape[length++] = '#';
+    shape[length] = '\0';
+    file_set_flag(TRACE_NAMES_CAPPED);
+    const struct name *name = intern(shape, &taken[PLAIN], MOST_TEXTS);
+    return name ? name : intern("(other names)", &others, 1);
+}
+
+const struct name *name_for(const char *text, bool is_registered)
+{
+    int sort = is_registered ? REGISTERED : strpbrk(text, "0123456789") ? NUMBERED : PLAIN;
+    const struct name *name =
+        intern(text, &taken[sort], is_registered ? MOST_REGISTERED : MOST_TEXTS);
+    return name ? name : stand_in(text);
+}
+
+static void write_name(enum trace_type type, uint32_t number, const struct name *domain,
+                       const struct name *name)
+{
+    struct trace_name fixed = {.record.type = type, .number = number};
+    const char *strings[] = {name_text(domain), name_text(name), NULL};
+    uint64_t offset;
+    file_append(&fixed.record, sizeof fixed, strings, &offset);
 }
 
 static struct category *find_category(const struct name *domain, uint32_t number)
@@ -39,15 +102,38 @@ static struct category *find_category(const struct name *domain, uint32_t number
     return category;
 }
 
+/* A range that came before its category's name finds that in the record. */
 void name_category(const struct name *domain, uint32_t number, const char *text)
 {
+    static unsigned changes;
+    const struct name *name = name_for(text, true);
+    file_lock();
     struct category *category = find_category(domain, number);
-    if (!category && (category = nvgen_allocate(&arena, sizeof *category))) {
-        *category = (struct category){domain, NULL, number, categories};
-        categories = category;
+    if ((!category || category->name != name) && changes < MOST_CATEGORIES) {
+        changes++;
+        if (!category && (category = nvgen_allocate(&arena, sizeof *category))) {
+            *category = (struct category){domain, NULL, number, categories};
+            categories = category;
+        }
+        if (category)
+            category->name = name;
+        if (file_exists())
+            write_name(TRACE_CATEGORY, number, domain, name);
     }
-    if (category)
-        category->name = name_intern(text);
+    file_unlock();
+}
+
+/* Without a timeline a name is kept once, however many threads have it. */
+void name_thread(uint32_t thread, const char *text, bool each_thread)
+{
+    static unsigned char written[sizeof names / sizeof *names];
+    const struct name *name = name_for(text, false);
+    file_lock();
+    if (name && (each_thread || !written[name - names])) {
+        written[name - names] = true;
+        write_name(TRACE_THREAD, thread, NULL, name);
+    }
+    file_unlock();
 }
 
 const char *name_of_category(const struct name *domain, uint32_t number)

@@ -1,23 +1,34 @@
-/* The strings that a program has handed to NVTX for keeps, and the handles that stand for them. */
+/* The strings that a program has handed to NVTX, and the handles that stand for them. */
 #ifndef NVGEN_NAMES_H
 #define NVGEN_NAMES_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <wchar.h>
 
-/* A domain or a registered string. Equal texts get the same one, and none is ever freed. */
+/* A domain or a label. Equal texts get the same one, and none is ever freed. */
 struct name {
     const char *text;
     uint32_t hash;
     struct name *next;
 };
 
-/* These need the file's lock. Null if memory has run out. */
-const struct name *name_intern(const char *text);
-void name_category(const struct name *domain, uint32_t number, const char *text);
+/* Takes the file's lock only for a new name. A program that keeps making names gets a stand-in for
+ * those beyond a limit, which is higher for names that it registers. */
+const struct name *name_for(const char *text, bool is_registered);
 
-/* Empty for a category with no name. */
+/* Whether a handle is one that name_for gave. A program may pass anything. */
+bool name_is_valid(const struct name *name);
+
+/* Empty for null. */
+const char *name_text(const struct name *name);
+
+/* These take the file's lock. */
+void name_category(const struct name *domain, uint32_t number, const char *text);
+void name_thread(uint32_t thread, const char *text, bool each_thread);
+
+/* Needs the lock. Empty for a category with no name. */
 const char *name_of_category(const struct name *domain, uint32_t number);
 
 enum { LONGEST_WIDE_NAME = 1024 };

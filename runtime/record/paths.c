@@ -34,11 +34,14 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
                                .parent = path->parent->offset,
                                .thread = (uint32_t)syscall(SYS_gettid),
                                .color = event->color,
-                               .kind = path->kind};
+                               .kind = path->kind,
+                               .category = event->category};
     file_lock();
-    const char *strings[] = {path->domain ? path->domain->text : "", path->label,
+    const char *strings[] = {name_text(path->domain), path->label,
                              name_of_category(path->domain, event->category), NULL};
     struct trace_node *node = file_append(&fixed.record, sizeof fixed, strings, &path->offset);
+    if (path->kind == TRACE_UNIQUE && strcasecmp(strings[2], "memory") == 0)
+        memory_attach(path);
     file_unlock();
     return node ? node : nvgen_allocate(&paths->arena, sizeof *node);
 }
@@ -51,9 +54,7 @@ static struct path *add(struct paths *paths, struct path wanted, const struct ev
     if (!path)
         return NULL;
     *path = wanted;
-    if (!path->registered)
-        path->label = nvgen_copy(&paths->arena, path->label);
-    if (!path->label || !(path->node = write_node(paths, path, event)))
+    if (!(path->node = write_node(paths, path, event)))
         return NULL;
     struct path **bucket = &paths->buckets[path->hash & (paths->bucket_count - 1)];
     path->next = *bucket;
@@ -61,31 +62,46 @@ static struct path *add(struct paths *paths, struct path wanted, const struct ev
     return *bucket = path;
 }
 
-struct path *paths_find_slowly(struct paths *paths, struct path *parent, enum trace_kind kind,
-                               const struct event *event)
+static const struct name *name_of(const struct path *parent, const struct event *event)
 {
-    const struct name *registered = event->registered;
-    const char *label = registered ? registered->text : event->text;
-    uint32_t hash = registered ? registered->hash : nvgen_hash(label, strlen(label));
-    hash += (uint32_t)((uintptr_t)parent * 0x9E3779B97F4A7C15ULL >> 32);
+    if (event->registered && name_is_valid(event->registered))
+        return event->registered;
+    const char *text = event->registered ? name_text(event->registered) : event->text;
+    if (parent->recent && strcmp(parent->recent->label, text) == 0)
+        return parent->recent->name;
+    int saved = errno;
+    const struct name *name = name_for(text, false);
+    errno = saved;
+    return name;
+}
 
-    struct path *path = paths->count ? paths->buckets[hash & (paths->bucket_count - 1)] : NULL;
+struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,
+                        const struct event *event)
+{
+    const struct name *name = name_of(parent, event);
+    struct path *path = paths_recent(parent, kind, event->domain, name);
+    if (path)
+        return path;
+    uint32_t hash =
+        name ? name->hash + (uint32_t)((uintptr_t)parent * 0x9E3779B97F4A7C15ULL >> 32) : 0;
+    path = paths->count ? paths->buckets[hash & (paths->bucket_count - 1)] : NULL;
     for (; path; path = path->next)
-        if (path->hash == hash && path->parent == parent && path->domain == event->domain &&
-            path->kind == kind && (path->label == label || strcmp(path->label, label) == 0))
+        if (path->name == name && path->parent == parent && path->domain == event->domain &&
+            path->kind == kind)
             return parent->recent = path;
 
     int saved = errno;
-    path = add(paths,
-               (struct path){.domain = event->domain,
-                             .registered = registered,
-                             .parent = parent,
-                             .label = label,
-                             .hash = hash,
-                             .kind = kind},
-               event);
+    if (name)
+        path = add(paths,
+                   (struct path){.domain = event->domain,
+                                 .name = name,
+                                 .parent = parent,
+                                 .label = name->text,
+                                 .hash = hash,
+                                 .kind = kind},
+                   event);
     if (!path)
-        file_mark_truncated();
+        file_set_flag(TRACE_TRUNCATED);
     errno = saved;
     return parent->recent = path;
 }

@@ -3,7 +3,9 @@
 #define NVGEN_PATHS_H
 
 #include "../support.h"
+#include "memory.h"
 #include "names.h"
+#include "payloads.h"
 #include "trace_format.h"
 
 /* What NVTX says about a range that begins. */
@@ -12,17 +14,19 @@ struct event {
     const struct name *registered;
     const char *text; /* where it is not registered */
     uint32_t color, category;
+    struct payload payload;
 };
 
 struct path {
     struct trace_node *node;
-    const struct name *domain, *registered;
+    const struct name *domain, *name;
     struct path *parent;
     struct path *recent; /* the child that was looked up last */
     struct path *below;  /* while open: the next on the thread's stack */
     struct path *next;   /* in its bucket */
     const char *label;
-    uint64_t offset;
+    uint64_t offset; /* 0 if the file had no room */
+    struct holding holding;
     uint32_t hash, kind;
     bool inherited; /* open since before a fork, so the parent counts this call */
 };
@@ -35,17 +39,17 @@ struct paths {
 };
 
 /* Adds the path if it is new. Null if memory has run out. */
-struct path *paths_find_slowly(struct paths *paths, struct path *parent, enum trace_kind kind,
-                               const struct event *event);
+struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,
+                        const struct event *event);
 
-static inline struct path *paths_find(struct paths *paths, struct path *parent,
-                                      enum trace_kind kind, const struct event *event)
+static inline struct path *paths_recent(const struct path *parent, enum trace_kind kind,
+                                        const struct name *domain, const struct name *name)
 {
     struct path *recent = parent->recent;
-    if (LIKELY(recent && event->registered && recent->registered == event->registered &&
-               recent->domain == event->domain && recent->kind == kind))
-        return recent;
-    return paths_find_slowly(paths, parent, kind, event);
+    return LIKELY(recent && recent->name == name && recent->domain == domain &&
+                  recent->kind == kind)
+               ? recent
+               : NULL;
 }
 
 #endif

@@ -26,7 +26,7 @@ static struct trace_problem *find(enum trace_problem_kind kind, const struct nam
             return problem->record;
 
     struct trace_problem fixed = {.record.type = TRACE_PROBLEM, .kind = kind};
-    const char *strings[] = {domain ? domain->text : "", label, NULL};
+    const char *strings[] = {name_text(domain), label, NULL};
     uint64_t offset;
     struct trace_problem *record = file_append(&fixed.record, sizeof fixed, strings, &offset);
     if (record && (problem = nvgen_allocate(&arena, sizeof *problem))) {

@@ -10,7 +10,7 @@ enum { BLOCK_SPANS = 1024, MOST_BLOCKS = 1 << 16 };
 
 struct span {
     uint64_t id; /* 0 while free */
-    uint64_t start;
+    uint64_t start, bytes;
     const struct path *path;
     struct span_pool *pool;
     struct span *next;
@@ -39,7 +39,15 @@ static struct span *add_block(struct span_pool *pool)
     return block;
 }
 
-uint64_t span_begin(struct span_pool *pool, const struct path *path)
+static void hold(struct timeline *timeline, const struct path *path, int64_t bytes, uint64_t now)
+{
+    uint64_t level = memory_change(&path->holding, bytes);
+    if (timeline_wanted)
+        timeline_add(timeline, TRACE_LEVEL, path->holding.space_offset, now, level, NULL);
+}
+
+uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const struct path *path,
+                    const struct payload *payload)
 {
     struct span *span = pool->free;
     if (!span)
@@ -47,7 +55,7 @@ uint64_t span_begin(struct span_pool *pool, const struct path *path)
     if (!span)
         span = add_block(pool);
     if (!span) {
-        file_mark_truncated();
+        file_set_flag(TRACE_TRUNCATED);
         return 0;
     }
     pool->free = span->next;
@@ -57,11 +65,16 @@ uint64_t span_begin(struct span_pool *pool, const struct path *path)
     span->start = path->node->latest = clock_ticks();
     path->node->begun++;
     uint64_t id = (uint64_t)span->uses << 32 | span->index;
+    span->bytes = path->holding.holder ? payload_bytes(payload) : 0;
+    if (span->bytes)
+        hold(timeline, path, (int64_t)span->bytes, span->start);
+    if (timeline_wanted)
+        timeline_add(timeline, TRACE_START, path->offset, span->start, id, payload);
     STORE(span->id, id);
     return id;
 }
 
-void span_end(const struct name *domain, uint64_t id)
+void span_end(struct timeline *timeline, const struct name *domain, uint64_t id)
 {
     uint64_t now = clock_ticks();
     uint32_t block_index = (uint32_t)id / BLOCK_SPANS;
@@ -79,6 +92,10 @@ void span_end(const struct name *domain, uint64_t id)
         problem_count(TRACE_WRONG_DOMAIN, path->domain, path->label);
     __atomic_add_fetch(&path->node->ticks, clock_between(span->start, now), __ATOMIC_RELAXED);
     __atomic_add_fetch(&path->node->ended, 1, __ATOMIC_RELAXED);
+    if (span->bytes)
+        hold(timeline, path, -(int64_t)span->bytes, now);
+    if (timeline_wanted)
+        timeline_add(timeline, TRACE_END, path->offset, now, id, NULL);
 
     span->next = LOAD(span->pool->returned);
     while (!__atomic_compare_exchange_n(&span->pool->returned, &span->next, span, true,

@@ -3,7 +3,7 @@
 #ifndef NVGEN_SPANS_H
 #define NVGEN_SPANS_H
 
-#include "paths.h"
+#include "timeline.h"
 
 /* A thread's free slots. Whoever ends a range hands its slot back through `returned`. */
 struct span_pool {
@@ -11,8 +11,9 @@ struct span_pool {
 };
 
 /* The range's id, or 0 if memory has run out. */
-uint64_t span_begin(struct span_pool *pool, const struct path *path);
-void span_end(const struct name *domain, uint64_t id);
+uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const struct path *path,
+                    const struct payload *payload);
+void span_end(struct timeline *timeline, const struct name *domain, uint64_t id);
 
 /* In a child of fork: the ranges that are open are the parent's to count. */
 void spans_disown(void);

@@ -6,9 +6,11 @@
 #ifndef NVGEN_TRACE_FORMAT_H
 #define NVGEN_TRACE_FORMAT_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #define TRACE_DIRECTORY_VARIABLE "NVGEN_TRACE"
+#define TRACE_TIMELINE_VARIABLE "NVGEN_TIMELINE"
 #define TRACE_SUFFIX ".nvt"
 #define TRACE_MAGIC "nvgentrc"
 #define TRACE_NANOSECOND (UINT64_C(1) << 32)
@@ -17,8 +19,10 @@
 enum { TRACE_FORMAT = 1, TRACE_ALIGNMENT = 64 };
 
 enum {
-    TRACE_EXITED = 1,   /* the process reached its exit handlers */
-    TRACE_TRUNCATED = 2 /* the file could not grow, so some ranges are missing */
+    TRACE_EXITED = 1,       /* the process reached its exit handlers */
+    TRACE_TRUNCATED = 2,    /* the file could not grow, so some ranges are missing */
+    TRACE_NAMES_CAPPED = 4, /* some labels stand in for several */
+    TRACE_HAS_TIMELINE = 8
 };
 
 struct trace_header {
@@ -38,7 +42,16 @@ struct trace_header {
     char command[96];
 };
 
-enum trace_type { TRACE_PADDING, TRACE_NODE, TRACE_PROBLEM };
+enum trace_type {
+    TRACE_PADDING,
+    TRACE_NODE,
+    TRACE_PROBLEM,
+    TRACE_SPACE,
+    TRACE_HOLDER,
+    TRACE_THREAD,
+    TRACE_CATEGORY,
+    TRACE_EVENTS
+};
 
 struct trace_record {
     uint32_t type;
@@ -57,7 +70,7 @@ struct trace_node {
     uint32_t thread; /* the first to use it: an ended thread leaves its nodes to a later one */
     uint32_t color;  /* ARGB, or 0 */
     uint32_t kind;
-    uint32_t reserved;
+    uint32_t category; /* its number, or 0 */
 };
 
 enum trace_problem_kind { TRACE_UNMATCHED_POP, TRACE_UNKNOWN_END, TRACE_WRONG_DOMAIN };
@@ -70,6 +83,72 @@ struct trace_problem {
     uint32_t reserved;
 };
 
+/* A memory space. Two strings follow: domain, label. */
+struct trace_space {
+    struct trace_record record;
+    uint64_t bytes, peak;
+};
+
+/* What one node holds of a space. At the space's peak that was `at_peak` if `peak` is the space's,
+ * and otherwise `bytes`. */
+struct trace_holder {
+    struct trace_record record;
+    uint64_t node, space; /* offsets */
+    uint64_t bytes, at_peak, peak;
+};
+
+/* The name of a thread or a category. Two strings follow: domain, name. */
+struct trace_name {
+    struct trace_record record;
+    uint32_t number;
+    uint32_t reserved;
+};
+
+/* Part of a timeline. Events follow, in one thread's order. */
+struct trace_events {
+    struct trace_record record;
+    uint32_t used; /* bytes of them */
+    uint32_t thread;
+};
+
+enum trace_event_type {
+    TRACE_PUSH,
+    TRACE_POP,
+    TRACE_POP_CROSSING, /* while a range of another domain is open inside it */
+    TRACE_INSTANT,
+    /* These have a word of their own: the range's id, the space's bytes, the next events' thread.
+     */
+    TRACE_START,
+    TRACE_END,
+    TRACE_LEVEL,
+    TRACE_SWITCH
+};
+
+static inline bool trace_event_has_word(unsigned type)
+{
+    return type >= TRACE_START;
+}
+
+/* After its word, if any, come a payload's fields: a type, a name with its terminator, and either 8
+ * bytes or text with its terminator. */
+struct trace_event {
+    uint64_t ticks;
+    uint32_t subject; /* the offset of its node or space, in units of TRACE_ALIGNMENT */
+    uint16_t type;
+    uint16_t words; /* of 8 bytes, that follow */
+};
+
+enum trace_field {
+    TRACE_NO_FIELD,
+    TRACE_SIGNED,
+    TRACE_UNSIGNED,
+    TRACE_FLOAT,
+    TRACE_DOUBLE,
+    TRACE_ADDRESS,
+    TRACE_TEXT
+};
+
+_Static_assert(sizeof(struct trace_event) == 16, "the format is fixed");
 _Static_assert(sizeof(struct trace_header) == 256, "the format is fixed");
 _Static_assert(sizeof(struct trace_node) == 64, "the format is fixed");
 _Static_assert(sizeof(struct trace_problem) == 24, "the format is fixed");

@@ -14,6 +14,8 @@ endif
 
 nvgen = $(call nvgen_$(if $(filter 0,$(NVGEN)),off,on),$(strip $1),$2,$3)
 
+nvgen_source = $(if $(filter 0,$(NVGEN)),$2,$(addprefix $(NVGEN_OUT)/overlay,$(realpath $2)))
+
 # nvgen leaves unchanged files alone, so the target is a stamp. It holds what it was made with, and
 # is out of date when that changes. None of these rules becomes the default goal.
 define nvgen_stamp

@@ -52,3 +52,14 @@ events() {
     same "$(sqlite3 r.sqlite "select uint64Value, ifnull(endGlobalTid, globalTid) != globalTid from NVTX_EVENTS where eventType = 60 order by start" | paste -sd' ')" \
         "10|0 20|0 100|1"
 }
+
+@test "a program with NVTX3's own headers gets the same labels, counts and times from nvgen run" {
+    c++ -O2 -I"$NVTX" "$CASES/record/nvtx3.cpp" -o app
+    profile ./app
+    theirs=$(sqlite3 -json r.sqlite 'select coalesce(text, value) as label, count(*) as calls, coalesce(sum("end" - start), 0) as ns
+        from NVTX_EVENTS left join StringIds on textId = id where eventType in (34, 59, 60) group by 1 order by 1')
+    nvgen run -- ./app
+    ours=$(report '.ranges | sort_by(.label)')
+    same "$(jq -c 'map([.label, .calls])' <<<"$ours")" "$(jq -c 'map([.label, .calls])' <<<"$theirs")"
+    same "$(jq --argjson theirs "$theirs" -c '[., $theirs] | transpose | map(select((.[0].total_ns - .[1].ns | fabs) > 0.05 * .[1].ns))' <<<"$ours")" '[]'
+}

@@ -94,6 +94,11 @@ calls() {
         jq --arg wanted "$1" '[.ranges[] | select(.label == $wanted) | .calls] | add // 0'
 }
 
+# report FILTER [TRACE]
+report() {
+    nvgen report --format json "${2:-nvgen.trace}" | jq -c "$1"
+}
+
 use_geo() {
     cp "$CASES"/geo/* .
     cc -shared -fPIC geo.c -o libgeo.so

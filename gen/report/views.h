@@ -1,0 +1,20 @@
+/* The ways to arrange a profile's scoped ranges as rows. */
+#ifndef REPORT_VIEWS_H
+#define REPORT_VIEWS_H
+
+#include "report/profile.h"
+
+enum view { VIEW_TOP_DOWN, VIEW_BOTTOM_UP, VIEW_FLAT, VIEW_MEMORY };
+extern const char *const view_names[];
+
+/* Each before its children. Bottom-up, those are its callers, with the part of its cost that came
+ * through each. */
+nodes rows_of(struct profile *profile, enum view view);
+
+/* The unique ranges or the marks, as rows. */
+nodes rows_of_kind(const struct profile *profile, enum trace_kind kind);
+
+/* The time that the view is ordered by. */
+uint64_t weight_of(const struct node *row, enum view view);
+
+#endif
