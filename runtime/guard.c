@@ -73,6 +73,7 @@ static struct nvgen_guarded *add(const char *site)
                           is_memory ? "memory" : category),
         .level = site[LEVEL_AT] - '0',
         .span_is_memory = is_memory};
+    guarded->scoped = site[KIND_AT] - '0' == NVGEN_KIND_SCOPED ? guarded->range : NULL;
     STORE(*bucket_of(guarded->key), guarded);
     return guarded;
 }
@@ -89,7 +90,7 @@ struct nvgen_guarded *nvgen_guarded_for(const char *site, bool *on)
     return guarded;
 }
 
-uint64_t nvgen_guard_enter_from(const char *site, void *stack, void *place)
+__attribute__((noinline)) static uint64_t enter_slowly(const char *site, void *stack, void *place)
 {
     if (!nvgen_busy_begin((uintptr_t)stack))
         return 0;
@@ -104,11 +105,23 @@ uint64_t nvgen_guard_enter_from(const char *site, void *stack, void *place)
     } else if (thread) {
         uintptr_t position = nvgen_scope_position(thread, (uintptr_t)stack, (uintptr_t)place);
         if (nvgen_thread_open(thread, range, position))
-            token = nvgen_scope_token(thread, (uintptr_t)place);
+            token = nvgen_scope_token(thread, thread->top, (uintptr_t)place);
     }
     errno = saved;
     nvgen_busy_end();
     return token;
+}
+
+uint64_t nvgen_guard_enter_from(const char *site, void *stack, void *place)
+{
+    const struct nvgen_guarded *guarded = find(key_of(site));
+    int threshold = LOAD(nvgen_threshold);
+    uint64_t token = 0;
+    if (LIKELY(guarded && guarded->scoped && threshold != NVGEN_UNDECIDED &&
+               guarded->level <= threshold))
+        token =
+            nvgen_scope_push_quickly(guarded->scoped, (uintptr_t)stack, (uintptr_t)place, false);
+    return LIKELY(token) ? token : enter_slowly(site, stack, place);
 }
 
 __attribute__((noinline)) uint64_t nvgen_guard_enter_here(const char *site)
@@ -118,12 +131,8 @@ __attribute__((noinline)) uint64_t nvgen_guard_enter_here(const char *site)
 
 void nvgen_guard_leave_from(uint64_t token, void *stack)
 {
-    if (!nvgen_busy_begin((uintptr_t)stack))
-        return;
-    int saved = errno;
-    nvgen_scope_close(token);
-    errno = saved;
-    nvgen_busy_end();
+    if (UNLIKELY(!nvgen_quick_pop(token, (uintptr_t)stack)))
+        nvgen_scope_leave(token, (uintptr_t)stack);
 }
 
 __attribute__((noinline)) void nvgen_guard_leave_here(uint64_t token)

@@ -11,6 +11,7 @@ struct nvgen_guarded {
     uint64_t key;
     struct nvgen_guarded *next;
     const struct nvgen_range *range, *span; /* null if filtered out */
+    const struct nvgen_range *scoped;       /* the range, if it is of that kind */
     int level;
     bool span_is_memory;
     struct nvgen_shape *shapes; /* guard_call.c's */

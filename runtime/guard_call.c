@@ -142,7 +142,7 @@ static uint64_t resume(struct nvgen_thread *thread, struct nvgen_evaluation *now
     struct nvgen_frame *frame = thread->top;
     uint64_t token = 0;
     if (frame->position == (uintptr_t)now->call.position && !frame->by_hand) {
-        token = nvgen_scope_token(thread, now->place);
+        token = nvgen_scope_token(thread, frame, now->place);
         frame->function = now->call.nvgen_span ? now->guarded : NULL;
         frame->arguments[0] = now->call.first_claim;
         frame->arguments[1] = now->call.nvgen_claims;

@@ -76,7 +76,6 @@ static void make_label(struct event *event, const struct nvgen_request *request)
         nvgen_function_label(event->label + length, room, lib, request->function);
 }
 
-/* A scope with a destructor stands with the frame around it, wherever it was made. */
 static uint64_t push(const struct event *event, int what, uintptr_t stack, uintptr_t place)
 {
     struct nvgen_thread *thread = nvgen_thread();
@@ -84,9 +83,9 @@ static uint64_t push(const struct event *event, int what, uintptr_t stack, uintp
         return 0;
     uintptr_t position = nvgen_scope_position(thread, stack, what == NVGEN_ASK_PUSH ? place : 0);
     if (what == NVGEN_ASK_OWNED)
-        position = thread->top->position - (thread->top == thread->frames);
+        position = nvgen_owned_position(thread);
     return nvgen_thread_open_with(thread, event->range, &event->attributes, position)
-               ? nvgen_scope_token(thread, place)
+               ? nvgen_scope_token(thread, thread->top, place)
                : 0;
 }
 
@@ -128,13 +127,28 @@ struct nvgen_recent {
     char lib[39], name[208];
 };
 
+enum { RECENT = 64 };
+
+static inline struct nvgen_recent *recent_in(const struct nvgen_thread *thread, uintptr_t place)
+{
+    return thread->recent ? &thread->recent[(place ^ place >> 6) % RECENT] : NULL;
+}
+
 static struct nvgen_recent *recent_at(uintptr_t place)
 {
-    enum { RECENT = 64 };
     struct nvgen_thread *thread = nvgen_thread();
     if (thread && !thread->recent)
         thread->recent = nvgen_allocate(&thread->arena, RECENT * sizeof *thread->recent);
-    return thread && thread->recent ? &thread->recent[(place ^ place >> 6) % RECENT] : NULL;
+    return thread ? recent_in(thread, place) : NULL;
+}
+
+static inline bool is_same(const struct nvgen_recent *recent, const struct nvgen_request *request,
+                           int kind)
+{
+    return recent && recent->range && recent->range->kind == kind &&
+           recent->is_function == !request->name &&
+           strcmp(recent->name, request->name ? request->name : request->function) == 0 &&
+           strcmp(recent->lib, library_of(request->lib)) == 0;
 }
 
 static bool prepare_request(struct event *event, const struct nvgen_request *request, int kind,
@@ -143,9 +157,7 @@ static bool prepare_request(struct event *event, const struct nvgen_request *req
     const char *lib = library_of(request->lib),
                *name = request->name ? request->name : request->function;
     struct nvgen_recent *recent = recent_at(place);
-    if (recent && recent->range && recent->range->kind == kind &&
-        recent->is_function == !request->name && strcmp(recent->name, name) == 0 &&
-        strcmp(recent->lib, lib) == 0) {
+    if (is_same(recent, request, kind)) {
         event->range = recent->range;
         event->attributes = recent->range->attributes;
         return true;
@@ -195,7 +207,8 @@ static uint64_t begin(const struct nvgen_request *request, int what, uintptr_t s
     return 0;
 }
 
-uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack, void *place)
+__attribute__((noinline)) static uint64_t request_slowly(const struct nvgen_request *request,
+                                                         void *stack, void *place)
 {
     int what = (int)request->what;
     if (what >= NVGEN_ASK_BEFORE && what <= NVGEN_ASK_FINISH)
@@ -206,8 +219,6 @@ uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack, vo
     uint64_t answer = 0;
     if (what == NVGEN_ASK_DECIDE)
         answer = (uint64_t)nvgen_decided_threshold();
-    else if (what == NVGEN_ASK_POP)
-        nvgen_scope_close(request->id);
     else if (what == NVGEN_ASK_END || what == ASK_RELEASE)
         nvgen_open_end(
             (struct nvgen_key){what == ASK_RELEASE ? &handle_space : &id_space, request->id}, 0);
@@ -216,6 +227,35 @@ uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack, vo
     errno = saved;
     nvgen_busy_end();
     return answer;
+}
+
+/* strcmp may be wrapped, so it runs on a busy thread. */
+static inline uint64_t push_again(const struct nvgen_request *request, uintptr_t stack,
+                                  uintptr_t place)
+{
+    if (UNLIKELY(nvgen_busy))
+        return 0;
+    nvgen_busy = stack;
+    SIGNAL_FENCE();
+    const struct nvgen_thread *thread = nvgen_local.thread;
+    const struct nvgen_recent *recent = recent_in(thread, place);
+    const struct nvgen_range *range =
+        is_same(recent, request, NVGEN_KIND_SCOPED) ? recent->range : NULL;
+    nvgen_busy_end();
+    return range ? nvgen_scope_push_quickly(range, stack, place, request->what == NVGEN_ASK_OWNED)
+                 : 0;
+}
+
+uint64_t nvgen_request_from(const struct nvgen_request *request, void *stack, void *place)
+{
+    if (request->what == NVGEN_ASK_POP) {
+        nvgen_guard_leave_from(request->id, stack);
+        return 0;
+    }
+    uint64_t token = request->what == NVGEN_ASK_PUSH || request->what == NVGEN_ASK_OWNED
+                         ? push_again(request, (uintptr_t)stack, (uintptr_t)place)
+                         : 0;
+    return token ? token : request_slowly(request, stack, place);
 }
 
 __attribute__((noinline)) uint64_t nvgen_request_here(const struct nvgen_request *request)

@@ -4,6 +4,8 @@
 #include "nvgen_hand.h"
 #include "settings.h"
 
+#include <errno.h>
+
 int nvgen_threshold = NVGEN_UNDECIDED;
 int nvgen_ids_in_use;
 
@@ -49,14 +51,19 @@ uintptr_t nvgen_scope_position(struct nvgen_thread *thread, uintptr_t stack, uin
 
 struct nvgen_frame *nvgen_scope_frame(struct nvgen_thread *thread, uint64_t token)
 {
-    struct nvgen_frame *frame = thread ? thread->frames + (uint32_t)token : NULL;
+    struct nvgen_frame *frame = thread ? thread->frames + (uint32_t)token / sizeof *frame : NULL;
     return frame && frame <= thread->top && frame->by_hand && frame->token == token ? frame : NULL;
 }
 
-void nvgen_scope_close(uint64_t token)
+void nvgen_scope_leave(uint64_t token, uintptr_t stack)
 {
+    if (!nvgen_busy_begin(stack))
+        return;
+    int saved = errno;
     struct nvgen_thread *thread = nvgen_thread();
     const struct nvgen_frame *frame = nvgen_scope_frame(thread, token);
     if (frame)
         nvgen_thread_close_from(thread, frame);
+    errno = saved;
+    nvgen_busy_end();
 }

@@ -3,6 +3,7 @@
 #include "settings.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -11,11 +12,17 @@
 
 enum { FIRST_FRAMES = 64 };
 
-THREAD_LOCAL uintptr_t nvgen_busy;
-static THREAD_LOCAL struct nvgen_thread *self;
+static struct nvgen_frame no_frame;
+static struct nvgen_thread nobody = {.top = &no_frame};
+THREAD_LOCAL struct nvgen_local nvgen_local = {.thread = &nobody};
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;
 static bool have_exit_key;
+
+static inline struct nvgen_thread *own_thread(void)
+{
+    return nvgen_local.thread == &nobody ? NULL : nvgen_local.thread;
+}
 
 /* Positions on a signal stack say nothing about the thread's own. sigaltstack may be wrapped. */
 static bool on_signal_stack(void)
@@ -62,7 +69,7 @@ static void thread_ends(void *record)
     nvgen_busy = UINTPTR_MAX;
     close_down_to(thread, UINTPTR_MAX);
     thread->claim_count = 0;
-    self = NULL;
+    nvgen_local.thread = &nobody;
     nvgen_pool_give(&thread->pooled);
     nvgen_busy_end();
 }
@@ -70,8 +77,8 @@ static void thread_ends(void *record)
 /* exit from inside a wrapped call. Registered after the tool's own handlers, so it runs first. */
 static void process_ends(void)
 {
-    if (self && nvgen_busy_begin(UINTPTR_MAX)) {
-        close_down_to(self, UINTPTR_MAX);
+    if (own_thread() && nvgen_busy_begin(UINTPTR_MAX)) {
+        close_down_to(own_thread(), UINTPTR_MAX);
         nvgen_busy_end();
     }
 }
@@ -95,14 +102,15 @@ static bool grow(struct nvgen_thread *thread)
     thread->frames = frames;
     thread->top = frames + used - 1;
     thread->last = frames + count - 1;
+    thread->quick_last = NULL;
     return true;
 }
 
 struct nvgen_thread *nvgen_thread(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    if (self)
-        return self;
+    if (own_thread())
+        return own_thread();
     struct nvgen_thread *thread = nvgen_pool_take(&pool, sizeof *thread);
     if (!thread)
         return NULL;
@@ -114,7 +122,7 @@ struct nvgen_thread *nvgen_thread(void)
     pthread_once(&once, watch_exits);
     if (have_exit_key)
         pthread_setspecific(exit_key, thread);
-    return self = thread;
+    return nvgen_local.thread = thread;
 }
 
 char *nvgen_thread_text(void)
@@ -147,16 +155,18 @@ bool nvgen_thread_open_with(struct nvgen_thread *thread, const struct nvgen_rang
     struct nvgen_frame *frame = thread->top + 1;
     frame->position = position;
     frame->range = NULL;
-    frame->subject = frame->by_hand = 0;
+    frame->subject = frame->by_hand = frame->quick = 0;
     thread->top = frame;
     if (!range)
         return true;
+    bool unlimited = nvgen_depth_limit == UINT_MAX;
+    thread->quick_last = unlimited ? thread->last : NULL;
     if (range->kind == NVGEN_KIND_MARK) {
         TOOL(nvtxDomainMarkEx)(range->domain, attributes);
     } else if (range->kind == NVGEN_KIND_UNIQUE) {
         frame->id = TOOL(nvtxDomainRangeStartEx)(range->domain, attributes);
         frame->range = range;
-    } else if (thread->depth < nvgen_depth_limit) {
+    } else if (unlimited || thread->depth < nvgen_depth_limit) {
         frame->range = range;
         thread->depth++;
         TOOL(nvtxDomainRangePushEx)(range->domain, attributes);
@@ -179,39 +189,25 @@ __attribute__((noinline)) static void enter_slowly(const struct nvgen_range *ran
     nvgen_busy_end();
 }
 
-/* Nearly every traced call is a scoped range on a known thread, which takes the short way here. */
 void nvgen_enter(struct nvgen_site *site, void *place)
 {
     uintptr_t position = (uintptr_t)place;
     const struct nvgen_range *range = LOAD(site->range);
-    struct nvgen_thread *thread = self;
-    if (UNLIKELY(nvgen_busy || !thread)) {
+    struct nvgen_thread *thread = nvgen_local.thread;
+    struct nvgen_frame *frame =
+        LIKELY(range->kind == NVGEN_KIND_SCOPED) ? nvgen_quick_begin(thread, position) : NULL;
+    if (UNLIKELY(!frame)) {
         enter_slowly(range, position);
         return;
     }
-    nvgen_busy = position;
-    SIGNAL_FENCE();
-    struct nvgen_frame *frame = thread->top;
-    if (UNLIKELY(frame->position <= position || frame == thread->last ||
-                 range->kind != NVGEN_KIND_SCOPED || thread->depth >= nvgen_depth_limit)) {
-        nvgen_busy_end();
-        enter_slowly(range, position);
-        return;
-    }
-    frame[1].position = position;
-    frame[1].range = range;
-    frame[1].subject = frame[1].by_hand = 0;
-    thread->top = frame + 1;
-    thread->depth++;
-    int *error = thread->error, saved = *error;
-    TOOL(nvtxDomainRangePushEx)(range->domain, &range->attributes);
-    *error = saved;
-    nvgen_busy_end();
+    frame->position = frame->quick = position;
+    frame->by_hand = 0;
+    nvgen_quick_push(thread, frame, range);
 }
 
 /* Frames above the call's own were abandoned. Its own is missing where a switch between coroutines
  * made it look abandoned, and then its range has ended already. */
-__attribute__((noinline)) static void leave_slowly(struct nvgen_thread *thread, uintptr_t position)
+static void close_own(struct nvgen_thread *thread, uintptr_t position)
 {
     const struct nvgen_frame *own = thread->top;
     while (own > thread->frames && own->position != position)
@@ -223,19 +219,21 @@ __attribute__((noinline)) static void leave_slowly(struct nvgen_thread *thread, 
     nvgen_thread_close_from(thread, own);
 }
 
-void nvgen_leave(void *place)
+__attribute__((noinline)) static void leave_slowly(uintptr_t position)
 {
-    uintptr_t position = (uintptr_t)place;
-    struct nvgen_thread *thread = self;
-    if (UNLIKELY(!thread || !nvgen_busy_begin(position)))
+    struct nvgen_thread *thread = own_thread();
+    if (!thread || !nvgen_busy_begin(position))
         return;
     int *error = thread->error, saved = *error;
-    if (LIKELY(thread->top->position == position && thread->top[-1].position != position))
-        close_top(thread);
-    else
-        leave_slowly(thread, position);
+    close_own(thread, position);
     *error = saved;
     nvgen_busy_end();
+}
+
+void nvgen_leave(void *place)
+{
+    if (UNLIKELY(!nvgen_quick_pop((uintptr_t)place, (uintptr_t)place)))
+        leave_slowly((uintptr_t)place);
 }
 
 /* Asking the unwinder for the frame's position would tie the runtime to one unwinder. Every
@@ -243,6 +241,7 @@ void nvgen_leave(void *place)
 int nvgen_personality(int version, int actions)
 {
     (void)version;
+    const struct nvgen_thread *self = own_thread();
     if (!(actions & _UA_CLEANUP_PHASE) || !self || nvgen_busy)
         return _URC_CONTINUE_UNWIND;
     const struct nvgen_frame *frame = self->top;

@@ -15,13 +15,19 @@ static inline uint64_t clock_ns(clockid_t clock)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static inline uint64_t clock_ticks(void)
+/* On x86-64, only if clock_has_counter. */
+static inline uint64_t clock_counter(void)
 {
 #ifdef __x86_64__
-    if (__builtin_expect(clock_has_counter, 1))
-        return __builtin_ia32_rdtsc();
-#endif
+    return __builtin_ia32_rdtsc();
+#else
     return clock_ns(CLOCK_MONOTONIC);
+#endif
+}
+
+static inline uint64_t clock_ticks(void)
+{
+    return __builtin_expect(clock_has_counter, 1) ? clock_counter() : clock_ns(CLOCK_MONOTONIC);
 }
 
 /* Counters of two cores may be a few ticks apart. */

@@ -26,30 +26,40 @@ static pthread_key_t exit_key;
 static bool started, have_exit_key;
 static THREAD_LOCAL struct thread *self;
 static THREAD_LOCAL struct path *open_at_fork;
-static THREAD_LOCAL bool busy; /* libc may be wrapped, and signal handlers may use NVTX */
 static THREAD_LOCAL bool forking;
+static THREAD_LOCAL struct {
+    bool busy;            /* libc may be wrapped, and signal handlers may use NVTX */
+    struct thread *quick; /* `self`, while a push or a pop has only its counters to update */
+} local;
 
 static inline bool begin(void)
 {
-    if (UNLIKELY(busy))
+    if (UNLIKELY(local.busy))
         return false;
-    busy = true;
+    local.quick = NULL;
+    local.busy = true;
     SIGNAL_FENCE();
     return true;
 }
 
-static inline void end(void)
+static inline void end_quickly(struct thread *thread)
 {
     SIGNAL_FENCE();
-    busy = false;
+    local.busy = false;
+    local.quick = thread;
 }
 
-static inline void enter_path(struct thread *thread, struct path *path, bool is_call)
+static inline void end(void)
+{
+    end_quickly(self && !self->lost && !timeline_wanted && clock_has_counter ? self : NULL);
+}
+
+static inline void enter_path(struct thread *thread, struct path *path, bool is_call, uint64_t now)
 {
     path->below = thread->top;
     thread->top = path;
     thread->depth++;
-    path->node->latest = clock_ticks();
+    path->node->latest = now;
     SIGNAL_FENCE(); /* a kill between the two must not leave an open range with an old start */
     path->node->begun += is_call;
 }
@@ -63,7 +73,7 @@ static struct path *open_path(struct thread *thread, const struct event *event, 
         return NULL;
     }
     path->inherited = !is_call;
-    enter_path(thread, path, is_call);
+    enter_path(thread, path, is_call, clock_ticks());
     if (timeline_wanted)
         timeline_add(&thread->timeline, TRACE_PUSH, path->offset, path->node->latest, 0,
                      &event->payload);
@@ -124,14 +134,18 @@ int event_push(const struct event *event)
 
 int event_push_again(const struct name *domain, const struct name *name)
 {
-    struct thread *thread = self;
-    if (UNLIKELY(!thread || timeline_wanted || !begin()))
+    struct thread *thread = local.quick;
+    if (UNLIKELY(!thread))
         return -1;
-    struct path *path = thread->lost ? NULL : paths_recent(thread->top, TRACE_SCOPED, domain, name);
+    local.quick = NULL;
+    local.busy = true;
+    SIGNAL_FENCE();
+    struct path *path = paths_recent(thread->top, TRACE_SCOPED, domain, name);
+    int depth = path ? thread->depth : -1;
     if (LIKELY(path))
-        enter_path(thread, path, true);
-    end();
-    return path ? thread->depth - 1 : -1;
+        enter_path(thread, path, true, clock_counter());
+    end_quickly(thread);
+    return depth;
 }
 
 /* Ranges nest per domain, so the one to end need not be the innermost. */
@@ -157,7 +171,7 @@ static inline int close_path(struct thread *thread, const struct name *domain, u
     return --thread->depth;
 }
 
-int event_pop(const struct name *domain)
+__attribute__((noinline)) static int pop_slowly(const struct name *domain)
 {
     uint64_t now = clock_ticks();
     struct thread *thread = begin_event();
@@ -169,6 +183,27 @@ int event_pop(const struct name *domain)
     else
         depth = close_path(thread, domain, now);
     end();
+    return depth;
+}
+
+int event_pop(const struct name *domain)
+{
+    struct thread *thread = local.quick;
+    if (UNLIKELY(!thread || thread->top->domain != domain || !thread->top->node ||
+                 thread->top->inherited))
+        return pop_slowly(domain);
+    uint64_t now = clock_counter();
+    local.quick = NULL;
+    local.busy = true;
+    SIGNAL_FENCE();
+    struct path *path = thread->top;
+    struct trace_node *node = path->node;
+    thread->top = path->below;
+    node->ticks += clock_between(node->latest, now);
+    node->latest = now;
+    node->ended++;
+    int depth = --thread->depth;
+    end_quickly(thread);
     return depth;
 }
 
@@ -245,7 +280,7 @@ static void thread_ends(void *record)
         pthread_setspecific(exit_key, thread);
         return;
     }
-    self = NULL;
+    self = local.quick = NULL;
     nvgen_pool_give(&thread->pooled);
 }
 
