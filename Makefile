@@ -3,6 +3,7 @@
 VERSION := 0.1.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
+PREFIX ?= /usr/local
 
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
@@ -47,14 +48,17 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES) $(wildcard runtime/arch/*.S))
 HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 
-.PHONY: all runtime clean help
+RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.1 libnvgen.a nvgen/recorder.so) $(HEADERS)
+FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so lib/pkgconfig/nvgen.pc \
+    share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md $(wildcard docs/*)) \
+    $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*.rules)) \
+    $(patsubst templates/cmake/%,lib/cmake/nvgen/%,$(wildcard templates/cmake/*)))
 
-all: runtime $(BUILD)/bin/nvgen $(BUILD)/lib/nvgen/parser.so ## build everything into build/
-all: $(patsubst examples/%,$(BUILD)/share/nvgen/%,$(wildcard examples/rules/*.rules))
-all: $(BUILD)/share/nvgen/nvgen.mk $(BUILD)/lib/pkgconfig/nvgen.pc
+.PHONY: all runtime install uninstall dist deb clean help
 
-runtime: $(BUILD)/lib/libnvgen.so $(BUILD)/lib/libnvgen.a ## build the runtime and recorder alone
-runtime: $(BUILD)/lib/nvgen/recorder.so $(HEADERS)
+all: runtime $(FILES) ## build everything into build/
+
+runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and recorder alone
 
 # The parser uses the program's own base/ functions.
 $(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates)
@@ -93,9 +97,20 @@ $(BUILD)/share/nvgen/rules/%: examples/rules/%
 $(BUILD)/share/nvgen/nvgen.mk: templates/make/nvgen.mk
 	install -Dm644 $< $@
 
-$(BUILD)/lib/pkgconfig/nvgen.pc: templates/pkgconfig/nvgen.pc Makefile
+$(BUILD)/share/doc/nvgen/%: %
+	@install -Dm644 $< $@
+
+$(BUILD)/share/man/man1/nvgen.1: $(BUILD)/bin/nvgen $(wildcard templates/man/*) $(filter %.rules,$(FILES))
 	@mkdir -p $(@D)
-	sed 's/@VERSION@/$(VERSION)/' $< >$@
+	templates/man/make.sh $< >$@
+
+with_version = @mkdir -p $(@D) && sed 's/@VERSION@/$(VERSION)/' $< >$@
+
+$(BUILD)/lib/pkgconfig/%: templates/pkgconfig/% Makefile
+	$(with_version)
+
+$(BUILD)/lib/cmake/nvgen/%: templates/cmake/% Makefile
+	$(with_version)
 
 compile = @mkdir -p $(@D) && echo '$(CC) $<' && $(CC) $1 $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
 
@@ -126,6 +141,30 @@ $(BUILD)/obj/settings:
 
 -include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
 include tests/tests.mk
+
+INSTALLED := $(FILES:$(BUILD)/%=%)
+PROGRAMS := bin/% %.so %.so.1
+export nvgen_destination = $(DESTDIR)$(PREFIX)
+
+install: all ## copy it into DESTDIR/PREFIX
+	@echo "installing into $$nvgen_destination"
+	@$(foreach file,$(INSTALLED),install -Dm$(if $(filter $(PROGRAMS),$(file)),755,644) \
+	    $(BUILD)/$(file) "$$nvgen_destination/$(file)" &&) ln -sf libnvgen.so.1 "$$nvgen_destination/lib/libnvgen.so"
+
+uninstall: ## remove what install copied
+	@[ ! -d "$$nvgen_destination" ] || { cd "$$nvgen_destination" && rm -f $(INSTALLED) lib/libnvgen.so && \
+	    for directory in lib/nvgen lib/cmake/nvgen share/nvgen/rules share/nvgen share/doc/nvgen/docs share/doc/nvgen; do \
+	        [ ! -d $$directory ] || rmdir --ignore-fail-on-non-empty $$directory; done; }
+
+dist: ## make the source tarball in build/
+	@mkdir -p $(BUILD)
+	{ git ls-files -z --error-unmatch . 2>/dev/null || find . -path ./$(firstword $(subst /, ,$(BUILD))) -prune -o -type f -printf '%P\0'; } | \
+	    tar --null -T - --owner=0 --group=0 --transform='s,^,nvgen-$(VERSION)/,S' -czf $(BUILD)/nvgen-$(VERSION).tar.gz
+
+deb: all ## make the Debian package in build/
+	rm -rf $(BUILD)/deb
+	@$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr
+	templates/deb/make.sh "$$(cd $(BUILD)/deb && pwd)" $(VERSION) $(BUILD)
 
 clean: ## remove what was built, but keep what setup downloaded
 	rm -rf $(filter-out %/deps,$(wildcard $(BUILD)/*))

@@ -171,3 +171,29 @@ END
     same "$(report '.ranks, (.ranges[0] | [.max_rank, .imbalance, .max_ns == .total_ns])')" $'3\n[1,2,true]'
     same "$(echo .*lock)" '.*lock'
 }
+
+@test "ranges of two domains that overlap keep their times, and the tree stays small" {
+    record --timeline "crossing 200"
+    same "$(calls a) $(calls b) $(report '[([.. | .children? // empty] | length), .problems]')" '201 200 [4,[]]'
+    same "$(report '.ranges[] | select(.label == "b") | .total_ns > 20000000 and .self_ns <= .total_ns')" true
+    same "$(timeline 'map(select(.ph == "X" or .ph == "b")) | length')" 401
+}
+
+@test "a descendant that is killed has its open range timed, and runs side by side stay apart" {
+    nvgen run --quiet -- sh -c "$PLAIN wait 1 >ready & until [ -s ready ]; do sleep 0.01; done; sleep 0.4; kill -9 \$!; until [ -e go ]; do sleep 0.01; done" &
+    until [ -s ready ]; do sleep 0.01; done
+    refuses 0 "another run is recording in" nvgen run -- "$PLAIN" calls 5
+    touch go
+    wait
+    same "$(calls call) $(calls call nvgen.trace.*) $(report '.tree[0].total_ns > 200000000')" "1 5 true"
+}
+
+@test "with no room for a trace the command still runs, and a header that hides another renews the cache" {
+    has "$( (ulimit -f 0 && nvgen run -- echo ran) 2>&1)" $'runs unrecorded\nran'
+    mkdir first second
+    echo 'int puts(const char *);' >second/own.h
+    nvgen run --all own.h -Ifirst -Isecond -- true
+    echo 'long write(int, const void *, unsigned long);' >first/own.h
+    nvgen run --all own.h -Ifirst -Isecond -- "$PYTHON" -c 'print()'
+    same "$(calls own::write)" 1
+}

@@ -1,6 +1,7 @@
 # An annotated library in link mode. Try `make && nvgen run -- ./app`, and `make NVGEN=0`.
 include $(shell nvgen --print make)
-$(eval $(call nvgen,Geo,include/geo.h))
+$(if $(value nvgen)$(filter 0,$(NVGEN)),,$(error put nvgen on PATH, or build without ranges: make NVGEN=0))
+$(eval $(call nvgen,Geo,include/geo.h,,libgeo.a))
 
 CPPFLAGS += -Iinclude
 CFLAGS ?= -O2

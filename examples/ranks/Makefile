@@ -4,8 +4,8 @@ $(eval $(call nvgen,Heat,heat.c,--mode overlay --cflags '$(shell mpicc --showme:
 
 CFLAGS ?= -O2
 
-app: heat.c $(Heat_NVGEN)
-	mpicc $(Heat_CFLAGS) $(CFLAGS) $(call nvgen_source,Heat,heat.c) $(Heat_LDFLAGS) -o $@
+app: $(call nvgen_source,Heat,heat.c) $(Heat_NVGEN)
+	mpicc $(Heat_CFLAGS) $(CFLAGS) $< $(Heat_LDFLAGS) -o $@
 
 .PHONY: clean
 clean:

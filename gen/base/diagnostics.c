@@ -11,6 +11,7 @@
 enum { WIDEST_EXCERPT = 200 };
 
 static unsigned errors;
+static diagnostic_watcher *watcher;
 
 static const char *source_line(struct place place)
 {
@@ -47,19 +48,28 @@ void diagnose(enum severity severity, struct place place, const char *pattern, .
 {
     static const char *const names[] = {"note", "warning", "error"};
     errors += severity == ERROR;
-    fflush(stdout);
-    if (place.file && place.line)
-        fprintf(stderr, "%s:%u:%u: ", place.file, place.line, place.column);
-    else
-        fprintf(stderr, "%s: ", place.file ? place.file : "nvgen");
-    fprintf(stderr, "%s: ", names[severity]);
     va_list arguments;
     va_start(arguments, pattern);
-    vfprintf(stderr, pattern, arguments);
+    char *message = NULL;
+    if (vasprintf(&message, pattern, arguments) < 0)
+        message = NULL;
     va_end(arguments);
-    fputc('\n', stderr);
-    if (place.file && place.line)
-        show_source(place);
+    if (!watcher || !message || !watcher(severity, place, message)) {
+        fflush(stdout);
+        if (place.file && place.line)
+            fprintf(stderr, "%s:%u:%u: ", place.file, place.line, place.column);
+        else
+            fprintf(stderr, "%s: ", place.file ? place.file : "nvgen");
+        fprintf(stderr, "%s: %s\n", names[severity], message ? message : "out of memory");
+        if (place.file && place.line)
+            show_source(place);
+    }
+    free(message);
+}
+
+void watch_diagnostics(diagnostic_watcher *function)
+{
+    watcher = function;
 }
 
 void exit_failed(void)

@@ -26,6 +26,10 @@ void diagnose(enum severity severity, struct place place, const char *pattern, .
 #define note(...) note_at(NOWHERE, __VA_ARGS__)
 #define fatal(...) (error(__VA_ARGS__), exit_failed())
 
+/* Sees each one first. If it gives true, that is not printed. */
+typedef bool diagnostic_watcher(enum severity severity, struct place place, const char *message);
+void watch_diagnostics(diagnostic_watcher *function);
+
 _Noreturn void exit_failed(void);
 unsigned error_count(void);
 void stop_on_errors(void);

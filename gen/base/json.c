@@ -1,5 +1,10 @@
 #include "base/json.h"
 
+#include "base/diagnostics.h"
+#include "base/files.h"
+
+#include <errno.h>
+
 static void keep(void *memory)
 {
     (void)memory;
@@ -91,4 +96,24 @@ void put_byte_list(json_t *object, const char *key, strings list)
     json_t *array = put_array(object, key);
     each (item, list)
         json_array_append_new(array, json_string_nocheck(*item));
+}
+
+json_t *read_json(const char *path, const char *advice)
+{
+    buffer contents;
+    if (!read_file(path, &contents)) {
+        error("cannot read '%s': %s; %s", path, strerror(errno), advice);
+        return NULL;
+    }
+    if (is_utf16(contents)) {
+        error_at((struct place){.file = path}, "this file is UTF-16; save it as UTF-8");
+        return NULL;
+    }
+    json_error_t fault;
+    json_t *value = json_loads(as_utf8(without_byte_order_mark(text_of(contents))), 0, &fault);
+    if (!value)
+        error_at(
+            (struct place){path, fault.line > 0 ? (unsigned)fault.line : 0, (unsigned)fault.column},
+            "%s; %s", printable(fault.text), advice);
+    return value;
 }

@@ -26,6 +26,9 @@ json_t *add_object(json_t *array);
 /* Null unless the key holds a string. */
 const char *get_text(const json_t *object, const char *key);
 
+/* Null after an error, which ends in the advice. */
+json_t *read_json(const char *path, const char *advice);
+
 /* An object with a line for each key and for each item of its arrays, to read and to diff. */
 buffer json_lines(json_t *object);
 

@@ -214,6 +214,8 @@ const char *printable(const char *text)
     for (char *at = clean; *at; at++)
         if (iscntrl((unsigned char)*at))
             *at = '?';
+        else if (at[0] == '\xC2' && (unsigned char)at[1] < 0xA0) /* a terminal obeys these too */
+            at[0] = at[1] = '?';
     return clean;
 }
 

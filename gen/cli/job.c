@@ -76,6 +76,29 @@ static strings find_roots(const struct options *options)
     return roots;
 }
 
+static strings find_root_files(const struct options *options)
+{
+    strings files = {0};
+    each (file, options->root_files)
+        if (is_file(*file))
+            push(&files, real_path(*file));
+        else
+            error("--root-file '%s' is not a file", *file);
+    return files;
+}
+
+/* In a compilation database each source has flags of its own. */
+static const strings *flags_of_sources(const struct options *options)
+{
+    if (!options->database || options->mode != MODE_OVERLAY || error_count())
+        return NULL;
+    strings *flags = allocate(options->files.count * sizeof *flags);
+    for (size_t i = 1; i < options->files.count; i++)
+        if (is_source_name(options->files.items[i]))
+            flags[i] = read_database(database_path(options->database), options->files.items[i]);
+    return flags;
+}
+
 /* Where the files at hand show that the mode will miss more than usual. */
 static void check_reach(const struct plan_request *request, strings flags)
 {
@@ -104,6 +127,7 @@ static bool includes_cuda(const struct unit *unit)
 
 static struct job prepare_job(const struct options *given)
 {
+    unsigned earlier_errors = error_count();
     struct options options = *given;
     struct job job = {.output.directory = options.output ? options.output : "nvgen.out"};
     strings *inputs = &job.output.inputs;
@@ -116,6 +140,7 @@ static struct job prepare_job(const struct options *given)
         .domain = options.domain,
         .prefix = options.prefix,
         .all = options.all,
+        .only_labels = options.only_labels,
         .roots = find_roots(&options),
         .given_roots = options.roots,
         .directory = job.output.directory,
@@ -130,9 +155,13 @@ static struct job prepare_job(const struct options *given)
                                     .roots = request->roots,
                                     .cuda_prelude = text_of(fill_template("cuda_prelude", NULL)),
                                     .bodies = options.mode == MODE_OVERLAY,
+                                    .labels = options.only_labels,
+                                    .root_files = find_root_files(&options),
+                                    .own_flags = flags_of_sources(given),
                                     .defined =
                                         request->library ? &request->library->defined : NULL};
-    stop_on_errors();
+    if (error_count() > earlier_errors)
+        exit_failed();
     check_reach(request, options.flags);
 
     const struct unit *unit = read_sources(&sources);
@@ -142,10 +171,12 @@ static struct job prepare_job(const struct options *given)
     each (rules, options.rules)
         push(inputs, (*rules)->path);
     struct plan *plan = make_plan(unit, request);
+    job.plan = plan;
+    if (options.only_labels)
+        return job;
     probes expressions = prepare_expressions(plan);
     probe_sources(unit, sources, expressions);
     check_expressions(plan, expressions);
-    job.plan = plan;
     job.uses_cuda = includes_cuda(unit);
     job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
     job.output.depfile_target = options.depfile_target;
@@ -162,7 +193,7 @@ static struct job prepare_job(const struct options *given)
     return job;
 }
 
-jobs prepare_jobs(const struct options *options)
+jobs plan_jobs(const struct options *options)
 {
     option_sets sets = split_libraries(options);
     jobs list = {0};
@@ -176,8 +207,14 @@ jobs prepare_jobs(const struct options *options)
     }
     each (set, sets)
         each (rules, set->rules)
-            if (map_add(&warned, (*rules)->path))
+            if (map_add(&warned, (*rules)->path) && !options->only_labels)
                 warn_of_idle_rules(*rules);
+    return list;
+}
+
+jobs prepare_jobs(const struct options *options)
+{
+    jobs list = plan_jobs(options);
     stop_on_errors();
     return list;
 }

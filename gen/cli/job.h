@@ -16,6 +16,9 @@ typedef LIST(struct job) jobs;
 /* One for each library. Ends the program on any error. */
 jobs prepare_jobs(const struct options *options);
 
+/* The same, but it goes on after errors in annotations. */
+jobs plan_jobs(const struct options *options);
+
 /* Ends the program if one of them has nothing to wrap. */
 void require_wrappers(jobs list);
 

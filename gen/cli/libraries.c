@@ -79,10 +79,12 @@ option_sets split_libraries(const struct options *given)
 {
     rules_files all = {0}, own = {0};
     struct map seen = {0};
+    unsigned earlier_errors = error_count();
     each (name, given->rules_names)
         if (map_add(&seen, find_rules(*name)))
             push(&all, read_rules(find_rules(*name)));
-    stop_on_errors();
+    if (error_count() > earlier_errors)
+        exit_failed();
 
     struct options files = *given;
     files.takes_file_lines = true;

@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static void print_words(strings words)
 {
@@ -20,18 +21,31 @@ static void print_words(strings words)
     fputs(text_of(line), stdout);
 }
 
+/* Make's `include` splits at spaces that have no backslash, and any other reader would keep that.
+ */
+static void print_for_make(const char *path)
+{
+    const char *parent = real_path(format("/proc/%d/exe", getppid()));
+    buffer escaped = {0};
+    escape_make(&escaped, path);
+    puts(parent && ends_with(parent, "make") && !ends_with(parent, "cmake") ? text_of(escaped)
+                                                                            : path);
+}
+
 static int print_path(const char *what)
 {
     const char *library = home_path("lib");
     if (equal(what, "make"))
-        puts(home_path("share/nvgen/nvgen.mk"));
+        print_for_make(home_path("share/nvgen/nvgen.mk"));
+    else if (equal(what, "cmake"))
+        puts(home_path("lib/cmake/nvgen"));
     else if (equal(what, "cflags"))
         print_words(STRINGS(format("-I%s", home_path("include"))));
     else if (equal(what, "libs"))
         print_words(
             STRINGS(format("-L%s", library), "-lnvgen", "-Xlinker", format("-rpath=%s", library)));
     else
-        usage_error("", "--print takes make, cflags or libs");
+        usage_error("", "--print takes make, cmake, cflags or libs");
     return 0;
 }
 
@@ -39,7 +53,7 @@ static int print_path(const char *what)
 static int dispatch(const char *const *words)
 {
     static int (*const commands[])(const struct options *) = {
-        command_gen, command_gen, command_list, command_run, command_report};
+        command_gen, command_gen, command_list, command_check, command_run, command_report};
     if (!*words)
         usage_error("", "name a command or a header");
     if (equal(*words, "--help") || equal(*words, "-h") || equal(*words, "help"))

@@ -1,17 +1,20 @@
 #include "cli/options.h"
 
+#include "base/files.h"
 #include "cli/help.h"
 #include "toolchain/compiler.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-const char *const command_names[] = {"gen", "build", "list", "run", "report", NULL};
+const char *const command_names[] = {"gen", "build", "list", "check", "run", "report", NULL};
 
 enum {
-    WRITERS = 1 << COMMAND_GEN | 1 << COMMAND_BUILD,
-    LISTER = 1 << COMMAND_LIST,
+    CHECKER = 1 << COMMAND_CHECK,
+    WRITERS = 1 << COMMAND_GEN | 1 << COMMAND_BUILD | CHECKER,
+    LISTER = 1 << COMMAND_LIST | CHECKER,
     PARSERS = WRITERS | LISTER | 1 << COMMAND_RUN,
     REPORTER = 1 << COMMAND_REPORT
 };
@@ -35,6 +38,7 @@ static const struct option table[] = {
     {"--all", PARSERS, SWITCH, FIELD(all)},
     {"--rules", PARSERS, VALUES, FIELD(rules_names)},
     {"--root", PARSERS, VALUES, FIELD(roots)},
+    {"--root-file", PARSERS, VALUES, FIELD(root_files)},
     {"-l", PARSERS, VALUES, FIELD(library_names)},
     {"-L", PARSERS, VALUES, FIELD(library_directories)},
     {"--library", PARSERS, VALUES, FIELD(library_files)},
@@ -47,6 +51,9 @@ static const struct option table[] = {
     {"--dep-target", WRITERS, VALUE, FIELD(depfile_target)},
     {"--quiet", PARSERS, SWITCH, FIELD(quiet)},
     {"--json", LISTER, SWITCH, FIELD(json)},
+    {"--coverage", CHECKER, SWITCH, FIELD(coverage)},
+    {"--binary", CHECKER, VALUES, FIELD(binaries)},
+    {"--baseline", CHECKER, VALUE, FIELD(baseline)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
     {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
     {"--view", REPORTER, VALUE, FIELD(view)},
@@ -204,8 +211,29 @@ static void read_word(struct options *options, const char *const **word)
         push(&options->arguments, *first);
 }
 
+/* A build system can write such a file with no quoting, and no shell sees what is in it. */
+static const char *const *with_argument_files(enum command command, const char *const *words)
+{
+    strings all = {0};
+    for (; *words && !equal(*words, "--"); words++) {
+        buffer contents;
+        if (!equal(*words, "--arguments")) {
+            push(&all, *words);
+            continue;
+        }
+        if (!*++words)
+            usage_error(command_names[command], "--arguments needs a value");
+        if (!read_file(*words, &contents))
+            fatal("cannot read '%s': %s", *words, strerror(errno));
+        push_all(&all, split(without_byte_order_mark(text_of(contents)), "\r\n"));
+    }
+    push_all(&all, strings_from(words));
+    return all.count ? all.items : words;
+}
+
 struct options read_options(enum command command, const char *const *words)
 {
+    words = with_argument_files(command, words);
     struct options options = {.command = command,
                               .mode = command == COMMAND_RUN ? MODE_PRELOAD : MODE_LINK};
     for (; *words && !equal(*words, "--"); words++)

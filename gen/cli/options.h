@@ -4,14 +4,24 @@
 
 #include "plan/plan.h"
 
-enum command { COMMAND_GEN, COMMAND_BUILD, COMMAND_LIST, COMMAND_RUN, COMMAND_REPORT };
+enum command {
+    COMMAND_GEN,
+    COMMAND_BUILD,
+    COMMAND_LIST,
+    COMMAND_CHECK,
+    COMMAND_RUN,
+    COMMAND_REPORT
+};
 extern const char *const command_names[];
 
 struct options {
     enum command command;
     enum mode mode;
     enum language language;
-    bool all, json, quiet, timeline;
+    bool all, json, quiet, timeline, coverage;
+    bool only_labels; /* check's second pass */
+    const char *baseline;
+    strings binaries, root_files;
     const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
     const char *view, *format, *least_percent;
     strings files, roots, packages, users;

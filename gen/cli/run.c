@@ -4,7 +4,9 @@
 #include "cli/job.h"
 #include "report/directory.h"
 #include "report/formats.h"
+#include "report/watch.h"
 #include "toolchain/cache.h"
+#include "toolchain/compiler.h"
 #include "toolchain/home.h"
 #include "toolchain/process.h"
 
@@ -16,11 +18,37 @@
 
 static const char tool_variable[] = "NVTX_INJECTION64_PATH";
 
+/* A file that appears at one of these would be found in place of an input. */
+static strings shadows_of(const struct options *options, strings inputs)
+{
+    strings directories = {0}, shadows = {0};
+    push_all(&directories, options->library_directories);
+    for (const char *const *word = options->flags.items; word && *word; word++) {
+        struct flag flag;
+        if (read_preprocessor_flag(&word, &flag) && flag.is_path && flag.value)
+            push(&directories, flag.value);
+    }
+    strings names = {0};
+    push_all(&names, options->files);
+    each (name, options->library_names)
+        push_all(&names, STRINGS(format("lib%s.so", *name), format("lib%s.a", *name)));
+    each (input, inputs)
+        each (directory, directories)
+            if (is_under(absolute_path(*input), absolute_path(*directory)))
+                push(&names, absolute_path(*input) + strlen(absolute_path(*directory)) + 1);
+    push(&directories, ".");
+    each (directory, directories)
+        each (name, names)
+            push(&shadows, path_from(*directory, *name));
+    return shadows;
+}
+
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
 static json_t *build_wrappers(const struct options *options, struct cache cache)
 {
     jobs list = prepare_jobs(options);
     strings inputs = write_jobs(list, cache.directory);
+    push_all(&inputs, shadows_of(options, inputs));
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
     each (job, list) {
         json_t *library = add_object(libraries), *labels = json_object();
@@ -111,17 +139,22 @@ int command_run(const struct options *options)
     if (variable(tool_variable))
         return become_command(options->program);
 
-    const char *trace = absolute_path(options->output ? options->output : DEFAULT_TRACE);
-    setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
     struct launch launch = read_launch();
-    start_trace(trace, (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
+    const char *trace =
+        start_trace(absolute_path(options->output ? options->output : DEFAULT_TRACE),
+                    (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
+    if (!trace)
+        return become_command(options->program);
+    setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
+    setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
     if (options->timeline)
         setenv(TRACE_TIMELINE_VARIABLE, "1", true);
-    setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
-    struct outcome outcome = run_command(options->program);
+    struct watch watch = {.directory = trace, .only_command = launch.size > 1};
+    struct outcome outcome = run_command(options->program, watch_processes, &watch);
     int status = outcome.status;
-    note_death(trace, outcome.pid, outcome.peak_rss_bytes);
-    finish_trace(trace, launch);
+    watch.command = outcome.pid;
+    end_watch(&watch, outcome.peak_rss_bytes);
+    finish_trace(trace, launch, outcome.was_terminated);
     if (!outcome.started || options->quiet || launch.rank != 0)
         return status;
     if (!is_directory(trace)) {
@@ -131,7 +164,11 @@ int command_run(const struct options *options)
 
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
     struct profile *profile = read_profile(trace);
-    print_text(stderr, (struct report){profile, VIEW_TOP_DOWN, -1});
+    /* A launcher that is ending its job passes no more output on. */
+    FILE *terminal = launch.size > 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
+    print_text(terminal ? terminal : stderr, (struct report){profile, VIEW_TOP_DOWN, -1});
+    if (terminal)
+        fclose(terminal);
     json_array_foreach (libraries, index, library)
         explain_gaps(library, profile);
     return status;

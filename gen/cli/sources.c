@@ -128,6 +128,15 @@ static void report_complaints(const struct unit *unit)
         diagnose(complaint->severity, complaint->place, "%s", complaint->text);
 }
 
+static bool needs_cuda(const struct unit *unit)
+{
+    each (complaint, unit->complaints)
+        if (mentions(complaint->text, "__host__") || mentions(complaint->text, "__device__") ||
+            mentions(complaint->text, "__global__"))
+            return true;
+    return false;
+}
+
 static struct unit *read_unit(const struct parse_request *request)
 {
     enum language language = language_of_names(request);
@@ -135,6 +144,8 @@ static struct unit *read_unit(const struct parse_request *request)
     if (request->language && !(language == LANGUAGE_C && request->language == LANGUAGE_CXX))
         language = request->language;
     struct unit *unit = language ? parse_as(language, *request) : parse_as_either(request);
+    if (unit->errors && unit->language != LANGUAGE_CUDA && !request->language && needs_cuda(unit))
+        unit = parse_as(LANGUAGE_CUDA, *request);
     report_complaints(unit);
     if (unit->errors)
         check_annotation_words(unit);
@@ -159,11 +170,16 @@ static struct unit *read_units(const struct parse_request *request)
         const struct unit *unit = push(&parts, read_unit(&headers));
         each (input, unit->inputs)
             push(&source.other_inputs, (*input)->real_path);
+        if (unit->errors)
+            exit_failed();
     }
-    stop_on_errors();
     for (size_t i = 0; i < request->files.count; i++) {
         source.files = STRINGS(request->files.items[i]);
         source.includes = STRINGS(request->includes.items[i]);
+        source.flags = (strings){0};
+        push_all(&source.flags, request->flags);
+        if (request->own_flags)
+            push_all(&source.flags, request->own_flags[i]);
         if (is_source_name(request->files.items[i]))
             push(&parts, read_unit(&source));
     }
@@ -184,8 +200,10 @@ const struct unit *read_sources(struct parse_request *request)
         push_all(&attempt.flags,
                  STRINGS("-idirafter", cuda, "-idirafter", path_from(cuda, "cccl")));
 
+    unsigned earlier_errors = error_count();
     const struct unit *unit = request->bodies ? read_units(&attempt) : read_unit(&attempt);
-    stop_on_errors();
+    if (error_count() > earlier_errors)
+        exit_failed();
 
     request->flags = flags_for(unit->language, request->flags);
     if (cuda && reads_from(unit, path_from(cuda, "cccl")))

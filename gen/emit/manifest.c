@@ -5,7 +5,7 @@
 #include "emit/mirror.h"
 #include "plan/expressions.h"
 
-enum { MANIFEST_FORMAT = 1, MOST_FILES_NAMED = 50, WIDEST_COLUMN = 48 };
+enum { MOST_FILES_NAMED = 50, WIDEST_COLUMN = 48 };
 
 static void put_expression_names(json_t *object, const struct expressions *expressions)
 {
@@ -45,7 +45,7 @@ static void put_site(json_t *object, const struct plan *plan, const struct site 
     put_text(object, "name", function->qualified_name);
     json_t *symbols = put_array(object, "symbols");
     each (symbol, function->symbols)
-        if (site->reason && !symbol->guessed)
+        if ((site->reason || !site->entries.count) && !symbol->guessed)
             add_text(symbols, symbol->name);
     each (entry, site->entries)
         if (!site->reason && !entry->symbol.guessed &&
@@ -70,7 +70,7 @@ static void put_site(json_t *object, const struct plan *plan, const struct site 
     put_text(object, "reason", site->reason);
 }
 
-buffer emit_manifest(const struct plan *plan)
+json_t *make_manifest(const struct plan *plan)
 {
     json_t *manifest = json_object();
     put_number(manifest, "format", MANIFEST_FORMAT);
@@ -93,7 +93,12 @@ buffer emit_manifest(const struct plan *plan)
             put_text(object, "file", (*annotation)->place.file);
             put_number(object, "line", (*annotation)->place.line);
         }
-    return json_lines(manifest);
+    return manifest;
+}
+
+buffer emit_manifest(const struct plan *plan)
+{
+    return json_lines(make_manifest(plan));
 }
 
 const char *plan_summary(const struct plan *plan)

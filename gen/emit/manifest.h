@@ -2,8 +2,12 @@
 #ifndef EMIT_MANIFEST_H
 #define EMIT_MANIFEST_H
 
+#include "base/json.h"
 #include "plan/plan.h"
 
+enum { MANIFEST_FORMAT = 1 };
+
+json_t *make_manifest(const struct plan *plan);
 buffer emit_manifest(const struct plan *plan);
 
 /* Also names the files under the roots that nothing included. */

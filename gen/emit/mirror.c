@@ -62,6 +62,8 @@ static const char *follow(struct mirror *mirror, const char *path)
     if (equal(path, "/"))
         return path;
     const char *parent = follow(mirror, directory_of(path));
+    if (equal(name, ".."))
+        keep_directory(mirror, parent);
     if (!*name || equal(name, ".") || equal(name, ".."))
         return equal(name, "..") ? directory_of(parent) : parent;
     const char *here = path_from(parent, name), *real = real_path(here);
@@ -176,9 +178,10 @@ static void add_unseen_includers(struct mirror *mirror, const struct unit *unit)
     }
 }
 
-void keep_directory(struct mirror *mirror, const char *real)
+void keep_directory(struct mirror *mirror, const char *path)
 {
-    struct copy *copy = new_copy(mirror, path_from(real, ".nvgen-directory"));
+    struct copy *copy =
+        new_copy(mirror, path_from(follow(mirror, absolute_path(path)), ".nvgen-directory"));
     if (copy)
         copy->is_placeholder = true;
 }

@@ -24,8 +24,8 @@ struct mirror {
 /* `guarded` is a set of real paths. */
 struct mirror make_mirror(const struct plan *plan, const struct map *guarded);
 
-/* Makes sure that the overlay has this directory, if only an empty one. */
-void keep_directory(struct mirror *mirror, const char *real);
+/* Makes sure that the overlay has this directory, by this path, if only an empty one. */
+void keep_directory(struct mirror *mirror, const char *path);
 
 /* Calls `found` for each source and header under a root, and gives the directories it went through.
  */

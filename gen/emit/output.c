@@ -149,10 +149,13 @@ static void write_depfile(const struct output *output)
 {
     strings inputs = {0};
     struct map seen = {0};
-    each (input, output->request->inputs)
-        if (map_add(&seen, absolute_path(*input)) &&
-            !strpbrk(*input, "\n\r;=|\\%")) /* Make has no way to say these in a name */
-            push(&inputs, *input);
+    each (input, output->request->inputs) {
+        /* Ninja and CMake drop ".." from a path without regard to links. */
+        const char *path = strstr(*input, "/../") && real_path(*input) ? real_path(*input) : *input;
+        /* Make has no way to say these in a name. */
+        if (map_add(&seen, absolute_path(path)) && !strpbrk(path, "\n\r;=|\\%"))
+            push(&inputs, path);
+    }
     json_t *values = json_object();
     const char *target = output->request->depfile_target;
     put_bytes(values, "target",

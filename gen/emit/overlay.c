@@ -11,6 +11,7 @@ struct overlay {
     const char *directory;
     struct mirror mirror;
     include_directories search;
+    uint64_t sum; /* of all the copies */
     struct map guarded;
     struct map others;     /* the paths that other libraries have copied here */
     struct map guarded_by; /* from those with guards to the library's name */
@@ -97,7 +98,7 @@ static void read_other_lists(struct overlay *overlay)
     }
 }
 
-static void stage_copy(const struct overlay *overlay, const struct copy *copy)
+static void stage_copy(struct overlay *overlay, const struct copy *copy)
 {
     const char *name = copy_path(".", copy->path);
     if (copy->link) {
@@ -112,8 +113,11 @@ static void stage_copy(const struct overlay *overlay, const struct copy *copy)
         fatal("the overlay of '%s' in '%s' has its guards in '%s' too; choose another directory "
               "with -o, or remove this one",
               other, overlay->directory, copy->path);
-    if (!other)
-        stage_write(name, copy->is_placeholder ? copy->text : text_of_copy(overlay, copy));
+    if (other)
+        return;
+    buffer text = copy->is_placeholder ? copy->text : text_of_copy(overlay, copy);
+    overlay->sum += hash_bytes(text_of(text), text.count);
+    stage_write(name, text);
 }
 
 /* Where a build puts its own files, a directory changes all the time. */
@@ -144,6 +148,16 @@ static void warn_of_sources_beside(const struct overlay *overlay)
                     copy_path(overlay->directory, real_path(*path)));
 }
 
+/* Ninja must know beforehand what a command changes, and Make cannot name a path with a space. */
+static void stage_for_builds(const struct overlay *overlay)
+{
+    buffer header = {0};
+    appendf(&header, "/* This changes whenever a copy does: %016jx */\n", (uintmax_t)overlay->sum);
+    stage_write(format("%s.nvgen.h", overlay->plan->name), header);
+    if (strpbrk(real_path("."), " \t"))
+        stage_link("overlay/.here", real_path(".") + 1);
+}
+
 strings stage_overlay(const struct plan *plan, struct output_request *request)
 {
     struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan)};
@@ -166,6 +180,7 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
         if (!map_get(&overlay.mirror.by_path, *entry + 1) && !map_get(&overlay.others, *entry + 1))
             stage_removal(copy_path(".", *entry + 1));
     stage_write(list_name(plan->name), list);
+    stage_for_builds(&overlay);
     depend_on_directories(&overlay, &request->inputs);
 
     strings flags = {0};

@@ -27,10 +27,10 @@ static void add(struct search *search, struct include_directory directory)
     bool holds_originals = false;
     each (copy, search->mirror->copies)
         holds_originals |= is_under((*copy)->path, real) && !(*copy)->is_placeholder;
-    if (!holds_originals && directory.is_named)
-        keep_directory(search->mirror, real);
-    if (holds_originals || directory.is_named)
+    if (holds_originals || directory.is_named) {
+        keep_directory(search->mirror, directory.given);
         push(&search->list, directory);
+    }
 }
 
 static void add_flags(struct search *search, strings flags, const char *name)

@@ -220,5 +220,7 @@ void read_body(struct parser *parser, struct entity *entity)
     entity->has_error = has_error(file, extent_in(parser, file, statement));
     clang_visitChildren(statement, find_setjmp, &body->calls_setjmp);
     read_parameters(parser, file, entity);
+    if (parser->request->labels)
+        read_labels(parser, definition, body);
     read_steps(parser, file, statement, body);
 }

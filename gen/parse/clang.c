@@ -46,7 +46,8 @@ static struct file *new_file(struct parser *parser, CXFile handle)
         return file;
     file->source.is_input = contains(parser->request->other_inputs, file->source.real_path);
     file->source.in_scope = file->source.counts =
-        file->source.is_input || is_under_root(parser, &file->source);
+        file->source.is_input || contains(parser->request->root_files, file->source.real_path) ||
+        is_under_root(parser, &file->source);
     file->mentions_nvgen = mentions_nvgen(file->text, file->size);
     push(&parser->file_list, file);
     push(&parser->unit->sources, &file->source);
@@ -145,4 +146,20 @@ void **slot_for(struct map *map, CXCursor cursor)
         *first = entry;
     }
     return &entry->value;
+}
+
+static enum CXChildVisitResult take_first(CXCursor cursor, CXCursor parent, CXClientData first)
+{
+    (void)parent;
+    if (cursor.kind == CXCursor_NamespaceRef)
+        return CXChildVisit_Continue;
+    *(CXCursor *)first = cursor;
+    return CXChildVisit_Break;
+}
+
+CXCursor first_child(CXCursor cursor)
+{
+    CXCursor first = clang_getNullCursor();
+    clang_visitChildren(cursor, take_first, &first);
+    return first;
 }

@@ -96,22 +96,6 @@ static void call_by_name(struct graph *graph, const char *name, bool is_work_if_
         graph->current->calls_unknown = true;
 }
 
-static enum CXChildVisitResult take_first(CXCursor cursor, CXCursor parent, CXClientData first)
-{
-    (void)parent;
-    if (cursor.kind == CXCursor_NamespaceRef)
-        return CXChildVisit_Continue;
-    *(CXCursor *)first = cursor;
-    return CXChildVisit_Break;
-}
-
-static CXCursor first_child(CXCursor cursor)
-{
-    CXCursor first = clang_getNullCursor();
-    clang_visitChildren(cursor, take_first, &first);
-    return first;
-}
-
 /* libclang spells no name for what depends on a template's arguments, but knows where it ends. */
 static const char *last_name_in(struct parser *parser, CXCursor callee)
 {

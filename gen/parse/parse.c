@@ -106,6 +106,9 @@ static void read_complaint(struct parser *parser, CXDiagnostic diagnostic)
         text = format("%s; save the file as UTF-8", text);
     else if (input >= 0)
         place = (struct place){.file = parser->request->files.items[input]};
+    else if (!place.file &&
+             clang_Location_isFromMainFile(location)) /* the last FILE ends too soon */
+        place.file = parser->request->files.items[parser->request->files.count - 1];
     complain(parser, ERROR, place, text);
 
     CXDiagnosticSet notes = clang_getChildDiagnostics(diagnostic);
@@ -231,9 +234,9 @@ static void read_unit(struct parser *parser)
         if ((*file)->mentions_nvgen)
             read_annotations(parser, *file);
     choose_functions(parser);
-    if (parser->request->bodies)
+    if (parser->request->bodies && !parser->request->labels)
         find_trivial_bodies(parser);
-    else if (parser->request->defined && parser->unit->functions.count)
+    else if (!parser->request->bodies && parser->request->defined && parser->unit->functions.count)
         find_inactive_functions(parser);
 }
 

@@ -59,6 +59,7 @@ struct file *file_at(struct parser *parser, CXSourceLocation location, unsigned 
 struct place place_at(struct parser *parser, CXSourceLocation location);
 typedef LIST(CXCursor) cursors;
 cursors children_of(CXCursor cursor);
+CXCursor first_child(CXCursor cursor); /* past the names of namespaces */
 cursors parameters_of(CXCursor function);
 bool is_function(CXCursor cursor);
 enum CXCursorKind function_kind(CXCursor cursor); /* of a template, that of its instances */
@@ -82,6 +83,9 @@ bool is_dependent(CXType type);
 
 /* effort.c */
 void find_trivial_bodies(struct parser *parser);
+
+/* labels.c */
+void read_labels(struct parser *parser, CXCursor definition, struct body *body);
 
 /* steps.c */
 void read_steps(struct parser *parser, const struct file *file, CXCursor statement,

@@ -112,6 +112,12 @@ struct step {
     const char *obstacle;
 };
 
+struct written_label {
+    const char *text;
+    struct place place;
+    bool is_view;
+};
+
 struct body {
     const struct unit *unit; /* the parse that saw it */
     const struct source *source;
@@ -122,6 +128,7 @@ struct body {
     bool is_trivial, is_constexpr, calls_setjmp;
     bool is_light; /* it is not certain to do any work */
     LIST(struct step) steps;
+    LIST(struct written_label) labels;
 };
 
 struct function {
@@ -234,8 +241,11 @@ struct parse_request {
     probes probes;             /* if there are any, the parse is about them alone */
     const struct map *defined; /* the libraries' symbols; null if none was named */
     const char *cuda_prelude;
-    bool bodies;          /* for an overlay */
-    strings other_inputs; /* the real paths of FILEs that are parsed apart */
+    bool bodies;              /* for an overlay */
+    bool labels;              /* with the bodies: those that are written by hand */
+    strings root_files;       /* real paths */
+    const strings *own_flags; /* for each FILE that is a source, if they differ */
+    strings other_inputs;     /* the real paths of FILEs that are parsed apart */
 };
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */

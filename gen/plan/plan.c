@@ -48,8 +48,9 @@ static const char *default_name(const struct plan *plan)
     each (site, plan->sites) {
         const struct scope *outermost = outermost_namespace(site->function->scope);
         bool has_phases = site->function->body && site->function->body->steps.count;
-        if ((site->selected || has_phases) && outermost && !equal(outermost->name, "std") &&
-            !is_detail(outermost) && map_add(&namespaces, outermost->name))
+        if ((site->selected || has_phases || plan->request->only_labels) && outermost &&
+            !equal(outermost->name, "std") && !is_detail(outermost) &&
+            map_add(&namespaces, outermost->name))
             name = outermost->name;
     }
     if (name && namespaces.count == 1)
@@ -211,6 +212,11 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
         push(&plan->sites, site);
     }
     plan->name = selection.name ? selection.name : default_name(plan);
+    if (request->only_labels) {
+        each (site, plan->sites)
+            site->label = label_of(plan, &selection, site);
+        return plan;
+    }
     each (site, plan->sites)
         decide(plan, &selection, site);
     if (request->mode != MODE_OVERLAY)

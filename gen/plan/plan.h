@@ -45,6 +45,7 @@ struct plan_request {
     enum mode mode;
     const char *name, *domain, *prefix;
     bool all;
+    bool only_labels;           /* every function gets its label, and nothing else is decided */
     strings roots, given_roots; /* as real paths, and as the user wrote them */
     const char *directory;      /* the output's */
     rules_files rules;

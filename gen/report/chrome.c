@@ -104,6 +104,15 @@ static void write_call(struct writer *writer, struct subject *subject, uint64_t 
     end_event(writer, subject->fields.items, subject->fields.count);
 }
 
+static void move_call(struct subject *to, struct subject *from)
+{
+    if (!from)
+        return;
+    struct subject idle = *to;
+    *to = *from;
+    *from = idle;
+}
+
 static void write_event(struct writer *writer, struct subject *subject,
                         const struct trace_event *event, uint32_t thread)
 {
@@ -131,6 +140,9 @@ static void write_event(struct writer *writer, struct subject *subject,
         write_async(writer, event->type == TRACE_START ? 'b' : 'e', subject, thread, event->ticks,
                     *words);
         break;
+    case TRACE_MOVE:
+        move_call(subject, find_by_offset(writer->subjects, *words));
+        return;
     case TRACE_LEVEL:
         start_event(writer, 'C', subject->names, thread, event->ticks);
         fprintf(writer->out, ",\"args\":{\"bytes\":%" PRIu64 "}}", *words);

@@ -5,10 +5,13 @@
 #include "record/trace_format.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
 static const char index_name[] = "trace.json", done_suffix[] = ".done";
@@ -60,7 +63,7 @@ static void remove_old_trace(const char *old)
         fatal("cannot remove '%s': %s", old, strerror(errno));
 }
 
-static void create_trace(const char *directory, struct trace_index about, const char *job)
+static bool create_trace(const char *directory, struct trace_index about, const char *job)
 {
     if (read_index(directory)) {
         const char *real = real_path(directory), *old = format("%s.old", real);
@@ -82,10 +85,29 @@ static void create_trace(const char *directory, struct trace_index about, const 
     json_t *words = put_array(index, "command");
     each (word, about.command)
         add_text(words, *word);
-    if (!make_directories(directory) ||
-        !write_file(path_from(directory, index_name), json_lines(index)))
+    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
+    bool written = make_directories(directory) &&
+                   write_file(path_from(directory, index_name), json_lines(index));
+    signal(SIGXFSZ, handler);
+    if (written)
+        return true;
+    if (errno != ENOSPC && errno != EDQUOT && errno != EFBIG)
         fatal("cannot write the trace '%s': %s; choose another directory with -o", directory,
               strerror(errno));
+    warning("cannot write the trace '%s': %s; the command runs unrecorded", directory,
+            strerror(errno));
+    remove_directory(directory);
+    return false;
+}
+
+/* A run holds this until it ends. */
+static bool try_to_lock(const char *directory, int operation)
+{
+    int index = open(path_from(directory, index_name), O_RDONLY | O_CLOEXEC);
+    bool locked = index < 0 || flock(index, operation | LOCK_NB) == 0 || errno != EWOULDBLOCK;
+    if (index >= 0 && operation == LOCK_EX)
+        close(index);
+    return locked;
 }
 
 static const char *done_path(const char *directory, struct launch launch)
@@ -124,15 +146,27 @@ static void take_turn(const char *directory)
     atexit(unlock);
 }
 
-void start_trace(const char *directory, struct trace_index index, struct launch launch)
+const char *start_trace(const char *directory, struct trace_index index, struct launch launch)
 {
     make_directories(directory_of(directory));
     take_turn(real_path(directory) ? real_path(directory) : directory);
     index.ranks = launch.size > 1 ? (size_t)launch.size : 0;
     const char *job = launch.size == 1 ? NULL : launch.job ? launch.job : "";
     const char *earlier = get_text(read_index(directory), "job");
-    if (!job || !earlier || !equal(earlier, as_utf8(job)))
-        create_trace(directory, index, job);
+    bool joins = job && earlier && equal(earlier, as_utf8(job));
+    if (!joins && !try_to_lock(directory, LOCK_EX)) {
+        const char *other = format("%s.%" PRIx64, directory,
+                                   job ? hash_bytes(job, strlen(job)) : (uint64_t)getpid());
+        if (launch.rank == 0)
+            warning("another run is recording in '%s', so this trace is '%s'", directory, other);
+        unlock();
+        return start_trace(other, index, launch);
+    }
+    if (!joins && !create_trace(directory, index, job)) {
+        unlock();
+        return NULL;
+    }
+    try_to_lock(directory, LOCK_SH);
     if (job && !*job && launch.rank == 0)
         warning("the launcher gives no job id, so ranks add to any such trace in '%s'; remove it "
                 "between runs, or use -o",
@@ -140,45 +174,22 @@ void start_trace(const char *directory, struct trace_index index, struct launch 
     if (job)
         unlink(done_path(directory, launch));
     unlock();
+    return directory;
 }
 
-void note_death(const char *directory, long pid, uint64_t peak_rss_bytes)
+void finish_trace(const char *directory, struct launch launch, bool in_haste)
 {
-    struct trace_header header = {0};
-    gethostname(header.host, sizeof header.host - 1);
-    const char *last = NULL, *path;
-    for (int i = 0;
-         is_file(path = format("%s/%s-%ld-%d" TRACE_SUFFIX, directory, header.host, pid, i)); i++)
-        last = path;
-    FILE *file = last ? fopen(last, "r+be") : NULL;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double ns = 1e9 * (double)now.tv_sec + (double)now.tv_nsec;
-    if (file && fread(&header, sizeof header, 1, file) == 1 && header.tick_length &&
-        !(header.flags & TRACE_EXITED) && ns > (double)header.start_unix_ns) {
-        header.exit_ticks =
-            header.start_ticks + (uint64_t)((ns - (double)header.start_unix_ns) * TRACE_NANOSECOND /
-                                            (double)header.tick_length);
-        header.peak_rss_bytes = peak_rss_bytes;
-        if (fseek(file, 0, SEEK_SET) == 0)
-            fwrite(&header, sizeof header, 1, file);
-    }
-    if (file)
-        fclose(file);
-}
-
-void finish_trace(const char *directory, struct launch launch)
-{
-    enum { PAUSE_MICROSECONDS = 20000, PAUSES = 500 };
+    enum { PAUSE_MICROSECONDS = 20000 };
+    const int most_pauses = in_haste ? 10 : 500;
     if (launch.size == 1)
         return;
     write_file(done_path(directory, launch), (buffer){0});
     for (int pauses = 0; launch.rank == 0; pauses++) {
         long missing = launch.size - (long)files_ending(directory, done_suffix).count;
-        if (missing > 0 && pauses == PAUSES)
+        if (missing > 0 && pauses == most_pauses)
             warning("%s yet to end; 'nvgen report' will have the rest",
                     counted((uint64_t)missing, "rank"));
-        if (missing <= 0 || pauses == PAUSES)
+        if (missing <= 0 || pauses == most_pauses)
             return;
         usleep(PAUSE_MICROSECONDS);
     }

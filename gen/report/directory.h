@@ -15,14 +15,12 @@ struct trace_index {
 };
 
 /* Makes an empty trace, after moving an earlier one to DIRECTORY.old; or joins the one that another
- * rank of this job has made. Ends the program rather than touch anything that is not a trace. */
-void start_trace(const char *directory, struct trace_index index, struct launch launch);
-
-/* Gives the file of a command that did not reach its exit handlers its end and its peak. */
-void note_death(const char *directory, long pid, uint64_t peak_rss_bytes);
+ * rank of this job has made. Ends the program rather than touch anything that is not a trace. Gives
+ * the directory, which is another if a run is using this one; or null if the disk is full. */
+const char *start_trace(const char *directory, struct trace_index index, struct launch launch);
 
 /* Says that this rank's command has ended. Rank 0 then waits a while for the others. */
-void finish_trace(const char *directory, struct launch launch);
+void finish_trace(const char *directory, struct launch launch, bool in_haste);
 
 /* Ends the program if the directory is no trace, or a newer one. */
 struct trace_index open_trace(const char *directory);

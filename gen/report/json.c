@@ -2,7 +2,8 @@
 #include "base/json.h"
 #include "report/formats.h"
 
-enum { REPORT_FORMAT = 1 };
+/* jq and Python refuse JSON that nests much deeper. */
+enum { REPORT_FORMAT = 1, DEEPEST_FOR_READERS = 64 };
 
 static json_t *describe(const struct profile *profile, const struct range *range,
                         const struct cost *cost, bool with_ranks)
@@ -38,11 +39,13 @@ static void print_ranges(FILE *out, const struct profile *profile)
     }
 }
 
-static void print_tree(FILE *out, struct profile *profile, enum view view)
+static void print_tree(FILE *out, struct profile *profile, enum view view, size_t deepest)
 {
     size_t open = 0;
     nodes rows = rows_of(profile, view);
     each (at, rows) {
+        if ((*at)->depth >= deepest)
+            continue;
         bool has_sibling = open > (*at)->depth;
         for (; open > (*at)->depth; open--)
             fputs("]}", out);
@@ -112,10 +115,11 @@ void print_json(FILE *out, struct report report)
     fputs(",\n \"ranges\": [", out);
     print_ranges(out, profile);
     fputs("],\n \"tree\": [", out);
-    print_tree(out, profile, VIEW_TOP_DOWN);
+    print_tree(out, profile, VIEW_TOP_DOWN,
+               report.view == VIEW_FLAT ? DEEPEST_FOR_READERS : SIZE_MAX);
     if (report.view == VIEW_BOTTOM_UP) {
         fputs("],\n \"bottom_up\": [", out);
-        print_tree(out, profile, VIEW_BOTTOM_UP);
+        print_tree(out, profile, VIEW_BOTTOM_UP, SIZE_MAX);
     }
     fputs("],\n \"memory\": [", out);
     print_memory(out, profile);

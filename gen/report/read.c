@@ -1,5 +1,6 @@
 /* Reads the processes' files into a profile. */
 #include "base/diagnostics.h"
+#include "base/files.h"
 #include "report/directory.h"
 #include "report/profile.h"
 #include "report/progress.h"
@@ -9,13 +10,14 @@
 
 struct open_node {
     struct node *node;
-    uint64_t since;
+    uint64_t since, count; /* of several unique ranges, since the last began */
 };
 
 struct reader {
     struct profile *profile;
     struct map spaces, threads;
-    bool names_capped;
+    uint32_t flags; /* of any process */
+    size_t job_size;
 
     /* Of the process that is being read. */
     struct process {
@@ -69,8 +71,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     if (record->begun > record->ended) {
         profile_problem(
             profile, (struct problem){"unclosed", text[0], text[1], record->begun - record->ended});
-        if (record->kind == TRACE_SCOPED)
-            push(&process->open, {node, record->latest});
+        push(&process->open, {node, record->latest, record->begun - record->ended});
     }
     return true;
 }
@@ -145,6 +146,9 @@ static bool read_record(void *data, const struct trace_record *record, uint64_t 
         return read_space(data, (const void *)record, offset);
     case TRACE_HOLDER:
         return read_holder(data, (const void *)record);
+    case TRACE_JOB:
+        ((struct reader *)data)->job_size = ((const struct trace_name *)record)->number;
+        return true;
     case TRACE_THREAD:
     case TRACE_CATEGORY:
         return read_name(data, (const void *)record);
@@ -165,24 +169,30 @@ static void read_process(struct reader *reader, const struct process_file *file)
         error_at((struct place){.file = file->path},
                  "this file is damaged or cut short; only its first part is reported");
     if (!whole || (header->flags & TRACE_TRUNCATED))
-        profile_problem(profile, (struct problem){"truncated", "", "", 1});
-    reader->names_capped |= (header->flags & TRACE_NAMES_CAPPED) != 0;
+        profile_problem(profile, (struct problem){"truncated", "",
+                                                  whole ? "" : as_utf8(base_name(file->path)), 1});
+    reader->flags |= header->flags;
 
     /* What was open lasted at least until the process's last sign of life. */
     each (open, process->open)
-        open->node->cost.total_ns += to_ns(header, process->last_ticks - open->since);
+        open->node->cost.total_ns += open->count * to_ns(header, process->last_ticks - open->since);
     profile->processes += !file->is_blank;
     if (header->peak_rss_bytes > profile->peak_rss_bytes)
         profile->peak_rss_bytes = header->peak_rss_bytes;
 }
 
-static void add_notes(struct profile *profile, bool names_capped)
+static void add_notes(struct profile *profile, uint32_t flags, size_t silent_ranks)
 {
-    if (names_capped) {
+    if (silent_ranks)
+        push(&profile->notes, format("%s left no range, and so no time in the means.",
+                                     counted(silent_ranks, "rank")));
+    if (flags & TRACE_INTERRUPTED)
+        push(&profile->notes, "Some events are missing: they came from a signal handler or a "
+                              "wrapped call while the recorder was at work on another.");
+    if (flags & TRACE_NAMES_CAPPED) {
         profile_problem(profile, (struct problem){"truncated", "", "names made at run time", 1});
-        push(&profile->notes,
-             "Names made at run time were capped at 10,000. Later ones are merged, "
-             "with # for their numbers, or as (other names).");
+        push(&profile->notes, "Names made at run time were capped. Later ones are merged, "
+                              "with # for their numbers, or as (other names).");
     }
     if (profile->uses_cuda && profile->ranges.count)
         push(&profile->notes,
@@ -198,20 +208,29 @@ struct profile *read_profile(const char *directory)
     profile->uses_cuda = index.uses_cuda;
     profile->command = join(index.command, " ");
     profile->files = find_processes(directory);
+    reader.job_size = index.ranks;
+    size_t heard = 0;
     each (file, profile->files) {
-        int32_t rank = file->is_blank ? -1 : file->header.rank;
         read_process(&reader, file);
+        int32_t rank = file->header.rank;
+        if (reader.job_size && rank >= 0 && (size_t)rank >= reader.job_size) {
+            error_at((struct place){.file = file->path},
+                     "this file's rank is not one of its job's; it counts as none");
+            rank = -1;
+        }
         if (rank >= 0 && (size_t)rank >= profile->ranks)
             profile->ranks = (size_t)rank + 1;
-        if (!file[1].path || file[1].header.rank != file->header.rank)
-            profile_end_rank(profile, file->header.rank);
+        if (!file[1].path || file[1].header.rank != file->header.rank) {
+            profile_end_rank(profile, rank);
+            heard += rank >= 0;
+        }
         show_progress("reading", (uint64_t)(file - profile->files.items), profile->files.count);
     }
     end_progress();
     /* A rank that recorded nothing counts in the means too. */
-    profile->ranks = index.ranks > profile->ranks ? index.ranks : profile->ranks;
+    profile->ranks = reader.job_size > profile->ranks ? reader.job_size : profile->ranks;
     profile->ranks = profile->ranks > 1 ? profile->ranks : 0;
-    add_notes(profile, reader.names_capped);
+    add_notes(profile, reader.flags, profile->ranks > heard ? profile->ranks - heard : 0);
     profile_finish(profile);
     return profile;
 }

@@ -38,6 +38,7 @@ static const char *read_header(struct process_file *file)
     fclose(in);
     file->size = size < sizeof *header ? size : (uint64_t)status.st_size;
     file->is_blank = memcmp(header, &(struct trace_header){0}, sizeof *header) == 0;
+    header->rank = file->is_blank ? -1 : header->rank;
     header->host[sizeof header->host - 1] = header->command[sizeof header->command - 1] = '\0';
     return file->is_blank ? NULL : header_fault(file);
 }

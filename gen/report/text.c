@@ -6,7 +6,13 @@
 #include <stdlib.h>
 
 /* So many rows always show. Beyond them, a row needs this share of the time. */
-enum { UNFOLDED_ROWS = 50, UNFOLDED_HOLDERS = 12, DEEPEST_INDENT = 32, LEAST_LABEL = 14 };
+enum {
+    UNFOLDED_ROWS = 50,
+    UNFOLDED_HOLDERS = 12,
+    DEEPEST_INDENT = 32,
+    DEEPEST_ROW = 64,
+    LEAST_LABEL = 14
+};
 static const double usual_percent = 0.5;
 
 struct page {
@@ -137,7 +143,9 @@ static bool print_rows(const struct page *page, nodes rows, const char *heading)
     double least = least_size(page, rows);
     bool folded = false;
     for (struct node *const *at = rows.items; *at;)
-        if ((double)size_of(page, *at) < least && at[1] && at[1]->depth >= (*at)->depth) {
+        if (((double)size_of(page, *at) < least ||
+             (page->report.least_percent < 0 && (*at)->depth >= DEEPEST_ROW)) &&
+            at[1] && at[1]->depth >= (*at)->depth) {
             at = print_folded(page, at);
             folded = true;
         } else {
@@ -247,7 +255,8 @@ void print_text(FILE *out, struct report report)
     print_problems(&page);
     strings notes = {0};
     if (folded)
-        push(&notes, "Tiny rows are folded; 'nvgen report --min-percent 0' shows them.");
+        push(&notes,
+             "Tiny and very deep rows are folded; 'nvgen report --min-percent 0' shows them.");
     push_all(&notes, profile->notes);
     each (text, notes) {
         fputc('\n', out);

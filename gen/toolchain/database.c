@@ -5,13 +5,30 @@
 #include "base/json.h"
 #include "toolchain/compiler.h"
 
-#include <errno.h>
-
 enum { DEEPEST_RESPONSE_FILE = 8 };
 
 const char *database_path(const char *place)
 {
     return is_file(place) ? place : path_from(place, "compile_commands.json");
+}
+
+static bool expand_long_flag(strings *out, const char *const **word)
+{
+    static const char *const names[][2] = {{"--include-path", "-I"},
+                                           {"--system-include", "-isystem"},
+                                           {"--define-macro", "-D"},
+                                           {"--undefine-macro", "-U"},
+                                           {"--pre-include", "-include"}};
+    const char *name = copy_bytes(**word, strcspn(**word, "=")), *value = **word + strlen(name);
+    for (size_t i = 0; i < COUNT(names); i++) {
+        if (!equal(name, names[i][0]) || !(*value || (*word)[1]))
+            continue;
+        strings values = split(*value ? value + 1 : *++*word, ",");
+        each (item, values)
+            push_all(out, STRINGS(names[i][1], *item));
+        return true;
+    }
+    return false;
 }
 
 /* Opens response files, and gives nvcc's flags their usual spelling. */
@@ -22,11 +39,19 @@ static void expand(strings *out, strings words, const char *directory, int depth
         if (word[1] && (equal(*word, "--options-file") || equal(*word, "-optf")))
             file = *++word;
         buffer contents;
+        if (starts_with(*word, "--options-file="))
+            file = strchr(*word, '=') + 1;
         if (file && depth < DEEPEST_RESPONSE_FILE &&
             read_file(path_from(directory, file), &contents))
             expand(out, split_words(text_of(contents)), directory, depth + 1);
         else if (word[1] && (equal(*word, "-std") || equal(*word, "--std")))
             push(out, format("-std=%s", *++word));
+        else if (word[1] && equal(*word, "-Xcompiler"))
+            expand(out, split(*++word, ", "), directory, depth);
+        else if (starts_with(*word, "-Xcompiler=") || starts_with(*word, "--compiler-options="))
+            expand(out, split(strchr(*word, '=') + 1, ", "), directory, depth);
+        else if (expand_long_flag(out, &word))
+            continue;
         else if (!equal(*word, "-Xclang") && !equal(*word, "-Xpreprocessor"))
             push(out, starts_with(*word, "--std=") ? *word + 1 : *word);
     }
@@ -89,32 +114,13 @@ static size_t score(const char *source, strings flags, const char *file)
            shared_directories(source, real_file ? real_file : "");
 }
 
-static json_t *load(const char *path)
-{
-    buffer contents;
-    if (!read_file(path, &contents)) {
-        error("cannot read '%s': %s; CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON", path,
-              strerror(errno));
-        return NULL;
-    }
-    if (is_utf16(contents)) {
-        error_at((struct place){.file = path}, "this file is UTF-16; save it as UTF-8");
-        return NULL;
-    }
-    json_error_t fault;
-    json_t *entries = json_loads(as_utf8(without_byte_order_mark(text_of(contents))), 0, &fault);
-    if (!entries)
-        error_at(
-            (struct place){path, fault.line > 0 ? (unsigned)fault.line : 0, (unsigned)fault.column},
-            "%s; have the build write this file again", printable(fault.text));
-    return entries;
-}
-
 strings read_database(const char *path, const char *file)
 {
     strings best = {0};
     size_t best_score = 0, index;
-    json_t *entries = load(path), *entry;
+    json_t *entries = read_json(
+               path, "have the build write it: CMake does with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON"),
+           *entry;
     json_array_foreach (entries, index, entry) {
         const char *directory = get_text(entry, "directory"), *source = get_text(entry, "file");
         if (!directory || !source ||

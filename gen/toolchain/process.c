@@ -5,10 +5,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -77,18 +79,37 @@ int become_command(strings command)
 }
 
 static volatile pid_t running;
+static volatile sig_atomic_t was_terminated;
 
 /* What the terminal sends reaches the command by itself. */
 static void pass_on(int signal_number, siginfo_t *info, void *context)
 {
     (void)context;
     int saved = errno;
+    was_terminated |= signal_number == SIGTERM;
     if (info->si_code != SI_KERNEL && running > 0)
         kill(running, signal_number);
     errno = saved;
 }
 
-struct outcome run_command(strings command)
+/* Until the child has ended. Without a descriptor for it, that is noticed late. */
+static void watch_until_end(pid_t child, watch_function *watch, void *data)
+{
+    enum { PAUSE_MILLISECONDS = 50 };
+    struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN, 0};
+    for (siginfo_t info = {0}; !info.si_pid;) {
+        bool timed_out =
+            poll(&end, 1, end.fd < 0 ? PAUSE_MILLISECONDS / 5 : PAUSE_MILLISECONDS) == 0;
+        if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 && errno != EINTR)
+            break;
+        if (timed_out && !info.si_pid)
+            watch(data, child);
+    }
+    if (end.fd >= 0)
+        close(end.fd);
+}
+
+struct outcome run_command(strings command, watch_function *watch, void *data)
 {
     static const int passed[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
     sigset_t all, before;
@@ -117,6 +138,8 @@ struct outcome run_command(strings command)
     char byte;
     struct outcome outcome = {.started = read(failed[0], &byte, 1) == 0, .pid = child};
     close(failed[0]);
+    watch_until_end(child, watch, data);
+    outcome.was_terminated = was_terminated;
     struct rusage usage = {0};
     outcome.status = wait_for(child, &usage);
     outcome.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;

@@ -16,13 +16,17 @@ int run_tool(strings command, buffer *output);
 
 struct outcome {
     bool started;
+    bool was_terminated; /* nvgen itself got SIGTERM meanwhile */
     int status;
     long pid;
     uint64_t peak_rss_bytes;
 };
 
+/* Called now and then while the command runs. */
+typedef void watch_function(void *data, long pid);
+
 /* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
-struct outcome run_command(strings command);
+struct outcome run_command(strings command, watch_function *watch, void *data);
 
 /* Becomes the user's command. Returns a status only after reporting that it could not. */
 int become_command(strings command);

@@ -80,11 +80,11 @@ NVGEN_EVERYWHERE NVGEN_INLINE nvgen_word nvgen_ask(int what, const char *lib, co
     /* Around a C call the compiler would spill the function's arguments, even while all is off.
      * This one keeps the general registers. The request goes on the stack, below the red zone. */
     __asm__ __volatile__(
-        NVGEN_MOVE_STACK(
-            "-128") "push{q} %4\n\tpush{q} %3\n\tpush{q} %2\n\tpush{q} %1\n\tpush{q} "
-                    "%5\n\t" NVGEN_CALL("nvgen_request_preserving") "pop{q} "
-                                                                    "%0\n\t" NVGEN_MOVE_STACK("+16"
-                                                                                              "0")
+        NVGEN_MOVE_STACK("-128") "push{q} %4\n\tpush{q} %3\n\tpush{q} %2\n\tpush{q} %1\n\tpush{q} "
+                                 "%5\n\t" NVGEN_CALL(
+                                     "nvgen_request_preserving") "pop{q} "
+                                                                 "%0\n\t" NVGEN_MOVE_STACK("+16"
+                                                                                           "0")
         : "=r"(answer)
         : "r"(lib), "r"(name), "r"(function), "re"(id), "re"(answer)
         : NVGEN_CLOBBERS);

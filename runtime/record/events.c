@@ -14,8 +14,7 @@ enum { NOT_TRACKED = -2, NOTHING_OPEN = -1 };
 struct thread {
     struct nvgen_pooled pooled;
     struct path *top; /* the innermost open range, in any domain */
-    int depth;
-    unsigned lost; /* pushes that found no memory, whose pops are still to come */
+    unsigned lost;    /* pushes that found no memory, whose pops are still to come */
     struct paths paths;
     struct span_pool spans;
     struct timeline timeline;
@@ -58,13 +57,13 @@ static inline void enter_path(struct thread *thread, struct path *path, bool is_
 {
     path->below = thread->top;
     thread->top = path;
-    thread->depth++;
     path->node->latest = now;
     SIGNAL_FENCE(); /* a kill between the two must not leave an open range with an old start */
     path->node->begun += is_call;
 }
 
-static struct path *open_path(struct thread *thread, const struct event *event, bool is_call)
+static struct path *open_path(struct thread *thread, const struct event *event, bool is_call,
+                              const struct path *moved_from)
 {
     struct path *path =
         thread->lost ? NULL : paths_find(&thread->paths, thread->top, TRACE_SCOPED, event);
@@ -74,23 +73,31 @@ static struct path *open_path(struct thread *thread, const struct event *event, 
     }
     path->inherited = !is_call;
     enter_path(thread, path, is_call, clock_ticks());
-    if (timeline_wanted)
+    if (timeline_wanted && moved_from)
+        timeline_add(&thread->timeline, TRACE_MOVE, path->offset, path->node->latest,
+                     moved_from->offset, NULL);
+    else if (timeline_wanted)
         timeline_add(&thread->timeline, TRACE_PUSH, path->offset, path->node->latest, 0,
                      &event->payload);
     return path;
 }
 
-/* A child of fork goes on inside its parent's ranges: it counts its own time in them, no call. */
-static void inherit(struct thread *thread, struct path *innermost)
+/* Opens the ranges from `innermost` down to just above `end` again, on the thread's present stack.
+ * They get time there, but no call. A child of fork goes on so inside its parent's. */
+static void open_again(struct thread *thread, struct path *innermost, const struct path *end,
+                       bool is_move)
 {
     struct path *outermost = NULL;
-    for (struct path *path = innermost, *below; path->node; path = below) {
+    for (struct path *path = innermost, *below; path->node && path != end; path = below) {
         below = path->below;
         path->below = outermost;
         outermost = path;
     }
-    for (const struct path *old = outermost; old; old = old->below)
-        open_path(thread, &(struct event){.domain = old->domain, .registered = old->name}, false);
+    for (const struct path *old = outermost, *next; old; old = next) {
+        next = old->below;
+        open_path(thread, &(struct event){.domain = old->domain, .registered = old->name}, false,
+                  is_move ? old : NULL);
+    }
 }
 
 __attribute__((noinline)) static struct thread *adopt_thread(void)
@@ -104,7 +111,7 @@ __attribute__((noinline)) static struct thread *adopt_thread(void)
         if (have_exit_key)
             pthread_setspecific(exit_key, self);
         if (open_at_fork)
-            inherit(self, open_at_fork);
+            open_again(self, open_at_fork, NULL, false);
         open_at_fork = NULL;
     }
     errno = saved;
@@ -114,8 +121,10 @@ __attribute__((noinline)) static struct thread *adopt_thread(void)
 /* Null if the event is to be ignored; otherwise end() must follow. */
 static inline struct thread *begin_event(void)
 {
-    if (!begin())
+    if (!begin()) {
+        file_set_flag(TRACE_INTERRUPTED);
         return NULL;
+    }
     struct thread *thread = LIKELY(self) ? self : adopt_thread();
     if (UNLIKELY(!thread))
         end();
@@ -127,9 +136,9 @@ int event_push(const struct event *event)
     struct thread *thread = begin_event();
     if (!thread)
         return NOT_TRACKED;
-    struct path *path = open_path(thread, event, true);
+    struct path *path = open_path(thread, event, true, NULL);
     end();
-    return path ? thread->depth - 1 : NOT_TRACKED;
+    return path ? path->level : NOT_TRACKED;
 }
 
 int event_push_again(const struct name *domain, const struct name *name)
@@ -141,34 +150,40 @@ int event_push_again(const struct name *domain, const struct name *name)
     local.busy = true;
     SIGNAL_FENCE();
     struct path *path = paths_recent(thread->top, TRACE_SCOPED, domain, name);
-    int depth = path ? thread->depth : -1;
+    int depth = path ? path->level : -1;
     if (LIKELY(path))
         enter_path(thread, path, true, clock_counter());
     end_quickly(thread);
     return depth;
 }
 
-/* Ranges nest per domain, so the one to end need not be the innermost. */
-static inline int close_path(struct thread *thread, const struct name *domain, uint64_t now)
+static void count_end(struct path *path, uint64_t now)
 {
-    struct path **link = &thread->top;
-    while ((*link)->node && (*link)->domain != domain)
-        link = &(*link)->below;
-    struct path *path = *link;
     struct trace_node *node = path->node;
-    if (UNLIKELY(!node)) {
-        problem_count(TRACE_UNMATCHED_POP, domain, "");
-        return NOTHING_OPEN;
-    }
-    if (UNLIKELY(timeline_wanted))
-        timeline_add(&thread->timeline, link == &thread->top ? TRACE_POP : TRACE_POP_CROSSING,
-                     path->offset, now, 0, NULL);
-    *link = path->below;
     node->ticks += clock_between(node->latest, now);
     node->latest = now;
     node->ended += !path->inherited;
     path->inherited = false;
-    return --thread->depth;
+}
+
+/* Ranges nest per domain, so the one to end need not be the innermost. Those inside it then move
+ * out: a node's time must lie within its parent's. */
+static int close_path(struct thread *thread, const struct name *domain, uint64_t now)
+{
+    struct path *innermost = thread->top, *path = innermost;
+    while (path->node && path->domain != domain)
+        path = path->below;
+    if (UNLIKELY(!path->node)) {
+        problem_count(TRACE_UNMATCHED_POP, domain, "");
+        return NOTHING_OPEN;
+    }
+    if (timeline_wanted)
+        timeline_add(&thread->timeline, path == innermost ? TRACE_POP : TRACE_POP_CROSSING,
+                     path->offset, now, 0, NULL);
+    for (const struct path *end = path->below; thread->top != end; thread->top = thread->top->below)
+        count_end(thread->top, now);
+    open_again(thread, innermost, path, true);
+    return path->level;
 }
 
 __attribute__((noinline)) static int pop_slowly(const struct name *domain)
@@ -189,22 +204,17 @@ __attribute__((noinline)) static int pop_slowly(const struct name *domain)
 int event_pop(const struct name *domain)
 {
     struct thread *thread = local.quick;
-    if (UNLIKELY(!thread || thread->top->domain != domain || !thread->top->node ||
-                 thread->top->inherited))
+    if (UNLIKELY(!thread || thread->top->domain != domain || !thread->top->node))
         return pop_slowly(domain);
     uint64_t now = clock_counter();
     local.quick = NULL;
     local.busy = true;
     SIGNAL_FENCE();
     struct path *path = thread->top;
-    struct trace_node *node = path->node;
     thread->top = path->below;
-    node->ticks += clock_between(node->latest, now);
-    node->latest = now;
-    node->ended++;
-    int depth = --thread->depth;
+    count_end(path, now);
     end_quickly(thread);
-    return depth;
+    return path->level;
 }
 
 uint64_t event_range_start(const struct event *event)
@@ -276,7 +286,7 @@ static void thread_ends(void *record)
     struct thread *thread = record;
     if (thread != self)
         return;
-    if (thread->depth || thread->lost) {
+    if (thread->top->node || thread->lost) {
         pthread_setspecific(exit_key, thread);
         return;
     }

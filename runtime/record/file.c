@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
@@ -73,17 +74,17 @@ static int add_segment(int descriptor, uint64_t at_least)
     return 0;
 }
 
-static int read_rank(void)
+static int first_number(const char *const *names)
 {
-    static const char *const names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
-                                        "SLURM_PROCID"};
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++) {
-        const char *value = getenv(names[i]);
+    for (; *names; names++) {
+        const char *value = getenv(*names);
         if (value && *value)
             return (int)strtol(value, NULL, 10);
     }
     return -1;
 }
+
+#define FIRST_NUMBER(...) first_number((const char *const[]){__VA_ARGS__, NULL})
 
 /* Not getrusage, whose figure includes the program that ran before exec. */
 static uint64_t read_peak_rss(void)
@@ -107,16 +108,17 @@ static void refresh_header(void)
 
 static int create(void)
 {
-    struct trace_header header = {.format = TRACE_FORMAT,
-                                  .size = sizeof header,
-                                  .end = sizeof header,
-                                  .flags = LOAD(file.first_flags),
-                                  .rank = read_rank(),
-                                  .pid = (uint32_t)getpid(),
-                                  .parent_pid = (uint32_t)getppid(),
-                                  .tick_length = TRACE_NANOSECOND,
-                                  .start_ticks = clock_ticks(),
-                                  .start_unix_ns = clock_ns(CLOCK_REALTIME)};
+    struct trace_header header = {
+        .format = TRACE_FORMAT,
+        .size = sizeof header,
+        .end = sizeof header,
+        .flags = LOAD(file.first_flags),
+        .rank = FIRST_NUMBER("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"),
+        .pid = (uint32_t)getpid(),
+        .parent_pid = (uint32_t)getppid(),
+        .tick_length = TRACE_NANOSECOND,
+        .start_ticks = clock_ticks(),
+        .start_unix_ns = clock_ns(CLOCK_REALTIME)};
     memcpy(header.magic, TRACE_MAGIC, sizeof header.magic);
     gethostname(header.host, sizeof header.host - 1);
     strncpy(header.command, program_invocation_short_name, sizeof header.command - 1);
@@ -131,10 +133,17 @@ static int create(void)
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         return errno;
+    flock(descriptor, LOCK_SH | LOCK_NB); /* the mapping keeps it, and `run` can tell it is there */
     int error = add_segment(descriptor, FIRST_SEGMENT);
     close(descriptor);
     if (error)
         return error;
+    int ranks = FIRST_NUMBER("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
+    if (ranks > 1) {
+        struct trace_name job = {{TRACE_JOB, TRACE_ALIGNMENT}, (uint32_t)ranks, 0};
+        memcpy(file.segment + header.end, &job, sizeof job);
+        header.end += TRACE_ALIGNMENT;
+    }
     memcpy(file.segment, &header, sizeof header);
     STORE(file.header, (struct trace_header *)file.segment);
     refresh_header();

@@ -8,7 +8,13 @@
 /* Names with a digit have a limit of their own: "step 17" and its like must not use up the room of
  * a "finish" that comes later. */
 enum { PLAIN, NUMBERED, REGISTERED };
-enum { MOST_TEXTS = 10000, MOST_REGISTERED = 100000, MOST_CATEGORIES = 10000, BUCKETS = 16384 };
+enum {
+    MOST_TEXTS = 10000,
+    MOST_SHAPES = 1000,
+    MOST_REGISTERED = 100000,
+    MOST_CATEGORIES = 10000,
+    BUCKETS = 16384
+};
 
 struct category {
     const struct name *domain, *name;
@@ -16,7 +22,7 @@ struct category {
     struct category *next;
 };
 
-static struct name names[2 * MOST_TEXTS + MOST_REGISTERED + 1];
+static struct name names[2 * MOST_TEXTS + MOST_REGISTERED + MOST_SHAPES + 1];
 static struct name *buckets[BUCKETS];
 static unsigned name_count, taken[REGISTERED + 1];
 static struct category *categories;
@@ -60,10 +66,9 @@ static const struct name *intern(const char *text, unsigned *count, unsigned mos
     return name;
 }
 
-/* "step 17" becomes "step #". */
-static const struct name *stand_in(const char *text)
+const struct name *name_stand_in(const char *text)
 {
-    static unsigned others;
+    static unsigned shapes, others;
     char shape[LONGEST_WIDE_NAME];
     size_t length = 0;
     for (; *text && length + 1 < sizeof shape; text++)
@@ -73,7 +78,7 @@ static const struct name *stand_in(const char *text)
             shape[length++] = '#';
     shape[length] = '\0';
     file_set_flag(TRACE_NAMES_CAPPED);
-    const struct name *name = intern(shape, &taken[PLAIN], MOST_TEXTS);
+    const struct name *name = intern(shape, &shapes, MOST_SHAPES);
     return name ? name : intern("(other names)", &others, 1);
 }
 
@@ -82,7 +87,7 @@ const struct name *name_for(const char *text, bool is_registered)
     int sort = is_registered ? REGISTERED : strpbrk(text, "0123456789") ? NUMBERED : PLAIN;
     const struct name *name =
         intern(text, &taken[sort], is_registered ? MOST_REGISTERED : MOST_TEXTS);
-    return name ? name : stand_in(text);
+    return name ? name : name_stand_in(text);
 }
 
 static void write_name(enum trace_type type, uint32_t number, const struct name *domain,

@@ -18,6 +18,9 @@ struct name {
  * those beyond a limit, which is higher for names that it registers. */
 const struct name *name_for(const char *text, bool is_registered);
 
+/* "step #" for "step 17". Notes in the file that names were capped. */
+const struct name *name_stand_in(const char *text);
+
 /* Whether a handle is one that name_for gave. A program may pass anything. */
 bool name_is_valid(const struct name *name);
 

@@ -54,6 +54,10 @@ static struct path *add(struct paths *paths, struct path wanted, const struct ev
     if (!path)
         return NULL;
     *path = wanted;
+    const struct path *outer = path->parent;
+    while (outer->node && outer->domain != path->domain)
+        outer = outer->parent;
+    path->level = outer->node ? outer->level + 1 : 0;
     if (!(path->node = write_node(paths, path, event)))
         return NULL;
     struct path **bucket = &paths->buckets[path->hash & (paths->bucket_count - 1)];
@@ -75,31 +79,50 @@ static const struct name *name_of(const struct path *parent, const struct event 
     return name;
 }
 
+static struct path *find(const struct paths *paths, struct path *wanted)
+{
+    wanted->label = wanted->name->text;
+    wanted->hash =
+        wanted->name->hash + (uint32_t)((uintptr_t)wanted->parent * 0x9E3779B97F4A7C15ULL >> 32);
+    struct path *path =
+        paths->count ? paths->buckets[wanted->hash & (paths->bucket_count - 1)] : NULL;
+    while (path && (path->name != wanted->name || path->parent != wanted->parent ||
+                    path->domain != wanted->domain || path->kind != wanted->kind ||
+                    path->category != wanted->category))
+        path = path->next;
+    return path;
+}
+
+/* Few names that are made at run time can still nest in very many ways. */
+static struct path *find_or_add(struct paths *paths, struct path *wanted, const struct event *event)
+{
+    enum { MOST_NUMBERED_PATHS = 100000 };
+    static unsigned numbered;
+    struct path *path = find(paths, wanted);
+    if (path || event->registered || !strpbrk(wanted->label, "0123456789"))
+        return path ? path : add(paths, *wanted, event);
+    if (LOAD(numbered) < MOST_NUMBERED_PATHS)
+        __atomic_add_fetch(&numbered, 1, __ATOMIC_RELAXED);
+    else if (!(wanted->name = name_stand_in(wanted->label)) || (path = find(paths, wanted)))
+        return path;
+    return add(paths, *wanted, event);
+}
+
 struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,
                         const struct event *event)
 {
     const struct name *name = name_of(parent, event);
+    uint32_t category = kind == TRACE_UNIQUE ? event->category : 0;
     struct path *path = paths_recent(parent, kind, event->domain, name);
-    if (path)
+    if (path && path->category == category)
         return path;
-    uint32_t hash =
-        name ? name->hash + (uint32_t)((uintptr_t)parent * 0x9E3779B97F4A7C15ULL >> 32) : 0;
-    path = paths->count ? paths->buckets[hash & (paths->bucket_count - 1)] : NULL;
-    for (; path; path = path->next)
-        if (path->name == name && path->parent == parent && path->domain == event->domain &&
-            path->kind == kind)
-            return parent->recent = path;
-
     int saved = errno;
-    if (name)
-        path = add(paths,
-                   (struct path){.domain = event->domain,
-                                 .name = name,
-                                 .parent = parent,
-                                 .label = name->text,
-                                 .hash = hash,
-                                 .kind = kind},
-                   event);
+    struct path wanted = {.domain = event->domain,
+                          .name = name,
+                          .parent = parent,
+                          .kind = kind,
+                          .category = category};
+    path = name ? find_or_add(paths, &wanted, event) : NULL;
     if (!path)
         file_set_flag(TRACE_TRUNCATED);
     errno = saved;

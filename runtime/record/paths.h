@@ -28,7 +28,9 @@ struct path {
     uint64_t offset; /* 0 if the file had no room */
     struct holding holding;
     uint32_t hash, kind;
-    bool inherited; /* open since before a fork, so the parent counts this call */
+    uint32_t category; /* tells only unique ranges apart: some may be allocations */
+    int level;         /* the ranges of its domain around it */
+    bool inherited;    /* open since before a fork or a move, so another node counts this call */
 };
 
 struct paths {

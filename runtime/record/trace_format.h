@@ -22,7 +22,8 @@ enum {
     TRACE_EXITED = 1,       /* the process reached its exit handlers */
     TRACE_TRUNCATED = 2,    /* the file could not grow, so some ranges are missing */
     TRACE_NAMES_CAPPED = 4, /* some labels stand in for several */
-    TRACE_HAS_TIMELINE = 8
+    TRACE_HAS_TIMELINE = 8,
+    TRACE_INTERRUPTED = 16 /* events that came while the recorder was at work are missing */
 };
 
 struct trace_header {
@@ -50,7 +51,8 @@ enum trace_type {
     TRACE_HOLDER,
     TRACE_THREAD,
     TRACE_CATEGORY,
-    TRACE_EVENTS
+    TRACE_EVENTS,
+    TRACE_JOB
 };
 
 struct trace_record {
@@ -97,7 +99,8 @@ struct trace_holder {
     uint64_t bytes, at_peak, peak;
 };
 
-/* The name of a thread or a category. Two strings follow: domain, name. */
+/* The name of a thread or a category; two strings follow: domain, name. Or a job's number of ranks.
+ */
 struct trace_name {
     struct trace_record record;
     uint32_t number;
@@ -116,12 +119,13 @@ enum trace_event_type {
     TRACE_POP,
     TRACE_POP_CROSSING, /* while a range of another domain is open inside it */
     TRACE_INSTANT,
-    /* These have a word of their own: the range's id, the space's bytes, the next events' thread.
-     */
+    /* These have a word of their own: the range's id, the space's bytes, the next events' thread,
+       the offset of the node that an open range had until one around it ended. */
     TRACE_START,
     TRACE_END,
     TRACE_LEVEL,
-    TRACE_SWITCH
+    TRACE_SWITCH,
+    TRACE_MOVE
 };
 
 static inline bool trace_event_has_word(unsigned type)

@@ -49,6 +49,10 @@ static void memory(void)
     nvtxDomainRangeEnd(domain, kept);
     nvtxDomainRangeEnd(domain, allocate("host", 5000));
     nvtxRangePop();
+    nvtxEventAttributes_t other = named("device");
+    other.payloadType = NVTX_PAYLOAD_TYPE_UNSIGNED_INT64;
+    other.payload.ullValue = 999;
+    nvtxDomainRangeEnd(domain, nvtxDomainRangeStartEx(domain, &other)); /* of no category */
     nvtxDomainRangeEnd(domain, allocate("device", 64));
 }
 
@@ -86,6 +90,21 @@ static void forms(void)
     nvtxMarkA("=1+1, \"quoted\"\n\xE9");
     nvtxRangePop();
     nvtxRangeEnd(nvtxRangeStartA("span"));
+}
+
+static void crossing(void)
+{
+    nvtxEventAttributes_t other = named("b");
+    nvtxRangePushA("a");
+    for (long i = 0; i < count; i++) {
+        if (nvtxDomainRangePushEx(domain, &other) != 0)
+            abort();
+        nvtxRangePop();
+        usleep(100);
+        nvtxRangePushA("a");
+        nvtxDomainRangePop(domain);
+    }
+    nvtxRangePop();
 }
 
 static void misuse(void)
@@ -149,8 +168,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } scenarios[] = {{"calls", calls},   {"memory", memory}, {"threads", threads}, {"forms", forms},
-                     {"misuse", misuse}, {"names", names},   {"callers", callers}};
+    } scenarios[] = {{"calls", calls},     {"crossing", crossing}, {"memory", memory},
+                     {"threads", threads}, {"forms", forms},       {"misuse", misuse},
+                     {"names", names},     {"callers", callers}};
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     domain = nvtxDomainCreateA("D");
     nvtxDomainNameCategoryA(domain, 1, "memory");

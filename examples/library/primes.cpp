@@ -1,0 +1,2 @@
+#include <primes.hpp>
+#include <primes.inl>

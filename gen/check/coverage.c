@@ -1,0 +1,17 @@
+/* Public functions with neither a range nor `skip`. */
+#include "check/findings.h"
+#include "check/lints.h"
+
+void check_coverage(const struct plan *plan)
+{
+    each (site, plan->sites) {
+        const struct function *function = site->function;
+        bool can_be_called = !function->is_deleted && !function->is_pure && !function->bodiless;
+        if (!site->reason || !function->is_public || function->is_local || !can_be_called ||
+            site->settings.kind == KIND_SKIP || (site->selected && !site->missed))
+            continue;
+        add_finding("coverage", function->place, NULL, NULL,
+                    format("'%s' has no range (%s); or else annotate it 'skip'",
+                           full_name(function), site->reason));
+    }
+}

@@ -1,0 +1,70 @@
+#include "check/findings.h"
+
+#include "base/json.h"
+#include "base/map.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { FINDINGS_FORMAT = 1 };
+
+static json_t *document, *findings;
+static struct map seen;
+static bool is_json, last_was_new;
+static struct {
+    const char *kind, *label, *suggestion;
+} current;
+
+static bool take(enum severity severity, struct place place, const char *message)
+{
+    if (severity == NOTE)
+        return is_json || !last_was_new;
+    last_was_new = map_add(&seen, format("%s:%u:%u:%s", place.file ? place.file : "", place.line,
+                                         place.column, message));
+    if (!last_was_new)
+        return true;
+    json_t *finding = add_object(findings);
+    put_text(finding, "kind",
+             current.kind                          ? current.kind
+             : strstr(message, "share the label ") ? "collision"
+             : place.file                          ? "annotation"
+                                                   : "input");
+    put_text(finding, "file", place.file);
+    if (place.line) {
+        put_number(finding, "line", place.line);
+        put_number(finding, "column", place.column);
+    }
+    put_text(finding, "message", message);
+    put_text(finding, "label", current.label);
+    put_text(finding, "suggestion", current.suggestion);
+    return is_json;
+}
+
+static void print_json(void)
+{
+    fputs(text_of(json_lines(document)), stdout);
+}
+
+void collect_findings(bool as_json)
+{
+    is_json = as_json;
+    document = json_object();
+    put_number(document, "format", FINDINGS_FORMAT);
+    findings = put_array(document, "findings");
+    watch_diagnostics(take);
+    if (as_json)
+        atexit(print_json);
+}
+
+void add_finding(const char *kind, struct place place, const char *label, const char *suggestion,
+                 const char *message)
+{
+    current = (__typeof__(current)){kind, label, suggestion};
+    error_at(place, "%s", message);
+    current = (__typeof__(current)){0};
+}
+
+size_t finding_count(void)
+{
+    return json_array_size(findings);
+}

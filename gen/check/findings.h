@@ -1,0 +1,18 @@
+/* What `nvgen check` has found: its lints' findings, and every other error and warning. */
+#ifndef CHECK_FINDINGS_H
+#define CHECK_FINDINGS_H
+
+#include "base/diagnostics.h"
+
+/* From now on diagnostics are findings, each once. As JSON they are printed when the program ends,
+ * however it does. */
+void collect_findings(bool as_json);
+
+/* `label` is the one that the finding is about, and `suggestion` the one to use; either may be
+ * null. */
+void add_finding(const char *kind, struct place place, const char *label, const char *suggestion,
+                 const char *message);
+
+size_t finding_count(void);
+
+#endif

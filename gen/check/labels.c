@@ -1,0 +1,53 @@
+/* Hand-written labels that do not start with their function's. */
+#include "check/findings.h"
+#include "check/lints.h"
+
+static bool is_among(strings parts, const char *word)
+{
+    return parts.count && index_of(parts.items, word) >= 0;
+}
+
+/* What it says beyond the function's own label: "two_pass" of "Geo:BVH:two_pass". */
+static const char *remainder_of(const char *written, const struct site *site)
+{
+    strings parts = split(written, ":"), known = split(site->label, ":"), rest = {0};
+    push_all(&known, split(site->function->qualified_name, ":"));
+    each (part, parts)
+        if (rest.count || !is_among(known, *part))
+            push(&rest, *part);
+    return join(rest, "::");
+}
+
+/* "Lib::Class::". An operator's name may hold "::" too. */
+static const char *class_part(const char *label)
+{
+    const char *end = label;
+    for (const char *at = label; (at = strstr(at, "::")) && !starts_with(end, "operator "); at += 2)
+        end = at + 2;
+    return copy_bytes(label, (size_t)(end - label));
+}
+
+static void check_label(const struct site *site, const struct written_label *written)
+{
+    const char *wanted = written->is_view ? class_part(site->label) : site->label;
+    const char *text = as_utf8(written->text), *rest = remainder_of(text, site);
+    if (starts_with(text, wanted))
+        return;
+    const struct scope *class = site->function->scope;
+    bool is_member = written->is_view && *rest && class && equal(class->name, site->function->name);
+    const char *suggestion = is_member ? format("%s%s", wanted, rest)
+                                       : format("%s%s%s", site->label, *rest ? "::" : "", rest);
+    add_finding("label", written->place, text, suggestion,
+                format("the label \"%s\" does not start with %s; use \"%s\"", printable(text),
+                       printable(wanted), printable(suggestion)));
+}
+
+void check_labels(const struct plan *plan)
+{
+    each (site, plan->sites) {
+        const struct body *body = site->function->body;
+        if (body && body->source->in_scope)
+            each (written, body->labels)
+                check_label(site, written);
+    }
+}

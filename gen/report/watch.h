@@ -1,0 +1,30 @@
+/* A process that is killed, or calls _exit or exec, cannot note its own end and its peak. So `run`
+ * looks at those of its host now and then, and notes in their files that they were still there. */
+#ifndef REPORT_WATCH_H
+#define REPORT_WATCH_H
+
+#include "base/map.h"
+
+struct watched {
+    const char *path;
+    long pid;
+    bool is_gone, has_exited;
+    uint64_t peak_rss_bytes;
+};
+
+struct watch {
+    const char *directory;
+    bool only_command; /* other ranks have their own watch */
+    long command;      /* its pid */
+    unsigned looks;
+    struct map known;
+    LIST(struct watched) files;
+};
+
+/* Takes nothing from the arena for a file that it knows: a run may last for days. */
+void watch_processes(void *watch, long command);
+
+/* The command has just ended, with that peak among its descendants. */
+void end_watch(struct watch *watch, uint64_t peak_rss_bytes);
+
+#endif
