@@ -18,7 +18,28 @@ static void add_function(struct parser *parser, struct file *file, const char *n
     push(&parser->unit->functions, function);
 }
 
-static void scan(struct parser *parser, struct file *file, CXSourceRange range, struct map *known)
+/* Macros that stand for a symbol of the library, as mpz_out_str does for __gmpz_out_str. */
+static struct map find_aliases(const struct parser *parser)
+{
+    struct map aliases = {0};
+    cursors children = children_of(clang_getTranslationUnitCursor(parser->clang));
+    each (child, children) {
+        if (child->kind != CXCursor_MacroDefinition)
+            continue;
+        CXToken *tokens;
+        unsigned count;
+        clang_tokenize(parser->clang, clang_getCursorExtent(*child), &tokens, &count);
+        char *symbol =
+            count == 2 ? copy(take(clang_getTokenSpelling(parser->clang, tokens[1]))) : NULL;
+        if (symbol && map_get(parser->request->defined, symbol))
+            *map_slot(&aliases, name_of(*child)) = symbol;
+        clang_disposeTokens(parser->clang, tokens, count);
+    }
+    return aliases;
+}
+
+static void scan(struct parser *parser, struct file *file, CXSourceRange range,
+                 const struct map *aliases, struct map *known)
 {
     CXToken *tokens;
     unsigned count, offset;
@@ -27,6 +48,8 @@ static void scan(struct parser *parser, struct file *file, CXSourceRange range, 
         if (clang_getTokenKind(tokens[i]) != CXToken_Identifier)
             continue;
         const char *name = take(clang_getTokenSpelling(parser->clang, tokens[i]));
+        if (!map_get(parser->request->defined, name) && map_get(aliases, name))
+            name = map_get(aliases, name);
         if (map_get(parser->request->defined, name) && map_add(known, name) &&
             file_at(parser, clang_getTokenLocation(parser->clang, tokens[i]), &offset))
             add_function(parser, file, name, offset);
@@ -36,7 +59,7 @@ static void scan(struct parser *parser, struct file *file, CXSourceRange range, 
 
 void find_inactive_functions(struct parser *parser)
 {
-    struct map known = {0};
+    struct map known = {0}, aliases = find_aliases(parser);
     each (function, parser->unit->functions) {
         map_add(&known, (*function)->name);
         each (symbol, (*function)->symbols)
@@ -47,7 +70,7 @@ void find_inactive_functions(struct parser *parser)
             continue;
         CXSourceRangeList *skipped = clang_getSkippedRanges(parser->clang, (*file)->handle);
         for (unsigned i = 0; i < skipped->count; i++)
-            scan(parser, *file, skipped->ranges[i], &known);
+            scan(parser, *file, skipped->ranges[i], &aliases, &known);
         clang_disposeSourceRangeList(skipped);
     }
 }

@@ -46,6 +46,13 @@ const char *device_obstacle(CXCursor cursor)
     return NULL;
 }
 
+/* In C, a call that is not inlined goes to a definition elsewhere, if there is one. */
+static bool may_be_defined_elsewhere(const struct entity *entity)
+{
+    return entity->function->c_linkage && !entity->is_template &&
+           clang_getCursorLinkage(entity->last) == CXLinkage_External;
+}
+
 static const char *obstacle_of(const struct entity *entity)
 {
     CXCursor cursor = entity->last;
@@ -55,7 +62,7 @@ static const char *obstacle_of(const struct entity *entity)
         return device_obstacle(cursor);
     if (entity->is_template)
         return "template: use --mode overlay";
-    if (entity->is_inline)
+    if (entity->is_inline && !may_be_defined_elsewhere(entity))
         return "inline: use --mode overlay";
     if (clang_getCursorLinkage(cursor) != CXLinkage_External)
         return "internal linkage: it has no symbol; use --mode overlay";
@@ -182,12 +189,15 @@ void read_linkage(struct entity *entity)
     if (function->obstacle || function->symbols.count)
         return;
     function->is_deleted = clang_getCursorAvailability(cursor) == CXAvailability_NotAvailable;
-    function->obstacle = obstacle_of(entity);
     enum CXCursorKind around = clang_getCursorLexicalParent(entity->first).kind;
     function->c_linkage = entity->is_inline && cursor.kind == CXCursor_FunctionDecl &&
                           (!strchr(take(clang_getCursorUSR(cursor)), '#') ||
                            (!function->scope &&
                             (around == CXCursor_LinkageSpec || around == CXCursor_UnexposedDecl)));
+    function->obstacle = obstacle_of(entity);
+    if (entity->is_inline && !function->obstacle)
+        push(&function->symbols,
+             {take(clang_Cursor_getMangling(cursor)), ROLE_PLAIN, .guessed = true});
     if (entity->is_template ||
         entity->is_inline) /* mangling a template's member crashes libclang */
         return;

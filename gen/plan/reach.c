@@ -52,7 +52,7 @@ static symbol_list symbols_of(const struct plan_request *request, const struct s
         bool is_adjustor = symbol->role >= ROLE_ADJUSTOR;
         if (request->library ? is_adjustor : symbol->guessed && request->mode == MODE_LINK)
             continue;
-        push(&symbols, *symbol);
+        push(&symbols, {symbol->name, symbol->role, symbol->guessed && !request->library});
         const strings *adjustors =
             request->library ? map_get(&request->library->adjustors, symbol->name) : NULL;
         enum role role = symbol->role == ROLE_STRUCTOR ? ROLE_DESTRUCTOR_ADJUSTOR : ROLE_ADJUSTOR;
@@ -95,6 +95,10 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     const struct symbol_table *library = plan->request->library;
     const char *symbol = function->symbols.items[0].name;
     bool vouched_for = library && map_get(&library->defined, symbol);
+    /* A wrapper misses the calls that are inlined, so it will not do for an annotation. */
+    bool is_inline = function->symbols.items[0].guessed;
+    if (is_inline && (!vouched_for || site->named || plan->unit->language != LANGUAGE_C))
+        return "inline: use --mode overlay";
     if (function->is_pure && !vouched_for)
         return "pure virtual: its overrides are what is called";
     if (starts_with(symbol, "_Z") && strstr(symbol, "IXsr") &&
