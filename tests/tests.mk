@@ -2,6 +2,7 @@
 
 TESTS ?= $(wildcard tests/*.bats)
 export NVGEN_BUILD := $(abspath $(BUILD))
+include tests/sweep/sweep.mk
 
 .PHONY: demo picture test test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
 
