@@ -34,7 +34,12 @@ llvm_lib = $(dir $(firstword $(wildcard $(llvm)/lib*/libclang.so) $(llvm)/lib/))
 clang_resources = $(patsubst %/include/stddef.h,%,$(lastword $(wildcard $(llvm)/lib*/clang/*/include/stddef.h)))
 
 COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes
-GEN_FLAGS = $(COMMON_FLAGS) -Igen -Iruntime -DNVGEN_VERSION='"$(VERSION)"'
+# The runtime is loaded into programs that have no sanitizer, so there a fault is a trap.
+ifdef SANITIZE
+GEN_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
+RUNTIME_SANITIZERS := -fsanitize=undefined -fsanitize-undefined-trap-on-error
+endif
+GEN_FLAGS = $(COMMON_FLAGS) $(GEN_SANITIZERS) -Igen -Iruntime -DNVGEN_VERSION='"$(VERSION)"'
 PARSE_FLAGS = -isystem $(llvm)/include -DCLANG_RESOURCE_DIR='"$(clang_resources)"'
 RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)'
 
@@ -63,7 +68,7 @@ runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and reco
 # The parser uses the program's own base/ functions.
 $(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -rdynamic -o $@ $^ -lelf -ljansson
+	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -o $@ $^ -lelf -ljansson
 
 $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 	@mkdir -p $(@D)
@@ -122,7 +127,7 @@ $(BUILD)/obj/gen/%.o: gen/%.c $(BUILD)/obj/settings
 
 # With -fno-builtin the compiler makes no call of strlen out of a loop: it may be wrapped.
 $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
-	$(call compile,$(RUNTIME_FLAGS) -fPIC -fvisibility=hidden -fno-builtin -fno-plt)
+	$(call compile,$(RUNTIME_FLAGS) $(RUNTIME_SANITIZERS) -fPIC -fvisibility=hidden -fno-builtin -fno-plt)
 
 $(BUILD)/obj/runtime/%.o: runtime/%.S $(BUILD)/obj/settings
 	$(call compile,-fPIC)
@@ -132,7 +137,7 @@ $(BUILD)/obj/templates.o: $(TEMPLATES) templates/embed.sh $(BUILD)/obj/settings
 	$(CC) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 # Changes only when the objects have to be compiled again.
-SETTINGS := $(subst ',,$(VERSION) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
+SETTINGS := $(subst ',,$(VERSION) $(SANITIZE) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
 ifneq ($(strip $(SETTINGS)),$(strip $(file <$(BUILD)/obj/settings)))
 .PHONY: $(BUILD)/obj/settings
 endif

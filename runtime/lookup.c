@@ -4,6 +4,9 @@
 #include "support.h"
 
 #include <limits.h>
+#include <signal.h>
+#include <stdint.h>
+#include <sys/syscall.h>
 
 enum { MOST_PROVIDERS = 8 };
 
@@ -33,6 +36,41 @@ struct search {
     bool disagree;
 };
 
+/* Without libc, whose functions may be wrapped. Gives the mask that it replaces. */
+static uint64_t set_signal_mask(uint64_t mask)
+{
+    uint64_t old = 0;
+#if defined(__x86_64__) && defined(__LP64__)
+    long result = SYS_rt_sigprocmask;
+    register long size __asm__("r10") = sizeof mask;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"((long)SIG_SETMASK), "S"(&mask), "d"(&old), "r"(size)
+                     : "rcx", "r11", "memory");
+#elif defined(__aarch64__)
+    register long number __asm__("x8") = SYS_rt_sigprocmask, how __asm__("x0") = SIG_SETMASK,
+                         size __asm__("x3") = sizeof mask;
+    register uint64_t *wanted __asm__("x1") = &mask, *before __asm__("x2") = &old;
+    __asm__ volatile("svc 0"
+                     : "+r"(how)
+                     : "r"(number), "r"(wanted), "r"(before), "r"(size)
+                     : "memory");
+#else
+    (void)mask;
+#endif
+    return old;
+}
+
+/* A handler that interrupted the taking of the loader's lock, and called a wrapper, would wait for
+ * it for ever. */
+static int visit_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
+{
+    uint64_t mask = set_signal_mask(UINT64_MAX);
+    int result = dl_iterate_phdr(visit, data);
+    set_signal_mask(mask);
+    return result;
+}
+
 /* Objects that the program started with are global. Of later ones the loader does not tell. */
 static unsigned initial_objects = UINT_MAX;
 
@@ -46,7 +84,7 @@ static int count_object(struct dl_phdr_info *info, size_t size, void *count)
 __attribute__((constructor)) static void count_initial_objects(void)
 {
     unsigned count = 0;
-    dl_iterate_phdr(count_object, &count);
+    visit_objects(count_object, &count);
     STORE(initial_objects, count);
 }
 
@@ -71,7 +109,7 @@ static bool is_candidate(const struct search *search, struct nvgen_object *objec
     if (search->pass == FILTERED)
         return nvgen_object_has_filter(object, &search->wrappers) &&
                (nvgen_object_is_beside(object, &search->wrappers) ||
-                !dl_iterate_phdr(find_own_filter, object));
+                !visit_objects(find_own_filter, object));
     if (search->pass == AFTER_WRAPPERS)
         return search->past_wrappers;
     return !search->past_wrappers && !nvgen_object_is_wrappers(object); /* they may have led here */
@@ -183,18 +221,18 @@ struct nvgen_found nvgen_lookup(const struct nvgen_query *query)
     search.count = 0;
     search.first.provider = search.callers.provider = NULL;
     search.disagree = false;
-    if (!dl_iterate_phdr(find_wrappers, &search))
+    if (!visit_objects(find_wrappers, &search))
         return (struct nvgen_found){0};
     for (search.pass = query->filter ? FILTERED : AFTER_WRAPPERS;
          search.pass < PASSES && !search.count; search.pass++) {
         search.position = 0;
         search.past_wrappers = false;
-        dl_iterate_phdr(collect_provider, &search);
+        visit_objects(collect_provider, &search);
     }
     if (!search.count)
         return (struct nvgen_found){0};
     if (!is_plain(&search))
-        dl_iterate_phdr(ask_user, &search);
+        visit_objects(ask_user, &search);
 
     /* With no reference to go by, the call came through dlsym on one of the providers. */
     search.disagree |= query->filter && search.count > 1 && !search.first.provider;
@@ -228,6 +266,6 @@ static int find_dlerror(struct dl_phdr_info *info, size_t size, void *place)
 void *nvgen_swap_dlerror(void *state)
 {
     void **place = NULL;
-    dl_iterate_phdr(find_dlerror, &place);
+    visit_objects(find_dlerror, &place);
     return place ? __atomic_exchange_n(place, state, __ATOMIC_RELAXED) : NULL;
 }

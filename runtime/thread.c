@@ -168,6 +168,7 @@ bool nvgen_thread_open_with(struct nvgen_thread *thread, const struct nvgen_rang
         frame->range = range;
     } else if (unlimited || thread->depth < nvgen_depth_limit) {
         frame->range = range;
+        frame->quick = unlimited && frame[-1].position != position ? position : 0;
         thread->depth++;
         TOOL(nvtxDomainRangePushEx)(range->domain, attributes);
     }

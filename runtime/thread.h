@@ -11,7 +11,7 @@ struct nvgen_frame {
     const struct nvgen_range *range; /* null if there is nothing to end */
     uintptr_t by_hand; /* the code that began it, if it is a scope: see scope.h; or 0 */
     uintptr_t subject; /* the object being built or destroyed, or the adjustor's code; or 0 */
-    uint64_t quick;    /* if it took the short way, its position or its token; or 0 */
+    uint64_t quick;    /* if it can end the short way, its position or its token; or 0 */
     uint64_t token;    /* of a scope */
     nvtxRangeId_t id;  /* of a unique range */
     /* How to know this call when it goes on through another of the function's symbols. A guard
@@ -104,7 +104,7 @@ static inline void nvgen_quick_push(struct nvgen_thread *thread, struct nvgen_fr
     nvgen_busy_end();
 }
 
-/* False unless the top frame took the short way under that position or token. */
+/* False unless the top frame can end the short way under that position or token. */
 static inline bool nvgen_quick_pop(uint64_t quick, uintptr_t position)
 {
     struct nvgen_thread *thread = nvgen_local.thread;

@@ -40,13 +40,15 @@ namespace Geo { class BVH {
         nvtxMarkA(("Geo::BVH::query::" + more + "tail").c_str());
         nvtxEventAttributes_t event = {};
         event.message.ascii = "Geo::BVH::build";
+        nvtxMarkA("Geo::BVH::query_all");
         std::string other("no label");
     }
 }; }
 END
     same "$(findings '"\(.line) \(.label) \(.suggestion)"' geo.cpp -isystem "$NVTX")" "6 counts Geo::BVH::query::counts
 7 Geo:BVH:two_pass Geo::BVH::query::two_pass
-11 Geo::BVH::build Geo::BVH::query::build"
+11 Geo::BVH::build Geo::BVH::query::build
+12 Geo::BVH::query_all Geo::BVH::query::query_all"
     refuses 1 'geo.cpp:6:24: error: the label "counts" does not start with Geo::BVH::query; use "Geo::BVH::query::counts"' nvgen check geo.cpp -isystem "$NVTX"
     printf '// nvgen: file name=Geo\ntypedef struct geo_mesh geo_mesh;\nvoid geo_mesh_refine(geo_mesh *); // nvgen: scoped\n' >geo.h
     printf '#include <nvtx3/nvToolsExt.h>\n#include "geo.h"\nvoid geo_mesh_refine(geo_mesh *m) { nvtxMarkA("Geo::mesh::refine::split"); }' >geo.c

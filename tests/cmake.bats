@@ -105,3 +105,33 @@ END
     wrong "lib HEADERS a.h ROOT missing" "ROOT 'missing' does not exist"
     same "$(nvgen --print cmake)" "$HOME_OF_NVGEN/lib/cmake/nvgen"
 }
+
+@test "two overlays, a private dependency under old policies, and options that change a header" {
+    mkdir a b
+    echo 'static inline void a(void) {} // nvgen: scoped' >a/a.h
+    echo 'static inline void b(void) {} // nvgen: scoped' >b/b.h
+    printf '#if defined(SHELL) && defined(__CHAR_UNSIGNED__)\nvoid c(void); // nvgen: scoped\n#endif' >c.h
+    echo 'void c(void) {}' >c.c
+    echo 'void c(void); void middle(void) { c(); }' >middle.c
+    printf '#include <a.h>\n#include <b.h>\nvoid middle(void); int main(void) { a(), b(), middle(); }' >main.c
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.10)
+project(p C)
+find_package(nvgen REQUIRED)
+foreach(name a b)
+  add_library(${name} INTERFACE)
+  target_include_directories(${name} INTERFACE ${name})
+  nvgen_instrument(${name} HEADERS ${name}/${name}.h)
+endforeach()
+add_library(c c.c)
+target_compile_options(c PRIVATE "SHELL:-D SHELL" -funsigned-char -Wall)
+nvgen_instrument(c HEADERS c.h)
+add_library(middle middle.c)
+target_link_libraries(middle PRIVATE c)
+add_executable(app main.c)
+target_link_libraries(app a b middle)
+END
+    build . build
+    spy build/app
+    same "$(shape)" 'a::a()b::b()c::c()'
+}

@@ -48,6 +48,17 @@ all_four() {
     all_four INTERFACE
 }
 
+@test "a package that two directories find has one set of wrappers" {
+    cp -r "$ROOT/examples/library" .
+    install_library
+    mkdir library/downstream/part
+    echo 'int part;' >library/downstream/part/part.cpp
+    printf 'find_package(primes REQUIRED)\nadd_library(part part.cpp)\ntarget_link_libraries(part PUBLIC primes::primes)' >library/downstream/part/CMakeLists.txt
+    sed -i 's/^find_package/add_subdirectory(part)\n&/; s/primes::primes/& part/' library/downstream/CMakeLists.txt
+    use_library
+    same "$(shape)" 'Primes::count_below()'
+}
+
 @test "a header that uses nvgen.h builds without nvgen, and has its range with it" {
     cp -r "$ROOT/examples/library" .
     sed -i 's/#include <vector>/&\n#include <nvgen.h>/; s/int count = 0;/& NVGEN_SCOPE("Primes", NVGEN_LEVEL_API, "sieve");/' library/include/primes.inl

@@ -156,7 +156,7 @@ END
 
 @test "a long timeline streams in little memory, and shows its progress on a terminal" {
     record --timeline "calls 2000000"
-    same "$(ulimit -v 50000 && nvgen report --format chrome | wc -l)" 2000003
+    same "$({ [ -n "${SANITIZE:-}" ] || ulimit -v 50000; } && nvgen report --format chrome | wc -l)" 2000003
     [ "$(report .peak_rss_bytes)" -lt 20000000 ]
     mkfifo slow
     (sleep 0.3 && cat >/dev/null) <slow &

@@ -4,7 +4,7 @@ TESTS ?= $(wildcard tests/*.bats)
 export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 
-.PHONY: demo picture test test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
+.PHONY: demo picture test test-sanitized test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -12,6 +12,15 @@ demo: all ## profile the sqlite3 shell, which is not rebuilt
 
 test: test-support ## run the tests, or the suites in TESTS
 	@tests/run $(TESTS)
+
+test-sanitized: test-support ## run them with nvgen under ASan and UBSan, and the runtime under UBSan
+	@$(MAKE) -s all SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' >/dev/null
+	@ln -sfn ../test $(BUILD)/sanitized/test
+	@SANITIZE=1 NVGEN_BUILD=$(NVGEN_BUILD)/sanitized ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0:exitcode=99 \
+	    UBSAN_OPTIONS=exitcode=99 tests/run $(filter-out $(OF_OTHER_TOOLS),$(TESTS))
+
+# These spend their time in compilers, build tools and a browser, and add little of nvgen's own code.
+OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake downstream headers install make page)
 
 test-nsys: all ## check the ranges under Nsight Systems
 	@tests/run tests/nsys/nsys.bats
@@ -30,6 +39,7 @@ bench: all ## measure what a call costs
 	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 	@echo && tests/bench/recording.sh
+	@tests/bench/generator.sh
 	@echo && tests/bench/compile.sh
 
 picture: all ## draw the README's picture of a report again

@@ -34,8 +34,8 @@ bool read_file(const char *path, buffer *contents)
     struct stat status;
     if (stat(path, &status) != 0)
         return false;
-    if (!S_ISREG(status.st_mode)) {
-        errno = S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
+    if (!S_ISREG(status.st_mode) || status.st_size > LARGEST_FILE) {
+        errno = S_ISREG(status.st_mode) ? EFBIG : S_ISDIR(status.st_mode) ? EISDIR : EINVAL;
         return false;
     }
     FILE *file = fopen(path, "rbe");

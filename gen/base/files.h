@@ -8,8 +8,14 @@ bool is_file(const char *path);
 bool is_directory(const char *path);
 bool path_exists(const char *path);
 
-/* Takes regular files only: a device may never end. */
+enum { LARGEST_FILE = 256 << 20 };
+
+/* Takes regular files only, up to that size: a device may never end. */
 bool read_file(const char *path, buffer *contents);
+
+/* While this is set, open() refuses the same, for libraries too. */
+extern bool open_sources_only;
+
 bool write_file(const char *path, buffer contents);
 bool make_directories(const char *path);
 

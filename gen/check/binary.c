@@ -99,11 +99,11 @@ static void check_link(const struct check *check)
             report_site(check, site, "is called, but has no wrapper; link with the present flags");
         reported |= caller != NULL;
     }
-    if (program->has_lto && !is_called && !reported && has_any(check, &program->routines, ""))
-        report_file(check,
-                    format("no wrapper of %s is called: -flto has inlined the calls; use --mode "
-                           "overlay, or compile the library without -flto",
-                           check->plan->name));
+    if (!is_called && !reported && has_any(check, &program->routines, ""))
+        report_file(check, format("no wrapper of %s is called; if the program uses the library, "
+                                  "-flto has inlined the calls: use --mode "
+                                  "overlay, or compile the library without -flto",
+                                  check->plan->name));
 }
 
 /* The first of its libraries that defines a wrapped function, the wrappers' own included. */

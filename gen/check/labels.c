@@ -12,10 +12,22 @@ static const char *remainder_of(const char *written, const struct site *site)
 {
     strings parts = split(written, ":"), known = split(site->label, ":"), rest = {0};
     push_all(&known, split(site->function->qualified_name, ":"));
-    each (part, parts)
-        if (rest.count || !is_among(known, *part))
-            push(&rest, *part);
+    size_t first = parts.count ? parts.count - 1 : 0;
+    for (size_t i = 0; i < parts.count; i++)
+        if (equal(parts.items[i], site->function->name) ||
+            (i && equal(parts.items[i], parts.items[i - 1])))
+            first = i + 1;
+    for (size_t i = first; i < parts.count; i++)
+        if (rest.count || !is_among(known, parts.items[i]))
+            push(&rest, parts.items[i]);
     return join(rest, "::");
+}
+
+static bool starts_with_label(const char *text, const char *label)
+{
+    const char *rest = starts_with(text, label) ? text + strlen(label) : NULL;
+    return rest && (ends_with(label, "::") || starts_with(rest, "::") ||
+                    (!is_name_byte(*rest) && *rest != ':'));
 }
 
 /* "Lib::Class::". An operator's name may hold "::" too. */
@@ -31,7 +43,7 @@ static void check_label(const struct site *site, const struct written_label *wri
 {
     const char *wanted = written->is_view ? class_part(site->label) : site->label;
     const char *text = as_utf8(written->text), *rest = remainder_of(text, site);
-    if (starts_with(text, wanted))
+    if (starts_with_label(text, wanted))
         return;
     const struct scope *class = site->function->scope;
     bool is_member = written->is_view && *rest && class && equal(class->name, site->function->name);

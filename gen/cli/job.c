@@ -20,6 +20,11 @@ static void take_outside_flags(struct options *options, strings *inputs)
         push(inputs, database_path(options->database));
         flags = read_database(database_path(options->database), options->files.items[0]);
     }
+    strings words = {0};
+    each (flag, options->build_flags) /* as CMake has them */
+        push_all(&words, starts_with(*flag, "SHELL:") ? split_words(*flag + strlen("SHELL:"))
+                                                      : STRINGS(*flag));
+    push_all(&flags, header_flags(words, absolute_path(".")));
     bool library_named = options->library_names.count || options->library_files.count;
     each (name, options->packages) {
         struct package package = read_package(*name);

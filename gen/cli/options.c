@@ -45,6 +45,7 @@ static const struct option table[] = {
     {"--used-by", PARSERS, VALUES, FIELD(users)},
     {"-x", PARSERS, LANGUAGE, 0},
     {"--cflags", PARSERS, FLAGS, 0},
+    {"--build-flag", PARSERS, VALUES, FIELD(build_flags)},
     {"-p", PARSERS, VALUE, FIELD(database)},
     {"--pkg", PARSERS, VALUES, FIELD(packages)},
     {"--runtime", WRITERS, VALUE, FIELD(runtime)},

@@ -21,7 +21,7 @@ struct options {
     bool all, json, quiet, timeline, coverage;
     bool only_labels; /* check's second pass */
     const char *baseline;
-    strings binaries, root_files;
+    strings binaries, root_files, build_flags;
     const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
     const char *view, *format, *least_percent;
     strings files, roots, packages, users;

@@ -8,6 +8,7 @@
 #include "toolchain/libraries.h"
 
 #include <errno.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 strings spell_includes(strings files)
@@ -16,12 +17,15 @@ strings spell_includes(strings files)
     each (file, files) {
         bool is_path = path_exists(*file) || **file == '/' || **file == '.';
         const char *name = is_path ? absolute_path(*file) : *file;
+        struct stat status;
         bool quoted = is_path && !strchr(name, '"');
         if (is_path && access(*file, R_OK) != 0)
             error("cannot read '%s': %s", *file, strerror(errno));
         else if (is_path && !is_file(*file))
             error("'%s' is not a regular file%s", *file,
                   is_directory(*file) ? "; name its headers, and the directory with --root" : "");
+        else if (is_path && stat(*file, &status) == 0 && status.st_size > LARGEST_FILE)
+            error("'%s' is larger than %d MB, which no source is", *file, LARGEST_FILE >> 20);
         else if (!*name || strpbrk(name, quoted ? "\r\n" : "\r\n>"))
             error("no #include can name '%s'; rename it", printable(name));
         push(&includes, format(quoted ? "\"%s\"" : "<%s>", name));

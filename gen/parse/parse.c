@@ -102,6 +102,9 @@ static void read_complaint(struct parser *parser, CXDiagnostic diagnostic)
                       parser->request->files.items[input]);
     else if (not_found)
         text = format("%s; name its directory with -I, or its package with --pkg", text);
+    else if (starts_with(text, "cannot open file"))
+        text = format("%s; it must be a readable, regular file of up to %d MB", text,
+                      LARGEST_FILE >> 20);
     else if (strstr(text, "byte order mark"))
         text = format("%s; save the file as UTF-8", text);
     else if (input >= 0)
@@ -266,10 +269,13 @@ struct unit *parse_sources(const struct parse_request *request)
     /* On this thread, where the handler has its stack. */
     setenv("LIBCLANG_DISABLE_CRASH_RECOVERY", "1", true);
     setenv("LIBCLANG_NOTHREADS", "1", true);
-    crash_message = format("nvgen: error: libclang crashed on %s; no file was changed\n",
+    crash_message = format("nvgen: error: libclang crashed on %s, perhaps out of memory or on deep "
+                           "nesting; no file was changed\n",
                            join(request->files, ", "));
     watch_for_crashes(true);
+    open_sources_only = true;
     struct unit *unit = parse(request);
+    open_sources_only = false;
     watch_for_crashes(false);
     unsetenv("LIBCLANG_DISABLE_CRASH_RECOVERY");
     unsetenv("LIBCLANG_NOTHREADS");

@@ -57,9 +57,37 @@ static void expand(strings *out, strings words, const char *directory, int depth
     }
 }
 
+/* Those that change a type's layout, how it is passed, or a predefined macro. */
+static bool bears_on_headers(const char *flag)
+{
+    static const char *const starts[] = {
+        "-std=",           "-pthread",        "-fshort-", "-fpack-struct",
+        "-fsigned-char",   "-funsigned-char", "-fopenmp", "-fms-extensions",
+        "-fno-exceptions", "-fno-rtti",       "-march=",  "-mcpu=",
+        "-mavx",           "-msse",           "-mssse",   "-mfma",
+        "-mbmi",           "-mf16c",          "-mpopcnt", "-maes",
+        "-mno-avx",        "-mno-sse",        "-m32",     "-mlong-double",
+        "-stdlib="};
+    for (size_t i = 0; i < COUNT(starts); i++)
+        if (starts_with(flag, starts[i]))
+            return true;
+    return false;
+}
+
+strings header_flags(strings words, const char *directory)
+{
+    strings expanded = {0};
+    expand(&expanded, words, directory, 0);
+    strings flags = flags_from(directory, expanded, false);
+    each (word, expanded)
+        if (bears_on_headers(*word))
+            push(&flags, *word);
+    return flags;
+}
+
 static strings flags_of(const json_t *entry, const char *directory)
 {
-    strings words = {0}, expanded = {0};
+    strings words = {0};
     size_t index;
     const json_t *argument;
     json_array_foreach (json_object_get(entry, "arguments"), index, argument)
@@ -67,14 +95,7 @@ static strings flags_of(const json_t *entry, const char *directory)
             push(&words, json_string_value(argument));
     if (!words.count && get_text(entry, "command"))
         words = split_words(get_text(entry, "command"));
-    expand(&expanded, words, directory, 0);
-
-    strings flags = flags_from(directory, expanded, false);
-    each (word, expanded)
-        if (starts_with(*word, "-std=") || equal(*word, "-fshort-enums") ||
-            equal(*word, "-pthread"))
-            push(&flags, *word);
-    return flags;
+    return header_flags(words, directory);
 }
 
 static size_t shared_directories(const char *a, const char *b)

@@ -7,7 +7,10 @@
 /* `place` is the file or its directory. */
 const char *database_path(const char *place);
 
-/* The preprocessor's flags and the standard, from the entry that suits `file` best: headers have
+/* Of a compile command's words, gcc's or nvcc's, those that change how a header reads. */
+strings header_flags(strings words, const char *directory);
+
+/* Those flags, from the entry that suits `file` best: headers have
  * none of their own. Reports a failure. */
 strings read_database(const char *path, const char *file);
 

@@ -5,6 +5,7 @@
 #include "toolchain/libraries.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <gelf.h>
 #include <stdlib.h>
 
@@ -112,12 +113,13 @@ struct program *read_program(const char *path)
     struct program *program = NEW(struct program);
     struct reader reader = {.program = program};
     program->path = path;
-    if (!read_file(path, &program->bytes)) {
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (descriptor < 0) {
         error("cannot read '%s': %s", path, strerror(errno));
         return NULL;
     }
     elf_version(EV_CURRENT);
-    reader.elf = elf_memory(program->bytes.items, program->bytes.count);
+    reader.elf = is_file(path) ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) : NULL;
     GElf_Ehdr file;
     if (!gelf_getehdr(reader.elf, &file) || (file.e_type != ET_EXEC && file.e_type != ET_DYN)) {
         error("'%s' is not a linked program or a shared library", path);
@@ -139,7 +141,7 @@ struct program *read_program(const char *path)
             qsort(reader.routines.items, reader.routines.count, sizeof(struct routine *),
                   by_address);
     }
-    elf_end(reader.elf);
+    program->bytes.items = elf_rawfile(reader.elf, &program->bytes.count); /* so it stays open */
     return program;
 }
 

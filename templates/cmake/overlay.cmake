@@ -60,35 +60,20 @@ function(_nvgen_use_overlay id)
     set(originals "${originals}" PARENT_SCOPE)
     set(copies "${copies}" PARENT_SCOPE)
   endif()
-  set_target_properties(${id}::uses PROPERTIES
-    INTERFACE_COMPILE_DEFINITIONS NVGEN_OVERLAY_${id}
-    INTERFACE_INCLUDE_DIRECTORIES "${home}/include")
   if(CMAKE_GENERATOR MATCHES Ninja)
     # It must learn that the copies have changed from a file that it was told of.
     set_property(TARGET ${id}::uses PROPERTY INTERFACE_COMPILE_OPTIONS
       "$<$<COMPILE_LANGUAGE:C,CXX,CUDA>:SHELL:-include \"${out}/${arg_NAME}.nvgen.h\">")
   endif()
-  set_property(TARGET ${id}::uses PROPERTY _nvgen_first "${public}")
-  cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
-    CALL _nvgen_put_first ${id} [==[${CMAKE_SOURCE_DIR}]==])")
+  set_property(TARGET ${id}::uses PROPERTY _nvgen_first "${public};${home}/include")
 endfunction()
 
-# An interface's directories come after a program's own, which may well name the originals. So each
-# target gets the copies in front, if the definition shows that it links the library.
-function(_nvgen_put_first id directory)
-  get_property(first TARGET ${id}::uses PROPERTY _nvgen_first)
-  get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
-  foreach(target IN LISTS targets)
-    get_target_property(type "${target}" TYPE)
-    if(NOT type MATCHES "INTERFACE|UTILITY")
-      get_property(own TARGET "${target}" PROPERTY INCLUDE_DIRECTORIES)
-      set_property(TARGET "${target}" PROPERTY _nvgen_own_directories "${own}")
-      set_property(TARGET "${target}" PROPERTY INCLUDE_DIRECTORIES
-        "$<$<IN_LIST:NVGEN_OVERLAY_${id},$<TARGET_PROPERTY:COMPILE_DEFINITIONS>>:${first}>;${own}")
-    endif()
-  endforeach()
-  get_property(subdirectories DIRECTORY "${directory}" PROPERTY SUBDIRECTORIES)
-  foreach(subdirectory IN LISTS subdirectories)
-    _nvgen_put_first(${id} "${subdirectory}")
-  endforeach()
+function(_nvgen_warn_of_originals target)
+  get_property(sources TARGET "${target}" PROPERTY SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.(c|C|cc|cpp|cxx|cu)>*$")
+  list(FILTER sources EXCLUDE REGEX "/nvgen_.*/overlay/")
+  if(sources)
+    message(WARNING "nvgen: these sources of '${target}' are compiled with no ranges, since they are generated, "
+      "stand in a generator expression, or were added from another directory: ${sources}")
+  endif()
 endfunction()
