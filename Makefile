@@ -175,7 +175,7 @@ clean: ## remove what was built, but keep what setup downloaded
 	rm -rf $(filter-out %/deps,$(wildcard $(BUILD)/*))
 
 help: ## list the targets
-	@printf '%-12s %s\n' setup 'install what is missing for the targets named with it, or for all'
-	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/tests.mk | expand -t 13
+	@printf '%-15s %s\n' setup 'install what is missing for the targets named with it, or for all'
+	@sed -n 's/^\([a-z-]*\):.* ## /\1\t/p' Makefile tests/tests.mk tests/*/*.mk | expand -t 16
 
 endif

@@ -13,7 +13,8 @@ WRAP=-Wl,--wrap=abi_plain,--wrap=abi_variadic,--wrap=abi_open,--wrap=abi_close
 }
 
 @test "the first release's wrappers compile and run, as source and as they were compiled then" {
-    flags=("${STRICT[@]}" -I"$ABI" $(nvgen --print cflags) $(nvgen --print libs))
+    read -ra flags <<<"${STRICT[*]} $(nvgen --print cflags) $(nvgen --print libs)"
+    flags+=(-I"$ABI")
     cc -shared -fPIC "$ABI/abi.c" -o libabi.so
     cc "$ABI/main.c" -x c "$ABI/release-1/link.c.frozen" "$WRAP" -L. -labi "${flags[@]}" -o linked
     spy ./linked

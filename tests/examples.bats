@@ -22,7 +22,7 @@ use_example() {
     make -q
     spy ./app
     has "$(shape)" '!Geo::mesh::refine'
-    sed -i 's|include/geo.h))|include/geo.h,--domain Other))|' Makefile
+    sed -i 's|include/geo.h,|&--domain Other|' Makefile
     make
     spy ./app
     has "$(cat spy.log)" $'\tOther\t'

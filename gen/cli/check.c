@@ -41,7 +41,8 @@ int command_check(const struct options *given)
     struct options labels = *given;
     labels.mode = MODE_OVERLAY;
     labels.only_labels = true;
-    labels.name = all.items[0]->wrapped ? all.items[0]->name : given->name;
+    if (all.items && all.items[0]->wrapped)
+        labels.name = all.items[0]->name;
     if (given->files.count)
         check_labels(plan_jobs(&labels).items[0].plan);
 

@@ -74,6 +74,12 @@ static json_t *put_value(json_t *list, const struct expression *expression, cons
     return values;
 }
 
+static bool reads_late(const struct expression *expression, const struct parameter *parameter)
+{
+    return expression && expression->probe.reads_memory && *parameter->name &&
+           mentions(expression->probe.code, parameter->name);
+}
+
 /* What the body cannot change is read on entry, where the parameters are still the caller's. */
 static void put_outcome(json_t *values, const struct site *site)
 {
@@ -92,12 +98,11 @@ static void put_outcome(json_t *values, const struct site *site)
     else if (when)
         put_bytes(values, late_when ? "late_when" : "early_when", when->probe.code);
     strings copies = {0};
-    const struct expression *all[] = {expressions->begin, expressions->bytes, when};
     each (parameter, site->function->signature.parameters)
-        for (size_t i = 0; i < COUNT(all) && parameter->is_scalar && *parameter->name; i++)
-            if (all[i] && all[i]->probe.reads_memory &&
-                mentions(all[i]->probe.code, parameter->name) && !contains(copies, parameter->name))
-                push(&copies, parameter->name);
+        if (parameter->is_scalar &&
+            (reads_late(expressions->begin, parameter) ||
+             reads_late(expressions->bytes, parameter) || reads_late(when, parameter)))
+            push(&copies, parameter->name);
     put_byte_list(values, "copies", copies);
     put_flag(values, "later", late_when || json_array_size(late));
 }

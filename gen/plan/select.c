@@ -181,7 +181,7 @@ void select_site(const struct selection *selection, struct site *site)
         function->template ? apply_all(selection, function->template->annotations, &own) : NULL;
     const struct annotation *annotation = apply_all(selection, function->annotations, &own);
     annotation = annotation ? annotation : inherited;
-    if (own.label && !*own.label)
+    if (annotation && own.label && !*own.label)
         error_at(annotation->place, "a function's label cannot be empty; 'skip' leaves it out");
     site->named = annotation;
     if (site->named && site->settings.kind == KIND_SKIP)
