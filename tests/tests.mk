@@ -100,3 +100,5 @@ tidy/%.cpp: %.cpp
 
 tidy/%: %
 	$(call tidy,$(OTHER_FLAGS))
+
+include tests/fuzz/fuzz.mk
