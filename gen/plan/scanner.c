@@ -65,14 +65,26 @@ const char *scan_quoted(struct scanner *scanner)
     return as_utf8(text_of(value));
 }
 
+/* `awaited` has the closing bracket of each open one, the innermost last. */
+static bool pair_brackets(const struct scanner *scanner, buffer *awaited)
+{
+    char byte = *scanner->at;
+    if (strchr("([{", byte))
+        push(awaited, byte == '(' ? ')' : byte == '[' ? ']' : '}');
+    if (!strchr(")]}", byte) || !awaited->count || awaited->items[--awaited->count] == byte)
+        return true;
+    error_at(here(scanner), "a '%c' is missing here", awaited->items[awaited->count]);
+    return false;
+}
+
 /* It goes into generated code, where it must not reach beyond its own parentheses. */
 const char *scan_code(struct scanner *scanner, bool to_space)
 {
     const char *start = scanner->at;
     struct place place = here(scanner);
-    int depth = 0;
-    while (*scanner->at &&
-           (depth || !(strchr(",)]}", *scanner->at) || (to_space && space_at(scanner->at))))) {
+    buffer awaited = {0};
+    while (*scanner->at && (awaited.count || !(strchr(",)]}", *scanner->at) ||
+                                               (to_space && space_at(scanner->at))))) {
         if (strchr(";#\\", *scanner->at) || starts_with(scanner->at, "//") ||
             starts_with(scanner->at, "/*")) {
             error_at(here(scanner), "an expression cannot hold this");
@@ -83,12 +95,13 @@ const char *scan_code(struct scanner *scanner, bool to_space)
                 return NULL;
             continue;
         }
-        depth += (strchr("([{", *scanner->at) != NULL) - (strchr(")]}", *scanner->at) != NULL);
+        if (!pair_brackets(scanner, &awaited))
+            return NULL;
         scanner->at++;
     }
-    if (depth || scanner->at == start) {
-        error_at(place, depth ? "a bracket in this expression is never closed"
-                              : "an expression is missing here");
+    if (awaited.count || scanner->at == start) {
+        error_at(place, awaited.count ? "a bracket in this expression is never closed"
+                                      : "an expression is missing here");
         return NULL;
     }
     return copy_bytes(start, (size_t)(scanner->at - start));
