@@ -31,9 +31,10 @@ static bool needs_quoting(char byte)
 
 bool is_plain_argument(const char *text)
 {
-    while (*text && !needs_quoting(*text))
-        text++;
-    return !*text;
+    const char *at = text;
+    while (*at && !needs_quoting(*at))
+        at++;
+    return *text && !*at;
 }
 
 void escape_argument(buffer *out, const char *text)
@@ -48,13 +49,15 @@ void escape_argument(buffer *out, const char *text)
     push(out, '"');
 }
 
+/* Make halves a run of backslashes before a byte that needs one, and leaves any other run alone. */
 void escape_make(buffer *out, const char *text)
 {
-    for (; *text; text++) {
+    for (size_t run = 0; *text; text++) {
         if (*text == '$')
             push(out, '$');
         else if (strchr(" \t#:", *text))
-            push(out, '\\');
+            appendf(out, "%.*s\\", (int)run, text - run);
+        run = *text == '\\' ? run + 1 : 0;
         push(out, *text);
     }
 }
