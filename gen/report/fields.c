@@ -30,10 +30,12 @@ static void print_number(FILE *out, enum trace_field type, const char *bytes)
         float real;
     } narrow = {(uint32_t)wide.bits};
     double real = type == TRACE_FLOAT ? narrow.real : wide.real;
+    /* With fewer digits, DBL_MAX would be rounded up to what no double holds. */
+    int digits = type == TRACE_FLOAT ? 7 : fabs(real) > 1e308 ? 17 : 15;
     if (type == TRACE_SIGNED)
         fprintf(out, "%" PRId64, (int64_t)wide.bits);
     else if (type == TRACE_FLOAT || type == TRACE_DOUBLE) /* JSON has no infinity */
-        fprintf(out, isfinite(real) ? "%.*g" : "\"%.*g\"", type == TRACE_FLOAT ? 7 : 15, real);
+        fprintf(out, isfinite(real) ? "%.*g" : "\"%.*g\"", digits, real);
     else
         fprintf(out, type == TRACE_ADDRESS ? "\"0x%" PRIx64 "\"" : "%" PRIu64, wide.bits);
 }
