@@ -23,8 +23,9 @@ trace_seeds() {
     done
 }
 
+# record TRACE OPTION... -- COMMAND...
 record() {
-    "$NVGEN_BUILD/bin/nvgen" run --quiet --timeline -o "$scratch/$1" -- "$scratch/plain" "$@"
+    "$NVGEN_BUILD/bin/nvgen" run --quiet -o "$scratch/$1" "${@:2}"
 }
 
 rm -rf "$seeds"
@@ -61,11 +62,13 @@ traces)
     cc -O2 -D_GNU_SOURCE -I"$NVTX_INCLUDE" tests/cases/record/plain.c -o "$scratch/plain"
     cc -Iruntime tests/fuzz/shrink.c -o "$scratch/shrink"
     for scenario in calls crossing memory threads forms misuse callers; do
-        record $scenario 2
+        record $scenario --timeline -- "$scratch/plain" $scenario 2
     done
+    record folded -- "$scratch/plain" names 55
+    sed -i 's/"cuda": false/"cuda": true/' "$scratch/calls/trace.json"
     for rank in 1 0; do
         OMPI_COMM_WORLD_RANK=$rank OMPI_COMM_WORLD_SIZE=2 PMIX_NAMESPACE=job \
-            "$NVGEN_BUILD/bin/nvgen" run --quiet -o "$scratch/ranks" -- "$scratch/plain" memory 2
+            record ranks -- "$scratch/plain" memory 2
     done
     for trace in tests/traces/*/ "$scratch"/*/; do
         trace_seeds "$trace"
