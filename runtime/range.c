@@ -1,5 +1,6 @@
 #include "range.h"
 
+#include "lock.h"
 #include "lookup.h"
 #include "support.h"
 
@@ -122,6 +123,7 @@ static bool tool_takes(int kind)
         loaded = true;
         void *pending = nvgen_swap_dlerror(NULL);
         nvtxInitialize(NULL);
+        nvgen_lock_meet_tool();
         nvgen_swap_dlerror(pending);
     }
     if (kind == NVGEN_KIND_SCOPED)

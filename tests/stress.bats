@@ -44,6 +44,15 @@ stress() {
     stress forks 100
 }
 
+@test "fork while other threads load the recorder and name their ranges" {
+    for _ in $(seq 100); do
+        timeout 60 nvgen run --quiet -- "$BATS_FILE_TMPDIR/link/app" forks 1 >/dev/null 2>>errors
+        same "$(report .problems)" '[]'
+        same "$(find nvgen.trace -name '*.nvt' | wc -l)" 2
+    done
+    same "$(<errors)" ''
+}
+
 @test "dlopen and dlclose in a loop, under load" {
     stress loads 300
     [ "$(calls plugin::entry)" -gt 0 ]

@@ -2,6 +2,7 @@
 
 #include "clock.h"
 #include "file.h"
+#include "fork_hooks.h"
 #include "problems.h"
 #include "spans.h"
 
@@ -297,7 +298,7 @@ static void thread_ends(void *record)
 static void before_fork(void)
 {
     int saved;
-    forking = begin_locked(&saved);
+    forking = forking || begin_locked(&saved);
 }
 
 static void after_fork(void)
@@ -321,6 +322,9 @@ static void after_fork_in_child(void)
     }
     after_fork();
 }
+
+__attribute__((visibility("default"))) const struct nvgen_fork_hooks nvgen_record_fork_hooks = {
+    before_fork, after_fork, after_fork_in_child};
 
 __attribute__((destructor)) static void process_ends(void)
 {
