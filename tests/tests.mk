@@ -4,22 +4,24 @@ TESTS ?= $(wildcard tests/*.bats)
 export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 
-.PHONY: demo picture test test-sanitized test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
+.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
 	    --all sqlite3.h -- sqlite3 :memory: 'select value * value from generate_series(1, 5)'
 
-test: test-support ## run the tests, or the suites in TESTS
-	@tests/run $(TESTS)
+test: test-support $(if $(SANITIZERS),sanitized-build) ## run the tests, or the suites in TESTS
+	@SANITIZED_SUITES='$(if $(SANITIZERS),$(filter-out $(OF_OTHER_TOOLS),$(TESTS)))' tests/run $(TESTS)
 
-test-sanitized: test-support ## run them with nvgen under ASan and UBSan, and the runtime under UBSan
+test-sanitized: ## run them with nvgen under ASan and UBSan, and the runtime under UBSan
+	@$(MAKE) -s test SANITIZERS=1
+
+sanitized-build:
 	@$(MAKE) -s all SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' >/dev/null
 	@ln -sfn ../test $(BUILD)/sanitized/test
-	@SANITIZE=1 NVGEN_BUILD=$(NVGEN_BUILD)/sanitized ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0:exitcode=99 \
-	    UBSAN_OPTIONS=exitcode=99 tests/run $(filter-out $(OF_OTHER_TOOLS),$(TESTS))
 
-# These spend their time in compilers, build tools and a browser, and add little of nvgen's own code.
+# These spend their time in compilers, build tools and a browser, and add little of nvgen's own
+# code, so they always use the plain build.
 OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake downstream headers install make page)
 
 test-nsys: all ## check the ranges under Nsight Systems
