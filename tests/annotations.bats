@@ -270,8 +270,10 @@ END
         run -1 cmp -s clean a.h
         same "$(nvgen list --json a.h)" "$expected"
     done
-    iconv -f utf8 -t utf16 clean >a.h
-    refuses 1 "UTF-16" nvgen list a.h
+    for encoding in utf16 utf16le utf16be; do
+        iconv -f utf8 -t $encoding clean >a.h
+        refuses 1 "UTF-16" nvgen list a.h
+    done
 }
 
 @test "a comment after one of several declarators is about that one" {

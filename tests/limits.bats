@@ -16,7 +16,7 @@ capped() {
     truncate -s 5G huge.h
     refuses 1 "'/dev/zero' is not a regular file" capped gen /dev/zero
     refuses 1 "it is not a regular file" capped gen a.h --rules /dev/zero
-    refuses 1 "cannot read '/dev/zero'" capped check a.h --baseline /dev/zero
+    refuses 1 "cannot read '/dev/zero': it is not a regular file" capped check a.h --baseline /dev/zero
     refuses 1 "'huge.h' is larger than 256 MB" capped gen huge.h
     refuses 1 "File too large" capped gen a.h --rules huge.h
     refuses 1 "is not a linked program" capped check a.h --binary pipe.h

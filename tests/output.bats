@@ -126,6 +126,17 @@ END
     [ ! -e pwned ]
 }
 
+@test "a header that no depfile can name is reported" {
+    mkdir 100%
+    echo 'void f(void);' >100%/a.h
+    run -0 nvgen gen --all -o out 100%/a.h
+    has "$output" "a.h: warning: a build will not notice changes here"
+    ln -s 100% whole
+    run -0 nvgen gen --all -o out whole/a.h
+    [[ $output != *warning* ]]
+    has "$(cat out/a.nvgen.d)" whole/a.h
+}
+
 @test "the depfile tells Make of every header, with odd names too" {
     echo 'int b(void);' >'in $c#.h'
     printf '#include "in $c#.h"\nint a(void);\n' >a.h

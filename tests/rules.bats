@@ -39,6 +39,12 @@ G::version|scoped|G"
     refuses 1 "a.rules:6:1: error: cannot wrap 'n::Long::in'" nvgen list --rules a.rules a.hpp
 }
 
+@test "blanks or a comment may follow the backslash that continues a rule" {
+    echo 'void f(void);' >a.h
+    printf 'f \\ \t\n  level=user \\ # why\n  label=g\n' >a.rules
+    has "$(nvgen list --rules a.rules a.h)" "::g  scoped, user"
+}
+
 @test "mistakes in rules have their place, and an idle pattern gets a warning" {
     cp "$CASES/geo/geo.h" .
     echo '  goe_* scoped' >a.rules

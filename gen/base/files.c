@@ -29,6 +29,11 @@ bool path_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+const char *why_unread(void)
+{
+    return errno == EINVAL ? "it is not a regular file" : strerror(errno);
+}
+
 bool read_file(const char *path, buffer *contents)
 {
     struct stat status;

@@ -12,6 +12,7 @@ enum { LARGEST_FILE = 256 << 20 };
 
 /* Takes regular files only, up to that size: a device may never end. */
 bool read_file(const char *path, buffer *contents);
+const char *why_unread(void); /* straight after it has failed */
 
 /* While this is set, open() refuses the same, for libraries too. */
 extern bool open_sources_only;

@@ -3,8 +3,6 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 
-#include <errno.h>
-
 static void keep(void *memory)
 {
     (void)memory;
@@ -102,7 +100,7 @@ json_t *read_json(const char *path, const char *advice)
 {
     buffer contents;
     if (!read_file(path, &contents)) {
-        error("cannot read '%s': %s; %s", path, strerror(errno), advice);
+        error("cannot read '%s': %s; %s", path, why_unread(), advice);
         return NULL;
     }
     if (is_utf16(contents)) {

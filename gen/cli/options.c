@@ -4,7 +4,6 @@
 #include "cli/help.h"
 #include "toolchain/compiler.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -225,7 +224,7 @@ static const char *const *with_argument_files(enum command command, const char *
         if (!*++words)
             usage_error(command_names[command], "--arguments needs a value");
         if (!read_file(*words, &contents))
-            fatal("cannot read '%s': %s", *words, strerror(errno));
+            fatal("cannot read '%s': %s", *words, why_unread());
         push_all(&all, split(without_byte_order_mark(text_of(contents)), "\r\n"));
     }
     push_all(&all, strings_from(words));

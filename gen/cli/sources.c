@@ -18,6 +18,7 @@ strings spell_includes(strings files)
         bool is_path = path_exists(*file) || **file == '/' || **file == '.';
         const char *name = is_path ? absolute_path(*file) : *file;
         struct stat status;
+        buffer contents;
         bool quoted = is_path && !strchr(name, '"');
         if (is_path && access(*file, R_OK) != 0)
             error("cannot read '%s': %s", *file, strerror(errno));
@@ -26,6 +27,8 @@ strings spell_includes(strings files)
                   is_directory(*file) ? "; name its headers, and the directory with --root" : "");
         else if (is_path && stat(*file, &status) == 0 && status.st_size > LARGEST_FILE)
             error("'%s' is larger than %d MB, which no source is", *file, LARGEST_FILE >> 20);
+        else if (is_path && read_file(*file, &contents) && is_utf16(contents))
+            error_at((struct place){.file = *file}, "this file is UTF-16; save it as UTF-8");
         else if (!*name || strpbrk(name, quoted ? "\r\n" : "\r\n>"))
             error("no #include can name '%s'; rename it", printable(name));
         push(&includes, format(quoted ? "\"%s\"" : "<%s>", name));

@@ -4,8 +4,6 @@
 
 #include "base/files.h"
 
-#include <errno.h>
-
 const char *copy_path(const char *directory, const char *path)
 {
     return format("%s%s", path_from(directory, "overlay"), equal(path, "/") ? "" : path);
@@ -101,7 +99,7 @@ static void add_file(void *data, const char *path)
     if (earlier)
         text = earlier->text;
     else if (!read_file(path, &text))
-        error("cannot read '%s' for the overlay: %s", path, strerror(errno));
+        error("cannot read '%s' for the overlay: %s", path, why_unread());
     if (!earlier && !is_source_name(path) && has_include_next(text_of(text)))
         return;
     struct copy *copy = new_copy(mirror, follow(mirror, absolute_path(path)));

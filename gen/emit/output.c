@@ -149,13 +149,21 @@ static void write_depfile(const struct output *output)
 {
     strings inputs = {0};
     struct map seen = {0};
+    const char *unnamed = NULL;
     each (input, output->request->inputs) {
         /* Ninja and CMake drop ".." from a path without regard to links. */
         const char *path = strstr(*input, "/../") && real_path(*input) ? real_path(*input) : *input;
-        /* Make has no way to say these in a name. */
-        if (map_add(&seen, absolute_path(path)) && !strpbrk(path, "\n\r;=|\\%"))
+        if (!map_add(&seen, absolute_path(path)))
+            continue;
+        if (!strpbrk(path, "\n\r;=|\\%"))
             push(&inputs, path);
+        else if (!unnamed)
+            unnamed = path;
     }
+    if (unnamed)
+        warning_at((struct place){.file = unnamed},
+                   "a build will not notice changes here: a depfile cannot name a path with any of "
+                   "; = | \\ %% or a line break; rename it, or reach it through a link");
     json_t *values = json_object();
     const char *target = output->request->depfile_target;
     put_bytes(values, "target",

@@ -3,7 +3,6 @@
 #include "base/files.h"
 #include "plan/scanner.h"
 
-#include <errno.h>
 #include <fnmatch.h>
 
 /* Cuts a comment that starts inside a word. A '#' is no comment in quotes, or as a value. */
@@ -20,6 +19,15 @@ static const char *without_comment(const char *line)
         before = (char)(*at == ' ' || *at == '\t' ? before : *at);
     }
     return line;
+}
+
+static const char *content_of(const char *line)
+{
+    line = without_comment(line);
+    size_t length = strlen(line);
+    while (length && strchr(" \t", line[length - 1]))
+        length--;
+    return copy_bytes(line, length);
 }
 
 static void read_line(struct rules *rules, const char *line, struct place place)
@@ -57,18 +65,16 @@ struct rules *read_rules(const char *path)
     rules->path = path;
     buffer contents = {0};
     if (!read_file(path, &contents))
-        error("cannot read the rules '%s': %s", path,
-              errno == EINVAL ? "it is not a regular file" : strerror(errno));
+        error("cannot read the rules '%s': %s", path, why_unread());
     else if (is_utf16(contents) || strlen(text_of(contents)) != contents.count)
         error_at((struct place){.file = path},
                  "this file is UTF-16, or not text; save it as UTF-8");
     strings lines = is_utf16(contents) ? (strings){0} : split_lines(text_of(contents));
     for (unsigned next = 0; next < lines.count;) {
         struct place place = {path, next + 1, 1};
-        const char *line = without_comment(lines.items[next++]);
+        const char *line = content_of(lines.items[next++]);
         while (ends_with(line, "\\") && next < lines.count)
-            line = format("%.*s %s", (int)strlen(line) - 1, line,
-                          without_comment(lines.items[next++]));
+            line = format("%.*s %s", (int)strlen(line) - 1, line, content_of(lines.items[next++]));
         read_line(rules, line, place);
     }
     return rules;
