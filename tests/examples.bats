@@ -103,7 +103,7 @@ use_example() {
         cc -c main.c geo.c
         ar rc libgeo.a geo.o
         sed -n '/^```sh$/,/^```$/{/^```/!p}' "$page" >page.sh
-        LIBRARY_PATH=$PWD bash -eux page.sh
+        bash -eux page.sh
     done
     [ -d "$BATS_TEST_TMPDIR/README.md/nvgen.trace" ]
 }
