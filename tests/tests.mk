@@ -97,6 +97,8 @@ tidy/examples/curand/%: examples/curand/%
 tidy/examples/ranks/%: examples/ranks/%
 	$(call tidy,$(OTHER_FLAGS) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi)))
 
+tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
+
 tidy/%.cpp: %.cpp
 	$(call tidy,-std=c++17 $(OTHER_FLAGS))
 

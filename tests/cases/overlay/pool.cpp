@@ -12,7 +12,7 @@ int main()
     numbers.take(&cell, 64);
     try {
         numbers.give(cell, true);
-    } catch (short *) {
+    } catch (short *) { // NOLINT(cert-err09-cpp,cert-err61-cpp)
         numbers.start(1);
     }
     numbers.give(cell, false);

@@ -26,7 +26,7 @@ public:
     void give(T *cell, bool fails)
     {
         if (fails)
-            throw cell;
+            throw cell; // NOLINT(cert-err09-cpp,cert-err61-cpp)
     }
     // nvgen: begin=job(id)
     void start(int id) { (void)id; }

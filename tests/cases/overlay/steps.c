@@ -33,7 +33,7 @@ static void choose(int which)
         /* nvgen: phase zero */
         errno = EDOM;
         /* fall through */
-    case 1:
+    case 1: /* NOLINT(bugprone-branch-clone): they differ in their phase */
         /* nvgen: phase one level=user */
         break;
     default:
