@@ -71,6 +71,8 @@ void nvgen_lock_meet_tool(void)
     void *tool = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
     if (tool)
         STORE(recorder, (const struct nvgen_fork_hooks *)dlsym(tool, NVGEN_FORK_HOOKS_SYMBOL));
+    while (dlerror()) /* the call after the message frees it */
+        ;
 }
 
 /* A busy thread is the tool forking, or a signal handler: it may hold the lock already. The thread

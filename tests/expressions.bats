@@ -108,8 +108,8 @@ last=9 format='%g' unit='m'"
         printf '#!/bin/sh\nexec gcc -fsanitize=%s "$@"\n' $sanitizer >cc-$sanitizer
         chmod +x cc-$sanitizer
         use_pool ./cc-$sanitizer --runtime "$RUNTIME"
-        spy setarch -R ./app fields
-        spy setarch -R ./app threads
+        ASAN_OPTIONS=detect_leaks=1 spy setarch -R ./app fields
+        ASAN_OPTIONS=detect_leaks=1 spy setarch -R ./app threads
         balanced
         same "$(count Pool::buffer)" 16000
     done

@@ -81,7 +81,7 @@ end App App::plain"
         runtime=$BUILD/test/$sanitizer/lib
         cc -fsanitize=$sanitizer -I"$BUILD/include" "$CASES/hand/main.c" "$runtime/libnvgen.so" -Wl,-rpath,"$runtime" -o app
         NVTX_INJECTION64_PATH=$runtime/nvgen/recorder.so NVGEN_TRACE=. setarch -R ./app threads
-        spy setarch -R ./app threads
+        ASAN_OPTIONS=detect_leaks=1 spy setarch -R ./app threads
         balanced
         same "$(count App::job)" 8000
     done

@@ -44,7 +44,7 @@ timeline() {
 @test "a million calls outlive a crash, kill -9, _exit and exec, and what was open is named" {
     for way in crash:139 kill:137 _exit:3; do
         run "-${way#*:}" record "${way%:*} 1000000"
-        same "$(report '[.tree[0].children[0].calls, .problems[0].label, .tree[0].self_ns > 19000000]')" '[1000000,"open",true]'
+        same "$(report '[.tree[0].children[0].calls, .problems[0].label, .tree[0].self_ns > 50000000]')" '[1000000,"open",true]'
     done
     record "exec 1000000"
     same "$(calls call) $(report '[.processes, .problems[].label]')" '1000005 [2,"open"]'

@@ -153,7 +153,7 @@ static void end_abruptly(const char *how)
 {
     nvtxRangePushA("open");
     calls();
-    usleep(20000);
+    usleep(200000); /* `run` looks every 50 ms */
     if (strcmp(how, "exec") == 0)
         execl("/proc/self/exe", "plain", "calls", "5", NULL);
     if (strcmp(how, "_exit") == 0)
