@@ -68,7 +68,9 @@ void nvgen_unlock(void)
 void nvgen_lock_meet_tool(void)
 {
     const char *path = getenv("NVTX_INJECTION64_PATH");
-    void *tool = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    if (!path)
+        return;
+    void *tool = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
     if (tool)
         STORE(recorder, (const struct nvgen_fork_hooks *)dlsym(tool, NVGEN_FORK_HOOKS_SYMBOL));
     while (dlerror()) /* the call after the message frees it */

@@ -9,7 +9,7 @@
 bool nvgen_lock(void);
 void nvgen_unlock(void);
 
-/* Call with the lock, once the tool is loaded. It clears dlerror. */
+/* Call with the lock, once the tool is loaded. It may clear dlerror. */
 void nvgen_lock_meet_tool(void);
 
 #endif
