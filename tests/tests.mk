@@ -69,7 +69,7 @@ TIDY_TARGETS := $(addprefix tidy/,$(call found,gen runtime tests examples,*.c *.
 lint: check-format check-shell check-types $(TIDY_TARGETS) ## run the linters and the type check
 
 format: ## format the sources
-	clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES)
 
 check-format:
 	@clang-format --dry-run -Werror $(C_FILES)

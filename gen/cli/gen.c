@@ -1,6 +1,6 @@
 /* nvgen gen and nvgen build. */
 #include "cli/commands.h"
-#include "cli/job.h"
+#include "driver/job.h"
 #include "emit/manifest.h"
 
 #include <stdio.h>
@@ -20,12 +20,12 @@ static void print_summary(const struct job *job)
 
 int command_gen(const struct options *options)
 {
-    jobs list = prepare_jobs(options);
+    jobs list = prepare_jobs(&options->job);
     write_jobs(list, list.items[0].output.directory);
     if (options->quiet)
         return 0;
     each (job, list)
         print_summary(job);
-    puts(mode_misses(options->mode));
+    puts(mode_misses(options->job.mode));
     return 0;
 }

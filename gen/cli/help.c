@@ -1,6 +1,6 @@
 #include "cli/help.h"
 
-#include "cli/libraries.h"
+#include "driver/libraries.h"
 #include "emit/template.h"
 
 #include <stdio.h>

@@ -29,26 +29,26 @@ struct option {
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct option table[] = {
-    {"-o", PARSERS | REPORTER, VALUE, FIELD(output)},
+    {"-o", PARSERS | REPORTER, VALUE, FIELD(job.output)},
     {"--mode", PARSERS, MODE, 0},
-    {"--name", PARSERS, VALUE, FIELD(name)},
-    {"--domain", PARSERS, VALUE, FIELD(domain)},
-    {"--prefix", PARSERS, VALUE, FIELD(prefix)},
-    {"--all", PARSERS, SWITCH, FIELD(all)},
-    {"--rules", PARSERS, VALUES, FIELD(rules_names)},
-    {"--root", PARSERS, VALUES, FIELD(roots)},
-    {"--root-file", PARSERS, VALUES, FIELD(root_files)},
-    {"-l", PARSERS, VALUES, FIELD(library_names)},
-    {"-L", PARSERS, VALUES, FIELD(library_directories)},
-    {"--library", PARSERS, VALUES, FIELD(library_files)},
-    {"--used-by", PARSERS, VALUES, FIELD(users)},
+    {"--name", PARSERS, VALUE, FIELD(job.name)},
+    {"--domain", PARSERS, VALUE, FIELD(job.domain)},
+    {"--prefix", PARSERS, VALUE, FIELD(job.prefix)},
+    {"--all", PARSERS, SWITCH, FIELD(job.all)},
+    {"--rules", PARSERS, VALUES, FIELD(job.rules_names)},
+    {"--root", PARSERS, VALUES, FIELD(job.roots)},
+    {"--root-file", PARSERS, VALUES, FIELD(job.root_files)},
+    {"-l", PARSERS, VALUES, FIELD(job.library_names)},
+    {"-L", PARSERS, VALUES, FIELD(job.library_directories)},
+    {"--library", PARSERS, VALUES, FIELD(job.library_files)},
+    {"--used-by", PARSERS, VALUES, FIELD(job.users)},
     {"-x", PARSERS, LANGUAGE, 0},
     {"--cflags", PARSERS, FLAGS, 0},
-    {"--build-flag", PARSERS, VALUES, FIELD(build_flags)},
-    {"-p", PARSERS, VALUE, FIELD(database)},
-    {"--pkg", PARSERS, VALUES, FIELD(packages)},
-    {"--runtime", WRITERS, VALUE, FIELD(runtime)},
-    {"--dep-target", WRITERS, VALUE, FIELD(depfile_target)},
+    {"--build-flag", PARSERS, VALUES, FIELD(job.build_flags)},
+    {"-p", PARSERS, VALUE, FIELD(job.database)},
+    {"--pkg", PARSERS, VALUES, FIELD(job.packages)},
+    {"--runtime", WRITERS, VALUE, FIELD(job.runtime)},
+    {"--dep-target", WRITERS, VALUE, FIELD(job.depfile_target)},
     {"--quiet", PARSERS, SWITCH, FIELD(quiet)},
     {"--json", LISTER, SWITCH, FIELD(json)},
     {"--coverage", CHECKER, SWITCH, FIELD(coverage)},
@@ -112,7 +112,7 @@ static void read_option(struct options *options, const struct option *option, co
         misuse(options, "%s takes no value", option->name);
     if (option->type != SWITCH && !value)
         value = *++*word;
-    bool may_be_empty = option->type == FLAGS || option->field == FIELD(prefix);
+    bool may_be_empty = option->type == FLAGS || option->field == FIELD(job.prefix);
     if (option->type != SWITCH && (!value || (!*value && !may_be_empty) || (equal(value, "--"))))
         misuse(options, "%s needs a value", option->name);
 
@@ -128,10 +128,10 @@ static void read_option(struct options *options, const struct option *option, co
         push((strings *)field, value);
         break;
     case MODE:
-        options->mode = (enum mode)choose_value(options->command, "--mode", value, mode_names);
+        options->job.mode = (enum mode)choose_value(options->command, "--mode", value, mode_names);
         break;
     case LANGUAGE:
-        options->language = LANGUAGE_C + choose_value(options->command, "-x", value, languages);
+        options->job.language = LANGUAGE_C + choose_value(options->command, "-x", value, languages);
         break;
     case FLAGS:
         read_compiler_flags(options, split_words(value).items);
@@ -144,14 +144,14 @@ static bool read_known_flag(struct options *options, const char *const **word)
 {
     struct flag flag;
     if (starts_with(**word, "-std=") || equal(**word, "-pthread")) {
-        push(&options->flags, **word);
+        push(&options->job.flags, **word);
         return true;
     }
     if (!read_preprocessor_flag(word, &flag))
         return false;
     if (!flag.value)
         misuse(options, "%s needs a value", flag.name);
-    push_flag(&options->flags, flag);
+    push_flag(&options->job.flags, flag);
     return true;
 }
 
@@ -168,7 +168,7 @@ static void read_compiler_flags(struct options *options, const char *const *word
             word += word[1] != NULL;
         else if (!read_known_flag(options, &word) && !starts_with(*word, "-M") &&
                  !equal(*word, "-c"))
-            push(&options->flags, *word);
+            push(&options->job.flags, *word);
     }
 }
 
@@ -197,7 +197,7 @@ static void read_word(struct options *options, const char *const **word)
     if (equal(**word, "--version"))
         exit_with_version();
     if (***word != '-')
-        push(&options->files, **word);
+        push(&options->job.files, **word);
     else if (options->command != COMMAND_REPORT && read_known_flag(options, word))
         option = NULL;
     else if (option)
@@ -205,10 +205,10 @@ static void read_word(struct options *options, const char *const **word)
     else
         unknown_option(options, **word);
     bool is_about_run =
-        option && (option->field == FIELD(output) || option->field == FIELD(quiet) ||
+        option && (option->field == FIELD(job.output) || option->field == FIELD(quiet) ||
                    option->field == FIELD(timeline));
     for (; first <= *word && !is_about_run; first++)
-        push(&options->arguments, *first);
+        push(&options->job.arguments, *first);
 }
 
 /* A build system can write such a file with no quoting, and no shell sees what is in it. */
@@ -235,31 +235,33 @@ struct options read_options(enum command command, const char *const *words)
 {
     words = with_argument_files(command, words);
     struct options options = {.command = command,
-                              .mode = command == COMMAND_RUN ? MODE_PRELOAD : MODE_LINK};
+                              .job = {.mode = command == COMMAND_RUN ? MODE_PRELOAD : MODE_LINK,
+                                      .compile = command != COMMAND_GEN}};
     for (; *words && !equal(*words, "--"); words++)
         read_word(&options, &words);
     strings rest = strings_from(words + (*words != NULL));
     if (command == COMMAND_RUN)
         options.program = rest;
     else if (command == COMMAND_REPORT)
-        push_all(&options.files, rest);
+        push_all(&options.job.files, rest);
     else
         read_compiler_flags(&options, rest.items);
 
-    if (options.name && name_fault(options.name))
-        misuse(&options, "the name %s; it is part of file names", name_fault(options.name));
-    if (options.mode == MODE_OVERLAY && options.users.count)
+    if (options.job.name && name_fault(options.job.name))
+        misuse(&options, "the name %s; it is part of file names", name_fault(options.job.name));
+    if (options.job.mode == MODE_OVERLAY && options.job.users.count)
         misuse(&options, "--used-by goes by symbols, and an overlay needs none; leave it out");
     if (command == COMMAND_RUN && !options.program.count)
         misuse(&options, "name the command to run, after --");
-    if (command == COMMAND_RUN && options.mode != MODE_PRELOAD)
+    if (command == COMMAND_RUN && options.job.mode != MODE_PRELOAD)
         misuse(&options, "run uses preload mode; build other modes' wrappers into the program, and "
                          "name no FILE");
-    if (command == COMMAND_RUN && !options.files.count && !options.rules_names.count && options.all)
+    if (command == COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count &&
+        options.job.all)
         misuse(&options, "name the header to wrap, before --");
-    if (command == COMMAND_REPORT && options.files.count > 1)
+    if (command == COMMAND_REPORT && options.job.files.count > 1)
         misuse(&options, "name one trace");
-    if (command < COMMAND_RUN && !options.files.count && !options.rules_names.count)
+    if (command < COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count)
         misuse(&options, "name at least one header");
     return options;
 }

@@ -2,7 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
-#include "plan/plan.h"
+#include "driver/options.h"
 
 enum command {
     COMMAND_GEN,
@@ -16,23 +16,12 @@ extern const char *const command_names[];
 
 struct options {
     enum command command;
-    enum mode mode;
-    enum language language;
-    bool all, json, quiet, timeline, coverage;
-    bool only_labels; /* check's second pass */
+    struct job_options job;
+    bool json, quiet, timeline, coverage;
     const char *baseline;
-    strings binaries, root_files, build_flags;
-    const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
+    strings binaries;
     const char *view, *format, *least_percent;
-    strings files, roots, packages, users;
-    strings library_names, library_files, library_directories;
-    strings rules_names;
-    rules_files rules; /* these three come from split_libraries */
-    struct settings file_settings;
-    bool takes_file_lines; /* of rules that name no header */
-    strings flags;         /* the compiler's */
-    strings program;       /* run's COMMAND */
-    strings arguments;     /* those that decide the wrappers, as given */
+    strings program; /* run's COMMAND */
 };
 
 /* `words` follow the command's name and end in null. Ends the program on bad usage or --help. */

@@ -45,15 +45,15 @@ int command_report(const struct options *options)
         report.view = (enum view)choose_value(COMMAND_REPORT, "--view", options->view, view_names);
     int format =
         options->format ? choose_value(COMMAND_REPORT, "--format", options->format, formats) : TEXT;
-    const char *trace = options->files.count ? options->files.items[0] : DEFAULT_TRACE;
+    const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
     report.profile = read_profile(trace);
     if (format == CHROME)
         require_timeline(report.profile, trace);
 
-    FILE *out = options->output ? open_output(options->output, trace) : stdout;
+    FILE *out = options->job.output ? open_output(options->job.output, trace) : stdout;
     if (out)
         printers[format](out, report);
     if (!out || (out != stdout && (ferror(out) | fclose(out))))
-        error("cannot write '%s': %s", options->output, strerror(errno));
+        error("cannot write '%s': %s", options->job.output, strerror(errno));
     return error_count() ? EXIT_BAD_INPUT : 0;
 }

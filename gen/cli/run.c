@@ -1,7 +1,7 @@
 /* nvgen run. */
 #include "base/files.h"
 #include "cli/commands.h"
-#include "cli/job.h"
+#include "driver/job.h"
 #include "report/directory.h"
 #include "report/formats.h"
 #include "report/watch.h"
@@ -22,15 +22,15 @@ static const char tool_variable[] = "NVTX_INJECTION64_PATH";
 static strings shadows_of(const struct options *options, strings inputs)
 {
     strings directories = {0}, shadows = {0};
-    push_all(&directories, options->library_directories);
-    for (const char *const *word = options->flags.items; word && *word; word++) {
+    push_all(&directories, options->job.library_directories);
+    for (const char *const *word = options->job.flags.items; word && *word; word++) {
         struct flag flag;
         if (read_preprocessor_flag(&word, &flag) && flag.is_path && flag.value)
             push(&directories, flag.value);
     }
     strings names = {0};
-    push_all(&names, options->files);
-    each (name, options->library_names)
+    push_all(&names, options->job.files);
+    each (name, options->job.library_names)
         push_all(&names, STRINGS(format("lib%s.so", *name), format("lib%s.a", *name)));
     each (input, inputs)
         each (directory, directories)
@@ -46,7 +46,7 @@ static strings shadows_of(const struct options *options, strings inputs)
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
 static json_t *build_wrappers(const struct options *options, struct cache cache)
 {
-    jobs list = prepare_jobs(options);
+    jobs list = prepare_jobs(&options->job);
     strings inputs = write_jobs(list, cache.directory);
     push_all(&inputs, shadows_of(options, inputs));
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
@@ -94,7 +94,7 @@ static void preload(const char *directory, const char *object)
 
 static json_t *add_wrappers(const struct options *options)
 {
-    struct cache cache = cache_open(options->arguments);
+    struct cache cache = cache_open(options->job.arguments);
     json_t *record = cache_load(cache);
     if (!json_array_size(json_object_get(record, "libraries")))
         record = build_wrappers(options, cache);
@@ -128,7 +128,7 @@ static void explain_gaps(const json_t *wrappers, const struct profile *profile)
 
 int command_run(const struct options *options)
 {
-    const json_t *libraries = options->files.count || options->rules_names.count
+    const json_t *libraries = options->job.files.count || options->job.rules_names.count
                                   ? add_wrappers(options)
                                   : NULL,
                  *library;
@@ -141,7 +141,7 @@ int command_run(const struct options *options)
 
     struct launch launch = read_launch();
     const char *trace =
-        start_trace(absolute_path(options->output ? options->output : DEFAULT_TRACE),
+        start_trace(absolute_path(options->job.output ? options->job.output : DEFAULT_TRACE),
                     (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
     if (!trace)
         return become_command(options->program);

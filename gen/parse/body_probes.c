@@ -1,7 +1,7 @@
-/* Has clang check an overlay's expressions where they will be: inside the bodies. Each is a
- * typedef's, on a line whose number tells whose it is. */
+#include "parse/body_probes.h"
+
 #include "base/edits.h"
-#include "parse/parser.h"
+#include "parse/probe_types.h"
 
 #include <stdlib.h>
 
@@ -48,12 +48,6 @@ void write_body_probes(unsaved_files *files, probes list)
 static CXType type_of(CXCursor cursor)
 {
     return clang_getCanonicalType(clang_getCursorType(cursor));
-}
-
-bool is_dependent(CXType type)
-{
-    return type.kind == CXType_Dependent ||
-           clang_Type_getSizeOf(type) == CXTypeLayoutError_Dependent;
 }
 
 static bool is_constant_or_copy(CXCursor named)

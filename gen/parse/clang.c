@@ -1,5 +1,6 @@
+#include "parse/clang.h"
+
 #include "base/files.h"
-#include "parse/parser.h"
 
 const char *take(CXString string)
 {
@@ -162,4 +163,55 @@ CXCursor first_child(CXCursor cursor)
     CXCursor first = clang_getNullCursor();
     clang_visitChildren(cursor, take_first, &first);
     return first;
+}
+
+struct extent extent_in(struct parser *parser, const struct file *file, CXCursor cursor)
+{
+    struct extent extent;
+    CXSourceRange range = clang_getCursorExtent(cursor);
+    bool inside = file_at(parser, clang_getRangeStart(range), &extent.start) == file &&
+                  file_at(parser, clang_getRangeEnd(range), &extent.end) == file;
+    return inside ? extent : (struct extent){0};
+}
+
+bool is_dependent(CXType type)
+{
+    return type.kind == CXType_Dependent ||
+           clang_Type_getSizeOf(type) == CXTypeLayoutError_Dependent;
+}
+
+bool is_class_template(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ClassTemplate ||
+           cursor.kind == CXCursor_ClassTemplatePartialSpecialization;
+}
+
+bool is_class(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_StructDecl ||
+           cursor.kind == CXCursor_UnionDecl || is_class_template(cursor);
+}
+
+bool is_hidden(CXCursor cursor)
+{
+    CXCursor parent = clang_getCursorSemanticParent(cursor);
+    if (!is_class(parent))
+        return false;
+    enum CX_CXXAccessSpecifier access = clang_getCXXAccessSpecifier(cursor);
+    return access == CX_CXXPrivate || access == CX_CXXProtected || is_hidden(parent);
+}
+
+static enum CXChildVisitResult find_statement(CXCursor cursor, CXCursor parent, CXClientData found)
+{
+    (void)parent;
+    if (clang_isStatement(cursor.kind))
+        *(CXCursor *)found = cursor;
+    return CXChildVisit_Continue;
+}
+
+CXCursor statement_of(CXCursor definition)
+{
+    CXCursor statement = clang_getNullCursor();
+    clang_visitChildren(definition, find_statement, &statement);
+    return statement;
 }

@@ -1,6 +1,4 @@
-/* Binds annotations from tokens: libclang's own comments drop trailing ones and reach across blank
- * lines. */
-#include "parse/parser.h"
+#include "parse/comments.h"
 
 #include <stdlib.h>
 

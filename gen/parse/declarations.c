@@ -1,32 +1,14 @@
-/* Walks the declarations, joins those of one function, and decides which are in scope. */
+#include "parse/declarations.h"
+
 #include "base/files.h"
-#include "parse/parser.h"
+#include "parse/bodies.h"
+#include "parse/linkage.h"
+#include "parse/signature.h"
 
 struct walk {
     struct parser *parser;
     bool in_template;
 };
-
-static bool is_class_template(CXCursor cursor)
-{
-    return cursor.kind == CXCursor_ClassTemplate ||
-           cursor.kind == CXCursor_ClassTemplatePartialSpecialization;
-}
-
-static bool is_class(CXCursor cursor)
-{
-    return cursor.kind == CXCursor_ClassDecl || cursor.kind == CXCursor_StructDecl ||
-           cursor.kind == CXCursor_UnionDecl || is_class_template(cursor);
-}
-
-bool is_hidden(CXCursor cursor)
-{
-    CXCursor parent = clang_getCursorSemanticParent(cursor);
-    if (!is_class(parent))
-        return false;
-    enum CX_CXXAccessSpecifier access = clang_getCXXAccessSpecifier(cursor);
-    return access == CX_CXXPrivate || access == CX_CXXProtected || is_hidden(parent);
-}
 
 static bool is_templated(CXCursor cursor)
 {

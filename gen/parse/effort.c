@@ -7,7 +7,10 @@
  * Work is certain where it takes no such guess. A library's internals and its operators are held to
  * that: a guard in the helpers of its inner loops costs compile time and speed even while it is
  * off. */
-#include "parse/parser.h"
+#include "parse/effort.h"
+
+#include "parse/linkage.h"
+#include "parse/signature.h"
 
 #include <ctype.h>
 

@@ -1,6 +1,4 @@
-/* A program built with other macros calls functions that this parse never saw, as gzopen64 is under
- * _FILE_OFFSET_BITS=64. With the library's symbols at hand, they can at least be listed. */
-#include "parse/parser.h"
+#include "parse/inactive.h"
 
 static void add_function(struct parser *parser, struct file *file, const char *name,
                          unsigned offset)

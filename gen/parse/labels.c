@@ -1,5 +1,6 @@
-/* The labels that a body gives to NVTX or Kokkos by hand. */
-#include "parse/parser.h"
+#include "parse/labels.h"
+
+#include "parse/linkage.h"
 
 static const char nvtx_names[] =
     " nvtxRangePushA nvtxRangePushW nvtxRangeStartA nvtxRangeStartW nvtxMarkA nvtxMarkW "

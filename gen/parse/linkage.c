@@ -1,5 +1,4 @@
-/* A function's name and symbols, or why it has none to wrap. */
-#include "parse/parser.h"
+#include "parse/linkage.h"
 
 /* Enough for a class with 1 KiB of bases. */
 enum { MOST_GUESSES = 128, WORD = 8, FIRST_CALL_OFFSET = 3 * WORD };

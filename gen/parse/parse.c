@@ -1,6 +1,11 @@
 /* Runs libclang over one made-up file that includes every FILE. */
 #include "base/files.h"
-#include "parse/parser.h"
+#include "parse/body_probes.h"
+#include "parse/comments.h"
+#include "parse/declarations.h"
+#include "parse/effort.h"
+#include "parse/inactive.h"
+#include "parse/probes.h"
 
 #include <signal.h>
 #include <stdlib.h>

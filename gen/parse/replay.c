@@ -1,6 +1,6 @@
-/* The types that expressions see. A wrapper needs only types that are passed the same way; an
- * expression needs the real ones, named from outside every class. */
-#include "parse/parser.h"
+#include "parse/replay.h"
+
+#include "parse/linkage.h"
 
 enum { WORD = 8 };
 

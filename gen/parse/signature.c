@@ -1,6 +1,6 @@
-/* Spells a function's types for its wrapper. A type that cannot be spelled there is lowered to a
- * built-in one that is passed the same way; where there is none, the thunk forwards the call. */
-#include "parse/parser.h"
+#include "parse/signature.h"
+
+#include "parse/replay.h"
 
 enum { WIDE_BYTES = 32 };
 

@@ -1,5 +1,6 @@
-/* Places the `phase` annotations among a body's statements. */
-#include "parse/parser.h"
+#include "parse/steps.h"
+
+#include "parse/blocks.h"
 
 struct search {
     struct parser *parser;

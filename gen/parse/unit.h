@@ -10,6 +10,11 @@ enum language { LANGUAGE_UNKNOWN, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 /* For C++ and CUDA, unless the flags name another. */
 #define DEFAULT_STANDARD "-std=gnu++17"
 
+/* Offsets in a file. */
+struct extent {
+    unsigned start, end;
+};
+
 struct source {
     const char *path; /* as the user would write it */
     const char *real_path;

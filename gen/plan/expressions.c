@@ -16,11 +16,6 @@ struct builder {
     probes *probes;
 };
 
-bool has_expressions(const struct settings *settings)
-{
-    return settings->args || settings->begin || settings->ends || settings->when || settings->bytes;
-}
-
 /* The parameters that the source has, less `this`. */
 static const struct parameter *parameter_at(const struct function *function, size_t number)
 {

@@ -2,7 +2,7 @@
 #ifndef PLAN_EXPRESSIONS_H
 #define PLAN_EXPRESSIONS_H
 
-#include "plan/plan.h"
+#include "plan/site.h"
 
 #define RESULT_OUT_OF_REACH                                                                        \
     "the result of '%s' comes back in registers that expressions cannot read"
@@ -20,8 +20,6 @@ struct expressions {
     struct probe *in_memory; /* asks where a class is returned, if that matters */
     bool uses_result, uses_index;
 };
-
-bool has_expressions(const struct settings *settings);
 
 /* Gives each wrapped site its expressions, and returns those that the parser must check. */
 probes prepare_expressions(struct plan *plan);

@@ -6,8 +6,6 @@
 #include "plan/reach.h"
 #include "plan/select.h"
 
-const char *const mode_names[] = {"link", "preload", "ship", "overlay", NULL};
-
 const char *mode_misses(enum mode mode)
 {
     if (mode == MODE_OVERLAY)

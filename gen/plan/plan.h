@@ -2,74 +2,12 @@
 #ifndef PLAN_PLAN_H
 #define PLAN_PLAN_H
 
-#include "parse/unit.h"
-#include "plan/rules.h"
-#include "toolchain/symbols.h"
-
-enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP, MODE_OVERLAY };
-extern const char *const mode_names[];
-
-/* One symbol that the wrappers stand in for. */
-struct entry {
-    struct symbol symbol;
-    const char *version; /* null unless the library has several */
-    bool old_version;
-    bool typed; /* a wrapper in C or C++ forwards it, and not the thunk */
-};
-
-struct phase {
-    const struct step *step;
-    const char *label; /* null for `phase end` */
-    struct settings settings;
-};
-
-/* Every function in scope has one. */
-struct site {
-    const struct function *function;
-    struct settings settings; /* complete, if it is selected */
-    const char *label;
-    bool selected;
-    bool named;                      /* by an annotation of its own */
-    struct rule *literal_rule;       /* the last that names it with no wildcard, or null */
-    bool missed;                     /* the mode cannot wrap it */
-    bool by_rule;                    /* a pattern matches its own name */
-    struct expressions *expressions; /* null if it has none */
-    const char *reason;              /* why it gets no range; null if it gets one */
-    LIST(struct entry) entries;
-    LIST(struct phase) phases;
-    bool skipped_by_rule;
-    bool repeats; /* an earlier site has the same body and label */
-};
-
-struct plan_request {
-    enum mode mode;
-    const char *name, *domain, *prefix;
-    bool all;
-    bool only_labels;           /* every function gets its label, and nothing else is decided */
-    strings roots, given_roots; /* as real paths, and as the user wrote them */
-    const char *directory;      /* the output's */
-    rules_files rules;
-    struct settings file_settings;      /* from their `file` lines */
-    const struct symbol_table *library; /* null if none was named */
-    const struct symbol_table *users;   /* likewise, for --used-by */
-};
-
-struct plan {
-    const struct plan_request *request;
-    const struct unit *unit;
-    const char *name;
-    LIST(struct site) sites;
-    size_t wrapped, missed; /* missed: selected and wanted, but out of this mode's reach */
-    size_t phases;
-};
+#include "plan/site.h"
 
 /* Reports errors, and goes on to find the others. */
 struct plan *make_plan(const struct unit *unit, const struct plan_request *request);
 
 bool plan_has_expressions(const struct plan *plan);
-
-/* Reports the mistakes in annotations that do not depend on a sound parse. */
-void check_annotation_words(const struct unit *unit);
 
 /* The error for a plan that wraps nothing. */
 void explain_empty_plan(const struct plan *plan);

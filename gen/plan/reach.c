@@ -1,7 +1,5 @@
 #include "plan/reach.h"
 
-#include "plan/expressions.h"
-
 /* Compilers know these by name, so headers need not mark them. */
 static const char *const returning_twice[] = {"setjmp",      "_setjmp",     "sigsetjmp",
                                               "__sigsetjmp", "vfork",       "savectx",

@@ -2,7 +2,7 @@
 #ifndef PLAN_REACH_H
 #define PLAN_REACH_H
 
-#include "plan/plan.h"
+#include "plan/site.h"
 
 /* Gives the site its entries, or its reason. True if the mode is to blame, and not the user's own
  * narrowing with --library or --used-by. */

@@ -2,7 +2,7 @@
 #ifndef PLAN_SELECT_H
 #define PLAN_SELECT_H
 
-#include "plan/plan.h"
+#include "plan/site.h"
 
 struct selection {
     const struct unit *unit;
@@ -13,6 +13,9 @@ struct selection {
 };
 
 struct selection read_selection(const struct unit *unit, const struct plan_request *request);
+
+/* Reports the mistakes in annotations that do not depend on a sound parse. */
+void check_annotation_words(const struct unit *unit);
 
 /* Fills in the site's settings as far as they are given, and whether it is selected. */
 void select_site(const struct selection *selection, struct site *site);

@@ -3,7 +3,7 @@
 #define PLAN_TERMS_H
 
 #include "plan/scanner.h"
-#include "plan/words.h"
+#include "plan/settings.h"
 
 /* a, b, NAME(EXPR), * */
 terms *scan_fields(struct scanner *scanner);

@@ -1,6 +1,6 @@
 /* Finds the language and the flags in which the FILEs parse. */
-#ifndef CLI_SOURCES_H
-#define CLI_SOURCES_H
+#ifndef DRIVER_SOURCES_H
+#define DRIVER_SOURCES_H
 
 #include "parse/unit.h"
 

@@ -1,8 +1,8 @@
 /* From the command line to a plan: the steps that gen, build, list and run share. */
-#ifndef CLI_JOB_H
-#define CLI_JOB_H
+#ifndef DRIVER_JOB_H
+#define DRIVER_JOB_H
 
-#include "cli/options.h"
+#include "driver/options.h"
 #include "emit/output.h"
 
 struct job {
@@ -14,10 +14,10 @@ struct job {
 typedef LIST(struct job) jobs;
 
 /* One for each library. Ends the program on any error. */
-jobs prepare_jobs(const struct options *options);
+jobs prepare_jobs(const struct job_options *options);
 
 /* The same, but it goes on after errors in annotations. */
-jobs plan_jobs(const struct options *options);
+jobs plan_jobs(const struct job_options *options);
 
 /* Ends the program if one of them has nothing to wrap. */
 void require_wrappers(jobs list);

@@ -1,11 +1,12 @@
-#include "cli/job.h"
+#include "driver/job.h"
 
 #include "base/files.h"
-#include "cli/libraries.h"
-#include "cli/sources.h"
+#include "driver/libraries.h"
+#include "driver/sources.h"
 #include "emit/stage.h"
 #include "emit/template.h"
 #include "plan/expressions.h"
+#include "plan/plan.h"
 #include "toolchain/compiler.h"
 #include "toolchain/database.h"
 #include "toolchain/home.h"
@@ -13,7 +14,7 @@
 #include "toolchain/packages.h"
 
 /* The user's own flags come last, and so win. */
-static void take_outside_flags(struct options *options, strings *inputs)
+static void take_outside_flags(struct job_options *options, strings *inputs)
 {
     strings flags = {0};
     if (options->database) {
@@ -49,7 +50,7 @@ static struct symbol_table *read_tables(strings paths, strings directories, stri
     return table;
 }
 
-static strings find_libraries(const struct options *options)
+static strings find_libraries(const struct job_options *options)
 {
     strings paths = {0};
     each (name, options->library_names) {
@@ -70,7 +71,7 @@ static strings find_libraries(const struct options *options)
     return paths;
 }
 
-static strings find_roots(const struct options *options)
+static strings find_roots(const struct job_options *options)
 {
     strings roots = {0};
     each (root, options->roots)
@@ -81,7 +82,7 @@ static strings find_roots(const struct options *options)
     return roots;
 }
 
-static strings find_root_files(const struct options *options)
+static strings find_root_files(const struct job_options *options)
 {
     strings files = {0};
     each (file, options->root_files)
@@ -93,7 +94,7 @@ static strings find_root_files(const struct options *options)
 }
 
 /* In a compilation database each source has flags of its own. */
-static const strings *flags_of_sources(const struct options *options)
+static const strings *flags_of_sources(const struct job_options *options)
 {
     if (!options->database || options->mode != MODE_OVERLAY || error_count())
         return NULL;
@@ -130,10 +131,10 @@ static bool includes_cuda(const struct unit *unit)
     return unit->language == LANGUAGE_CUDA;
 }
 
-static struct job prepare_job(const struct options *given)
+static struct job prepare_job(const struct job_options *given)
 {
     unsigned earlier_errors = error_count();
-    struct options options = *given;
+    struct job_options options = *given;
     struct job job = {.output.directory = options.output ? options.output : "nvgen.out"};
     strings *inputs = &job.output.inputs;
     take_outside_flags(&options, inputs);
@@ -185,7 +186,7 @@ static struct job prepare_job(const struct options *given)
     job.uses_cuda = includes_cuda(unit);
     job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
     job.output.depfile_target = options.depfile_target;
-    job.output.compile = options.command != COMMAND_GEN;
+    job.output.compile = options.compile;
     job.output.includes = sources.includes;
     job.output.flags = sources.flags;
     const char *standard = implied_standard(unit, sources.flags);
@@ -198,7 +199,7 @@ static struct job prepare_job(const struct options *given)
     return job;
 }
 
-jobs plan_jobs(const struct options *options)
+jobs plan_jobs(const struct job_options *options)
 {
     option_sets sets = split_libraries(options);
     jobs list = {0};
@@ -217,7 +218,7 @@ jobs plan_jobs(const struct options *options)
     return list;
 }
 
-jobs prepare_jobs(const struct options *options)
+jobs prepare_jobs(const struct job_options *options)
 {
     jobs list = plan_jobs(options);
     stop_on_errors();

@@ -1,4 +1,4 @@
-#include "cli/merge.h"
+#include "driver/merge.h"
 
 struct merger {
     struct unit *whole;

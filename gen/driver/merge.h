@@ -1,6 +1,6 @@
 /* Joins the parses of an overlay's translation units. */
-#ifndef CLI_MERGE_H
-#define CLI_MERGE_H
+#ifndef DRIVER_MERGE_H
+#define DRIVER_MERGE_H
 
 #include "parse/unit.h"
 

@@ -1,8 +1,8 @@
-#include "cli/sources.h"
+#include "driver/sources.h"
 
 #include "base/files.h"
-#include "cli/merge.h"
-#include "plan/plan.h"
+#include "driver/merge.h"
+#include "plan/select.h"
 #include "toolchain/compiler.h"
 #include "toolchain/home.h"
 #include "toolchain/libraries.h"

@@ -1,4 +1,4 @@
-#include "cli/libraries.h"
+#include "driver/libraries.h"
 
 #include "base/files.h"
 #include "toolchain/home.h"
@@ -35,7 +35,7 @@ static const char *beside(const struct rules *rules, const char *name)
 }
 
 /* Of the packages, the first that pkg-config knows. With a library named, there need be none. */
-static void take_library(struct options *options, const struct rules *rules)
+static void take_library(struct job_options *options, const struct rules *rules)
 {
     strings packages = split(rules->file.package ? rules->file.package : "", ",");
     const char *library = rules->file.library, *package = NULL;
@@ -52,7 +52,7 @@ static void take_library(struct options *options, const struct rules *rules)
         options->library_names = STRINGS(library);
 }
 
-static bool names_header(const struct options *options, const char *header)
+static bool names_header(const struct job_options *options, const char *header)
 {
     each (file, options->files)
         if (equal(base_name(*file), base_name(header)))
@@ -61,9 +61,10 @@ static bool names_header(const struct options *options, const char *header)
 }
 
 /* Beside other libraries, what is about one library alone is about the FILEs. */
-static struct options library_of(const struct options *given, const struct rules *rules, bool alone)
+static struct job_options library_of(const struct job_options *given, const struct rules *rules,
+                                     bool alone)
 {
-    struct options options = *given;
+    struct job_options options = *given;
     options.files = STRINGS(beside(rules, rules->file.header));
     if (!alone) {
         options.name = options.domain = options.prefix = NULL;
@@ -75,7 +76,7 @@ static struct options library_of(const struct options *given, const struct rules
     return options;
 }
 
-option_sets split_libraries(const struct options *given)
+option_sets split_libraries(const struct job_options *given)
 {
     rules_files all = {0}, own = {0};
     struct map seen = {0};
@@ -86,7 +87,7 @@ option_sets split_libraries(const struct options *given)
     if (error_count() > earlier_errors)
         exit_failed();
 
-    struct options files = *given;
+    struct job_options files = *given;
     files.takes_file_lines = true;
     each (rules, all)
         if ((*rules)->file.header && !names_header(given, (*rules)->file.header))

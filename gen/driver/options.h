@@ -1,0 +1,24 @@
+/* What the user asks of the pipeline. */
+#ifndef DRIVER_OPTIONS_H
+#define DRIVER_OPTIONS_H
+
+#include "plan/site.h"
+
+struct job_options {
+    enum mode mode;
+    enum language language;
+    bool all;
+    bool compile;     /* the wrappers too */
+    bool only_labels; /* check's second pass */
+    const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
+    strings files, roots, root_files, packages, users;
+    strings library_names, library_files, library_directories;
+    strings rules_names;
+    rules_files rules; /* these three come from split_libraries */
+    struct settings file_settings;
+    bool takes_file_lines;      /* of rules that name no header */
+    strings flags, build_flags; /* the compiler's */
+    strings arguments;          /* those that decide the wrappers, as given */
+};
+
+#endif

@@ -1,0 +1,30 @@
+/* Small conveniences over libclang. */
+#ifndef PARSE_CLANG_H
+#define PARSE_CLANG_H
+
+#include "parse/parser.h"
+
+const char *take(CXString string);
+const char *name_of(CXCursor cursor);
+struct file *file_for(struct parser *parser, CXFile handle);
+struct file *file_at(struct parser *parser, CXSourceLocation location, unsigned *offset);
+struct place place_at(struct parser *parser, CXSourceLocation location);
+
+/* Empty if the cursor is in another file. */
+struct extent extent_in(struct parser *parser, const struct file *file, CXCursor cursor);
+
+typedef LIST(CXCursor) cursors;
+cursors children_of(CXCursor cursor);
+CXCursor first_child(CXCursor cursor); /* past the names of namespaces */
+cursors parameters_of(CXCursor function);
+CXCursor statement_of(CXCursor definition);
+
+bool is_function(CXCursor cursor);
+bool is_class(CXCursor cursor);
+bool is_class_template(CXCursor cursor);
+bool is_hidden(CXCursor cursor); /* it, or a class around it, is private or protected */
+bool is_dependent(CXType type);
+enum CXCursorKind function_kind(CXCursor cursor); /* of a template, that of its instances */
+void **slot_for(struct map *map, CXCursor cursor);
+
+#endif
