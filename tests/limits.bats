@@ -31,7 +31,7 @@ capped() {
     echo 'void f(void);' >a.h
     nvgen gen --all a.h
     before=$(cat nvgen.out/*)
-    printf 'namespace a { %.0s' {1..300} >a.h
+    printf 'namespace a { %.0s' {1..3000} >a.h
     refuses 1 "nesting level exceeded" capped gen --all -x c++ a.h
     printf 'void f(void); // nvgen: label=%05000d' 0 >a.h
     refuses 1 "a.h:1:31: error: this value is longer than 4096 bytes" capped gen a.h

@@ -65,7 +65,7 @@ app: main.o geo.ao $(Geo_NVGEN) ; $(CC) main.o geo.ao $(Geo_LDFLAGS) -o $@
 geo.ao: $(call nvgen_source,Geo,geo.c) $(Geo_NVGEN) ; $(CC) $(Geo_CFLAGS) -Iinclude -c $< -o $@'
     check_build "$GEO_INNER"
     echo '#error changed' >>geo.c
-    refuses 2 "geo.c:$(wc -l <geo.c):2: error: changed" make app
+    refuses 2 "geo.c:$(wc -l <geo.c):2: error: #error changed" make app
 }
 
 @test "Make regenerates for an included header, the rules and nvgen itself, and explains a wrong call" {

@@ -201,7 +201,7 @@ fine api"
         spy ./app
         same "$(shape)" 'a::sum()'
     done
-    run -0 c++ -std=c++17 "${FLAGS[@]}" main.cpp -o app
+    run -0 c++ "${FLAGS[@]}" -std=c++17 main.cpp -o app
     has "$output" "its constexpr functions get no ranges here"
 }
 

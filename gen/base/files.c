@@ -193,3 +193,15 @@ bool is_header_name(const char *path)
                                              "ipp", "tpp", "tcc", "txx", "icc", "def", NULL};
     return index_of(extensions, extension_of(path)) >= 0;
 }
+
+/* Eigen's and the standard library's headers have no extension. */
+bool may_be_included(const char *path)
+{
+    buffer text;
+    if (*extension_of(path))
+        return (is_header_name(path) || is_source_name(path)) &&
+               !strstr(base_name(path), ".nvgen.");
+    return read_file(path, &text) && strlen(text_of(text)) == text.count &&
+           (strstr(text_of(text), "#include") || strstr(text_of(text), "#define") ||
+            strstr(text_of(text), "#pragma"));
+}

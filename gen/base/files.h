@@ -51,6 +51,9 @@ const char *extension_of(const char *path);
 bool is_source_name(const char *path);
 bool is_header_name(const char *path);
 
+/* A header or a source, by its name or, with no extension, by its text. Never what nvgen wrote. */
+bool may_be_included(const char *path);
+
 /* Both paths must be real. */
 bool is_under(const char *path, const char *directory);
 

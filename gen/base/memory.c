@@ -9,7 +9,7 @@ enum { BLOCK_SIZE = 256 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
 
 static void *new_block(size_t size)
 {
-    static void *blocks; /* a chain, so that leak checkers see every block as held */
+    static _Thread_local void *blocks; /* a chain, so that leak checkers see every block as held */
     void **block = size < SIZE_MAX - ALIGNMENT ? calloc(1, size + ALIGNMENT) : NULL;
     if (!block)
         fatal("out of memory");
@@ -20,8 +20,8 @@ static void *new_block(size_t size)
 
 void *allocate(size_t size)
 {
-    static char *next;
-    static size_t left;
+    static _Thread_local char *next;
+    static _Thread_local size_t left;
     if (size > BLOCK_SIZE / 4)
         return new_block(size);
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);

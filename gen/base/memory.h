@@ -1,4 +1,4 @@
-/* One arena for the whole run, and lists that grow in it. Nothing is freed. */
+/* An arena for each thread, and lists that grow in it. Nothing is freed. */
 #ifndef BASE_MEMORY_H
 #define BASE_MEMORY_H
 

@@ -1,4 +1,4 @@
-/* Public functions with neither a range nor `skip`. */
+/* Public functions with neither a range nor `skip`, and branches that no parse saw. */
 #include "check/findings.h"
 #include "check/lints.h"
 
@@ -14,4 +14,14 @@ void check_coverage(const struct plan *plan)
                     format("'%s' has no range (%s); or else annotate it 'skip'",
                            full_name(function), site->reason));
     }
+}
+
+void check_branches(const struct plan *plan)
+{
+    each (branch, plan->unit->unseen)
+        add_finding(
+            "branch", branch->place, NULL, NULL,
+            format("no parse saw the functions under '#if %s'; add %s the flags that select them",
+                   printable(branch->condition),
+                   plan->request->mode == MODE_OVERLAY ? "a --config with" : "to the options"));
 }

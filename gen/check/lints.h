@@ -10,6 +10,7 @@ typedef LIST(const struct plan *) plans;
 void check_labels(const struct plan *plan);
 
 void check_coverage(const struct plan *plan);
+void check_branches(const struct plan *plan);
 void check_baseline(plans list, const char *path);
 void check_binary(const struct plan *plan, const char *path, strings library_directories);
 

@@ -11,6 +11,7 @@
 static struct options for_wrappers(const struct options *given)
 {
     struct options options = *given;
+    options.job.reports_errors = true;
     strings headers = {0};
     each (file, given->job.files)
         if (!is_source_name(*file))
@@ -32,6 +33,8 @@ int command_check(const struct options *given)
         push(&all, job->plan);
         if (options.coverage)
             check_coverage(job->plan);
+        if (options.branches)
+            check_branches(job->plan);
         each (binary, options.binaries)
             check_binary(job->plan, *binary, options.job.library_directories);
     }
@@ -40,7 +43,7 @@ int command_check(const struct options *given)
 
     struct options labels = *given;
     labels.job.mode = MODE_OVERLAY;
-    labels.job.only_labels = true;
+    labels.job.only_labels = labels.job.reports_errors = true;
     if (all.items && all.items[0]->wrapped)
         labels.job.name = all.items[0]->name;
     if (given->job.files.count)

@@ -3,6 +3,8 @@
 #include "base/files.h"
 #include "cli/help.h"
 #include "toolchain/compiler.h"
+#include "toolchain/database.h"
+#include "toolchain/nvcc.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -22,7 +24,7 @@ enum {
 struct option {
     const char *name;
     unsigned commands;
-    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS } type;
+    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION } type;
     size_t field;
 };
 
@@ -44,6 +46,8 @@ static const struct option table[] = {
     {"--used-by", PARSERS, VALUES, FIELD(job.users)},
     {"-x", PARSERS, LANGUAGE, 0},
     {"--cflags", PARSERS, FLAGS, 0},
+    {"--config", PARSERS, CONFIGURATION, 0},
+    {"--known-copies", WRITERS, VALUE, FIELD(job.known_copies)},
     {"--build-flag", PARSERS, VALUES, FIELD(job.build_flags)},
     {"-p", PARSERS, VALUE, FIELD(job.database)},
     {"--pkg", PARSERS, VALUES, FIELD(job.packages)},
@@ -52,6 +56,7 @@ static const struct option table[] = {
     {"--quiet", PARSERS, SWITCH, FIELD(quiet)},
     {"--json", LISTER, SWITCH, FIELD(json)},
     {"--coverage", CHECKER, SWITCH, FIELD(coverage)},
+    {"--branches", CHECKER, SWITCH, FIELD(branches)},
     {"--binary", CHECKER, VALUES, FIELD(binaries)},
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
@@ -101,6 +106,36 @@ static const struct option *find_option(const char *word, const char **value)
 
 static void read_compiler_flags(struct options *options, const char *const *words);
 
+/* A build system can write such a file with no quoting, and no shell sees what is in it. */
+static const char *const *with_argument_files(enum command command, const char *const *words)
+{
+    strings all = {0};
+    for (; *words && !equal(*words, "--"); words++) {
+        buffer contents;
+        if (!equal(*words, "--arguments")) {
+            push(&all, *words);
+            continue;
+        }
+        if (!*++words)
+            usage_error(command_names[command], "--arguments needs a value");
+        if (!read_file(*words, &contents))
+            fatal("cannot read '%s': %s", *words, why_unread());
+        push_all(&all, split(without_byte_order_mark(text_of(contents)), "\r\n"));
+    }
+    push_all(&all, strings_from(words));
+    return all.count ? all.items : words;
+}
+
+static void read_configuration(struct options *options, strings words)
+{
+    struct options added = {.command = options->command};
+    if (words.count)
+        read_compiler_flags(&added, with_argument_files(options->command, words.items));
+    strings flags = build_flags(added.job.build_flags);
+    push_all(&flags, added.job.flags);
+    push(&options->job.configurations, {added.job.language, flags});
+}
+
 static void read_option(struct options *options, const struct option *option, const char *value,
                         const char *const **word)
 {
@@ -112,7 +147,8 @@ static void read_option(struct options *options, const struct option *option, co
         misuse(options, "%s takes no value", option->name);
     if (option->type != SWITCH && !value)
         value = *++*word;
-    bool may_be_empty = option->type == FLAGS || option->field == FIELD(job.prefix);
+    bool may_be_empty = option->type == FLAGS || option->type == CONFIGURATION ||
+                        option->field == FIELD(job.prefix);
     if (option->type != SWITCH && (!value || (!*value && !may_be_empty) || (equal(value, "--"))))
         misuse(options, "%s needs a value", option->name);
 
@@ -135,6 +171,9 @@ static void read_option(struct options *options, const struct option *option, co
         break;
     case FLAGS:
         read_compiler_flags(options, split_words(value).items);
+        break;
+    case CONFIGURATION:
+        read_configuration(options, split_words(value));
         break;
     }
 }
@@ -162,8 +201,10 @@ static void read_compiler_flags(struct options *options, const char *const *word
     for (const char *const *word = words; word && *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
-        if (option && strchr("lLx", option->name[1]))
+        if (option && (strchr("lLx", option->name[1]) || option->field == FIELD(job.build_flags)))
             read_option(options, option, value, &word);
+        else if (word[1] && nvcc_flag_lacks_value(*word))
+            push(&options->job.flags, format("%s=%s", word[0], word[1])), word++;
         else if (contains(with_output, *word))
             word += word[1] != NULL;
         else if (!read_known_flag(options, &word) && !starts_with(*word, "-M") &&
@@ -211,26 +252,6 @@ static void read_word(struct options *options, const char *const **word)
         push(&options->job.arguments, *first);
 }
 
-/* A build system can write such a file with no quoting, and no shell sees what is in it. */
-static const char *const *with_argument_files(enum command command, const char *const *words)
-{
-    strings all = {0};
-    for (; *words && !equal(*words, "--"); words++) {
-        buffer contents;
-        if (!equal(*words, "--arguments")) {
-            push(&all, *words);
-            continue;
-        }
-        if (!*++words)
-            usage_error(command_names[command], "--arguments needs a value");
-        if (!read_file(*words, &contents))
-            fatal("cannot read '%s': %s", *words, why_unread());
-        push_all(&all, split(without_byte_order_mark(text_of(contents)), "\r\n"));
-    }
-    push_all(&all, strings_from(words));
-    return all.count ? all.items : words;
-}
-
 struct options read_options(enum command command, const char *const *words)
 {
     words = with_argument_files(command, words);
@@ -251,6 +272,11 @@ struct options read_options(enum command command, const char *const *words)
         misuse(&options, "the name %s; it is part of file names", name_fault(options.job.name));
     if (options.job.mode == MODE_OVERLAY && options.job.users.count)
         misuse(&options, "--used-by goes by symbols, and an overlay needs none; leave it out");
+    if (options.job.configurations.count && command == COMMAND_CHECK &&
+        !contains(options.job.arguments, "--mode"))
+        options.job.mode = MODE_OVERLAY;
+    if (options.job.configurations.count && options.job.mode != MODE_OVERLAY)
+        misuse(&options, "--config needs --mode overlay: wrappers are made for one set of flags");
     if (command == COMMAND_RUN && !options.program.count)
         misuse(&options, "name the command to run, after --");
     if (command == COMMAND_RUN && options.job.mode != MODE_PRELOAD)

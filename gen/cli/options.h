@@ -17,7 +17,7 @@ extern const char *const command_names[];
 struct options {
     enum command command;
     struct job_options job;
-    bool json, quiet, timeline, coverage;
+    bool json, quiet, timeline, coverage, branches;
     const char *baseline;
     strings binaries;
     const char *view, *format, *least_percent;

@@ -23,11 +23,7 @@ static strings shadows_of(const struct options *options, strings inputs)
 {
     strings directories = {0}, shadows = {0};
     push_all(&directories, options->job.library_directories);
-    for (const char *const *word = options->job.flags.items; word && *word; word++) {
-        struct flag flag;
-        if (read_preprocessor_flag(&word, &flag) && flag.is_path && flag.value)
-            push(&directories, flag.value);
-    }
+    push_all(&directories, include_directories_in(options->job.flags));
     strings names = {0};
     push_all(&names, options->job.files);
     each (name, options->job.library_names)
@@ -47,8 +43,8 @@ static strings shadows_of(const struct options *options, strings inputs)
 static json_t *build_wrappers(const struct options *options, struct cache cache)
 {
     jobs list = prepare_jobs(&options->job);
-    strings inputs = write_jobs(list, cache.directory);
-    push_all(&inputs, shadows_of(options, inputs));
+    struct written written = write_jobs(list, cache.directory);
+    push_all(&written.inputs, shadows_of(options, written.inputs));
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
     each (job, list) {
         json_t *library = add_object(libraries), *labels = json_object();
@@ -59,9 +55,8 @@ static json_t *build_wrappers(const struct options *options, struct cache cache)
             if (!site->reason)
                 put_flag(labels, as_utf8(site->label), true);
         json_object_set_new(library, "labels", labels);
-        push(&inputs, path_from(cache.directory, shared_object_name(job->plan->name)));
     }
-    cache_store(cache, record, inputs);
+    cache_store(cache, record, written.inputs, written.outputs);
     return record;
 }
 
@@ -95,6 +90,8 @@ static void preload(const char *directory, const char *object)
 static json_t *add_wrappers(const struct options *options)
 {
     struct cache cache = cache_open(options->job.arguments);
+    if (!cache.directory)
+        fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
     json_t *record = cache_load(cache);
     if (!json_array_size(json_object_get(record, "libraries")))
         record = build_wrappers(options, cache);

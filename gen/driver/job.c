@@ -1,6 +1,7 @@
 #include "driver/job.h"
 
 #include "base/files.h"
+#include "driver/flags.h"
 #include "driver/libraries.h"
 #include "driver/sources.h"
 #include "emit/stage.h"
@@ -13,6 +14,21 @@
 #include "toolchain/libraries.h"
 #include "toolchain/packages.h"
 
+/* The wrappers' compiler need not be the build's, and then refuses the flags that are that one's
+ * alone. */
+static strings without_foreign_flags(strings flags)
+{
+    strings kept = {0};
+    each (flag, flags) {
+        bool may_be_foreign = starts_with(*flag, "-f") || starts_with(*flag, "--target=") ||
+                              starts_with(*flag, "--gcc-");
+        if (!may_be_foreign || *ask_compiler(compiler_command(false),
+                                             STRINGS(*flag, "-E", "-dM", "-x", "c", "/dev/null")))
+            push(&kept, *flag);
+    }
+    return kept;
+}
+
 /* The user's own flags come last, and so win. */
 static void take_outside_flags(struct job_options *options, strings *inputs)
 {
@@ -21,15 +37,15 @@ static void take_outside_flags(struct job_options *options, strings *inputs)
         push(inputs, database_path(options->database));
         flags = read_database(database_path(options->database), options->files.items[0]);
     }
-    strings words = {0};
-    each (flag, options->build_flags) /* as CMake has them */
-        push_all(&words, starts_with(*flag, "SHELL:") ? split_words(*flag + strlen("SHELL:"))
-                                                      : STRINGS(*flag));
-    push_all(&flags, header_flags(words, absolute_path(".")));
+    push_all(&flags, build_flags(options->build_flags));
+    if (options->compile && options->mode != MODE_OVERLAY)
+        flags = without_foreign_flags(flags);
     bool library_named = options->library_names.count || options->library_files.count;
     each (name, options->packages) {
         struct package package = read_package(*name);
         push_all(&flags, package.flags);
+        if (package.file)
+            push(inputs, package.file);
         push_all(&options->library_directories, package.library_directories);
         each (library, package.libraries)
             if (!library_named && find_library(*library, options->library_directories))
@@ -131,11 +147,39 @@ static bool includes_cuda(const struct unit *unit)
     return unit->language == LANGUAGE_CUDA;
 }
 
+static const strings *read_known_copies(const char *path, strings *inputs)
+{
+    buffer text;
+    if (!path)
+        return NULL;
+    if (!read_file(path, &text))
+        fatal("cannot read '%s': %s", path, why_unread());
+    push(inputs, path);
+    strings *originals = NEW(strings);
+    *originals = split_lines(text_of(text));
+    return originals;
+}
+
+const char *output_directory(const struct job_options *options)
+{
+    return options->output ? options->output : "nvgen.out";
+}
+
+/* The user's -std, unless it would meet sources in the other language. nvcc knows no dialects. */
+static const char *standard_for_users(const struct unit *unit, strings given)
+{
+    const char *standard = standard_in(flags_for(unit->language, given));
+    if (!standard || (unit->language != LANGUAGE_C && unit->has_c) ||
+        standard_in(flags_for(unit->language == LANGUAGE_C ? LANGUAGE_CXX : LANGUAGE_C, given)))
+        return NULL;
+    return unit->language == LANGUAGE_CUDA ? format("-std=c%s", strstr(standard, "++")) : standard;
+}
+
 static struct job prepare_job(const struct job_options *given)
 {
     unsigned earlier_errors = error_count();
     struct job_options options = *given;
-    struct job job = {.output.directory = options.output ? options.output : "nvgen.out"};
+    struct job job = {.output.directory = output_directory(given)};
     strings *inputs = &job.output.inputs;
     take_outside_flags(&options, inputs);
 
@@ -159,21 +203,20 @@ static struct job prepare_job(const struct job_options *given)
                                     .includes = spell_includes(options.files),
                                     .flags = options.flags,
                                     .roots = request->roots,
-                                    .cuda_prelude = text_of(fill_template("cuda_prelude", NULL)),
                                     .bodies = options.mode == MODE_OVERLAY,
                                     .labels = options.only_labels,
                                     .root_files = find_root_files(&options),
-                                    .own_flags = flags_of_sources(given),
                                     .defined =
                                         request->library ? &request->library->defined : NULL};
+    struct variations variations = {options.configurations, flags_of_sources(given)};
     if (error_count() > earlier_errors)
         exit_failed();
     check_reach(request, options.flags);
 
-    const struct unit *unit = read_sources(&sources);
+    const struct unit *unit = read_sources(&sources, &variations, options.reports_errors);
     each (source, unit->sources)
         push(inputs, (*source)->path);
-    push(inputs, own_program());
+    push_all(inputs, STRINGS(own_program(), home_path("lib/nvgen/parser.so")));
     each (rules, options.rules)
         push(inputs, (*rules)->path);
     struct plan *plan = make_plan(unit, request);
@@ -189,10 +232,14 @@ static struct job prepare_job(const struct job_options *given)
     job.output.compile = options.compile;
     job.output.includes = sources.includes;
     job.output.flags = sources.flags;
-    const char *standard = implied_standard(unit, sources.flags);
-    if (standard && !sources.bodies &&
-        plan_has_expressions(plan)) /* only then do C++ wrappers include the headers */
-        push(&job.output.flags, standard);
+    job.output.known_copies = read_known_copies(options.known_copies, inputs);
+    if (sources.bodies)
+        job.output.standard = standard_for_users(unit, options.flags);
+    /* Only with expressions do C++ wrappers include the headers. */
+    else if (unit->language != LANGUAGE_C && !standard_in(sources.flags) &&
+             plan_has_expressions(plan))
+        push(&job.output.flags,
+             standard_in(unit->flags) ? standard_in(unit->flags) : DEFAULT_STANDARD);
     if (!is_file(path_from(job.output.runtime, RUNTIME_FILE)))
         error("there is no " RUNTIME_FILE " in '%s'; 'make runtime' builds one",
               job.output.runtime);
@@ -233,7 +280,7 @@ void require_wrappers(jobs list)
     stop_on_errors();
 }
 
-strings write_jobs(jobs list, const char *directory)
+struct written write_jobs(jobs list, const char *directory)
 {
     strings inputs = {0};
     require_wrappers(list);
@@ -243,6 +290,5 @@ strings write_jobs(jobs list, const char *directory)
         stage_output(job->plan, &job->output);
         push_all(&inputs, job->output.inputs);
     }
-    stage_commit(inputs);
-    return inputs;
+    return (struct written){inputs, stage_commit(inputs)};
 }

@@ -22,8 +22,13 @@ jobs plan_jobs(const struct job_options *options);
 /* Ends the program if one of them has nothing to wrap. */
 void require_wrappers(jobs list);
 
-/* Writes all their output, or ends the program and writes none. Gives the files that it depends on.
- */
-strings write_jobs(jobs list, const char *directory);
+const char *output_directory(const struct job_options *options);
+
+struct written {
+    strings inputs, outputs;
+};
+
+/* Writes all their output, or ends the program and writes none. */
+struct written write_jobs(jobs list, const char *directory);
 
 #endif

@@ -2,15 +2,21 @@
 
 struct merger {
     struct unit *whole;
-    struct map sources, annotations, functions;
+    struct map sources, annotations, functions, complaints, inputs;
 };
 
 static void merge_source(struct merger *merger, struct source *source)
 {
     void **slot = map_slot(&merger->sources, source->real_path);
     struct source *first = *slot ? *slot : source;
-    if (!*slot)
+    if (*slot) {
+        first->readings += source->readings;
+        each (extent, source->skipped)
+            push(&first->skipped, *extent);
+    } else {
         push(&merger->whole->sources, *slot = source);
+    }
+    first->in_scope |= source->in_scope;
     first->is_input |= source->is_input;
     first->counts = source->counts = first->counts || source->counts;
 }
@@ -51,25 +57,69 @@ static void take_body(struct function *first, const struct function *later)
     first->signature = signature;
     first->body = later->body;
     first->bodiless = later->bodiless;
+    first->is_broken = later->is_broken;
     first->never_returns |= later->never_returns;
 }
 
-static void merge_function(struct merger *merger, struct map *seen, struct function *function)
+/* One guard must do for every configuration. Only where C++20 is missing does it vanish by itself.
+ */
+static void merge_bodies(struct function *first, const struct function *later)
 {
-    /* Templates that differ only in an expression have one identity. */
-    const char *key = function->identity;
+    struct body *kept = first->body, *other = later->body;
+    bool is_tolerated =
+        kept->is_constexpr && other->is_constexpr && !first->bodiless && !later->bodiless;
+    if ((first->is_broken && !later->is_broken) ||
+        (is_tolerated ? kept->obstacle && !other->obstacle : other->obstacle && !kept->obstacle)) {
+        other = kept;
+        take_body(first, later);
+        kept = first->body;
+    }
+    kept->is_trivial &= other->is_trivial;
+    kept->is_light &= other->is_light;
+    kept->is_constexpr |= other->is_constexpr;
+    kept->calls_setjmp |= other->calls_setjmp;
+    each (step, other->steps) {
+        size_t at = 0;
+        while (at < kept->steps.count &&
+               kept->steps.items[at].annotation->offset < step->annotation->offset)
+            at++;
+        if (at < kept->steps.count &&
+            kept->steps.items[at].annotation->offset == step->annotation->offset)
+            continue;
+        push(&kept->steps, *step);
+        memmove(&kept->steps.items[at + 1], &kept->steps.items[at],
+                (kept->steps.count - 1 - at) * sizeof *step);
+        kept->steps.items[at] = *step;
+    }
+    each (label, other->labels)
+        push(&kept->labels, *label);
+}
+
+/* Within one parse, functions that look the same are not. */
+static const char *unique_in(struct map *seen, const char *key)
+{
     while (!map_add(seen, key))
         key = format("%s+", key);
+    return key;
+}
+
+/* A body is known by its place, since other macros may give its function other types. */
+static void merge_function(struct merger *merger, struct map *seen, struct function *function)
+{
     const struct body *body = function->body;
-    struct function *first = map_get(&merger->functions, key);
-    if (first && first->body && body &&
-        !(first->body->offset == body->offset &&
-          equal(first->body->source->real_path, body->source->real_path))) {
-        key = format("%s@%u:%s", key, body->offset, body->source->real_path);
-        first = map_get(&merger->functions, key);
-    }
+    const char *identity = unique_in(seen, function->identity);
+    const char *place = body ? unique_in(seen, format("%s@%u:%s", function->qualified_name,
+                                                      body->offset, body->source->real_path))
+                             : NULL;
+    struct function *first = place ? map_get(&merger->functions, place) : NULL;
+    struct function *declared = map_get(&merger->functions, identity);
+    if (!first && declared && !(body && declared->body))
+        first = declared;
+    if (!declared)
+        *map_slot(&merger->functions, identity) = first ? first : function;
+    if (place)
+        *map_slot(&merger->functions, place) = first ? first : function;
     if (!first) {
-        *map_slot(&merger->functions, key) = function;
         push(&merger->whole->functions, function);
         return;
     }
@@ -77,8 +127,26 @@ static void merge_function(struct merger *merger, struct map *seen, struct funct
         if (!has_annotation(first, *annotation))
             push(&first->annotations, *annotation);
     first->is_specialized |= function->is_specialized;
-    if (body && !first->body)
+    if (body && first->body)
+        merge_bodies(first, function);
+    else if (body)
         take_body(first, function);
+}
+
+/* Each once, with its notes. */
+static void merge_complaints(struct merger *merger, const struct unit *part)
+{
+    bool is_new = false;
+    each (complaint, part->complaints) {
+        if (complaint->severity != NOTE)
+            is_new = map_add(&merger->complaints, error_text(complaint));
+        if (is_new)
+            push(&merger->whole->complaints, *complaint);
+        merger->whole->errors += is_new && complaint->severity == ERROR;
+    }
+    merger->whole->body_errors += part->body_errors;
+    merger->whole->lacks_input |= part->lacks_input;
+    push_all(&merger->whole->missing_headers, part->missing_headers);
 }
 
 struct unit *merge_units(units parts)
@@ -90,10 +158,14 @@ struct unit *merge_units(units parts)
         const struct unit *part = *at;
         struct map seen = {0};
         whole->language = part->language > whole->language ? part->language : whole->language;
+        whole->has_c |= part->language == LANGUAGE_C;
+        push_all(&whole->flags, part->flags);
+        merge_complaints(&merger, part);
         each (source, part->sources)
             merge_source(&merger, *source);
         each (input, part->inputs)
-            push(&whole->inputs, *input);
+            if (map_add(&merger.inputs, (*input)->real_path))
+                push(&whole->inputs, *input);
         each (inclusion, part->inclusions)
             push(&whole->inclusions, *inclusion);
         each (annotation, part->annotations)

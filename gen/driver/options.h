@@ -4,15 +4,26 @@
 
 #include "plan/site.h"
 
+/* From --config. */
+struct configuration {
+    enum language language;
+    strings flags;
+};
+
+typedef LIST(struct configuration) configurations;
+
 struct job_options {
     enum mode mode;
     enum language language;
     bool all;
-    bool compile;     /* the wrappers too */
-    bool only_labels; /* check's second pass */
+    bool compile;        /* the wrappers too */
+    bool reports_errors; /* all of clang's, in an overlay too */
+    bool only_labels;    /* check's second pass */
     const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
     strings files, roots, root_files, packages, users;
     strings library_names, library_files, library_directories;
+    configurations configurations;
+    const char *known_copies;
     strings rules_names;
     rules_files rules; /* these three come from split_libraries */
     struct settings file_settings;

@@ -1,11 +1,13 @@
 #include "driver/sources.h"
 
 #include "base/files.h"
+#include "base/parallel.h"
+#include "driver/flags.h"
+#include "driver/gaps.h"
+#include "driver/language.h"
 #include "driver/merge.h"
 #include "plan/select.h"
-#include "toolchain/compiler.h"
-#include "toolchain/home.h"
-#include "toolchain/libraries.h"
+#include "toolchain/nvcc.h"
 
 #include <errno.h>
 #include <sys/stat.h>
@@ -36,89 +38,159 @@ strings spell_includes(strings files)
     return includes;
 }
 
-static enum language language_of_names(const struct parse_request *request)
+/* One parse to come, and then its result. */
+struct part {
+    struct parse_request request;
+    const struct unit *basis; /* for probes: the parse that they repeat */
+    struct unit *unit;
+};
+
+typedef LIST(struct part) parts;
+
+static void parse_part(void *data, size_t index)
 {
-    static const char *const cuda[] = {"cu", "cuh", NULL};
-    static const char *const cxx[] = {"hpp", "hh",  "hxx", "h++", "cpp", "cc",
-                                      "cxx", "c++", "tpp", "ipp", NULL};
-    enum language language = LANGUAGE_UNKNOWN;
-    each (file, request->files) {
-        if (index_of(cuda, extension_of(*file)) >= 0)
-            return LANGUAGE_CUDA;
-        if (index_of(cxx, extension_of(*file)) >= 0 || equal(extension_of(*file), "C"))
-            language = LANGUAGE_CXX;
-        else if (request->bodies && equal(extension_of(*file), "c"))
-            language = LANGUAGE_C;
+    struct part *part = &((struct part *)data)[index];
+    if (part->request.probes.count)
+        part->unit = parse_like_compiler(part->request);
+    else if (!part->unit)
+        part->unit = parse_in_its_language(part->request);
+}
+
+static void parse_parts(parts list)
+{
+    load_parser()->set_parsing(true);
+    in_parallel(list.count, parse_part, list.items);
+    load_parser()->set_parsing(false);
+}
+
+/* Once as it is, and once for each configuration. A source in C is never CUDA. */
+static void add_parts(parts *list, const struct parse_request *request, configurations others)
+{
+    push(list, {.request = *request});
+    each (other, others) {
+        struct parse_request added = *request;
+        added.flags = (strings){0};
+        push_all(&added.flags, request->flags);
+        push_all(&added.flags, other->flags);
+        added.language = other->language ? other->language : request->language;
+        bool is_c_source =
+            is_source_name(request->files.items[0]) && language_of(request) == LANGUAGE_C;
+        bool is_same = !other->flags.count && language_of(&added) == language_of(request);
+        if (!is_same && !(is_c_source && other->language == LANGUAGE_CUDA))
+            push(list, {.request = added});
     }
-    return language;
 }
 
-/* A project in both languages has a standard for each. */
-static strings flags_for(enum language language, strings flags)
+/* The headers together, and each source by itself: two may define the same static name. */
+static parts parts_of_overlay(const struct parse_request *request,
+                              const struct variations *variations)
 {
-    strings kept = {0};
-    each (flag, flags)
-        if (!starts_with(*flag, "-std=") || (language == LANGUAGE_C) == !strstr(*flag, "++"))
-            push(&kept, *flag);
-    return kept;
-}
-
-static bool has_standard(strings flags)
-{
-    each (flag, flags)
-        if (starts_with(*flag, "-std="))
-            return true;
-    return false;
-}
-
-static struct unit *parse_once(enum language language, struct parse_request request)
-{
-    static const char *own_headers;
-    request.language = language;
-    request.flags = flags_for(language, request.flags);
-    struct unit *unit = load_parser()(&request);
-    if (!unit->lacks_header)
-        return unit;
-    /* gcc has headers that clang lacks, omp.h for one. They are a last resort, since clang's own
-     * would go on to include them. */
-    own_headers = own_headers ? own_headers : ask_compiler("-print-file-name=include");
-    if (*own_headers != '/')
-        return unit;
-    push_all(&request.flags, STRINGS("-idirafter", own_headers, "-D__malloc__(...)=__malloc__"));
-    struct unit *again = load_parser()(&request);
-    return again->lacks_header ? unit : again;
-}
-
-/* A header may need a newer or an older C++ than the parser's own choice, unless the user has made
- * one. */
-static struct unit *parse_as(enum language language, struct parse_request request)
-{
-    static const char *const standards[] = {"-std=gnu++20", "-std=gnu++14"};
-    struct unit *unit = parse_once(language, request);
-    strings flags = flags_for(language, request.flags);
-    bool chosen = language == LANGUAGE_C || has_standard(flags);
-    for (size_t i = 0; i < COUNT(standards) && unit->errors && !unit->lacks_header && !chosen;
-         i++) {
-        request.flags = STRINGS(standards[i]);
-        push_all(&request.flags, flags);
-        struct unit *other = parse_once(language, request);
-        unit = other->errors ? unit : other;
+    parts list = {0};
+    struct parse_request headers = *request, source = *request;
+    headers.files = headers.includes = (strings){0};
+    for (size_t i = 0; i < request->files.count; i++) {
+        if (is_source_name(request->files.items[i]))
+            continue;
+        push(&headers.files, request->files.items[i]);
+        push(&headers.includes, request->includes.items[i]);
+        if (path_exists(request->files.items[i]))
+            push(&source.other_inputs, real_path(request->files.items[i]));
     }
-    return unit;
+    if (headers.files.count)
+        add_parts(&list, &headers, variations->configurations);
+    /* Only its parse tells where a header that is looked up lies. */
+    if (source.other_inputs.count < headers.files.count) {
+        parse_parts(list);
+        each (input, list.items[0].unit->inputs)
+            push(&source.other_inputs, (*input)->real_path);
+    }
+    for (size_t i = 0; i < request->files.count; i++) {
+        source.files = STRINGS(request->files.items[i]);
+        source.includes = STRINGS(request->includes.items[i]);
+        source.flags = (strings){0};
+        push_all(&source.flags, request->flags);
+        if (variations->own_flags)
+            push_all(&source.flags, variations->own_flags[i]);
+        if (is_source_name(request->files.items[i]))
+            add_parts(&list, &source, variations->configurations);
+    }
+    return list;
 }
 
-/* A header may also hide all that it has behind __cplusplus. */
-static struct unit *parse_as_either(const struct parse_request *request)
+static const struct complaint *first_error(const struct unit *unit)
 {
-    struct unit *c = parse_as(LANGUAGE_C, *request);
-    if (!c->target || (!c->errors && c->functions.count))
-        return c;
-    struct unit *cxx = parse_as(LANGUAGE_CXX, *request);
-    if (!c->errors)
-        return !cxx->errors && cxx->functions.count ? cxx : c;
-    if (c->lacks_header != cxx->lacks_header)
-        return c->lacks_header ? cxx : c;
-    return cxx->errors < c->errors ? cxx : c;
+    each (complaint, unit->complaints)
+        if (complaint->severity == ERROR)
+            return complaint;
+    return NULL;
+}
+
+/* Null unless the errors start in the toolkit's headers, and a newer libclang may read those. */
+static const char *blame_old_clang(const struct unit *unit)
+{
+    const struct complaint *first = first_error(unit);
+    const char *toolkit = cuda_directory("include");
+    const char *real = first && first->place.file ? real_path(first->place.file) : NULL;
+    return real && toolkit && is_under(real, real_path(toolkit)) &&
+                   unit->errors > unit->missing_headers.count
+               ? old_clang_advice()
+               : NULL;
+}
+
+static void report_complaints(const struct unit *unit, bool with_errors)
+{
+    const char *advice = with_errors ? blame_old_clang(unit) : NULL;
+    if (advice)
+        error("%s; the first error is %s", advice, error_text(first_error(unit)));
+    each (complaint, unit->complaints)
+        if (complaint->severity == WARNING || (with_errors && !advice))
+            diagnose(complaint->severity, complaint->place, "%s", complaint->text);
+}
+
+static void summarize_errors(const struct unit *unit)
+{
+    size_t lost = 0;
+    each (function, unit->functions)
+        lost +=
+            (*function)->lost || ((*function)->body && is_parse_error((*function)->body->obstacle));
+    const char *advice = blame_old_clang(unit);
+    warning("went on after %s of clang's, which cost %s ('nvgen list' has each); %s%s",
+            counted(unit->errors, "error"), lost ? counted(lost, "function") : "no function",
+            advice ? advice : "the first is ",
+            advice ? "" : printable(error_text(first_error(unit))));
+}
+
+/* It has errors, and neither declares a function nor includes a file in scope. */
+static bool yields_nothing(const struct unit *unit, const struct source *input)
+{
+    bool has_error = false;
+    each (complaint, unit->complaints)
+        has_error |= complaint->severity == ERROR && complaint->place.file &&
+                     equal(complaint->place.file, input->path);
+    for (size_t i = 0; has_error && i < unit->functions.count; i++) {
+        const struct function *function = unit->functions.items[i];
+        if (equal(function->source->real_path, input->real_path) ||
+            (function->body && equal(function->body->source->real_path, input->real_path)))
+            return false;
+    }
+    each (inclusion, unit->inclusions)
+        if (has_error && inclusion->from && inclusion->to->in_scope &&
+            equal(inclusion->from->real_path, input->real_path))
+            return false;
+    return has_error;
+}
+
+/* A guard needs a body's place and name. A wrapper needs sound types. */
+static bool can_go_on(const struct unit *unit, bool is_overlay)
+{
+    if (!unit->errors)
+        return true;
+    if (!is_overlay || unit->lacks_input || !unit->functions.count)
+        return false;
+    each (input, unit->inputs)
+        if (yields_nothing(unit, *input))
+            return false;
+    return true;
 }
 
 static bool reads_from(const struct unit *unit, const char *directory)
@@ -129,89 +201,36 @@ static bool reads_from(const struct unit *unit, const char *directory)
     return false;
 }
 
-static void report_complaints(const struct unit *unit)
+const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
+                                bool reports_errors)
 {
-    each (complaint, unit->complaints)
-        diagnose(complaint->severity, complaint->place, "%s", complaint->text);
-}
+    parts list = {0};
+    if (request->bodies)
+        list = parts_of_overlay(request, variations);
+    else
+        push(&list, {.request = *request});
+    parse_parts(list);
+    units parsed = {0};
+    each (part, list) {
+        push(&parsed, part->unit);
+        part->unit->lacks_input |= part->unit->inputs.count < part->request.files.count;
+        if (part->unit->lacks_input && !part->unit->errors)
+            fatal("clang did not read '%s'; check the flags", part->request.files.items[0]);
+    }
+    struct unit *unit = request->bodies ? merge_units(parsed) : parsed.items[0];
 
-static bool needs_cuda(const struct unit *unit)
-{
-    each (complaint, unit->complaints)
-        if (mentions(complaint->text, "__host__") || mentions(complaint->text, "__device__") ||
-            mentions(complaint->text, "__global__"))
-            return true;
-    return false;
-}
-
-static struct unit *read_unit(const struct parse_request *request)
-{
-    enum language language = language_of_names(request);
-    /* -x c++ is about the headers, in a library that has sources in C too. */
-    if (request->language && !(language == LANGUAGE_C && request->language == LANGUAGE_CXX))
-        language = request->language;
-    struct unit *unit = language ? parse_as(language, *request) : parse_as_either(request);
-    if (unit->errors && unit->language != LANGUAGE_CUDA && !request->language && needs_cuda(unit))
-        unit = parse_as(LANGUAGE_CUDA, *request);
-    report_complaints(unit);
-    if (unit->errors)
+    bool goes_on = can_go_on(unit, request->bodies);
+    report_complaints(unit, reports_errors || !goes_on);
+    if (!goes_on) {
         check_annotation_words(unit);
-    else if (!unit->inputs.count)
-        error("clang did not read '%s'; check the flags", request->files.items[0]);
-    return unit;
-}
-
-/* The headers together, and each source by itself: two may define the same static name. */
-static struct unit *read_units(const struct parse_request *request)
-{
-    struct parse_request headers = *request;
-    headers.files = headers.includes = (strings){0};
-    for (size_t i = 0; i < request->files.count; i++)
-        if (!is_source_name(request->files.items[i])) {
-            push(&headers.files, request->files.items[i]);
-            push(&headers.includes, request->includes.items[i]);
-        }
-    units parts = {0};
-    struct parse_request source = *request;
-    if (headers.files.count) {
-        const struct unit *unit = push(&parts, read_unit(&headers));
-        each (input, unit->inputs)
-            push(&source.other_inputs, (*input)->real_path);
-        if (unit->errors)
-            exit_failed();
-    }
-    for (size_t i = 0; i < request->files.count; i++) {
-        source.files = STRINGS(request->files.items[i]);
-        source.includes = STRINGS(request->includes.items[i]);
-        source.flags = (strings){0};
-        push_all(&source.flags, request->flags);
-        if (request->own_flags)
-            push_all(&source.flags, request->own_flags[i]);
-        if (is_source_name(request->files.items[i]))
-            push(&parts, read_unit(&source));
-    }
-    return merge_units(parts);
-}
-
-const struct unit *read_sources(struct parse_request *request)
-{
-    struct parse_request attempt = *request;
-    attempt.flags = (strings){0};
-    const char *target = variable("CC") ? ask_compiler("-dumpmachine") : "";
-    if (strstr(target, "-linux"))
-        push(&attempt.flags, format("--target=%s", target));
-    push_all(&attempt.flags, request->flags);
-    const char *cuda = cuda_directory("include");
-    push_all(&attempt.flags, STRINGS("-idirafter", home_path("include")));
-    if (cuda) /* from CUDA 13 on, Thrust is in cccl */
-        push_all(&attempt.flags,
-                 STRINGS("-idirafter", cuda, "-idirafter", path_from(cuda, "cccl")));
-
-    unsigned earlier_errors = error_count();
-    const struct unit *unit = request->bodies ? read_units(&attempt) : read_unit(&attempt);
-    if (error_count() > earlier_errors)
         exit_failed();
+    }
+    if (!request->labels)
+        find_gaps(unit, request);
+    if (unit->errors && !reports_errors)
+        summarize_errors(unit);
 
+    const char *cuda = cuda_directory("include");
     request->flags = flags_for(unit->language, request->flags);
     if (cuda && reads_from(unit, path_from(cuda, "cccl")))
         push_all(&request->flags, STRINGS("-isystem", path_from(cuda, "cccl")));
@@ -220,34 +239,29 @@ const struct unit *read_sources(struct parse_request *request)
     return unit;
 }
 
-static void probe_unit(const struct unit *unit, struct parse_request request, probes list)
-{
-    request.language = unit->language;
-    request.flags = unit->flags;
-    request.files = unit->files;
-    request.includes = unit->includes;
-    request.probes = list;
-    if (unit->language == LANGUAGE_C && !unit->wrappers_include_inputs && !request.bodies)
-        request.includes = (strings){0};
-    report_complaints(load_parser()(&request));
-}
-
 void probe_sources(const struct unit *unit, struct parse_request request, probes list)
 {
-    while (list.count) {
-        const struct unit *part = request.bodies ? list.items[0]->function->body->unit : unit;
-        probes own = {0}, others = {0};
-        each (probe, list)
-            push(!request.bodies || (*probe)->function->body->unit == part ? &own : &others,
-                 *probe);
-        probe_unit(part, request, own);
-        list = others;
+    parts groups = {0};
+    each (probe, list) {
+        const struct unit *parsed = request.bodies ? (*probe)->function->body->unit : unit;
+        struct part *group = NULL;
+        each (earlier, groups)
+            group = earlier->basis == parsed ? earlier : group;
+        if (!group) {
+            push(&groups, {.request = request, .basis = parsed});
+            group = &groups.items[groups.count - 1];
+            group->request.language = parsed->language;
+            group->request.flags = parsed->flags;
+            group->request.files = parsed->files;
+            bool needs_no_header = parsed->language == LANGUAGE_C &&
+                                   !parsed->wrappers_include_inputs && !request.bodies;
+            group->request.includes = needs_no_header ? (strings){0} : parsed->includes;
+        }
+        push(&group->request.probes, *probe);
     }
-}
-
-const char *implied_standard(const struct unit *unit, strings flags)
-{
-    if (unit->language == LANGUAGE_C || has_standard(flags))
-        return NULL;
-    return has_standard(unit->flags) ? unit->flags.items[0] : DEFAULT_STANDARD;
+    if (groups.count)
+        parse_parts(groups);
+    each (group, groups)
+        each (complaint, group->unit->complaints)
+            error_at(complaint->place, "%s", complaint->text);
 }

@@ -1,18 +1,22 @@
-/* Finds the language and the flags in which the FILEs parse. */
+/* Parses the FILEs, and decides what their errors cost. */
 #ifndef DRIVER_SOURCES_H
 #define DRIVER_SOURCES_H
 
-#include "parse/unit.h"
+#include "driver/options.h"
+
+/* How an overlay's parses differ. */
+struct variations {
+    configurations configurations;
+    const strings *own_flags; /* for each FILE that is a source, or null */
+};
 
 /* Each FILE as an #include spells it. Reports those that cannot be included. */
 strings spell_includes(strings files);
 
-/* Ends the program if they do not parse. The request's flags become those that the wrappers need.
- */
-const struct unit *read_sources(struct parse_request *request);
-
-/* The standard that a C++ parse fell back on, or null if the user chose one. */
-const char *implied_standard(const struct unit *unit, strings flags);
+/* Ends the program if errors leave nothing to go on with. Those that an overlay survives get one
+ * line, unless it `reports_errors`. The request's flags become those that the wrappers need. */
+const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
+                                bool reports_errors);
 
 /* Parses them again with the expressions, if there are any, and reports their errors. */
 void probe_sources(const struct unit *unit, struct parse_request request, probes list);

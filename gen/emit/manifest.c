@@ -5,6 +5,8 @@
 #include "emit/mirror.h"
 #include "plan/expressions.h"
 
+#include <ctype.h>
+
 enum { MOST_FILES_NAMED = 50, WIDEST_COLUMN = 48 };
 
 static void put_expression_names(json_t *object, const struct expressions *expressions)
@@ -70,6 +72,14 @@ static void put_site(json_t *object, const struct plan *plan, const struct site 
     put_text(object, "reason", site->reason);
 }
 
+static json_t *add_place(json_t *list, struct place place)
+{
+    json_t *object = add_object(list);
+    put_text(object, "file", place.file);
+    put_number(object, "line", place.line);
+    return object;
+}
+
 json_t *make_manifest(const struct plan *plan)
 {
     json_t *manifest = json_object();
@@ -88,11 +98,15 @@ json_t *make_manifest(const struct plan *plan)
         }
     json_t *inactive = put_array(manifest, "inactive_annotations");
     each (annotation, plan->unit->annotations)
-        if (is_inactive(*annotation)) {
-            json_t *object = add_object(inactive);
-            put_text(object, "file", (*annotation)->place.file);
-            put_number(object, "line", (*annotation)->place.line);
-        }
+        if (is_inactive(*annotation))
+            add_place(inactive, (*annotation)->place);
+    json_t *unseen = put_array(manifest, "unseen");
+    each (branch, plan->unit->unseen)
+        put_text(add_place(unseen, branch->place), "condition", branch->condition);
+    json_t *errors = plan->unit->errors ? put_array(manifest, "errors") : NULL;
+    each (complaint, plan->unit->complaints)
+        if (complaint->severity == ERROR)
+            put_text(add_place(errors, complaint->place), "message", complaint->text);
     return manifest;
 }
 
@@ -101,11 +115,46 @@ buffer emit_manifest(const struct plan *plan)
     return json_lines(make_manifest(plan));
 }
 
-const char *plan_summary(const struct plan *plan)
+static const char *plan_summary(const struct plan *plan)
 {
     return format("%s: %zu of %s wrapped%s", printable(plan->name), plan->wrapped,
                   counted(plan->sites.count, "function"),
                   plan->phases ? format(" and %s", counted(plan->phases, "phase")) : "");
+}
+
+static const char *unseen_summary(const struct plan *plan)
+{
+    strings macros = {0};
+    struct map named = {0};
+    map_add(&named, "defined");
+    each (branch, plan->unit->unseen) {
+        strings words = split(branch->condition, " ()!&|<>=+-*/%^~?:,\"");
+        each (word, words)
+            if (!isdigit((unsigned char)**word) && map_add(&named, *word))
+                push(&macros, *word);
+    }
+    size_t count = plan->unit->unseen.count;
+    if (!count)
+        return "";
+    return format("; %zu unseen #if %s functions (%s): give %s the flags of those that you compile",
+                  count, count == 1 ? "branch holds" : "branches hold",
+                  printable(join(macros, ", ")),
+                  plan->request->mode == MODE_OVERLAY ? "--config" : "nvgen");
+}
+
+const char *output_summary(const struct plan *plan)
+{
+    buffer line = {0};
+    appendf(&line, "%s in %s", plan_summary(plan), printable(plan->request->directory));
+    if (plan->missed)
+        appendf(&line, "; %zu selected but skipped, and 'nvgen list' says why", plan->missed);
+    size_t inactive = 0;
+    each (annotation, plan->unit->annotations)
+        inactive += is_inactive(*annotation);
+    if (inactive)
+        appendf(&line, "; %s in inactive #if branches", counted(inactive, "annotation"));
+    append(&line, unseen_summary(plan));
+    return text_of(line);
 }
 
 static const char *place_of(struct place place)
@@ -182,11 +231,18 @@ buffer emit_listing(const struct plan *plan)
         if (is_inactive(*annotation))
             appendf(&out, "%s:%u: annotation in an inactive #if branch\n",
                     printable((*annotation)->place.file), (*annotation)->place.line);
+    each (branch, plan->unit->unseen)
+        appendf(&out, "%s: unseen branch: #if %s\n", place_of(branch->place),
+                printable(branch->condition));
+    each (complaint, plan->unit->complaints)
+        if (complaint->severity == ERROR)
+            appendf(&out, "clang: %s\n", printable(error_text(complaint)));
     each (source, plan->unit->sources)
         if (plan->request->mode == MODE_OVERLAY && (*source)->in_scope)
             appendf(&out, "%s: its copy is %s\n", printable((*source)->path),
                     printable(copy_of(plan, *source)));
     list_unincluded(&out, plan);
-    appendf(&out, "\n%s; %s.\n", plan_summary(plan), mode_misses(plan->request->mode));
+    appendf(&out, "\n%s%s; %s.\n", plan_summary(plan), unseen_summary(plan),
+            mode_misses(plan->request->mode));
     return out;
 }

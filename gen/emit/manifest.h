@@ -13,7 +13,7 @@ buffer emit_manifest(const struct plan *plan);
 /* Also names the files under the roots that nothing included. */
 buffer emit_listing(const struct plan *plan);
 
-/* "Geo: 3 of 5 functions wrapped". */
-const char *plan_summary(const struct plan *plan);
+/* "Geo: 3 of 5 functions wrapped in out", and what is left out. */
+const char *output_summary(const struct plan *plan);
 
 #endif

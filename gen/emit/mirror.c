@@ -15,18 +15,6 @@ static bool is_output(const char *directory)
            is_file(path_from(directory, "CMakeCache.txt"));
 }
 
-/* Eigen's and the standard library's headers have no extension. */
-static bool may_be_included(const char *path)
-{
-    buffer text;
-    if (*extension_of(path))
-        return (is_header_name(path) || is_source_name(path)) &&
-               !strstr(base_name(path), ".nvgen.");
-    return read_file(path, &text) && strlen(text_of(text)) == text.count &&
-           (strstr(text_of(text), "#include") || strstr(text_of(text), "#define") ||
-            strstr(text_of(text), "#pragma"));
-}
-
 strings walk_root(const char *root, void (*found)(void *data, const char *path), void *data)
 {
     strings directories = STRINGS(root), names = list_directory(root);
@@ -67,7 +55,7 @@ static const char *follow(struct mirror *mirror, const char *path)
     const char *here = path_from(parent, name), *real = real_path(here);
     struct copy *link = real && !equal(real, here) ? new_copy(mirror, here) : NULL;
     if (link)
-        link->link = real;
+        push(&mirror->links, link)->link = real;
     return real ? real : here;
 }
 
@@ -184,7 +172,7 @@ void keep_directory(struct mirror *mirror, const char *path)
         copy->is_placeholder = true;
 }
 
-struct mirror make_mirror(const struct plan *plan, const struct map *guarded)
+struct mirror make_mirror(const struct plan *plan, const struct map *guarded, strings wanted)
 {
     struct mirror mirror = {0};
     const struct unit *unit = plan->unit;
@@ -193,6 +181,9 @@ struct mirror make_mirror(const struct plan *plan, const struct map *guarded)
     each (source, unit->sources)
         if ((*source)->in_scope || map_get(guarded, (*source)->real_path))
             add_file(&mirror, (*source)->path);
+    each (path, wanted)
+        if (is_file(*path))
+            add_file(&mirror, *path);
     add_unseen_includers(&mirror, unit);
     add_includers(&mirror, unit);
 

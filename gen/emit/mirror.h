@@ -15,14 +15,14 @@ struct copy {
 };
 
 struct mirror {
-    LIST(struct copy *) copies;
+    LIST(struct copy *) copies, links; /* the links are among the copies */
     struct map by_path;
     strings beside; /* the sources that include an original by a path from their own directory */
     strings directories; /* a file that is added to one of these belongs in the overlay */
 };
 
-/* `guarded` is a set of real paths. */
-struct mirror make_mirror(const struct plan *plan, const struct map *guarded);
+/* `guarded` is a set of real paths. The `wanted` files are copied in any case. */
+struct mirror make_mirror(const struct plan *plan, const struct map *guarded, strings wanted);
 
 /* Makes sure that the overlay has this directory, by this path, if only an empty one. */
 void keep_directory(struct mirror *mirror, const char *path);

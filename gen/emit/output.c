@@ -39,6 +39,8 @@ static strings compile_flags(const struct output *output, bool for_wrappers)
     push_all(&flags, output->overlay_flags);
     push(&flags, format("-I%s", home_path("include")));
     push_all(&flags, flags_from(absolute_path("."), output->request->flags, for_wrappers));
+    if (output->request->standard)
+        push(&flags, output->request->standard);
     return flags;
 }
 

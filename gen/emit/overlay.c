@@ -1,6 +1,7 @@
 #include "emit/overlay.h"
 
 #include "base/files.h"
+#include "emit/edited.h"
 #include "emit/guards.h"
 #include "emit/search.h"
 #include "emit/stage.h"
@@ -11,7 +12,9 @@ struct overlay {
     const char *directory;
     struct mirror mirror;
     include_directories search;
-    uint64_t sum; /* of all the copies */
+    struct map known;  /* the paths whose copies the build knows as outputs */
+    uint64_t sum;      /* of all the other copies */
+    struct map marked; /* the paths whose copies include the marker, which holds that sum */
     struct map guarded;
     struct map others;     /* the paths that other libraries have copied here */
     struct map guarded_by; /* from those with guards to the library's name */
@@ -41,6 +44,46 @@ static const char *original_name(const struct overlay *overlay, const struct cop
     return directory ? below(copy->path, directory->real) : copy->path;
 }
 
+/* A compiler's depfile has the path that it took, so a copy that a link within the include
+ * directories leads to has a name that the build does not know. */
+static void find_known_copies(struct overlay *overlay, strings originals)
+{
+    struct map holds_copies = {0};
+    each (copy, overlay->mirror.copies)
+        if (!(*copy)->link && !(*copy)->is_placeholder)
+            map_add(&holds_copies, directory_of((*copy)->path));
+    strings targets = {0};
+    each (link, overlay->mirror.links)
+        if (directory_for(overlay->search, (*link)->path) ||
+            map_get(&holds_copies, directory_of((*link)->path)))
+            push(&targets, (*link)->link);
+    each (original, originals) {
+        const char *real = real_path(*original);
+        each (target, targets)
+            real = real && !equal(real, *target) && !is_under(real, *target) ? real : NULL;
+        if (real)
+            map_add(&overlay->known, real);
+    }
+}
+
+/* The build learns of changes to the other copies from the marker, which they include. So does
+ * whatever includes one: it may have had the original before. */
+static void find_marked_copies(struct overlay *overlay)
+{
+    each (copy, overlay->mirror.copies)
+        if (!map_get(&overlay->known, (*copy)->path))
+            map_add(&overlay->marked, (*copy)->path);
+    each (inclusion, overlay->plan->unit->inclusions)
+        if (inclusion->from && map_get(&overlay->mirror.by_path, inclusion->to->real_path) &&
+            !map_get(&overlay->known, inclusion->to->real_path))
+            map_add(&overlay->marked, inclusion->from->real_path);
+}
+
+static const char *marker_name(const struct overlay *overlay)
+{
+    return format("%s.nvgen.h", overlay->plan->name);
+}
+
 /* A file may be included in the middle of a class, so its includer has the guards' header too. */
 static buffer text_of_copy(const struct overlay *overlay, const struct copy *copy)
 {
@@ -53,6 +96,9 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
                           (copy->includes_copies && plan_has_expressions(overlay->plan))
                       ? "nvgen_guard_call.h"
                       : "nvgen_guard.h");
+    if (map_get(&overlay->marked, copy->path))
+        put_bytes(values, "marker",
+                  path_from(absolute_path(overlay->directory), marker_name(overlay)));
     put_flag(values, "setjmp", file && file->calls_setjmp);
     put_flag(values, "constexpr", file && file->has_constexpr);
     put_flag(values, "system", directory && directory->is_system && !is_source_name(copy->path));
@@ -64,7 +110,7 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
     append_bytes(&out, start, text.count - (size_t)(start - text_of(text)));
     if (file && file->calls_setjmp)
         append(&out, "\n#pragma GCC diagnostic pop\n");
-    return out;
+    return sealed(out);
 }
 
 static const char *list_name(const char *library)
@@ -116,8 +162,10 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
     if (other)
         return;
     buffer text = copy->is_placeholder ? copy->text : text_of_copy(overlay, copy);
-    overlay->sum += hash_bytes(text_of(text), text.count);
-    stage_write(name, text);
+    if (!map_get(&overlay->known, copy->path) && !copy->is_placeholder)
+        overlay->sum += hash_bytes(text_of(text), text.count);
+    if (stage_read_only(name, text) && !copy->is_placeholder)
+        rescue_edit(copy_path(overlay->directory, copy->path), copy->path, text);
 }
 
 /* Where a build puts its own files, a directory changes all the time. */
@@ -153,7 +201,7 @@ static void stage_for_builds(const struct overlay *overlay)
 {
     buffer header = {0};
     appendf(&header, "/* This changes whenever a copy does: %016jx */\n", (uintmax_t)overlay->sum);
-    stage_write(format("%s.nvgen.h", overlay->plan->name), header);
+    stage_write(marker_name(overlay), header);
     if (strpbrk(real_path("."), " \t"))
         stage_link("overlay/.here", real_path(".") + 1);
 }
@@ -161,9 +209,13 @@ static void stage_for_builds(const struct overlay *overlay)
 strings stage_overlay(const struct plan *plan, struct output_request *request)
 {
     struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan)};
-    overlay.mirror = make_mirror(plan, &overlay.guarded);
+    strings known = request->known_copies ? *request->known_copies : (strings){0};
+    overlay.mirror = make_mirror(plan, &overlay.guarded, known);
     stop_on_errors();
     overlay.search = find_search_path(plan, &overlay.mirror, request->flags);
+    find_known_copies(&overlay, known);
+    if (request->known_copies)
+        find_marked_copies(&overlay);
     read_other_lists(&overlay);
     warn_of_sources_beside(&overlay);
 
@@ -176,12 +228,17 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
             push(&request->inputs, (*copy)->path);
     }
     strings earlier = read_list(&overlay, plan->name);
-    each (entry, earlier)
-        if (!map_get(&overlay.mirror.by_path, *entry + 1) && !map_get(&overlay.others, *entry + 1))
-            stage_removal(copy_path(".", *entry + 1));
+    each (entry, earlier) {
+        const char *original = *entry + 1;
+        if (map_get(&overlay.mirror.by_path, original) || map_get(&overlay.others, original))
+            continue;
+        rescue_edit(copy_path(overlay.directory, original), original, (buffer){0});
+        stage_removal(copy_path(".", original));
+    }
     stage_write(list_name(plan->name), list);
     stage_for_builds(&overlay);
     depend_on_directories(&overlay, &request->inputs);
+    request->directories = overlay.mirror.directories;
 
     strings flags = {0};
     each (directory, overlay.search) {

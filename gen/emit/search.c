@@ -38,9 +38,13 @@ static void add_flags(struct search *search, strings flags, const char *name)
     bool is_named = equal(name, "-I") || equal(name, "-iquote");
     for (const char *const *word = flags.items; word && *word; word++) {
         struct flag flag;
-        if (read_preprocessor_flag(&word, &flag) && flag.value && equal(flag.name, name))
-            add(search, (struct include_directory){flag.value, NULL, !is_named,
-                                                   equal(name, "-iquote"), is_named});
+        if (!read_preprocessor_flag(&word, &flag) || !flag.value || !equal(flag.name, name))
+            continue;
+        const char *real = equal(name, "-isystem") ? real_path(flag.value) : NULL;
+        each (earlier, search->list) /* -isystem outweighs -I */
+            earlier->is_system |= real && equal(earlier->real, real);
+        add(search, (struct include_directory){flag.value, NULL, !is_named, equal(name, "-iquote"),
+                                               is_named});
     }
 }
 

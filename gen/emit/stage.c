@@ -5,14 +5,19 @@
 #include "base/map.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+static const char stage_name[] = ".nvgen-XXXXXX";
 static const char *output, *stage;
 static strings made; /* directories, innermost first */
-static strings removals;
+static strings removals, written;
+static int stage_lock = -1;
 /* The stage is flat: a file from a subdirectory waits under a number. */
 static struct map nested_names;
 
@@ -22,9 +27,41 @@ static void discard(void)
         remove_directory(stage);
     each (directory, made)
         rmdir(*directory);
+    if (stage_lock >= 0)
+        close(stage_lock);
+    stage_lock = -1;
     stage = NULL;
-    made = removals = (strings){0};
+    made = removals = written = (strings){0};
     nested_names = (struct map){0};
+}
+
+static int lock_directory(const char *path, int flags, int operation)
+{
+    int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
+    if (descriptor < 0 || flock(descriptor, operation) == 0)
+        return descriptor;
+    close(descriptor);
+    return -1;
+}
+
+/* A run locks its stage, and has a share in the output's lock until it has. */
+void remove_dead_stages(const char *directory)
+{
+    int whole = lock_directory(directory, 0, LOCK_EX | LOCK_NB);
+    if (whole < 0)
+        return;
+    strings names = list_directory(directory);
+    each (name, names) {
+        bool is_stage = starts_with(*name, ".nvgen-") && strlen(*name) == strlen(stage_name);
+        int lock = is_stage
+                       ? lock_directory(path_from(directory, *name), O_NOFOLLOW, LOCK_EX | LOCK_NB)
+                       : -1;
+        if (lock >= 0) {
+            remove_directory(path_from(directory, *name));
+            close(lock);
+        }
+    }
+    close(whole);
 }
 
 void stage_open(const char *directory)
@@ -35,11 +72,16 @@ void stage_open(const char *directory)
     for (const char *missing = directory; !path_exists(missing) && !equal(missing, ".");
          missing = directory_of(missing))
         push(&made, missing);
-    if (make_directories(directory))
-        stage = mkdtemp(copy(absolute_path(path_from(directory, ".nvgen-XXXXXX"))));
+    remove_dead_stages(directory);
+    bool exists = make_directories(directory);
+    int whole = exists ? lock_directory(directory, 0, LOCK_SH) : -1;
+    stage = exists ? mkdtemp(copy(absolute_path(path_from(directory, stage_name)))) : NULL;
     if (!stage)
         fatal("cannot write in '%s': %s; choose another directory with -o", directory,
               strerror(errno));
+    stage_lock = lock_directory(stage, 0, LOCK_EX);
+    if (whole >= 0)
+        close(whole);
 }
 
 const char *stage_path(const char *name)
@@ -66,16 +108,37 @@ static bool holds(const char *path, buffer contents)
            memcmp(present.items, text_of(contents), contents.count) == 0;
 }
 
+/* Null if the output has it already. */
+static const char *write_staged(const char *name, buffer contents)
+{
+    if (strchr(name, '/')) {
+        push(&written, path_from(output, name));
+        if (holds(path_from(output, name), contents))
+            return NULL;
+    }
+    const char *path = stage_path(name);
+    if (!write_file(path, contents))
+        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+    return path;
+}
+
 void stage_write(const char *name, buffer contents)
 {
-    if (strchr(name, '/') && holds(path_from(output, name), contents))
-        return;
-    if (!write_file(stage_path(name), contents))
-        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+    write_staged(name, contents);
+}
+
+bool stage_read_only(const char *name, buffer contents)
+{
+    const char *path = write_staged(name, contents);
+    struct stat status;
+    if (path && stat(path, &status) == 0)
+        chmod(path, status.st_mode & 0444);
+    return path;
 }
 
 void stage_link(const char *name, const char *target)
 {
+    push(&written, path_from(output, name));
     if (!equal(link_target(path_from(output, name)), target) &&
         symlink(target, stage_path(name)) != 0)
         fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
@@ -107,7 +170,7 @@ static void refuse_to_overwrite(strings names, strings inputs)
     }
 }
 
-void stage_commit(strings inputs)
+strings stage_commit(strings inputs)
 {
     strings names = list_directory(stage);
     refuse_to_overwrite(names, inputs);
@@ -119,11 +182,14 @@ void stage_commit(strings inputs)
     each (name, names) {
         const char *staged = path_from(stage, *name), *path = destination(*name);
         buffer contents;
+        push(&written, path);
         if (!map_get(&nested_names, *name) && read_file(staged, &contents) && holds(path, contents))
             continue;
         if (!make_directories(directory_of(path)) || rename(staged, path) != 0)
             fatal("cannot replace '%s': %s", path, strerror(errno));
     }
+    strings outputs = written;
     made = (strings){0};
     discard();
+    return outputs;
 }

@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+/* Those of runs that were killed. */
+void remove_dead_stages(const char *directory);
+
 /* Makes the output directory if need be. There is one stage at a time. */
 void stage_open(const char *directory);
 
@@ -13,10 +16,12 @@ const char *stage_path(const char *name);
 
 /* These also take a name with directories in it. */
 void stage_write(const char *name, buffer contents);
+bool stage_read_only(const char *name, buffer contents); /* true if that is a change */
 void stage_link(const char *name, const char *target);
 void stage_removal(const char *name);
 
-/* Replaces the files that changed. Refuses if one of them is among the inputs. */
-void stage_commit(strings inputs);
+/* Replaces the files that changed. Refuses if one of them is among the inputs. Gives all the
+ * output's files. */
+strings stage_commit(strings inputs);
 
 #endif

@@ -1,6 +1,7 @@
 #include "parse/bodies.h"
 
 #include "parse/blocks.h"
+#include "parse/errors.h"
 #include "parse/labels.h"
 #include "parse/linkage.h"
 #include "parse/signature.h"
@@ -31,14 +32,6 @@ static enum CXChildVisitResult find_setjmp(CXCursor cursor, CXCursor parent, CXC
         text && (ends_with(text, "setjmp") || equal(text, "vfork") || equal(text, "getcontext"));
     clang_disposeString(name);
     return CXChildVisit_Recurse;
-}
-
-static bool has_error(const struct file *file, struct extent extent)
-{
-    each (offset, file->error_offsets)
-        if (*offset >= extent.start && *offset < extent.end)
-            return true;
-    return false;
 }
 
 static bool is_scalar(CXType type)
@@ -78,6 +71,29 @@ static void read_parameters(struct parser *parser, const struct file *file,
         }
         push(&signature->parameters, parameter);
     }
+}
+
+/* After an error clang's view may lack what the text has. */
+static bool text_mentions(const struct file *file, unsigned start, unsigned end, strings words)
+{
+    const char *text = copy_bytes(file->text + start, end > start ? end - start : 0);
+    each (word, words)
+        if (strcasestr(text, *word))
+            return true;
+    return false;
+}
+
+static const char *obstacle_after_errors(const struct file *file, const struct entity *entity,
+                                         struct extent head)
+{
+    const struct body *body = entity->function->body;
+    const char *error = error_within(file, head);
+    if (error && !body->is_constexpr && strcasestr(error, "conste")) /* an unknown macro */
+        return format("parse error: it may be constexpr (%s)", error);
+    if (entity->has_error &&
+        text_mentions(file, body->offset, body->end, STRINGS("co_await", "co_yield", "co_return")))
+        return "parse error: it may be a coroutine";
+    return NULL;
 }
 
 static const char *obstacle_in(struct parser *parser, const struct file *file, CXCursor definition,
@@ -136,9 +152,17 @@ void read_body(struct parser *parser, struct entity *entity)
                           .offset = offset};
     body->obstacle = function->bodiless ? function->bodiless
                                         : obstacle_in(parser, file, definition, statement, body);
+    struct extent head = {extent_in(parser, file, definition).start, offset};
     body->end = extent_in(parser, file, statement).end;
-    entity->has_error = has_error(file, extent_in(parser, file, statement));
+    function->is_broken = clang_isInvalidDeclaration(definition);
+    struct extent whole = {head.start, body->end};
+    entity->has_error =
+        function->is_broken || error_within(file, whole) || uses_broken_name(parser, file, whole);
+    if (!body->obstacle)
+        body->obstacle = obstacle_after_errors(file, entity, head);
     clang_visitChildren(statement, find_setjmp, &body->calls_setjmp);
+    body->calls_setjmp |=
+        entity->has_error && text_mentions(file, offset, body->end, STRINGS("setjmp"));
     read_parameters(parser, file, entity);
     if (parser->request->labels)
         read_labels(parser, definition, body);

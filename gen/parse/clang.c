@@ -215,3 +215,20 @@ CXCursor statement_of(CXCursor definition)
     clang_visitChildren(definition, find_statement, &statement);
     return statement;
 }
+
+long input_at(const struct parser *parser, CXSourceLocation location)
+{
+    unsigned line;
+    if (!clang_Location_isFromMainFile(location))
+        return -1;
+    clang_getPresumedLocation(location, NULL, &line, NULL);
+    long index = (long)line - FIRST_INPUT_LINE;
+    return index >= 0 && index < (long)parser->request->files.count ? index : -1;
+}
+
+bool is_own(struct parser *parser, CXCursor cursor)
+{
+    unsigned offset;
+    const struct file *file = file_at(parser, clang_getCursorLocation(cursor), &offset);
+    return file && file->source.in_scope;
+}

@@ -10,6 +10,9 @@ struct file *file_for(struct parser *parser, CXFile handle);
 struct file *file_at(struct parser *parser, CXSourceLocation location, unsigned *offset);
 struct place place_at(struct parser *parser, CXSourceLocation location);
 
+/* The FILE that the main file includes at a location, or -1. */
+long input_at(const struct parser *parser, CXSourceLocation location);
+
 /* Empty if the cursor is in another file. */
 struct extent extent_in(struct parser *parser, const struct file *file, CXCursor cursor);
 
@@ -23,6 +26,7 @@ bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_class_template(CXCursor cursor);
 bool is_hidden(CXCursor cursor); /* it, or a class around it, is private or protected */
+bool is_own(struct parser *parser, CXCursor cursor); /* it is in a file in scope */
 bool is_dependent(CXType type);
 enum CXCursorKind function_kind(CXCursor cursor); /* of a template, that of its instances */
 void **slot_for(struct map *map, CXCursor cursor);

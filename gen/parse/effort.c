@@ -116,13 +116,6 @@ static const char *last_name_in(struct parser *parser, CXCursor callee)
     return copy_bytes(file->text + start, end - start);
 }
 
-static bool is_own(struct parser *parser, CXCursor function)
-{
-    unsigned offset;
-    const struct file *file = file_at(parser, clang_getCursorLocation(function), &offset);
-    return file && file->source.in_scope;
-}
-
 /* "Class::f" for the class or the base that has it, or null. */
 static const char *member_name(const struct graph *graph, CXCursor reference, const char *name,
                                int depth)

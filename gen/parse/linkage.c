@@ -39,8 +39,8 @@ const char *device_obstacle(CXCursor cursor)
 {
     if (has_child(cursor, CXCursor_CUDAGlobalAttr, NULL))
         return "kernel: it is launched, and nsys -t cuda shows that";
-    if (has_child(cursor, CXCursor_CUDADeviceAttr, NULL) &&
-        !has_child(cursor, CXCursor_CUDAHostAttr, NULL))
+    if (has_child(cursor, CXCursor_AnnotateAttr, "cuda_device") &&
+        !has_child(cursor, CXCursor_AnnotateAttr, "cuda_host"))
         return "device function: ranges are the host's";
     return NULL;
 }

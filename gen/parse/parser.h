@@ -18,6 +18,11 @@ struct target {
     annotations *annotations;
 };
 
+struct error_spot {
+    unsigned offset;
+    struct parse_error *error;
+};
+
 struct file {
     struct source source;
     CXFile handle;
@@ -26,7 +31,7 @@ struct file {
     bool mentions_nvgen, includes_next;
     LIST(struct target) targets;
     annotations phases;
-    LIST(unsigned) error_offsets;
+    LIST(struct error_spot) errors;
 };
 
 /* A function with all its declarations. */
@@ -43,7 +48,7 @@ struct parser {
     const struct parse_request *request;
     CXTranslationUnit clang;
     struct unit *unit;
-    struct map files, macros, entities_by_cursor, scopes;
+    struct map files, macros, broken_names, entities_by_cursor, scopes;
     LIST(struct file *) file_list;
     struct file *recent_file;
     unsigned stopped; /* how often clang has said that it has had enough errors */

@@ -18,10 +18,18 @@ struct extent {
 struct source {
     const char *path; /* as the user would write it */
     const char *real_path;
-    bool is_input; /* one of the FILEs */
-    bool in_scope; /* a FILE, or under a root */
-    bool counts;   /* in scope, or it declares something that the library defines */
-    buffer text;   /* if it has a body, for an overlay */
+    bool is_input;               /* one of the FILEs */
+    bool in_scope;               /* a FILE, or under a root */
+    bool counts;                 /* in scope, or it declares something that the library defines */
+    buffer text;                 /* if it has a body, for an overlay */
+    unsigned readings;           /* how often the preprocessor went through it */
+    LIST(struct extent) skipped; /* by all of those */
+};
+
+/* An #if, #elif or #else, and what it holds. */
+struct branch {
+    struct place place;
+    const char *condition;
 };
 
 static inline bool has_include_next(const char *text)
@@ -158,7 +166,15 @@ struct function {
     const char *identity;            /* the same in every parse */
     const struct function *template; /* of a specialization, which inherits its annotations */
     bool is_specialized, is_local;
+    bool is_broken;   /* an error has spoilt its types */
+    const char *lost; /* why it has no body though its file shows one, or null */
 };
+
+/* Of a reason why a function gets no range. */
+static inline bool is_parse_error(const char *reason)
+{
+    return reason && starts_with(reason, "parse error");
+}
 
 static inline const char *full_name(const struct function *function)
 {
@@ -221,6 +237,13 @@ struct complaint {
     const char *text;
 };
 
+static inline const char *error_text(const struct complaint *complaint)
+{
+    struct place place = complaint->place;
+    return place.line ? format("%s:%u: %s", place.file, place.line, complaint->text)
+                      : complaint->text;
+}
+
 struct unit {
     enum language language;
     const char *target; /* the triple; null if clang refused the flags */
@@ -229,11 +252,15 @@ struct unit {
     LIST(struct function *) functions;
     LIST(struct annotation *) annotations;
     LIST(struct inclusion) inclusions; /* for an overlay */
+    LIST(struct branch) unseen;        /* those in scope that hold a function */
     LIST(struct complaint) complaints;
-    unsigned errors;
-    strings flags; /* those that it was parsed with */
+    unsigned errors;      /* among those */
+    unsigned body_errors; /* left to the compiler */
+    strings missing_headers;
+    strings flags; /* those that it was parsed with, as the real compiler takes them */
     strings files, includes;
-    bool lacks_header;
+    bool lacks_input;
+    bool has_c;                   /* among an overlay's parses */
     bool wrappers_include_inputs; /* or else the signatures use built-in types alone */
 };
 
@@ -245,16 +272,22 @@ struct parse_request {
     strings roots;             /* real paths */
     probes probes;             /* if there are any, the parse is about them alone */
     const struct map *defined; /* the libraries' symbols; null if none was named */
-    const char *cuda_prelude;
-    bool bodies;              /* for an overlay */
-    bool labels;              /* with the bodies: those that are written by hand */
-    strings root_files;       /* real paths */
-    const strings *own_flags; /* for each FILE that is a source, if they differ */
-    strings other_inputs;     /* the real paths of FILEs that are parsed apart */
+    const char *prelude;       /* what the real compiler knows by itself */
+    const char *gcc_headers;   /* the directory of that compiler's own, or null */
+    const char *crash_cause;   /* the likely one, if one is known */
+    bool stops_early;          /* at the first error */
+    bool bodies;               /* for an overlay */
+    bool labels;               /* with the bodies: those that are written by hand */
+    strings root_files;        /* real paths */
+    strings other_inputs;      /* the real paths of FILEs that are parsed apart */
 };
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */
-typedef struct unit *parse_function(const struct parse_request *request);
-parse_function parse_sources;
+struct parser_module {
+    /* While this is set, any number of threads may parse. */
+    void (*set_parsing)(bool parsing);
+    struct unit *(*parse)(const struct parse_request *request);
+    unsigned (*clang_version)(void);
+};
 
 #endif

@@ -84,8 +84,10 @@ static void report_stray_phases(const struct plan *plan, const struct selection 
                 placed[step->annotation->index] = true;
     each (annotation, plan->unit->annotations)
         if (selection->words[(*annotation)->index].phase && !placed[(*annotation)->index])
-            error_at((*annotation)->place,
-                     plan->request->mode == MODE_OVERLAY
+            diagnose(plan->unit->errors ? WARNING : ERROR, (*annotation)->place,
+                     plan->unit->errors
+                         ? "this phase is in no body that clang could read, and has no effect"
+                     : plan->request->mode == MODE_OVERLAY
                          ? "this phase is in no function's body; put it between two statements"
                          : "'phase' needs overlay mode: a wrapper cannot reach into a body");
 }

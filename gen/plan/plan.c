@@ -97,24 +97,43 @@ static void complete_settings(const struct plan *plan, struct site *site)
     site->settings = settings;
 }
 
+/* clang has put int in place of the types that it does not know. */
+static void drop_expressions(struct site *site)
+{
+    struct settings *settings = &site->settings;
+    if (has_expressions(settings))
+        warning_at(
+            site->function->place,
+            "'%s' gets a range with no arguments or spans, since clang could not read its types",
+            site->function->qualified_name);
+    settings->args = settings->ends = NULL;
+    settings->begin = settings->when = settings->bytes = NULL;
+}
+
 static void decide(struct plan *plan, const struct selection *selection, struct site *site)
 {
     const struct function *function = site->function;
     if (site->settings.kind == KIND_SKIP) {
         site->selected = false;
         site->reason = "skip: as annotated";
+    } else if (function->lost) {
+        site->reason = function->lost;
+        site->missed = true;
+        plan->missed++;
     } else if (!site->selected) {
         site->reason = function->is_public ? "not selected: annotate it, or pass --all"
                                            : "not public: annotate it to select it";
     } else {
         complete_settings(plan, site);
+        if (function->is_broken)
+            drop_expressions(site);
         site->label = label_of(plan, selection, site);
         site->missed =
             plan->request->mode == MODE_OVERLAY ? reach_body(site) : reach_site(plan, site);
         plan->missed +=
             site->missed && !function->is_pure && !function->is_deleted && !function->bodiless;
         if (site->missed && site->named)
-            error_at(function->place,
+            diagnose(is_parse_error(site->reason) ? WARNING : ERROR, function->place,
                      "cannot wrap '%s' in %s mode (%s); or else annotate it 'skip'",
                      function->qualified_name, mode_names[plan->request->mode], site->reason);
     }
@@ -190,7 +209,7 @@ static void check_literal_rules(const struct plan *plan)
 {
     struct map settled = {0};
     each (site, plan->sites)
-        if (site->literal_rule && !site->missed)
+        if (site->literal_rule && (!site->missed || is_parse_error(site->reason)))
             map_add(&settled, site->function->qualified_name);
     each (site, plan->sites)
         if (site->literal_rule && !site->named && map_add(&settled, site->function->qualified_name))

@@ -4,6 +4,7 @@
 #include "plan/scanner.h"
 
 #include <fnmatch.h>
+#include <stdlib.h>
 
 /* Cuts a comment that starts inside a word. A '#' is no comment in quotes, or as a value. */
 static const char *without_comment(const char *line)
@@ -59,6 +60,42 @@ static void read_line(struct rules *rules, const char *line, struct place place)
     push(&rules->list, rule);
 }
 
+static size_t rules_under(const struct rules *rules, const char *piece)
+{
+    const rule_list *rules_there = map_get(&rules->by_piece, piece);
+    return rules_there ? rules_there->count : 0;
+}
+
+/* Of the pieces that every match must hold, the one that the fewest rules share so far. What
+ * follows a bracket or a backslash is not plain text. */
+static const char *rarest_piece(const struct rules *rules, const struct rule *rule)
+{
+    strings pieces = split(copy_bytes(rule->pattern, strcspn(rule->pattern, "[\\")), "*?");
+    const char *tail = rule->pattern + strlen(rule->pattern);
+    while (tail > rule->pattern && !strchr("*?[]\\", tail[-1]))
+        tail--;
+    const char *best = tail;
+    each (piece, pieces)
+        if (!*best || rules_under(rules, *piece) < rules_under(rules, best) ||
+            (rules_under(rules, *piece) == rules_under(rules, best) &&
+             strlen(*piece) > strlen(best)))
+            best = *piece;
+    return best;
+}
+
+static void index_rules(struct rules *rules)
+{
+    struct map lengths = {0};
+    each (rule, rules->list) {
+        const char *piece = rule_is_literal(rule) ? rule->pattern : rarest_piece(rules, rule);
+        void **slot = map_slot(rule_is_literal(rule) ? &rules->by_name : &rules->by_piece, piece);
+        *slot = *slot ? *slot : NEW(rule_list);
+        push((rule_list *)*slot, rule);
+        if (!rule_is_literal(rule) && map_add(&lengths, format("%zu", strlen(piece))))
+            push(&rules->piece_lengths, strlen(piece));
+    }
+}
+
 struct rules *read_rules(const char *path)
 {
     struct rules *rules = NEW(struct rules);
@@ -77,6 +114,7 @@ struct rules *read_rules(const char *path)
             line = format("%.*s %s", (int)strlen(line) - 1, line, content_of(lines.items[next++]));
         read_line(rules, line, place);
     }
+    index_rules(rules);
     return rules;
 }
 
@@ -86,6 +124,43 @@ bool rule_matches(const struct rule *rule, const char *qualified_name)
     return strncmp(rule->pattern, qualified_name, rule->literal_length) == 0 &&
            (equal(rule->pattern, qualified_name) ||
             (!rule_is_literal(rule) && fnmatch(rule->pattern, qualified_name, 0) == 0));
+}
+
+static void add_matches(rule_list *found, const rule_list *candidates, const char *name)
+{
+    for (size_t i = 0; candidates && i < candidates->count; i++)
+        if (rule_matches(candidates->items[i], name))
+            push(found, candidates->items[i]);
+}
+
+static int by_position(const void *a, const void *b)
+{
+    const struct rule *first = *(struct rule *const *)a, *second = *(struct rule *const *)b;
+    return (first > second) - (first < second);
+}
+
+rule_list rules_matching(const struct rules *rules, strings names)
+{
+    rule_list found = {0};
+    each (name, names) {
+        add_matches(&found, map_get(&rules->by_name, *name), *name);
+        char *text = rules->piece_lengths.count ? copy(*name) : NULL;
+        size_t size = strlen(*name);
+        each (length, rules->piece_lengths)
+            for (size_t start = 0; start + *length <= size && (*length || !start); start++) {
+                text[start + *length] = '\0';
+                add_matches(&found, map_get(&rules->by_piece, text + start), *name);
+                text[start + *length] = (*name)[start + *length];
+            }
+    }
+    if (found.count)
+        qsort(found.items, found.count, sizeof(struct rule *), by_position);
+    size_t kept = 0;
+    each (rule, found)
+        if (!kept || found.items[kept - 1] != *rule)
+            found.items[kept++] = *rule;
+    found.count = kept;
+    return found;
 }
 
 void warn_of_idle_rules(const struct rules *rules)

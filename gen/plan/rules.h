@@ -2,6 +2,7 @@
 #ifndef PLAN_RULES_H
 #define PLAN_RULES_H
 
+#include "base/map.h"
 #include "plan/words.h"
 
 struct rule {
@@ -16,7 +17,12 @@ struct rules {
     const char *path;
     struct settings file; /* from its `file` lines */
     LIST(struct rule) list;
+    /* To lists of them: from an exact name, and from a piece of plain text in a pattern. */
+    struct map by_name, by_piece;
+    LIST(size_t) piece_lengths;
 };
+
+typedef LIST(struct rule *) rule_list;
 
 typedef LIST(struct rules *) rules_files;
 
@@ -24,6 +30,9 @@ typedef LIST(struct rules *) rules_files;
 struct rules *read_rules(const char *path);
 
 bool rule_matches(const struct rule *rule, const char *qualified_name);
+
+/* Those that match any of the names, in the file's order. It does not try every rule. */
+rule_list rules_matching(const struct rules *rules, strings names);
 
 static inline bool rule_is_literal(const struct rule *rule)
 {

@@ -66,6 +66,9 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
             void **slot = map_slot(&selection.files, annotation->source->real_path);
             *slot = *slot ? *slot : NEW(struct settings);
             override_settings(*slot, words);
+        } else if (!annotation->bound && !words->phase && unit->errors) {
+            warning_at(annotation->place,
+                       "this annotation binds to nothing that clang could read, and has no effect");
         } else if (!annotation->bound && !words->phase && error_count() == earlier_errors) {
             error_at(
                 annotation->place,
@@ -130,11 +133,26 @@ static struct settings file_settings(const struct selection *selection, const st
     return settings;
 }
 
-static bool matches_scope(const struct rule *rule, const struct scope *scope)
+/* Those of all the files that match any of the names, in their order. */
+static rule_list rules_for(const struct plan_request *request, strings names)
 {
-    while (scope && !(*scope->name && rule_matches(rule, scope->qualified_name)))
-        scope = scope->parent;
-    return scope;
+    rule_list all = {0};
+    each (rules, request->rules) {
+        rule_list found = rules_matching(*rules, names);
+        each (rule, found)
+            push(&all, *rule);
+    }
+    return all;
+}
+
+static strings names_around(const struct function *function)
+{
+    strings names = STRINGS(function->qualified_name);
+    for (const struct scope *scope = function->friend_of ? function->friend_of : function->scope;
+         scope; scope = scope->parent)
+        if (*scope->name)
+            push(&names, scope->qualified_name);
+    return names;
 }
 
 /* True if a rule selects the function by its own name. Only its exact name selects a private one.
@@ -148,22 +166,20 @@ static bool apply_rules(const struct plan_request *request, struct site *site)
         file.kind = KIND_UNSET;
     override_settings(&site->settings, &file);
     bool skipped_by_rule = false; /* else a rule that selects the function outweighs a `skip` */
-    each (rules, request->rules)
-        each (rule, (*rules)->list) {
-            struct settings settings = rule->settings;
-            bool own = rule_matches(rule, function->qualified_name);
-            if (!own &&
-                !matches_scope(rule, function->friend_of ? function->friend_of : function->scope))
-                continue;
-            rule->matched = true;
-            if (own && site->settings.kind == KIND_SKIP && !skipped_by_rule)
-                site->settings.kind = KIND_UNSET;
-            skipped_by_rule |= settings.kind == KIND_SKIP;
-            site->by_rule |= own && (function->is_public || rule_is_literal(rule));
-            site->literal_rule = own && rule_is_literal(rule) ? rule : site->literal_rule;
-            settings.label = own && settings.label && *settings.label ? settings.label : NULL;
-            override_settings(&site->settings, &settings);
-        }
+    rule_list matching = rules_for(request, names_around(function));
+    each (at, matching) {
+        struct rule *rule = *at;
+        struct settings settings = rule->settings;
+        bool own = rule_matches(rule, function->qualified_name);
+        rule->matched = true;
+        if (own && site->settings.kind == KIND_SKIP && !skipped_by_rule)
+            site->settings.kind = KIND_UNSET;
+        skipped_by_rule |= settings.kind == KIND_SKIP;
+        site->by_rule |= own && (function->is_public || rule_is_literal(rule));
+        site->literal_rule = own && rule_is_literal(rule) ? rule : site->literal_rule;
+        settings.label = own && settings.label && *settings.label ? settings.label : NULL;
+        override_settings(&site->settings, &settings);
+    }
     site->skipped_by_rule = skipped_by_rule && site->settings.kind == KIND_SKIP;
     return site->by_rule;
 }
@@ -198,9 +214,9 @@ const char *scope_label(const struct selection *selection, const struct scope *s
 {
     struct settings settings = {.label = scope->name};
     apply_scope(selection, scope, &settings);
-    each (rules, selection->request->rules)
-        each (rule, (*rules)->list)
-            if (rule->settings.label && rule_matches(rule, scope->qualified_name))
-                settings.label = rule->settings.label;
+    rule_list matching = rules_for(selection->request, STRINGS(scope->qualified_name));
+    each (rule, matching)
+        if ((*rule)->settings.label)
+            settings.label = (*rule)->settings.label;
     return *scope->name ? settings.label : "";
 }

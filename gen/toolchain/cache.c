@@ -26,7 +26,7 @@ static const char *private_directory(void)
     mkdir(directory, 0700);
     if (lstat(directory, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != getuid() ||
         (status.st_mode & 0077))
-        fatal("no directory for the wrappers' cache; name one in NVGEN_CACHE");
+        return NULL;
     return directory;
 }
 
@@ -52,6 +52,10 @@ static uint64_t key_of(strings arguments)
                                             "CPLUS_INCLUDE_PATH",
                                             "LIBRARY_PATH",
                                             "LD_LIBRARY_PATH",
+                                            "CUDACXX",
+                                            "CUDAHOSTCXX",
+                                            "NVCC_PREPEND_FLAGS",
+                                            "NVCC_APPEND_FLAGS",
                                             "CUDA_HOME",
                                             "CUDA_PATH",
                                             "PKG_CONFIG",
@@ -67,53 +71,110 @@ static uint64_t key_of(strings arguments)
 
 struct cache cache_open(strings arguments)
 {
-    const char *directory =
-        absolute_path(format("%s/%016" PRIx64, cache_root(), key_of(arguments)));
-    int lock = make_directories(directory)
-                   ? open(path_from(directory, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666)
-                   : -1;
-    if (lock < 0)
-        fatal("cannot write the cache '%s': %s; name another place in NVGEN_CACHE", directory,
-              strerror(errno));
-    flock(lock, LOCK_EX); /* where there are no locks, atomic renames still keep the files whole */
-    return (struct cache){directory, lock};
+    const char *root = cache_root();
+    if (!root)
+        return (struct cache){.failure = "there is no private directory"};
+    const char *directory = absolute_path(format("%s/%016" PRIx64, root, key_of(arguments)));
+    struct cache cache = {.directory = directory};
+    cache.lock = make_directories(directory)
+                     ? open(path_from(directory, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+                     : -1;
+    if (cache.lock < 0)
+        return (struct cache){.failure = format("'%s': %s", directory, strerror(errno))};
+    flock(cache.lock,
+          LOCK_EX); /* where there are no locks, atomic renames still keep the files whole */
+    clock_gettime(CLOCK_REALTIME, &cache.opened);
+    return cache;
 }
 
 void cache_close(struct cache cache)
 {
-    close(cache.lock);
+    if (cache.directory)
+        close(cache.lock);
 }
 
-static const char *stamp_of(const char *path)
+static const char *stamp_of(const char *path, struct stat *status)
+{
+    if (stat(path, status) != 0)
+        *status = (struct stat){0};
+    return format("%jd %jd.%ld %jd.%ld", (intmax_t)status->st_size,
+                  (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
+                  (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+}
+
+/* For where only the stamp has changed. A directory holds the names that an #include could find.
+ * Empty for a file that is too large to be worth it. */
+static const char *digest_of(const char *path, const struct stat *status)
+{
+    enum { LARGEST_DIGESTED = 4 << 20 };
+    buffer contents = {0};
+    strings names = S_ISDIR(status->st_mode) ? list_directory(path) : (strings){0};
+    each (name, names) {
+        const char *entry = path_from(path, *name);
+        if (may_be_included(entry) || (!strchr(*name, '.') && is_directory(entry)))
+            appendf(&contents, "%s/", *name);
+    }
+    if (!S_ISDIR(status->st_mode) &&
+        (status->st_size > LARGEST_DIGESTED || !read_file(path, &contents)))
+        return "";
+    return format("%" PRIx64, hash_bytes(text_of(contents), contents.count));
+}
+
+static bool is_unchanged(const char *path, const json_t *earlier)
 {
     struct stat status;
-    if (stat(path, &status) != 0)
-        return "missing";
-    return format("%jd %jd.%ld %jd.%ld", (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
-                  status.st_mtim.tv_nsec, (intmax_t)status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    const char *stamp = json_string_value(json_array_get(earlier, 0));
+    const char *digest = json_string_value(json_array_get(earlier, 1));
+    return stamp && digest &&
+           (equal(stamp, stamp_of(path, &status)) ||
+            (*digest && equal(digest, digest_of(path, &status))));
 }
 
 /* A path that is not UTF-8 does not survive JSON. It is then missing, and the entry is never used.
  */
 json_t *cache_load(struct cache cache)
 {
-    json_t *record = json_load_file(path_from(cache.directory, "record.json"), 0, NULL);
-    json_t *inputs = json_object_get(record, "inputs"), *stamp;
+    json_t *record =
+        cache.directory ? json_load_file(path_from(cache.directory, "record.json"), 0, NULL) : NULL;
+    json_t *files = json_object_get(record, "files"), *earlier;
     const char *path;
-    json_object_foreach (inputs, path, stamp)
-        if (!json_is_string(stamp) || !equal(json_string_value(stamp), stamp_of(path)))
+    json_object_foreach (files, path, earlier)
+        if (!is_unchanged(path, earlier))
             return NULL;
-    return inputs ? record : NULL;
+    return files ? record : NULL;
 }
 
-void cache_store(struct cache cache, json_t *record, strings inputs)
+/* False if one has changed since that time. */
+static bool add_files(json_t *files, strings paths, const struct timespec *since)
 {
-    json_t *stamps = json_object();
-    each (path, inputs)
-        put_text(stamps, as_utf8(absolute_path(*path)), stamp_of(*path));
-    json_object_set_new(record, "inputs", stamps);
+    each (path, paths) {
+        const char *key = as_utf8(absolute_path(*path));
+        if (json_object_get(files, key))
+            continue;
+        struct stat status;
+        json_t *entry = put_array(files, key);
+        add_text(entry, stamp_of(*path, &status));
+        add_text(entry, digest_of(*path, &status));
+        if (since && S_ISREG(status.st_mode) &&
+            (status.st_ctim.tv_sec != since->tv_sec ? status.st_ctim.tv_sec > since->tv_sec
+                                                    : status.st_ctim.tv_nsec > since->tv_nsec))
+            return false;
+    }
+    return true;
+}
+
+void cache_store(struct cache cache, json_t *record, strings inputs, strings outputs)
+{
+    if (!cache.directory)
+        return;
+    json_t *files = json_object();
+    json_object_set_new(record, "files", files);
     const char *path = path_from(cache.directory, "record.json"),
                *fresh = format("%s.%d", path, getpid());
-    if (json_dump_file(record, fresh, 0) == 0)
+    /* An input that was saved during the run may have been read before that. */
+    if (add_files(files, outputs, NULL) && add_files(files, inputs, &cache.opened) &&
+        json_dump_file(record, fresh, JSON_COMPACT) == 0)
         rename(fresh, path);
+    else
+        remove(path);
 }

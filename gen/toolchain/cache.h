@@ -1,20 +1,25 @@
-/* Where `nvgen run` keeps built wrappers, and whether they are still good. */
+/* What an earlier run made, and whether that is still good: the wrappers of `nvgen run`, and the
+ * state of an overlay. */
 #ifndef TOOLCHAIN_CACHE_H
 #define TOOLCHAIN_CACHE_H
 
 #include "base/json.h"
 
+#include <time.h>
+
 struct cache {
-    const char *directory;
+    const char *directory; /* null if there is none: such a cache is empty, and keeps nothing */
+    const char *failure;   /* why */
     int lock;
+    struct timespec opened;
 };
 
 /* The entry for these arguments in this environment, locked against other runs. */
 struct cache cache_open(strings arguments);
 void cache_close(struct cache cache);
 
-/* What was stored, or null if there is nothing or one of its inputs has changed. */
+/* What was stored, or null if there is nothing or one of its files or directories has changed. */
 json_t *cache_load(struct cache cache);
-void cache_store(struct cache cache, json_t *record, strings inputs);
+void cache_store(struct cache cache, json_t *record, strings inputs, strings outputs);
 
 #endif

@@ -1,7 +1,10 @@
 #include "toolchain/compiler.h"
 
 #include "base/files.h"
+#include "toolchain/nvcc.h"
 #include "toolchain/process.h"
+
+#include <unistd.h>
 
 strings compiler_command(bool cxx)
 {
@@ -12,16 +15,12 @@ strings compiler_command(bool cxx)
     return words.count ? words : STRINGS(cxx ? "c++" : "cc");
 }
 
-const char *ask_compiler(const char *flag)
+const char *ask_compiler(strings compiler, strings flags)
 {
-    strings command = compiler_command(false);
-    buffer output = {0};
-    push(&command, flag);
-    if (run_tool(command, &output) != 0)
-        return "";
-    while (output.count && output.items[output.count - 1] == '\n')
-        output.items[--output.count] = '\0';
-    return text_of(output);
+    strings command = {0};
+    push_all(&command, compiler);
+    push_all(&command, flags);
+    return ask_tool(command, STDOUT_FILENO);
 }
 
 bool read_preprocessor_flag(const char *const **word, struct flag *flag)
@@ -58,7 +57,7 @@ strings flags_from(const char *directory, strings flags, bool keep_others)
     for (const char *const *word = flags.items; word && *word; word++) {
         struct flag flag;
         if (!read_preprocessor_flag(&word, &flag)) {
-            if (keep_others)
+            if (keep_others && !is_nvcc_flag(*word))
                 push(&result, *word);
         } else if (flag.value) {
             /* What -include does not find here is looked up like a header. */
@@ -69,4 +68,16 @@ strings flags_from(const char *directory, strings flags, bool keep_others)
         }
     }
     return result;
+}
+
+strings include_directories_in(strings flags)
+{
+    strings directories = {0};
+    for (const char *const *word = flags.items; word && *word; word++) {
+        struct flag flag;
+        if (read_preprocessor_flag(&word, &flag) && flag.is_path && flag.value &&
+            !is_file(flag.value))
+            push(&directories, flag.value);
+    }
+    return directories;
 }

@@ -7,8 +7,8 @@
 /* $CC or $CXX, as words. */
 strings compiler_command(bool cxx);
 
-/* What $CC prints for one flag; empty if it fails. */
-const char *ask_compiler(const char *flag);
+/* What it prints; empty if it fails. */
+const char *ask_compiler(strings compiler, strings flags);
 
 /* One flag of the preprocessor's, whether its value was joined to it or was the next word. */
 struct flag {
@@ -22,8 +22,11 @@ bool read_preprocessor_flag(const char *const **word, struct flag *flag);
 
 void push_flag(strings *flags, struct flag flag);
 
-/* The flags with their paths as seen from `directory`, with or without those that are not the
- * preprocessor's. */
+/* The flags with their paths as seen from `directory`, with or without the host compiler's
+ * others. */
 strings flags_from(const char *directory, strings flags, bool keep_others);
+
+/* What -I, -isystem and the like name. */
+strings include_directories_in(strings flags);
 
 #endif

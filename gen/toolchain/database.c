@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "toolchain/compiler.h"
+#include "toolchain/nvcc.h"
 
 enum { DEEPEST_RESPONSE_FILE = 8 };
 
@@ -46,7 +47,17 @@ static void expand(strings *out, strings words, const char *directory, int depth
             expand(out, split_words(text_of(contents)), directory, depth + 1);
         else if (word[1] && (equal(*word, "-std") || equal(*word, "--std")))
             push(out, format("-std=%s", *++word));
-        else if (word[1] && equal(*word, "-Xcompiler"))
+        else if (word[1] && (equal(*word, "--sysroot") || equal(*word, "-isysroot")))
+            push(out, format("--sysroot=%s", path_from(directory, *++word)));
+        else if (starts_with(*word, "--sysroot="))
+            push(out, format("--sysroot=%s", path_from(directory, strchr(*word, '=') + 1)));
+        else if (word[1] && equal(*word, "-target"))
+            push(out, format("--target=%s", *++word));
+        else if (word[1] && nvcc_flag_lacks_value(*word))
+            push(out, format("%s=%s", word[0], word[1])), word++;
+        else if (starts_with(*word, "-Wp,"))
+            expand(out, split(*word + strlen("-Wp,"), ","), directory, depth);
+        else if (word[1] && (equal(*word, "-Xcompiler") || equal(*word, "--compiler-options")))
             expand(out, split(*++word, ", "), directory, depth);
         else if (starts_with(*word, "-Xcompiler=") || starts_with(*word, "--compiler-options="))
             expand(out, split(strchr(*word, '=') + 1, ", "), directory, depth);
@@ -57,21 +68,49 @@ static void expand(strings *out, strings words, const char *directory, int depth
     }
 }
 
-/* Those that change a type's layout, how it is passed, or a predefined macro. */
+/* Those that change a type's layout or name, how it is passed, the syntax, the system's headers or
+ * a predefined macro. They also compile the wrappers, so what only changes code stays out. */
 static bool bears_on_headers(const char *flag)
 {
-    static const char *const starts[] = {
-        "-std=",           "-pthread",        "-fshort-", "-fpack-struct",
-        "-fsigned-char",   "-funsigned-char", "-fopenmp", "-fms-extensions",
-        "-fno-exceptions", "-fno-rtti",       "-march=",  "-mcpu=",
-        "-mavx",           "-msse",           "-mssse",   "-mfma",
-        "-mbmi",           "-mf16c",          "-mpopcnt", "-maes",
-        "-mno-avx",        "-mno-sse",        "-m32",     "-mlong-double",
-        "-stdlib="};
+    static const char *const starts[] = {"-std=",
+                                         "-ansi",
+                                         "-pthread",
+                                         "-stdlib=",
+                                         "--sysroot=",
+                                         "-nostdinc",
+                                         "--gcc-toolchain=",
+                                         "--target=",
+                                         "-march=",
+                                         "-mcpu=",
+                                         "-mabi=",
+                                         "-mfpu=",
+                                         "-mfloat-abi=",
+                                         "-msve-vector-bits="};
+    /* Each after -f or -fno-. */
+    static const char *const features[] = {"short-",           "pack-struct",
+                                           "signed-char",      "unsigned-char",
+                                           "openmp",           "openacc",
+                                           "ms-extensions",    "plan9-extensions",
+                                           "exceptions",       "rtti",
+                                           "char8_t",          "freestanding",
+                                           "hosted",           "gnu89-inline",
+                                           "gnu-keywords",     "operator-names",
+                                           "permissive",       "coroutines",
+                                           "concepts",         "sized-deallocation",
+                                           "aligned-new",      "template-depth",
+                                           "constexpr-",       "fast-math",
+                                           "finite-math-only", "dollars-in-identifiers"};
+    /* An -m with no value is a feature of the processor, but for these. */
+    static const char *const not_features[] = {"-mllvm",          "-maxrregcount", "-mfentry",
+                                               "-mrecord-mcount", "-mnop-mcount",  NULL};
     for (size_t i = 0; i < COUNT(starts); i++)
         if (starts_with(flag, starts[i]))
             return true;
-    return false;
+    for (size_t i = 0; i < COUNT(features) && starts_with(flag, "-f"); i++)
+        if (starts_with(flag + strlen(starts_with(flag, "-fno-") ? "-fno-" : "-f"), features[i]))
+            return true;
+    return is_nvcc_flag(flag) ||
+           (starts_with(flag, "-m") && !strchr(flag, '=') && index_of(not_features, flag) < 0);
 }
 
 strings header_flags(strings words, const char *directory)
@@ -83,6 +122,15 @@ strings header_flags(strings words, const char *directory)
         if (bears_on_headers(*word))
             push(&flags, *word);
     return flags;
+}
+
+strings build_flags(strings flags)
+{
+    strings words = {0};
+    each (flag, flags)
+        push_all(&words, starts_with(*flag, "SHELL:") ? split_words(*flag + strlen("SHELL:"))
+                                                      : STRINGS(*flag));
+    return header_flags(words, absolute_path("."));
 }
 
 static strings flags_of(const json_t *entry, const char *directory)

@@ -1,8 +1,7 @@
 #include "toolchain/home.h"
 
+#include "base/diagnostics.h"
 #include "base/files.h"
-
-#include <dlfcn.h>
 
 const char *own_program(void)
 {
@@ -19,13 +18,4 @@ const char *home_path(const char *relative)
         fatal("'%s' is missing; keep nvgen's bin, include, lib and share directories together",
               path);
     return path;
-}
-
-parse_function *load_parser(void)
-{
-    void *module = dlopen(home_path("lib/nvgen/parser.so"), RTLD_LAZY);
-    void *function = module ? dlsym(module, "parse_sources") : NULL;
-    if (!function)
-        fatal("cannot load the parser: %s; install that libclang, or build nvgen again", dlerror());
-    return (parse_function *)function;
 }

@@ -2,16 +2,11 @@
 #ifndef TOOLCHAIN_HOME_H
 #define TOOLCHAIN_HOME_H
 
-#include "parse/unit.h"
-
 #define RUNTIME_FILE "libnvgen.so.1"
 
 const char *own_program(void);
 
 /* Ends the program if the file is missing. */
 const char *home_path(const char *relative);
-
-/* Loads the parser, and with it libclang. */
-parse_function *load_parser(void);
 
 #endif

@@ -2,19 +2,7 @@
 
 #include "base/files.h"
 #include "toolchain/compiler.h"
-#include "toolchain/process.h"
-
-const char *cuda_directory(const char *name)
-{
-    const char *root = variable("CUDA_HOME") ? variable("CUDA_HOME") : variable("CUDA_PATH");
-    if (!root) {
-        const char *nvcc = find_program("nvcc");
-        nvcc = nvcc ? real_path(nvcc) : NULL;
-        root = nvcc ? directory_of(directory_of(nvcc)) : "/usr/local/cuda";
-    }
-    const char *directory = absolute_path(path_from(root, name));
-    return is_directory(directory) && !equal(root, "/usr") ? directory : NULL;
-}
+#include "toolchain/nvcc.h"
 
 static const char *find_in(strings directories, strings files)
 {
@@ -35,7 +23,8 @@ static strings standard_directories(void)
         push(&directories, cuda_directory("lib64"));
     if (cuda_directory("lib"))
         push(&directories, cuda_directory("lib"));
-    const char *listed = strstr(ask_compiler("-print-search-dirs"), "libraries: =");
+    const char *listed = strstr(
+        ask_compiler(compiler_command(false), STRINGS("-print-search-dirs")), "libraries: =");
     if (listed)
         push_all(&directories, split(listed + strlen("libraries: ="), ":\n"));
     if (variable("LIBRARY_PATH"))

@@ -7,7 +7,4 @@
 /* `name` is what follows -l. Null if there is no such library. */
 const char *find_library(const char *name, strings directories);
 
-/* A subdirectory of the CUDA Toolkit, or null. */
-const char *cuda_directory(const char *name);
-
 #endif

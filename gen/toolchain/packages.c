@@ -43,6 +43,9 @@ struct package read_package(const char *name)
     if (!flags)
         return package;
     package.flags = split_words(flags);
+    strings directory = words_of(ask("--variable=pcfiledir", name));
+    if (directory.count && is_file(format("%s/%s.pc", directory.items[0], name)))
+        package.file = format("%s/%s.pc", directory.items[0], name);
 
     strings foreign = STRINGS("-lc", "-lm", "-ldl", "-lrt", "-lpthread", "-lstdc++", "-latomic");
     const char *required = ask("--print-requires", name);

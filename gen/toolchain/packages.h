@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 struct package {
+    const char *file; /* its .pc, or null */
     strings flags, library_directories;
     strings libraries; /* its own: not the system's, nor those of the packages that it requires */
 };

@@ -2,10 +2,12 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "base/map.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
+#include <pthread.h>
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
@@ -40,14 +42,18 @@ static int start_failure(int cause)
     return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-int run_tool(strings command, buffer *output)
+/* With a `stream`, that alone is kept, and the other is dropped. */
+static int spawn(strings command, buffer *output, int stream)
 {
     int ends[2] = {-1, STDERR_FILENO};
     if (output && pipe2(ends, O_CLOEXEC) != 0)
         return start_failure(errno);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, ends[1], STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, ends[1], stream ? stream : STDOUT_FILENO);
+    if (stream)
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO + STDERR_FILENO - stream,
+                                         "/dev/null", O_WRONLY, 0);
     posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     pid_t child;
     int cause = posix_spawnp(&child, command.items[0], &actions, NULL, (char *const *)command.items,
@@ -65,6 +71,30 @@ int run_tool(strings command, buffer *output)
     int status = wait_for(child, NULL);
     errno = 0;
     return status;
+}
+
+int run_tool(strings command, buffer *output)
+{
+    return spawn(command, output, 0);
+}
+
+const char *ask_tool(strings command, int stream)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct map answers;
+    pthread_mutex_lock(&lock);
+    void **slot = map_slot(&answers, join(command, "\x1F"));
+    if (!*slot) {
+        buffer output = {0};
+        if (spawn(command, &output, stream) != 0)
+            output.count = 0;
+        while (output.count && output.items[output.count - 1] == '\n')
+            output.count--;
+        *slot = copy_bytes(text_of(output), output.count);
+    }
+    const char *answer = *slot;
+    pthread_mutex_unlock(&lock);
+    return answer;
 }
 
 int become_command(strings command)

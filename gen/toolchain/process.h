@@ -14,6 +14,10 @@ const char *find_program(const char *name);
  * could not be started, errno says why. */
 int run_tool(strings command, buffer *output);
 
+/* What a helper prints on that descriptor, less the last line's end; empty if it fails. Each
+ * command is run once, whichever threads ask. */
+const char *ask_tool(strings command, int stream);
+
 struct outcome {
     bool started;
     bool was_terminated; /* nvgen itself got SIGTERM meanwhile */

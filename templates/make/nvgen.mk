@@ -6,6 +6,7 @@
 # That defines NAME_NVGEN, a prerequisite for whatever uses the flags; NAME_LDFLAGS, which go after
 # the objects and before the library; and NAME_CFLAGS, which go first. LIBRARY is built first, and
 # passed as --library. $(call nvgen_source,NAME,FILE) gives the overlay's copy of a source.
+# NAME_NVGEN_FLAGS stands in for NAME_NVGEN where an object's own depfile names the overlay's copies.
 # With NVGEN=0 the program gets no trace of nvgen.
 
 NVGEN ?= 1
@@ -65,6 +66,7 @@ nvgen_write = printf '%s\n' '$(subst ','\'',$1)' >$2
 # A program that was built with ranges must be built again without them.
 define nvgen_off
 $1_NVGEN := $(wildcard $(NVGEN_OUT)/$1.nvgen.stamp)
+$1_NVGEN_FLAGS := $$($1_NVGEN)
 $1_CFLAGS = -DNVGEN_DISABLE $$(shell $$(NVGEN_PROGRAM) --print cflags)
 $1_LDFLAGS :=
 $1_NVGEN_STATE := off
@@ -73,6 +75,7 @@ nvgen_goal := $$(.DEFAULT_GOAL)
 $(call nvgen_stamp,$1)
 $$($1_NVGEN):
 	@$$(call nvgen_write,off,$$@)
+	@rm -f $(NVGEN_OUT)/$1.nvgen.flags
 .DEFAULT_GOAL := $$(nvgen_goal)
 endif
 endef
@@ -80,15 +83,21 @@ endef
 # One rule serves the copies of all the libraries, so it replaces the one before. Its empty command
 # has a '+', which makes even `make -q` look at the copy again.
 define nvgen_copies
-$(NVGEN_OUT)/overlay/%: $(nvgen_overlays)
+$(call nvgen_copies_in,$1,$(NVGEN_OUT))
+$(if $(word 2,$(CURDIR))$(filter /%,$(NVGEN_OUT)),,$(call nvgen_copies_in,$1,$(CURDIR)/$(patsubst ./%,%,$(NVGEN_OUT))))
 nvgen_overlays := $(nvgen_overlays) $$($1_NVGEN)
-$(NVGEN_OUT)/overlay/%: $$(nvgen_overlays) ; +
-.PRECIOUS: $(NVGEN_OUT)/overlay/%
+endef
+
+define nvgen_copies_in
+$2/overlay/%: $(nvgen_overlays)
+$2/overlay/%: $(nvgen_overlays) $$($1_NVGEN) ; +
+.PRECIOUS: $2/overlay/%
 endef
 
 define nvgen_on
 nvgen_goal := $$(.DEFAULT_GOAL)
 $1_NVGEN := $(NVGEN_OUT)/$1.nvgen.stamp
+$1_NVGEN_FLAGS := $(NVGEN_OUT)/$1.nvgen.flags
 $1_CFLAGS = $$(call nvgen_cflags,$(NVGEN_OUT)/$1.cflags)
 $1_LDFLAGS := -Xlinker @$(NVGEN_OUT)/$1.nvgen.rsp
 $1_NVGEN_FILES := $2
@@ -102,6 +111,8 @@ $$($1_NVGEN): $(wildcard $2) $(call nvgen_built,$3)
 	CC='$$(CC)' CXX='$$(CXX)' $$(NVGEN_PROGRAM) $$($1_NVGEN_COMMAND)
 	@$$(call nvgen_write,$$($1_NVGEN_SOURCES),$$@.sources)
 	@$$(call nvgen_write,$$($1_NVGEN_STATE),$$@)
+	@cat $$@ $(NVGEN_OUT)/$1.cflags | cmp -s - $$($1_NVGEN_FLAGS) || cat $$@ $(NVGEN_OUT)/$1.cflags >$$($1_NVGEN_FLAGS)
+$$($1_NVGEN_FLAGS): $$($1_NVGEN) ; +
 
 -include $(NVGEN_OUT)/$1.nvgen.d
 .DEFAULT_GOAL := $$(nvgen_goal)

@@ -40,6 +40,17 @@ if [ -e "$nvtx/cublas_v2.h" ]; then
     header c cublas_v2.h -lcublas
 fi
 
+heading 'the overlay of Eigen, --all' 'clang -fsyntax-only'
+cp -r /usr/include/eigen3/Eigen .
+printf '#include <Eigen/Dense>\n#include <Eigen/Sparse>\n' >eigen.hpp
+export NVGEN_CACHE=$scratch/cache
+overlay=("$nvgen" gen --mode overlay --all --name Eigen -o eigen --root Eigen eigen.hpp -I. -std=c++17)
+parse=("$clang" -fsyntax-only -x c++ -std=c++17 -I. eigen.hpp)
+"${overlay[@]}" >/dev/null
+# shellcheck disable=SC2016 # the inner shell expands these
+row 'after editing one header' 7 sh -c 'echo "// $$" >>Eigen/src/LU/FullPivLU.h && exec "$@"' - "${overlay[@]}" -- "${parse[@]}"
+row 'with no change' 7 "${overlay[@]}" -- "${parse[@]}"
+
 heading 'nvgen gen, 1,000 rules' '5,000 functions'
 library 5000 >small.h
 library 50000 >large.h

@@ -38,6 +38,11 @@ void fuzz(buffer input)
             bool matches = rule_matches(rule, *name);
             assert(matches ==
                    (equal(rule->pattern, *name) || fnmatch(rule->pattern, *name, 0) == 0));
+            rule_list found = rules_matching(rules, STRINGS(*name));
+            size_t times = 0;
+            each (other, found)
+                times += *other == rule;
+            assert(times == matches);
             rule->matched |= matches && name == names.items;
         }
     warn_of_idle_rules(rules);

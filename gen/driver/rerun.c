@@ -1,0 +1,104 @@
+#include "driver/rerun.h"
+
+#include "base/files.h"
+#include "emit/manifest.h"
+#include "emit/mirror.h"
+#include "emit/stage.h"
+#include "toolchain/cache.h"
+#include "toolchain/compiler.h"
+
+static json_t *messages;
+static const char *copies;
+
+static bool keep_message(enum severity severity, struct place place, const char *text)
+{
+    if (place.file && is_under(place.file, copies))
+        return false; /* an edited copy is news only once */
+    json_t *message = add_object(messages);
+    put_number(message, "severity", severity);
+    put_text(message, "file", place.file);
+    put_number(message, "line", place.line);
+    put_number(message, "column", place.column);
+    put_text(message, "text", text);
+    return false;
+}
+
+static unsigned number_in(const json_t *object, const char *key)
+{
+    return (unsigned)json_integer_value(json_object_get(object, key));
+}
+
+static void repeat_messages(const json_t *record)
+{
+    const json_t *message;
+    size_t index;
+    json_array_foreach (json_object_get(record, "messages"), index, message)
+        diagnose(number_in(message, "severity") == NOTE ? NOTE : WARNING,
+                 (struct place){get_text(message, "file"), number_in(message, "line"),
+                                number_in(message, "column")},
+                 "%s", get_text(message, "text") ? get_text(message, "text") : "");
+}
+
+/* A header that appears in one of these may be found in place of another, or of none. */
+static strings searched_directories(const struct job *job)
+{
+    const struct unit *unit = job->plan->unit;
+    strings path = include_directories_in(unit->flags), found = {0}, below = STRINGS(".");
+    struct map on_path = {0}, seen = {0};
+    push(&path, "/usr/local/include");
+    each (inclusion, unit->inclusions) {
+        if (inclusion->directory && map_add(&on_path, inclusion->directory))
+            push(&path, inclusion->directory);
+        if (map_add(&seen, directory_of(inclusion->name)))
+            push(&below, directory_of(inclusion->name));
+    }
+    each (name, unit->missing_headers)
+        push(&below, directory_of(*name));
+    each (directory, path)
+        each (part, below)
+            if (equal(*part, ".") || is_directory(path_from(*directory, *part)))
+                push(&found, path_from(*directory, *part));
+    each (source, unit->sources)
+        push(&found, directory_of((*source)->path));
+    push_all(&found, job->output.directories);
+    return found;
+}
+
+static const char *generate(const struct job_options *options, struct cache cache)
+{
+    json_t *record = json_object();
+    messages = put_array(record, "messages");
+    copies = copy_path(output_directory(options), "/");
+    watch_diagnostics(keep_message);
+    jobs list = prepare_jobs(options);
+    struct written written = write_jobs(list, output_directory(options));
+    watch_diagnostics(NULL);
+
+    buffer summary = {0};
+    each (job, list) {
+        appendf(&summary, "%s\n", output_summary(job->plan));
+        if (cache.directory)
+            push_all(&written.inputs, searched_directories(job));
+    }
+    put_text(record, "summary", text_of(summary));
+    cache_store(cache, record, written.inputs, written.outputs);
+    return text_of(summary);
+}
+
+const char *update_output(const struct job_options *options)
+{
+    strings key = STRINGS("gen", output_directory(options));
+    push_all(&key, options->arguments);
+    push_all(&key, options->flags);
+    struct cache cache = options->mode == MODE_OVERLAY ? cache_open(key) : (struct cache){0};
+    const json_t *record = cache_load(cache);
+    const char *summary = get_text(record, "summary");
+    if (summary) {
+        remove_dead_stages(output_directory(options));
+        repeat_messages(record);
+    } else {
+        summary = generate(options, cache);
+    }
+    cache_close(cache);
+    return summary;
+}
