@@ -5,17 +5,6 @@
 load support/common
 load support/installed
 
-# build SOURCE DIRECTORY OPTIONS...: twice, and the second time nothing is done.
-build() {
-    cmake -S "$1" -B "$2" "${@:3}" >/dev/null
-    rebuild "$2"
-}
-
-rebuild() {
-    cmake --build "$1" -j4
-    same "$(cmake --build "$1" | grep -E 'Generating|Building|Linking')" ""
-}
-
 @test "the example builds in each mode with both generators, follows its header, and switches off" {
     mkdir "my project"
     cd "my project"
@@ -103,6 +92,7 @@ END
     wrong "lib HEADERS a.h MODE fast" "MODE is link, preload, ship or overlay"
     wrong "lib HEADERS a.h MODE ship" "needs a shared library"
     wrong "lib HEADERS a.h ROOT missing" "ROOT 'missing' does not exist"
+    wrong "lib HEADERS a.h CONFIGS -DA" "CONFIGS needs MODE overlay"
     same "$(nvgen --print cmake)" "$HOME_OF_NVGEN/lib/cmake/nvgen"
 }
 

@@ -106,6 +106,52 @@ geo.ao: $(call nvgen_source,Geo,geo.c) $(Geo_NVGEN) ; $(CC) $(Geo_CFLAGS) -Iincl
     has "$(shape)" '!Geo::mesh::refine'
 }
 
+@test "Make: with NAME_NVGEN_FLAGS and depfiles, an edit recompiles only what includes it" {
+    mkdir include
+    for name in a b; do
+        echo "static inline int $name(int n) $LOOP" >include/$name.h
+        printf '#include <%s.h>\nint use_%s(int n) { return %s(n); }' $name $name $name >$name.c
+    done
+    echo 'int use_a(int), use_b(int); int main(void) { return use_a(1) + use_b(1); }' >main.c
+    cat >Makefile <<'END'
+include $(shell nvgen --print make)
+$(eval $(call nvgen,L,include/a.h include/b.h,--mode overlay --all -Iinclude))
+app: main.o a.o b.o ; $(CC) $^ $(L_LDFLAGS) -o $@
+%.o: %.c $(L_NVGEN_FLAGS) ; $(CC) $(L_CFLAGS) -Iinclude -MMD -MP -c $<
+-include $(wildcard *.d)
+END
+    make -j4
+    make -q
+    sed -i 's/return n;/return 7;/' include/a.h
+    same "$(make -j4 | grep -o -- '-c .*')" "-c a.c"
+    make -q
+    run -7 spy ./app
+    same "$(shape)" 'L::a()L::b()'
+    make NVGEN=0
+    has_no_trace app
+    make
+    run -7 spy ./app
+    same "$(shape)" 'L::a()L::b()'
+}
+
+@test "Meson: the example builds once, in link and overlay mode, and follows its headers" {
+    cp -r "$ROOT"/examples/{geo,tree,meson} .
+    export CCACHE_DISABLE=1
+    meson setup build meson
+    ninja -C build
+    has "$(ninja -C build)" "no work to do"
+    spy build/geo
+    same "$(count Geo::mesh::refine)" 6
+    sed -i 's/name=Geo/& domain=Other/' geo/include/geo.h
+    sed -i 's/phase build/phase grow/' tree/include/tree.hpp
+    ninja -C build
+    has "$(ninja -C build)" "no work to do"
+    spy build/geo
+    has "$(cat spy.log)" $'\tOther\t'
+    spy build/tree
+    same "$(count Tree::KdTree::KdTree::grow)" 1
+}
+
 @test "-p gives each source its own flags, in nvcc's spellings too" {
     mkdir 'in c' other
     echo 'void f(void), g(void);' >'in c/a.h'

@@ -4,8 +4,6 @@
 
 load support/common
 
-LOOP='{ while (n > 0) n--; return n; }'
-
 use_library() {
     mkdir -p include/lib/detail
     printf '#pragma once\n#include "detail/core.hpp"\n#ifdef EXTRA\n#include "../../extra.hpp"\n#endif\ninline int top(int n) %s\ninline const char *where() { return __FILE__; }\n' "$LOOP" >include/lib/lib.hpp

@@ -4,17 +4,6 @@
 
 load support/common
 
-# overlay ARGUMENTS...: leaves the flags for a compile and link in FLAGS, and the copy of . in COPY.
-overlay() {
-    nvgen build --mode overlay -o out "$@"
-    FLAGS=("@$(echo out/*.cflags)" "@$(echo out/*.ldflags)")
-    COPY=out/overlay$PWD
-}
-
-reasons() {
-    listed '"\(.name) \(.reason // .level | sub("[:;].*"; ""))"' --mode overlay "$@"
-}
-
 @test "every kind of body gets its range, with gcc and clang, in each standard, and compiled out" {
     mkdir include
     cp "$CASES"/overlay/shapes.hpp include

@@ -145,3 +145,16 @@ END
     on_two_ranks ./app
     same "$(calls MPI::Barrier)" 2
 }
+
+@test "among many rules, each kind of pattern finds its functions, and the last one wins" {
+    printf 'namespace n { struct Box { void open(), operator*(); }; }\n' >a.hpp
+    seq 300 | sed 's/.*/void big_f&(int);/' >>a.hpp
+    {
+        echo '* level=all'
+        seq 100 | sed 's/.*/big_f& level=user/'
+        seq 101 200 | sed 's/.*/*_f& level=api/'
+        printf '%s\n' 'b?g*f2[0-4]? level=internal' 'big_f1 skip' '*f10[1] skip' 'n::Box level=user' '*Box::op?n level=api' 'n::Box::operator\* skip'
+    } >a.rules
+    same "$(listed '.level // "skip"' --rules a.rules a.hpp | uniq -c | awk '{ print $1, $2 }' | paste -sd,)" \
+        "1 api,2 skip,99 user,1 skip,98 api,50 internal,51 all"
+}

@@ -22,7 +22,7 @@ sanitized-build:
 
 # These spend their time in compilers, build tools and a browser, and add little of nvgen's own
 # code, so they always use the plain build.
-OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake downstream headers install make page)
+OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake projects downstream headers install make page)
 
 test-nsys: all ## check the ranges under Nsight Systems
 	@tests/run tests/nsys/nsys.bats

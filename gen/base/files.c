@@ -92,7 +92,7 @@ bool remove_directory(const char *path)
 {
     strings names = list_directory(path);
     each (name, names)
-        unlink(path_from(path, *name));
+        remove(path_from(path, *name));
     return rmdir(path) == 0;
 }
 

@@ -181,9 +181,14 @@ struct mirror make_mirror(const struct plan *plan, const struct map *guarded, st
     each (source, unit->sources)
         if ((*source)->in_scope || map_get(guarded, (*source)->real_path))
             add_file(&mirror, (*source)->path);
-    each (path, wanted)
-        if (is_file(*path))
+    each (path, wanted) {
+        struct copy *gone =
+            **path == '/' && !path_exists(*path) ? new_copy(&mirror, follow(&mirror, *path)) : NULL;
+        if (gone)
+            gone->is_gone = gone->is_placeholder = true;
+        else if (is_file(*path))
             add_file(&mirror, *path);
+    }
     add_unseen_includers(&mirror, unit);
     add_includers(&mirror, unit);
 

@@ -12,6 +12,9 @@ struct copy {
     const char *link; /* the real path that it leads to, if it is a link */
     buffer text;
     bool includes_copies, is_placeholder;
+    /* The build takes it for an output, and its original is gone. An empty directory of that name
+     * satisfies the build, and no #include finds it. */
+    bool is_gone;
 };
 
 struct mirror {

@@ -154,6 +154,11 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
         stage_link(name, format("%s%s", text_of(target), copy->link + 1));
         return;
     }
+    if (copy->is_gone) {
+        rescue_edit(copy_path(overlay->directory, copy->path), copy->path, (buffer){0});
+        stage_directory(name);
+        return;
+    }
     const char *other = map_get(&overlay->guarded_by, copy->path);
     if (other && map_get(&overlay->guarded, copy->path))
         fatal("the overlay of '%s' in '%s' has its guards in '%s' too; choose another directory "

@@ -2,7 +2,8 @@
 #ifndef EMIT_OVERLAY_H
 #define EMIT_OVERLAY_H
 
-#include "emit/output.h"
+#include "emit/request.h"
+#include "plan/plan.h"
 
 /* Puts them on the open stage, and adds their originals to the request's inputs. Gives the flags
  * that make a compiler find them. */

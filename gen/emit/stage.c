@@ -144,6 +144,16 @@ void stage_link(const char *name, const char *target)
         fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
 }
 
+void stage_directory(const char *name)
+{
+    push(&written, path_from(output, name));
+    if (is_directory(path_from(output, name)))
+        return;
+    push(&removals, name);
+    if (mkdir(stage_path(name), 0777) != 0)
+        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+}
+
 void stage_removal(const char *name)
 {
     push(&removals, name);
@@ -185,6 +195,7 @@ strings stage_commit(strings inputs)
         push(&written, path);
         if (!map_get(&nested_names, *name) && read_file(staged, &contents) && holds(path, contents))
             continue;
+        rmdir(path); /* one that stood in for this file */
         if (!make_directories(directory_of(path)) || rename(staged, path) != 0)
             fatal("cannot replace '%s': %s", path, strerror(errno));
     }

@@ -18,6 +18,7 @@ const char *stage_path(const char *name);
 void stage_write(const char *name, buffer contents);
 bool stage_read_only(const char *name, buffer contents); /* true if that is a change */
 void stage_link(const char *name, const char *target);
+void stage_directory(const char *name); /* an empty one */
 void stage_removal(const char *name);
 
 /* Replaces the files that changed. Refuses if one of them is among the inputs. Gives all the

@@ -80,9 +80,6 @@ function(_nvgen_known_copies result)
         continue()
       endif()
       list(APPEND known "${real}")
-      if(CMAKE_GENERATOR MATCHES Ninja) # once it is gone, its copy is no output
-        file(GLOB unused CONFIGURE_DEPENDS "${real}")
-      endif()
       get_filename_component(directory "${real}" DIRECTORY)
       string(REGEX MATCHALL "include[ \t]*\"[^]/\"[;][^]\"[;]*" neighbours "${lines}")
       list(TRANSFORM neighbours REPLACE "^include[ \t]*\"" "")
@@ -122,8 +119,9 @@ function(_nvgen_copied_directories result target property)
   set(${result} "$<$<BOOL:${list}>:${out}/overlay$<JOIN:${list},$<SEMICOLON>${out}/overlay>>" PARENT_SCOPE)
 endfunction()
 
-# Leaves the caller its `originals`, the `known` files, and the `precompiled` headers as they were.
+# Leaves the caller its `originals` and the `known` files.
 function(_nvgen_use_overlay id)
+  set(precompiled "")
   _nvgen_copied_directories(public "${arg_TARGET}" INTERFACE_INCLUDE_DIRECTORIES)
   foreach(root IN LISTS arg_ROOT)
     get_filename_component(real "${root}" REALPATH)
@@ -145,7 +143,6 @@ function(_nvgen_use_overlay id)
   _nvgen_precompile_copies("${arg_TARGET}" PRECOMPILE_HEADERS 1 "${out}/overlay" "${known}")
   _nvgen_precompile_copies("${arg_TARGET}" INTERFACE_PRECOMPILE_HEADERS "$<BOOL:$<BUILD_INTERFACE:1>>" "${out}/overlay" "${known}")
   set(known "${known}" PARENT_SCOPE)
-  set(precompiled "${precompiled}" PARENT_SCOPE)
 
   # Other arguments may put a copy in front of an original, which no build or ccache would notice.
   string(REPLACE "${CMAKE_SOURCE_DIR}" "" given "${arg_HEADERS} ${arg_ROOT} ${arg_OPTIONS}")
@@ -155,6 +152,7 @@ function(_nvgen_use_overlay id)
     INTERFACE_COMPILE_DEFINITIONS NVGEN_OVERLAY_${choice}
     _nvgen_first "${public};${home}/include"
     _nvgen_known "${known}"
+    _nvgen_precompiled "${precompiled}"
     _nvgen_overlay "${out}/overlay")
 endfunction()
 

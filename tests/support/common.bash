@@ -88,6 +88,20 @@ labels() {
     listed 'select(.status == "wrapped") | .label' "$@" | paste -sd' '
 }
 
+# overlay ARGUMENTS...: leaves the flags for a compile and link in FLAGS, and the copy of . in COPY.
+overlay() {
+    nvgen build --mode overlay -o out "$@"
+    FLAGS=("@$(echo out/*.cflags)" "@$(echo out/*.ldflags)")
+    COPY=out/overlay$PWD
+}
+
+reasons() {
+    listed '"\(.name) \(.reason // .level | sub("[:;].*"; ""))"' --mode overlay "$@"
+}
+
+# A body that is not trivial.
+LOOP='{ while (n > 0) n--; return n; }'
+
 # calls LABEL [TRACE]
 calls() {
     nvgen report --format json "${2:-nvgen.trace}" |

@@ -14,3 +14,14 @@ PATH=$HOME_OF_NVGEN/bin:$WITHOUT_NVGEN
 has_no_trace() {
     lacks "$(nm "$@" | sed "s|$PWD||"; readelf -d "$@" | sed "s|$PWD||")" nvgen
 }
+
+# build SOURCE DIRECTORY OPTIONS...: twice, and the second time nothing is done.
+build() {
+    cmake -S "$1" -B "$2" "${@:3}" >/dev/null
+    rebuild "$2"
+}
+
+rebuild() {
+    cmake --build "$1" -j4
+    same "$(cmake --build "$1" | grep -E 'Generating|Building|Linking')" ""
+}

@@ -1,0 +1,166 @@
+#!/usr/bin/env bats
+# What one parse does not see: other branches, and what clang cannot read.
+# shellcheck disable=SC2154,SC2016,SC2046
+
+load support/common
+
+use_branches() {
+    mkdir -p include/lib
+    echo "inline int apart(int n) $LOOP" >include/lib/mpi.hpp
+    echo '#define NO_FUNCTION(x) x' >include/lib/macros.hpp
+    cat >include/lib.hpp <<END
+#pragma once
+namespace lib {
+inline int always(int n) {
+#ifdef TRACE
+    if (n) { n--; }
+    // nvgen: phase traced
+#endif
+    while (n > 0) n--;
+    return n;
+}
+#if defined(FAST) /* comment */
+template <class T, class = T> auto pick(T n) -> decltype(T{}) $LOOP
+#elif SMALL > 1
+struct Small { Small(int n) : kept{n} { while (n) n--; } int kept; };
+#else
+inline int pick(int n) $LOOP
+#endif
+#ifdef LIB_MPI
+#include "lib/mpi.hpp"
+#endif
+#ifdef NO_FUNCTIONS
+#include "lib/macros.hpp"
+struct Plain { int values[2] = {sizeof(int), 2}; int (*callback)(int); };
+const char *text = R"x(void f() { )" })x";
+auto lambda = [](int) { return 0; };
+#endif
+#if 0
+it is no code() {
+#endif
+#ifdef __CUDA_ARCH__
+inline int device(int n) $LOOP
+#endif
+}
+END
+    printf '#include <lib.hpp>\nint main() { return lib::always(1) + lib::pick(1); }' >main.cpp
+    LIBRARY=(--all --root include include/lib.hpp -Iinclude)
+}
+
+unseen() {
+    nvgen list --json "$@" | jq -r '.unseen[] | "\(.line) \(.condition)"'
+}
+
+@test "branches that hold a function and that no parse saw are listed, counted, named and checked" {
+    use_branches
+    expected=$'11 defined(FAST)\n13 !defined(FAST) && SMALL > 1\n18 defined(LIB_MPI)'
+    same "$(unseen --mode overlay "${LIBRARY[@]}")" "$expected"
+    has "$(nvgen gen --mode overlay "${LIBRARY[@]}")" "3 unseen #if branches hold functions (FAST, SMALL, LIB_MPI)"
+    has "$(nvgen list --mode overlay "${LIBRARY[@]}")" "include/lib.hpp:18: unseen branch: #if defined(LIB_MPI)"
+    same "$(unseen --mode overlay "${LIBRARY[@]}" -DFAST -DLIB_MPI)" $'13 !defined(FAST) && SMALL > 1\n15 !defined(FAST) && !(SMALL > 1)'
+    nvgen check --mode overlay "${LIBRARY[@]}"
+    run -1 nvgen check --json --branches --mode overlay "${LIBRARY[@]}"
+    same "$(jq -r '.findings[] | "\(.kind) \(.line)"' <<<"$output" | paste -sd,)" "branch 11,branch 13,branch 18"
+    nvgen check --branches "${LIBRARY[@]}" --config '-DFAST -DLIB_MPI' --config -DSMALL=2
+
+    sed -i '1s/^/\xEF\xBB\xBF/; s/$/\r/' include/lib.hpp
+    same "$(unseen --mode overlay "${LIBRARY[@]}")" "$expected"
+}
+
+@test "for wrappers a declaration counts, and a file that is read twice is seen if either time was" {
+    printf 'int a(void);\n#ifdef _WIN32\nAPI(int) b(void);\n#endif\n#ifdef OLD\nint c PROTO((int));\n#endif\n#ifdef T\ntypedef int (*d)(void);\n#endif\n' >a.h
+    same "$(unseen --all a.h)" $'2 defined(_WIN32)\n5 defined(OLD)'
+    printf '#ifdef SECOND\nint second(void);\n#else\nint first(void);\n#endif\n' >twice.h
+    printf '#include "twice.h"\n#define SECOND\n#include "twice.h"\n' >b.h
+    same "$(nvgen list --json --all --root . b.h | jq -c '[.unseen, (.functions | length)]')" '[[],2]'
+}
+
+@test "--config: a body or phase that any parse sees gets its guard, once, and the flags stay out of cflags" {
+    use_branches
+    overlay "${LIBRARY[@]}" --config '-DFAST -DTRACE' --config -DLIB_MPI
+    same "$(jq -r '.functions[].name' out/lib.nvgen.json | sort | paste -sd' ')" "lib::always lib::apart lib::pick lib::pick"
+    same "$(grep -c -e -D out/lib.cflags)" 0
+    c++ "${STRICT[@]}" "${FLAGS[@]}" main.cpp -o app
+    spy ./app
+    same "$(shape)" 'lib::always()lib::pick()'
+    c++ "${STRICT[@]}" "${FLAGS[@]}" -DFAST -DTRACE main.cpp -o app
+    spy ./app
+    same "$(shape)" 'lib::always(lib::always::traced())lib::pick()'
+    refuses 2 "--config needs --mode overlay" nvgen gen "${LIBRARY[@]}" --config -DFAST
+}
+
+@test "--config: one guard suits every configuration, whatever types and specifiers they give" {
+    mkdir include
+    cat >include/a.hpp <<END
+#ifdef OTHER
+typedef long index_t;
+#define MAYBE constexpr
+#define STEP while (n > 9) n--;
+#else
+typedef int index_t;
+#define MAYBE inline
+#define STEP
+#endif
+inline index_t typed(index_t n) $LOOP
+MAYBE int constant(int n) $LOOP
+inline int sometimes(int n) { STEP return n; }
+END
+    same "$(reasons --all include/a.hpp --config -DOTHER -std=c++17)" $'typed api\nconstant constexpr\nsometimes api'
+    overlay --all include/a.hpp -Iinclude --config -DOTHER -std=c++20
+    printf '#include <a.hpp>\nstatic_assert(!constant(1));\nint main(int n, char **) { return constant(n); }' >main.cpp
+    c++ "${STRICT[@]}" "${FLAGS[@]}" -DOTHER main.cpp -o app
+    spy ./app
+    same "$(shape)" 'a::constant()'
+}
+
+# The compiler gets -Ihidden, and nvgen does not.
+use_errors() {
+    mkdir include hidden
+    printf '#include <vector>\n#define API\n#define LIB_CONSTEXPR constexpr\n#define KEYWORD template\nusing List = std::vector<int>;\n' >hidden/config.hpp
+    cat >include/lib.hpp <<END
+#include <config.hpp>
+namespace lib {
+inline int sound(int n) $LOOP
+inline int takes(List list, int n) $LOOP // nvgen: args=size(list.size())
+struct Box {
+    List items;
+    int total() { int sum = 0; for (int item : items) sum += item; return sum; }
+};
+LIB_CONSTEXPR int constant(int n) $LOOP
+// nvgen: scoped
+KEYWORD <class T> T dropped(T n) $LOOP
+inline int after(int n) $LOOP
+}
+END
+    printf '#include <lib.hpp>\nusing namespace lib;\nstatic_assert(!constant(1), "");\nint main() { return sound(1) + takes({}, 1) + Box().total() + dropped(1) + after(1); }' >main.cpp
+}
+
+@test "an overlay goes on after errors and missing includes, and lists what they cost" {
+    use_errors
+    run -0 --separate-stderr nvgen gen --mode overlay --all -o out include/lib.hpp -Iinclude
+    same "$(grep -c 'went on after' <<<"$stderr") $(grep -c 'error:' <<<"$stderr")" "1 0"
+    has "$stderr" "which cost 2 functions ('nvgen list' has each); the first is include/lib.hpp:1: 'config.hpp' file not found"
+    has "$stderr" "'lib::takes' gets a range with no arguments or spans"
+    same "$(jq -r '.functions[] | select(.reason) | "\(.name) \(.line) \(.reason[:11])"' out/lib.nvgen.json)" \
+        $'lib::constant 9 parse error\nlib::dropped 11 parse error'
+    same "$(jq '.errors[0].line' out/lib.nvgen.json)" 1
+    c++ @out/lib.cflags -Ihidden main.cpp @out/lib.ldflags -o app
+    spy ./app
+    same "$(shape)" 'lib::sound()lib::takes()lib::Box::total()lib::after()'
+}
+
+@test "errors still stop wrappers, a FILE that is missing or yields nothing, and check" {
+    use_errors
+    refuses 1 "error: 'config.hpp' file not found" nvgen gen --all include/lib.hpp
+    refuses 1 "lib.hpp:4:18: error: unknown type name 'List'" nvgen check --mode overlay --all include/lib.hpp
+    refuses 1 "cannot find 'none.hpp'" nvgen gen --mode overlay --all include/lib.hpp none.hpp
+    echo 'This is prose.' >prose.hpp
+    refuses 1 "prose.hpp:1:1: error:" nvgen gen --mode overlay --all include/lib.hpp prose.hpp
+    [ ! -e nvgen.out ]
+}
+
+@test "no function of a real library is taken for lost, when an error elsewhere costs none" {
+    printf '#include <absent.h>\n#include <nlohmann/json.hpp>\n#include <nanoflann.hpp>\n' >all.hpp
+    run -0 --separate-stderr nvgen list --mode overlay --all --root /usr/include/nlohmann --root-file /usr/include/nanoflann.hpp all.hpp
+    has "$stderr" "went on after 1 error of clang's, which cost no function"
+}

@@ -1,0 +1,47 @@
+#!/usr/bin/env bats
+# The source's own shape, and set-up.
+# shellcheck disable=SC2154,SC2016
+
+load support/common
+
+# In base, the arena reports that memory has run out, and reports use the arena.
+@test "no folder of the generator, and no module outside base, is in an include circle" {
+    cd "$ROOT/gen"
+    grep -H '^#include "' ./*/*.[ch] | grep -v '^./base/.*"base/' | sed 's|^\./\(.*\)\.[ch]:#include "\(.*\)\.h"|\1 \2|' >"$BATS_TEST_TMPDIR/modules"
+    [ "$(wc -l <"$BATS_TEST_TMPDIR/modules")" -gt 100 ]
+    tsort "$BATS_TEST_TMPDIR/modules" >/dev/null
+    sed 's|/[a-z_]*||g' "$BATS_TEST_TMPDIR/modules" | tsort >/dev/null
+}
+
+# A checkout whose package manager is a mock, on a machine that has only `present`.
+use_setup() {
+    mkdir .ci bin
+    cp "$ROOT/.ci/setup" .ci
+    printf '#!/bin/sh\n[ $1 = llvm ] && echo %s || echo %s' "'$1'" "'$2'" >.ci/locate
+    printf '#!/bin/sh\necho "$*" >>apt.log' >bin/apt-get
+    printf '#!/bin/sh\nprintf "libclang-%%s-dev - Clang\\n" 9 14 $(grep -qs update apt.log && echo 104)' >bin/apt-cache
+    printf '#!/bin/sh\nexec "$@"' >bin/sudo
+    chmod +x .ci/locate bin/*
+    for tool in bash env dirname id cc cut sort tail grep; do
+        ln -s "$(command -v $tool)" bin
+    done
+}
+
+@test "setup installs the newest libclang beside an older one, unless LLVM_DIR names one" {
+    use_setup /usr/lib/llvm-14 /nvtx
+    LLVM_DIR=/usr/lib/llvm-14 PATH=$PWD/bin .ci/setup all
+    [ ! -e apt.log ]
+    LLVM_DIR='' PATH=$PWD/bin .ci/setup all
+    has "$(cat apt.log)" "install -y --no-install-recommends libclang-104-dev"
+}
+
+@test "setup says how to get NVTX's headers, where the build then finds them" {
+    use_setup /usr/lib/llvm-14 ''
+    refuses 1 "git clone --depth 1 --branch release-v3 " env PATH="$PWD/bin" .ci/setup all
+    clone=$(sed -n 's/.*git clone .* //p' <<<"$output")
+    mkdir -p "$clone/c/include/nvtx3"
+    touch "$clone/c/include/nvtx3/nvToolsExt.h"
+    [ ! -e /usr/include/nvtx3 ] || skip "the system has NVTX's headers"
+    cp "$ROOT/.ci/locate" .ci
+    same "$(CUDA_HOME=/nonexistent NVTX_INCLUDE='' .ci/locate nvtx)" "$clone/c/include"
+}

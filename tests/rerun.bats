@@ -1,0 +1,106 @@
+#!/usr/bin/env bats
+# Running nvgen again: what it leaves alone, what it notices, and what it never loses.
+# shellcheck disable=SC2154,SC2016
+
+load support/common
+
+use_library() {
+    mkdir -p include/lib first/lib
+    printf '#include <lib/part.hpp>\n#if __has_include(<optional.hpp>)\ninline int extra(int n) %s\n#endif\ninline int top(int n) %s\n' "$LOOP" "$LOOP" >include/lib/lib.hpp
+    echo "inline int part(int n) $LOOP" >include/lib/part.hpp
+    echo 'top level=user' >lib.rules
+    COPY=out/overlay$PWD/include/lib
+}
+
+generate() {
+    nvgen gen --mode overlay --all -o out --root include --rules lib.rules include/lib/lib.hpp -Ifirst -Iinclude "$@"
+}
+
+# Whether it loaded libclang.
+parses() {
+    LD_DEBUG=files generate "$@" >output.txt 2>loader.txt
+    grep -q libclang loader.txt && echo yes || echo no
+}
+
+wrapped() {
+    jq -r '.functions[] | select(.label) | .name' out/lib.nvgen.json | paste -sd' '
+}
+
+@test "with nothing changed nothing is parsed, and the same is said" {
+    use_library
+    echo 'nothing_* skip' >>lib.rules
+    said=$(generate 2>&1)
+    has "$said" "matches nothing"
+    same "$(generate 2>&1)" "$said"
+    same "$(parses)" no
+    touch include/lib/*.hpp include/lib/lib.o
+    same "$(parses)" no
+    NVGEN_CACHE=/proc/none generate
+}
+
+@test "every change is noticed: inputs, flags, the output, and headers that appear" {
+    use_library
+    generate
+    for change in 'echo >>include/lib/part.hpp' 'echo "part color=red" >>lib.rules' 'rm out/lib.cflags' "rm -f '$COPY/part.hpp'" 'touch include/lib/new.hpp'; do
+        eval "$change"
+        same "$change $(parses) $(parses)" "$change yes no"
+    done
+    same "$(parses -- -DNEW) $(parses)" "yes yes"
+    same "$(wrapped)" "part top"
+    touch first/optional.hpp
+    generate
+    same "$(wrapped)" "part extra top"
+    touch first/lib/part.hpp
+    generate
+    same "$(wrapped)" "extra top"
+}
+
+@test "a header that is saved during a run is read again by the next" {
+    use_library
+    printf '#!/bin/sh\n[ -e saved ] || { sleep 0.05; touch saved; echo "# later" >>lib.rules; }\nexec c++ "$@"' >slow
+    chmod +x slow
+    export CXX=$PWD/slow
+    same "$(parses) $(parses) $(parses)" "yes yes no"
+}
+
+@test "copies are read-only, and an edit to one is kept when it is replaced or removed" {
+    use_library
+    echo '#define UNUSED' >include/lib/unused.hpp
+    generate
+    same "$(find "$COPY" -type f -perm /222)" ""
+    chmod u+w "$COPY"/*.hpp
+    echo '// mine' | tee -a "$COPY/part.hpp" >>"$COPY/unused.hpp"
+    rm include/lib/unused.hpp
+    echo '// theirs' >>include/lib/lib.hpp
+    run -0 --separate-stderr generate
+    has "$stderr" "part.hpp: warning: this copy was edited"
+    has "$stderr" "make that change in '$PWD/include/lib/part.hpp'"
+    same "$(cd "$COPY" && grep -l mine -- *)" $'part.hpp.edited\nunused.hpp.edited'
+    same "$(generate 2>&1 >/dev/null)" ""
+    sed -i '$a // again' "$COPY/part.hpp"
+    generate
+    same "$(tail -qn1 "$COPY"/part.hpp.edited*)" $'// mine\n// again'
+}
+
+@test "a killed run's directory is removed by the next, and a living one's is not" {
+    echo 'void f(void);' >a.h
+    printf '#!/bin/sh\ncase "$*" in *nvgen.o*) eval "$MEANWHILE";; esac\nexec cc "$@"' >compiler
+    chmod +x compiler
+    run -137 env CC=./compiler MEANWHILE='kill -9 $PPID; exit' nvgen build --all -o out a.h
+    same "$(find out -name '.nvgen-*' | wc -l)" 1
+    CC=./compiler MEANWHILE='nvgen gen --all --name other -o out a.h' nvgen build --all -o out a.h
+    same "$(find out -name '.nvgen-*')" ""
+    [ -e out/a.nvgen.o ]
+    [ -e out/other.nvgen.c ]
+}
+
+@test "parses on one processor and on several give the same overlay" {
+    for name in a b c d e; do
+        printf 'static int helper(int n) %s\nint %s(int n) { return helper(n); }' "$LOOP" $name >$name.c
+    done
+    nvgen gen --mode overlay --all -o out ./?.c --config -DOTHER
+    mv out several
+    taskset -c "$(taskset -cp $$ | sed 's/.*: \([0-9]*\).*/\1/')" nvgen gen --mode overlay --all -o out ./?.c --config -DOTHER
+    diff -r out several
+    same "$(jq '.functions | length' out/a.nvgen.json)" 10
+}
