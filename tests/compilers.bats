@@ -126,3 +126,17 @@ END
     echo "int host(int n) $LOOP" >>a.cu
     same "$(labels --mode overlay --all a.cu -std=c++20 2>&1)" a::host
 }
+
+@test "a libclang that is too old for the toolkit's headers is named in one line, with the way out" {
+    mkdir -p toolkit/include
+    printf 'future one();\nfuture two();\n' >toolkit/include/next.h
+    printf '#include <next.h>\ninline int f(int n) %s\nint g();' "$LOOP" >a.cuh
+    echo 'struct text { const char *data; unsigned flags; } clang_getClangVersion(void) { return (struct text){"clang version 14.0.6"}; }' |
+        cc -shared -fPIC -x c - -o old.so
+    old=(env LD_PRELOAD="$PWD/old.so" CUDA_HOME=toolkit nvgen gen --quiet --all a.cuh)
+    advice="libclang 14 is too old for these CUDA headers; build nvgen with libclang 22 or later"
+    refuses 1 "$advice" "${old[@]}"
+    same "${#lines[@]}" 1
+    refuses 0 "$advice" "${old[@]}" --mode overlay
+    same "${#lines[@]}" 1
+}

@@ -128,7 +128,7 @@ struct Box {
 };
 LIB_CONSTEXPR int constant(int n) $LOOP
 // nvgen: scoped
-KEYWORD <class T> T dropped(T n) $LOOP
+KEYWORD <class T> T dropped(T n) $LOOP;
 inline int after(int n) $LOOP
 }
 END

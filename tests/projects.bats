@@ -183,7 +183,7 @@ END
     spy build/app
     same "$(shape)" 'lib::a()lib::b()'
 
-    cmake -B build-editor -Dlib_NVTX=OFF -DHEADERS=include/a.h -DCMAKE_EXPORT_COMPILE_COMMANDS=ON
+    has "$(cmake -B build-editor -Dlib_NVTX=OFF -DHEADERS=include/a.h -DCMAKE_EXPORT_COMPILE_COMMANDS=ON)" "lib_NVTX is off, so lib gets no ranges"
     sed -n '/^```yaml$/,/^```$/{/^```/!p}' "$ROOT/docs/builds.md" >.clangd
     run -0 clangd --check=main.c
     has "$output" "-I$PWD/include"

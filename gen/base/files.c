@@ -1,6 +1,7 @@
 #include "base/files.h"
 
 #include "base/diagnostics.h"
+#include "base/map.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -123,10 +124,26 @@ const char *absolute_path(const char *path)
     return path_from(copy(directory), path);
 }
 
-const char *real_path(const char *path)
+static const char *resolve(const char *path)
 {
     char resolved[PATH_MAX];
     return realpath(path, resolved) ? copy(resolved) : NULL;
+}
+
+/* realpath asks about every directory on the way, and a library's files share theirs. */
+const char *real_path(const char *path)
+{
+    static _Thread_local struct map directories;
+    const char *name = base_name(path);
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return NULL;
+    if (!S_ISREG(status.st_mode) && (!S_ISDIR(status.st_mode) || !*name || *name == '.'))
+        return resolve(path);
+    const char **directory = (const char **)map_slot(&directories, directory_of(path));
+    if (!*directory)
+        *directory = resolve(directory_of(path));
+    return *directory ? path_from(*directory, name) : NULL;
 }
 
 const char *path_from(const char *directory, const char *path)

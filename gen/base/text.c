@@ -32,9 +32,13 @@ __attribute__((format(printf, 2, 0))) static void append_formatted(buffer *out, 
 {
     va_list again;
     va_copy(again, arguments);
-    size_t size = (size_t)vsnprintf(NULL, 0, pattern, again);
+    char most[512];
+    size_t size = (size_t)vsnprintf(most, sizeof most, pattern, again);
     va_end(again);
-    vsnprintf(extend(out, size), size + 1, pattern, arguments);
+    if (size < sizeof most)
+        append_bytes(out, most, size);
+    else
+        vsnprintf(extend(out, size), size + 1, pattern, arguments);
 }
 
 void appendf(buffer *out, const char *pattern, ...)
@@ -226,11 +230,20 @@ const char *counted(uint64_t count, const char *noun)
 }
 
 /* FNV-1a. */
+/* A word at a time, since whole libraries go through it. */
 uint64_t hash_bytes(const void *bytes, size_t size)
 {
-    uint64_t hash = 14695981039346656037ULL;
-    for (size_t i = 0; i < size; i++)
-        hash = (hash ^ ((const unsigned char *)bytes)[i]) * 1099511628211ULL;
+    uint64_t hash = size, word;
+    for (size_t at = 0; at < size; at += sizeof word) {
+        word = 0;
+        if (size - at >= sizeof word)
+            memcpy(&word, (const char *)bytes + at, sizeof word);
+        else
+            memcpy(&word, (const char *)bytes + at, size - at);
+        hash = (hash ^ word) * 0x9E3779B97F4A7C15ULL;
+        hash = (hash ^ hash >> 32) * 0xD6E8FEB86659FD93ULL;
+        hash ^= hash >> 32;
+    }
     return hash;
 }
 

@@ -48,16 +48,16 @@ struct reader {
     outline items;
 };
 
-static bool is(struct word word, const char *text)
+static inline bool is(struct word word, const char *text)
 {
-    return word.length == strlen(text) && memcmp(word.text, text, word.length) == 0;
+    return word.length == strlen(text) && memcmp(word.text, text, strlen(text)) == 0;
 }
 
 /* The list has a space before and after each word. */
 static bool is_among(struct word word, const char *list)
 {
-    for (const char *at = list; word.length && (at = strchr(at, ' ')) && *++at;)
-        if (strncmp(at, word.text, word.length) == 0 && at[word.length] == ' ')
+    for (const char *at = list; word.length && (at = strchr(at + 1, *word.text));)
+        if (at[-1] == ' ' && strncmp(at, word.text, word.length) == 0 && at[word.length] == ' ')
             return true;
     return false;
 }
@@ -72,9 +72,10 @@ static bool looks_like_macro(struct word word)
 
 static unsigned line_here(struct reader *reader)
 {
-    for (; reader->counted < reader->at; reader->counted++)
-        reader->line +=
-            *reader->counted == '\n' || (*reader->counted == '\r' && reader->counted[1] != '\n');
+    const char *at = reader->counted;
+    for (; (at += strcspn(at, "\r\n")) < reader->at; at++)
+        reader->line += !starts_with(at, "\r\n");
+    reader->counted = at;
     return reader->line;
 }
 
@@ -87,14 +88,16 @@ static const char *after_byte(const char *at)
 static const char *skip_spaces(const char *at, bool across_lines)
 {
     for (;;)
-        if (*at && strchr(across_lines ? " \t\f\v\r\n" : " \t\f\v", *at))
+        if (isspace((unsigned char)*at) && (across_lines || (*at != '\n' && *at != '\r')))
             at++;
+        else if (*at != '/' && *at != '\\')
+            return at;
         else if (*at == '\\' && (at[1] == '\n' || at[1] == '\r'))
             at = after_byte(at);
         else if (starts_with(at, "/*"))
             at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
         else if (starts_with(at, "//"))
-            while (*at && *at != '\n' && *at != '\r')
+            while (*(at += strcspn(at, "\r\n\\")) == '\\')
                 at = after_byte(at);
         else
             return at;
@@ -258,6 +261,18 @@ static void open_brace(struct reader *reader)
     *head = (struct head){0};
 }
 
+/* Most of a file is bodies, where little but braces matters. A quote may belong to the word before.
+ */
+static bool skip_plain_code(struct reader *reader)
+{
+    const char *start = reader->at, *at = start + strcspn(start, "{}\"'/#\\");
+    if (*at == '"' || *at == '\'')
+        while (at > start && is_name_byte(at[-1]))
+            at--;
+    reader->at = at;
+    return at > start;
+}
+
 static void skip_word(struct reader *reader, struct word word)
 {
     struct state *state = &reader->state;
@@ -365,6 +380,8 @@ outline read_outline(const char *text)
             read_directive(&reader);
             continue;
         }
+        if (reader.state.skipped_braces && skip_plain_code(&reader))
+            continue;
         struct word word = word_at(reader.at);
         reader.at += word.length;
         if (reader.state.skipped_braces) {

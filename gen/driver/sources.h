@@ -1,4 +1,4 @@
-/* Parses the FILEs, and decides what their errors cost. */
+/* Parses the FILEs, as often as their configurations need. */
 #ifndef DRIVER_SOURCES_H
 #define DRIVER_SOURCES_H
 

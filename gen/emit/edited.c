@@ -8,6 +8,7 @@
 
 static const char notice[] = "/* nvgen's copy: edit the original. ";
 
+/* Copies outlive a release of nvgen, so another hash would need another notice. */
 static const char *first_line(const char *rest, size_t size)
 {
     return format("%s%016jx */\n", notice, (uintmax_t)hash_bytes(rest, size));

@@ -168,7 +168,7 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
         return;
     buffer text = copy->is_placeholder ? copy->text : text_of_copy(overlay, copy);
     if (!map_get(&overlay->known, copy->path) && !copy->is_placeholder)
-        overlay->sum += hash_bytes(text_of(text), text.count);
+        overlay->sum += hash_bytes(text.items, strcspn(text.items, "\n")); /* its seal */
     if (stage_read_only(name, text) && !copy->is_placeholder)
         rescue_edit(copy_path(overlay->directory, copy->path), copy->path, text);
 }

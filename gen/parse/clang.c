@@ -17,10 +17,22 @@ const char *name_of(CXCursor cursor)
 
 static bool mentions_nvgen(const char *text, size_t size)
 {
-    for (size_t i = 0; i + strlen("nvgen") <= size; i++)
-        if ((text[i + 1] | 0x20) == 'v' && strncasecmp(text + i, "nvgen", strlen("nvgen")) == 0)
-            return true;
+    const char *end = text + size;
+    for (const char *letter = "vV"; *letter; letter++)
+        for (const char *at = text; (at = memchr(at, *letter, (size_t)(end - at))); at++)
+            if (at > text && (at[1] | 0x20) == 'g' &&
+                strncasecmp(at - 1, "nvgen", strlen("nvgen")) == 0)
+                return true;
     return false;
+}
+
+/* As a key for a map. There is one for each cursor, which printf would make slow. */
+static const char *key_of(uint64_t number)
+{
+    char *key = allocate(2 * sizeof number + 1);
+    for (char *at = key; number; number >>= 4)
+        *at++ = (char)('a' + (number & 15));
+    return key;
 }
 
 /* A header that is a link counts as under the root where the link is, too. */
@@ -63,7 +75,7 @@ struct file *file_for(struct parser *parser, CXFile handle)
         return NULL;
     struct file *file = parser->recent_file;
     if (!file || file->handle != handle) {
-        void **slot = map_slot(&parser->files, format("%llx:%llx", id.data[0], id.data[1]));
+        void **slot = map_slot(&parser->files, key_of(hash_bytes(id.data, 2 * sizeof *id.data)));
         if (!*slot)
             *slot = new_file(parser, handle);
         file = parser->recent_file = *slot;
@@ -137,7 +149,7 @@ struct cursor_entry {
 void **slot_for(struct map *map, CXCursor cursor)
 {
     struct cursor_entry **first =
-        (struct cursor_entry **)map_slot(map, format("%x", clang_hashCursor(cursor)));
+        (struct cursor_entry **)map_slot(map, key_of(clang_hashCursor(cursor)));
     struct cursor_entry *entry = *first;
     while (entry && !clang_equalCursors(entry->cursor, cursor))
         entry = entry->next;

@@ -65,8 +65,8 @@ static struct unit *parse(const struct parse_request *request)
     enum { HANDLER_STACK = 64 * 1024 }; /* deeply nested input overflows the parser's own */
     stack_t stack = {.ss_sp = allocate(HANDLER_STACK), .ss_size = HANDLER_STACK}, earlier;
     sigaltstack(&stack, &earlier);
-    crash_message = format("nvgen: error: libclang crashed on %s, %s; no file was changed\n",
-                           join(request->files, ", "),
+    crash_message = format("nvgen: error: libclang crashed on %s%s%s; no file was changed\n",
+                           join(request->files, ", "), request->crash_cause ? ": " : ", ",
                            request->crash_cause ? request->crash_cause
                                                 : "perhaps out of memory or on deep nesting");
 

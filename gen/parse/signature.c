@@ -174,8 +174,8 @@ bool prints_attribute(const char *printed, const char *attribute)
 {
     int depth = 0;
     for (const char *at = printed; *at; at++) {
-        if (!depth && starts_with(at, attribute) && (at == printed || !is_name_byte(at[-1])) &&
-            !is_name_byte(at[strlen(attribute)]))
+        if (!depth && *at == *attribute && starts_with(at, attribute) &&
+            (at == printed || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(attribute)]))
             return true;
         depth += (*at == '(') - (*at == ')');
     }

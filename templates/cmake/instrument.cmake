@@ -59,6 +59,9 @@ function(nvgen_instrument target)
   endforeach()
 
   option(${arg_NAME}_NVTX "Give ${arg_NAME} NVTX ranges" ON)
+  if(NOT ${arg_NAME}_NVTX) # perhaps by an option of that name that the library already had
+    message(STATUS "nvgen: ${arg_NAME}_NVTX is off, so ${arg_NAME} gets no ranges")
+  endif()
   string(MD5 id "${target} ${arg_NAME} ${arg_MODE}")
   string(SUBSTRING "${id}" 0 6 id)
   string(MAKE_C_IDENTIFIER "nvgen_${arg_NAME}_${id}" id)
