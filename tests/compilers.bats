@@ -24,6 +24,7 @@ need_recent_clang() {
         same "$case $(labels --all -p . a.h)" "$case a::wanted a::always"
     done
     same "$(labels --all a.h --cflags '-DWANT -fanalyzer -flto=auto -fsanitize=bounds-strict -gstabs -mtune=intel')" "a::wanted a::always"
+    same "$(labels --all a.h --cflags '--use_fast_math -lineinfo -G -ccbin g++ -Xcompiler=-Wall -std c11' 2>&1)" a::always
     refuses 1 "clang refuses these flags for C: -march=none" nvgen list --all a.h --cflags -march=none
 
     echo "void f(decltype(u8'a'));" >c.hpp

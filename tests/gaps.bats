@@ -164,3 +164,63 @@ END
     run -0 --separate-stderr nvgen list --mode overlay --all --root /usr/include/nlohmann --root-file /usr/include/nanoflann.hpp all.hpp
     has "$stderr" "went on after 1 error of clang's, which cost no function"
 }
+
+@test "unseen: functions in the styles of real code count, and what only looks like one does not" {
+    while IFS='|' read -r expected code; do
+        printf 'int always(void);\n#ifdef X\n%b\n#endif\n' "$code" >a.hpp
+        same "$code: $(nvgen list --json --mode overlay --all a.hpp 2>/dev/null | jq '.unseen | length')" "$code: $expected"
+    done <<'END'
+1|struct s *f(int x) NOTHROW { return g(1); }
+1|enum E f(int x) MY_NOEXCEPT { return g(1); }
+1|int f(a, b) int a; char *b; { return g(a); }
+1|void (*f(int s))(int) { g(s); return 0; }
+1|template <int N, std::enable_if_t<N < 3, int> = 0> void f() { g(1); }
+1|template <class T> typename std::enable_if<T::n < 3>::type f(T) { g(1); }
+1|template <class T> requires requires(T t) { t.x; } void f(T) {}
+1|struct S { bool operator<(const S &) const { return 1'000; } };
+1|BVH::BVH() try : a{1}, b(2) { } catch (...) { }
+0|enum type UNDERLYING(unsigned char) { a, b };
+0|EXPORT_BEGIN(x)\nextern "C" { int v; }
+0|struct ALIGNED(8) S : Base<void(int)> { IGNORE("x") int n{0}; };
+0|template <class T> concept C = requires(T t) { t.x; };
+0|int table[] = {f(1), 2}; // void g() {}
+END
+}
+
+@test "--config: a body that has another name or other types there keeps one guard, which suits both" {
+    mkdir include
+    cat >include/a.hpp <<END
+#ifdef OTHER
+#define SIDE gpu
+typedef double index_t;
+#else
+#define SIDE cpu
+typedef int index_t;
+#endif
+namespace a { namespace SIDE {
+// nvgen: args=n
+inline int f(index_t n) $LOOP
+} }
+END
+    overlay include/a.hpp -Iinclude --config -DOTHER
+    has "$(jq -r '.functions[1].reason' out/a.nvgen.json)" "same body as a::cpu::f"
+    printf '#include <a.hpp>\nint main() { return a::SIDE::f(2.5); }' >main.cpp
+    for expected in -UOTHER:n=2 -DOTHER:n=2.5; do
+        c++ "${FLAGS[@]}" "${expected%:*}" main.cpp -o app
+        spy ./app
+        same "$(shape)" 'a::cpu::f()'
+        same "$(grep -o 'n=[0-9.]*' spy.log)" "${expected#*:}"
+    done
+    printf '#ifdef OTHER\n#define T double\n#else\n#define T int\n#endif\nstatic inline void f(T n) {} // nvgen: args=n' >c.h
+    refuses 1 "this is int in one configuration and double in another" nvgen gen --mode overlay c.h --config -DOTHER
+}
+
+@test "an unknown macro that may be constexpr costs the range before C++20, and a mistaken name always" {
+    printf '#include <absent.h>\n' | tee a.c >a.hpp
+    printf '%s %s\n' 'LIB_API int exported(int n)' "$LOOP" 'LIB_CX14 int hidden(int n)' "$LOOP" 'HANDLE typed(int n)' "$LOOP" \
+        'LIB_API inline LIB_CONSTEXPR int later(int n)' "$LOOP" >>a.hpp
+    same "$(labels --mode overlay --all a.hpp -std=c++17)" "a::exported a::typed"
+    same "$(labels --mode overlay --all a.hpp -std=c++20)" "a::exported a::hidden a::typed a::later"
+    printf 'int f(int n) %s\nmy_t (*g(int n))(int) %s\n' "$LOOP" "$LOOP" >>a.c
+    same "$(labels --mode overlay --all a.c)" a::f
+}

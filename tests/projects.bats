@@ -53,6 +53,26 @@ END
     done
 }
 
+@test "a target's generated header comes first, and an edited copy is kept aside by the next build" {
+    echo '#define MADE 1' >made.in
+    printf '#include <made.h>\n#if MADE\nint f(int n) %s\n#endif\nint main(void) { return f(1); }\n' "$LOOP" >main.c
+    touch app.h
+    project C <<'END'
+add_custom_command(OUTPUT made.h COMMAND sleep 1 COMMAND ${CMAKE_COMMAND} -E copy ${CMAKE_SOURCE_DIR}/made.in made.h)
+add_executable(app main.c made.h)
+target_include_directories(app PRIVATE ${CMAKE_BINARY_DIR})
+nvgen_instrument(app HEADERS app.h ALL MODE overlay)
+END
+    build . build -G Ninja
+    copy=$(echo build/nvgen_app_*/overlay"$PWD"/main.c)
+    sed -i 's/return f(1)/return 9/' "$copy"
+    has "$(rebuild build 2>&1)" "this copy was edited"
+    cmake --build build --clean-first
+    grep -q 'return 9' "$copy.edited"
+    spy build/app
+    same "$(shape)" 'app::main(app::f())'
+}
+
 @test "a CUDA consumer gets the branches that only nvcc sees, CONFIGS adds more, and the build names the rest" {
     need_cuda
     mkdir -p include gpu fft
@@ -159,6 +179,9 @@ END
         same "$(shape)" 'lib::f()lib::g(lib::f())'
     done
     same "$(grep -c '^! .*gch' g++.log)" 2
+    echo '#include "include/lib.hpp"' >own.hpp
+    sed -i 's|app PRIVATE include/lib.hpp|app PRIVATE own.hpp|' CMakeLists.txt
+    has "$(cmake g++ 2>&1 | tr -s ' \n' ' ')" "by a path from its own directory, and so without its ranges"
 }
 
 @test "ccache hits, and never serves a stale overlay; clangd can be pointed at the originals" {

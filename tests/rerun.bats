@@ -55,6 +55,22 @@ wrapped() {
     same "$(wrapped)" "extra top"
 }
 
+@test "a header that was missing or asked for, a link's new target and a configuration's file are noticed" {
+    use_library
+    mkdir first/deep first/asked
+    printf '#include <deep/er/made.h>\n#if __has_include(<asked/for.h>)\n#endif\n#include <linked.h>\n' >>include/lib/lib.hpp
+    echo '//a' >a.txt
+    echo '//b' >b.txt
+    ln -s ../a.txt first/linked.h
+    echo -DA >flags.txt
+    generate --config '--arguments flags.txt'
+    has "$(cat out/lib.nvgen.d)" "/first/deep:"
+    for change in 'mkdir first/deep/er' 'touch first/deep/er/made.h' 'touch first/asked/for.h' 'ln -sf ../b.txt first/linked.h' 'echo -DB >flags.txt'; do
+        eval "$change"
+        same "$change $(parses --config '--arguments flags.txt')" "$change yes"
+    done
+}
+
 @test "a header that is saved during a run is read again by the next" {
     use_library
     printf '#!/bin/sh\n[ -e saved ] || { sleep 0.05; touch saved; echo "# later" >>lib.rules; }\nexec c++ "$@"' >slow

@@ -6,7 +6,8 @@ void check_coverage(const struct plan *plan)
 {
     each (site, plan->sites) {
         const struct function *function = site->function;
-        bool can_be_called = !function->is_deleted && !function->is_pure && !function->bodiless;
+        bool can_be_called =
+            !function->is_deleted && !function->is_pure && !function->bodiless && !function->twin;
         if (!site->reason || !function->is_public || function->is_local || !can_be_called ||
             site->settings.kind == KIND_SKIP || (site->selected && !site->missed))
             continue;

@@ -129,11 +129,14 @@ static const char *const *with_argument_files(enum command command, const char *
 static void read_configuration(struct options *options, strings words)
 {
     struct options added = {.command = options->command};
+    bool headers_only = contains(words, "cuda-header");
+    each (word, words)
+        *word = equal(*word, "cuda-header") ? "cuda" : *word;
     if (words.count)
         read_compiler_flags(&added, with_argument_files(options->command, words.items));
     strings flags = build_flags(added.job.build_flags);
     push_all(&flags, added.job.flags);
-    push(&options->job.configurations, {added.job.language, flags});
+    push(&options->job.configurations, {added.job.language, headers_only, flags});
 }
 
 static void read_option(struct options *options, const struct option *option, const char *value,
@@ -201,7 +204,12 @@ static void read_compiler_flags(struct options *options, const char *const *word
     for (const char *const *word = words; word && *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
-        if (option && (strchr("lLx", option->name[1]) || option->field == FIELD(job.build_flags)))
+        if (words_of_idle_nvcc_flag(word))
+            word += words_of_idle_nvcc_flag(word) - 1;
+        else if (word[1] && (equal(*word, "-std") || equal(*word, "--std")))
+            push(&options->job.flags, format("-std=%s", *++word));
+        else if (option &&
+                 (strchr("lLx", option->name[1]) || option->field == FIELD(job.build_flags)))
             read_option(options, option, value, &word);
         else if (word[1] && nvcc_flag_lacks_value(*word))
             push(&options->job.flags, format("%s=%s", word[0], word[1])), word++;

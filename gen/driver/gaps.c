@@ -44,15 +44,23 @@ static bool is_out_of_reach(const struct outline_branch *branch)
 {
     if (!branch)
         return false;
-    strings terms = split(branch->condition, "&");
-    each (term, terms) {
-        const char *bare = join(split(*term, " ()"), "");
-        if (!strchr(branch->condition, '|') &&
-            (equal(bare, "0") || equal(bare, "!1") || equal(bare, "false") ||
-             equal(bare, "defined__CUDA_ARCH__") || equal(bare, "__CUDA_ARCH__") ||
-             starts_with(bare, "__CUDA_ARCH__>")))
-            return true;
+    /* Each term of a conjunction on a line, less its spaces and parentheses. */
+    buffer terms = {0};
+    int depth = 0;
+    for (const char *at = branch->condition; *at; at++) {
+        depth += (*at == '(') - (*at == ')');
+        if (!depth && starts_with(at, "||"))
+            return is_out_of_reach(branch->parent);
+        if (!depth && starts_with(at, "&&"))
+            push(&terms, '\n'), at++;
+        else if (!strchr(" ()", *at))
+            push(&terms, *at);
     }
+    strings lines = split(text_of(terms), "\n");
+    strings never = STRINGS("0", "!1", "false", "defined__CUDA_ARCH__", "__CUDA_ARCH__");
+    each (term, lines)
+        if (contains(never, *term) || (starts_with(*term, "__CUDA_ARCH__>") && !strchr(*term, '|')))
+            return true;
     return is_out_of_reach(branch->parent);
 }
 
@@ -155,7 +163,7 @@ static void note_functions(struct search *search)
 {
     each (at, search->unit->functions) {
         const struct body *body = (*at)->body;
-        if (!body && !(*at)->bodiless && !(*at)->is_pure)
+        if (!body && !(*at)->bodiless && !(*at)->twin && !(*at)->is_pure)
             *map_slot(&search->bodiless, (*at)->qualified_name) = *at;
         void **slot = body ? map_slot(&search->definitions, body->source->real_path) : NULL;
         if (slot && !*slot)

@@ -2,7 +2,7 @@
 
 struct merger {
     struct unit *whole;
-    struct map sources, annotations, functions, complaints, inputs;
+    struct map sources, annotations, functions, bodies, complaints, inputs;
 };
 
 static void merge_source(struct merger *merger, struct source *source)
@@ -74,6 +74,10 @@ static void merge_bodies(struct function *first, const struct function *later)
         take_body(first, later);
         kept = first->body;
     }
+    if (other->unit->is_configuration &&
+        (other->unit->language == LANGUAGE_C) == (kept->unit->language == LANGUAGE_C) &&
+        !later->is_broken && equal(other->unit->files.items[0], kept->unit->files.items[0]))
+        push(&kept->configurations, other->unit);
     kept->is_trivial &= other->is_trivial;
     kept->is_light &= other->is_light;
     kept->is_constexpr |= other->is_constexpr;
@@ -103,6 +107,23 @@ static const char *unique_in(struct map *seen, const char *key)
     return key;
 }
 
+/* Under another configuration's macros, a body may have another name. It has one guard all the
+ * same. */
+static bool is_twin(struct merger *merger, struct function *function, struct function *listed)
+{
+    const struct body *body = function->body;
+    void **slot = map_slot(&merger->bodies, format("%u:%s", body->offset, body->source->real_path));
+    struct function *first = *slot;
+    if (!first)
+        *slot = listed;
+    if (!first || !body->unit->is_configuration || first->body->unit == body->unit)
+        return false;
+    merge_bodies(first, function);
+    function->twin = first;
+    function->body = NULL;
+    return true;
+}
+
 /* A body is known by its place, since other macros may give its function other types. */
 static void merge_function(struct merger *merger, struct map *seen, struct function *function)
 {
@@ -115,6 +136,12 @@ static void merge_function(struct merger *merger, struct map *seen, struct funct
     struct function *declared = map_get(&merger->functions, identity);
     if (!first && declared && !(body && declared->body))
         first = declared;
+    if (body && (!first || !(first->body || first->twin)) &&
+        is_twin(merger, function, first ? first : function)) {
+        if (first)
+            first->twin = function->twin;
+        body = NULL;
+    }
     if (!declared)
         *map_slot(&merger->functions, identity) = first ? first : function;
     if (place)
@@ -127,7 +154,9 @@ static void merge_function(struct merger *merger, struct map *seen, struct funct
         if (!has_annotation(first, *annotation))
             push(&first->annotations, *annotation);
     first->is_specialized |= function->is_specialized;
-    if (body && first->body)
+    if (body && first->twin)
+        merge_bodies(first->twin, function);
+    else if (body && first->body)
         merge_bodies(first, function);
     else if (body)
         take_body(first, function);
@@ -147,6 +176,7 @@ static void merge_complaints(struct merger *merger, const struct unit *part)
     merger->whole->body_errors += part->body_errors;
     merger->whole->lacks_input |= part->lacks_input;
     push_all(&merger->whole->missing_headers, part->missing_headers);
+    push_all(&merger->whole->sought_headers, part->sought_headers);
 }
 
 struct unit *merge_units(units parts)

@@ -7,6 +7,7 @@
 /* From --config. */
 struct configuration {
     enum language language;
+    bool headers_only;
     strings flags;
 };
 

@@ -16,7 +16,7 @@ struct head {
     const char *qualifier;           /* where the A::B:: before the name starts */
     unsigned line, words, words_before_name;
     int parentheses, angles;
-    bool opens_class, opens_namespace, has_bases, has_initializers, has_requirements;
+    bool opens_class, opens_namespace, has_bases, has_initializers, has_requirements, has_pointer;
     bool has_trailer; /* a result type or a constraint after the parameters */
     bool is_other;    /* a variable with its value, a type's name, or a statement */
 };
@@ -29,6 +29,7 @@ struct enclosing {
 /* Every branch of an #if starts from the same one. */
 struct state {
     struct head head;
+    struct head old_style; /* f(a) int a; */
     const struct enclosing *scope;
     int skipped_braces;
     size_t definition; /* which item's body is being skipped, plus one */
@@ -230,16 +231,28 @@ static bool is_part_of_head(const struct reader *reader)
            (head->angles > 0 && *next == '}' && strchr(">,&|.", *skip_spaces(next + 1, true)));
 }
 
+/* Not so `struct ALIGNED(8) S {`, `MACRO(x) int n{0}` or `MACRO(x) extern "C" {`. */
+static bool heads_function(const struct head *head)
+{
+    bool is_macro = looks_like_macro(head->name);
+    bool follows_name = is_name_byte(*head->previous.text) && !looks_like_macro(head->previous) &&
+                        !head->has_trailer &&
+                        !is_among(head->previous, " const noexcept override final try ");
+    if (!head->name.length || head->opens_namespace || *head->previous.text == '"')
+        return false;
+    if (head->opens_class)
+        return head->has_pointer || !(head->has_bases || is_macro || follows_name);
+    return !(is_macro && follows_name);
+}
+
 static void open_brace(struct reader *reader)
 {
     struct state *state = &reader->state;
     struct head *head = &state->head;
-    bool is_scope = head->opens_namespace || !head->name.length ||
-                    (head->opens_class && !is_among(head->previous, " ) const noexcept override "));
-    /* MACRO(x) int n{0} */
-    is_scope |= is_name_byte(*head->previous.text) && !head->has_trailer &&
-                !looks_like_macro(head->previous) && looks_like_macro(head->name) &&
-                !is_among(head->previous, " const noexcept override final try ");
+    if (!head->words && state->old_style.name.length)
+        *head = state->old_style;
+    state->old_style.name.length = 0;
+    bool is_scope = !heads_function(head);
     if (is_part_of_head(reader) && !head->opens_namespace) {
         head->has_requirements = false;
         state->skipped_braces = 1;
@@ -346,7 +359,13 @@ static void read_punctuation(struct reader *reader, struct word word)
 {
     struct state *state = &reader->state;
     struct head *head = &state->head;
-    head->angles += is(word, "<") - (is(word, ">") && head->angles > 0);
+    bool compares = word.text > reader->text && word.text[-1] == ' ' && word.text[1] == ' ' &&
+                    !is(head->previous, "template");
+    head->angles += (is(word, "<") && !compares) - (is(word, ">") && head->angles > 0);
+    head->has_pointer |= is(word, "*") && !head->angles && !head->has_bases && head->tag.length;
+    if (is(word, ";") && head->name.length)
+        state->old_style =
+            !head->is_other && head->words > head->words_before_name + 2 ? *head : (struct head){0};
     if (is(word, "=") && !head->angles && !head->name.length)
         head->is_other = true;
     if (is(word, "=") && head->name.length && !head->angles &&
@@ -397,6 +416,9 @@ outline read_outline(const char *text)
             head->parentheses += strchr("([", *word.text) ? 1 : -(head->parentheses > 0);
         else if (!head->parentheses && is_name_byte(*word.text))
             read_identifier(&reader, word, qualifier);
+        else if (head->parentheses == 1 && is(head->previous, "*") && !head->name.length &&
+                 is_name_byte(*word.text))
+            read_name(&reader, word, word.text); /* void (*f(int))(int) */
         else if (!head->parentheses)
             read_punctuation(&reader, word);
         head->previous = word;

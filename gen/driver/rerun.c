@@ -3,9 +3,9 @@
 #include "base/files.h"
 #include "emit/manifest.h"
 #include "emit/mirror.h"
+#include "emit/search.h"
 #include "emit/stage.h"
 #include "toolchain/cache.h"
-#include "toolchain/compiler.h"
 
 static json_t *messages;
 static const char *copies;
@@ -43,21 +43,11 @@ static void repeat_messages(const json_t *record)
 static strings searched_directories(const struct job *job)
 {
     const struct unit *unit = job->plan->unit;
-    strings path = include_directories_in(unit->flags), found = {0}, below = STRINGS(".");
-    struct map on_path = {0}, seen = {0};
-    push(&path, "/usr/local/include");
-    each (inclusion, unit->inclusions) {
-        if (inclusion->directory && map_add(&on_path, inclusion->directory))
-            push(&path, inclusion->directory);
-        if (map_add(&seen, directory_of(inclusion->name)))
-            push(&below, directory_of(inclusion->name));
-    }
-    each (name, unit->missing_headers)
-        push(&below, directory_of(*name));
-    each (directory, path)
-        each (part, below)
-            if (equal(*part, ".") || is_directory(path_from(*directory, *part)))
-                push(&found, path_from(*directory, *part));
+    strings names = STRINGS(".");
+    push_all(&names, unit->sought_headers);
+    each (inclusion, unit->inclusions)
+        push(&names, inclusion->name);
+    strings found = directories_searched(unit, names);
     each (source, unit->sources)
         push(&found, directory_of((*source)->path));
     push_all(&found, job->output.directories);
@@ -90,6 +80,8 @@ const char *update_output(const struct job_options *options)
     strings key = STRINGS("gen", output_directory(options));
     push_all(&key, options->arguments);
     push_all(&key, options->flags);
+    each (configuration, options->configurations) /* they may come from a file */
+        push(&key, join(configuration->flags, "\n"));
     struct cache cache = options->mode == MODE_OVERLAY ? cache_open(key) : (struct cache){0};
     const json_t *record = cache_load(cache);
     const char *summary = get_text(record, "summary");

@@ -44,6 +44,7 @@ struct part {
     struct parse_request request;
     const struct unit *basis; /* for probes: the parse that they repeat */
     struct unit *unit;
+    bool is_configuration;
 };
 
 typedef LIST(struct part) parts;
@@ -77,8 +78,9 @@ static void add_parts(parts *list, const struct parse_request *request, configur
         bool is_c_source =
             is_source_name(request->files.items[0]) && language_of(request) == LANGUAGE_C;
         bool is_same = !other->flags.count && language_of(&added) == language_of(request);
-        if (!is_same && !(is_c_source && other->language == LANGUAGE_CUDA))
-            push(list, {.request = added});
+        if (!is_same && !(other->headers_only && is_source_name(request->files.items[0])) &&
+            !(is_c_source && other->language == LANGUAGE_CUDA))
+            push(list, {.request = added, .is_configuration = true});
     }
 }
 
@@ -137,7 +139,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     parse_parts(list);
     units parsed = {0};
     each (part, list) {
-        push(&parsed, part->unit);
+        push(&parsed, part->unit)->is_configuration = part->is_configuration;
         part->unit->lacks_input |= part->unit->inputs.count < part->request.files.count;
         if (part->unit->lacks_input && !part->unit->errors)
             fatal("clang did not read '%s'; check the flags", part->request.files.items[0]);
@@ -164,29 +166,62 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     return unit;
 }
 
+static void add_probe(parts *groups, const struct parse_request *request, const struct unit *parsed,
+                      struct probe *probe)
+{
+    struct part *group = NULL;
+    each (earlier, *groups)
+        group = earlier->basis == parsed ? earlier : group;
+    if (!group) {
+        push(groups, {.request = *request, .basis = parsed});
+        group = &groups->items[groups->count - 1];
+        group->request.language = parsed->language;
+        group->request.flags = parsed->flags;
+        group->request.files = parsed->files;
+        bool needs_no_header =
+            parsed->language == LANGUAGE_C && !parsed->wrappers_include_inputs && !request->bodies;
+        group->request.includes = needs_no_header ? (strings){0} : parsed->includes;
+    }
+    push(&group->request.probes, probe);
+}
+
+/* Where its type differs between configurations, each compile must find that for itself. */
+static void reconcile(struct probe *probe, const struct probe *other)
+{
+    probe->failed |= other->failed;
+    if (probe->failed || probe->sort == other->sort)
+        return;
+    if (probe->function->body->unit->language == LANGUAGE_C) {
+        probe->failed = true;
+        error_at(probe->place,
+                 "this is %s in one configuration and %s in another; cast it to one type",
+                 probe->type, other->type);
+    }
+    probe->sort = VALUE_DEPENDENT;
+    probe->enumerators.count = 0;
+}
+
 void probe_sources(const struct unit *unit, struct parse_request request, probes list)
 {
     parts groups = {0};
-    each (probe, list) {
-        const struct unit *parsed = request.bodies ? (*probe)->function->body->unit : unit;
-        struct part *group = NULL;
-        each (earlier, groups)
-            group = earlier->basis == parsed ? earlier : group;
-        if (!group) {
-            push(&groups, {.request = request, .basis = parsed});
-            group = &groups.items[groups.count - 1];
-            group->request.language = parsed->language;
-            group->request.flags = parsed->flags;
-            group->request.files = parsed->files;
-            bool needs_no_header = parsed->language == LANGUAGE_C &&
-                                   !parsed->wrappers_include_inputs && !request.bodies;
-            group->request.includes = needs_no_header ? (strings){0} : parsed->includes;
+    probes firsts = {0}, seconds = {0};
+    each (at, list) {
+        const struct body *body = request.bodies ? (*at)->function->body : NULL;
+        add_probe(&groups, &request, body ? body->unit : unit, *at);
+        for (size_t i = 0; body && i < body->configurations.count; i++) {
+            push(&firsts, *at);
+            *push(&seconds, NEW(struct probe)) = **at;
+            add_probe(&groups, &request, body->configurations.items[i],
+                      seconds.items[seconds.count - 1]);
         }
-        push(&group->request.probes, *probe);
     }
     if (groups.count)
         parse_parts(groups);
+    struct map told = {0};
     each (group, groups)
         each (complaint, group->unit->complaints)
-            error_at(complaint->place, "%s", complaint->text);
+            if (map_add(&told, error_text(complaint)))
+                error_at(complaint->place, "%s", complaint->text);
+    for (size_t i = 0; i < firsts.count; i++)
+        reconcile(firsts.items[i], seconds.items[i]);
 }

@@ -128,10 +128,15 @@ static const char *unseen_summary(const struct plan *plan)
     struct map named = {0};
     map_add(&named, "defined");
     each (branch, plan->unit->unseen) {
-        strings words = split(branch->condition, " ()!&|<>=+-*/%^~?:,\"");
-        each (word, words)
-            if (!isdigit((unsigned char)**word) && map_add(&named, *word))
-                push(&macros, *word);
+        for (const char *at = branch->condition, *end; *at; at = end > at ? end : at + 1) {
+            for (end = at; is_name_byte(*end);)
+                end++;
+            if (starts_with(at, "__has_") && *end == '(' && strchr(end, ')'))
+                end = strchr(end, ')') + 1;
+            const char *word = copy_bytes(at, (size_t)(end - at));
+            if (*word && !isdigit((unsigned char)*word) && map_add(&named, word))
+                push(&macros, word);
+        }
     }
     size_t count = plan->unit->unseen.count;
     if (!count)

@@ -182,10 +182,14 @@ static void depend_on_directories(const struct overlay *overlay, strings *inputs
             map_add(&busy, directory_of((*copy)->path));
     map_add(&busy, real_path("."));
     const char *output = real_path(overlay->directory);
-    each (directory, overlay->mirror.directories)
-        if (!map_get(&busy, *directory) && !equal(*directory, output) &&
-            !is_under(output, *directory))
-            push(inputs, *directory);
+    const struct unit *unit = overlay->plan->unit;
+    strings directories = directories_searched(unit, unit->sought_headers);
+    push_all(&directories, overlay->mirror.directories);
+    each (directory, directories) {
+        const char *real = real_path(*directory);
+        if (real && !map_get(&busy, real) && !equal(real, output) && !is_under(output, real))
+            push(inputs, real);
+    }
 }
 
 static void warn_of_sources_beside(const struct overlay *overlay)

@@ -115,3 +115,27 @@ include_directories find_search_path(const struct plan *plan, struct mirror *mir
             guess(&search, plan, *input);
     return search.list;
 }
+
+strings directories_searched(const struct unit *unit, strings names)
+{
+    strings path = include_directories_in(unit->flags), below = {0}, found = {0};
+    struct map on_path = {0}, is_below = {0};
+    push(&path, "/usr/local/include");
+    each (inclusion, unit->inclusions)
+        if (inclusion->directory)
+            push(&path, inclusion->directory);
+    each (name, names)
+        if (map_add(&is_below, directory_of(*name)))
+            push(&below, directory_of(*name));
+    each (directory, path) {
+        if (!map_add(&on_path, *directory))
+            continue;
+        each (part, below) {
+            const char *place = path_from(*directory, *part);
+            while (!is_directory(place) && strlen(place) > 1)
+                place = directory_of(place);
+            push(&found, place);
+        }
+    }
+    return found;
+}

@@ -18,4 +18,7 @@ include_directories find_search_path(const struct plan *plan, struct mirror *mir
 /* The innermost that holds a real path, or null. */
 const struct include_directory *directory_for(include_directories list, const char *path);
 
+/* Where headers of those names are looked for, as far down as those directories exist. */
+strings directories_searched(const struct unit *unit, strings names);
+
 #endif

@@ -83,13 +83,53 @@ static bool text_mentions(const struct file *file, unsigned start, unsigned end,
     return false;
 }
 
-static const char *obstacle_after_errors(const struct file *file, const struct entity *entity,
-                                         struct extent head)
+/* An unknown macro before the name may stand for constexpr, unless its own name says otherwise. The
+ * last word there is the result's type. */
+static bool may_be_constexpr(struct parser *parser, const struct file *file, CXCursor definition,
+                             unsigned name)
 {
-    const struct body *body = entity->function->body;
-    const char *error = error_within(file, head);
-    if (error && !body->is_constexpr && strcasestr(error, "conste")) /* an unknown macro */
-        return format("parse error: it may be constexpr (%s)", error);
+    strings harmless =
+        STRINGS("API", "EXPORT", "IMPORT", "EXTERN", "DECL", "PUBLIC", "VISIB", "INLINE", "CALL",
+                "HOST", "DEVICE", "NODISCARD", "NORETURN", "DEPRECATED");
+    unsigned start = name, first = name;
+    while (start && !strchr(";{}#", file->text[start - 1]))
+        start--;
+    each (spot, file->errors)
+        if (spot->offset >= start && spot->offset < first && is_name_byte(file->text[spot->offset]))
+            first = spot->offset;
+    strings words = split(copy_bytes(file->text + first, name - first), " \t\r\n*&");
+    words.count -= words.count && function_kind(definition) != CXCursor_Constructor;
+    each (word, words) {
+        bool is_harmless = strpbrk(*word, "abcdefghijklmnopqrstuvwxyz<>,:") || strlen(*word) < 2;
+        each (part, harmless)
+            is_harmless |= strstr(*word, *part) != NULL;
+        if (!is_harmless || strcasestr(*word, "conste"))
+            return parser->unit->language != LANGUAGE_C;
+    }
+    return false;
+}
+
+static const char *obstacle_after_errors(struct parser *parser, const struct file *file,
+                                         const struct entity *entity)
+{
+    struct body *body = entity->function->body;
+    unsigned name;
+    if (!file->errors.count ||
+        file_at(parser, clang_getCursorLocation(entity->definition), &name) != file ||
+        name > body->offset)
+        return NULL;
+    if (!body->is_constexpr && may_be_constexpr(parser, file, entity->definition, name)) {
+        body->is_constexpr = true;
+        if (!parser->has_constexpr_destructors)
+            return "parse error: an unknown macro may make it constexpr";
+    }
+    /* In `unknown (*f(int))(int)`, clang takes the unknown type for the name. */
+    const char *head =
+        join(split(copy_bytes(file->text + name, body->offset - name), " \t\r\n"), "");
+    const char *open = head + strcspn(head, "("), *close = open + strcspn(open, ")");
+    if (entity->has_error && !starts_with(head, "operator") &&
+        (starts_with(open, "(*") || starts_with(close, ")(")))
+        return "parse error: clang has mistaken its name";
     if (entity->has_error &&
         text_mentions(file, body->offset, body->end, STRINGS("co_await", "co_yield", "co_return")))
         return "parse error: it may be a coroutine";
@@ -152,14 +192,13 @@ void read_body(struct parser *parser, struct entity *entity)
                           .offset = offset};
     body->obstacle = function->bodiless ? function->bodiless
                                         : obstacle_in(parser, file, definition, statement, body);
-    struct extent head = {extent_in(parser, file, definition).start, offset};
     body->end = extent_in(parser, file, statement).end;
     function->is_broken = clang_isInvalidDeclaration(definition);
-    struct extent whole = {head.start, body->end};
-    entity->has_error =
-        function->is_broken || error_within(file, whole) || uses_broken_name(parser, file, whole);
+    struct extent whole = {extent_in(parser, file, definition).start, body->end};
+    entity->has_error = function->is_broken || has_error_within(file, whole) ||
+                        uses_broken_name(parser, file, whole);
     if (!body->obstacle)
-        body->obstacle = obstacle_after_errors(file, entity, head);
+        body->obstacle = obstacle_after_errors(parser, file, entity);
     clang_visitChildren(statement, find_setjmp, &body->calls_setjmp);
     body->calls_setjmp |=
         entity->has_error && text_mentions(file, offset, body->end, STRINGS("setjmp"));

@@ -56,10 +56,22 @@ static void count_reading(CXFile handle, CXSourceLocation *stack, unsigned depth
         file->source.readings++;
 }
 
+static void find_questions(struct unit *unit, const char *text)
+{
+    for (const char *at = text; (at = strstr(at, "__has_include"));) {
+        at += strcspn(at, "<\")\n");
+        if (*at == '<' || *at == '"')
+            push(&unit->sought_headers, copy_bytes(at + 1, strcspn(at + 1, ">\"\n")));
+    }
+}
+
 void read_directives(struct parser *parser)
 {
     clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), read_directive, parser);
     clang_getInclusions(parser->clang, count_reading, parser);
+    each (file, parser->file_list)
+        if ((*file)->source.in_scope && parser->request->bodies)
+            find_questions(parser->unit, (*file)->text);
     CXSourceRangeList *skipped = clang_getAllSkippedRanges(parser->clang);
     for (unsigned i = 0; i < skipped->count; i++) {
         struct extent extent;

@@ -25,12 +25,14 @@ static bool is_about_idle_attribute(const char *text)
     return index_of(names, name) >= 0;
 }
 
-/* nvcc's own headers declare the C and C++ libraries again, in ways that only nvcc allows. */
+/* An unknown flag is another compiler's. nvcc's own headers declare the C and C++ libraries again,
+ * in ways that only nvcc allows. */
 static bool costs_nothing(struct parser *parser, const struct parse_error *error)
 {
     struct place place = place_at(parser, clang_getDiagnosticLocation(error->diagnostic));
     if (!place.file)
-        return starts_with(error->text, "too many errors") && parser->stopped++;
+        return (starts_with(error->text, "too many errors") && parser->stopped++) ||
+               (starts_with(error->text, "unknown argument") && parser->request->files.count);
     return is_about_idle_attribute(error->text) ||
            (parser->unit->language == LANGUAGE_CUDA && strstr(place.file, "/include/crt/"));
 }
@@ -88,8 +90,11 @@ static void complain(struct parser *parser, const struct parse_error *error)
     struct place place = place_at(parser, location);
     long input = input_at(parser, location);
     bool not_found = strstr(text, "file not found");
-    if (not_found)
-        push(&unit->missing_headers, copy_bytes(text + 1, strcspn(text + 1, "'")));
+    if (not_found) {
+        const char *name = copy_bytes(text + 1, strcspn(text + 1, "'"));
+        push(&unit->missing_headers, name);
+        push(&unit->sought_headers, name);
+    }
     unit->lacks_input |= input >= 0 && (not_found || starts_with(text, "cannot open file"));
 
     if (input >= 0 && not_found)
@@ -146,12 +151,12 @@ void read_errors(struct parser *parser)
             parser->unit->body_errors += (*error)->where == IN_HOST_CODE;
 }
 
-const char *error_within(const struct file *file, struct extent extent)
+bool has_error_within(const struct file *file, struct extent extent)
 {
     each (spot, file->errors)
         if (spot->offset >= extent.start && spot->offset < extent.end)
-            return spot->error->text;
-    return NULL;
+            return true;
+    return false;
 }
 
 bool uses_broken_name(const struct parser *parser, const struct file *file, struct extent extent)

@@ -7,8 +7,7 @@
 
 void read_errors(struct parser *parser);
 
-/* The first one's text, or null. */
-const char *error_within(const struct file *file, struct extent extent);
+bool has_error_within(const struct file *file, struct extent extent);
 
 /* clang drops a statement that uses a broken declaration, and says nothing. */
 bool uses_broken_name(const struct parser *parser, const struct file *file, struct extent extent);

@@ -132,7 +132,8 @@ struct written_label {
 };
 
 struct body {
-    const struct unit *unit; /* the parse that saw it */
+    const struct unit *unit;                  /* the parse that saw it */
+    LIST(const struct unit *) configurations; /* those of the same FILEs that saw it too */
     const struct source *source;
     struct place place;
     unsigned offset, end;
@@ -166,8 +167,9 @@ struct function {
     const char *identity;            /* the same in every parse */
     const struct function *template; /* of a specialization, which inherits its annotations */
     bool is_specialized, is_local;
-    bool is_broken;   /* an error has spoilt its types */
-    const char *lost; /* why it has no body though its file shows one, or null */
+    struct function *twin; /* what another configuration calls the same body, or null */
+    bool is_broken;        /* an error has spoilt its types */
+    const char *lost;      /* why it has no body though its file shows one, or null */
 };
 
 /* Of a reason why a function gets no range. */
@@ -257,9 +259,11 @@ struct unit {
     unsigned errors;      /* among those */
     unsigned body_errors; /* left to the compiler */
     strings missing_headers;
-    strings flags; /* those that it was parsed with, as the real compiler takes them */
+    strings sought_headers; /* those, and what the files in scope ask __has_include about */
+    strings flags;          /* those that it was parsed with, as the real compiler takes them */
     strings files, includes;
     bool lacks_input;
+    bool is_configuration;        /* it is one of --config */
     bool has_c;                   /* among an overlay's parses */
     bool wrappers_include_inputs; /* or else the signatures use built-in types alone */
 };

@@ -116,6 +116,9 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
     if (site->settings.kind == KIND_SKIP) {
         site->selected = false;
         site->reason = "skip: as annotated";
+    } else if (function->twin) {
+        site->reason = format("same body as %s, in another configuration: it shows as that one",
+                              function->twin->qualified_name);
     } else if (function->lost) {
         site->reason = function->lost;
         site->missed = true;

@@ -97,7 +97,7 @@ static const char *stamp_of(const char *path, struct stat *status)
 {
     if (stat(path, status) != 0)
         *status = (struct stat){0};
-    return format("%jd %jd.%ld %jd.%ld", (intmax_t)status->st_size,
+    return format("%ju %jd %jd.%ld %jd.%ld", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
                   (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
                   (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
 }

@@ -47,6 +47,14 @@ bool nvcc_flag_lacks_value(const char *flag)
            !strstr(flag, "constexpr");
 }
 
+int words_of_idle_nvcc_flag(const char *const *word)
+{
+    strings alone = STRINGS("-G", "-lineinfo", "-save-temps");
+    strings with_value = STRINGS("-ccbin", "--compiler-bindir", "-Xptxas", "-Xcudafe", "-Xfatbin",
+                                 "-Xnvlink", "--threads", "-diag-suppress", "--diag-suppress");
+    return contains(alone, *word) ? 1 : word[1] && contains(with_value, *word) ? 2 : 0;
+}
+
 /* Its dry run shows the commands that it would give, the host's preprocessor first. */
 strings nvcc_flags(strings flags)
 {

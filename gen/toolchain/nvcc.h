@@ -11,6 +11,10 @@ const char *cuda_directory(const char *name);
 bool is_nvcc_flag(const char *flag);
 bool nvcc_flag_lacks_value(const char *flag);
 
+/* How many words are one of its flags that says nothing about headers, and that clang would
+ * misread. */
+int words_of_idle_nvcc_flag(const char *const *word);
+
 /* Its macros and include directories under those flags; none if there is no nvcc. */
 strings nvcc_flags(strings flags);
 

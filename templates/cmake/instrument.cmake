@@ -197,18 +197,29 @@ function(_nvgen_generate id)
   _nvgen_write_arguments(arguments ${id})
 
   _nvgen_environment(environment ${id})
-  list(TRANSFORM known PREPEND "${out}/overlay" OUTPUT_VARIABLE copies)
+  set(command "${CMAKE_COMMAND}" -E env ${environment} "${home}/bin/nvgen" build --arguments "${arguments}")
+  set(copies ${known})
+  if(NOT CMAKE_GENERATOR MATCHES Ninja) # Make needs only the sources, and would clean the rest away
+    list(FILTER copies INCLUDE REGEX "\\.(c|C|cc|cpp|cxx|c\\+\\+|cu)$")
+  endif()
+  list(TRANSFORM copies PREPEND "${out}/overlay")
   foreach(file IN LISTS arg_HEADERS arg_RULES)
     if(IS_ABSOLUTE "${file}")
       list(APPEND depends "${file}")
     endif()
   endforeach()
   add_custom_command(OUTPUT "${stamp}" BYPRODUCTS ${products} ${copies}
-    COMMAND "${CMAKE_COMMAND}" -E env ${environment} "${home}/bin/nvgen" build --arguments "${arguments}"
+    COMMAND ${command}
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
     DEPENDS "${arguments}" "${home}/bin/nvgen" ${depends}
     DEPFILE "${stem}.nvgen.d"
     COMMENT "Generating the NVTX ranges of ${arg_NAME}" VERBATIM)
+  if(copies AND CMAKE_GENERATOR MATCHES Ninja)
+    add_custom_command(OUTPUT "${out}/checked" DEPENDS "${stamp}" ${copies}
+      COMMAND "${CMAKE_COMMAND}" "-Dout=${out}" -P "${CMAKE_CURRENT_FUNCTION_LIST_DIR}/edited.cmake" -- ${command}
+      COMMENT "Checking the copies of ${arg_NAME}" VERBATIM)
+    set(stamp "${out}/checked")
+  endif()
   add_custom_target(${id} DEPENDS "${stamp}")
   # What the target waits for may write its headers.
   get_property(earlier TARGET "${arg_TARGET}" PROPERTY MANUALLY_ADDED_DEPENDENCIES)
