@@ -116,12 +116,12 @@ strings split_lines(const char *text)
 
 const char *absolute_path(const char *path)
 {
-    char directory[PATH_MAX];
+    static _Thread_local char *directory;
     if (*path == '/')
         return path;
-    if (!getcwd(directory, sizeof directory))
+    if (!directory && !(directory = getcwd(NULL, 0)))
         fatal("cannot tell the current directory: %s", strerror(errno));
-    return path_from(copy(directory), path);
+    return path_from(directory, path);
 }
 
 static const char *resolve(const char *path)

@@ -254,3 +254,11 @@ bool mentions(const char *code, const char *name)
             return true;
     return false;
 }
+
+bool is_listed(const char *list, const char *word, size_t length)
+{
+    for (const char *at = list; length && (at = strchr(at + 1, *word));)
+        if (at[-1] == ' ' && strncmp(at, word, length) == 0 && at[length] == ' ')
+            return true;
+    return false;
+}

@@ -50,6 +50,9 @@ bool is_name_byte(char byte);
 /* Whether the name is in the code, and not only as part of a longer one. */
 bool mentions(const char *code, const char *name);
 
+/* The list has a space before and after each of its words. */
+bool is_listed(const char *list, const char *word, size_t length);
+
 /* The position of `word` in a null-ended array, in any letter case, or -1. */
 int index_of(const char *const *words, const char *word);
 

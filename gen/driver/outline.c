@@ -54,13 +54,9 @@ static inline bool is(struct word word, const char *text)
     return word.length == strlen(text) && memcmp(word.text, text, strlen(text)) == 0;
 }
 
-/* The list has a space before and after each word. */
 static bool is_among(struct word word, const char *list)
 {
-    for (const char *at = list; word.length && (at = strchr(at + 1, *word.text));)
-        if (at[-1] == ' ' && strncmp(at, word.text, word.length) == 0 && at[word.length] == ' ')
-            return true;
-    return false;
+    return is_listed(list, word.text, word.length);
 }
 
 static bool looks_like_macro(struct word word)

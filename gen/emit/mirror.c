@@ -47,7 +47,11 @@ static const char *follow(struct mirror *mirror, const char *path)
     const char *name = base_name(path);
     if (equal(path, "/"))
         return path;
-    const char *parent = follow(mirror, directory_of(path));
+    const char *directory = directory_of(path), *parent = map_get(&mirror->followed, directory);
+    if (!parent) {
+        parent = follow(mirror, directory);
+        *map_slot(&mirror->followed, directory) = (void *)parent;
+    }
     if (equal(name, ".."))
         keep_directory(mirror, parent);
     if (!*name || equal(name, ".") || equal(name, ".."))

@@ -20,6 +20,7 @@ struct copy {
 struct mirror {
     LIST(struct copy *) copies, links; /* the links are among the copies */
     struct map by_path;
+    struct map followed; /* directories, to their real paths */
     strings beside; /* the sources that include an original by a path from their own directory */
     strings directories; /* a file that is added to one of these belongs in the overlay */
 };

@@ -29,7 +29,7 @@ struct node {
 
 struct graph {
     struct parser *parser;
-    struct map functions, names;
+    struct map functions, names, never_return;
     struct map by_name;   /* "f" and "Class::f", to the cursors of the functions */
     struct map own_names; /* those that the library has */
     LIST(struct node *) nodes;
@@ -55,7 +55,7 @@ static const char standard_helpers[] =
 
 static bool is_among(const char *list, const char *name)
 {
-    return *name && strstr(list, format(" %s ", name));
+    return is_listed(list, name, strlen(name));
 }
 
 static bool is_cheap_elsewhere(const char *name)
@@ -151,26 +151,36 @@ static void call_dependent(struct graph *graph, CXCursor call)
     }
 }
 
+/* The answer takes printing the function, and most are called often. */
+static bool is_noreturn(struct graph *graph, CXCursor callee)
+{
+    static const bool answers[] = {false, true};
+    void **slot = slot_for(&graph->never_return, callee);
+    if (!*slot)
+        *slot = (void *)&answers[never_returns(callee)];
+    return *(const bool *)*slot;
+}
+
 /* Whether it ends in a throw, or in a call that never returns. */
-static bool fails(CXCursor code)
+static bool fails(struct graph *graph, CXCursor code)
 {
     if (code.kind == CXCursor_CXXThrowExpr)
         return true;
     if (code.kind == CXCursor_CallExpr)
         return is_function(clang_getCursorReferenced(code)) &&
-               never_returns(clang_getCursorReferenced(code));
+               is_noreturn(graph, clang_getCursorReferenced(code));
     cursors parts = children_of(code);
     return parts.count &&
            (code.kind == CXCursor_CompoundStmt || code.kind == CXCursor_ParenExpr ||
             code.kind == CXCursor_UnexposedExpr) &&
-           fails(parts.items[parts.count - 1]);
+           fails(graph, parts.items[parts.count - 1]);
 }
 
 /* Its condition still counts: that may be the work, as in if (!solve()) throw. */
-static bool only_checks(CXCursor statement)
+static bool only_checks(struct graph *graph, CXCursor statement)
 {
     cursors parts = statement.kind == CXCursor_IfStmt ? children_of(statement) : (cursors){0};
-    return parts.count == 2 && fails(parts.items[1]);
+    return parts.count == 2 && fails(graph, parts.items[1]);
 }
 
 static bool is_assertion(struct parser *parser, CXCursor cursor, CXCursor parent)
@@ -182,8 +192,8 @@ static bool is_assertion(struct parser *parser, CXCursor cursor, CXCursor parent
             : NULL;
     while (file && is_name_byte(file->text[offset + length]))
         length++;
-    const char *word = length ? copy_bytes(file->text + offset, length) : "";
-    return strcasestr(word, "assert") && cursor.kind != CXCursor_CallExpr;
+    const char *word = length >= strlen("assert") ? copy_bytes(file->text + offset, length) : "";
+    return *word && strcasestr(word, "assert") && cursor.kind != CXCursor_CallExpr;
 }
 
 /* False if the call only reports a failure, and its arguments do not count either. */
@@ -198,7 +208,7 @@ static bool note_call(struct graph *graph, CXCursor call)
             call_dependent(graph, call);
         return true;
     }
-    if (never_returns(callee))
+    if (is_noreturn(graph, callee))
         return false;
     CXCursor definition = clang_getCursorDefinition(callee);
     if ((is_cheap_elsewhere(name) && !is_own(graph->parser, callee)) ||
@@ -229,11 +239,11 @@ static bool repeats(CXCursor loop)
     return !once;
 }
 
-static bool is_step(CXCursor cursor, CXCursor parent)
+static bool is_step(struct graph *graph, CXCursor cursor, CXCursor parent)
 {
     if (parent.kind != CXCursor_CompoundStmt || cursor.kind == CXCursor_NullStmt ||
-        cursor.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_DoStmt || fails(cursor) ||
-        only_checks(cursor))
+        cursor.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_DoStmt ||
+        fails(graph, cursor) || only_checks(graph, cursor))
         return false;
     if (cursor.kind == CXCursor_DeclStmt)
         return first_child(cursor).kind == CXCursor_VarDecl;
@@ -247,7 +257,7 @@ static enum CXChildVisitResult weigh(CXCursor cursor, CXCursor parent, CXClientD
     struct node *node = graph->current;
     if (is_assertion(graph->parser, cursor, parent))
         return CXChildVisit_Continue;
-    node->statements += is_step(cursor, parent);
+    node->statements += is_step(graph, cursor, parent);
     switch (cursor.kind) {
     case CXCursor_ForStmt:
     case CXCursor_CXXForRangeStmt:

@@ -84,6 +84,7 @@ struct cache cache_open(strings arguments)
     flock(cache.lock,
           LOCK_EX); /* where there are no locks, atomic renames still keep the files whole */
     clock_gettime(CLOCK_REALTIME, &cache.opened);
+    cache.record = json_load_file(path_from(directory, "record.json"), 0, NULL);
     return cache;
 }
 
@@ -134,18 +135,17 @@ static bool is_unchanged(const char *path, const json_t *earlier)
  */
 json_t *cache_load(struct cache cache)
 {
-    json_t *record =
-        cache.directory ? json_load_file(path_from(cache.directory, "record.json"), 0, NULL) : NULL;
-    json_t *files = json_object_get(record, "files"), *earlier;
+    json_t *files = json_object_get(cache.record, "files"), *earlier;
     const char *path;
     json_object_foreach (files, path, earlier)
         if (!is_unchanged(path, earlier))
             return NULL;
-    return files ? record : NULL;
+    return files ? cache.record : NULL;
 }
 
 /* False if one has changed since that time. */
-static bool add_files(json_t *files, strings paths, const struct timespec *since)
+static bool add_files(json_t *files, const json_t *earlier, strings paths,
+                      const struct timespec *since)
 {
     each (path, paths) {
         const char *key = as_utf8(absolute_path(*path));
@@ -153,8 +153,13 @@ static bool add_files(json_t *files, strings paths, const struct timespec *since
             continue;
         struct stat status;
         json_t *entry = put_array(files, key);
-        add_text(entry, stamp_of(*path, &status));
-        add_text(entry, digest_of(*path, &status));
+        const char *stamp = stamp_of(*path, &status);
+        json_t *old = json_object_get(earlier, key);
+        add_text(entry, stamp);
+        if (json_equal(json_array_get(old, 0), json_array_get(entry, 0)))
+            json_array_append(entry, json_array_get(old, 1));
+        else
+            add_text(entry, digest_of(*path, &status));
         if (since && S_ISREG(status.st_mode) &&
             (status.st_ctim.tv_sec != since->tv_sec ? status.st_ctim.tv_sec > since->tv_sec
                                                     : status.st_ctim.tv_nsec > since->tv_nsec))
@@ -167,12 +172,13 @@ void cache_store(struct cache cache, json_t *record, strings inputs, strings out
 {
     if (!cache.directory)
         return;
-    json_t *files = json_object();
+    json_t *files = json_object(), *earlier = json_object_get(cache.record, "files");
     json_object_set_new(record, "files", files);
     const char *path = path_from(cache.directory, "record.json"),
                *fresh = format("%s.%d", path, getpid());
     /* An input that was saved during the run may have been read before that. */
-    if (add_files(files, outputs, NULL) && add_files(files, inputs, &cache.opened) &&
+    if (add_files(files, earlier, outputs, NULL) &&
+        add_files(files, earlier, inputs, &cache.opened) &&
         json_dump_file(record, fresh, JSON_COMPACT) == 0)
         rename(fresh, path);
     else

@@ -11,6 +11,7 @@ struct cache {
     const char *directory; /* null if there is none: such a cache is empty, and keeps nothing */
     const char *failure;   /* why */
     int lock;
+    json_t *record; /* good or not */
     struct timespec opened;
 };
 
