@@ -20,6 +20,9 @@ static outline outline_of(const char *path)
 {
     buffer text = {0};
     read_file(path, &text);
+    each (byte, text) /* as a compiler takes a NUL */
+        if (!*byte)
+            *byte = ' ';
     return read_outline(text_of(text));
 }
 

@@ -59,6 +59,11 @@ static bool is_among(struct word word, const char *list)
     return is_listed(list, word.text, word.length);
 }
 
+static char first_of(struct word word)
+{
+    return *(word.length ? word.text : "");
+}
+
 static bool looks_like_macro(struct word word)
 {
     for (size_t i = 0; i < word.length; i++)
@@ -87,13 +92,11 @@ static const char *skip_spaces(const char *at, bool across_lines)
     for (;;)
         if (isspace((unsigned char)*at) && (across_lines || (*at != '\n' && *at != '\r')))
             at++;
-        else if (*at != '/' && *at != '\\')
-            return at;
         else if (*at == '\\' && (at[1] == '\n' || at[1] == '\r'))
             at = after_byte(at);
-        else if (starts_with(at, "/*"))
+        else if (*at == '/' && at[1] == '*')
             at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
-        else if (starts_with(at, "//"))
+        else if (*at == '/' && at[1] == '/')
             while (*(at += strcspn(at, "\r\n\\")) == '\\')
                 at = after_byte(at);
         else
@@ -221,8 +224,7 @@ static bool is_part_of_head(const struct reader *reader)
 {
     const struct head *head = &reader->state.head;
     const char *next = skip_spaces(reader->at, true);
-    bool follows_type =
-        head->previous.length && (is_name_byte(*head->previous.text) || is(head->previous, ">"));
+    bool follows_type = is_name_byte(first_of(head->previous)) || is(head->previous, ">");
     return head->is_other || head->has_requirements || (head->has_initializers && follows_type) ||
            (head->angles > 0 && *next == '}' && strchr(">,&|.", *skip_spaces(next + 1, true)));
 }
@@ -231,10 +233,10 @@ static bool is_part_of_head(const struct reader *reader)
 static bool heads_function(const struct head *head)
 {
     bool is_macro = looks_like_macro(head->name);
-    bool follows_name = is_name_byte(*head->previous.text) && !looks_like_macro(head->previous) &&
-                        !head->has_trailer &&
+    bool follows_name = is_name_byte(first_of(head->previous)) &&
+                        !looks_like_macro(head->previous) && !head->has_trailer &&
                         !is_among(head->previous, " const noexcept override final try ");
-    if (!head->name.length || head->opens_namespace || *head->previous.text == '"')
+    if (!head->name.length || head->opens_namespace || first_of(head->previous) == '"')
         return false;
     if (head->opens_class)
         return head->has_pointer || !(head->has_bases || is_macro || follows_name);
@@ -319,7 +321,7 @@ static void read_name(struct reader *reader, struct word word, const char *quali
         head->angles > 0 || starts_with(next, "(*") ||
         (head->name.length && looks_like_macro(word) && !looks_like_macro(head->name)))
         return;
-    if (looks_like_macro(word) && starts_with(next, "((") && is_name_byte(*head->previous.text))
+    if (looks_like_macro(word) && starts_with(next, "((") && is_name_byte(first_of(head->previous)))
         word = head->previous, qualifier = word.text; /* f PROTOTYPE((int)) */
     head->name = word;
     head->qualifier = qualifier;
@@ -404,7 +406,6 @@ outline read_outline(const char *text)
             continue;
         }
         head->start = head->start ? head->start : word.text;
-        head->previous.text = head->previous.text ? head->previous.text : "";
         if (!head->parentheses && !head->angles && !is_among(head->previous, " :: ~ ") &&
             (is_name_byte(*word.text) || is(word, "~")))
             qualifier = word.text;

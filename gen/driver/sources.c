@@ -131,11 +131,8 @@ static bool reads_from(const struct unit *unit, const char *directory)
 const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
                                 bool reports_errors)
 {
-    parts list = {0};
-    if (request->bodies)
-        list = parts_of_overlay(request, variations);
-    else
-        push(&list, {.request = *request});
+    struct part alone = {.request = *request};
+    parts list = request->bodies ? parts_of_overlay(request, variations) : (parts){&alone, 1, 1};
     parse_parts(list);
     units parsed = {0};
     each (part, list) {
@@ -144,7 +141,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
         if (part->unit->lacks_input && !part->unit->errors)
             fatal("clang did not read '%s'; check the flags", part->request.files.items[0]);
     }
-    struct unit *unit = request->bodies ? merge_units(parsed) : parsed.items[0];
+    struct unit *unit = request->bodies ? merge_units(parsed) : alone.unit;
 
     bool goes_on = can_go_on(unit, request->bodies);
     report_complaints(unit, reports_errors || !goes_on);

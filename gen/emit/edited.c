@@ -26,7 +26,7 @@ static buffer after_first_line(buffer text)
 {
     size_t length = strcspn(text_of(text), "\n");
     length += length < text.count;
-    return (buffer){text.items + length, text.count - length, 0};
+    return (buffer){(char *)text_of(text) + length, text.count - length, 0};
 }
 
 void rescue_edit(const char *path, const char *original, buffer replacement)
@@ -39,7 +39,7 @@ void rescue_edit(const char *path, const char *original, buffer replacement)
     if (starts_with(text.items, first_line(rest.items, rest.count)) ||
         starts_with(text.items, format("%s*/\n", notice)) ||
         (rest.count && rest.count == wanted.count &&
-         memcmp(rest.items, wanted.items, rest.count) == 0))
+         memcmp(rest.items, text_of(wanted), rest.count) == 0))
         return;
     const char *kept = format("%s.edited", path);
     for (unsigned number = 2; path_exists(kept); number++)

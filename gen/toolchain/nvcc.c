@@ -72,13 +72,16 @@ strings nvcc_flags(strings flags)
         if (!strstr(*line, " -D__CUDACC__ ") || strstr(*line, " -D__CUDA_ARCH__="))
             continue;
         strings words = split_words(*line);
-        each (word, words)
+        const char *before = "";
+        each (word, words) {
             if (starts_with(*word, "-D"))
                 push(&found, *word);
             else if (starts_with(*word, "-I") && (*word)[strlen("-I")])
                 push_all(&found, STRINGS("-idirafter", *word + strlen("-I")));
-            else if (equal(*word, "-isystem") && word[1])
-                push_all(&found, STRINGS("-idirafter", word[1]));
+            else if (equal(before, "-isystem"))
+                push_all(&found, STRINGS("-idirafter", *word));
+            before = *word;
+        }
         break;
     }
     return found;
