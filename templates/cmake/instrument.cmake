@@ -208,8 +208,12 @@ function(_nvgen_generate id)
       list(APPEND depends "${file}")
     endif()
   endforeach()
+  # For Make, CMake adds each depfile to its record of the earlier ones, so a header that has been
+  # deleted would keep the step out of date for good.
+  set(record "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${id}.dir/compiler_depend.internal")
   add_custom_command(OUTPUT "${stamp}" BYPRODUCTS ${products} ${copies}
     COMMAND ${command}
+    COMMAND "${CMAKE_COMMAND}" -E rm -f "${record}"
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
     DEPENDS "${arguments}" "${home}/bin/nvgen" ${depends}
     DEPFILE "${stem}.nvgen.d"
