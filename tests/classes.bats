@@ -22,7 +22,7 @@ use_zoo() {
 }
 
 preloaded() {
-    same "$(spy LD_PRELOAD="$PWD/nvgen.out/libzoo.nvgen.so" ./plain)" "$(./plain)"
+    prints "$(./plain)" spy LD_PRELOAD="$PWD/nvgen.out/libzoo.nvgen.so" ./plain
 }
 
 @test "preload gives one range for each call, construction and destruction, with or without the library" {
@@ -54,11 +54,11 @@ preloaded() {
         use_zoo "$compiler" "-std=c++$standard"
         CXX=$compiler nvgen build --all zoo.hpp "-std=c++$standard" -- "${STRICT[@]}"
         "$compiler" "-fuse-ld=$linker" main.o @nvgen.out/zoo.ldflags -L. -lzoo -o app
-        same "$(spy ./app)" "$(./plain)"
+        prints "$(./plain)" spy ./app
         has "$(zoo_shape)" "${FUNCTIONS}Value::Value()Value::Value()Value::make()"
         balanced
         "$compiler" "-std=c++$standard" "-fuse-ld=$linker" main.o @nvgen.out/zoo.ldflags zoo.cpp -o static
-        same "$(spy ./static)" "$(./plain)"
+        prints "$(./plain)" spy ./static
         same "$(count zoo::Leaf::Leaf)" 1
     done
 }
@@ -77,7 +77,7 @@ preloaded() {
     SPY=$BUILD/test/aarch64/spy.so
     use_zoo $CXX
     nvgen build --all --mode preload --runtime "$BUILD/test/aarch64/lib" zoo.hpp
-    same "$(spy qemu-aarch64 -E LD_PRELOAD="$PWD/nvgen.out/libzoo.nvgen.so" ./plain)" "$(qemu-aarch64 ./plain)"
+    prints "$(qemu-aarch64 ./plain)" spy qemu-aarch64 -E LD_PRELOAD="$PWD/nvgen.out/libzoo.nvgen.so" ./plain
     same "$(zoo_shape)" "$FUNCTIONS$MEMBERS$SECOND_BASE$VIRTUAL_BASE"
 }
 
@@ -94,7 +94,7 @@ preloaded() {
 @test "preloaded C++ wrappers bring no C++ runtime into a process" {
     cp "$CASES/classes/zoo.hpp" .
     nvgen build --all --mode preload zoo.hpp
-    lacks "$(readelf -d nvgen.out/libzoo.nvgen.so)" stdc++
+    omits stdc++ readelf -d nvgen.out/libzoo.nvgen.so
 }
 
 @test "annotations on classes and namespaces cover their public functions, and rename their parts" {
@@ -262,6 +262,6 @@ real() {
 
 @test "jsoncpp, and its calls in cmake" {
     real jsoncpp Json json/json.h 'Json::Value v; std::istringstream in("{\"a\": [1, 2.5]}"); in >> v; v["b"] = "c"; std::cout << v; try { v.asInt(); } catch (std::exception &e) { std::cout << e.what(); }'
-    same "$(nvgen run --all --pkg jsoncpp json/json.h -- /usr/bin/cmake -E capabilities)" "$(/usr/bin/cmake -E capabilities)"
+    prints "$(/usr/bin/cmake -E capabilities)" nvgen run --all --pkg jsoncpp json/json.h -- /usr/bin/cmake -E capabilities
     [ "$(calls 'Json::Value::operator[]')" -gt 10 ]
 }

@@ -52,7 +52,7 @@ need_recent_clang() {
     same "$(shape)" 'b::f()'
     echo "int g(int n) $LOOP" >g.c
     overlay --all include/b.hpp g.c -std=c++20
-    same "$(grep -c -e -std out/b.cflags)" 0
+    omits -std cat out/b.cflags
 }
 
 @test "gcc's attributes, types, builtins, nested functions and own headers, in a C header that stays C" {

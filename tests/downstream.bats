@@ -76,6 +76,6 @@ all_four() {
         install_library -DMODE="${way%:*}" -DKIND="${way#*:}"
         PATH=$WITHOUT_NVGEN use_library
         same "$(shape)" 'Primes::count_below()'
-        lacks "$(ldd user/app)" "$HOME_OF_NVGEN"
+        omits "$HOME_OF_NVGEN" ldd user/app
     done
 }

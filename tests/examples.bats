@@ -28,7 +28,8 @@ use_example() {
     has "$(cat spy.log)" $'\tOther\t'
     make NVGEN=0
     make -q NVGEN=0
-    lacks "$(nm app; readelf -d app)" nvgen
+    omits nvgen nm app
+    omits nvgen readelf -d app
     make
     has "$(nm app)" __wrap_geo_mesh_refine
 }
@@ -36,14 +37,16 @@ use_example() {
 @test "cxx: an annotated class, with virtual calls and a constructor" {
     use_example cxx
     make
-    same "$(nvgen run shapes.hpp -- ./app)" "$(./app)"
+    prints "$(./app)" nvgen run shapes.hpp -- ./app
     same "$(calls Shapes::Circle::area) $(calls Shapes::Canvas::add) $(calls Shapes::Canvas::Canvas)" "2 3 1"
 }
 
 @test "tree: a header-only library's construction and query show as nested phases" {
     use_example tree
     make
-    same "$(nvgen run -- ./app)" "$(make -s -B NVGEN=0 && ./app)"
+    ranged=$(nvgen run -- ./app)
+    make -s -B NVGEN=0
+    prints "$ranged" ./app
     same "$(nvgen report --format json | jq -r '.tree[] | .label, (.children[] | " " + .label, "  " + .children[].label)' | LC_ALL=C sort | sed 's/Tree::KdTree:://' | paste -sd,)" \
         "  KdTree::build::split,  within::search::leaves, KdTree::build, KdTree::index, within::search, within::sort,KdTree,within"
 }
@@ -66,7 +69,7 @@ use_example() {
     make
     nvgen run -- ./app
     same "$(calls Stats::mean)" 1
-    same "$(nvgen run -- "$PYTHON" client.py)" "$(./app)"
+    prints "$(./app)" nvgen run -- "$PYTHON" client.py
     same "$(calls Stats::mean) $(calls Stats::sum)" "1 1"
 }
 
@@ -74,7 +77,7 @@ use_example() {
     need_cuda
     use_example curand
     make
-    same "$(nvgen run -- ./wrapped)" "$(./plain)"
+    prints "$(./plain)" nvgen run -- ./wrapped
     same "$(calls curand::GenerateUniform)" 3
     run -0 --separate-stderr nvgen run --all curand.h -- ./plain
     same "$output" "$(./plain)"

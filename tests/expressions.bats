@@ -69,12 +69,12 @@ last=9 format='%g' unit='m'"
 @test "a range that is off evaluates nothing, and a disabled one is not even linked" {
     use_pool gcc
     has "$(spy ./app fields)" evaluated
-    lacks "$(./app fields)" evaluated
-    lacks "$(spy NVGEN_LEVEL=user ./app fields)" evaluated
-    lacks "$(spy 'NVGEN_FILTER=-*::plan' ./app fields)" evaluated
+    omits evaluated ./app fields
+    omits evaluated spy NVGEN_LEVEL=user ./app fields
+    omits evaluated spy 'NVGEN_FILTER=-*::plan' ./app fields
     for compiler in gcc clang; do
         CC=$compiler nvgen build pool.h -DNVGEN_DISABLE -- "${STRICT[@]}"
-        same "$(nm -u nvgen.out/Pool.nvgen.o | grep -c nvgen)" 0
+        omits nvgen nm -u nvgen.out/Pool.nvgen.o
     done
 }
 
@@ -87,7 +87,7 @@ last=9 format='%g' unit='m'"
     spy NVGEN_FILTER=Pool::buffer ./app memory
     same "$(shape)" "Pool::buffer{Pool::buffer{}Pool::buffer{}}"
     spy NVGEN_FILTER=-Pool::buffer ./app memory
-    same "$(spans)" ""
+    prints "" spans
 }
 
 @test "when= decides, a key may be zero, arrays end several, and a reused key keeps its new span" {
@@ -158,7 +158,7 @@ END
         $compiler -shared -fPIC zoo.cpp -o libzoo.so
         $compiler main.cpp -L. -lzoo -o app
         CXX=$compiler nvgen build --mode preload --rules zoo.rules zoo.hpp -L. -lzoo -- "${STRICT[@]}"
-        same "$(spy LD_PRELOAD="$PWD/nvgen.out/libzoo.nvgen.so" ./app)" "$(./app)"
+        prints "$(./app)" spy LD_PRELOAD="$PWD/nvgen.out/libzoo.nvgen.so" ./app
         same "$(payloads | paste -sd,)" "value=4 z=3,before=5,given=1,given=8,given=-1,more=1 last=0,more=2 last=1"
         same "$(spans | sed 's/zoo:://g; s/:://g')" "loud{owned{value{value{value{}}}both{both{}}"
         same "$(count zoo::shout)" 1

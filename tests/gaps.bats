@@ -79,7 +79,7 @@ unseen() {
     use_branches
     overlay "${LIBRARY[@]}" --config '-DFAST -DTRACE' --config -DLIB_MPI
     same "$(jq -r '.functions[].name' out/lib.nvgen.json | sort | paste -sd' ')" "lib::always lib::apart lib::pick lib::pick"
-    same "$(grep -c -e -D out/lib.cflags)" 0
+    omits -D cat out/lib.cflags
     c++ "${STRICT[@]}" "${FLAGS[@]}" main.cpp -o app
     spy ./app
     same "$(shape)" 'lib::always()lib::pick()'

@@ -33,11 +33,11 @@ build() {
     [ ! -s spy.log ]
     for compiler in 'gcc -std=c99 -DNVGEN_DISABLE' 'clang -std=c99 -DNVTX_DISABLE' 'g++ -DNVGEN_DISABLE -x c++'; do
         build main.c $compiler
-        lacks "$(nm -u app)" nvgen
+        omits nvgen nm -u app
         same "$(spy ./app forms)" $'321.75 1\nevaluated 0'
     done
     build objects.cpp clang++ -std=c++11 -DNVGEN_DISABLE
-    lacks "$(nm -u app)" nvgen
+    omits nvgen nm -u app
 }
 
 @test "the level, the filter and the depth apply" {

@@ -11,7 +11,7 @@ same_under_overlay() {
         $compiler -I/usr/include/eigen3 "$CASES/overlay/$1" -o plain 2>plain.log
         $compiler $(cat out/*.cflags) "$CASES/overlay/$1" $(cat out/*.ldflags) -o app 2>app.log
         same "$(grep -c warning app.log)" "$(grep -c warning plain.log)"
-        same "$(spy ./app)" "$(./plain)"
+        prints "$(./plain)" spy ./app
         balanced
         for label in $2; do
             has "$(shape)" "$label("
@@ -23,8 +23,8 @@ COMPILERS=("g++ -Wall -Wextra" "clang++ -Wall -Wextra")
 @test "nlohmann/json" {
     same_under_overlay json.cpp "nlohmann::basic_json::parse nlohmann::basic_json::dump" \
         --root /usr/include/nlohmann nlohmann/json.hpp
-    lacks "$(shape)" "::size("
-    lacks "$(shape)" "::detail::"
+    omits "::size(" shape
+    omits "::detail::" shape
 }
 
 @test "nanoflann" {
@@ -34,7 +34,7 @@ COMPILERS=("g++ -Wall -Wextra" "clang++ -Wall -Wextra")
 @test "Eigen" {
     same_under_overlay eigen.cpp "Eigen::LLT::compute Eigen::MatrixBase::norm" \
         --root /usr/include/eigen3/Eigen Eigen/Dense -I/usr/include/eigen3
-    lacks "$(shape)" "::coeff"
+    omits "::coeff" shape
 }
 
 @test "Thrust, under nvcc" {
@@ -42,5 +42,5 @@ COMPILERS=("g++ -Wall -Wextra" "clang++ -Wall -Wextra")
     COMPILERS=(nvcc)
     same_under_overlay thrust.cu "thrust::inclusive_scan thrust::sort" -x cuda \
         --root "$(dirname "$(find "$CUDA/include/" -path '*/thrust/version.h')")" thrust/scan.h thrust/sort.h
-    lacks "$(shape)" "::operator++("
+    omits "::operator++(" shape
 }

@@ -13,6 +13,35 @@ load support/common
     sed 's|/[a-z_]*||g' "$BATS_TEST_TMPDIR/modules" | tsort >/dev/null
 }
 
+@test "prints and omits fail with their command, or with any step of it" {
+    steps() {
+        "$1" | cat
+        true
+    }
+    for assertion in 'prints ""' 'omits text'; do
+        script="$(declare -f same lacks prints omits steps); $assertion"
+        bash -ec "$script steps true"
+        run -1 bash -ec "$script false"
+        run -1 bash -ec "$script steps false"
+        refuses 1 expected bash -ec "$script echo text"
+    done
+}
+
+# bash also goes on after `! command`, wherever that is not a function's last line.
+@test "no assertion is of a form that passes when its command fails" {
+    cat >forms <<'END'
+\blacks +"?\$\(
+\bsame +"\$\(.*\)" +(""|''|0)( *;| *$)
+\bsame +"\$\((spy|nvgen) .*\)" +"\$\(
+(\[|\btest) +-z +"?\$\(
+(:[0-9]+:|;|\bdo|\bthen) *! [a-z$"./]
+END
+    cd "$ROOT/tests"
+    grep -nv '^ *#' ./*.bats ./*/*.bats support/*.bash >"$BATS_TEST_TMPDIR/code"
+    run grep -Ef "$BATS_TEST_TMPDIR/forms" "$BATS_TEST_TMPDIR/code"
+    same "$status $output" "1 "
+}
+
 # A checkout whose package manager is a mock, on a machine that has only `present`.
 use_setup() {
     mkdir .ci bin

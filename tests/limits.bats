@@ -54,5 +54,5 @@ END
     same "$(nvgen report --format json | jq -r '.ranges[0] | .label, .domain, .category')" "$label"$'\n"\\%n</script>\n1*/'
     same "$(nvgen report --format chrome | jq -r '.traceEvents[-1].name')" "$label"
     same "$(nvgen report --format csv | "$PYTHON" -c 'import csv, sys; print(next(csv.DictReader(sys.stdin))["label"])')" "$label"
-    lacks "$(nvgen report --format html)" '%n</script>'
+    omits '%n</script>' nvgen report --format html
 }

@@ -53,7 +53,7 @@ check_program() {
     find out -exec touch -d '-1 hour' {} +
     touch -d '-1 minute' before
     generate -Iinclude
-    same "$(find out -type f -newer before)" ""
+    prints "" find out -type f -newer before
     echo '// changed' >>include/lib/detail/core.hpp
     mkdir include/new
     echo '#define NEW' >include/new/added.h

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # How calls reach the ranges: link, preload and ship mode.
-# shellcheck disable=SC2154,SC2046
+# shellcheck disable=SC2154,SC2046,SC2016
 
 load support/common
 
@@ -36,7 +36,7 @@ preloaded() {
     spy ./app
     same "$(shape)" "$GEO_OUTER"
     cc main.o -Wl,-Bstatic @out/Geo.ldflags -Wl,-Bdynamic -L. -lgeo -o app
-    lacks "$(readelf -d app)" libnvgen
+    omits libnvgen readelf -d app
     spy ./app
     same "$(shape)" "$GEO_OUTER"
 }
@@ -219,10 +219,10 @@ ship_geo() {
         ship_geo -fuse-ld=$linker
         same "$(spy ./app)" "$GEO_OUTPUT"
         same "$(shape)" "$GEO_INNER"
-        lacks "$(readelf -d dist/libGeo.nvgen.so)" "$BUILD"
+        omits "$BUILD" readelf -d dist/libGeo.nvgen.so
         rm dist/libGeo.nvgen.so
         same "$(spy ./app)" "$GEO_OUTPUT"
-        same "$(shape)" ""
+        prints "" shape
         rm -r dist
     done
 }
@@ -279,7 +279,7 @@ END
     for macro in NVGEN_DISABLE NVTX_DISABLE; do
         nvgen build -D$macro geo.h -- "${STRICT[@]}"
         cc -Wl,--no-as-needed main.o @nvgen.out/Geo.ldflags -L. -lgeo -o app
-        lacks "$(readelf -d app)" libnvgen
+        omits libnvgen readelf -d app
         same "$(spy ./app)" "$GEO_OUTPUT"
         [ ! -s spy.log ]
         nvgen build --mode preload -D$macro geo.h -- "${STRICT[@]}"
@@ -308,5 +308,5 @@ END
 @test "with no tool or its range off, a wrapper adds at most 2 instructions, and a scope 6 or 10" {
     "$ROOT/tests/bench/instructions.sh" own >counts
     [ "$(grep -c nvgen counts)" -ge 6 ]
-    same "$(awk -F'|' '{ most = /nvgen (link|preload)/ ? 2 : /five/ ? 10 : 6 } /nvgen|NVGEN/ && ($3 + 0 > most || $4 + 0 > most)' counts)" ""
+    prints "" awk -F'|' '{ most = /nvgen (link|preload)/ ? 2 : /five/ ? 10 : 6 } /nvgen|NVGEN/ && ($3 + 0 > most || $4 + 0 > most)' counts
 }

@@ -49,7 +49,7 @@ fingerprint() {
     sed -i 's/nvgen: mark/nvgen: scoped/' geo.h
     nvgen build -o link geo.h
     same "$(stat -c %i link/Geo.ldflags)" "$flags"
-    lacks "$(cat link/Geo.nvgen.c)" KIND_MARK
+    omits KIND_MARK cat link/Geo.nvgen.c
 }
 
 @test "bad input is status 1 with its place, and leaves earlier output as it was" {
@@ -133,7 +133,7 @@ END
     has "$output" "a.h: warning: a build will not notice changes here"
     ln -s 100% whole
     run -0 nvgen gen --all -o out whole/a.h
-    [[ $output != *warning* ]]
+    lacks "$output" warning
     has "$(cat out/a.nvgen.d)" whole/a.h
 }
 

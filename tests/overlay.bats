@@ -12,7 +12,7 @@ load support/common
     c++ -Iinclude shapes.cpp -o plain
     for compiler in "g++ -std=c++11" "g++ -std=c++20 -O2" "clang++ -std=c++17 -O2" "clang++ -std=c++20" "g++ -DNVGEN_PORTABLE"; do
         $compiler "${STRICT[@]}" -pedantic -Wshadow -Wold-style-cast -Wconversion "${FLAGS[@]}" shapes.cpp -o app
-        same "$(spy ./app)" "$(./plain)"
+        prints "$(./plain)" spy ./app
         same "$(shape | sed 's/S:://g; s/Box::/./g')" 'twice()twice().box().forward().member(.outside()).operator+=()'"$(
             [[ $compiler == g++* ]] && echo 'operator==().operator bool()' || echo '.operator bool()operator==()'
         )"'.fail{}.~box().partial(.box().~box())'"$(
@@ -31,7 +31,7 @@ load support/common
     cc steps.c -o plain
     for compiler in "gcc -std=gnu89 -O2 -Wdeclaration-after-statement" "clang -O2" "g++ -x c++" "gcc -DNVGEN_PORTABLE"; do
         $compiler "${STRICT[@]}" "${FLAGS[@]}" "$COPY/steps.c" -o app
-        same "$(spy ./app)" "$(./plain)"
+        prints "$(./plain)" spy ./app
         same "$(shape | sed 's/S::solve::/./g; s/S::choose::/./g; s/S:://g')" \
             'solve(.setup().iterate(.step().step()).tidy up())solve(.setup())solve(.setup().tidy up()).one().zero().one()land(leap())'
     done
@@ -242,7 +242,7 @@ END
     spy NVGEN_DEPTH=1 ./app
     same "$(shape)" 'a::down()a::down()'
     spy NVGEN_FILTER='-*::down' ./app
-    same "$(shape)" ''
+    prints "" shape
 }
 
 @test "AArch64 takes the same copies" {

@@ -41,15 +41,15 @@ END
         build "$PWD" "$generator" -G "$generator"
         for edit in a.h:a.c detail/c.h:c.c plain:d.c; do
             sed -i 's/return n;/return n + 1;/' "include/${edit%:*}"
-            same "$(compiled "$generator")" "${edit#*:}"
+            prints "${edit#*:}" compiled "$generator"
         done
         run -3 spy "$generator/app"
         same "$(shape)" 'lib::a()lib::b()lib::c()lib::d()'
         rm include/spare.h
         sed -i 's/n + 1;/n;/' include/{a.h,detail/c.h,plain}
-        same "$(compiled "$generator")" "a.c c.c d.c"
+        prints "a.c c.c d.c" compiled "$generator"
         touch include/spare.h
-        same "$(compiled "$generator")" ""
+        prints "" compiled "$generator"
     done
 }
 
@@ -174,7 +174,7 @@ target_link_libraries(app lib)
 END
     for compiler in g++ clang++; do
         CXX=/usr/bin/$compiler build . $compiler -G Ninja >$compiler.log 2>&1
-        same "$(grep -c 'went on after' $compiler.log)" 0
+        omits 'went on after' cat $compiler.log
         spy $compiler/app
         same "$(shape)" 'lib::f()lib::g(lib::f())'
     done

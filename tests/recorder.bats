@@ -88,15 +88,18 @@ timeline() {
 
 @test "text folds what is tiny, and fits the terminal" {
     record "names 3000"
-    [ "$(nvgen report | wc -l)" -lt 260 ]
-    has "$(nvgen report)" " more)"
+    run -0 nvgen report
+    [ ${#lines[@]} -lt 260 ]
+    has "$output" " more)"
     same "$(nvgen report --min-percent 0 | grep -c ' step ')" 3000
     refuses 2 "--min-percent takes a number" nvgen report --min-percent much
     printf '#include <nvtx3/nvToolsExt.h>\nint main(void) { for (int i = 0; i < 45; i++) nvtxRangePushA("%0200d::end"); }' 0 >main.c
     cc -I"$NVTX" main.c -o app
     nvgen run --quiet -- ./app
     for view in top-down bottom-up flat memory; do
-        same "$("$PYTHON" "$ROOT/tests/support/terminal.py" 64 nvgen report --view $view | awk 'length > 64')" ""
+        "$PYTHON" "$ROOT/tests/support/terminal.py" 64 nvgen report --view $view >screen
+        prints "status 0" tail -n1 screen
+        prints "" awk 'length > 64' screen
     done
     has "$(COLUMNS=64 nvgen report --view flat)" "0::end"
 }

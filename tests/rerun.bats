@@ -83,7 +83,7 @@ wrapped() {
     use_library
     echo '#define UNUSED' >include/lib/unused.hpp
     generate
-    same "$(find "$COPY" -type f -perm /222)" ""
+    prints "" find "$COPY" -type f -perm /222
     chmod u+w "$COPY"/*.hpp
     echo '// mine' | tee -a "$COPY/part.hpp" >>"$COPY/unused.hpp"
     rm include/lib/unused.hpp
@@ -92,7 +92,8 @@ wrapped() {
     has "$stderr" "part.hpp: warning: this copy was edited"
     has "$stderr" "make that change in '$PWD/include/lib/part.hpp'"
     same "$(cd "$COPY" && grep -l mine -- *)" $'part.hpp.edited\nunused.hpp.edited'
-    same "$(generate 2>&1 >/dev/null)" ""
+    run -0 --separate-stderr generate
+    same "$stderr" ""
     sed -i '$a // again' "$COPY/part.hpp"
     generate
     same "$(tail -qn1 "$COPY"/part.hpp.edited*)" $'// mine\n// again'
@@ -105,7 +106,7 @@ wrapped() {
     run -137 env CC=./compiler MEANWHILE='kill -9 $PPID; exit' nvgen build --all -o out a.h
     same "$(find out -name '.nvgen-*' | wc -l)" 1
     CC=./compiler MEANWHILE='nvgen gen --all --name other -o out a.h' nvgen build --all -o out a.h
-    same "$(find out -name '.nvgen-*')" ""
+    prints "" find out -name '.nvgen-*'
     [ -e out/a.nvgen.o ]
     [ -e out/other.nvgen.c ]
 }

@@ -199,10 +199,11 @@ Geo Geo::tick registered FF20B2A6 "
 }
 
 @test "the runtime needs libc alone, and exports versioned nvgen_ symbols alone" {
-    same "$(readelf -d "$BUILD/lib/libnvgen.so" | grep NEEDED | grep -vc 'libc\.so\|ld-linux')" 0
+    readelf -d "$BUILD/lib/libnvgen.so" >dynamic
+    prints "" awk '/NEEDED/ && !/libc\.so|ld-linux/' dynamic
     exported=$(nm -D --defined-only "$BUILD/lib/libnvgen.so" | awk '$2 != "A" { print $3 }')
     has "$exported" nvgen_set_level@@NVGEN_1
-    same "$(grep -vc '^nvgen_.*@@NVGEN_' <<<"$exported")" 0
+    prints "" awk '!/^nvgen_.*@@NVGEN_/' <<<"$exported"
 }
 
 @test "threads and changes of level are clean under ThreadSanitizer" {

@@ -50,7 +50,7 @@ stress() {
         same "$(report .problems)" '[]'
         same "$(find nvgen.trace -name '*.nvt' | wc -l)" 2
     done
-    same "$(<errors)" ''
+    prints "" cat errors
 }
 
 @test "dlopen and dlclose in a loop, under load" {

@@ -40,6 +40,23 @@ lacks() {
     [[ $1 != *"$2"* ]] || { printf 'expected not to find:\n%s\nin:\n%s\n' "$2" "$1" >&2 && return 1; }
 }
 
+# `same "$(command)" ""` and `lacks "$(command)" part` would pass when the command crashes. These
+# two run it themselves, and fail with it, or with any step of a function.
+
+# prints TEXT COMMAND...
+prints() {
+    local printed
+    printed=$(set -eo pipefail && "${@:2}")
+    same "$printed" "$1"
+}
+
+# omits PART COMMAND...
+omits() {
+    local printed
+    printed=$(set -eo pipefail && "${@:2}")
+    lacks "$printed" "$1"
+}
+
 # refuses STATUS MESSAGE COMMAND...
 refuses() {
     run "-$1" "${@:3}"
@@ -129,7 +146,8 @@ covers() {
     nm -D --defined-only "$1" | awk '$2 == "T" { sub(/@.*/, "", $3); print $3 }' | sort -u >exported
     nvgen list --json --all "${@:2}" >manifest.json
     [ "$(jq '[.functions[] | select(.status == "wrapped")] | length' manifest.json)" -gt 10 ]
-    same "$(jq -r '.functions[] | select(.reason // "not public" | test("^not public|^Qt signal") | not) | .symbols[]' manifest.json | sort -u | comm -12 - exported)" ""
+    jq -r '.functions[] | select(.reason // "not public" | test("^not public|^Qt signal") | not) | .symbols[]' manifest.json >excused
+    prints "" comm -12 <(sort -u excused) exported
 }
 
 # same_when_wrapped CLIENT LINK_FLAG NAME ARGUMENTS...: in link and preload mode, with ranges that balance.
@@ -138,8 +156,8 @@ same_when_wrapped() {
     nvgen build --all -o link "${@:4}" -- "${STRICT[@]}"
     nvgen build --all -o preload --mode preload "${@:4}"
     c++ "$1" "@link/$3.ldflags" "$2" -o linked
-    same "$(spy ./linked)" "$(./plain)"
+    prints "$(./plain)" spy ./linked
     balanced
-    same "$(spy LD_PRELOAD="$PWD/preload/lib$3.nvgen.so" ./plain)" "$(./plain)"
+    prints "$(./plain)" spy LD_PRELOAD="$PWD/preload/lib$3.nvgen.so" ./plain
     balanced
 }

@@ -12,7 +12,9 @@ PATH=$HOME_OF_NVGEN/bin:$WITHOUT_NVGEN
 
 # has_no_trace FILE...
 has_no_trace() {
-    lacks "$(nm "$@" | sed "s|$PWD||"; readelf -d "$@" | sed "s|$PWD||")" nvgen
+    local tables
+    tables=$(nm "$@" && readelf -d "$@")
+    lacks "${tables//"$PWD"/}" nvgen
 }
 
 # build SOURCE DIRECTORY OPTIONS...: twice, and the second time nothing is done.
@@ -22,6 +24,8 @@ build() {
 }
 
 rebuild() {
+    local again
     cmake --build "$1" -j4
-    same "$(cmake --build "$1" | grep -E 'Generating|Building|Linking')" ""
+    again=$(cmake --build "$1")
+    prints "" awk '/Generating|Building|Linking/' <<<"$again"
 }
