@@ -10,7 +10,7 @@ capped() {
     timeout 20 nvgen "$@"
 }
 
-@test "a device, a pipe and a huge file, wherever they are named" {
+@test "a device, a pipe and a huge file, as an argument or in a FILE's #include" {
     echo 'void f(void);' >a.h
     mkfifo pipe.h
     truncate -s 5G huge.h
@@ -22,9 +22,10 @@ capped() {
     refuses 1 "is not a linked program" capped check a.h --binary pipe.h
     for name in /dev/zero pipe.h huge.h; do
         echo "#include \"$name\"" >b.h
-        refuses 1 "b.h:1:10: error: cannot open file" capped gen b.h
-        has "$output" "regular file of up to 256 MB"
+        refuses 1 "b.h:1:1: error: '$name' is " capped gen b.h
     done
+    printf '#include "/dev/null"\n/*\n#include "pipe.h"\n*/\nvoid f(void);' >b.h
+    capped gen --all b.h
 }
 
 @test "nesting and labels past their limits, and a crash of libclang" {

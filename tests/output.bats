@@ -150,6 +150,18 @@ END
     make
 }
 
+@test "Make includes what --print make names, whatever the path holds and whoever asks" {
+    for home in 'a b' 'c$d#e:f'; do
+        mkdir "$home"
+        cp -a "$BUILD"/{bin,include,lib,share} "$home"
+        ln -sf "$home/bin/nvgen" link
+        for command in './link --print make' './link --print make | cat'; do
+            printf 'include $(shell %s)\nall: ; @echo $(NVGEN_OUT)' "$command" >Makefile
+            prints nvgen.out make -s
+        done
+    done
+}
+
 @test "the tree can be moved, and its flags link a program" {
     mkdir moved
     cp -a "$BUILD"/{bin,include,lib,share} moved

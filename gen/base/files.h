@@ -14,9 +14,6 @@ enum { LARGEST_FILE = 256 << 20 };
 bool read_file(const char *path, buffer *contents);
 const char *why_unread(void); /* straight after it has failed */
 
-/* While this is set, open() refuses the same, for libraries too. */
-extern bool open_sources_only;
-
 bool write_file(const char *path, buffer contents);
 bool make_directories(const char *path);
 

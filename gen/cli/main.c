@@ -9,7 +9,6 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdio.h>
-#include <unistd.h>
 
 static void print_words(strings words)
 {
@@ -21,15 +20,12 @@ static void print_words(strings words)
     fputs(text_of(line), stdout);
 }
 
-/* Make's `include` splits at spaces that have no backslash, and any other reader would keep that.
- */
+/* Make's `include` splits what $(shell) gives at blanks, and takes any other byte as it is. */
 static void print_for_make(const char *path)
 {
-    const char *parent = real_path(format("/proc/%d/exe", getppid()));
-    buffer escaped = {0};
-    escape_make(&escaped, path);
-    puts(parent && ends_with(parent, "make") && !ends_with(parent, "cmake") ? text_of(escaped)
-                                                                            : path);
+    for (; *path; path++)
+        printf(*path == ' ' || *path == '\t' ? "\\%c" : "%c", *path);
+    putchar('\n');
 }
 
 static int print_path(const char *what)

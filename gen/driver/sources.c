@@ -7,6 +7,7 @@
 #include "driver/gaps.h"
 #include "driver/language.h"
 #include "driver/merge.h"
+#include "driver/outline.h"
 #include "plan/select.h"
 #include "toolchain/nvcc.h"
 
@@ -14,25 +15,54 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* libclang reads a file to its end, which a device or a pipe may not have. */
+static bool check_readable(const char *path, struct place place)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        error_at(place, "cannot read '%s': %s", path, strerror(errno));
+    else if (!S_ISREG(status.st_mode))
+        error_at(place, "'%s' is not a regular file%s", path,
+                 S_ISDIR(status.st_mode) ? "; name its headers, and the directory with --root"
+                                         : "");
+    else if (status.st_size > LARGEST_FILE)
+        error_at(place, "'%s' is larger than %d MB, which no source is", path, LARGEST_FILE >> 20);
+    else
+        return true;
+    return false;
+}
+
+/* libclang has no hook for the files that it opens, so this covers only what a FILE includes by a
+ * path from its own directory. */
+static void check_source(const char *path)
+{
+    buffer contents;
+    if (!check_readable(path, NOWHERE) || !read_file(path, &contents))
+        return;
+    if (is_utf16(contents)) {
+        error_at((struct place){.file = path}, "this file is UTF-16; save it as UTF-8");
+        return;
+    }
+    outline items = read_outline(text_of(contents));
+    each (item, items) {
+        if (item->kind != ITEM_INCLUDE)
+            continue;
+        const char *included = path_from(directory_of(path), item->name);
+        if (access(included, R_OK) == 0 && !is_directory(included) && !equal(included, "/dev/null"))
+            check_readable(included, (struct place){path, item->line, 1});
+    }
+}
+
 strings spell_includes(strings files)
 {
     strings includes = {0};
     each (file, files) {
         bool is_path = path_exists(*file) || **file == '/' || **file == '.';
         const char *name = is_path ? absolute_path(*file) : *file;
-        struct stat status;
-        buffer contents;
         bool quoted = is_path && !strchr(name, '"');
-        if (is_path && access(*file, R_OK) != 0)
-            error("cannot read '%s': %s", *file, strerror(errno));
-        else if (is_path && !is_file(*file))
-            error("'%s' is not a regular file%s", *file,
-                  is_directory(*file) ? "; name its headers, and the directory with --root" : "");
-        else if (is_path && stat(*file, &status) == 0 && status.st_size > LARGEST_FILE)
-            error("'%s' is larger than %d MB, which no source is", *file, LARGEST_FILE >> 20);
-        else if (is_path && read_file(*file, &contents) && is_utf16(contents))
-            error_at((struct place){.file = *file}, "this file is UTF-16; save it as UTF-8");
-        else if (!*name || strpbrk(name, quoted ? "\r\n" : "\r\n>"))
+        if (is_path)
+            check_source(*file);
+        if (!*name || strpbrk(name, quoted ? "\r\n" : "\r\n>"))
             error("no #include can name '%s'; rename it", printable(name));
         push(&includes, format(quoted ? "\"%s\"" : "<%s>", name));
     }

@@ -103,9 +103,6 @@ static void complain(struct parser *parser, const struct parse_error *error)
                       files.items[input]);
     else if (not_found)
         text = format("%s; name its directory with -I, or its package with --pkg", text);
-    else if (starts_with(text, "cannot open file"))
-        text = format("%s; it must be a readable, regular file of up to %d MB", text,
-                      LARGEST_FILE >> 20);
     else if (strstr(text, "byte order mark"))
         text = format("%s; save the file as UTF-8", text);
     else if (input >= 0)

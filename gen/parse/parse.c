@@ -1,5 +1,4 @@
 /* The parser module's entry: one parse, from a request to a unit. */
-#include "base/files.h"
 #include "parse/comments.h"
 #include "parse/declarations.h"
 #include "parse/directives.h"
@@ -35,7 +34,6 @@ static void set_parsing(bool parsing)
         sigaction(signals[i], &action, NULL);
     for (size_t i = 0; i < COUNT(variables); i++)
         parsing ? setenv(variables[i], "1", true) : unsetenv(variables[i]);
-    open_sources_only = parsing;
 }
 
 static void read_unit(struct parser *parser)
