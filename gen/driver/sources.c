@@ -90,9 +90,14 @@ static void parse_part(void *data, size_t index)
 
 static void parse_parts(parts list)
 {
-    load_parser()->set_parsing(true);
+    strings files = {0};
+    each (part, list)
+        each (file, part->request.files)
+            if (!contains(files, *file))
+                push(&files, *file);
+    load_parser()->set_parsing(files);
     in_parallel(list.count, parse_part, list.items);
-    load_parser()->set_parsing(false);
+    load_parser()->set_parsing((strings){0});
 }
 
 /* Once as it is, and once for each configuration. A source in C is never CUDA. */

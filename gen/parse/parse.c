@@ -12,18 +12,30 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-static _Thread_local const char *crash_message = "nvgen: error: crashed; no file was changed\n";
+/* On deep nesting clang starts threads of its own. A crash there may be that of any parse. */
+static _Thread_local const char *own_crash_message;
+static const char *shared_crash_message;
+
+static const char *crash_message(strings files, const char *cause)
+{
+    return format("nvgen: error: libclang crashed on %s%s%s; no file was changed\n",
+                  join(files, ", "), cause ? ": " : ", ",
+                  cause ? cause : "perhaps out of memory or on deep nesting");
+}
 
 static void report_crash(int signal_number)
 {
     (void)signal_number;
-    ssize_t written = write(STDERR_FILENO, crash_message, strlen(crash_message));
+    const char *message = own_crash_message ? own_crash_message : shared_crash_message;
+    ssize_t written = write(STDERR_FILENO, message, strlen(message));
     (void)written;
     _exit(EXIT_BAD_INPUT);
 }
 
-static void set_parsing(bool parsing)
+static void set_parsing(strings files)
 {
+    bool parsing = files.count;
+    shared_crash_message = crash_message(files, NULL);
     static const int signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGABRT, SIGFPE, SIGTRAP};
     /* libclang is to stay on the caller's thread, where the handler has its stack. */
     static const char *const variables[] = {"LIBCLANG_DISABLE_CRASH_RECOVERY",
@@ -63,10 +75,7 @@ static struct unit *parse(const struct parse_request *request)
     enum { HANDLER_STACK = 64 * 1024 }; /* deeply nested input overflows the parser's own */
     stack_t stack = {.ss_sp = allocate(HANDLER_STACK), .ss_size = HANDLER_STACK}, earlier;
     sigaltstack(&stack, &earlier);
-    crash_message = format("nvgen: error: libclang crashed on %s%s%s; no file was changed\n",
-                           join(request->files, ", "), request->crash_cause ? ": " : ", ",
-                           request->crash_cause ? request->crash_cause
-                                                : "perhaps out of memory or on deep nesting");
+    own_crash_message = crash_message(request->files, request->crash_cause);
 
     struct parser parser = {.request = request, .unit = NEW(struct unit)};
     *parser.unit = (struct unit){.language = request->language,

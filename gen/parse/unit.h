@@ -288,8 +288,8 @@ struct parse_request {
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */
 struct parser_module {
-    /* While this is set, any number of threads may parse. */
-    void (*set_parsing)(bool parsing);
+    /* Any number of threads may parse these files, until this is called with none. */
+    void (*set_parsing)(strings files);
     struct unit *(*parse)(const struct parse_request *request);
     unsigned (*clang_version)(void);
 };
