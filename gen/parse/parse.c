@@ -2,11 +2,11 @@
 #include "parse/comments.h"
 #include "parse/declarations.h"
 #include "parse/directives.h"
-#include "parse/effort.h"
 #include "parse/errors.h"
 #include "parse/inactive.h"
 #include "parse/invoke.h"
 #include "parse/probes.h"
+#include "parse/trivial_bodies.h"
 
 #include <signal.h>
 #include <stdlib.h>

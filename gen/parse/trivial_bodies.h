@@ -1,6 +1,6 @@
 /* Tells trivial bodies from those that do work. */
-#ifndef PARSE_EFFORT_H
-#define PARSE_EFFORT_H
+#ifndef PARSE_TRIVIAL_BODIES_H
+#define PARSE_TRIVIAL_BODIES_H
 
 #include "parse/clang.h"
 

@@ -1,24 +1,24 @@
 /* Tells trivial bodies from those that do work, themselves or through what they call.
  *
- * A body's effort is its statements, plus what each callee has beyond one. A loop, a launch, an
+ * A body's cost is its statements, plus what each callee has beyond one. A loop, a launch, an
  * allocation, and a call of something unseen are work at once. In a template the callee is often
  * only a name, and then the functions of that name vote.
  *
  * Work is certain where it takes no such guess. A library's internals and its operators are held to
  * that: a guard in the helpers of its inner loops costs compile time and speed even while it is
  * off. */
-#include "parse/effort.h"
+#include "parse/trivial_bodies.h"
 
 #include "parse/linkage.h"
 #include "parse/signature.h"
 
 #include <ctype.h>
 
-enum { MOST_TRIVIAL = 4, WORK = MOST_TRIVIAL + 1, LONG_BODY = 20, DEEPEST_BASE = 4 };
+enum { MAX_TRIVIAL_COST = 4, WORK = MAX_TRIVIAL_COST + 1, LONG_BODY = 20, DEEPEST_BASE = 4 };
 
 /* A function, or a name. */
 struct node {
-    unsigned effort;
+    unsigned cost;
     bool calls_unknown;
     LIST(struct node *) callees; /* of a name: its functions */
     const char *name;
@@ -27,7 +27,7 @@ struct node {
     bool loops, certain;
 };
 
-struct graph {
+struct call_graph {
     struct parser *parser;
     struct map functions, names, never_return;
     struct map by_name;   /* "f" and "Class::f", to the cursors of the functions */
@@ -72,7 +72,7 @@ static bool sounds_like_getter(const char *name)
            (starts_with(name, "get") && isupper((unsigned char)name[strlen("get")]));
 }
 
-static struct node *node_in(struct graph *graph, void **slot, struct node node)
+static struct node *node_in(struct call_graph *graph, void **slot, struct node node)
 {
     if (!*slot) {
         *slot = memcpy(NEW(struct node), &node, sizeof node);
@@ -81,13 +81,13 @@ static struct node *node_in(struct graph *graph, void **slot, struct node node)
     return *slot;
 }
 
-static struct node *function_node(struct graph *graph, CXCursor definition)
+static struct node *function_node(struct call_graph *graph, CXCursor definition)
 {
     return node_in(graph, slot_for(&graph->functions, definition),
                    (struct node){.definition = definition});
 }
 
-static void call_by_name(struct graph *graph, const char *name, bool is_work_if_unknown)
+static void call_by_name(struct call_graph *graph, const char *name, bool is_work_if_unknown)
 {
     if (is_among(accessors, name) || is_among(arithmetic, name) ||
         (is_cheap_elsewhere(name) && !map_get(&graph->own_names, name)))
@@ -117,7 +117,7 @@ static const char *last_name_in(struct parser *parser, CXCursor callee)
 }
 
 /* "Class::f" for the class or the base that has it, or null. */
-static const char *member_name(const struct graph *graph, CXCursor reference, const char *name,
+static const char *member_name(const struct call_graph *graph, CXCursor reference, const char *name,
                                int depth)
 {
     const char *member = format("%s::%s", name_of(reference), name);
@@ -133,7 +133,7 @@ static const char *member_name(const struct graph *graph, CXCursor reference, co
     return NULL;
 }
 
-static void call_dependent(struct graph *graph, CXCursor call)
+static void call_dependent(struct call_graph *graph, CXCursor call)
 {
     CXCursor callee = first_child(call), named = clang_getCursorReferenced(callee);
     if (callee.kind == CXCursor_TemplateRef) {
@@ -152,7 +152,7 @@ static void call_dependent(struct graph *graph, CXCursor call)
 }
 
 /* The answer takes printing the function, and most are called often. */
-static bool is_noreturn(struct graph *graph, CXCursor callee)
+static bool is_noreturn(struct call_graph *graph, CXCursor callee)
 {
     static const bool answers[] = {false, true};
     void **slot = slot_for(&graph->never_return, callee);
@@ -162,7 +162,7 @@ static bool is_noreturn(struct graph *graph, CXCursor callee)
 }
 
 /* Whether it ends in a throw, or in a call that never returns. */
-static bool fails(struct graph *graph, CXCursor code)
+static bool fails(struct call_graph *graph, CXCursor code)
 {
     if (code.kind == CXCursor_CXXThrowExpr)
         return true;
@@ -177,7 +177,7 @@ static bool fails(struct graph *graph, CXCursor code)
 }
 
 /* Its condition still counts: that may be the work, as in if (!solve()) throw. */
-static bool only_checks(struct graph *graph, CXCursor statement)
+static bool only_checks(struct call_graph *graph, CXCursor statement)
 {
     cursors parts = statement.kind == CXCursor_IfStmt ? children_of(statement) : (cursors){0};
     return parts.count == 2 && fails(graph, parts.items[1]);
@@ -197,7 +197,7 @@ static bool is_assertion(struct parser *parser, CXCursor cursor, CXCursor parent
 }
 
 /* False if the call only reports a failure, and its arguments do not count either. */
-static bool note_call(struct graph *graph, CXCursor call)
+static bool note_call(struct call_graph *graph, CXCursor call)
 {
     CXCursor callee = clang_getCursorReferenced(call);
     const char *name = name_of(callee);
@@ -239,7 +239,7 @@ static bool repeats(CXCursor loop)
     return !once;
 }
 
-static bool is_step(struct graph *graph, CXCursor cursor, CXCursor parent)
+static bool counts_as_statement(struct call_graph *graph, CXCursor cursor, CXCursor parent)
 {
     if (parent.kind != CXCursor_CompoundStmt || cursor.kind == CXCursor_NullStmt ||
         cursor.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_DoStmt ||
@@ -251,13 +251,13 @@ static bool is_step(struct graph *graph, CXCursor cursor, CXCursor parent)
     return cursor.kind == CXCursor_CallExpr || clang_getCursorType(cursor).kind != CXType_Void;
 }
 
-static enum CXChildVisitResult weigh(CXCursor cursor, CXCursor parent, CXClientData data)
+static enum CXChildVisitResult visit_body(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-    struct graph *graph = data;
+    struct call_graph *graph = data;
     struct node *node = graph->current;
     if (is_assertion(graph->parser, cursor, parent))
         return CXChildVisit_Continue;
-    node->statements += is_step(graph, cursor, parent);
+    node->statements += counts_as_statement(graph, cursor, parent);
     switch (cursor.kind) {
     case CXCursor_ForStmt:
     case CXCursor_CXXForRangeStmt:
@@ -307,11 +307,11 @@ static bool is_accessor(CXCursor function)
            (is_among(" size stride length rows cols ", word) && !parameters_of(function).count);
 }
 
-static void expand(struct graph *graph, struct node *node)
+static void find_callees(struct call_graph *graph, struct node *node)
 {
     graph->current = node;
     if (!node->name) {
-        clang_visitChildren(statement_of(node->definition), weigh, graph);
+        clang_visitChildren(statement_of(node->definition), visit_body, graph);
         node->certain |= node->statements >= LONG_BODY;
         if (!node->loops && is_accessor(node->definition))
             *node = (struct node){.definition = node->definition};
@@ -330,22 +330,22 @@ static bool only_forwards_to(const struct node *function, const struct node *nam
     return false;
 }
 
-static unsigned effort_of(const struct node *node)
+static unsigned cost_of(const struct node *node)
 {
     if (node->certain || node->calls_unknown)
         return WORK;
-    unsigned effort = node->statements, for_work = 0, against = 0;
+    unsigned cost = node->statements, for_work = 0, against = 0;
     each (callee, node->callees)
         if (!node->name)
-            effort += (*callee)->effort - ((*callee)->effort > 0) + ((*callee)->effort == WORK);
-        else if ((*callee)->effort == WORK)
+            cost += (*callee)->cost - ((*callee)->cost > 0) + ((*callee)->cost == WORK);
+        else if ((*callee)->cost == WORK)
             for_work++;
         else
             against += !only_forwards_to(*callee, node);
     /* Empty specializations for the cases with nothing to do are common, so a third is enough. */
     if (node->name)
         return 2 * for_work >= against ? WORK : 1;
-    return effort < WORK ? effort : WORK;
+    return cost < WORK ? cost : WORK;
 }
 
 /* A name is certain where most of its functions are. */
@@ -359,21 +359,21 @@ static bool is_certain(const struct node *node)
     return node->certain || (certain && (!node->name || certain >= others));
 }
 
-static void settle(struct graph *graph)
+static void propagate_costs(struct call_graph *graph)
 {
     for (bool changed = true; changed;) {
         changed = false;
         for (size_t i = graph->nodes.count; i--;) {
             struct node *node = graph->nodes.items[i];
-            unsigned effort = effort_of(node);
-            changed |= effort > node->effort || node->certain != is_certain(node);
+            unsigned cost = cost_of(node);
+            changed |= cost > node->cost || node->certain != is_certain(node);
             node->certain = is_certain(node);
-            node->effort = effort > node->effort ? effort : node->effort;
+            node->cost = cost > node->cost ? cost : node->cost;
         }
     }
 }
 
-static void add_name(struct graph *graph, const char *name, CXCursor definition)
+static void add_name(struct call_graph *graph, const char *name, CXCursor definition)
 {
     void **slot = map_slot(&graph->by_name, name);
     *slot = *slot ? *slot : NEW(cursors);
@@ -382,7 +382,7 @@ static void add_name(struct graph *graph, const char *name, CXCursor definition)
 
 void find_trivial_bodies(struct parser *parser)
 {
-    struct graph graph = {.parser = parser};
+    struct call_graph graph = {.parser = parser};
     each (at, parser->entities) {
         CXCursor definition = clang_getCursorDefinition((*at)->last);
         if (clang_Cursor_isNull(definition) || clang_CXXMethod_isDefaulted(definition))
@@ -397,8 +397,8 @@ void find_trivial_bodies(struct parser *parser)
             function_node(&graph, definition)->certain = (*at)->has_error;
     }
     for (size_t i = 0; i < graph.nodes.count; i++)
-        expand(&graph, graph.nodes.items[i]);
-    settle(&graph);
+        find_callees(&graph, graph.nodes.items[i]);
+    propagate_costs(&graph);
     each (at, parser->entities) {
         struct body *body = (*at)->function->body;
         const struct node *node = body ? function_node(&graph, (*at)->definition) : NULL;
@@ -407,7 +407,7 @@ void find_trivial_bodies(struct parser *parser)
             bool is_operator = starts_with(name, "operator") && !equal(name, "operator()") &&
                                !is_name_byte(name[strlen("operator")]);
             body->is_trivial =
-                node->effort < WORK || (is_operator && !node->certain && node->statements < WORK);
+                node->cost < WORK || (is_operator && !node->certain && node->statements < WORK);
             body->is_light = !node->certain;
         }
     }
