@@ -3,6 +3,7 @@
 TESTS ?= $(wildcard tests/*.bats)
 export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
+include tests/unit/unit.mk
 
 .PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
 
@@ -17,7 +18,7 @@ test-sanitized: ## run them with nvgen under ASan and UBSan, and the runtime und
 	@$(MAKE) -s test SANITIZERS=1
 
 sanitized-build:
-	@$(MAKE) -s all SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' >/dev/null
+	@$(MAKE) -s all unit-tests SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' >/dev/null
 	@ln -sfn ../test $(BUILD)/sanitized/test
 
 # These spend their time in compilers, build tools and a browser, and add little of nvgen's own
@@ -52,7 +53,7 @@ picture: all ## draw the README's picture of a report again
 	chromium --headless --no-sandbox --hide-scrollbars --window-size=1200,760 \
 	    --screenshot=docs/report.png 'file://$(NVGEN_BUILD)/picture/report.html' 2>/dev/null
 
-test-support: all $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
+test-support: all unit-tests $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/aarch64 CC=aarch64-linux-gnu-gcc AR=aarch64-linux-gnu-ar CFLAGS=-O2 LDFLAGS=
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/thread CC=cc CFLAGS='-O1 -g -fsanitize=thread' LDFLAGS=
 	@$(MAKE) -s runtime BUILD=$(BUILD)/test/address CC=cc CFLAGS='-O1 -g -fsanitize=address' LDFLAGS=
@@ -79,8 +80,8 @@ check-shell:
 
 # Compiled and not just parsed: gcc finds some faults only while it optimizes.
 check-types:
-	@$(MAKE) -s all BUILD=$(BUILD)/check/gcc CC=gcc CFLAGS='-O2 -Werror' >/dev/null
-	@$(MAKE) -s all BUILD=$(BUILD)/check/clang CC=clang CFLAGS='-O2 -Werror' >/dev/null
+	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/gcc CC=gcc CFLAGS='-O2 -Werror' >/dev/null
+	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/clang CC=clang CFLAGS='-O2 -Werror' >/dev/null
 
 tidy = @output=$$(clang-tidy --quiet $< -- $1 2>&1) || { printf '%s\n' "$$output"; false; }
 OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -I$(<D) -isystem '$(NVTX_INCLUDE)' -isystem /usr/include/eigen3 -w

@@ -82,14 +82,14 @@ static bool is_set(const json_t *value)
 static void write_value(buffer *out, const json_t *value, const struct tag *tag)
 {
     if (json_is_integer(value))
-        appendf(out, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+        find_filter(tag->filter)(out, format("%" JSON_INTEGER_FORMAT, json_integer_value(value)));
     else if (json_is_string(value))
         find_filter(tag->filter)(out, json_string_value(value));
     else
         fatal("a template asks for '%s', which has no value", tag->name);
 }
 
-static const char *fill(buffer *out, const char *template, const char *at,
+static const char *fill(buffer *out, const char *template, const struct tag *section,
                         const struct context *context);
 
 static const char *fill_section(buffer *out, const char *template, const struct tag *tag,
@@ -97,43 +97,47 @@ static const char *fill_section(buffer *out, const char *template, const struct 
 {
     const json_t *value = out ? look_up(context, tag->name) : NULL;
     if (!out || is_set(value) != (tag->kind == '#'))
-        return fill(NULL, template, tag->after, context);
+        return fill(NULL, template, tag, context);
     if (tag->kind == '^' || !json_is_array(value))
-        return fill(out, template, tag->after, context);
+        return fill(out, template, tag, context);
     const char *end = tag->after;
     const json_t *item;
     size_t index;
     json_array_foreach (value, index, item)
-        end = fill(out, template, tag->after, &(struct context){item, context});
+        end = fill(out, template, tag, &(struct context){item, context});
     return end;
 }
 
-/* Up to the end of the section, which it returns. With no `out` it only finds that end. */
-static const char *fill(buffer *out, const char *template, const char *at,
+/* A section, or with none the whole template. Returns its end, and with no `out` only finds that.
+ */
+static const char *fill(buffer *out, const char *template, const struct tag *section,
                         const struct context *context)
 {
+    const char *at = section ? section->after : template;
     for (struct tag tag; next_tag(template, at, &tag);) {
         if (out)
             append_bytes(out, at, (size_t)(tag.before - at));
         at = tag.after;
+        if (tag.kind == '/' && !(section && equal(section->name, tag.name)))
+            fatal("a template closes '%s', which is not the open section", tag.name);
         if (tag.kind == '/')
             return at;
         if (tag.kind == '#' || tag.kind == '^')
             at = fill_section(out, template, &tag, context);
         else if (out && tag.kind == '>')
-            fill(out, find_template(tag.name), find_template(tag.name), context);
+            fill(out, find_template(tag.name), NULL, context);
         else if (out && !tag.kind)
             write_value(out, look_up(context, tag.name), &tag);
     }
-    if (out)
-        append(out, at);
+    if (section)
+        fatal("a template never closes '%s'", section->name);
+    append(out, at);
     return at + strlen(at);
 }
 
 buffer fill_template(const char *name, const json_t *values)
 {
     buffer out = {0};
-    const char *template = find_template(name);
-    fill(&out, template, template, &(struct context){values, NULL});
+    fill(&out, find_template(name), NULL, &(struct context){values, NULL});
     return out;
 }

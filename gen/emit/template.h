@@ -1,12 +1,12 @@
 /* Fills the templates that are built into the program. They use this much of Mustache:
  *
  *   {{key}}  {{key|filter}}     a value; the filter makes users' text safe where it lands
- *   {{#key}} ... {{/key}}       once if true or text, and for each item of an array; {{.}} is the
- * item
- *   {{^key}} ... {{/key}}       once if that would give nothing
+ *   {{#key}} ... {{/key}}       once unless false or absent, or for each item of an array
+ *   {{.}}                       that item
+ *   {{^key}} ... {{/key}}       once where {{#key}} would give nothing
  *   {{>name}}  {{! comment}}    another template; nothing
  *
- * A line that holds only a tag of the last three kinds leaves no line behind. */
+ * A line that holds only one tag, other than a value, leaves no line behind. */
 #ifndef EMIT_TEMPLATE_H
 #define EMIT_TEMPLATE_H
 

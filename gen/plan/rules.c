@@ -110,8 +110,9 @@ struct rules *read_rules(const char *path)
     for (unsigned next = 0; next < lines.count;) {
         struct place place = {path, next + 1, 1};
         const char *line = content_of(lines.items[next++]);
-        while (ends_with(line, "\\") && next < lines.count)
-            line = format("%.*s %s", (int)strlen(line) - 1, line, content_of(lines.items[next++]));
+        while (ends_with(line, "\\"))
+            line = format("%.*s %s", (int)strlen(line) - 1, line,
+                          next < lines.count ? content_of(lines.items[next++]) : "");
         read_line(rules, line, place);
     }
     index_rules(rules);
