@@ -41,16 +41,18 @@ RUNTIME_SANITIZERS := -fsanitize=undefined -fsanitize-undefined-trap-on-error
 endif
 GEN_FLAGS = $(COMMON_FLAGS) $(GEN_SANITIZERS) -Igen -Iruntime -DNVGEN_VERSION='"$(VERSION)"'
 PARSE_FLAGS = -isystem $(llvm)/include -DCLANG_RESOURCE_DIR='"$(clang_resources)"'
-RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)'
+BACKENDS := $(basename $(notdir $(sort $(wildcard runtime/backend/*.c))))
+RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)' \
+    -DNVGEN_BACKENDS='$(BACKENDS:%=BACKEND(%))'
 
 PARSE_SOURCES := $(wildcard gen/parse/*.c)
 GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
-RUNTIME_SOURCES := $(wildcard runtime/*.c)
-RECORD_SOURCES := $(wildcard runtime/record/*.c)
+RUNTIME_SOURCES := $(filter-out runtime/record/%,$(wildcard runtime/*/*.c runtime/*/*.S))
+RECORD_SOURCES := $(wildcard runtime/record/*.c runtime/core/local*.[cS]) runtime/core/support.c
 TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in))
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
-RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES) $(wildcard runtime/arch/*.S))
+RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 
 RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.1 libnvgen.a nvgen/recorder.so) $(HEADERS)
@@ -75,7 +77,7 @@ $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^ -L$(llvm_lib) -Wl,-rpath,$(llvm_lib) -lclang
 
 # Neither is ever unloaded: threads and exit handlers point into them.
-LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions
+LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections
 
 $(BUILD)/lib/libnvgen.so.1: $(RUNTIME_OBJECTS) runtime/libnvgen.map
 	@mkdir -p $(@D)
@@ -89,7 +91,7 @@ $(BUILD)/lib/libnvgen.a: $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) rcs $@ $^
 
-$(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES) runtime/support)
+$(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^
 
@@ -117,7 +119,7 @@ $(BUILD)/lib/pkgconfig/%: templates/pkgconfig/% Makefile
 $(BUILD)/lib/cmake/nvgen/%: templates/cmake/% Makefile
 	$(with_version)
 
-compile = @mkdir -p $(@D) && echo '$(CC) $<' && $(CC) $1 $(CPPFLAGS) $(CFLAGS) -MMD -MP -c -o $@ $<
+compile = @mkdir -p $(@D) && echo '$(CC) $<' && $(CC) $1 $(CPPFLAGS) $(CFLAGS) $(SMALL) -MMD -MP -c -o $@ $<
 
 $(BUILD)/obj/gen/parse/%.o: gen/parse/%.c $(BUILD)/obj/settings
 	$(call compile,$(GEN_FLAGS) $(PARSE_FLAGS) -fPIC)
@@ -127,17 +129,23 @@ $(BUILD)/obj/gen/%.o: gen/%.c $(BUILD)/obj/settings
 
 # With -fno-builtin the compiler makes no call of strlen out of a loop: it may be wrapped.
 $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
-	$(call compile,$(RUNTIME_FLAGS) $(RUNTIME_SANITIZERS) -fPIC -fvisibility=hidden -fno-builtin -fno-plt)
+	$(call compile,$(RUNTIME_FLAGS) $(RUNTIME_SANITIZERS) -fPIC -fvisibility=hidden -fno-builtin -fno-plt -ffunction-sections)
+
+# All but the fast paths is kept small: NVTX would have its start-up copied into each of its
+# functions, and an unwind table for each.
+FAST := core/expressions core/scope entry/guard entry/guard_expressions entry/manual entry/thunk entry/wrapper
+$(filter-out $(call objects,$(FAST:%=runtime/%)),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
+$(call objects,runtime/backend/nvtx): SMALL += -fno-asynchronous-unwind-tables
 
 $(BUILD)/obj/runtime/%.o: runtime/%.S $(BUILD)/obj/settings
-	$(call compile,-fPIC)
+	$(call compile,-Iruntime -fPIC)
 
 $(BUILD)/obj/templates.o: $(TEMPLATES) templates/embed.sh $(BUILD)/obj/settings
 	@templates/embed.sh $(TEMPLATES) >$(@:.o=.c)
 	$(CC) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 # Changes only when the objects have to be compiled again.
-SETTINGS := $(subst ',,$(VERSION) $(SANITIZE) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
+SETTINGS := $(subst ',,$(VERSION) $(SANITIZE) $(BACKENDS) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
 ifneq ($(strip $(SETTINGS)),$(strip $(file <$(BUILD)/obj/settings)))
 .PHONY: $(BUILD)/obj/settings
 endif

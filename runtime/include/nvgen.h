@@ -65,7 +65,7 @@ static __inline__ void nvgen_resource_destroy(uint64_t resource)
 }
 #endif
 
-#if defined(NVGEN_DISABLE) || defined(__CUDA_ARCH__)
+#ifdef NVGEN_NO_RANGES
 
 /* Never called, and not defined: the arguments still count as used, and a format is still checked.
  */
@@ -83,11 +83,14 @@ nvgen_unused(const char *lib, int level, const char *format, ...);
 #include "nvgen_hand.h"
 
 #define NVGEN_SCOPE(lib, level, name)                                                              \
-    NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NVGEN_FUNCTION_NAME, 0)))
+    NVGEN_GUARD(__builtin_constant_p(lib) && __builtin_constant_p(name)                            \
+                    ? nvgen_constant_scope(level, lib, name, NVGEN_FUNCTION_NAME)                  \
+                    : NVGEN_WHEN_ON(level, nvgen_ask_named(NVGEN_ASK_SCOPE, lib, name,             \
+                                                           NVGEN_FUNCTION_NAME)))
 #define NVGEN_SCOPEF(lib, level, ...)                                                              \
     NVGEN_GUARD(NVGEN_WHEN_ON(level, nvgen_ask_formatted(lib, nvgen_format(__VA_ARGS__))))
 #define NVGEN_MARK(lib, level, name)                                                               \
-    ((void)NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_MARK, lib, name, NVGEN_FUNCTION_NAME, 0)))
+    ((void)NVGEN_WHEN_ON(level, nvgen_ask_named(NVGEN_ASK_MARK, lib, name, NVGEN_FUNCTION_NAME)))
 #define NVGEN_START(lib, level, name, id)                                                          \
     ((void)NVGEN_WHEN_ON(                                                                          \
         level, nvgen_ask(NVGEN_ASK_START, lib, name, NVGEN_FUNCTION_NAME, (uint64_t)(id))))

@@ -14,16 +14,16 @@ namespace nvgen
 class scoped_range
 {
 public:
-#if defined(NVGEN_DISABLE) || defined(__CUDA_ARCH__)
+#ifdef NVGEN_NO_RANGES
     NVGEN_EVERYWHERE scoped_range(const char *, int, const char *) noexcept {}
     NVGEN_EVERYWHERE ~scoped_range()
     {
         (void)token;
     }
 #else
-    NVGEN_EVERYWHERE scoped_range(const char *lib, int level, const char *name,
-                                  const char *function = __builtin_FUNCTION()) noexcept
-        : token(NVGEN_WHEN_ON(level, nvgen_ask(NVGEN_ASK_OWNED, lib, name, function, 0)))
+    NVGEN_HELPER scoped_range(const char *lib, int level, const char *name,
+                              const char *function = __builtin_FUNCTION()) noexcept
+        : token(NVGEN_WHEN_ON(level, nvgen_ask_named(NVGEN_ASK_OWNED, lib, name, function)))
     {
     }
     NVGEN_EVERYWHERE ~scoped_range()

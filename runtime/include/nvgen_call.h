@@ -1,5 +1,5 @@
-/* The contract for wrappers that evaluate expressions: payloads and spans. Like nvgen_wrap.h it is
- * not for hand-written code, and only ever grows. */
+/* The protocol for expressions, which make payloads and spans: wrappers, the thunk and guards all
+ * follow it. Like nvgen_wrap.h it is not for hand-written code, and only ever grows. */
 #ifndef NVGEN_CALL_H
 #define NVGEN_CALL_H
 
@@ -38,8 +38,8 @@ struct nvgen_extras {
     int span_is_memory, ends_spans;
     nvgen_fn replay;      /* where the thunk forwards the call: it gets the same arguments */
     unsigned stack_words; /* at most so many of them are on the stack */
-    int layout_known;     /* these two are the runtime's */
-    const struct nvgen_layout *layout;
+    int reserved;
+    const struct nvgen_layout *layout; /* the runtime's */
 };
 
 /* One use of a span's name. The runtime keeps its space here. */
@@ -56,19 +56,20 @@ struct nvgen_call {
     struct nvgen_extras *extras;
     void *position;
     unsigned long first_claim;
-    int opened, entered, saved_errno;
+    int opened, entered;
+    struct nvgen_thread *thread;
 };
 
 /* Where either is true, the wrapper evaluates its expressions, which get no ranges of their own and
  * may change errno, and then resumes. */
-NVGEN_PUBLIC int nvgen_before(struct nvgen_call *call, struct nvgen_site *site,
+NVGEN_DIRECT int nvgen_before(struct nvgen_call *call, struct nvgen_site *site,
                               struct nvgen_extras *extras, void *position);
-NVGEN_PUBLIC int nvgen_after(struct nvgen_call *call);
-NVGEN_PUBLIC void nvgen_resume(struct nvgen_call *call);
+NVGEN_DIRECT int nvgen_after(struct nvgen_call *call);
+NVGEN_DIRECT void nvgen_resume(struct nvgen_call *call);
 
 /* Before the call. A claim is on the span that has the key now: by the time the call returns,
  * another thread may have got the same key for a new one. */
-NVGEN_PUBLIC void nvgen_describe(struct nvgen_call *call, const nvgen_word *values);
+NVGEN_DIRECT void nvgen_describe(struct nvgen_call *call, const nvgen_word *values);
 NVGEN_PUBLIC int nvgen_span_in_use(struct nvgen_span *span);
 NVGEN_PUBLIC void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span,
                               nvgen_word key, long index);

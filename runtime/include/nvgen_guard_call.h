@@ -11,8 +11,98 @@
 
 #include "nvgen_call.h"
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* A guard takes the steps of nvgen_call.h through a trampoline, in this order. BEFORE and AFTER
+ * answer 0 where nothing is to be evaluated; otherwise DESCRIBE or RESUME, and FINISH, must follow.
+ */
+enum {
+    NVGEN_ASK_BEFORE = 16, /* the site, and its cell */
+    NVGEN_ASK_IN_USE,      /* a span's label */
+    NVGEN_ASK_CLAIM,       /* its key and index */
+    NVGEN_ASK_DESCRIBE,    /* the fields' values */
+    NVGEN_ASK_RESUME,
+    NVGEN_ASK_AFTER,      /* whether an exception is leaving */
+    NVGEN_ASK_NEXT_CLAIM, /* gives its index plus one, or 0 */
+    NVGEN_ASK_END_CLAIM,
+    NVGEN_ASK_FINISH /* a struct nvgen_outcome */
+};
+
+enum { NVGEN_ENDS_ON = 1, NVGEN_RANGE_ON = 2, NVGEN_SPAN_ON = 4 };
+
+struct nvgen_value {
+    nvgen_word nvgen_bits, nvgen_type; /* NVGEN_FIELD_*, or NVGEN_NO_FIELD */
+};
+
+enum { NVGEN_NO_FIELD = 15 };
+
+struct nvgen_outcome {
+    struct nvgen_value nvgen_key, nvgen_bytes;
+    int nvgen_when, nvgen_begins, nvgen_exceptions;
+};
+
+/* A guard's call in progress. The last three are the runtime's. */
+struct nvgen_guard_call {
+    struct nvgen_call nvgen_call;
+    nvgen_word nvgen_token, nvgen_number; /* the second is the cell at first, and then a step's */
+    int nvgen_step;
+    void *nvgen_place;
+    const char *nvgen_site;
+    void *nvgen_record;
+    struct nvgen_span nvgen_span;
+};
+
+/* Each takes the call first. */
+NVGEN_DIRECT nvgen_entry_fn nvgen_guard_before; /* the site */
+NVGEN_DIRECT nvgen_entry_fn nvgen_guard_resume; /* the fields' values, or null */
+NVGEN_DIRECT nvgen_entry_fn nvgen_guard_step;   /* the pointer that any other step takes */
+
+#ifdef __cplusplus
+}
+#endif
+
+/* A span ends even where the function that ends it is above the level, or filtered out. */
+NVGEN_HELPER NVGEN_CONSTEXPR int nvgen_guard_wanted(int nvgen_level, int nvgen_ends)
+{
+    return NVGEN_AT_RUN_TIME && (nvgen_may_be_on(nvgen_level) ||
+                                 (nvgen_ends && NVGEN_RARELY(NVGEN_READ(nvgen_ids_in_use))));
+}
+
+NVGEN_HELPER nvgen_word nvgen_guard_ask(struct nvgen_guard_call *nvgen_state, int nvgen_step,
+                                        const void *nvgen_pointer, nvgen_word nvgen_number)
+{
+    if (nvgen_step == NVGEN_ASK_DESCRIBE || nvgen_step == NVGEN_ASK_RESUME)
+        return nvgen_call_entry(nvgen_guard_resume, nvgen_state, nvgen_pointer);
+    nvgen_state->nvgen_step = nvgen_step;
+    nvgen_state->nvgen_number = nvgen_number;
+    return nvgen_call_entry(nvgen_guard_step, nvgen_state, nvgen_pointer);
+}
+
+NVGEN_HELPER nvgen_word nvgen_guard_parts_on(const struct nvgen_call *nvgen_call)
+{
+    return NVGEN_ENDS_ON | (nvgen_call->nvgen_range ? NVGEN_RANGE_ON : 0) |
+           (nvgen_call->nvgen_span ? NVGEN_SPAN_ON : 0);
+}
+
+/* The fast path does not look at the level, so a guard that ends spans does not take it. */
+NVGEN_HELPER int nvgen_guard_start(struct nvgen_guard_call *nvgen_state, int nvgen_ends,
+                                   const char *nvgen_site)
+{
+    NVGEN_OWN_CELL(nvgen_site, 0, 0);
+    if (nvgen_is_off && !(nvgen_ends && NVGEN_READ(nvgen_ids_in_use)))
+        return 0;
+    nvgen_state->nvgen_place = NVGEN_IF_CELLS(nvgen_own, nvgen_here());
+    if (nvgen_ends)
+        return nvgen_guard_ask(nvgen_state, NVGEN_ASK_BEFORE, nvgen_site, (nvgen_cell)nvgen_own) !=
+               0;
+    nvgen_state->nvgen_number = (nvgen_cell)nvgen_own;
+    return nvgen_call_entry(nvgen_guard_before, nvgen_state, nvgen_site) != 0;
+}
+
 #define NVGEN_GUARD_ASK(what, pointer, number)                                                     \
-    nvgen_ask(NVGEN_ASK_##what, (const char *)(pointer), "", "", (nvgen_word)(number))
+    nvgen_guard_ask(&nvgen_state, NVGEN_ASK_##what, pointer, (nvgen_word)(number))
 
 /* Where the generator knows the type. */
 #define NVGEN_INTEGER_BITS(value) (nvgen_word)(value)
@@ -47,12 +137,13 @@ extern "C" NVGEN_PUBLIC int nvgen_uncaught_exceptions() __asm__("_ZSt19uncaught_
 #endif
 
 #define NVGEN_EVALUATE(token, level, ends, site, ...)                                              \
-    if (nvgen_guard_wanted(level, ends)) {                                                         \
-        nvgen_word nvgen_on = NVGEN_GUARD_ASK(BEFORE, site, 0);                                    \
-        if (nvgen_on) {                                                                            \
-            NVGEN_ATTEMPT(__VA_ARGS__)                                                             \
-            token = NVGEN_GUARD_ASK(RESUME, "", 0);                                                \
-        }                                                                                          \
+    if (nvgen_guard_wanted(level, ends) && nvgen_guard_start(&nvgen_state, ends, site)) {          \
+        nvgen_word nvgen_on __attribute__((__unused__)) =                                          \
+            nvgen_guard_parts_on(&nvgen_state.nvgen_call);                                         \
+        NVGEN_ATTEMPT(__VA_ARGS__)                                                                 \
+        if (!nvgen_state.nvgen_call.opened)                                                        \
+            NVGEN_GUARD_ASK(RESUME, NVGEN_NULL, 0);                                                \
+        token = nvgen_state.nvgen_token;                                                           \
     }
 
 #define NVGEN_EVALUATE_SPANS(token, level, ends, site, ...)                                        \
@@ -64,26 +155,29 @@ extern "C" NVGEN_PUBLIC int nvgen_uncaught_exceptions() __asm__("_ZSt19uncaught_
 
 struct nvgen_spans_guard {
     nvgen_word nvgen_token;
+    struct nvgen_guard_call *nvgen_state;
     struct nvgen_outcome *nvgen_outcome;
 };
 
 NVGEN_HELPER void nvgen_spans_end(const struct nvgen_spans_guard *nvgen_spans)
 {
     if (NVGEN_RARELY(nvgen_spans->nvgen_token) &&
-        NVGEN_GUARD_ASK(AFTER, 0, nvgen_spans->nvgen_token))
-        NVGEN_GUARD_ASK(FINISH, nvgen_spans->nvgen_outcome, 0);
+        nvgen_guard_ask(nvgen_spans->nvgen_state, NVGEN_ASK_AFTER, "", 0))
+        nvgen_guard_ask(nvgen_spans->nvgen_state, NVGEN_ASK_FINISH, nvgen_spans->nvgen_outcome, 0);
 }
 
 /* Declarations alone, since in C89 none may follow a statement. */
 #define NVGEN_BODY_WITH(...)                                                                       \
     NVGEN_HOLD(nvgen_body, __extension__({                                                         \
+                   struct nvgen_guard_call nvgen_state;                                            \
                    nvgen_word nvgen_token = 0;                                                     \
                    NVGEN_EVALUATE(nvgen_token, __VA_ARGS__) nvgen_token;                           \
                }))
 #define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
+    struct nvgen_guard_call nvgen_state;                                                           \
     struct nvgen_outcome nvgen_outcome;                                                            \
     __extension__ struct nvgen_spans_guard nvgen_spans                                             \
-        __attribute__((__cleanup__(nvgen_spans_end))) = {0, &nvgen_outcome};                       \
+        __attribute__((__cleanup__(nvgen_spans_end))) = {0, &nvgen_state, &nvgen_outcome};         \
     int nvgen_evaluated __attribute__((__unused__)) = __extension__({                              \
         NVGEN_EVALUATE_SPANS(nvgen_spans.nvgen_token, __VA_ARGS__)                                 \
         0;                                                                                         \
@@ -98,18 +192,19 @@ struct nvgen_nothing_later {
 
 template <class nvgen_function> struct nvgen_spans_guard {
     nvgen_word nvgen_token;
+    struct nvgen_guard_call *nvgen_state;
     struct nvgen_outcome *nvgen_outcome;
     const nvgen_function *nvgen_later;
 
     NVGEN_HELPER void nvgen_finish()
     {
-        __UINTPTR_TYPE__ nvgen_thrown = NVGEN_EXCEPTIONS > nvgen_outcome->nvgen_exceptions;
-        if (!NVGEN_GUARD_ASK(AFTER, nvgen_thrown, nvgen_token))
+        nvgen_word nvgen_thrown = NVGEN_EXCEPTIONS > nvgen_outcome->nvgen_exceptions;
+        if (!nvgen_guard_ask(nvgen_state, NVGEN_ASK_AFTER, "", nvgen_thrown))
             return;
         int nvgen_evaluated = 0;
         NVGEN_ATTEMPT((*nvgen_later)(); nvgen_evaluated = 1;)
         nvgen_outcome->nvgen_when &= nvgen_evaluated;
-        NVGEN_GUARD_ASK(FINISH, nvgen_outcome, 0);
+        nvgen_guard_ask(nvgen_state, NVGEN_ASK_FINISH, nvgen_outcome, 0);
     }
 
     NVGEN_HELPER NVGEN_CONSTEXPR ~nvgen_spans_guard()
@@ -120,13 +215,18 @@ template <class nvgen_function> struct nvgen_spans_guard {
 };
 
 #define NVGEN_BODY_WITH(...)                                                                       \
-    NVGEN_HOLD(nvgen_body, 0) NVGEN_EVALUATE(nvgen_body.nvgen_token, __VA_ARGS__)
+    NVGEN_HOLD(nvgen_body, 0)                                                                      \
+    {                                                                                              \
+        struct nvgen_guard_call nvgen_state;                                                       \
+        NVGEN_EVALUATE(nvgen_body.nvgen_token, __VA_ARGS__)                                        \
+    }
 #define NVGEN_NOTHING_LATER nvgen_nothing_later nvgen_later;
 #define NVGEN_LATER(...) auto nvgen_later = __VA_ARGS__;
 #define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
+    struct nvgen_guard_call nvgen_state;                                                           \
     struct nvgen_outcome nvgen_outcome;                                                            \
-    later nvgen_spans_guard<__typeof__(nvgen_later)> nvgen_spans = {0, &nvgen_outcome,             \
-                                                                    &nvgen_later};                 \
+    later nvgen_spans_guard<__typeof__(nvgen_later)> nvgen_spans = {0, &nvgen_state,               \
+                                                                    &nvgen_outcome, &nvgen_later}; \
     NVGEN_EVALUATE_SPANS(nvgen_spans.nvgen_token, __VA_ARGS__)
 
 /* Where the type depends on a template's arguments. What is no scalar is left out. */

@@ -1,8 +1,5 @@
-/* How nvgen.h's macros reach the runtime. Programs are compiled against it, so like nvgen_wrap.h it
- * only ever grows. Use nvgen.h.
- *
- * No static variable remembers anything here: it would keep the first of a varying name, is not
- * allowed in a C inline function, and in a template would stop dlclose from unloading. */
+/* How nvgen.h's macros and an overlay's guards reach the runtime. Programs are compiled against it,
+ * so like nvgen_wrap.h it only ever grows. Use nvgen.h. */
 #ifndef NVGEN_HAND_H
 #define NVGEN_HAND_H
 
@@ -19,7 +16,8 @@ enum {
     NVGEN_ASK_POP,
     NVGEN_ASK_MARK,
     NVGEN_ASK_START,
-    NVGEN_ASK_END
+    NVGEN_ASK_END,
+    NVGEN_ASK_CONSTANT = 256 /* added to a scope whose names never change */
 };
 
 enum { NVGEN_UNDECIDED = 0x7fffffff };
@@ -28,19 +26,34 @@ struct nvgen_request {
     nvgen_word what; /* NVGEN_ASK_* */
     const char *lib, *name;
     const char *function; /* null if the name was formatted */
-    nvgen_word id;
+    nvgen_word id;        /* for a scope or a mark, its cell or 0 */
 };
+
+/* A cell is where one place in the code keeps its site record: 0 at first, and NVGEN_CELL_OFF if it
+ * is filtered out. Neither ever needs resetting, since the level is tested apart. */
+typedef __UINTPTR_TYPE__ nvgen_cell;
+enum { NVGEN_CELL_OFF = 1 };
 
 /* The highest level that is on: none with no tool, and NVGEN_UNDECIDED until somebody asks. */
 NVGEN_PUBLIC extern int nvgen_threshold;
 /* Whether an id or a span has ever begun. */
 NVGEN_PUBLIC extern int nvgen_ids_in_use;
 
-/* `stack` is the caller's stack pointer and `place` its code. A scope gives a token to pop, or 0.
- */
-NVGEN_PUBLIC nvgen_word nvgen_request_from(const struct nvgen_request *request, void *stack,
-                                           void *place);
-NVGEN_PUBLIC nvgen_word nvgen_request_here(const struct nvgen_request *request);
+/* A way in. `stack` is the caller's stack pointer. A scope gives a token to pop, or 0. */
+typedef nvgen_word nvgen_entry_fn(void *first, const void *second, void *stack);
+
+/* These take a request and its place in the code; a cell and, unless it is filled, a guard's site;
+ * and a filled cell. A cell stands for its place. */
+NVGEN_DIRECT nvgen_entry_fn nvgen_answer_request, nvgen_guard_push, nvgen_owned_push;
+NVGEN_PUBLIC nvgen_word nvgen_guard_enter_from(const char *site, void *stack, void *place);
+NVGEN_PUBLIC void nvgen_guard_leave_from(nvgen_word token, void *stack);
+
+/* The same, from the caller's own stack pointer and code. */
+NVGEN_PUBLIC nvgen_word nvgen_call_here(void *first, const void *second, nvgen_entry_fn *entry);
+NVGEN_PUBLIC nvgen_word nvgen_guard_enter_here(const char *site);
+NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word token);
+NVGEN_PUBLIC void *nvgen_here(void);
+
 /* The text in this thread's buffer, or null. */
 NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
     __attribute__((__format__(__printf__, 1, 2)));
@@ -49,72 +62,240 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 }
 #define NVGEN_NULL __null
 #define NVGEN_ASK_SCOPE NVGEN_ASK_OWNED
+#define NVGEN_SCOPE_PUSH nvgen_owned_push
+#define NVGEN_SCOPE_TRAMPOLINE "nvgen_owned_trampoline"
 #define NVGEN_FUNCTION_NAME __PRETTY_FUNCTION__
 #define NVGEN_INLINE inline __attribute__((__always_inline__))
 #else
 #define NVGEN_NULL 0
 #define NVGEN_ASK_SCOPE NVGEN_ASK_PUSH
+#define NVGEN_SCOPE_PUSH nvgen_guard_push
+#define NVGEN_SCOPE_TRAMPOLINE "nvgen_guard_trampoline"
 #define NVGEN_FUNCTION_NAME __func__
 /* Not static, which a C inline function could not call. */
 #define NVGEN_INLINE extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
 #endif
 
+#define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE __attribute__((__nothrow__))
 #define NVGEN_READ(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
+#define NVGEN_RARELY(condition) __builtin_expect((condition) != 0, 0)
 
-#if defined(__x86_64__) && defined(__LP64__) && defined(__SSE2__) && !defined(NVGEN_PORTABLE)
-/* In both of the assembler's dialects. */
-#define NVGEN_MOVE_STACK(by) "lea {" by "(%%rsp), %%rsp|rsp, [rsp" by "]}\n\t"
-#define NVGEN_CALL(function)                                                                       \
-    "call {*" function "@GOTPCREL(%%rip)|QWORD PTR [rip + " function "@GOTPCREL]}\n\t"
-#define NVGEN_CLOBBERS                                                                             \
-    "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",        \
-        "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st", "st(1)", "st(2)",      \
-        "st(3)", "st(4)", "st(5)", "st(6)", "st(7)"
-#endif
+/* A static variable would not do as a cell: it is not allowed in a C inline function, and in a
+ * template it would stop dlclose from unloading. Each inlined copy gets its own. The names are
+ * operands so that the compiler never takes the code of two sites for the same. */
+#define NVGEN_CELL_DATA                                                                            \
+    ".pushsection .data.nvgen,\"aw?\",%%progbits\n.p2align 3\n.Lnvgen%=: .quad 0\n.popsection\n\t"
 
-NVGEN_EVERYWHERE NVGEN_INLINE nvgen_word nvgen_ask(int what, const char *lib, const char *name,
-                                                   const char *function, nvgen_word id)
-{
-    nvgen_word answer = (nvgen_word)what;
-#ifdef NVGEN_CLOBBERS
-    /* Around a C call the compiler would spill the function's arguments, even while all is off.
-     * This one keeps the general registers. The request goes on the stack, below the red zone. */
-    __asm__ __volatile__(
-        NVGEN_MOVE_STACK("-128") "push{q} %4\n\tpush{q} %3\n\tpush{q} %2\n\tpush{q} %1\n\tpush{q} "
-                                 "%5\n\t" NVGEN_CALL(
-                                     "nvgen_request_preserving") "pop{q} "
-                                                                 "%0\n\t" NVGEN_MOVE_STACK("+16"
-                                                                                           "0")
-        : "=r"(answer)
-        : "r"(lib), "r"(name), "r"(function), "re"(id), "re"(answer)
-        : NVGEN_CLOBBERS);
-    return answer;
+/* gcc decides what to inline by counting an asm's lines, unless it is told not to. */
+#if __GNUC__ >= 9 && !defined(__CUDACC__)
+#define NVGEN_ASM __asm__ __volatile__ __inline__
 #else
-    struct nvgen_request request = {answer, lib, name, function, id};
-    return nvgen_request_here(&request);
+#define NVGEN_ASM __asm__ __volatile__
 #endif
+
+#if defined(__x86_64__) && defined(__LP64__) && defined(__SSE2__) &&                               \
+    defined(__GCC_ASM_FLAG_OUTPUTS__) && !defined(NVGEN_PORTABLE)
+
+/* These are in both of the assembler's dialects. */
+#define NVGEN_CELL(a, b, c)                                                                        \
+    NVGEN_ASM(NVGEN_CELL_DATA "lea {.Lnvgen%=(%%rip), %0|%0, [rip + .Lnvgen%=]}\n\t"               \
+                              "cmp{q $1, (%0)| QWORD PTR [%0], 1}"                                 \
+              : "=r"(nvgen_own), "=@cce"(nvgen_is_off)                                             \
+              : "X"(a), "X"(b), "X"(c))
+
+/* Around a C call the compiler would spill the function's arguments, even while all is off. So the
+ * call goes through a trampoline that keeps those registers, below the red zone, and that puts the
+ * stack pointer back. */
+#define NVGEN_SKIP_RED_ZONE "lea {-128(%%rsp), %%rsp|rsp, [rsp - 128]}\n\t"
+#define NVGEN_TRAMPOLINE(name)                                                                     \
+    "call {*" name NVGEN_FORM "@GOTPCREL(%%rip)|QWORD PTR [rip + " name NVGEN_FORM "@GOTPCREL]}"
+
+/* A target attribute lets any function use AVX-512's registers. Where they cannot be named as
+ * clobbered, the trampolines that end in _i keep them. gcc prints %~ as f in a function that does
+ * not even have AVX2, and as i otherwise. */
+#if defined(__clang__) || defined(__AVX512F__)
+#define NVGEN_FORM "_f"
+#define NVGEN_WIDE_CLOBBERS                                                                        \
+    "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",      \
+        "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5",  \
+        "k6", "k7",
+#elif defined(__NVCOMPILER) || defined(__INTEL_COMPILER) || defined(NVGEN_KEEP_AVX512)
+#define NVGEN_FORM "_i"
+#define NVGEN_WIDE_CLOBBERS
+#else
+#define NVGEN_FORM "_%~"
+#define NVGEN_WIDE_CLOBBERS
+#endif
+#define NVGEN_CLOBBERS                                                                             \
+    NVGEN_WIDE_CLOBBERS "cc", "memory", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6",    \
+        "xmm7", "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15", "st",        \
+        "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)"
+
+NVGEN_HELPER nvgen_word nvgen_call_entry(nvgen_entry_fn *nvgen_entry, void *nvgen_first,
+                                         const void *nvgen_second)
+{
+    register void *nvgen_r11 __asm__("r11") = nvgen_first;
+    register const void *nvgen_r10 __asm__("r10") = nvgen_second;
+    nvgen_word nvgen_answer;
+    NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE("nvgen_entry_trampoline")
+              : "=a"(nvgen_answer), "+r"(nvgen_r11), "+r"(nvgen_r10)
+              : "0"(nvgen_entry)
+              : NVGEN_CLOBBERS);
+    return nvgen_answer;
 }
 
-NVGEN_INLINE int nvgen_is_on(int level)
+/* The two that run on every traced call have trampolines of their own. */
+NVGEN_HELPER nvgen_word nvgen_guard_by_cell(nvgen_cell *nvgen_own, const char *nvgen_site)
 {
-    if (__builtin_expect(level > NVGEN_READ(nvgen_threshold), 1))
+    register nvgen_cell *nvgen_r11 __asm__("r11") = nvgen_own;
+    register const char *nvgen_r10 __asm__("r10") = nvgen_site;
+    nvgen_word nvgen_token;
+    NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE("nvgen_guard_trampoline")
+              : "=a"(nvgen_token), "+r"(nvgen_r11), "+r"(nvgen_r10)
+              :
+              : NVGEN_CLOBBERS);
+    return nvgen_token;
+}
+
+NVGEN_HELPER nvgen_word nvgen_scope_by_cell(nvgen_cell *nvgen_own)
+{
+    register nvgen_cell *nvgen_r11 __asm__("r11") = nvgen_own;
+    nvgen_word nvgen_token;
+    NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE(NVGEN_SCOPE_TRAMPOLINE)
+              : "=a"(nvgen_token), "+r"(nvgen_r11)
+              :
+              : "r10", NVGEN_CLOBBERS);
+    return nvgen_token;
+}
+
+NVGEN_HELPER int nvgen_is_filled(const nvgen_cell *nvgen_own)
+{
+    register const nvgen_cell *nvgen_r11 __asm__("r11") = nvgen_own;
+    int nvgen_yes;
+    NVGEN_ASM("cmp{q $1, (%1)| QWORD PTR [%1], 1}" : "=@cca"(nvgen_yes) : "r"(nvgen_r11));
+    return nvgen_yes;
+}
+
+/* A request that was a C variable would give the function a stack frame, and a stack protector. */
+NVGEN_HELPER nvgen_word nvgen_ask(int nvgen_what, const char *nvgen_lib, const char *nvgen_name,
+                                  const char *nvgen_function, nvgen_word nvgen_id)
+{
+    nvgen_word nvgen_answer;
+    register const char *nvgen_r11 __asm__("r11") = nvgen_lib;
+    register const char *nvgen_r10 __asm__("r10") = nvgen_name;
+    NVGEN_ASM(NVGEN_SKIP_RED_ZONE "push{q} %4\n\tpush{q} %3\n\tpush{q} %2\n\tpush{q} %1\n\t"
+                                  "push{q} %5\n\t" NVGEN_TRAMPOLINE("nvgen_request_trampoline")
+              : "=a"(nvgen_answer), "+r"(nvgen_r11), "+r"(nvgen_r10)
+              : "0"(nvgen_function), "re"(nvgen_id), "re"((nvgen_word)nvgen_what)
+              : NVGEN_CLOBBERS);
+    return nvgen_answer;
+}
+
+NVGEN_HELPER void nvgen_scope_pop(nvgen_word nvgen_token)
+{
+    register nvgen_word nvgen_r11 __asm__("r11") = nvgen_token;
+    NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE("nvgen_pop_trampoline")
+              : "+r"(nvgen_r11)
+              :
+              : "rcx", "rdx", "rsi", "r8", "r9", "r10", NVGEN_CLOBBERS);
+}
+
+#else
+
+#if defined(__aarch64__) && defined(__LP64__) && !defined(NVGEN_PORTABLE)
+#define NVGEN_CELL(a, b, c)                                                                        \
+    NVGEN_ASM(NVGEN_CELL_DATA "adrp %0, .Lnvgen%=\n\tadd %0, %0, :lo12:.Lnvgen%="                  \
+              : "=r"(nvgen_own)                                                                    \
+              : "X"(a), "X"(b), "X"(c));                                                           \
+    nvgen_is_off = NVGEN_READ(*nvgen_own) == NVGEN_CELL_OFF
+#endif
+
+#define nvgen_call_entry(entry, first, second) nvgen_call_here(first, second, entry)
+#define nvgen_guard_by_cell(cell, site) nvgen_call_here(cell, site, nvgen_guard_push)
+#define nvgen_scope_by_cell(cell) nvgen_call_here(cell, NVGEN_NULL, NVGEN_SCOPE_PUSH)
+#define nvgen_is_filled(cell) (NVGEN_READ(*(cell)) > NVGEN_CELL_OFF)
+#define nvgen_scope_pop nvgen_guard_leave_here
+
+NVGEN_HELPER nvgen_word nvgen_ask(int nvgen_what, const char *nvgen_lib, const char *nvgen_name,
+                                  const char *nvgen_function, nvgen_word nvgen_id)
+{
+    struct nvgen_request nvgen_asked;
+    nvgen_asked.what = (nvgen_word)nvgen_what;
+    nvgen_asked.lib = nvgen_lib;
+    nvgen_asked.name = nvgen_name;
+    nvgen_asked.function = nvgen_function;
+    nvgen_asked.id = nvgen_id;
+    return nvgen_call_entry(nvgen_answer_request, &nvgen_asked, nvgen_here());
+}
+
+#endif
+
+/* Declares `nvgen_own`, which points to this place's cell, and `nvgen_is_off`.
+ * With no assembly the cell is always empty, and the runtime looks the site up. */
+#ifdef NVGEN_CELL
+#define NVGEN_OWN_CELL(a, b, c)                                                                    \
+    nvgen_cell *nvgen_own;                                                                         \
+    int nvgen_is_off __attribute__((__unused__));                                                  \
+    NVGEN_CELL(a, b, c)
+#define NVGEN_IF_CELLS(with, without) (with)
+#else
+#define NVGEN_OWN_CELL(a, b, c)                                                                    \
+    nvgen_cell nvgen_own[1] = {0};                                                                 \
+    int nvgen_is_off __attribute__((__unused__)) = 0
+#define NVGEN_IF_CELLS(with, without) (without)
+#endif
+
+NVGEN_HELPER int nvgen_may_be_on(int nvgen_level)
+{
+    return NVGEN_RARELY(nvgen_level <= NVGEN_READ(nvgen_threshold)) &&
+           nvgen_level > NVGEN_LEVEL_NONE;
+}
+
+NVGEN_HELPER int nvgen_is_on(int nvgen_level)
+{
+    int nvgen_decided;
+    if (!nvgen_may_be_on(nvgen_level))
         return 0;
-    int threshold = __atomic_load_n(&nvgen_threshold, __ATOMIC_ACQUIRE);
-    if (threshold == NVGEN_UNDECIDED)
-        threshold = (int)nvgen_ask(NVGEN_ASK_DECIDE, "", "", "", 0);
-    return level > NVGEN_LEVEL_NONE && level <= threshold;
+    nvgen_decided = __atomic_load_n(&nvgen_threshold, __ATOMIC_ACQUIRE);
+    if (NVGEN_RARELY(nvgen_decided == NVGEN_UNDECIDED))
+        nvgen_decided = (int)nvgen_ask(NVGEN_ASK_DECIDE, "", "", "", 0);
+    return nvgen_level <= nvgen_decided;
+}
+
+/* The cell holds the first record, which serves for as long as the names are the same. */
+NVGEN_HELPER nvgen_word nvgen_ask_named(int nvgen_what, const char *nvgen_lib,
+                                        const char *nvgen_name, const char *nvgen_function)
+{
+    NVGEN_OWN_CELL(0, 0, 0);
+    return nvgen_ask(nvgen_what, nvgen_lib, nvgen_name, nvgen_function, (nvgen_cell)nvgen_own);
+}
+
+NVGEN_HELPER nvgen_word nvgen_constant_scope(int nvgen_level, const char *nvgen_lib,
+                                             const char *nvgen_name, const char *nvgen_function)
+{
+    if (nvgen_may_be_on(nvgen_level)) {
+        NVGEN_OWN_CELL(nvgen_lib, nvgen_name, nvgen_function);
+        if (nvgen_is_off)
+            return 0;
+        if (__builtin_expect(nvgen_is_filled(nvgen_own), 1))
+            return nvgen_scope_by_cell(nvgen_own);
+        if (nvgen_is_on(nvgen_level))
+            return nvgen_ask(NVGEN_ASK_SCOPE + NVGEN_IF_CELLS(NVGEN_ASK_CONSTANT, 0), nvgen_lib,
+                             nvgen_name, nvgen_function, (nvgen_cell)nvgen_own);
+    }
+    return 0;
 }
 
 /* Apart from the formatting, whose arguments may move the stack pointer that places the scope. */
-NVGEN_INLINE nvgen_word nvgen_ask_formatted(const char *lib, const char *name)
+NVGEN_HELPER nvgen_word nvgen_ask_formatted(const char *nvgen_lib, const char *nvgen_name)
 {
-    return name ? nvgen_ask(NVGEN_ASK_SCOPE, lib, name, NVGEN_NULL, 0) : 0;
+    return nvgen_name ? nvgen_ask(NVGEN_ASK_SCOPE, nvgen_lib, nvgen_name, NVGEN_NULL, 0) : 0;
 }
 
-NVGEN_INLINE void nvgen_scope_end(const nvgen_word *token)
+NVGEN_HELPER void nvgen_scope_end(const nvgen_word *nvgen_token)
 {
-    if (__builtin_expect(*token != 0, 0))
-        nvgen_ask(NVGEN_ASK_POP, "", "", "", *token);
+    if (NVGEN_RARELY(*nvgen_token))
+        nvgen_scope_pop(*nvgen_token);
 }
 
 #define NVGEN_WHEN_ON(level, call) (nvgen_is_on(level) ? (call) : 0)
@@ -124,8 +305,8 @@ NVGEN_INLINE void nvgen_scope_end(const nvgen_word *token)
 
 #ifdef __cplusplus
 struct nvgen_guard {
-    nvgen_word token;
-    NVGEN_INLINE ~nvgen_guard() { nvgen_scope_end(&token); }
+    nvgen_word nvgen_token;
+    NVGEN_HELPER ~nvgen_guard() { nvgen_scope_end(&nvgen_token); }
 };
 #define NVGEN_GUARD(token) const nvgen_guard NVGEN_NUMBERED(nvgen_scope, __COUNTER__) = {token}
 #else

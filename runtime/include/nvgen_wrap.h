@@ -7,7 +7,7 @@
 
 #include "nvgen_base.h"
 
-#define NVGEN_WRAP_REVISION 1
+#define NVGEN_WRAP_REVISION 2
 
 #ifdef __cplusplus
 extern "C" {
@@ -64,11 +64,14 @@ struct nvgen_parts {
 };
 
 /* `position` is the wrapper's place on the stack. It pairs the two calls, and tells which ranges a
- * longjmp has abandoned. */
-NVGEN_PUBLIC void nvgen_enter(struct nvgen_site *site, void *position);
-NVGEN_PUBLIC void nvgen_leave(void *position);
+ * longjmp has abandoned. `range` is its site's. */
+NVGEN_DIRECT void nvgen_wrapper_push(void *position, const struct nvgen_range *range);
+NVGEN_DIRECT void nvgen_leave(void *position);
 
-/* nvgen_enter for a wrapper that is its own entry. Returns the real function. */
+/* The push of revision 1. */
+NVGEN_PUBLIC void nvgen_enter(struct nvgen_site *site, void *position);
+
+/* The push of a wrapper that is its own entry. Returns the real function. */
 NVGEN_PUBLIC nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void *position,
                                            void *caller);
 

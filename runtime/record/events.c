@@ -1,8 +1,9 @@
 #include "events.h"
 
 #include "clock.h"
+#include "core/local.h"
+#include "core/recorder.h"
 #include "file.h"
-#include "fork_hooks.h"
 #include "problems.h"
 #include "spans.h"
 
@@ -24,34 +25,66 @@ struct thread {
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;
 static bool started, have_exit_key;
-static THREAD_LOCAL struct thread *self;
-static THREAD_LOCAL struct path *open_at_fork;
-static THREAD_LOCAL bool forking;
-static THREAD_LOCAL struct {
-    bool busy;            /* libc may be wrapped, and signal handlers may use NVTX */
-    struct thread *quick; /* `self`, while a push or a pop has only its counters to update */
-} local;
 
-static inline bool begin(void)
+struct local {
+    uintptr_t busy;       /* libc may be wrapped, and signal handlers may use NVTX */
+    struct thread *quick; /* `self`, while a push or a pop has only its counters to update */
+    struct thread *self;
+    struct path *open_at_fork;
+    bool forking;
+};
+
+__attribute__((used)) __thread struct local nvgen_local;
+
+static inline struct local *own(void)
 {
-    if (UNLIKELY(local.busy))
+    return NVGEN_LOCAL();
+}
+
+/* `position` is the caller's stack pointer. Work that the runtime may ask for from a stack of its
+ * own gives none, and so never takes the thread for one that was jumped out of. */
+static inline bool begin(uintptr_t position)
+{
+    struct local *local = own();
+    if (UNLIKELY(local->busy) && !(position && nvgen_was_jumped_out_of(&local->busy, position)))
         return false;
-    local.quick = NULL;
-    local.busy = true;
+    local->busy = position ? position : (uintptr_t)__builtin_frame_address(0);
     SIGNAL_FENCE();
     return true;
 }
 
-static inline void end_quickly(struct thread *thread)
-{
-    SIGNAL_FENCE();
-    local.busy = false;
-    local.quick = thread;
-}
-
 static inline void end(void)
 {
-    end_quickly(self && !self->lost && !timeline_wanted && clock_has_counter ? self : NULL);
+    struct local *local = own();
+    struct thread *self = local->self;
+    local->quick = self && !self->lost && !timeline_wanted && clock_has_counter ? self : NULL;
+    SIGNAL_FENCE();
+    local->busy = 0;
+}
+
+/* Null unless the fast path is open. */
+static inline struct local *begin_quickly(uintptr_t position)
+{
+    struct local *local = NVGEN_LOCAL_OR_BUSY();
+    if (UNLIKELY(local->busy) || UNLIKELY(!local->quick))
+        return NULL;
+    local->busy = position;
+    SIGNAL_FENCE();
+    return local;
+}
+
+static inline void end_quickly(struct local *local)
+{
+    SIGNAL_FENCE();
+    local->busy = 0;
+}
+
+__attribute__((visibility("default"))) void nvgen_record_recover(void);
+
+void nvgen_record_recover(void)
+{
+    if (own()->busy)
+        end();
 }
 
 static inline void enter_path(struct thread *thread, struct path *path, bool is_call, uint64_t now)
@@ -104,29 +137,32 @@ static void open_again(struct thread *thread, struct path *innermost, const stru
 __attribute__((noinline)) static struct thread *adopt_thread(void)
 {
     int saved = errno;
-    self = nvgen_pool_take(&pool, sizeof *self);
+    struct local *local = own();
+    struct thread *self = nvgen_pool_take(&pool, sizeof *self);
     if (self) {
         self->top = &self->paths.root;
+        SIGNAL_FENCE();
+        local->self = self;
         if (timeline_wanted)
             timeline_adopt(&self->timeline);
         if (have_exit_key)
             pthread_setspecific(exit_key, self);
-        if (open_at_fork)
-            open_again(self, open_at_fork, NULL, false);
-        open_at_fork = NULL;
+        if (local->open_at_fork)
+            open_again(self, local->open_at_fork, NULL, false);
+        local->open_at_fork = NULL;
     }
     errno = saved;
     return self;
 }
 
 /* Null if the event is to be ignored; otherwise end() must follow. */
-static inline struct thread *begin_event(void)
+static inline struct thread *begin_event(uintptr_t position)
 {
-    if (!begin()) {
+    if (!begin(position)) {
         file_set_flag(TRACE_INTERRUPTED);
         return NULL;
     }
-    struct thread *thread = LIKELY(self) ? self : adopt_thread();
+    struct thread *thread = LIKELY(own()->self) ? own()->self : adopt_thread();
     if (UNLIKELY(!thread))
         end();
     return thread;
@@ -134,7 +170,7 @@ static inline struct thread *begin_event(void)
 
 int event_push(const struct event *event)
 {
-    struct thread *thread = begin_event();
+    struct thread *thread = begin_event(event->position);
     if (!thread)
         return NOT_TRACKED;
     struct path *path = open_path(thread, event, true, NULL);
@@ -142,20 +178,20 @@ int event_push(const struct event *event)
     return path ? path->level : NOT_TRACKED;
 }
 
-int event_push_again(const struct name *domain, const struct name *name)
+bool event_push_again(const struct name *domain, const struct name *name, uintptr_t position,
+                      int *depth)
 {
-    struct thread *thread = local.quick;
-    if (UNLIKELY(!thread))
-        return -1;
-    local.quick = NULL;
-    local.busy = true;
-    SIGNAL_FENCE();
+    struct local *local = begin_quickly(position);
+    if (UNLIKELY(!local))
+        return false;
+    struct thread *thread = local->quick;
     struct path *path = paths_recent(thread->top, TRACE_SCOPED, domain, name);
-    int depth = path ? path->level : -1;
-    if (LIKELY(path))
+    if (LIKELY(path)) {
+        *depth = path->level;
         enter_path(thread, path, true, clock_counter());
-    end_quickly(thread);
-    return depth;
+    }
+    end_quickly(local);
+    return path;
 }
 
 static void count_end(struct path *path, uint64_t now)
@@ -187,10 +223,10 @@ static int close_path(struct thread *thread, const struct name *domain, uint64_t
     return path->level;
 }
 
-__attribute__((noinline)) static int pop_slowly(const struct name *domain)
+__attribute__((noinline)) static int pop_slowly(const struct name *domain, uintptr_t position)
 {
     uint64_t now = clock_ticks();
-    struct thread *thread = begin_event();
+    struct thread *thread = begin_event(position);
     if (!thread)
         return NOT_TRACKED;
     int depth = NOT_TRACKED;
@@ -202,25 +238,26 @@ __attribute__((noinline)) static int pop_slowly(const struct name *domain)
     return depth;
 }
 
-int event_pop(const struct name *domain)
+int event_pop(const struct name *domain, uintptr_t position)
 {
-    struct thread *thread = local.quick;
-    if (UNLIKELY(!thread || thread->top->domain != domain || !thread->top->node))
-        return pop_slowly(domain);
-    uint64_t now = clock_counter();
-    local.quick = NULL;
-    local.busy = true;
-    SIGNAL_FENCE();
+    struct local *local = begin_quickly(position);
+    if (UNLIKELY(!local))
+        return pop_slowly(domain, position);
+    struct thread *thread = local->quick;
     struct path *path = thread->top;
+    if (UNLIKELY(path->domain != domain || !path->node)) {
+        end_quickly(local);
+        return pop_slowly(domain, position);
+    }
     thread->top = path->below;
-    count_end(path, now);
-    end_quickly(thread);
+    count_end(path, clock_counter());
+    end_quickly(local);
     return path->level;
 }
 
 uint64_t event_range_start(const struct event *event)
 {
-    struct thread *thread = begin_event();
+    struct thread *thread = begin_event(event->position);
     if (!thread)
         return 0;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_UNIQUE, event);
@@ -229,9 +266,9 @@ uint64_t event_range_start(const struct event *event)
     return id;
 }
 
-void event_range_end(const struct name *domain, uint64_t id)
+void event_range_end(const struct name *domain, uint64_t id, uintptr_t position)
 {
-    struct thread *thread = id ? begin_event() : NULL;
+    struct thread *thread = id ? begin_event(position) : NULL;
     if (thread) {
         span_end(&thread->timeline, domain, id);
         end();
@@ -240,7 +277,7 @@ void event_range_end(const struct name *domain, uint64_t id)
 
 void event_mark(const struct event *event)
 {
-    struct thread *thread = begin_event();
+    struct thread *thread = begin_event(event->position);
     if (!thread)
         return;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_MARK, event);
@@ -257,7 +294,7 @@ void event_mark(const struct event *event)
 bool event_aside_begin(int *saved_errno)
 {
     *saved_errno = errno;
-    return begin();
+    return begin(0);
 }
 
 void event_aside_end(int saved_errno)
@@ -285,35 +322,35 @@ static void end_locked(int saved_errno)
 static void thread_ends(void *record)
 {
     struct thread *thread = record;
-    if (thread != self)
+    if (thread != own()->self)
         return;
     if (thread->top->node || thread->lost) {
         pthread_setspecific(exit_key, thread);
         return;
     }
-    self = local.quick = NULL;
+    own()->self = own()->quick = NULL;
     nvgen_pool_give(&thread->pooled);
 }
 
 static void before_fork(void)
 {
     int saved;
-    forking = forking || begin_locked(&saved);
+    own()->forking = own()->forking || begin_locked(&saved);
 }
 
 static void after_fork(void)
 {
-    if (forking)
+    if (own()->forking)
         end_locked(errno);
-    forking = false;
+    own()->forking = false;
 }
 
 static void after_fork_in_child(void)
 {
-    if (forking) {
-        if (self)
-            open_at_fork = self->top;
-        self = NULL;
+    if (own()->forking) {
+        if (own()->self)
+            own()->open_at_fork = own()->self->top;
+        own()->self = NULL;
         pool = NULL;
         file_forget();
         problems_forget();
@@ -337,7 +374,7 @@ __attribute__((destructor)) static void process_ends(void)
 
 void events_start(void)
 {
-    bool began = begin();
+    bool began = begin(0);
     started = true;
     clock_start();
     const char *timeline = getenv(TRACE_TIMELINE_VARIABLE);

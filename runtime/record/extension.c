@@ -39,6 +39,7 @@ static uint64_t PayloadEnumRegister(const void *domain, const nvtxPayloadEnumAtt
         char text[LONGEST_WIDE_NAME];                                                              \
         struct event event = {                                                                     \
             .domain = domain,                                                                      \
+            .position = CALLER,                                                                    \
             .payload = {NVTX_PAYLOAD_TYPE_EXT, (int32_t)count, (uintptr_t)data}};                  \
         event.text = schemas_message(&event.payload, text, sizeof text);                           \
         handle(&event);                                                                            \
@@ -51,14 +52,14 @@ PAYLOAD_FORM(nvtxRangeId_t, RangeStartPayload, return event_range_start)
 static int RangePopPayload(const struct name *domain, const nvtxPayloadData_t *data, size_t count)
 {
     (void)data, (void)count;
-    return event_pop(domain);
+    return event_pop(domain, CALLER);
 }
 
 static void RangeEndPayload(const struct name *domain, nvtxRangeId_t id,
                             const nvtxPayloadData_t *data, size_t count)
 {
     (void)data, (void)count;
-    event_range_end(domain, id);
+    event_range_end(domain, id, CALLER);
 }
 
 static uint8_t DomainIsEnabled(const void *domain)

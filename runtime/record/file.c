@@ -1,7 +1,7 @@
 #include "file.h"
 
-#include "../support.h"
 #include "clock.h"
+#include "core/support.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -19,6 +19,7 @@ enum { FIRST_SEGMENT = 16 * 1024, LARGEST_SEGMENT = 4 * 1024 * 1024 };
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int holder_cancel_state;
+static uint64_t holder_signals;
 static char directory[PATH_MAX];
 
 /* The file grows by segments, each mapped for good. No descriptor stays open: the program would
@@ -38,17 +39,22 @@ bool file_choose_directory(void)
     return name && realpath(name, directory);
 }
 
+/* No signal handler may jump out with it. */
 void file_lock(void)
 {
+    uint64_t signals = nvgen_block_signals();
     pthread_mutex_lock(&mutex);
+    holder_signals = signals;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
 }
 
 void file_unlock(void)
 {
     int cancel_state = holder_cancel_state;
+    uint64_t signals = holder_signals;
     pthread_mutex_unlock(&mutex);
     pthread_setcancelstate(cancel_state, NULL);
+    nvgen_restore_signals(signals);
 }
 
 /* Blocks are reserved first: a full disk under a mapping would kill the program, as would the
@@ -89,7 +95,7 @@ static int first_number(const char *const *names)
 /* Not getrusage, whose figure includes the program that ran before exec. */
 static uint64_t read_peak_rss(void)
 {
-    char status[4096];
+    static char status[4096]; /* too much for a signal stack */
     int descriptor = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return 0;

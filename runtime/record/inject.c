@@ -12,9 +12,9 @@
 #define AS_NAME(handle) ((const struct name *)(handle))
 
 static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given,
-                                      char wide[LONGEST_WIDE_NAME])
+                                      char wide[LONGEST_WIDE_NAME], uintptr_t position)
 {
-    struct event event = {.domain = AS_NAME(domain), .text = ""};
+    struct event event = {.domain = AS_NAME(domain), .text = "", .position = position};
     if (!given)
         return event;
     event.category = given->category;
@@ -40,23 +40,23 @@ static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEvent
                                                              const nvtxEventAttributes_t *given)   \
     {                                                                                              \
         char wide[LONGEST_WIDE_NAME];                                                              \
-        struct event event = read_event(domain, given, wide);                                      \
+        struct event event = read_event(domain, given, wide, CALLER);                              \
         handle(&event);                                                                            \
     }                                                                                              \
     static Result Name##Ex(const nvtxEventAttributes_t *given)                                     \
     {                                                                                              \
         char wide[LONGEST_WIDE_NAME];                                                              \
-        struct event event = read_event(NULL, given, wide);                                        \
+        struct event event = read_event(NULL, given, wide, CALLER);                                \
         handle(&event);                                                                            \
     }                                                                                              \
     static Result Name##A(const char *text)                                                        \
     {                                                                                              \
-        handle(&(struct event){.text = text ? text : ""});                                         \
+        handle(&(struct event){.text = text ? text : "", .position = CALLER});                     \
     }                                                                                              \
     static Result Name##W(const wchar_t *text)                                                     \
     {                                                                                              \
         char wide[LONGEST_WIDE_NAME];                                                              \
-        handle(&(struct event){.text = name_from_wide(text, wide)});                               \
+        handle(&(struct event){.text = name_from_wide(text, wide), .position = CALLER});           \
     }
 
 EVENT_FORMS(int, RangePush, return event_push)
@@ -65,30 +65,32 @@ EVENT_FORMS(void, Mark, event_mark)
 
 static int push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given)
 {
-    int depth = LIKELY(given && given->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
-                    ? event_push_again(AS_NAME(domain), AS_NAME(given->message.registered))
-                    : -1;
-    return LIKELY(depth >= 0) ? depth : DomainRangePushEx(domain, given);
+    int depth;
+    if (LIKELY(
+            given && given->messageType == NVTX_MESSAGE_TYPE_REGISTERED &&
+            event_push_again(AS_NAME(domain), AS_NAME(given->message.registered), CALLER, &depth)))
+        return depth;
+    return DomainRangePushEx(domain, given);
 }
 
 static int DomainRangePop(nvtxDomainHandle_t domain)
 {
-    return event_pop(AS_NAME(domain));
+    return event_pop(AS_NAME(domain), CALLER);
 }
 
 static int RangePop(void)
 {
-    return event_pop(NULL);
+    return event_pop(NULL, CALLER);
 }
 
 static void DomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t id)
 {
-    event_range_end(AS_NAME(domain), id);
+    event_range_end(AS_NAME(domain), id, CALLER);
 }
 
 static void RangeEnd(nvtxRangeId_t id)
 {
-    event_range_end(NULL, id);
+    event_range_end(NULL, id, CALLER);
 }
 
 static const struct name *register_name(const char *text)

@@ -1,6 +1,6 @@
 #include "names.h"
 
-#include "../support.h"
+#include "core/support.h"
 #include "file.h"
 
 #include <string.h>

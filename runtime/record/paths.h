@@ -2,7 +2,7 @@
 #ifndef NVGEN_PATHS_H
 #define NVGEN_PATHS_H
 
-#include "../support.h"
+#include "core/support.h"
 #include "memory.h"
 #include "names.h"
 #include "payloads.h"
@@ -15,6 +15,7 @@ struct event {
     const char *text; /* where it is not registered */
     uint32_t color, category;
     struct payload payload;
+    uintptr_t position; /* the stack pointer of NVTX's caller */
 };
 
 struct path {

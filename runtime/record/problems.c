@@ -1,6 +1,6 @@
 #include "problems.h"
 
-#include "../support.h"
+#include "core/support.h"
 #include "file.h"
 
 #include <errno.h>

@@ -1,7 +1,7 @@
 #define NVTX_NO_IMPL
 #include "schemas.h"
 
-#include "../support.h"
+#include "core/support.h"
 #include "names.h"
 
 #include <stdio.h>

@@ -20,17 +20,25 @@ per_call() {
     awk '/^summary:/ { total[FILENAME] = $2 } END { printf "%.0f", (total[20000] - total[10000]) / 10000 }' 10000 20000
 }
 
-# row TITLE PROGRAM PLAIN FUNCTION
+# row TITLE PROGRAM PLAIN FUNCTION [VARIABLE=VALUE...]
 row() {
-    local plain tool=NVTX_INJECTION64_PATH=$PWD/tool.so off=- on=-
+    local plain tool=("NVTX_INJECTION64_PATH=$PWD/tool.so" "${@:5}") off=- filtered=- on=-
     plain=$(per_call "$3" "$4")
     if [[ ${1,,} == nvgen* ]]; then
-        off=$(printf %+d $(($(per_call "$2" "$4" "$tool" NVGEN_LEVEL=none) - plain)))
+        off=$(printf %+d $(($(per_call "$2" "$4" "${tool[@]}" NVGEN_LEVEL=none) - plain)))
+        filtered=$(printf %+d $(($(per_call "$2" "$4" "${tool[@]}" 'NVGEN_FILTER=-*') - plain)))
     fi
     if [ -z "$only" ]; then
-        on=$(printf %+d $(($(per_call "$2" "$4" "$tool") - plain)))
+        on=$(printf %+d $(($(per_call "$2" "$4" "${tool[@]}") - plain)))
     fi
-    printf '| %-44s | %+7d | %9s | %9s |\n' "$1" $(($(per_call "$2" "$4") - plain)) "$off" "$on"
+    printf '| %-44s | %+7d | %9s | %12s | %9s |\n' "$1" $(($(per_call "$2" "$4") - plain)) "$off" "$filtered" "$on"
+}
+
+# guarded PROGRAM RULE
+guarded() {
+    printf 'work_one %s\nwork_five\n' "$2" >"$1.rules"
+    "$nvgen" build --quiet --mode overlay --name work --rules "$1.rules" -o "$1.out" "$here/work.cpp"
+    c++ -O2 "@$1.out/work.cflags" loop.o "$1.out/overlay$(realpath "$here")/work.cpp" "@$1.out/work.ldflags" -o "$1"
 }
 
 cc -O2 -shared -fPIC -isystem "$nvtx" "$here/idle_tool.c" -o tool.so
@@ -39,29 +47,36 @@ c++ -O2 -c "$here/work.cpp"
 c++ -O2 -shared -fPIC "$here/work.cpp" -o libwork.so
 "$nvgen" build --quiet --all -o link "$here/work.h"
 "$nvgen" build --quiet --all -o preload --mode preload "$here/work.h"
+echo 'work_one args=a' >args.rules
+"$nvgen" build --quiet --rules args.rules -o args "$here/work.h"
 cc loop.o work.o -o static
+cc loop.o @args/work.ldflags work.o -o link-args
 cc loop.o "$PWD/libwork.so" -o shared
 cc loop.o @link/work.ldflags work.o -o link-static
 cc loop.o @link/work.ldflags "$PWD/libwork.so" -o link-shared
 cc loop.o @preload/work.ldflags "$PWD/libwork.so" -o preloaded
 
-printf '| %-44s | no tool | range off | idle tool |\n' 'instructions that a call gains'
-echo '|---|--:|--:|--:|'
+printf '| %-44s | no tool | level off | filtered out | idle tool |\n' 'instructions that a call gains'
+echo '|---|--:|--:|--:|--:|'
 row 'nvgen link, static, one argument' link-static static one
 row 'nvgen link, static, five arguments' link-static static five
 row 'nvgen link, static, large struct result' link-static static big
 row 'nvgen link, static, variadic' link-static static variadic
+row 'nvgen link, static, with NVGEN_DEPTH' link-static static one NVGEN_DEPTH=1
+row 'nvgen link, static, one integer in args=' link-args static one
 row 'nvgen link, shared, one argument' link-shared shared one
 row 'nvgen preload, one argument' preloaded shared one
 read -ra runtime <<<"$("$nvgen" --print cflags) $("$nvgen" --print libs)"
 c++ -O2 -DBY_HAND=3 loop.o "$here/work.cpp" "${runtime[@]}" -o scope
 row 'NVGEN_SCOPE, one argument' scope static one
 row 'NVGEN_SCOPE, five arguments' scope static five
-printf 'work_one\nwork_five\n' >work.rules
-"$nvgen" build --quiet --mode overlay --name work --rules work.rules -o overlay "$here/work.cpp"
-c++ -O2 @overlay/work.cflags loop.o "overlay/overlay$(realpath "$here")/work.cpp" @overlay/work.ldflags -o guarded
+c++ -O2 -DBY_HAND=4 loop.o "$here/work.cpp" "${runtime[@]}" -o varying
+row 'NVGEN_SCOPE, a name that may vary' varying static one
+guarded guarded ''
+guarded guarded-args args=a
 row 'nvgen overlay, one argument' guarded static one
 row 'nvgen overlay, five arguments' guarded static five
+row 'nvgen overlay, one integer in args=' guarded-args static one
 [ -z "$only" ] || exit 0
 
 c++ -O2 -isystem "$nvtx" -DBY_HAND=1 loop.o "$here/work.cpp" -o hand-c

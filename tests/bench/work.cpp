@@ -16,6 +16,11 @@ struct domain {
 #include <nvgen.h>
 #define BEGIN NVGEN_SCOPE("work", NVGEN_LEVEL_API, nullptr)
 #define END
+#elif BY_HAND == 4
+#include <nvgen.h>
+const char *work_name = "step";
+#define BEGIN NVGEN_SCOPE("work", NVGEN_LEVEL_API, work_name)
+#define END
 #else
 #define BEGIN
 #define END

@@ -1,7 +1,7 @@
 #include "harness.h"
 
 #include "base/json.h"
-#include "support.h"
+#include "core/support.h"
 
 #include <setjmp.h>
 #include <stdlib.h>

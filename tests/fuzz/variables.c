@@ -1,8 +1,8 @@
 /* An input is NVGEN_LEVEL, NVGEN_DEPTH, NVGEN_FILTER and then labels, with zero bytes between. */
 #include "harness.h"
 
+#include "core/settings.h"
 #include "nvgen_base.h"
-#include "settings.h"
 
 #include <fnmatch.h>
 #include <limits.h>

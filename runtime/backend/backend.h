@@ -1,0 +1,63 @@
+/* What the core asks of a back end. Each source here is one: NAME.c defines nvgen_backend_NAME,
+ * and the Makefile lists them. */
+#ifndef NVGEN_BACKEND_H
+#define NVGEN_BACKEND_H
+
+#include "nvgen_call.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { MOST_FIELDS = 32, LONGEST_TEXT = 256 };
+
+/* A range's label, colour and payload, in the back end's own form. It may be copied. */
+struct nvgen_event {
+    _Alignas(uint64_t) unsigned char bytes[48];
+};
+
+/* Room for what an event's payload points to while the tool is being called. */
+struct nvgen_payload {
+    _Alignas(uint64_t) unsigned char bytes[MOST_FIELDS * (LONGEST_TEXT + 32)];
+};
+
+typedef void nvgen_begin_fn(void *domain, const struct nvgen_event *event);
+typedef void nvgen_end_fn(void *domain);
+
+/* Zeroed memory that is never freed, or null. */
+typedef void *nvgen_allocate_fn(size_t size);
+
+struct nvgen_backend {
+    /* The file of the tool that the user has named, or null. */
+    const char *(*tool_path)(void);
+
+    /* Loads the tool, and sets those of the next five that it takes. They are on the fast path, so
+     * they should be the tool's own functions. */
+    void (*load)(void);
+    nvgen_begin_fn *push, *mark;
+    nvgen_end_fn *pop;
+    uint64_t (*start)(void *domain, const struct nvgen_event *event);
+    void (*end)(void *domain, uint64_t id);
+
+    /* Once for each name, one thread at a time. The text stays, and a handle may be null. */
+    void *(*add_domain)(const char *name);
+    void *(*add_label)(void *domain, const char *label);
+    void (*add_category)(void *domain, uint32_t number, const char *name);
+
+    /* Values will come `stride` words apart. A field of a type beyond NVGEN_FIELD_TEXT is left out.
+     */
+    const struct nvgen_layout *(*add_fields)(void *domain, const struct nvgen_field *fields,
+                                             size_t stride, nvgen_allocate_fn *allocate);
+
+    /* `handle` is what add_label gave, or null. */
+    void (*make_event)(struct nvgen_event *event, const char *label, void *handle, uint32_t color,
+                       uint32_t category);
+    void (*attach_fields)(struct nvgen_event *event, const struct nvgen_layout *layout,
+                          const nvgen_word *values, struct nvgen_payload *room);
+    void (*attach_size)(struct nvgen_event *event, uint64_t bytes);
+
+    uint64_t (*create_resource)(void *domain, const char *label, uint64_t address);
+    void (*destroy_resource)(void *domain, uint64_t id);
+};
+
+#endif

@@ -1,0 +1,165 @@
+#include "core/expressions.h"
+
+#include "core/lock.h"
+#include "core/spans.h"
+
+#include <string.h>
+
+enum { FIRST_CLAIMS = 16 };
+
+/* Those of the calls in progress, innermost last. */
+struct claims {
+    struct claim {
+        uint64_t key, serial;
+        uintptr_t position;
+        long index;
+    } * items;
+    size_t count, capacity;
+};
+
+unsigned nvgen_payload_key;
+static unsigned claims_key;
+
+__attribute__((noinline)) void nvgen_call_open(struct nvgen_call *call)
+{
+    const struct nvgen_range *range = call->nvgen_range ? call->nvgen_range : &nvgen_no_range;
+    if (!call->opened)
+        nvgen_call_push(call, range, &range->event);
+}
+
+void nvgen_resume(struct nvgen_call *call)
+{
+    if (!call->opened)
+        nvgen_call_open(call);
+    nvgen_runtime_leave(call->thread);
+}
+
+static void add_layout(void *data)
+{
+    const struct nvgen_call *call = data;
+    struct nvgen_extras *extras = call->extras;
+    if (!extras->layout)
+        STORE(extras->layout, nvgen_tool->add_fields(call->nvgen_range->domain, extras->fields, 1,
+                                                     nvgen_locked_allocate));
+}
+
+void nvgen_describe(struct nvgen_call *call, const nvgen_word *values)
+{
+    if (UNLIKELY(!LOAD(call->extras->layout)))
+        nvgen_with_lock(add_layout, call);
+    nvgen_call_describe(call, LOAD(call->extras->layout), values);
+}
+
+int nvgen_span_in_use(struct nvgen_span *span)
+{
+    if (LOAD(span->space))
+        return true;
+    struct nvgen_space *space = nvgen_space_of(span->label, false);
+    if (space)
+        STORE(span->space, space);
+    return space != NULL;
+}
+
+static bool grow_claims(struct claims *claims, struct nvgen_arena *arena)
+{
+    size_t capacity = claims->capacity ? 2 * claims->capacity : FIRST_CLAIMS;
+    struct claim *items = nvgen_allocate(arena, capacity * sizeof *items);
+    if (!items)
+        return false;
+    if (claims->count)
+        memcpy(items, claims->items, claims->count * sizeof *items);
+    claims->items = items;
+    STORE(claims->capacity, capacity);
+    return true;
+}
+
+void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span, nvgen_word key, long index)
+{
+    struct nvgen_thread *thread = call->thread;
+    struct claim claim = {nvgen_span_key(LOAD(span->space), key), 0, (uintptr_t)call->position,
+                          index};
+    claim.serial = nvgen_span_serial(claim.key);
+    struct claims *claims = claim.serial ? nvgen_state(thread, &claims_key, sizeof *claims) : NULL;
+    if (!claims)
+        return;
+    if (!call->nvgen_claims) {
+        bool joins = thread->top->position == claim.position; /* a call that goes on has it too */
+        while (claims->count && claims->items[claims->count - 1].position < claim.position + !joins)
+            claims->count--; /* of calls that never returned */
+        call->first_claim = claims->count;
+    }
+    if (claims->count < claims->capacity || grow_claims(claims, &thread->storage->arena)) {
+        claims->items[claims->count++] = claim;
+        call->nvgen_claims++;
+    }
+}
+
+/* Null where a switch between fibers has lost it. */
+static const struct claim *current_claim(const struct claims *claims, const struct nvgen_call *call)
+{
+    size_t at = call->first_claim + call->nvgen_claims;
+    return claims && at < claims->capacity &&
+                   claims->items[at].position == (uintptr_t)call->position
+               ? &claims->items[at]
+               : NULL;
+}
+
+long nvgen_next_claim(struct nvgen_call *call)
+{
+    struct claims *claims = nvgen_state_if_any(call->thread, &claims_key);
+    while (call->nvgen_claims) {
+        call->nvgen_claims--;
+        const struct claim *claim = current_claim(claims, call);
+        if (claim && claim < claims->items + claims->count) {
+            claims->count = (size_t)(claim - claims->items);
+            return claim->index;
+        }
+    }
+    return -1;
+}
+
+void nvgen_end_claim(const struct nvgen_call *call)
+{
+    const struct claim *claim = current_claim(nvgen_state_if_any(call->thread, &claims_key), call);
+    if (claim)
+        nvgen_span_end(claim->key, claim->serial);
+}
+
+void nvgen_call_begin_span(const struct nvgen_call *call, struct nvgen_span *span, nvgen_word key,
+                           const nvgen_word *bytes)
+{
+    if (!LOAD(span->space))
+        STORE(span->space, nvgen_space_of(span->label, true));
+    const struct nvgen_space *space = LOAD(span->space);
+    struct nvgen_event event = call->nvgen_span->event;
+    if (bytes)
+        nvgen_tool->attach_size(&event, *bytes);
+    if (space)
+        nvgen_span_start(nvgen_span_key(space, key), call->nvgen_span->domain, &event);
+}
+
+void nvgen_begin(const struct nvgen_call *call, struct nvgen_span *span, nvgen_word key,
+                 nvgen_word bytes)
+{
+    nvgen_call_begin_span(call, span, key, call->extras->span_is_memory ? &bytes : NULL);
+}
+
+const char *nvgen_text(const void *bytes, long length)
+{
+    if (!bytes || length < 0 || length >= LONGEST_TEXT)
+        return bytes;
+    char *text = nvgen_thread_text(nvgen_thread());
+    if (text)
+        *(char *)mempcpy(text, bytes, strnlen(bytes, (size_t)length)) = '\0';
+    return text;
+}
+
+/* The call's own range has not begun, or has ended. */
+int nvgen_called_by(const char *label_end)
+{
+    const struct nvgen_range *range = nvgen_thread()->top->range;
+    if (!range || range->kind == NVGEN_KIND_MARK)
+        return false;
+    size_t length = strlen(range->label), wanted = strlen(label_end);
+    return length >= wanted && strcmp(range->label + length - wanted, label_end) == 0;
+}

@@ -1,0 +1,197 @@
+#include "core/lock.h"
+
+#include "core/recorder.h"
+#include "core/thread.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <pthread.h>
+#include <sys/mman.h>
+#include <time.h>
+
+enum { PATIENCE_SECONDS = 5, TRIES_A_SECOND = 20, NANOSECONDS = 1000000000 };
+enum { STACK_SIZE = 1024 * 1024, GUARD_SIZE = 64 * 1024 };
+
+struct nvgen_arena nvgen_locked_arena;
+static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+static const struct nvgen_thread *holder;
+static bool stuck;    /* a wait ran out, and the holder has not let go since */
+static bool orphaned; /* the holder was left behind by a fork */
+static int holder_cancel_state;
+static const struct nvgen_fork_hooks *recorder;
+static uintptr_t dlerror_from_errno; /* both are in libc's TLS; 0 if it is not known */
+
+void *nvgen_locked_allocate(size_t size)
+{
+    return nvgen_allocate(&nvgen_locked_arena, size);
+}
+
+static bool wait_a_little(const struct nvgen_thread *thread)
+{
+    /* The holder may be waiting for the recorder, whose own fork handler may have locked it. */
+    if (thread->busy == BUSY_FORKING && LOAD(recorder))
+        recorder->release();
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_nsec += NANOSECONDS / TRIES_A_SECOND;
+    deadline.tv_sec += deadline.tv_nsec / NANOSECONDS;
+    deadline.tv_nsec %= NANOSECONDS;
+    return pthread_mutex_timedlock(&mutex, &deadline) == 0;
+}
+
+static bool acquire(const struct nvgen_thread *thread)
+{
+    if (pthread_mutex_trylock(&mutex) == 0)
+        return true;
+    if (LOAD(stuck))
+        return false;
+    for (int i = 0; i < PATIENCE_SECONDS * TRIES_A_SECOND; i++)
+        if (wait_a_little(thread))
+            return true;
+    if (!__atomic_exchange_n(&stuck, true, __ATOMIC_RELAXED))
+        nvgen_warn("the NVTX tool has not answered for %d s; until it does, first calls on other "
+                   "threads get no range",
+                   PATIENCE_SECONDS);
+    return false;
+}
+
+static bool lock(const struct nvgen_thread *thread)
+{
+    if (orphaned || !acquire(thread))
+        return false;
+    STORE(holder, thread);
+    /* The wrapped function may be no cancellation point, whatever the tool calls. */
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &holder_cancel_state);
+    return true;
+}
+
+static void unlock(void)
+{
+    int cancel_state = holder_cancel_state;
+    STORE(holder, NULL);
+    STORE(stuck, false);
+    pthread_mutex_unlock(&mutex);
+    pthread_setcancelstate(cancel_state, NULL);
+}
+
+/* The call after the message frees it. */
+static void forget_dlerror(void)
+{
+    while (dlerror())
+        continue;
+}
+
+static void on_own_stack(void (*work)(void *), void *data)
+{
+#if defined(__x86_64__) || defined(__aarch64__)
+    void nvgen_switch_stack(void *data, void (*function)(void *), void *top);
+    static char *stack = MAP_FAILED;
+    if (stack == MAP_FAILED) {
+        stack = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
+        if (stack != MAP_FAILED)
+            mprotect(stack, GUARD_SIZE, PROT_NONE);
+    }
+    if (stack != MAP_FAILED) {
+        nvgen_switch_stack(data, work, stack + GUARD_SIZE + STACK_SIZE);
+        return;
+    }
+#endif
+    work(data);
+}
+
+/* NVTX calls dlopen, which would free a message that the program is yet to read or to print. */
+static void keeping_dlerror(void (*work)(void *), void *data)
+{
+    uintptr_t offset = LOAD(dlerror_from_errno);
+    void *none = NULL, **place = offset ? (void **)((uintptr_t)&errno + offset) : &none;
+    void *pending = *place;
+    *place = NULL;
+    on_own_stack(work, data);
+    if (*place)
+        forget_dlerror();
+    *place = pending;
+}
+
+/* The tool, or a handler that interrupts a fork, may set the level while this thread is the holder.
+ */
+bool nvgen_with_lock(void (*work)(void *), void *data)
+{
+    uint64_t mask = nvgen_block_signals();
+    struct nvgen_thread *thread = nvgen_thread();
+    uintptr_t was_busy = thread->busy;
+    thread->busy = BUSY_PINNED;
+    int saved = errno;
+    bool is_holder = LOAD(holder) == thread, locked = is_holder || lock(thread);
+    if (is_holder) {
+        work(data);
+    } else if (locked) {
+        keeping_dlerror(work, data);
+        unlock();
+    }
+    errno = saved;
+    thread->busy = was_busy;
+    nvgen_restore_signals(mask);
+    return locked;
+}
+
+void nvgen_meet_recorder(const char *path)
+{
+    void *tool = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+    if (tool) {
+        STORE(recorder, (const struct nvgen_fork_hooks *)dlsym(tool, NVGEN_FORK_HOOKS_SYMBOL));
+        STORE(nvgen_recorder_recover, (void (*)(void))dlsym(tool, NVGEN_RECOVER_SYMBOL));
+    }
+    forget_dlerror();
+}
+
+/* A busy thread is the tool forking, or a signal handler: it may hold the lock already. The thread
+ * stays busy across the fork, since other fork handlers may call wrapped functions. */
+static void before_fork(void)
+{
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
+    if (!thread)
+        return;
+    thread->busy = BUSY_FORKING;
+    lock(thread);
+    if (LOAD(recorder))
+        recorder->hold();
+    nvgen_restore_errno(thread);
+}
+
+static void after_fork(void)
+{
+    struct nvgen_thread *thread = nvgen_thread();
+    if (thread->busy != BUSY_FORKING)
+        return;
+    thread->saved_errno = errno;
+    if (LOAD(recorder))
+        recorder->release();
+    if (LOAD(holder) == thread)
+        unlock();
+    nvgen_runtime_leave(thread);
+}
+
+static void after_fork_in_child(void)
+{
+    const struct nvgen_thread *thread = nvgen_thread();
+    if (thread->busy != BUSY_FORKING)
+        return;
+    orphaned = holder != thread;
+    if (recorder)
+        recorder->release_in_child();
+    after_fork();
+}
+
+__attribute__((constructor(101))) static void start(void)
+{
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    char *place = dlsym(RTLD_DEFAULT, "__libc_dlerror_result");
+    if (place)
+        STORE(dlerror_from_errno, (uintptr_t)place - (uintptr_t)&errno);
+    else
+        forget_dlerror();
+    if (thread)
+        nvgen_runtime_leave(thread);
+}

@@ -1,0 +1,24 @@
+/* The lock for first calls and changes of level. A traced call never takes it; spans have their
+ * own.
+ */
+#ifndef NVGEN_LOCK_H
+#define NVGEN_LOCK_H
+
+#include "core/support.h"
+
+/* Does the work under the lock, on a busy thread, and keeps errno and dlerror. It may be called
+ * anywhere: the work gets a stack of its own, since loading a tool takes more than a signal stack
+ * has, and no signal handler interrupts it.
+ *
+ * The work calls the tool and the dynamic loader, which have locks of their own that a waiter may
+ * hold. So the wait is bounded, and false means that it ran out. */
+bool nvgen_with_lock(void (*work)(void *data), void *data);
+
+/* Zeroed memory that lasts, or null. These need the lock. */
+void *nvgen_locked_allocate(size_t size);
+extern struct nvgen_arena nvgen_locked_arena;
+
+/* Once the tool in that file is loaded: works with it, if it is the recorder. */
+void nvgen_meet_recorder(const char *path);
+
+#endif

@@ -1,0 +1,127 @@
+#include "core/support.h"
+
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { BLOCK_SIZE = 64 * 1024, ALIGNMENT = 16 };
+
+__attribute__((weak, visibility("default"))) void __lsan_register_root_region(const void *start,
+                                                                              size_t size);
+
+static void *map_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    if (__lsan_register_root_region) /* the tool's handles are kept here, and are no leak */
+        __lsan_register_root_region(memory, size);
+    return memory;
+}
+
+void *nvgen_allocate(struct nvgen_arena *arena, size_t size)
+{
+    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (size > BLOCK_SIZE / 2)
+        return map_memory(size);
+    if (!arena->next || size > (size_t)(arena->end - arena->next)) {
+        char *block = map_memory(BLOCK_SIZE);
+        if (!block)
+            return NULL;
+        *arena = (struct nvgen_arena){block, block + BLOCK_SIZE};
+    }
+    arena->next += size;
+    return arena->next - size;
+}
+
+char *nvgen_copy(struct nvgen_arena *arena, const char *text)
+{
+    size_t size = strlen(text) + 1;
+    char *copy = nvgen_allocate(arena, size);
+    return copy ? memcpy(copy, text, size) : NULL;
+}
+
+/* FNV-1a. Automatic colours come from it, so it stays as it is. */
+uint32_t nvgen_hash(const char *text, size_t length)
+{
+    uint32_t hash = 2166136261U;
+    for (size_t i = 0; i < length; i++)
+        hash = (hash ^ (unsigned char)text[i]) * 16777619U;
+    return hash;
+}
+
+/* Without libc where the system call is known: its functions may be wrapped. */
+static uint64_t change_signal_mask(long how, uint64_t mask)
+{
+    uint64_t old = 0;
+#if defined(__x86_64__) && defined(__LP64__)
+    long result = SYS_rt_sigprocmask;
+    register long size __asm__("r10") = sizeof mask;
+    __asm__ volatile("syscall"
+                     : "+a"(result)
+                     : "D"(how), "S"(&mask), "d"(&old), "r"(size)
+                     : "rcx", "r11", "memory");
+#elif defined(__aarch64__)
+    register long number __asm__("x8") = SYS_rt_sigprocmask, result __asm__("x0") = how,
+                         size __asm__("x3") = sizeof mask;
+    register uint64_t *wanted __asm__("x1") = &mask, *before __asm__("x2") = &old;
+    __asm__ volatile("svc 0"
+                     : "+r"(result)
+                     : "r"(number), "r"(wanted), "r"(before), "r"(size)
+                     : "memory");
+#else
+    syscall(SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
+#endif
+    return old;
+}
+
+/* A fault must still reach its handler. libc keeps 32 and 33 for cancellation and setuid. */
+uint64_t nvgen_block_signals(void)
+{
+    uint64_t open = 1ULL << SIGSEGV | 1ULL << SIGBUS | 1ULL << SIGFPE | 1ULL << SIGILL |
+                    1ULL << SIGTRAP | 1ULL << SIGSYS | 1ULL << 32 | 1ULL << 33;
+    return change_signal_mask(SIG_BLOCK, ~(open >> 1));
+}
+
+void nvgen_restore_signals(uint64_t mask)
+{
+    change_signal_mask(SIG_SETMASK, mask);
+}
+
+void nvgen_warn(const char *format, ...)
+{
+    char line[512] = "nvgen: ";
+    size_t length = strlen(line);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    va_end(arguments);
+    for (; line[length]; length++)
+        if ((unsigned char)line[length] < ' ')
+            line[length] = ' ';
+    line[length++] = '\n';
+    ssize_t written = write(STDERR_FILENO, line, length);
+    (void)written;
+}
+
+void *nvgen_pool_take(struct nvgen_pooled **pool, size_t size)
+{
+    struct nvgen_pooled *record;
+    for (record = LOAD(*pool); record; record = record->next)
+        if (!LOAD(record->taken) && !__atomic_exchange_n(&record->taken, 1, __ATOMIC_ACQUIRE))
+            return record;
+
+    record = map_memory(size);
+    if (!record)
+        return NULL;
+    record->taken = 1;
+    record->next = LOAD(*pool);
+    while (!__atomic_compare_exchange_n(pool, &record->next, record, true, __ATOMIC_RELEASE,
+                                        __ATOMIC_ACQUIRE))
+        continue;
+    return record;
+}

@@ -1,0 +1,58 @@
+/* What the runtime and the recorder both need, without malloc or stdio: either may be wrapped, or
+ * be the code that a signal interrupted. */
+#ifndef NVGEN_SUPPORT_H
+#define NVGEN_SUPPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
+#define STORE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
+
+/* The struct that has `pointer` as that member, which may be null. */
+#define CONTAINER(pointer, type, member)                                                           \
+    __extension__({                                                                                \
+        const void *inside = (pointer);                                                            \
+        inside ? (type *)((uintptr_t)inside - offsetof(type, member)) : NULL;                      \
+    })
+
+/* Orders this thread's memory accesses against its own signal handlers. */
+#define SIGNAL_FENCE() __atomic_signal_fence(__ATOMIC_SEQ_CST)
+
+/* Memory that lasts as long as the process. Each arena needs one owner at a time. */
+struct nvgen_arena {
+    char *next, *end;
+};
+
+/* Zeroed memory, or null. */
+void *nvgen_allocate(struct nvgen_arena *arena, size_t size);
+char *nvgen_copy(struct nvgen_arena *arena, const char *text);
+
+uint32_t nvgen_hash(const char *text, size_t length);
+
+/* Blocks the signals that can come at any moment, and gives the mask to go back to. */
+uint64_t nvgen_block_signals(void);
+void nvgen_restore_signals(uint64_t mask);
+
+/* One line on stderr. */
+void nvgen_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+/* Per-thread records start with this. A thread that ends leaves its record to the next one, so
+ * memory follows the number of threads that are alive at once. */
+struct nvgen_pooled {
+    struct nvgen_pooled *next;
+    int taken;
+};
+
+/* A record that an ended thread left, or a zeroed one, or null. */
+void *nvgen_pool_take(struct nvgen_pooled **pool, size_t size);
+
+static inline void nvgen_pool_give(struct nvgen_pooled *record)
+{
+    STORE(record->taken, 0);
+}
+
+#endif

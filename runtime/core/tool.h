@@ -1,0 +1,22 @@
+/* The process's tool: when it is loaded, and which levels it gets. */
+#ifndef NVGEN_TOOL_H
+#define NVGEN_TOOL_H
+
+#include "backend/backend.h"
+
+/* The first back end that has a tool. Null until that is loaded. */
+extern const struct nvgen_backend *nvgen_tool __attribute__((visibility("hidden")));
+
+/* nvgen_with_lock, for work that may load the tool. False too where the process is not ready. */
+bool nvgen_with_tool(void (*work)(void *data), void *data);
+
+/* Needs the lock. False if there is no tool. */
+bool nvgen_tool_load(void);
+
+/* nvgen_threshold, after reading the level and looking for a tool if nobody has yet. */
+int nvgen_decided_threshold(void);
+
+/* After a change of level. Needs the lock. */
+void nvgen_threshold_update(void);
+
+#endif

@@ -1,0 +1,39 @@
+/* Decides, on a wrapper's first call, where its calls go. */
+#ifndef NVGEN_BIND_H
+#define NVGEN_BIND_H
+
+#include "core/expressions.h"
+
+/* A site's `state`. THUNK_ONLY: the thunk has nothing to do but the push and the pop. */
+enum { BOUND = 1, ON = 2, TYPED = 4, BY_CALLER = 8, DESCRIBED = 16, THUNK_ONLY = 32 };
+
+/* Its `wanted`, which unlike its state is never cleared: calls under way read it. */
+enum { WANTS_RANGE = 1, WANTS_SPAN = 2, WANTS_ENDS = 4 };
+
+struct nvgen_route {
+    nvgen_fn real;
+    const struct nvgen_range *range; /* null if off */
+    unsigned state;
+};
+
+/* Binds the site if need be. */
+struct nvgen_route nvgen_route(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                               const void *caller);
+
+/* The real function alone, with no lock and no call that may be wrapped. */
+nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller);
+
+/* Shared objects are about to come: every site decides again. */
+void nvgen_objects_change(void);
+
+static inline void nvgen_site_start_call(struct nvgen_call *call, struct nvgen_thread *thread,
+                                         const struct nvgen_site *site, struct nvgen_extras *extras,
+                                         uintptr_t position)
+{
+    unsigned wanted = LOAD(site->wanted);
+    call->extras = extras;
+    nvgen_call_start(call, thread, wanted & WANTS_RANGE ? LOAD(site->range) : NULL,
+                     wanted & WANTS_SPAN ? LOAD(site->span) : NULL, position);
+}
+
+#endif

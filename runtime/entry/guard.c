@@ -1,0 +1,160 @@
+/* An overlay's guards, and the scopes of nvgen.h once their cells are filled. */
+#include "entry/guard.h"
+
+#include "core/scope.h"
+#include "core/tool.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { LEVEL_AT = 8, KIND_AT, SPAN_AT, TEXTS_AT };
+enum { COLOR, LABEL, DOMAIN, CATEGORY, SPAN, FIELDS };
+
+static const char *text_at(const char *site, int number)
+{
+    for (site += TEXTS_AT; number; number--)
+        site += strlen(site) + 1;
+    return site;
+}
+
+const char *nvgen_guard_fields(const char *site)
+{
+    return text_at(site, FIELDS);
+}
+
+struct search {
+    const char *site;
+    uint64_t key;
+    struct nvgen_site_record *record;
+};
+
+static void add_record(void *data)
+{
+    struct search *search = data;
+    const char *site = search->site, *span = text_at(site, SPAN);
+    search->record = nvgen_site_add(
+        search->key,
+        &(struct nvgen_description){.kind = site[KIND_AT] - '0',
+                                    .color = (uint32_t)strtoul(text_at(site, COLOR), NULL, 16),
+                                    .label = text_at(site, LABEL),
+                                    .domain = text_at(site, DOMAIN),
+                                    .category = text_at(site, CATEGORY),
+                                    .span = *span ? span : NULL,
+                                    .span_is_memory = site[SPAN_AT] == 'm'});
+}
+
+struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
+{
+    if (site[LEVEL_AT] - '0' > nvgen_decided_threshold() || LOAD(*cell) == NVGEN_CELL_OFF)
+        return NULL;
+    struct search search = {.site = site, .record = (struct nvgen_site_record *)LOAD(*cell)};
+    if (search.record)
+        return search.record;
+    __builtin_memcpy(&search.key, site, sizeof search.key);
+    if (!(search.record = nvgen_site_find(search.key)))
+        nvgen_with_tool(add_record, &search);
+    if (!search.record)
+        return NULL;
+    bool on = search.record->on || search.record->span;
+    STORE(*cell, on ? (nvgen_cell)search.record : NVGEN_CELL_OFF);
+    return on ? search.record : NULL;
+}
+
+/* A null place means an owned scope. */
+__attribute__((noinline)) static uint64_t push_slowly(nvgen_cell *cell, const char *site,
+                                                      void *stack, void *place)
+{
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)stack);
+    if (!thread)
+        return 0;
+    nvgen_cell held = LOAD(*cell);
+    const struct nvgen_site_record *record = held > NVGEN_CELL_OFF
+                                                 ? (const struct nvgen_site_record *)held
+                                                 : nvgen_guard_record(cell, site);
+    uint64_t token =
+        record ? nvgen_scope_push_slowly(thread, record->on, &record->on->event, stack, place) : 0;
+    nvgen_runtime_leave(thread);
+    return token;
+}
+
+static inline uint64_t push(struct nvgen_thread *thread, const struct nvgen_range *range,
+                            uintptr_t position, void *place)
+{
+    uint64_t token = nvgen_scope_push(thread, range, &range->event, position, place);
+    nvgen_runtime_leave(thread);
+    return token;
+}
+
+/* A record starts with its range. */
+nvgen_word nvgen_guard_push(void *cell, const void *site, void *stack)
+{
+    nvgen_cell held = LOAD(*(nvgen_cell *)cell);
+    uintptr_t position = nvgen_scope_position(stack);
+    struct nvgen_thread *thread =
+        LIKELY(held > NVGEN_CELL_OFF) ? nvgen_runtime_try((uintptr_t)stack) : NULL;
+    if (thread &&
+        UNLIKELY(nvgen_scope_abandoned(thread, position, cell) || thread->top >= thread->limit))
+        thread = nvgen_runtime_give_up(thread);
+    if (UNLIKELY(!thread))
+        return push_slowly(cell, site, stack, cell);
+    return push(thread, (const struct nvgen_range *)held, position, cell);
+}
+
+/* For code that has no cell. */
+nvgen_word nvgen_guard_enter_from(const char *site, void *stack, void *place)
+{
+    return push_slowly(&(nvgen_cell){0}, site, stack, place);
+}
+
+__attribute__((noinline)) nvgen_word nvgen_guard_enter_here(const char *site)
+{
+    return nvgen_guard_enter_from(site, __builtin_dwarf_cfa(), __builtin_return_address(0));
+}
+
+nvgen_word nvgen_owned_push(void *cell, const void *unused, void *stack)
+{
+    (void)unused;
+    const struct nvgen_range *range = (const struct nvgen_range *)LOAD(*(nvgen_cell *)cell);
+    struct nvgen_thread *thread = nvgen_runtime_try_push((uintptr_t)stack + BY_THUNK);
+    if (thread && UNLIKELY(nvgen_ended_elsewhere(thread->top)))
+        thread = nvgen_runtime_give_up(thread);
+    if (UNLIKELY(!thread))
+        return push_slowly(cell, NULL, stack, NULL);
+    return push(thread, range, nvgen_owned_position(thread), NULL);
+}
+
+__attribute__((noinline)) static void leave_slowly(uint64_t token, void *stack)
+{
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)stack);
+    if (thread) {
+        nvgen_pop_scope(thread, token);
+        nvgen_runtime_leave(thread);
+    }
+}
+
+void nvgen_guard_leave_from(nvgen_word token, void *stack)
+{
+    struct nvgen_thread *thread = nvgen_runtime_try((uintptr_t)stack);
+    if (thread && UNLIKELY(nvgen_token_of(thread->top) != token))
+        thread = nvgen_runtime_give_up(thread);
+    if (UNLIKELY(!thread))
+        return leave_slowly(token, stack);
+    nvgen_pop(thread);
+    nvgen_runtime_leave(thread);
+}
+
+__attribute__((noinline)) void nvgen_guard_leave_here(nvgen_word token)
+{
+    nvgen_guard_leave_from(token, __builtin_dwarf_cfa());
+}
+
+__attribute__((noinline)) nvgen_word nvgen_call_here(void *first, const void *second,
+                                                     nvgen_entry_fn *entry)
+{
+    return entry(first, second, __builtin_dwarf_cfa());
+}
+
+__attribute__((noinline)) void *nvgen_here(void)
+{
+    return __builtin_return_address(0);
+}
