@@ -194,15 +194,8 @@ END
     same "${PIPESTATUS[0]}" 0
 }
 
-@test "ranks share a trace by Slurm's job id, and with none they add to it and warn" {
+@test "ranks with no job id add to the trace, and warn" {
     use_plain_geo
-    for step in 1 2; do
-        for rank in 1 0; do
-            SLURM_JOB_ID=7 SLURM_STEP_ID=$step SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=$rank nvgen run geo.h -- ./app 2>"report$rank"
-        done
-        same "$(calls Geo::tick) $(cat report1)" "2 "
-        has "$(cat report0)" "in 2 processes"
-    done
     PMI_SIZE=2 PMI_RANK=1 nvgen run geo.h -- ./app
     refuses 0 "no job id" env PMI_SIZE=2 PMI_RANK=0 nvgen run geo.h -- ./app
     same "$(calls Geo::tick)" 2

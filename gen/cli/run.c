@@ -146,7 +146,7 @@ int command_run(const struct options *options)
     setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
     if (options->timeline)
         setenv(TRACE_TIMELINE_VARIABLE, "1", true);
-    struct watch watch = {.directory = trace, .only_command = launch.size > 1};
+    struct watch watch = {.directory = trace, .only_command = launch.size != 1};
     struct outcome outcome = run_command(options->program, watch_processes, &watch);
     int status = outcome.status;
     watch.command = outcome.pid;
@@ -162,7 +162,7 @@ int command_run(const struct options *options)
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
     struct profile *profile = read_profile(trace);
     /* A launcher that is ending its job passes no more output on. */
-    FILE *terminal = launch.size > 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
+    FILE *terminal = launch.size != 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
     print_text(terminal ? terminal : stderr, (struct report){profile, VIEW_TOP_DOWN, -1});
     if (terminal)
         fclose(terminal);

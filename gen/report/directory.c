@@ -100,14 +100,24 @@ static bool create_trace(const char *directory, struct trace_index about, const 
     return false;
 }
 
-/* A run holds this until it ends. */
-static bool try_to_lock(const char *directory, int operation)
+/* Each run holds a shared lock on the index until it ends. */
+static int held_index = -1;
+
+static void hold_trace(const char *directory)
+{
+    held_index = open(path_from(directory, index_name), O_RDONLY | O_CLOEXEC);
+    if (held_index >= 0)
+        flock(held_index, LOCK_SH | LOCK_NB);
+}
+
+static bool is_held(const char *directory)
 {
     int index = open(path_from(directory, index_name), O_RDONLY | O_CLOEXEC);
-    bool locked = index < 0 || flock(index, operation | LOCK_NB) == 0 || errno != EWOULDBLOCK;
-    if (index >= 0 && operation == LOCK_EX)
-        close(index);
-    return locked;
+    if (index < 0)
+        return false;
+    bool held = flock(index, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(index);
+    return held;
 }
 
 static const char *done_path(const char *directory, struct launch launch)
@@ -154,7 +164,7 @@ const char *start_trace(const char *directory, struct trace_index index, struct 
     const char *job = launch.size == 1 ? NULL : launch.job ? launch.job : "";
     const char *earlier = get_text(read_index(directory), "job");
     bool joins = job && earlier && equal(earlier, as_utf8(job));
-    if (!joins && !try_to_lock(directory, LOCK_EX)) {
+    if (!joins && is_held(directory)) {
         const char *other = format("%s.%" PRIx64, directory,
                                    job ? hash_bytes(job, strlen(job)) : (uint64_t)getpid());
         if (launch.rank == 0)
@@ -166,7 +176,7 @@ const char *start_trace(const char *directory, struct trace_index index, struct 
         unlock();
         return NULL;
     }
-    try_to_lock(directory, LOCK_SH);
+    hold_trace(directory);
     if (job && !*job && launch.rank == 0)
         warning("the launcher gives no job id, so ranks add to any such trace in '%s'; remove it "
                 "between runs, or use -o",
@@ -177,6 +187,17 @@ const char *start_trace(const char *directory, struct trace_index index, struct 
     return directory;
 }
 
+/* In a job of unknown size, only the locks tell that some ranks still run. */
+static long ranks_running(const char *directory, struct launch launch)
+{
+    if (launch.size)
+        return launch.size - (long)files_ending(directory, done_suffix).count;
+    close(held_index);
+    bool held = is_held(directory);
+    hold_trace(directory);
+    return held;
+}
+
 void finish_trace(const char *directory, struct launch launch, bool in_haste)
 {
     enum { PAUSE_MICROSECONDS = 20000 };
@@ -185,10 +206,10 @@ void finish_trace(const char *directory, struct launch launch, bool in_haste)
         return;
     write_file(done_path(directory, launch), (buffer){0});
     for (int pauses = 0; launch.rank == 0; pauses++) {
-        long missing = launch.size - (long)files_ending(directory, done_suffix).count;
+        long missing = ranks_running(directory, launch);
         if (missing > 0 && pauses == most_pauses)
             warning("%s yet to end; 'nvgen report' will have the rest",
-                    counted((uint64_t)missing, "rank"));
+                    launch.size ? counted((uint64_t)missing, "rank") : "some ranks");
         if (missing <= 0 || pauses == most_pauses)
             return;
         usleep(PAUSE_MICROSECONDS);

@@ -1,26 +1,24 @@
 #include "toolchain/launcher.h"
 
 #include "base/files.h"
+#include "record/launchers.h"
 
-#include <stdlib.h>
+/* The launcher's own id, or that of one around it. torchrun's default id is "none". */
+static const char *find_job(const struct launcher *launcher)
+{
+    for (; launcher->rank; launcher++) {
+        const char *job = launcher->job ? variable(launcher->job) : NULL;
+        if (job && !equal(job, "none") && (!launcher->step || variable(launcher->step)))
+            return launcher->step ? format("%s.%s", job, variable(launcher->step)) : job;
+    }
+    return NULL;
+}
 
-/* Slurm comes last: its variables are also set around a launcher that runs inside an allocation. */
 struct launch read_launch(void)
 {
-    static const struct {
-        const char *rank, *size;
-    } launchers[] = {{"OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE"},
-                     {"PMI_RANK", "PMI_SIZE"},
-                     {"SLURM_PROCID", "SLURM_STEP_NUM_TASKS"}};
-    struct launch launch = {0, 1, NULL};
-    for (size_t i = 0; i < COUNT(launchers) && launch.size == 1; i++) {
-        const char *rank = variable(launchers[i].rank), *size = variable(launchers[i].size);
-        if (rank && size && strtol(size, NULL, 10) > 1)
-            launch = (struct launch){strtol(rank, NULL, 10), strtol(size, NULL, 10), NULL};
-    }
-    if (launch.size > 1 && variable("PMIX_NAMESPACE"))
-        launch.job = variable("PMIX_NAMESPACE");
-    else if (launch.size > 1 && variable("SLURM_JOB_ID") && variable("SLURM_STEP_ID"))
-        launch.job = format("%s.%s", variable("SLURM_JOB_ID"), variable("SLURM_STEP_ID"));
-    return launch;
+    struct rank rank = find_rank();
+    /* A Slurm batch script has a rank and no size, and is no parallel job. */
+    if (rank.size > 1 || (rank.launcher && !rank.size && !rank.launcher->size))
+        return (struct launch){rank.number, rank.size, find_job(rank.launcher)};
+    return (struct launch){0, 1, NULL};
 }

@@ -1,9 +1,9 @@
-/* What a parallel launcher (Open MPI, MPICH, Slurm) has told this process. */
+/* What a parallel launcher has told this process. */
 #ifndef TOOLCHAIN_LAUNCHER_H
 #define TOOLCHAIN_LAUNCHER_H
 
 struct launch {
-    long rank, size; /* 0 and 1 outside a parallel job */
+    long rank, size; /* 0 and 1 outside a parallel job; the size is 0 if it is unknown */
     const char *job; /* differs from launch to launch; null where the launcher has no such thing */
 };
 

@@ -2,6 +2,7 @@
 
 #include "clock.h"
 #include "core/support.h"
+#include "launchers.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -80,18 +81,6 @@ static int add_segment(int descriptor, uint64_t at_least)
     return 0;
 }
 
-static int first_number(const char *const *names)
-{
-    for (; *names; names++) {
-        const char *value = getenv(*names);
-        if (value && *value)
-            return (int)strtol(value, NULL, 10);
-    }
-    return -1;
-}
-
-#define FIRST_NUMBER(...) first_number((const char *const[]){__VA_ARGS__, NULL})
-
 /* Not getrusage, whose figure includes the program that ran before exec. */
 static uint64_t read_peak_rss(void)
 {
@@ -114,17 +103,17 @@ static void refresh_header(void)
 
 static int create(void)
 {
-    struct trace_header header = {
-        .format = TRACE_FORMAT,
-        .size = sizeof header,
-        .end = sizeof header,
-        .flags = LOAD(file.first_flags),
-        .rank = FIRST_NUMBER("OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"),
-        .pid = (uint32_t)getpid(),
-        .parent_pid = (uint32_t)getppid(),
-        .tick_length = TRACE_NANOSECOND,
-        .start_ticks = clock_ticks(),
-        .start_unix_ns = clock_ns(CLOCK_REALTIME)};
+    struct rank rank = find_rank();
+    struct trace_header header = {.format = TRACE_FORMAT,
+                                  .size = sizeof header,
+                                  .end = sizeof header,
+                                  .flags = LOAD(file.first_flags),
+                                  .rank = rank.number,
+                                  .pid = (uint32_t)getpid(),
+                                  .parent_pid = (uint32_t)getppid(),
+                                  .tick_length = TRACE_NANOSECOND,
+                                  .start_ticks = clock_ticks(),
+                                  .start_unix_ns = clock_ns(CLOCK_REALTIME)};
     memcpy(header.magic, TRACE_MAGIC, sizeof header.magic);
     gethostname(header.host, sizeof header.host - 1);
     strncpy(header.command, program_invocation_short_name, sizeof header.command - 1);
@@ -144,9 +133,8 @@ static int create(void)
     close(descriptor);
     if (error)
         return error;
-    int ranks = FIRST_NUMBER("OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS");
-    if (ranks > 1) {
-        struct trace_name job = {{TRACE_JOB, TRACE_ALIGNMENT}, (uint32_t)ranks, 0};
+    if (rank.size > 1) {
+        struct trace_name job = {{TRACE_JOB, TRACE_ALIGNMENT}, (uint32_t)rank.size, 0};
         memcpy(file.segment + header.end, &job, sizeof job);
         header.end += TRACE_ALIGNMENT;
     }
