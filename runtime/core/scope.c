@@ -1,6 +1,7 @@
 #include "core/scope.h"
 
-uintptr_t nvgen_scope_settle(struct nvgen_thread *thread, const void *stack, const void *place)
+__attribute__((always_inline)) inline uintptr_t
+nvgen_scope_settle(struct nvgen_thread *thread, const void *stack, const void *place)
 {
     uintptr_t position = nvgen_scope_position(stack);
     nvgen_pop_abandoned(thread, position - 1);

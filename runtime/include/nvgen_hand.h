@@ -98,10 +98,15 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 
 /* These are in both of the assembler's dialects. */
 #define NVGEN_CELL(a, b, c)                                                                        \
-    NVGEN_ASM(NVGEN_CELL_DATA "lea {.Lnvgen%=(%%rip), %0|%0, [rip + .Lnvgen%=]}\n\t"               \
-                              "cmp{q $1, (%0)| QWORD PTR [%0], 1}"                                 \
-              : "=r"(nvgen_own), "=@cce"(nvgen_is_off)                                             \
-              : "X"(a), "X"(b), "X"(c))
+    {                                                                                              \
+        register nvgen_cell *nvgen_r11 __asm__("r11");                                             \
+        NVGEN_ASM(NVGEN_CELL_DATA "lea {.Lnvgen%=(%%rip), %0|%0, [rip + .Lnvgen%=]}\n\t"           \
+                                  "cmp{q $1, (%0)| QWORD PTR [%0], 1}"                             \
+                  : "=r"(nvgen_r11), "=@cce"(nvgen_is_off)                                         \
+                  : "X"(a), "X"(b), "X"(c));                                                       \
+        nvgen_own = nvgen_r11;                                                                     \
+    }                                                                                              \
+    (void)0
 
 /* Around a C call the compiler would spill the function's arguments, even while all is off. So the
  * call goes through a trampoline that keeps those registers, below the red zone, and that puts the
