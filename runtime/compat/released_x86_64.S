@@ -14,9 +14,9 @@ function \name
     push %\register
     .cfi_adjust_cfa_offset 8
     .endr
-    lea \target(%rip), %rax
-    lea 24(%rsp), %r11
-    lea 8 + \bytes + RED_ZONE(%r11), %r10
+    lea \target(%rip), %r11
+    lea 24(%rsp), %rax
+    lea 8 + \bytes + RED_ZONE(%rax), %r10
     lea -RED_ZONE(%rsp), %rsp
     call nvgen_entry_trampoline_i@PLT
     mov %rax, 32(%rsp)

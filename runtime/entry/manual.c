@@ -122,6 +122,9 @@ static uint64_t begin(struct nvgen_thread *thread, const struct nvgen_request *r
                       const void *place)
 {
     int what = (int)(request->what % NVGEN_ASK_CONSTANT);
+    int constant_level = (int)(request->what / NVGEN_ASK_CONSTANT);
+    if (constant_level && constant_level > nvgen_decided_threshold())
+        return 0;
     struct names names = {request->lib ? request->lib : "nvgen",
                           request->name ? request->name : request->function, !request->name,
                           what == NVGEN_ASK_MARK    ? NVGEN_KIND_MARK
@@ -130,10 +133,8 @@ static uint64_t begin(struct nvgen_thread *thread, const struct nvgen_request *r
     nvgen_cell *cell =
         names.kind == NVGEN_KIND_UNIQUE ? NULL : (nvgen_cell *)(uintptr_t)request->id;
     const struct nvgen_site_record *record =
-        request->function && what != ASK_RESOURCE
-            ? record_for(&names, cell, request->what & NVGEN_ASK_CONSTANT)
-            : NULL;
-    if (request->what & NVGEN_ASK_CONSTANT) /* as on its later calls */
+        request->function && what != ASK_RESOURCE ? record_for(&names, cell, constant_level) : NULL;
+    if (constant_level) /* as on its later calls */
         place = cell;
     struct nvgen_event own;
     const char *label = NULL;

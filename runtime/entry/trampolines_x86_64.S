@@ -26,12 +26,12 @@
 
 .macro keeping_avx512 mask_move
     avx512_registers save, \mask_move
-    call *%rax
+    call *%r11
     avx512_registers load, \mask_move
     jmp 3f
 .endm
 
-/* Calls %rax. */
+/* Calls %r11. */
 keep_avx512:
     .cfi_startproc
     push %rbp
@@ -44,7 +44,7 @@ keep_avx512:
     cmpb $2, nvgen_mask_bytes(%rip)
     ja 2f
     je 1f
-    call *%rax
+    call *%r11
     jmp 3f
 1:  keeping_avx512 kmovw
 2:  keeping_avx512 kmovq
@@ -79,19 +79,19 @@ end \name
 .macro call_target form, target
     .ifc \form, i
     .ifnb \target
-    mov \target@GOTPCREL(%rip), %rax
+    mov \target@GOTPCREL(%rip), %r11
     .endif
     call keep_avx512
     .else
     .ifnb \target
     call \target@PLT
     .else
-    call *%rax
+    call *%r11
     .endif
     .endif
 .endm
 
-/* Calls an nvgen_entry_fn, which is in %rax unless it is named. Its arguments are the `count` in %r11 and
+/* Calls an nvgen_entry_fn, which is in %r11 unless it is named. Its arguments are the `count` in %rax and
  * %r10; or with none, the request that was pushed and the caller's place. */
 .macro entry name, form, count, target
     .if \count
@@ -103,7 +103,7 @@ end \name
     push %\register
     .endr
     .if \count
-    mov %r11, %rdi
+    mov %rax, %rdi
     .else
     lea 16(%rbp), %rdi
     mov 8(%rbp), %rsi

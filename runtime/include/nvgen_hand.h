@@ -17,7 +17,7 @@ enum {
     NVGEN_ASK_MARK,
     NVGEN_ASK_START,
     NVGEN_ASK_END,
-    NVGEN_ASK_CONSTANT = 256 /* added to a scope whose names never change */
+    NVGEN_ASK_CONSTANT = 256 /* times the level, added to a scope whose names never change */
 };
 
 enum { NVGEN_UNDECIDED = 0x7fffffff };
@@ -98,15 +98,10 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 
 /* These are in both of the assembler's dialects. */
 #define NVGEN_CELL(a, b, c)                                                                        \
-    {                                                                                              \
-        register nvgen_cell *nvgen_r11 __asm__("r11");                                             \
-        NVGEN_ASM(NVGEN_CELL_DATA "lea {.Lnvgen%=(%%rip), %0|%0, [rip + .Lnvgen%=]}\n\t"           \
-                                  "cmp{q $1, (%0)| QWORD PTR [%0], 1}"                             \
-                  : "=r"(nvgen_r11), "=@cce"(nvgen_is_off)                                         \
-                  : "X"(a), "X"(b), "X"(c));                                                       \
-        nvgen_own = nvgen_r11;                                                                     \
-    }                                                                                              \
-    (void)0
+    NVGEN_ASM(NVGEN_CELL_DATA "lea {.Lnvgen%=(%%rip), %0|%0, [rip + .Lnvgen%=]}\n\t"               \
+                              "cmp{q $1, (%0)| QWORD PTR [%0], 1}"                                 \
+              : "=a"(nvgen_own), "=@cce"(nvgen_is_off)                                             \
+              : "X"(a), "X"(b), "X"(c))
 
 /* Around a C call the compiler would spill the function's arguments, even while all is off. So the
  * call goes through a trampoline that keeps those registers, below the red zone, and that puts the
@@ -124,7 +119,7 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
     "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23", "xmm24", "xmm25",      \
         "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0", "k1", "k2", "k3", "k4", "k5",  \
         "k6", "k7",
-#elif defined(__NVCOMPILER) || defined(__INTEL_COMPILER) || defined(NVGEN_KEEP_AVX512)
+#elif defined(__NVCOMPILER) || defined(__INTEL_COMPILER)
 #define NVGEN_FORM "_i"
 #define NVGEN_WIDE_CLOBBERS
 #else
@@ -139,12 +134,12 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 NVGEN_HELPER nvgen_word nvgen_call_entry(nvgen_entry_fn *nvgen_entry, void *nvgen_first,
                                          const void *nvgen_second)
 {
-    register void *nvgen_r11 __asm__("r11") = nvgen_first;
+    register nvgen_entry_fn *nvgen_r11 __asm__("r11") = nvgen_entry;
     register const void *nvgen_r10 __asm__("r10") = nvgen_second;
     nvgen_word nvgen_answer;
     NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE("nvgen_entry_trampoline")
               : "=a"(nvgen_answer), "+r"(nvgen_r11), "+r"(nvgen_r10)
-              : "0"(nvgen_entry)
+              : "0"(nvgen_first)
               : NVGEN_CLOBBERS);
     return nvgen_answer;
 }
@@ -152,32 +147,29 @@ NVGEN_HELPER nvgen_word nvgen_call_entry(nvgen_entry_fn *nvgen_entry, void *nvge
 /* The two that run on every traced call have trampolines of their own. */
 NVGEN_HELPER nvgen_word nvgen_guard_by_cell(nvgen_cell *nvgen_own, const char *nvgen_site)
 {
-    register nvgen_cell *nvgen_r11 __asm__("r11") = nvgen_own;
     register const char *nvgen_r10 __asm__("r10") = nvgen_site;
     nvgen_word nvgen_token;
     NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE("nvgen_guard_trampoline")
-              : "=a"(nvgen_token), "+r"(nvgen_r11), "+r"(nvgen_r10)
-              :
-              : NVGEN_CLOBBERS);
+              : "=a"(nvgen_token), "+r"(nvgen_r10)
+              : "0"(nvgen_own)
+              : "r11", NVGEN_CLOBBERS);
     return nvgen_token;
 }
 
 NVGEN_HELPER nvgen_word nvgen_scope_by_cell(nvgen_cell *nvgen_own)
 {
-    register nvgen_cell *nvgen_r11 __asm__("r11") = nvgen_own;
     nvgen_word nvgen_token;
     NVGEN_ASM(NVGEN_SKIP_RED_ZONE NVGEN_TRAMPOLINE(NVGEN_SCOPE_TRAMPOLINE)
-              : "=a"(nvgen_token), "+r"(nvgen_r11)
-              :
-              : "r10", NVGEN_CLOBBERS);
+              : "=a"(nvgen_token)
+              : "0"(nvgen_own)
+              : "r10", "r11", NVGEN_CLOBBERS);
     return nvgen_token;
 }
 
 NVGEN_HELPER int nvgen_is_filled(const nvgen_cell *nvgen_own)
 {
-    register const nvgen_cell *nvgen_r11 __asm__("r11") = nvgen_own;
     int nvgen_yes;
-    NVGEN_ASM("cmp{q $1, (%1)| QWORD PTR [%1], 1}" : "=@cca"(nvgen_yes) : "r"(nvgen_r11));
+    NVGEN_ASM("cmp{q $1, (%1)| QWORD PTR [%1], 1}" : "=@cca"(nvgen_yes) : "r"(nvgen_own));
     return nvgen_yes;
 }
 
@@ -188,10 +180,10 @@ NVGEN_HELPER nvgen_word nvgen_ask(int nvgen_what, const char *nvgen_lib, const c
     nvgen_word nvgen_answer;
     register const char *nvgen_r11 __asm__("r11") = nvgen_lib;
     register const char *nvgen_r10 __asm__("r10") = nvgen_name;
-    NVGEN_ASM(NVGEN_SKIP_RED_ZONE "push{q} %4\n\tpush{q} %3\n\tpush{q} %2\n\tpush{q} %1\n\t"
+    NVGEN_ASM(NVGEN_SKIP_RED_ZONE "push{q} %3\n\tpush{q} %4\n\tpush{q} %2\n\tpush{q} %1\n\t"
                                   "push{q} %5\n\t" NVGEN_TRAMPOLINE("nvgen_request_trampoline")
               : "=a"(nvgen_answer), "+r"(nvgen_r11), "+r"(nvgen_r10)
-              : "0"(nvgen_function), "re"(nvgen_id), "re"((nvgen_word)nvgen_what)
+              : "0"(nvgen_id), "r"(nvgen_function), "re"((nvgen_word)nvgen_what)
               : NVGEN_CLOBBERS);
     return nvgen_answer;
 }
@@ -275,21 +267,25 @@ NVGEN_HELPER nvgen_word nvgen_ask_named(int nvgen_what, const char *nvgen_lib,
     return nvgen_ask(nvgen_what, nvgen_lib, nvgen_name, nvgen_function, (nvgen_cell)nvgen_own);
 }
 
+#ifdef NVGEN_CELL
 NVGEN_HELPER nvgen_word nvgen_constant_scope(int nvgen_level, const char *nvgen_lib,
                                              const char *nvgen_name, const char *nvgen_function)
 {
-    if (nvgen_may_be_on(nvgen_level)) {
+    if (nvgen_may_be_on(nvgen_level) && nvgen_level <= NVGEN_LEVEL_ALL) {
         NVGEN_OWN_CELL(nvgen_lib, nvgen_name, nvgen_function);
         if (nvgen_is_off)
             return 0;
         if (__builtin_expect(nvgen_is_filled(nvgen_own), 1))
             return nvgen_scope_by_cell(nvgen_own);
-        if (nvgen_is_on(nvgen_level))
-            return nvgen_ask(NVGEN_ASK_SCOPE + NVGEN_IF_CELLS(NVGEN_ASK_CONSTANT, 0), nvgen_lib,
-                             nvgen_name, nvgen_function, (nvgen_cell)nvgen_own);
+        return nvgen_ask(NVGEN_ASK_SCOPE + NVGEN_ASK_CONSTANT * nvgen_level, nvgen_lib, nvgen_name,
+                         nvgen_function, (nvgen_cell)nvgen_own);
     }
     return 0;
 }
+#else
+#define nvgen_constant_scope(level, lib, name, function)                                           \
+    NVGEN_WHEN_ON(level, nvgen_ask_named(NVGEN_ASK_SCOPE, lib, name, function))
+#endif
 
 /* Apart from the formatting, whose arguments may move the stack pointer that places the scope. */
 NVGEN_HELPER nvgen_word nvgen_ask_formatted(const char *nvgen_lib, const char *nvgen_name)
