@@ -70,6 +70,12 @@
 .endm
 
 .macro load_vectors wide, count
+.if \wide
+    cmpl $0, nvgen_state_query(%rip)
+    je 6f
+    vzeroupper /* as they were, if they were not in use */
+6:
+.endif
     load movaps, xmm, \count, 0, 16
 .if \wide
     upper_parts load, \count
