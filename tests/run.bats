@@ -200,3 +200,17 @@ END
     refuses 0 "no job id" env PMI_SIZE=2 PMI_RANK=0 nvgen run geo.h -- ./app
     same "$(calls Geo::tick)" 2
 }
+
+@test "a rank waits while another has moved the trace aside, however the trace is named" {
+    ln -s trace/ link
+    for name in trace trace/ link; do
+        mkdir .trace.lock
+        nvgen run --quiet -o $name -- test -e turn &
+        sleep 0.3
+        mkdir trace
+        touch turn
+        rmdir .trace.lock
+        wait $!
+        rm -r trace turn
+    done
+}

@@ -146,6 +146,13 @@ const char *real_path(const char *path)
     return *directory ? path_from(*directory, name) : NULL;
 }
 
+const char *link_target(const char *path)
+{
+    char target[PATH_MAX];
+    ssize_t length = readlink(path, target, sizeof target);
+    return copy_bytes(target, length > 0 ? (size_t)length : 0);
+}
+
 const char *path_from(const char *directory, const char *path)
 {
     while (starts_with(path, "./"))

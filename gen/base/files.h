@@ -35,6 +35,9 @@ const char *absolute_path(const char *path);
 /* With links resolved, or null if there is no such file. */
 const char *real_path(const char *path);
 
+/* Empty unless it is a link. */
+const char *link_target(const char *path);
+
 /* `path` as seen from `directory`, unless it is absolute. */
 const char *path_from(const char *directory, const char *path);
 

@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -91,14 +90,6 @@ const char *stage_path(const char *name)
     const char *number = format(".%zu", nested_names.count);
     *map_slot(&nested_names, number) = (void *)name;
     return path_from(stage, number);
-}
-
-/* Empty unless it is a link. */
-static const char *link_target(const char *path)
-{
-    char target[PATH_MAX];
-    ssize_t length = readlink(path, target, sizeof target);
-    return copy_bytes(target, length > 0 ? (size_t)length : 0);
 }
 
 static bool holds(const char *path, buffer contents)

@@ -7,10 +7,12 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <libgen.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -134,12 +136,25 @@ static void unlock(void)
     lock = NULL;
 }
 
+/* Beside the trace, past any links to it. Another rank may be replacing the trace just now, so this
+ * must not depend on whether it exists. */
+static const char *lock_path(const char *directory)
+{
+    for (int links = 0;; links++) {
+        const char *parent = directory_of(directory), *name = basename(copy(directory));
+        const char *target = link_target(path_from(parent, name));
+        if (!*target || links == MAXSYMLINKS)
+            return format("%s/.%s.lock", parent, name);
+        directory = path_from(parent, target);
+    }
+}
+
 /* A directory is the one lock that every shared file system has. Nobody holds it for long, so one
  * that stays was left by a process that died. */
 static void take_turn(const char *directory)
 {
     enum { PAUSE_MICROSECONDS = 2000, PAUSES = 5000 };
-    const char *path = format("%s/.%s.lock", directory_of(directory), base_name(directory));
+    const char *path = lock_path(directory);
     struct stat seen = {0}, now;
     for (int pauses = 0; mkdir(path, 0777) != 0; pauses++) {
         if (errno != EEXIST)
@@ -159,7 +174,7 @@ static void take_turn(const char *directory)
 const char *start_trace(const char *directory, struct trace_index index, struct launch launch)
 {
     make_directories(directory_of(directory));
-    take_turn(real_path(directory) ? real_path(directory) : directory);
+    take_turn(directory);
     index.ranks = launch.size > 1 ? (size_t)launch.size : 0;
     const char *job = launch.size == 1 ? NULL : launch.job ? launch.job : "";
     const char *earlier = get_text(read_index(directory), "job");
