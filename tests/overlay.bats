@@ -179,6 +179,18 @@ fine api"
     refuses 1 "name the source that defines it as a FILE" nvgen gen --mode overlay b.h
 }
 
+@test "a deleted template is listed as deleted, and does not count as skipped" {
+    cat >a.hpp <<END
+struct S { template <class T> S(T) = delete; template <class T> void operator=(T) const & = delete; };
+template <class T> auto gone(T n) -> decltype(n) = delete;
+template <class T> constexpr bool delete_v = true;
+template <class T, bool = delete_v<T>> T kept(T n) $LOOP
+END
+    same "$(reasons --all a.hpp | paste -sd,)" "S::S deleted,S::operator= deleted,gone deleted,kept api"
+    run -0 nvgen gen --mode overlay --all a.hpp
+    lacks "$output" "selected but skipped"
+}
+
 @test "constexpr bodies take a guard from C++20 on, and stay constant" {
     mkdir include
     echo 'template <class T> constexpr T sum(T n) { T s = 0; while (n) s += n--; return s; } // nvgen: args=n' >include/a.hpp

@@ -1,5 +1,7 @@
 #include "parse/linkage.h"
 
+#include "parse/signature.h"
+
 /* Enough for a class with 1 KiB of bases. */
 enum { MOST_GUESSES = 128, WORD = 8, FIRST_CALL_OFFSET = 3 * WORD };
 
@@ -187,7 +189,10 @@ void read_linkage(struct entity *entity)
     CXCursor cursor = entity->last;
     if (function->obstacle || function->symbols.count)
         return;
-    function->is_deleted = clang_getCursorAvailability(cursor) == CXAvailability_NotAvailable;
+    function->is_deleted =
+        clang_getCursorAvailability(cursor) == CXAvailability_NotAvailable ||
+        (cursor.kind == CXCursor_FunctionTemplate && /* which libclang always calls available */
+         prints_attribute(printed_head(cursor), "= delete"));
     enum CXCursorKind around = clang_getCursorLexicalParent(entity->first).kind;
     function->c_linkage = entity->is_inline && cursor.kind == CXCursor_FunctionDecl &&
                           (!strchr(take(clang_getCursorUSR(cursor)), '#') ||
