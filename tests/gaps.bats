@@ -156,7 +156,17 @@ END
     refuses 1 "cannot find 'none.hpp'" nvgen gen --mode overlay --all include/lib.hpp none.hpp
     echo 'This is prose.' >prose.hpp
     refuses 1 "prose.hpp:1:1: error:" nvgen gen --mode overlay --all include/lib.hpp prose.hpp
+    lacks "$output" --root
     [ ! -e nvgen.out ]
+}
+
+@test "an error does not hide that a FILE which only includes others needs --root" {
+    mkdir lib
+    echo '#include "lib/a.hpp"' >lib.hpp
+    printf '#include <absent>\ninline int f(int n) %s\n' "$LOOP" >lib/a.hpp
+    refuses 1 "'absent' file not found" nvgen gen --mode overlay --all lib.hpp
+    has "$output" "lib.hpp: note: it declares no function itself; if the headers that it includes do, name their directory with --root"
+    prints lib::f labels --mode overlay --all --root lib lib.hpp
 }
 
 @test "no function of a real library is taken for lost, when an error elsewhere costs none" {

@@ -47,24 +47,31 @@ void summarize_errors(const struct unit *unit)
             advice ? "" : printable(error_text(first_error(unit))));
 }
 
-/* It has errors, and neither declares a function nor includes a file in scope. */
+static bool has_error(const struct unit *unit, const struct source *input)
+{
+    each (complaint, unit->complaints)
+        if (complaint->severity == ERROR && complaint->place.file &&
+            equal(complaint->place.file, input->path))
+            return true;
+    return false;
+}
+
+static bool includes_any(const struct unit *unit, const struct source *input, bool in_scope)
+{
+    each (inclusion, unit->inclusions)
+        if (inclusion->from && inclusion->to->in_scope == in_scope &&
+            equal(inclusion->from->real_path, input->real_path))
+            return true;
+    return false;
+}
+
 static bool yields_nothing(const struct unit *unit, const struct source *input)
 {
-    bool has_error = false;
-    each (complaint, unit->complaints)
-        has_error |= complaint->severity == ERROR && complaint->place.file &&
-                     equal(complaint->place.file, input->path);
-    for (size_t i = 0; has_error && i < unit->functions.count; i++) {
-        const struct function *function = unit->functions.items[i];
-        if (equal(function->source->real_path, input->real_path) ||
-            (function->body && equal(function->body->source->real_path, input->real_path)))
+    each (at, unit->functions)
+        if (equal((*at)->source->real_path, input->real_path) ||
+            ((*at)->body && equal((*at)->body->source->real_path, input->real_path)))
             return false;
-    }
-    each (inclusion, unit->inclusions)
-        if (has_error && inclusion->from && inclusion->to->in_scope &&
-            equal(inclusion->from->real_path, input->real_path))
-            return false;
-    return has_error;
+    return !includes_any(unit, input, true);
 }
 
 bool can_go_on(const struct unit *unit, bool is_overlay)
@@ -74,7 +81,16 @@ bool can_go_on(const struct unit *unit, bool is_overlay)
     if (!is_overlay || unit->lacks_input || !unit->functions.count)
         return false;
     each (input, unit->inputs)
-        if (yields_nothing(unit, *input))
+        if (has_error(unit, *input) && yields_nothing(unit, *input))
             return false;
     return true;
+}
+
+void advise_roots(const struct unit *unit)
+{
+    each (input, unit->inputs)
+        if (includes_any(unit, *input, false) && yields_nothing(unit, *input))
+            diagnose(NOTE, (struct place){.file = (*input)->path},
+                     "it declares no function itself; if the headers that it includes do, name "
+                     "their directory with --root, and the overlay can go on after errors");
 }

@@ -12,4 +12,7 @@ void report_complaints(const struct unit *unit, bool with_errors);
 /* In one line, once the unit has its lost functions. */
 void summarize_errors(const struct unit *unit);
 
+/* For an overlay that cannot go on: notes each FILE that may only gather other headers. */
+void advise_roots(const struct unit *unit);
+
 #endif

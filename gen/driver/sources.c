@@ -182,6 +182,8 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     report_complaints(unit, reports_errors || !goes_on);
     if (!goes_on) {
         check_annotation_words(unit);
+        if (request->bodies && !unit->lacks_input)
+            advise_roots(unit);
         exit_failed();
     }
     if (!request->labels)
