@@ -150,7 +150,7 @@ END
     make
 }
 
-@test "Make includes what --print make names, whatever the path holds and whoever asks" {
+@test "Make and a shell both find what --print make names, whatever the path holds and whoever asks" {
     for home in 'a b' 'c$d#e:f'; do
         mkdir "$home"
         cp -a "$BUILD"/{bin,include,lib,share} "$home"
@@ -159,7 +159,22 @@ END
             printf 'include $(shell %s)\nall: ; @echo $(NVGEN_OUT)' "$command" >Makefile
             prints nvgen.out make -s
         done
+        [ "$(./link --print make)" -ef "$home/share/nvgen/nvgen.mk" ]
     done
+}
+
+@test "under a path with a blank, --print make leads to the installation wherever a link can be made" {
+    mkdir 'a b' temporary
+    cp -a "$BUILD"/{bin,include,lib,share} 'a b'
+    printf 'include $(shell "a b/bin/nvgen" --print make)\nall: ; @echo $(NVGEN_PROGRAM)' >Makefile
+    export TMPDIR=$PWD/temporary NVGEN_CACHE
+    for NVGEN_CACHE in cache 'a b/cache' Makefile/cache; do
+        [ "$(make -s)" -ef 'a b/bin/nvgen' ]
+        [ "$(dirname "$('a b/bin/nvgen' --print make)")/rules" -ef 'a b/share/nvgen/rules' ]
+    done
+    TMPDIR="$PWD/a b"
+    prints "$PWD/a\\ b/share/nvgen/nvgen.mk" 'a b/bin/nvgen' --print make
+    prints nvgen make -s
 }
 
 @test "the tree can be moved, and its flags link a program" {

@@ -4,6 +4,7 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "emit/escape.h"
+#include "toolchain/cache.h"
 #include "toolchain/home.h"
 
 #include <errno.h>
@@ -20,10 +21,13 @@ static void print_words(strings words)
     fputs(text_of(line), stdout);
 }
 
-/* Make's `include` splits what $(shell) gives at blanks, and takes any other byte as it is. */
-static void print_for_make(const char *path)
+/* Make's `include` splits at a blank that has no backslash, and a shell would keep the backslash.
+ * Only a path without blanks serves both. */
+static void print_for_make(const char *file)
 {
-    for (; *path; path++)
+    const char *path = home_path(file);
+    const char *link = strpbrk(path, " \t") ? plain_link_to(home_path(".")) : NULL;
+    for (path = link ? path_from(link, file) : path; *path; path++)
         printf(*path == ' ' || *path == '\t' ? "\\%c" : "%c", *path);
     putchar('\n');
 }
@@ -32,7 +36,7 @@ static int print_path(const char *what)
 {
     const char *library = home_path("lib");
     if (equal(what, "make"))
-        print_for_make(home_path("share/nvgen/nvgen.mk"));
+        print_for_make("share/nvgen/nvgen.mk");
     else if (equal(what, "cmake"))
         puts(home_path("lib/cmake/nvgen"));
     else if (equal(what, "cflags"))

@@ -42,6 +42,25 @@ static const char *cache_root(void)
     return root && !strpbrk(root, ":;") && is_usable(root) ? root : private_directory();
 }
 
+static const char *link_in(const char *root, const char *directory)
+{
+    if (!root)
+        return NULL;
+    /* A hidden name, since a shell's pattern for the cache's directories would lead through it. */
+    const char *link =
+        absolute_path(format("%s/.%016" PRIx64, root, hash_bytes(directory, strlen(directory))));
+    if (strpbrk(link, " \t\n\"#$%&'()*:;<=>?[\\`{|") || !make_directories(root) ||
+        (symlink(directory, link) != 0 && errno != EEXIST))
+        return NULL;
+    return equal(link_target(link), directory) ? link : NULL;
+}
+
+const char *plain_link_to(const char *directory)
+{
+    const char *link = link_in(cache_root(), directory);
+    return link ? link : link_in(private_directory(), directory);
+}
+
 static uint64_t key_of(strings arguments)
 {
     static const char *const variables[] = {"CC",

@@ -23,4 +23,7 @@ void cache_close(struct cache cache);
 json_t *cache_load(struct cache cache);
 void cache_store(struct cache cache, json_t *record, strings inputs, strings outputs);
 
+/* A link to an absolute path, whose own path needs no quoting in Make or a shell; or null. */
+const char *plain_link_to(const char *directory);
+
 #endif
