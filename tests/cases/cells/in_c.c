@@ -1,0 +1,6 @@
+#include "scopes.h"
+
+void in_c(int round)
+{
+    scopes(round);
+}
