@@ -27,6 +27,16 @@ struct domain {
 static int log_file = -1;
 static int (*call_back)(int);
 
+#ifdef __x86_64__
+/* Code for plain x86-64 keeps nothing in these. */
+static void spoil_avx512_registers(void)
+{
+    __asm__ volatile(".irp n, 16, 17, 18, 19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31\n"
+                     "vpternlogd $255, %zmm\\n, %zmm\\n, %zmm\\n\n.endr\n"
+                     ".irp n, 0, 1, 2, 3, 4, 5, 6, 7\nkxnorw %k\\n, %k\\n, %k\\n\n.endr");
+}
+#endif
+
 static void spoil_registers(void)
 {
 #ifdef __x86_64__
@@ -37,6 +47,8 @@ static void spoil_registers(void)
                      :
                      : "rax", "rcx", "rdx", "rsi", "rdi", "r8", "r9", "r10", "r11", "xmm0", "xmm1",
                        "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7");
+    if (__builtin_cpu_supports("avx512f"))
+        spoil_avx512_registers();
     if (__builtin_cpu_supports("avx"))
         __asm__ volatile("vzeroupper");
 #elif defined(__aarch64__)
