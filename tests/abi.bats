@@ -36,6 +36,31 @@ WRAP=-Wl,--wrap=abi_plain,--wrap=abi_variadic,--wrap=abi_open,--wrap=abi_close
     same "$(count Pool::pool::any) $(count Pool::block) $(count Pool::job)" "3 1 2"
 }
 
+# run_frozen FORM WRAP_FLAG: the second release's program, as it was compiled then.
+run_frozen() {
+    [ "$(uname -m)" = x86_64 ] || skip "the frozen assembly is for x86-64"
+    cc -shared -fPIC "$ABI/abi.c" -o libabi.so
+    c++ -x assembler "$ABI"/release-2/{guards,calls}"$1".x86_64.s.frozen "$2" -L. -labi $(nvgen --print libs) -o old
+    ./old
+    spy ./old
+}
+
+events() {
+    cut -f3- spy.log | sed -E '/^(load|domain|register)/d; s/\t*$//'
+}
+
+@test "guards, phases, scopes, payloads and spans that the second release compiled give the same events" {
+    run_frozen "" "$WRAP"
+    diff "$ABI/release-2/events" <(events)
+    spy 'NVGEN_FILTER=Old::lease,Old::plain*,-*::one' NVGEN_DEPTH=1 ./old
+    same "$(shape)" 'Old::lease{Old::plain()Old::plain()}Old::lease{Old::plain()Old::plain()}'
+}
+
+@test "so do its portable forms" {
+    run_frozen .portable "${WRAP/,--wrap=abi_variadic/}"
+    diff <(sed '/Abi::variadic/,+1d; /Abi::job/d' "$ABI/release-2/events") <(events)
+}
+
 @test "wrappers that need a newer runtime say so, when compiled and when run" {
     sed 's/NVGEN_WRAP_REVISION < 1/NVGEN_WRAP_REVISION < 999/' "$ABI/release-1/link.c.frozen" >newer.c
     refuses 1 "These wrappers need a newer nvgen" cc -c -I"$ABI" $(nvgen --print cflags) newer.c
