@@ -14,3 +14,25 @@ load support/common
 @test "rules: reading, mistakes and matching" {
     "$BUILD/unit/rules"
 }
+
+core() {
+    for name; do
+        "$BUILD/unit/core" "$name"
+    done
+}
+
+@test "the runtime's table and keys" {
+    core table keys
+}
+
+@test "a thread's stack: re-entry, abandoned frames, tokens, growth and depth" {
+    core entering push_and_pop abandoned tokens growth depth
+}
+
+@test "site records and spans" {
+    core sites no_tool spans
+}
+
+@test "settings" {
+    core settings early_level
+}

@@ -1,7 +1,7 @@
 # The unit tests, a program for each module. tests/tests.mk includes this, and tests/unit.bats runs them.
 
 GEN_UNITS := template label rules
-UNIT_TESTS := $(GEN_UNITS:%=$(BUILD)/unit/%)
+UNIT_TESTS := $(GEN_UNITS:%=$(BUILD)/unit/%) $(BUILD)/unit/core
 
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
@@ -18,3 +18,20 @@ $(GEN_UNITS:%=$(BUILD)/obj/tests/unit/%.o): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/s
 
 $(GEN_UNITS:%=tidy/tests/unit/%.c): tidy/%: %
 	$(call tidy,$(GEN_FLAGS))
+
+# The core's own objects, but for the one that lists the back ends.
+CORE_FLAGS = $(COMMON_FLAGS) -Wno-unused-parameter -Iruntime -Iruntime/include
+CORE_OBJECTS := $(filter-out %/tool.o,$(filter $(BUILD)/obj/runtime/core/%,$(RUNTIME_OBJECTS)))
+
+$(BUILD)/unit/core: $(BUILD)/obj/tests/unit/core.o $(BUILD)/obj/tests/unit/core_tool.o $(CORE_OBJECTS)
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) -pthread -o $@ $^
+
+$(BUILD)/obj/tests/unit/core.o: tests/unit/core.c $(BUILD)/obj/settings
+	$(call compile,$(CORE_FLAGS) $(RUNTIME_SANITIZERS))
+
+$(BUILD)/obj/tests/unit/core_tool.o: runtime/core/tool.c $(BUILD)/obj/settings
+	$(call compile,$(CORE_FLAGS) $(RUNTIME_SANITIZERS) -DNVGEN_BACKENDS="BACKEND(absent) BACKEND(mock)")
+
+tidy/tests/unit/core.c: tests/unit/core.c
+	$(call tidy,$(CORE_FLAGS))
