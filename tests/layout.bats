@@ -13,6 +13,31 @@ load support/common
     sed 's|/[a-z_]*||g' "$BATS_TEST_TMPDIR/modules" | tsort >/dev/null
 }
 
+# Each of the runtime's own includes, as the two modules. A bare name is in its own folder, or public.
+runtime_includes() {
+    cd "$ROOT/runtime" || return
+    grep -H '^ *# *include *["<]' ./*/* | sed -E 's|^\./([^:]*):[^"<]*.(\.\./)?([^">]*).*|\1 \3|' | while read -r file included; do
+        for path in "${file%/*}/$included" "$included" "include/$included"; do
+            [ ! -f "$path" ] || { echo "${file%.*} ${path%.*}" && break; }
+        done
+    done
+}
+
+@test "each folder of the runtime includes only those before it, and no module of libnvgen is in a circle" {
+    order="include backend core loader entry compat record"
+    same "$(cd "$ROOT/runtime" && printf '%s\n' */ | tr -d / | sort)" "$(tr ' ' '\n' <<<"$order" | sort)"
+    (runtime_includes) >modules
+    [ "$(wc -l <modules)" -gt 100 ]
+    grep -v ^record/ modules | tsort >/dev/null
+    prints "" awk -F'[/ ]' -v order="$order" 'index(order, $3) > index(order, $1)' modules
+}
+
+@test "only the back ends and the recorder include NVTX" {
+    cd "$ROOT"
+    grep -rliE '^ *# *include.*(nvtx|nvToolsExt)' runtime >"$BATS_TEST_TMPDIR/files"
+    same "$(cut -d/ -f2 "$BATS_TEST_TMPDIR/files" | sort -u | paste -sd' ')" "backend record"
+}
+
 @test "prints and omits fail with their command, or with any step of it" {
     steps() {
         "$1" | cat
