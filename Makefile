@@ -43,7 +43,7 @@ GEN_FLAGS = $(COMMON_FLAGS) $(GEN_SANITIZERS) -Igen -Iruntime -DNVGEN_VERSION='"
 PARSE_FLAGS = -isystem $(llvm)/include -DCLANG_RESOURCE_DIR='"$(clang_resources)"'
 BACKENDS := $(basename $(notdir $(sort $(wildcard runtime/backend/*.c))))
 RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)' \
-    -DNVGEN_BACKENDS='$(BACKENDS:%=BACKEND(%))'
+    -DNVGEN_BACKENDS='$(foreach name,$(BACKENDS),BACKEND($(name)))'
 
 PARSE_SOURCES := $(wildcard gen/parse/*.c)
 GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
@@ -131,11 +131,13 @@ $(BUILD)/obj/gen/%.o: gen/%.c $(BUILD)/obj/settings
 $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
 	$(call compile,$(RUNTIME_FLAGS) $(RUNTIME_SANITIZERS) -fPIC -fvisibility=hidden -fno-builtin -fno-plt -ffunction-sections)
 
-# All but the fast paths is kept small: NVTX would have its start-up copied into each of its
-# functions, and an unwind table for each.
-FAST := core/expressions core/scope entry/guard entry/guard_expressions entry/manual entry/thunk entry/wrapper
-$(filter-out $(call objects,$(FAST:%=runtime/%)),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
-$(call objects,runtime/backend/nvtx): SMALL += -fno-asynchronous-unwind-tables
+# All but the fast paths is kept small: NVTX would have its start-up copied into each of its functions.
+# Nothing unwinds what only a first call runs.
+runtime_objects = $(call objects,$(wildcard $(1:%=runtime/%.c)))
+FAST := $(call runtime_objects,core/expressions core/scope entry/guard* entry/thunk entry/wrapper)
+ONCE := $(call runtime_objects,backend/* loader/* core/lock core/settings core/slots core/site core/tool entry/processor core/support)
+$(filter-out $(FAST),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
+$(ONCE): SMALL += -fno-asynchronous-unwind-tables
 
 $(BUILD)/obj/runtime/%.o: runtime/%.S $(BUILD)/obj/settings
 	$(call compile,-Iruntime -fPIC)

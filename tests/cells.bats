@@ -69,7 +69,7 @@ keeps_labels() {
     CC=aarch64-linux-gnu-gcc use_cells --runtime "$BUILD/test/aarch64/lib"
     aarch64-linux-gnu-gcc main.c -o app
     SPY=$BUILD/test/aarch64/spy.so RUN=(qemu-aarch64 -L /usr/aarch64-linux-gnu)
-    for compiler in 'aarch64-linux-gnu-gcc -O2' 'clang --target=aarch64-linux-gnu -O2'; do
+    for compiler in 'aarch64-linux-gnu-gcc -Os' 'clang --target=aarch64-linux-gnu -O2'; do
         compile $compiler
         keeps_labels aarch64-linux-gnu-gcc
     done

@@ -69,6 +69,25 @@ repeated() {
     done
 }
 
+@test "the first call allocates nothing, however many exit handlers and keys the program has" {
+    cat >main.c <<'END'
+#include <pthread.h>
+#include <stdlib.h>
+void *allocate_traced(void *unused);
+static void nothing(void) {}
+int main(int count, char **arguments) {
+    pthread_key_t key;
+    for (int i = atoi(arguments[1]); i; i--) atexit(nothing), pthread_key_create(&key, 0);
+    allocate_traced(0);
+}
+END
+    cc main.c -L"$AT" -Wl,--no-as-needed,-rpath,"$AT" -lallocator -lways -o app
+    for count in {27..33}; do
+        WAY=wrapper record ./app "$count"
+        same "$(calls Way::wrapper)" 1
+    done
+}
+
 @test "an allocator's mmap may be wrapped by preloading" {
     for program in allocator_first runtime_first; do
         rm -rf nvgen.trace
@@ -185,7 +204,7 @@ END
 
 # C++ allows no jump past a destructor, which leaves out the owned scope.
 @test "a handler jumps out of the tool's push and pop, and later calls get their ranges" {
-    for way in wrapper wrapper_args thunk thunk_args guard scope named formatted; do
+    for way in wrapper wrapper_args thunk thunk_args guard guard_args scope named formatted; do
         prints 2 spy SPY_CALLS=on_event "$AT/signals" jump tool "$way"
         plain="Way::$way()"
         same "$(shape)" "$(repeated 2 "$plain${plain}Way::$way(Way::leaf())")$plain$plain"

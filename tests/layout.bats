@@ -38,6 +38,37 @@ runtime_includes() {
     same "$(cut -d/ -f2 "$BATS_TEST_TMPDIR/files" | sort -u | paste -sd' ')" "backend record"
 }
 
+@test "a new back end is one new file" {
+    cp -r "$ROOT"/{Makefile,.ci,runtime,tests} .
+    cat >runtime/backend/printer.c <<'END'
+#include "backend/backend.h"
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+extern struct nvgen_backend nvgen_backend_printer;
+static void push(void *domain, const struct nvgen_event *event) { (void)domain, printf("%s(", event->bytes); }
+static void pop(void *domain) { (void)domain, printf(")"); }
+static const char *tool_path(void) { return NULL; }
+static void load(void) { if (getenv("PRINTER")) nvgen_backend_printer.push = push, nvgen_backend_printer.pop = pop; }
+static void *add_domain(const char *name) { return (void *)name; }
+static void *add_label(void *domain, const char *label) { return (void)domain, (void *)label; }
+static void make_event(struct nvgen_event *event, const char *label, void *handle, uint32_t color, uint32_t category) {
+    (void)handle, (void)color, (void)category, snprintf((char *)event->bytes, sizeof event->bytes, "%s", label);
+}
+struct nvgen_backend nvgen_backend_printer = {
+    .tool_path = tool_path, .load = load, .add_domain = add_domain, .add_label = add_label, .make_event = make_event};
+END
+    make -s BUILD=build CFLAGS=-Werror SANITIZE= NVTX_INCLUDE="$NVTX" build/lib/libnvgen.a >/dev/null
+    echo 'int one(void); // nvgen: scoped' >a.h
+    echo 'int one(void) { return 0; }' >a.c
+    printf '#include <nvgen.h>\nint one(void);\nint main(void) { NVGEN_SCOPE("App", 1, 0); return one(); }' >main.c
+    nvgen gen -o out a.h
+    cc -I. -Iruntime/include main.c a.c out/a.nvgen.c -Wl,--wrap=one build/lib/libnvgen.a -o app
+    prints 'App::main(a::one())' env PRINTER=1 ./app
+    prints "" spy ./app
+    same "$(shape)" 'App::main(a::one())'
+}
+
 @test "prints and omits fail with their command, or with any step of it" {
     steps() {
         "$1" | cat

@@ -163,9 +163,18 @@ only_returns() {
     omits nvgen cat device.ll
 }
 
-@test "HIP: nothing on the device" {
+HOST_SHAPE='App::both(App::0(App::object(!App::markApp::id{})))'
+
+@test "HIP: nothing on the device, and ranges on the host" {
     write_ranges
-    only_returns -x hip -nogpulib -nogpuinc --offload-arch=gfx906 --cuda-device-only -fgpu-rdc '-DFOR_BOTH=__attribute__((host, device))'
+    echo '__attribute__((global)) void kernel(int *x);
+int main() { return both(0); }' >>ranges.cpp
+    hip=(-x hip -nogpulib -nogpuinc --offload-arch=gfx906 '-DFOR_BOTH=__attribute__((host, device))')
+    only_returns "${hip[@]}" --cuda-device-only -fgpu-rdc
+    clang++ "${STRICT[@]}" -O1 $(nvgen --print cflags) "${hip[@]}" --cuda-host-only -c ranges.cpp
+    c++ ranges.o $(nvgen --print libs) -o app
+    spy ./app
+    same "$(shape)" "$HOST_SHAPE"
 }
 
 @test "SYCL: nothing on the device" {

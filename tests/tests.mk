@@ -32,8 +32,9 @@ test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats
 
 SEEDS ?= 100
-test-differential: test-support ## compare wrapped and plain calls of SEEDS sets of random signatures
-	@DIFFERENTIAL_SEEDS=$(SEEDS) tests/run tests/differential.bats
+GRAPHS ?= 2000
+test-differential: test-support ## compare wrapped and plain calls of SEEDS sets of random signatures, and GRAPHS of libraries
+	@DIFFERENTIAL_SEEDS=$(SEEDS) LOADER_GRAPHS=$(GRAPHS) tests/run tests/differential.bats tests/loader.bats
 
 bench: all ## measure what a call costs
 	@tests/bench/instructions.sh

@@ -244,3 +244,25 @@ bool is_own(struct parser *parser, CXCursor cursor)
     const struct file *file = file_at(parser, clang_getCursorLocation(cursor), &offset);
     return file && file->source.in_scope;
 }
+
+/* libclang has no query for these, but prints them. A parameter's own are inside parentheses. */
+bool prints_attribute(const char *printed, const char *attribute)
+{
+    int depth = 0;
+    for (const char *at = printed; *at; at++) {
+        if (!depth && *at == *attribute && starts_with(at, attribute) &&
+            (at == printed || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(attribute)]))
+            return true;
+        depth += (*at == '(') - (*at == ')');
+    }
+    return false;
+}
+
+const char *printed_head(CXCursor function)
+{
+    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
+    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
+    const char *printed = take(clang_getCursorPrettyPrinted(function, policy));
+    clang_PrintingPolicy_dispose(policy);
+    return printed;
+}

@@ -31,4 +31,7 @@ bool is_dependent(CXType type);
 enum CXCursorKind function_kind(CXCursor cursor); /* of a template, that of its instances */
 void **slot_for(struct map *map, CXCursor cursor);
 
+const char *printed_head(CXCursor function);
+bool prints_attribute(const char *printed, const char *attribute);
+
 #endif

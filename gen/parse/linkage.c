@@ -1,7 +1,5 @@
 #include "parse/linkage.h"
 
-#include "parse/signature.h"
-
 /* Enough for a class with 1 KiB of bases. */
 enum { MOST_GUESSES = 128, WORD = 8, FIRST_CALL_OFFSET = 3 * WORD };
 

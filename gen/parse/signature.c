@@ -117,6 +117,10 @@ static const char *spell(const struct parser *parser, CXType type)
 static bool is_wide(CXType type)
 {
     type = canonical(type);
+    if (type.kind == CXType_Unexposed) { /* SVE's types have no kind of their own */
+        const char *name = spelling_of(type);
+        return strstr(name, "__SV") || strstr(name, "__clang_sv");
+    }
     if (type.kind == CXType_Vector || type.kind == CXType_ExtVector)
         return clang_Type_getSizeOf(type) >= WIDE_BYTES;
     return type.kind == CXType_Record && clang_Type_getAlignOf(type) >= WIDE_BYTES;
@@ -169,19 +173,6 @@ static void add_parameter(const struct parser *parser, struct signature *signatu
                                   .real_declaration = declaration});
 }
 
-/* libclang has no query for these, but prints them. A parameter's own are inside parentheses. */
-bool prints_attribute(const char *printed, const char *attribute)
-{
-    int depth = 0;
-    for (const char *at = printed; *at; at++) {
-        if (!depth && *at == *attribute && starts_with(at, attribute) &&
-            (at == printed || !is_name_byte(at[-1])) && !is_name_byte(at[strlen(attribute)]))
-            return true;
-        depth += (*at == '(') - (*at == ')');
-    }
-    return false;
-}
-
 static int count_noreturn(CXType type)
 {
     int count = 0;
@@ -197,15 +188,6 @@ static bool type_never_returns(CXType type)
     for (int i = 0; own && i < clang_getNumArgTypes(type); i++)
         own -= count_noreturn(clang_getArgType(type, i));
     return own && own > count_noreturn(clang_getResultType(type));
-}
-
-const char *printed_head(CXCursor function)
-{
-    CXPrintingPolicy policy = clang_getCursorPrintingPolicy(function);
-    clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, true);
-    const char *printed = take(clang_getCursorPrettyPrinted(function, policy));
-    clang_PrintingPolicy_dispose(policy);
-    return printed;
 }
 
 static const char *printed_attributes(CXCursor function)
@@ -226,6 +208,8 @@ static void read_attributes(struct function *function, CXCursor cursor)
 {
     const char *printed = printed_attributes(cursor);
     function->never_returns |= never_returns(cursor);
+    function->is_weak |= prints_attribute(printed, "__attribute__((weak))") ||
+                         prints_attribute(printed, "[[gnu::weak]]");
     function->returns_twice |= prints_attribute(printed, "__attribute__((returns_twice))") ||
                                prints_attribute(printed, "[[gnu::returns_twice]]");
 }

@@ -5,8 +5,6 @@
 
 #include "parse/clang.h"
 
-const char *printed_head(CXCursor function);
-bool prints_attribute(const char *printed, const char *attribute);
 bool never_returns(CXCursor function);
 void read_signature(const struct parser *parser, const struct entity *entity);
 

@@ -158,7 +158,8 @@ struct function {
     struct signature signature;
     strings handle_types; /* the names of the structs, unions and handles that it takes or gives */
     const char *obstacle; /* why no symbol of it can be wrapped, or null */
-    bool c_linkage, is_public, is_virtual, is_pure, is_deleted, never_returns, returns_twice;
+    bool c_linkage, is_public, is_virtual, is_pure, is_deleted, never_returns, returns_twice,
+        is_weak;
     bool guesses_fall_short; /* it may have symbols beyond those that were guessed */
 
     /* For an overlay. With a body, the signature has that one's parameters and no more. */

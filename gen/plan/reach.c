@@ -97,6 +97,9 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     bool is_inline = function->symbols.items[0].guessed;
     if (is_inline && (!vouched_for || site->named || plan->unit->language != LANGUAGE_C))
         return "inline: use --mode overlay";
+    if (function->is_weak && !vouched_for && plan->request->mode == MODE_LINK)
+        return "weak: it may be absent, and a wrapper would say that it is there; name the library "
+               "with --library";
     if (function->is_pure && !vouched_for)
         return "pure virtual: its overrides are what is called";
     if (starts_with(symbol, "_Z") && strstr(symbol, "IXsr") &&

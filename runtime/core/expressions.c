@@ -157,7 +157,11 @@ const char *nvgen_text(const void *bytes, long length)
 /* The call's own range has not begun, or has ended. */
 int nvgen_called_by(const char *label_end)
 {
-    const struct nvgen_range *range = nvgen_thread()->top->range;
+    const struct nvgen_frame *frame = nvgen_thread()->top;
+    while ((frame->position & BY_SCOPE) && frame->range->kind == NVGEN_KIND_MARK &&
+           frame->range->label)
+        frame--; /* a guard's mark is over at once */
+    const struct nvgen_range *range = frame->range;
     if (!range || range->kind == NVGEN_KIND_MARK)
         return false;
     size_t length = strlen(range->label), wanted = strlen(label_end);

@@ -1,5 +1,5 @@
 /* Finds the calling thread's `nvgen_local`, which libnvgen and the recorder each define. Its first
- * word is `busy`: the position from which the thread entered the library, or 0.
+ * word is `busy`: 0 outside the library, and inside it the position from which the thread entered.
  *
  * Initial-exec TLS would make a late dlopen fail in a process that has used up its static TLS. So
  * the variable is reached through a TLS descriptor, and the loader places it where it can. */

@@ -6,18 +6,21 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <sys/mman.h>
 #include <time.h>
 
 enum { PATIENCE_SECONDS = 5, TRIES_A_SECOND = 20, NANOSECONDS = 1000000000 };
-enum { STACK_SIZE = 1024 * 1024, GUARD_SIZE = 64 * 1024 };
+enum { STACK_SIZE = 8 * 1024 * 1024, GAP = 4 * 1024 * 1024 };
 
 struct nvgen_arena nvgen_locked_arena;
+bool nvgen_lock_wants_stack;
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static const struct nvgen_thread *holder;
 static bool stuck;    /* a wait ran out, and the holder has not let go since */
 static bool orphaned; /* the holder was left behind by a fork */
 static int holder_cancel_state;
+static uint64_t holder_signals;
 static const struct nvgen_fork_hooks *recorder;
 static uintptr_t dlerror_from_errno; /* both are in libc's TLS; 0 if it is not known */
 
@@ -81,23 +84,39 @@ static void forget_dlerror(void)
         continue;
 }
 
+/* The kernel takes a signal stack that has been switched from for free, so not even libc's own
+ * signals may come. The gaps keep valgrind from taking the switch for a large frame. */
 static void on_own_stack(void (*work)(void *), void *data)
 {
 #if defined(__x86_64__) || defined(__aarch64__)
     void nvgen_switch_stack(void *data, void (*function)(void *), void *top);
-    static char *stack = MAP_FAILED;
-    if (stack == MAP_FAILED) {
-        stack = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
-        if (stack != MAP_FAILED)
-            mprotect(stack, GUARD_SIZE, PROT_NONE);
+    static char *stack;
+    if (!stack && LOAD(nvgen_lock_wants_stack)) {
+        char *area = mmap(NULL, STACK_SIZE + 2 * GAP, PROT_NONE,
+                          MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK | MAP_NORESERVE, -1, 0);
+        if (area != MAP_FAILED && mprotect(area + GAP, STACK_SIZE, PROT_READ | PROT_WRITE) == 0)
+            stack = area + GAP;
     }
-    if (stack != MAP_FAILED) {
-        nvgen_switch_stack(data, work, stack + GUARD_SIZE + STACK_SIZE);
+    if (stack) {
+        if (nvgen_on_signal_stack(&nvgen_thread()->busy))
+            nvgen_restore_signals(UINT64_MAX);
+        nvgen_switch_stack(data, work, stack + STACK_SIZE);
         return;
     }
 #endif
     work(data);
+}
+
+/* So a tool that hangs can be interrupted, and what it starts inherits little that is blocked. */
+void nvgen_lock_allow_unhandled_signals(void)
+{
+    uint64_t mask = nvgen_block_signals();
+    struct sigaction action;
+    for (int signal = 1; signal < NSIG; signal++)
+        if (!(holder_signals >> (signal - 1) & 1) && sigaction(signal, NULL, &action) == 0 &&
+            (action.sa_handler == SIG_DFL || action.sa_handler == SIG_IGN))
+            mask &= ~(1ULL << (signal - 1));
+    nvgen_restore_signals(mask);
 }
 
 /* NVTX calls dlopen, which would free a message that the program is yet to read or to print. */
@@ -126,6 +145,7 @@ bool nvgen_with_lock(void (*work)(void *), void *data)
     if (is_holder) {
         work(data);
     } else if (locked) {
+        holder_signals = mask;
         keeping_dlerror(work, data);
         unlock();
     }

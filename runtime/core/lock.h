@@ -6,13 +6,18 @@
 
 #include "core/support.h"
 
-/* Does the work under the lock, on a busy thread, and keeps errno and dlerror. It may be called
- * anywhere: the work gets a stack of its own, since loading a tool takes more than a signal stack
- * has, and no signal handler interrupts it.
+/* Does the work under the lock, and keeps errno and dlerror. It may be called anywhere: the thread
+ * is busy meanwhile, and no signal handler interrupts it.
  *
  * The work calls the tool and the dynamic loader, which have locks of their own that a waiter may
  * hold. So the wait is bounded, and false means that it ran out. */
 bool nvgen_with_lock(void (*work)(void *data), void *data);
+
+/* Once set, the work gets a stack of its own: a tool takes more than a signal stack has. */
+extern bool nvgen_lock_wants_stack;
+
+/* For the rest of the work: lets through the signals that have no handler. */
+void nvgen_lock_allow_unhandled_signals(void);
 
 /* Zeroed memory that lasts, or null. These need the lock. */
 void *nvgen_locked_allocate(size_t size);

@@ -31,7 +31,7 @@ static void grow(struct nvgen_table *table, struct nvgen_arena *arena)
 bool nvgen_table_add(struct nvgen_table *table, struct nvgen_entry *entry,
                      struct nvgen_arena *arena)
 {
-    if (nvgen_table_is_full(table))
+    if (!table->buckets || 2 * table->count > table->buckets->mask)
         grow(table, arena);
     if (!table->buckets)
         return false;

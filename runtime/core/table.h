@@ -1,7 +1,7 @@
 /* The runtime's hash table: from 64-bit keys to entries that their owners embed.
  *
- * One thread at a time may change it. Each link changes by one store, so it stays usable when a
- * change is cut off by fork or by a jump out of a signal handler. If nothing is ever removed,
+ * One thread at a time may change it. Each link changes by one store, so a change that is cut off
+ * by fork or by a jump out of a signal handler at worst loses entries. If nothing is ever removed,
  * others may search it meanwhile, and at worst miss an entry while it grows. */
 #ifndef NVGEN_TABLE_H
 #define NVGEN_TABLE_H
@@ -33,12 +33,6 @@ static inline struct nvgen_entry *nvgen_table_find(const struct nvgen_table *tab
     while (LIKELY(entry) && UNLIKELY(entry->key != key))
         entry = LOAD(entry->next);
     return entry;
-}
-
-/* Whether the next entry makes it grow. */
-static inline bool nvgen_table_is_full(const struct nvgen_table *table)
-{
-    return !table->buckets || 2 * table->count > table->buckets->mask;
 }
 
 /* For a key that it lacks. False if memory has run out. */

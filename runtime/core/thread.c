@@ -43,6 +43,7 @@ struct nvgen_thread *nvgen_runtime_enter_slowly(uintptr_t position)
 {
     struct nvgen_thread *thread = nvgen_thread();
     bool was_busy = thread->busy > BUSY_NEW;
+    /* The same position may have had other low bits. */
     if (was_busy && !nvgen_was_jumped_out_of(&thread->busy, position + 2 * SEEN - 1)) {
         count_refusal(thread);
         return NULL;
@@ -93,14 +94,19 @@ static void watch_exits(void)
     atexit(process_ends);
 }
 
-static bool adopt_storage(struct nvgen_thread *thread)
+void nvgen_watch_exits(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, watch_exits);
+}
+
+static bool adopt_storage(struct nvgen_thread *thread)
+{
     struct nvgen_storage *storage = nvgen_pool_take(&pool, sizeof *storage);
     if (!storage)
         return false;
     uint64_t mask = nvgen_block_signals();
-    pthread_once(&once, watch_exits);
+    nvgen_watch_exits();
     if (have_exit_key)
         pthread_setspecific(exit_key, storage);
     thread->storage = storage;

@@ -1,4 +1,4 @@
-/* Entering and leaving the runtime, which is all that deals with errno and re-entry.
+/* Entering and leaving the runtime, which keeps errno and tells re-entry for every way in.
  *
  * In between the thread is *busy*: wrapped calls that the tool, libc or a signal handler make
  * meanwhile go straight to the real function. A function that takes a thread needs it busy. */
@@ -25,7 +25,7 @@ struct nvgen_frame {
     uint64_t id;       /* of a unique range */
 };
 
-/* Only what the fast path reads. */
+/* Kept small, so that it fits in what static TLS is left. */
 struct nvgen_thread {
     uintptr_t busy;
     struct nvgen_frame *top, *limit; /* the fast path pushes only while top is below limit */
@@ -41,6 +41,9 @@ extern void (*nvgen_recorder_recover)(void);
 
 /* Called on a busy thread as it ends, or calls exit. */
 extern void (*nvgen_thread_ending)(struct nvgen_thread *thread);
+
+/* Done when a thread first needs memory, unless it is asked for earlier: it may call malloc. */
+void nvgen_watch_exits(void);
 
 static inline struct nvgen_thread *nvgen_thread(void)
 {

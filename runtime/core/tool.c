@@ -6,6 +6,7 @@
 #include "nvgen_hand.h"
 
 #include <dlfcn.h>
+#include <gnu/libc-version.h>
 #include <link.h>
 #include <stdlib.h>
 #include <strings.h>
@@ -19,44 +20,64 @@ static const struct nvgen_backend *const backends[] = {NVGEN_BACKENDS NULL};
 
 const struct nvgen_backend *nvgen_tool;
 int nvgen_threshold = NVGEN_UNDECIDED;
-static bool looked, constructed;
+static bool looked, constructed, refused;
 
 bool nvgen_tool_load(void)
 {
     for (const struct nvgen_backend *const *at = backends; !looked && !nvgen_tool && *at; at++) {
         const struct nvgen_backend *backend = *at;
+        if (backend->tool_path())
+            nvgen_lock_allow_unhandled_signals();
         backend->load();
         if (backend->tool_path())
             nvgen_meet_recorder(backend->tool_path());
         if (backend->push || backend->start || backend->mark)
             STORE(nvgen_tool, backend);
     }
-    looked = true;
+    STORE(looked, true);
     return nvgen_tool;
 }
 
+bool nvgen_tool_is_named(void)
+{
+    const struct nvgen_backend *const *at = backends;
+    while (*at && !(*at)->tool_path())
+        at++;
+    return *at;
+}
+
 /* Loading a tool calls malloc, and an allocator that is not libc's calls functions that may be
- * wrapped, such as mmap, while it holds its own locks. */
+ * wrapped, such as mmap, under its own locks. An executable that is not position-independent lends
+ * its PLT entry to a function whose address it takes. */
 static bool loading_may_hang(void)
 {
-    bool is_named = false;
-    for (const struct nvgen_backend *const *at = backends; *at; at++)
-        is_named |= (*at)->tool_path() != NULL;
+    void *const functions[] = {(void *)malloc, (void *)calloc, (void *)realloc,
+                               (void *)aligned_alloc};
     Dl_info allocator, libc;
-    return is_named && dladdr((void *)malloc, &allocator) &&
-           dladdr((void *)dl_iterate_phdr, &libc) && allocator.dli_fbase != libc.dli_fbase;
+    const ElfW(Sym) * symbol;
+    for (size_t i = 0; nvgen_tool_is_named() && i < sizeof functions / sizeof *functions; i++)
+        if (dladdr1(functions[i], &allocator, (void **)&symbol, RTLD_DL_SYMENT) &&
+            !(symbol && symbol->st_shndx == SHN_UNDEF))
+            return dladdr((void *)gnu_get_libc_version, &libc) &&
+                   allocator.dli_fbase != libc.dli_fbase;
+    return false;
 }
 
 /* The loader may call a wrapped malloc before libc has an environment to read the tool from. */
-bool nvgen_with_tool(void (*work)(void *), void *data)
+bool nvgen_first_call(void (*work)(void *), void *data)
 {
-    return (LOAD(constructed) || (environ && !loading_may_hang())) && nvgen_with_lock(work, data);
+    if (!LOAD(constructed) && (!environ || (refused = loading_may_hang())))
+        return false;
+    if (!LOAD(looked) && nvgen_tool_is_named())
+        STORE(nvgen_lock_wants_stack, true);
+    return nvgen_with_lock(work, data);
 }
 
 static void load_early(void *unused)
 {
     (void)unused;
     nvgen_tool_load();
+    nvgen_watch_exits();
 }
 
 /* A constructor is the one moment that is known to be outside the allocator. */
@@ -64,9 +85,13 @@ __attribute__((constructor(102))) static void start(void)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
     const char *level = getenv("NVGEN_LEVEL");
-    if (thread && !(level && strcasecmp(level, "none") == 0) && loading_may_hang())
-        nvgen_with_lock(load_early, NULL);
     STORE(constructed, true);
+    if (thread && !(level && strcasecmp(level, "none") == 0) && loading_may_hang()) {
+        nvgen_first_call(load_early, NULL);
+        if (refused)
+            nvgen_warn("calls that came while the program's allocator may have been starting got "
+                       "no range");
+    }
     if (thread)
         nvgen_runtime_leave(thread);
 }
@@ -89,7 +114,7 @@ static void decide(void *unused)
 int nvgen_decided_threshold(void)
 {
     if (UNLIKELY(LOAD(nvgen_threshold) == NVGEN_UNDECIDED))
-        nvgen_with_tool(decide, NULL);
+        nvgen_first_call(decide, NULL);
     int threshold = LOAD(nvgen_threshold);
     return threshold == NVGEN_UNDECIDED ? NVGEN_LEVEL_NONE : threshold;
 }

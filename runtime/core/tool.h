@@ -7,8 +7,11 @@
 /* The first back end that has a tool. Null until that is loaded. */
 extern const struct nvgen_backend *nvgen_tool __attribute__((visibility("hidden")));
 
+/* Whether the user has named one. It loads nothing. */
+bool nvgen_tool_is_named(void);
+
 /* nvgen_with_lock, for work that may load the tool. False too where the process is not ready. */
-bool nvgen_with_tool(void (*work)(void *data), void *data);
+bool nvgen_first_call(void (*work)(void *data), void *data);
 
 /* Needs the lock. False if there is no tool. */
 bool nvgen_tool_load(void);

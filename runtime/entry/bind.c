@@ -9,11 +9,20 @@
 #include "core/spans.h"
 #include "core/tool.h"
 #include "loader/lookup.h"
+#include "loader/scopes.h"
+#include "loader/weak.h"
 
+#include <dlfcn.h>
+#include <time.h>
 #include <unistd.h>
 
 static unsigned generation = 1; /* of the set of loaded objects */
 static unsigned closing;        /* calls of dlclose under way */
+
+/* Nothing tells when dlopen returns, since nothing may stand under it. It has mapped its libraries
+ * when its thread calls a wrapper, and for the others, a second or two after it was called. */
+static const struct nvgen_thread *opener; /* null if there are several */
+static time_t open_until;                 /* 0 if none is under way */
 
 /* The strings after a site's constants. */
 enum text { SYMBOL, VERSION, LABEL, DOMAIN, CATEGORY };
@@ -52,9 +61,10 @@ static struct nvgen_found find_site(const struct nvgen_parts *parts, const void 
 
 nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller)
 {
-    if ((LOAD(parts->site->state) & (BOUND | BY_CALLER)) == BOUND)
-        return LOAD(parts->site->nvgen_real);
-    return find_site(parts, caller).function;
+    nvgen_fn real = (LOAD(parts->site->state) & (BOUND | BY_CALLER)) == BOUND
+                        ? LOAD(parts->site->nvgen_real)
+                        : NULL;
+    return real ? real : find_site(parts, caller).function;
 }
 
 static unsigned find_wanted(const struct nvgen_parts *parts)
@@ -78,6 +88,19 @@ static unsigned find_wanted(const struct nvgen_parts *parts)
     return wanted | (record->on ? WANTS_RANGE : 0) | (record->span ? WANTS_SPAN : 0);
 }
 
+static time_t seconds(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
+    return time.tv_sec;
+}
+
+static bool may_be_opening(void)
+{
+    return LOAD(open_until) && LOAD(opener) != nvgen_thread() &&
+           (seconds() < LOAD(open_until) || _r_debug.r_state != RT_CONSISTENT);
+}
+
 struct binding {
     const struct nvgen_parts *parts;
     const void *caller;
@@ -92,18 +115,23 @@ static void bind_site(void *data)
     if ((binding->state = site->state))
         return;
     struct nvgen_found found = find_site(parts, binding->caller);
-    if (parts->library->mode != NVGEN_MODE_LINK)
-        STORE(site->nvgen_real, found.function);
     unsigned wanted = find_wanted(parts);
-    STORE(site->wanted, wanted);
-
     unsigned state = BOUND | (wanted ? ON : 0) | (found.old_version ? 0 : DESCRIBED);
-    if (found.depends_on_caller || (LOAD(closing) && parts->library->mode == NVGEN_MODE_PRELOAD))
+    if (parts->library->mode == NVGEN_MODE_PRELOAD && (LOAD(closing) || may_be_opening()))
+        state |= BY_CALLER | (LOAD(closing) ? 0 : PROVISIONAL);
+    else if (found.depends_on_caller)
         state |= BY_CALLER;
-    else if (parts->traced && !found.old_version)
+
+    /* A call that is under way in a typed wrapper goes on to the function that it would have
+     * reached. */
+    bool asks = parts->about->asks_for_real && parts->extras && parts->traced;
+    if (parts->library->mode != NVGEN_MODE_LINK && (asks || !(state & BY_CALLER)))
+        STORE(site->nvgen_real, state & BY_CALLER ? NULL : found.function);
+    STORE(site->wanted, wanted);
+    if (parts->traced && !found.old_version && (asks || !(state & BY_CALLER)))
         state |= TYPED;
-    else if (wanted && !parts->extras && parts->about->role == NVGEN_ROLE_PLAIN &&
-             parts->about->kind != NVGEN_KIND_MARK)
+    else if (wanted && !(state & BY_CALLER) && !parts->extras &&
+             parts->about->role == NVGEN_ROLE_PLAIN && parts->about->kind != NVGEN_KIND_MARK)
         state |= THUNK_ONLY;
 
     /* Destructors that run after the library's own may still call it, but its memory may go. */
@@ -112,8 +140,17 @@ static void bind_site(void *data)
     STORE(site->state, binding->state = state);
     if (parts->slot && !(state & (ON | BY_CALLER)))
         STORE(*parts->slot, found.function);
-    else if (parts->slot && (state & TYPED))
+    else if (parts->slot && (state & ON) && (state & TYPED))
         STORE(*parts->slot, parts->traced);
+}
+
+static void settle(void *unused)
+{
+    (void)unused;
+    if (!may_be_opening()) {
+        STORE(open_until, 0);
+        nvgen_slots_reset();
+    }
 }
 
 static nvgen_fn real_for_caller(struct nvgen_thread *thread, const struct nvgen_parts *parts,
@@ -126,6 +163,8 @@ static nvgen_fn real_for_caller(struct nvgen_thread *thread, const struct nvgen_
         unsigned generation;
         nvgen_fn real;
     };
+    if ((LOAD(parts->site->state) & PROVISIONAL) && !may_be_opening())
+        nvgen_with_lock(settle, NULL);
     struct nvgen_table *answers =
         LOAD(closing) ? NULL : nvgen_state(thread, &state_key, sizeof *answers);
     uint64_t key =
@@ -156,34 +195,72 @@ struct nvgen_route nvgen_route(struct nvgen_thread *thread, const struct nvgen_p
 {
     struct nvgen_site *site = parts->site;
     struct binding binding = {parts, caller, LOAD(site->state)};
-    if (UNLIKELY(!binding.state) && !nvgen_with_tool(bind_site, &binding))
+    if (UNLIKELY(!binding.state) && !nvgen_first_call(bind_site, &binding))
         return (struct nvgen_route){.real = nvgen_real(parts, caller)};
-    return (struct nvgen_route){
-        binding.state & BY_CALLER ? real_for_caller(thread, parts, caller) : LOAD(site->nvgen_real),
-        LOAD(site->wanted) & WANTS_RANGE ? LOAD(site->range) : NULL, binding.state};
+    nvgen_fn real = binding.state & BY_CALLER ? NULL : LOAD(site->nvgen_real);
+    return (struct nvgen_route){real ? real : real_for_caller(thread, parts, caller),
+                                LOAD(site->wanted) & WANTS_RANGE ? LOAD(site->range) : NULL,
+                                binding.state};
 }
 
-static void reset_slots(void *closed)
+nvgen_fn nvgen_real_for(struct nvgen_site *site, const struct nvgen_about *about,
+                        struct nvgen_library *library, void *caller)
 {
-    nvgen_slots_reset();
-    if (closed)
-        ((struct nvgen_library *)closed)->closed = true;
+    struct nvgen_parts parts; /* set by field: an initializer would call memset */
+    parts.site = site;
+    parts.about = about;
+    parts.library = library;
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
+    if (!thread)
+        return nvgen_real(&parts, caller);
+    nvgen_fn real = real_for_caller(thread, &parts, caller);
+    nvgen_runtime_leave(thread);
+    return real;
 }
 
-static void objects_change(struct nvgen_library *closed)
+/* Needs the lock. */
+static void objects_change(void *library)
 {
     __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
-    nvgen_with_lock(reset_slots, closed);
+    nvgen_slots_reset();
+    nvgen_with_object_at(library, nvgen_scopes_note, NULL);
 }
 
-void nvgen_objects_change(void)
+static void start_opening(void *library)
 {
-    objects_change(NULL);
+    STORE(opener, may_be_opening() ? NULL : nvgen_thread());
+    STORE(open_until, seconds() + 2);
+    objects_change(library);
+}
+
+void nvgen_before_dlopen(const struct nvgen_library *library, int flags)
+{
+    static bool warned;
+    nvgen_with_lock(start_opening, (void *)library);
+    if ((flags & RTLD_DEEPBIND) && nvgen_tool_is_named() &&
+        !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
+        nvgen_warn("a library is opened with RTLD_DEEPBIND: its calls pass the preloaded wrappers "
+                   "by, and get no range");
+}
+
+void nvgen_library_open(struct nvgen_library *library)
+{
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
+    nvgen_clear_weak_references(library);
+    if (thread)
+        nvgen_runtime_leave(thread);
+}
+
+static void close_library(void *library)
+{
+    __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
+    nvgen_slots_reset();
+    ((struct nvgen_library *)library)->closed = true;
 }
 
 void nvgen_library_close(struct nvgen_library *library)
 {
-    objects_change(library);
+    nvgen_with_lock(close_library, library);
 }
 
 /* While it runs no address is kept: destructors call into a library that is about to go. */
@@ -191,10 +268,10 @@ int nvgen_dlclose(struct nvgen_library *library, void *handle)
 {
     int (*real)(void *) = (int (*)(void *))find(library, "dlclose", "", NULL).function;
     __atomic_add_fetch(&closing, 1, __ATOMIC_ACQ_REL);
-    objects_change(NULL);
+    nvgen_with_lock(objects_change, library);
     int result = real(handle);
     __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
     __atomic_sub_fetch(&closing, 1, __ATOMIC_ACQ_REL);
-    objects_change(NULL);
+    nvgen_with_lock(objects_change, library);
     return result;
 }

@@ -4,8 +4,17 @@
 
 #include "core/expressions.h"
 
-/* A site's `state`. THUNK_ONLY: the thunk has nothing to do but the push and the pop. */
-enum { BOUND = 1, ON = 2, TYPED = 4, BY_CALLER = 8, DESCRIBED = 16, THUNK_ONLY = 32 };
+/* A site's `state`. THUNK_ONLY: the thunk has nothing to do but the push and the pop. PROVISIONAL:
+ * by caller only because another thread may be loading a library. */
+enum {
+    BOUND = 1,
+    ON = 2,
+    TYPED = 4,
+    BY_CALLER = 8,
+    DESCRIBED = 16,
+    THUNK_ONLY = 32,
+    PROVISIONAL = 64
+};
 
 /* Its `wanted`, which unlike its state is never cleared: calls under way read it. */
 enum { WANTS_RANGE = 1, WANTS_SPAN = 2, WANTS_ENDS = 4 };
@@ -23,8 +32,8 @@ struct nvgen_route nvgen_route(struct nvgen_thread *thread, const struct nvgen_p
 /* The real function alone, with no lock and no call that may be wrapped. */
 nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller);
 
-/* Shared objects are about to come: every site decides again. */
-void nvgen_objects_change(void);
+/* dlopen is about to be called with those flags: every site decides again. */
+void nvgen_before_dlopen(const struct nvgen_library *library, int flags);
 
 static inline void nvgen_site_start_call(struct nvgen_call *call, struct nvgen_thread *thread,
                                          const struct nvgen_site *site, struct nvgen_extras *extras,

@@ -28,7 +28,7 @@ struct search {
     struct nvgen_site_record *record;
 };
 
-static void add_record(void *data)
+__attribute__((cold)) static void add_record(void *data)
 {
     struct search *search = data;
     const char *site = search->site, *span = text_at(site, SPAN);
@@ -52,7 +52,7 @@ struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
         return search.record;
     __builtin_memcpy(&search.key, site, sizeof search.key);
     if (!(search.record = nvgen_site_find(search.key)))
-        nvgen_with_tool(add_record, &search);
+        nvgen_first_call(add_record, &search);
     if (!search.record)
         return NULL;
     bool on = search.record->on || search.record->span;
@@ -115,7 +115,7 @@ nvgen_word nvgen_owned_push(void *cell, const void *unused, void *stack)
 {
     (void)unused;
     const struct nvgen_range *range = (const struct nvgen_range *)LOAD(*(nvgen_cell *)cell);
-    struct nvgen_thread *thread = nvgen_runtime_try_push((uintptr_t)stack + BY_THUNK);
+    struct nvgen_thread *thread = nvgen_runtime_try_push(nvgen_scope_position(stack) - 1);
     if (thread && UNLIKELY(nvgen_ended_elsewhere(thread->top)))
         thread = nvgen_runtime_give_up(thread);
     if (UNLIKELY(!thread))

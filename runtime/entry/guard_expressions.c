@@ -59,7 +59,7 @@ struct new_shape {
     const struct nvgen_value *values;
 };
 
-static void add_shape(void *data)
+__attribute__((cold)) static void add_shape(void *data)
 {
     const struct new_shape *wanted = data;
     struct nvgen_site_record *record = wanted->call->nvgen_record;
@@ -111,8 +111,8 @@ __attribute__((always_inline)) inline uint64_t nvgen_guard_open(struct nvgen_gua
 
 nvgen_word nvgen_guard_resume(void *state, const void *values, void *stack)
 {
-    (void)stack;
     struct nvgen_guard_call *call = state;
+    call->nvgen_call.thread->busy = (uintptr_t)stack;
     uint64_t token = nvgen_guard_open(call, values);
     nvgen_runtime_leave(call->nvgen_call.thread);
     return token;

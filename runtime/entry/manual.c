@@ -78,7 +78,7 @@ static const struct nvgen_site_record *find_record(const struct names *names, bo
     uint64_t key = nvgen_key_of_text((uint64_t)names->kind << 1 | names->is_function, names->lib);
     struct search search = {names, names->name ? nvgen_key_of_text(key, names->name) : key, NULL};
     if (!(search.record = nvgen_site_find(search.key)) && may_add)
-        nvgen_with_tool(add_record, &search);
+        nvgen_first_call(add_record, &search);
     return search.record;
 }
 

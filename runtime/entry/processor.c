@@ -1,4 +1,4 @@
-/* What the assembly must know about an x86-64 processor. Until it is read, both are safe. */
+/* What the assembly must know about an x86-64 processor. */
 #ifdef __x86_64__
 #include <cpuid.h>
 

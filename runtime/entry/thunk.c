@@ -65,7 +65,7 @@ static uintptr_t part(const int32_t *offset)
     return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
 }
 
-static void sweep(struct returns *returns)
+__attribute__((cold)) static void sweep(struct returns *returns)
 {
     struct nvgen_buckets *buckets = returns->table.buckets;
     for (size_t i = 0; buckets && i <= buckets->mask; i++)
@@ -233,7 +233,7 @@ __attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets
 
     struct jump jump = {0};
     if (parts.about->role == NVGEN_ROLE_LOADER) {
-        nvgen_objects_change();
+        nvgen_before_dlopen(parts.library, (int)arguments->general[1]);
         jump.target = nvgen_real(&parts, caller);
     } else {
         struct nvgen_route route = nvgen_route(thread, &parts, caller);

@@ -1,7 +1,8 @@
 /* The thunk for AArch64; thunk.c says what it is for. A site's stub jumps here with its offsets in
- * x9. No argument register is wider than 128 bits, so one thunk serves under both names. */
+ * x9. nvgen_thunk_wide also keeps all that SVE and the vector calling convention pass or preserve. */
 #include "core/assembly.inc"
 #ifdef __aarch64__
+    .arch_extension sve
 
 /* Above the frame record is a struct nvgen_registers. */
 #define FRAME 224
@@ -15,36 +16,79 @@
     .cfi_offset x29, -FRAME
     .cfi_offset x30, 8 - FRAME
     mov x29, sp
+    .cfi_def_cfa_register x29
 .endm
 
 .macro drop_frame
     ldp x29, x30, [sp], FRAME
-    .cfi_def_cfa_offset 0
+    .cfi_def_cfa sp, 0
     .cfi_restore x29
     .cfi_restore x30
     AUTHENTICATE
 .endm
 
 .macro results move
-    \move x0, x1, [sp, GENERAL]
-    \move q0, q1, [sp, VECTORS]
-    \move q2, q3, [sp, VECTORS + 32]
+    \move x0, x1, [x29, GENERAL]
+    \move q0, q1, [x29, VECTORS]
+    \move q2, q3, [x29, VECTORS + 32]
 .endm
 
 .macro arguments move
     results \move
-    \move x2, x3, [sp, GENERAL + 16]
-    \move x4, x5, [sp, GENERAL + 32]
-    \move x6, x7, [sp, GENERAL + 48]
-    \move x8, x17, [sp, GENERAL + 64]
-    \move q4, q5, [sp, VECTORS + 64]
-    \move q6, q7, [sp, VECTORS + 96]
+    \move x2, x3, [x29, GENERAL + 16]
+    \move x4, x5, [x29, GENERAL + 32]
+    \move x6, x7, [x29, GENERAL + 48]
+    \move x8, x17, [x29, GENERAL + 64]
+    \move q4, q5, [x29, VECTORS + 64]
+    \move q6, q7, [x29, VECTORS + 96]
 .endm
 
-    .globl nvgen_thunk_wide
-    .type nvgen_thunk_wide, %function
-function nvgen_thunk
-nvgen_thunk_wide:
+/* Below the frame. Clobbers x10 and x11. */
+.macro wide_registers move
+    adrp x10, features
+    ldr x10, [x10, :lo12:features]
+    cbnz x10, 6f
+    mrs x10, id_aa64pfr0_el1 /* the kernel answers this, slowly; its lowest bit is set */
+    adrp x11, features
+    str x10, [x11, :lo12:features]
+6:  tst x10, 0xf << 32
+    b.eq 7f
+    .ifc \move, str
+    addvl sp, sp, -26
+    .endif
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15
+    \move p\n, [sp, \n, mul vl]
+    .endr
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23
+    \move z\n, [sp, \n + 2, mul vl]
+    .endr
+    b 8f
+7:  .ifc \move, str
+    sub sp, sp, 16 * 24
+    .endif
+    .irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18, 19, 20, 21, 22, 23
+    \move q\n, [sp, 16 * \n]
+    .endr
+8:
+.endm
+
+.macro call_keeping function, wide
+.if \wide
+    wide_registers str
+.endif
+    bl \function
+.endm
+
+.macro restore registers, wide
+    \registers ldp
+.if \wide
+    wide_registers ldr
+    mov sp, x29
+.endif
+.endm
+
+.macro thunk name, wide
+function \name
     LANDING
     mov x17, x30
     make_frame
@@ -52,10 +96,10 @@ nvgen_thunk_wide:
     mov x0, x9
     add x1, sp, FRAME
     add x2, sp, VECTORS
-    bl nvgen_thunk_enter
+    call_keeping nvgen_thunk_enter, \wide
     mov x16, x0
     mov x9, x1
-    arguments ldp
+    restore arguments, \wide
     drop_frame
     cbnz x9, 1f
     br x16
@@ -72,10 +116,9 @@ nvgen_thunk_wide:
     .cfi_escape 0x10, 30, 2, 0x83, 16   /* the return address is at [x19, 16] */
     .cfi_escape 0x10, 19, 2, 0x83, 24   /* the caller's x19 is at [x19, 24] */
     blr x16
-    .globl nvgen_thunk_return, nvgen_thunk_wide_return
-    .hidden nvgen_thunk_return, nvgen_thunk_wide_return
-nvgen_thunk_return:
-nvgen_thunk_wide_return:
+    .globl \name\()_return
+    .hidden \name\()_return
+\name\()_return:
     mov x9, x19
     ldp x30, x19, [x9, 16]
     .cfi_endproc
@@ -85,12 +128,18 @@ nvgen_thunk_wide_return:
     results stp
     mov x0, x9
     add x1, sp, VECTORS
-    bl nvgen_thunk_leave
-    results ldp
+    call_keeping nvgen_thunk_leave, \wide
+    restore results, \wide
     drop_frame
     ret
-end nvgen_thunk
-    .size nvgen_thunk_wide, . - nvgen_thunk_wide
+end \name
+.endm
+
+    thunk nvgen_thunk, 0
+    thunk nvgen_thunk_wide, 1
+
+    .local features
+    .comm features, 8, 8
 
     .section .data.rel.ro, "aw"
     .p2align 3

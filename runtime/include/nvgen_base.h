@@ -27,8 +27,9 @@ typedef __UINT64_TYPE__ nvgen_word;
 
 /* Device code, and code that OpenMP or OpenACC offloads, has no ranges. */
 #if defined(NVGEN_DISABLE) || defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) ||         \
-    defined(__SYCL_DEVICE_ONLY__) || defined(__NVPTX__) || defined(__AMDGCN__) ||                  \
-    defined(__SPIR__) || defined(__SPIRV__)
+    defined(__SYCL_DEVICE_ONLY__) ||                                                               \
+    (!defined(__HIP__) && !defined(__CUDA__) &&                                                    \
+     (defined(__NVPTX__) || defined(__AMDGCN__) || defined(__SPIR__) || defined(__SPIRV__)))
 #define NVGEN_NO_RANGES
 #endif
 

@@ -200,10 +200,15 @@ NVGEN_HELPER void nvgen_scope_pop(nvgen_word nvgen_token)
 #else
 
 #if defined(__aarch64__) && defined(__LP64__) && !defined(NVGEN_PORTABLE)
+#if defined(__OPTIMIZE__) && !defined(__clang__)
+#define NVGEN_NAME_OPERAND "Si" /* there, gcc puts an "X" into a register */
+#else
+#define NVGEN_NAME_OPERAND "X"
+#endif
 #define NVGEN_CELL(a, b, c)                                                                        \
     NVGEN_ASM(NVGEN_CELL_DATA "adrp %0, .Lnvgen%=\n\tadd %0, %0, :lo12:.Lnvgen%="                  \
               : "=r"(nvgen_own)                                                                    \
-              : "X"(a), "X"(b), "X"(c));                                                           \
+              : NVGEN_NAME_OPERAND(a), NVGEN_NAME_OPERAND(b), NVGEN_NAME_OPERAND(c));              \
     nvgen_is_off = NVGEN_READ(*nvgen_own) == NVGEN_CELL_OFF
 #endif
 

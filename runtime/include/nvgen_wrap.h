@@ -38,7 +38,8 @@ struct nvgen_library {
  * which keeps start-up short however many sites there are. */
 struct nvgen_about {
     unsigned color; /* ARGB, or 0 to have one picked */
-    unsigned char kind, level, role, reserved;
+    unsigned char kind, level, role;
+    unsigned char asks_for_real; /* a typed wrapper with expressions knows nvgen_real_for */
 };
 
 /* What the runtime has found out about a site. Zero at first, but for link mode's real function. */
@@ -78,7 +79,13 @@ NVGEN_PUBLIC nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void
 /* The personality routine of every wrapper: ends its range when the stack unwinds through it. */
 NVGEN_PUBLIC int nvgen_personality(int version, int actions);
 
-/* The generated file is about to be unloaded. */
+/* The real function for that caller, where the site's is null because callers mean different ones.
+ */
+NVGEN_PUBLIC nvgen_fn nvgen_real_for(struct nvgen_site *site, const struct nvgen_about *about,
+                                     struct nvgen_library *library, void *caller);
+
+/* A preloaded file has been loaded; any generated file is about to be unloaded. */
+NVGEN_PUBLIC void nvgen_library_open(struct nvgen_library *library);
 NVGEN_PUBLIC void nvgen_library_close(struct nvgen_library *library);
 
 /* dlclose, after which no wrapper points into what was unloaded. */

@@ -1,72 +1,36 @@
 #include "loader/lookup.h"
 
 #include "core/support.h"
-#include "loader/object.h"
+#include "loader/scopes.h"
 
-#include <limits.h>
-
-enum { MOST_PROVIDERS = 8 };
-
-/* An object that defines the symbol. */
-struct provider {
-    struct nvgen_object object;
-    struct nvgen_definitions definitions;
-    bool global; /* every object sees it */
-};
-
+/* A definition, or none if `symbol` is 0. */
 struct choice {
-    const struct provider *provider;
     uint32_t symbol;
+    bool is_default;
+    uintptr_t place;
+    bool is_indirect;
 };
-
-/* Where providers are looked for, in turn, until there is one. */
-enum pass { FILTERED, AFTER_WRAPPERS, BEFORE_WRAPPERS, PASSES };
 
 struct search {
     const struct nvgen_query *query;
     struct nvgen_object wrappers;
-    enum pass pass;
+    bool by_filter; /* only libraries that name the wrappers as their filter count */
     bool past_wrappers;
-    unsigned position, count;
-    struct provider providers[MOST_PROVIDERS];
-    struct choice first, callers;
-    bool disagree;
+
+    /* Of all objects, in the order of loading. */
+    unsigned definitions;
+    struct choice after, before;
+
+    /* Of one user's reference. */
+    const char *version;
+    bool oldest;
+    struct choice own;
+
+    /* Of all users. */
+    const void *callee;
+    struct choice first, callers, callees;
+    bool disagree, any_old;
 };
-
-/* A handler that interrupted the taking of the loader's lock, and called a wrapper, would wait for
- * it for ever. */
-static int visit_objects(int (*visit)(struct dl_phdr_info *, size_t, void *), void *data)
-{
-    uint64_t mask = nvgen_block_signals();
-    int result = dl_iterate_phdr(visit, data);
-    nvgen_restore_signals(mask);
-    return result;
-}
-
-/* Objects that the program started with are global. Of later ones the loader does not tell. */
-static unsigned initial_objects = UINT_MAX;
-
-static int count_object(struct dl_phdr_info *info, size_t size, void *count)
-{
-    (void)info, (void)size;
-    ++*(unsigned *)count;
-    return 0;
-}
-
-__attribute__((constructor)) static void count_initial_objects(void)
-{
-    unsigned count = 0;
-    visit_objects(count_object, &count);
-    STORE(initial_objects, count);
-}
-
-static int find_wrappers(struct dl_phdr_info *info, size_t size, void *context)
-{
-    (void)size;
-    struct search *search = context;
-    return nvgen_object_holds(info, search->query->wrappers) &&
-           nvgen_object_open(&search->wrappers, info);
-}
 
 static int find_own_filter(struct dl_phdr_info *info, size_t size, void *library)
 {
@@ -76,42 +40,15 @@ static int find_own_filter(struct dl_phdr_info *info, size_t size, void *library
            nvgen_object_has_filter(library, &object);
 }
 
-static bool is_candidate(const struct search *search, struct nvgen_object *object)
-{
-    if (search->pass == FILTERED)
-        return nvgen_object_has_filter(object, &search->wrappers) &&
-               (nvgen_object_is_beside(object, &search->wrappers) ||
-                !visit_objects(find_own_filter, object));
-    if (search->pass == AFTER_WRAPPERS)
-        return search->past_wrappers;
-    return !search->past_wrappers && !nvgen_object_is_wrappers(object); /* they may have led here */
-}
-
-static int collect_provider(struct dl_phdr_info *info, size_t size, void *context)
-{
-    (void)size;
-    struct search *search = context;
-    struct provider *provider = &search->providers[search->count];
-    provider->global = search->position++ < LOAD(initial_objects);
-    if (!nvgen_object_open(&provider->object, info))
-        return 0;
-    if (provider->object.dynamic == search->wrappers.dynamic) {
-        search->past_wrappers = true;
-    } else if (is_candidate(search, &provider->object)) {
-        provider->definitions = nvgen_object_definitions(&provider->object, search->query->symbol);
-        search->count += provider->definitions.count > 0;
-    }
-    return search->count == MOST_PROVIDERS;
-}
-
 /* The loader's rules: the version asked for, or a definition with none. A reference with no version
  * dates from before the library had any, and gets the oldest; dlsym gets the default. */
-static uint32_t pick_version(const struct provider *provider, const char *version, bool oldest)
+static uint32_t pick_version(const struct nvgen_object *object,
+                             const struct nvgen_definitions *definitions, const char *version,
+                             bool oldest)
 {
-    const struct nvgen_object *object = &provider->object;
     uint32_t fallback = 0;
-    for (unsigned i = 0; i < provider->definitions.count; i++) {
-        uint32_t symbol = provider->definitions.symbols[i];
+    for (unsigned i = 0; i < definitions->count; i++) {
+        uint32_t symbol = definitions->symbols[i];
         const char *own = nvgen_symbol_version(object, symbol);
         if (version ? own && nvgen_same_text(own, version)
                     : oldest && nvgen_symbol_is_oldest(object, symbol))
@@ -122,29 +59,65 @@ static uint32_t pick_version(const struct provider *provider, const char *versio
     return fallback;
 }
 
-/* What `user` would have been bound to. With no user, or none that it sees, the first will do. */
-static struct choice choose(const struct search *search, const struct nvgen_object *user,
-                            const char *version, bool oldest)
+static struct choice choice_of(const struct nvgen_object *object, uint32_t index)
 {
-    struct choice fallback = {0};
-    for (unsigned i = 0; i < search->count; i++) {
-        const struct provider *provider = &search->providers[i];
-        struct choice choice = {provider, pick_version(provider, version, oldest)};
-        if (!choice.symbol)
-            continue;
-        if (!user || provider->global || user->dynamic == provider->object.dynamic ||
-            nvgen_object_needs(user, &provider->object))
-            return choice;
-        if (!fallback.provider)
-            fallback = choice;
-    }
-    return fallback;
+    const ElfW(Sym) *symbol = &object->symbols[index];
+    return (struct choice){index, nvgen_symbol_is_default(object, index),
+                           object->base + symbol->st_value,
+                           ELF64_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
 }
 
-static uintptr_t place_of(struct choice choice)
+/* Other wrappers that stand before these may have led here. */
+static bool is_candidate(struct search *search, struct nvgen_object *object)
 {
-    const struct nvgen_object *object = &choice.provider->object;
-    return object->base + object->symbols[choice.symbol].st_value;
+    if (object->dynamic == search->wrappers.dynamic) {
+        search->past_wrappers = true;
+        return false;
+    }
+    if (search->by_filter)
+        return nvgen_object_has_filter(object, &search->wrappers) &&
+               (nvgen_object_is_beside(object, &search->wrappers) ||
+                !dl_iterate_phdr(find_own_filter, object));
+    return search->past_wrappers || !nvgen_object_is_wrappers(object);
+}
+
+static int count_definitions(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    struct search *search = context;
+    struct nvgen_object object;
+    if (!nvgen_object_open(&object, info) || !is_candidate(search, &object))
+        return 0;
+    struct nvgen_definitions found = nvgen_object_definitions(&object, search->query->symbol);
+    const char *version = *search->query->version ? search->query->version : NULL;
+    for (unsigned i = 0; i < found.count; i++)
+        search->definitions += !i || (!version && object.symbols[found.symbols[i]].st_value !=
+                                                      object.symbols[found.symbols[0]].st_value);
+    uint32_t symbol = pick_version(&object, &found, version, false);
+    struct choice *first = search->past_wrappers ? &search->after : &search->before;
+    if (found.count && (!first->symbol || (symbol && !version && !first->is_default)))
+        *first = choice_of(&object, symbol ? symbol : found.symbols[0]);
+    return 0;
+}
+
+/* A definition before the wrappers means that this user does not call them. */
+static bool try_object(struct nvgen_object *object, void *context)
+{
+    struct search *search = context;
+    if (!is_candidate(search, object))
+        return false;
+    struct nvgen_definitions found = nvgen_object_definitions(object, search->query->symbol);
+    uint32_t symbol = pick_version(object, &found, search->version, search->oldest);
+    if (symbol && search->past_wrappers)
+        search->own = choice_of(object, symbol);
+    return symbol;
+}
+
+static int try_loaded(struct dl_phdr_info *info, size_t size, void *search)
+{
+    (void)size;
+    struct nvgen_object object;
+    return nvgen_object_open(&object, info) && try_object(&object, search);
 }
 
 static int ask_user(struct dl_phdr_info *info, size_t size, void *context)
@@ -153,70 +126,117 @@ static int ask_user(struct dl_phdr_info *info, size_t size, void *context)
     struct search *search = context;
     const struct nvgen_query *query = search->query;
     struct nvgen_object user;
-    uint32_t reference =
-        nvgen_object_open(&user, info) ? nvgen_object_reference(&user, query->symbol) : 0;
-    if (!reference)
+    if (!nvgen_object_open(&user, info))
         return 0;
-    const char *version = nvgen_symbol_version(&user, reference);
-    if (*query->version)
-        version = query->version;
+    struct nvgen_reference reference;
+    size_t at = 0;
+    while ((reference = nvgen_object_next_reference(&user, &at)).slot &&
+           !nvgen_same_text(user.strings + user.symbols[reference.symbol].st_name, query->symbol))
+        continue;
+    if (!reference.slot)
+        return 0;
+    search->version =
+        *query->version ? query->version : nvgen_symbol_version(&user, reference.symbol);
     /* Linked ahead of the library, the wrappers took the place of its default version. */
-    bool linked_ahead = nvgen_object_needs(&user, &search->wrappers);
-    struct choice choice = choose(search, &user, version, !linked_ahead);
-    if (!choice.provider)
+    search->oldest = !nvgen_object_needs(&user, &search->wrappers);
+    search->own.symbol = 0;
+    search->past_wrappers = false;
+    if (!nvgen_scopes_visit(&user, reference, try_object, search))
+        dl_iterate_phdr(try_loaded, search);
+    if (!search->own.symbol)
         return 0;
-    if (!search->first.provider)
-        search->first = choice;
-    search->disagree |= place_of(choice) != place_of(search->first);
+    if (!search->first.symbol)
+        search->first = search->own;
+    search->disagree |= search->own.place != search->first.place;
+    search->any_old |= !search->own.is_default;
     if (nvgen_object_holds(info, query->caller))
-        search->callers = choice;
+        search->callers = search->own;
+    if (nvgen_object_holds(info, search->callee))
+        search->callees = search->own;
     return 0;
 }
 
-/* Nearly always so, which spares reading every object's relocations. */
-static bool is_plain(const struct search *search)
+#ifdef __x86_64__
+/* What the instruction that ends there points to, if `size` bytes of that are loaded. */
+static const unsigned char *target_of(const unsigned char *end, size_t size)
 {
-    const struct provider *first = &search->providers[0];
-    const uint32_t *symbols = first->definitions.symbols;
-    for (unsigned i = 1; i < first->definitions.count && !*search->query->version; i++)
-        if (place_of((struct choice){first, symbols[i]}) !=
-            place_of((struct choice){first, symbols[0]}))
-            return false;
-    return search->count == 1 ||
-           (first->global && !nvgen_symbol_version(&first->object, symbols[0]));
+    const unsigned char *target =
+        end + ((const struct { int32_t offset; } __attribute__((packed)) *)end)[-1].offset;
+    return nvgen_with_object_at(target, NULL, NULL) &&
+                   nvgen_with_object_at((target + size - 1), NULL, NULL)
+               ? target
+               : NULL;
+}
+
+/* The function that a call by name went to. If that is no wrapper, it has come here by a tail call.
+ */
+static const void *callee_of(const unsigned char *after)
+{
+    enum { CALL = 0xe8, INDIRECT = 0xff, CALL_SLOT = 0x15, JUMP_SLOT = 0x25, LONGEST_STUB = 16 };
+    if (!nvgen_with_object_at((after - 6), NULL, NULL))
+        return NULL;
+    if (after[-5] == CALL) {
+        const unsigned char *code = target_of(after, LONGEST_STUB), *jump = code;
+        if (!code)
+            return NULL;
+        jump += jump[0] == 0xf3 && jump[1] == 0x0f ? 4 : 0;               /* endbr64 */
+        jump += jump[0] == 0x41 && jump[1] == 0xbb ? 6 : jump[0] == 0xf2; /* mold's index, or bnd */
+        if (jump[0] != INDIRECT || jump[1] != JUMP_SLOT)
+            return code;
+        after = jump + 6;
+    } else if (after[-6] != INDIRECT || after[-5] != CALL_SLOT) {
+        return NULL;
+    }
+    const unsigned char *slot = target_of(after, sizeof(void *));
+    return slot && (uintptr_t)slot % sizeof(void *) == 0 ? *(void *const *)slot : NULL;
+}
+#else
+#define callee_of(after) NULL
+#endif
+
+static void search_from_wrappers(struct dl_phdr_info *wrappers, void *context)
+{
+    struct search *search = context;
+    if (!nvgen_object_open(&search->wrappers, wrappers))
+        return;
+    for (search->by_filter = search->query->filter;; search->by_filter = false) {
+        search->past_wrappers = false;
+        dl_iterate_phdr(count_definitions, search);
+        if (search->definitions || !search->by_filter)
+            break;
+    }
+    if (search->definitions > 1) { /* seldom, which spares reading every object's relocations */
+        search->callee = search->query->caller ? callee_of(search->query->caller) : NULL;
+        dl_iterate_phdr(ask_user, search);
+    }
 }
 
 struct nvgen_found nvgen_lookup(const struct nvgen_query *query)
 {
     struct search search; /* set by field: an initializer would call memset */
     search.query = query;
-    search.count = 0;
-    search.first.provider = search.callers.provider = NULL;
-    search.disagree = false;
-    if (!visit_objects(find_wrappers, &search))
+    search.definitions = 0;
+    search.after.symbol = search.before.symbol = search.first.symbol = search.callers.symbol =
+        search.callees.symbol = 0;
+    search.disagree = search.any_old = false;
+    nvgen_with_object_at(query->wrappers, search_from_wrappers, &search);
+    if (!search.definitions)
         return (struct nvgen_found){0};
-    for (search.pass = query->filter ? FILTERED : AFTER_WRAPPERS;
-         search.pass < PASSES && !search.count; search.pass++) {
-        search.position = 0;
-        search.past_wrappers = false;
-        visit_objects(collect_provider, &search);
-    }
-    if (!search.count)
-        return (struct nvgen_found){0};
-    if (!is_plain(&search))
-        visit_objects(ask_user, &search);
 
-    /* With no reference to go by, the call came through dlsym on one of the providers. */
-    search.disagree |= query->filter && search.count > 1 && !search.first.provider;
-    struct choice choice = search.disagree ? search.callers : search.first;
-    if (!choice.provider)
-        choice = choose(&search, NULL, *query->version ? query->version : NULL, false);
-    if (!choice.provider)
-        choice = (struct choice){search.providers, search.providers[0].definitions.symbols[0]};
+    /* With no reference to go by, the call came through dlsym on one of the libraries. */
+    search.disagree |=
+        search.by_filter && search.definitions > 1 && !search.first.symbol && !*query->version;
+    const struct choice *choice = !search.disagree        ? &search.first
+                                  : search.callees.symbol ? &search.callees
+                                                          : &search.callers;
+    bool is_known = choice->symbol;
+    if (!is_known)
+        choice = search.after.symbol ? &search.after : &search.before;
     return (struct nvgen_found){
-        .function = nvgen_symbol_address(&choice.provider->object, choice.symbol),
-        .old_version = !nvgen_symbol_is_default(&choice.provider->object, choice.symbol),
+        .function =
+            choice->is_indirect ? nvgen_resolve_indirect(choice->place) : (nvgen_fn)choice->place,
+        .old_version = !choice->is_default || search.any_old,
         .depends_on_caller = search.disagree,
-        .guessed = search.disagree && !search.callers.provider,
+        .guessed = search.disagree && !is_known,
     };
 }

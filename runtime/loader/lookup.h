@@ -1,7 +1,7 @@
 /* Finds the function that a call would have reached without the preloaded wrappers.
  *
- * dlsym will not do: it misses libraries under RTLD_LOCAL, ignores the caller's symbol version,
- * may allocate, and clears the program's dlerror. */
+ * dlsym will not do: it cannot search as another object would, takes the lock that dlopen holds
+ * while initializers run, may allocate, and clears the program's dlerror. */
 #ifndef NVGEN_LOOKUP_H
 #define NVGEN_LOOKUP_H
 
@@ -19,7 +19,7 @@ struct nvgen_query {
 
 struct nvgen_found {
     nvgen_fn function;      /* null if nothing defines it */
-    bool old_version;       /* the header may not describe it */
+    bool old_version;       /* the header may not describe it, or what another caller gets */
     bool depends_on_caller; /* loaded objects mean different functions by the name */
     bool guessed;           /* and the caller is none of them */
 };

@@ -1,5 +1,7 @@
 #include "loader/object.h"
 
+#include "core/support.h"
+
 #include <stddef.h>
 #include <sys/auxv.h>
 
@@ -41,14 +43,8 @@ static const void *table_of(const struct nvgen_object *object, ElfW(Sxword) tag)
     return (const void *)(address && address < object->base ? address + object->base : address);
 }
 
-bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info)
+static bool read_dynamic(struct nvgen_object *object)
 {
-    object->base = info->dlpi_addr;
-    object->path = info->dlpi_name;
-    object->dynamic = NULL;
-    for (unsigned i = 0; i < info->dlpi_phnum; i++)
-        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
-            object->dynamic = (const ElfW(Dyn) *)(object->base + info->dlpi_phdr[i].p_vaddr);
     if (!object->dynamic || past(object->path, "linux-vdso") || past(object->path, "linux-gate"))
         return false;
     object->symbols = table_of(object, DT_SYMTAB);
@@ -57,6 +53,52 @@ bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *i
     object->gnu_hash = table_of(object, DT_GNU_HASH);
     object->sysv_hash = object->gnu_hash ? NULL : table_of(object, DT_HASH);
     return object->symbols && object->strings;
+}
+
+bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info)
+{
+    object->base = info->dlpi_addr;
+    object->path = info->dlpi_name;
+    object->dynamic = NULL;
+    for (unsigned i = 0; i < info->dlpi_phnum; i++)
+        if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
+            object->dynamic = (const ElfW(Dyn) *)(object->base + info->dlpi_phdr[i].p_vaddr);
+    return read_dynamic(object);
+}
+
+bool nvgen_object_of_map(struct nvgen_object *object, const struct link_map *map)
+{
+    object->base = map->l_addr;
+    object->path = map->l_name;
+    object->dynamic = map->l_ld;
+    return read_dynamic(object);
+}
+
+struct visit {
+    const void *address;
+    void (*work)(struct dl_phdr_info *info, void *data);
+    void *data;
+};
+
+static int visit_holder(struct dl_phdr_info *info, size_t size, void *context)
+{
+    (void)size;
+    const struct visit *visit = context;
+    bool holds = nvgen_object_holds(info, visit->address);
+    if (holds && visit->work)
+        visit->work(info, visit->data);
+    return holds;
+}
+
+/* A handler that interrupted the taking of the loader's lock, and called a wrapper, would wait for
+ * it for ever. */
+bool nvgen_with_object_at(const void *address, void (*work)(struct dl_phdr_info *, void *),
+                          void *data)
+{
+    uint64_t mask = nvgen_block_signals();
+    bool found = dl_iterate_phdr(visit_holder, &(struct visit){address, work, data});
+    nvgen_restore_signals(mask);
+    return found;
 }
 
 bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address)
@@ -172,26 +214,42 @@ struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *obj
     return found;
 }
 
-static uint32_t search_relocations(const struct nvgen_object *object, const char *name,
-                                   ElfW(Sxword) table, ElfW(Sxword) size, bool with_addend)
+/* The loader sets the third word of the PLT's table only where it binds lazily. Relative
+ * relocations come first, and name no symbol. */
+static void find_relocations(struct nvgen_object *object)
 {
-    const char *entries = table_of(object, table);
-    size_t step = with_addend ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
-    for (size_t at = 0, end = entries ? value_of(object, size) : 0; at < end; at += step) {
-        uint32_t index = RELOCATION_SYMBOL(((const ElfW(Rel) *)(entries + at))->r_info);
-        if (index && nvgen_same_text(object->strings + object->symbols[index].st_name, name))
-            return index;
-    }
-    return 0;
+    bool with_addend = value_of(object, DT_RELA) || value_of(object, DT_PLTREL) == DT_RELA;
+    object->relocation_size = with_addend ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
+    size_t relative =
+        value_of(object, with_addend ? DT_RELACOUNT : DT_RELCOUNT) * object->relocation_size;
+    object->calls = (struct nvgen_relocations){(uintptr_t)table_of(object, DT_JMPREL),
+                                               value_of(object, DT_PLTRELSZ)};
+    object->others = (struct nvgen_relocations){
+        (uintptr_t)table_of(object, with_addend ? DT_RELA : DT_REL) + relative,
+        value_of(object, with_addend ? DT_RELASZ : DT_RELSZ) - relative};
+    const uintptr_t *table = table_of(object, DT_PLTGOT);
+    object->is_lazy = object->calls.size && table && table[2];
 }
 
-uint32_t nvgen_object_reference(const struct nvgen_object *object, const char *name)
+struct nvgen_reference nvgen_object_next_reference(struct nvgen_object *object, size_t *at)
 {
-    uint32_t index = search_relocations(object, name, DT_JMPREL, DT_PLTRELSZ,
-                                        value_of(object, DT_PLTREL) == DT_RELA);
-    if (!index)
-        index = search_relocations(object, name, DT_RELA, DT_RELASZ, true);
-    return index ? index : search_relocations(object, name, DT_REL, DT_RELSZ, false);
+    if (!*at || *at == NVGEN_PAST_CALLS)
+        find_relocations(object);
+    for (;;) {
+        if (*at < NVGEN_PAST_CALLS && *at >= object->calls.size)
+            *at = NVGEN_PAST_CALLS;
+        bool is_call = *at < NVGEN_PAST_CALLS;
+        if (!is_call && *at - NVGEN_PAST_CALLS >= object->others.size)
+            return (struct nvgen_reference){NULL, 0, false};
+        const ElfW(Rel) *entry =
+            (const ElfW(Rel) *)(is_call ? object->calls.entries + *at
+                                        : object->others.entries + (*at - NVGEN_PAST_CALLS));
+        *at += object->relocation_size;
+        if (RELOCATION_SYMBOL(entry->r_info))
+            return (struct nvgen_reference){(void **)(object->base + entry->r_offset),
+                                            RELOCATION_SYMBOL(entry->r_info),
+                                            is_call && object->is_lazy};
+    }
 }
 
 static const void *step_by(const void *entry, uint32_t offset)
@@ -229,11 +287,8 @@ bool nvgen_symbol_is_oldest(const struct nvgen_object *object, uint32_t symbol)
     return !object->versions || (object->versions[symbol] & VERSION_INDEX) <= FIRST_VERSION;
 }
 
-nvgen_fn nvgen_symbol_address(const struct nvgen_object *object, uint32_t symbol)
+nvgen_fn nvgen_resolve_indirect(uintptr_t address)
 {
-    uintptr_t address = object->base + object->symbols[symbol].st_value;
-    if (ELF64_ST_TYPE(object->symbols[symbol].st_info) != STT_GNU_IFUNC)
-        return (nvgen_fn)address;
 #if defined(__x86_64__) || defined(__i386__)
     return ((nvgen_fn(*)(void))address)();
 #elif defined(__aarch64__)

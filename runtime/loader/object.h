@@ -16,6 +16,12 @@ struct nvgen_object {
     const char *strings;
     const ElfW(Versym) * versions;
     const uint32_t *gnu_hash, *sysv_hash;
+    struct nvgen_relocations {
+        uintptr_t entries;
+        size_t size;
+    } calls, others;
+    size_t relocation_size;
+    bool is_lazy;
 };
 
 /* Symbols are known by their index in the object, and 0 is none. */
@@ -25,8 +31,14 @@ struct nvgen_definitions {
     uint32_t symbols[MOST_VERSIONS];
 };
 
+/* False if no object holds the address. Otherwise does the work, if there is any, while no object
+ * comes or goes. */
+bool nvgen_with_object_at(const void *address, void (*work)(struct dl_phdr_info *info, void *data),
+                          void *data);
+
 /* False for an object whose symbols the loader would never bind to. */
 bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info);
+bool nvgen_object_of_map(struct nvgen_object *object, const struct link_map *map);
 bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address);
 bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other);
 bool nvgen_object_has_filter(const struct nvgen_object *object, const struct nvgen_object *filter);
@@ -35,14 +47,25 @@ bool nvgen_object_is_wrappers(const struct nvgen_object *object);
 
 struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *object,
                                                   const char *name);
-/* The symbol of that name for which the object has a relocation. */
-uint32_t nvgen_object_reference(const struct nvgen_object *object, const char *name);
+
+/* A relocation that names a symbol. A lazy one is bound on its first call. */
+struct nvgen_reference {
+    void **slot; /* null after the last */
+    uint32_t symbol;
+    bool is_lazy;
+};
+
+/* `at` starts at 0, with the references that only calls use, or at NVGEN_PAST_CALLS. */
+#define NVGEN_PAST_CALLS (SIZE_MAX / 2)
+struct nvgen_reference nvgen_object_next_reference(struct nvgen_object *object, size_t *at);
 
 /* Null for a symbol with no version. */
 const char *nvgen_symbol_version(const struct nvgen_object *object, uint32_t symbol);
 bool nvgen_symbol_is_default(const struct nvgen_object *object, uint32_t symbol);
 bool nvgen_symbol_is_oldest(const struct nvgen_object *object, uint32_t symbol);
-nvgen_fn nvgen_symbol_address(const struct nvgen_object *object, uint32_t symbol);
+
+/* Calls an ifunc's resolver. */
+nvgen_fn nvgen_resolve_indirect(uintptr_t address);
 
 bool nvgen_same_text(const char *a, const char *b);
 
