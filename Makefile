@@ -58,7 +58,7 @@ HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.1 libnvgen.a nvgen/recorder.so) $(HEADERS)
 FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so lib/pkgconfig/nvgen.pc \
     share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md $(wildcard docs/*)) \
-    $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*.rules)) \
+    $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*)) \
     $(patsubst templates/cmake/%,lib/cmake/nvgen/%,$(wildcard templates/cmake/*)))
 
 .PHONY: all runtime install uninstall dist deb clean help

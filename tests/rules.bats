@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Rules files, and those that are shipped.
-# shellcheck disable=SC2154,SC2046
+# shellcheck disable=SC2154,SC2046,SC2016
 
 load support/common
 
@@ -86,8 +86,60 @@ builds_quietly() {
     LD_PRELOAD=$(echo "$PWD"/nvgen.out/lib*.nvgen.so) /bin/true
 }
 
-@test "sqlite3's rules show each statement's life" {
-    builds_quietly sqlite3
+# agrees NAME HEADER FLAG...: the rules leave no gap in the header, and erroneous calls return their error.
+agrees() {
+    builds_quietly "$1"
+    prints "" "$PYTHON" "$CASES/rules/audit.py" "$@"
+    cc -w -shared -fPIC mock.c -o libmock.so
+    cc -w "${@:3}" calls.c -L. -lmock -o calls
+    spy LD_PRELOAD="$(echo "$PWD"/nvgen.out/lib*.nvgen.so)" ./calls
+    has "$(shape)" "{"
+    rm -r nvgen.out
+}
+
+@test "braces give alternatives, and are idle only if all of those are" {
+    echo 'void a(void), ab(void), ac(void), b_x(void), c(void);' >a.h
+    printf '%s\n' '{a,z}{,b} scoped' '{y,b}_*' '{p,q} scoped' >a.rules
+    run -0 --separate-stderr labels --name L --rules a.rules a.h
+    same "$output" "L::a L::ab L::b_x"
+    same "$(grep warning <<<"$stderr" | cut -d: -f2)" 3
+    printf '{a,b}%.0s' {1..40} >a.rules
+    refuses 1 "a.rules:1:1: error: this pattern's braces stand for too much" nvgen list --rules a.rules a.h
+}
+
+@test "one call begins a span for each element, or ends all of a label, typed or through the thunk" {
+    cat >a.h <<'END'
+int make(int n, const long *keys), make_any(int n, const long *keys, ...), other(long key);
+int reset(int fails), reset_any(int fails, ...);
+END
+    cat >a.rules <<'END'
+file name=A
+make*   begin=thing($last, n) when=result
+other   begin=other($last)
+reset*  end=thing(*) when=!result
+END
+    sed 's/^int //; s/), */)\n/g; s/;//' a.h | sed 's/.*(\(int\|long\) \(\w*\).*/int & { return \2; }/' >a.c
+    cat >main.c <<'END'
+#include "a.h"
+int main(void) {
+    long keys[] = {0, -1, 7};
+    reset(0), make(0, 0), make(3, keys), other(7), reset(1), reset(0), make_any(2, keys), reset_any(0);
+}
+END
+    nvgen build --rules a.rules a.h -- "${STRICT[@]}"
+    cc main.c @nvgen.out/A.ldflags a.c -o app
+    spy ./app
+    same "$(shape | sed 's/A:://g; s/()/ /g')" "reset make make thing{thing{thing{other other{reset reset }}}make_any thing{thing{reset_any }}"
+    echo 'other begin=other(*)' >b.rules
+    refuses 1 "'*' stands for all keys only in 'end=other(*)'" nvgen list --rules b.rules a.h
+    echo "inline int reset(int n) $LOOP inline int make(int n, const long *keys) $LOOP" >a.hpp
+    printf 'make begin=thing(keys, n)\nreset end=thing(*)\n' >b.rules
+    refuses 1 "a guard cannot end all spans of a label" nvgen list --mode overlay --rules b.rules a.hpp
+    has "$output" "a guard cannot begin a span for each element"
+}
+
+@test "sqlite3's rules agree with its header, and show each statement's life" {
+    agrees sqlite3 sqlite3.h
     same "$(nvgen run --rules sqlite3 -- sqlite3 :memory: 'create table t(a); select 1; select 2')" $'1\n2'
     same "$(calls SQLite::statement) $(calls SQLite::connection) $(nvgen report --format json | jq -c .problems)" "3 1 []"
     printf '#include <sqlite3.h>\nint main(void) { sqlite3 *db; sqlite3_stmt *s; sqlite3_open(":memory:", &db); return sqlite3_prepare_v2(db, "select 1, 2", 8, &s, 0); }' >main.c
@@ -96,18 +148,48 @@ builds_quietly() {
     [ ! -e "$NVTX/nvtx3/nvToolsExtPayload.h" ] || has "$(cat spy.log)" "zSql='select 1'"
 }
 
-@test "CUDA's rules build against the toolkit's headers" {
+@test "CUDA's rules agree with the toolkit's headers" {
     need_cuda
-    for rules in cuda cublas curand; do
-        builds_quietly $rules
-    done
+    agrees cuda cuda_runtime_api.h -I"$CUDA/include"
+    agrees cublas cublas_half.h -I"$CUDA/include" -I"$ROOT/examples/rules"
+    agrees curand curand.h -I"$CUDA/include"
     same "$(listed 'select(.name == "cudaMemcpy") | .symbols[]' --rules cuda | paste -sd' ')" "cudaMemcpy cudaMemcpy_ptds"
 }
 
-@test "NCCL's rules build against its header" {
+@test "CUDA's rules see a <<<>>> launch on either default stream, an array, and a reset" {
+    need_cuda
+    echo '__global__ void k(int) {} int main() { k<<<dim3(2, 3), 32>>>(1); }' >k.cu
+    for stream in legacy per-thread; do
+        nvcc -cudart shared --default-stream $stream k.cu -o app
+        spy nvgen run --rules cuda -- ./app
+        same "$(shape)" "cuda::LaunchKernel()"
+        [ ! -e "$NVTX/nvtx3/nvToolsExtPayload.h" ] || has "$(cat spy.log)" "blocks=6 threads=32"
+    done
+    cat >mock.c <<'END'
+static char *next = (char *)4096;
+int cudaMalloc(void **p) { return *p = next++, 0; }
+int cudaMallocArray(void **p) { return *p = next++, 0; }
+int cudaDeviceReset(void) { return 0; }
+END
+    cat >main.c <<'END'
+#include <cuda_runtime_api.h>
+int main(void) {
+    void *p;
+    cudaArray_t array;
+    struct cudaChannelFormatDesc format = {.x = 16, .y = 16};
+    for (int i = 0; i < 3; i++) cudaMalloc(&p, 1000), cudaMallocArray(&array, &format, 5, 0, 0), cudaDeviceReset();
+}
+END
+    cc -shared -fPIC mock.c -o libmock.so
+    cc -I"$CUDA/include" main.c -L. -lmock -o app
+    nvgen run --rules cuda -- ./app
+    same "$(report '[.memory[].peak_bytes, .problems]')" "[1020,[]]"
+}
+
+@test "NCCL's rules agree with its header" {
     need_cuda
     [ -e "$CUDA/include/nccl.h" ] || [ -e /usr/include/nccl.h ] || skip "needs NCCL in the CUDA Toolkit"
-    builds_quietly nccl
+    agrees nccl nccl.h -I"$CUDA/include"
 }
 
 on_two_ranks() {
@@ -115,8 +197,37 @@ on_two_ranks() {
     nvgen run --rules mpi -- mpirun --oversubscribe -n 2 "$@"
 }
 
+@test "MPI's rules agree with its header, follow persistent requests, and leave an error to the library" {
+    agrees mpi mpi.h $(pkg-config --cflags mpi) -DOMPI_SKIP_MPICXX -DMPICH_SKIP_MPICXX
+    cat >main.c <<'END'
+#include <mpi.h>
+int main(void) {
+    int in, out = 1, done;
+    MPI_Request requests[2];
+    MPI_Comm copy;
+    MPI_Init(0, 0);
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
+    MPI_Comm_dup(MPI_COMM_SELF, &copy);
+    MPI_Recv_init(&in, 1, MPI_INT, 0, 0, copy, &requests[0]);
+    MPI_Send_init(&out, 1, MPI_INT, 0, 0, copy, &requests[1]);
+    for (int i = 0; i < 3; i++) {
+        MPI_Startall(2, requests);
+        if (!MPI_Test(requests, 0, MPI_STATUS_IGNORE) || !MPI_Wait(0, MPI_STATUS_IGNORE) ||
+            !MPI_Waitsome(2, requests, &done, 0, MPI_STATUSES_IGNORE))
+            return 1;
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+    }
+    MPI_Request_free(requests);
+    return MPI_Finalize();
+}
+END
+    mpicc main.c -o app
+    on_two_ranks ./app
+    same "$(calls MPI::request) $(calls MPI::persistent) $(calls MPI::communicator) $(report .problems)" "12 4 2 []"
+}
+
 @test "MPI's rules show requests from their start to their wait, and one range a call from Fortran" {
-    builds_quietly mpi
     cat >main.c <<'END'
 #include <mpi.h>
 int main(void) {

@@ -52,12 +52,23 @@ static void take_library(struct job_options *options, const struct rules *rules)
         options->library_names = STRINGS(library);
 }
 
-static bool names_header(const struct job_options *options, const char *header)
+static bool names_header(const struct job_options *options, const char *headers)
 {
     each (file, options->files)
-        if (equal(base_name(*file), base_name(header)))
+        if (equal(base_name(*file), base_name(copy_bytes(headers, strcspn(headers, ",")))))
             return true;
     return false;
+}
+
+/* The first of a rules file's headers may be among the FILEs. */
+static void add_headers(struct job_options *options, const struct rules *rules)
+{
+    strings headers = split(rules->file.header, ","), files = {0};
+    push_all(&files, options->files);
+    each (header, headers)
+        if (!names_header(options, *header))
+            push(&files, beside(rules, *header));
+    options->files = files;
 }
 
 /* Beside other libraries, what is about one library alone is about the FILEs. */
@@ -65,7 +76,8 @@ static struct job_options library_of(const struct job_options *given, const stru
                                      bool alone)
 {
     struct job_options options = *given;
-    options.files = STRINGS(beside(rules, rules->file.header));
+    options.files =
+        STRINGS(beside(rules, copy_bytes(rules->file.header, strcspn(rules->file.header, ","))));
     if (!alone) {
         options.name = options.domain = options.prefix = NULL;
         options.library_names = options.library_files = options.packages = options.roots =
@@ -83,7 +95,8 @@ option_sets split_libraries(const struct job_options *given)
     unsigned earlier_errors = error_count();
     each (name, given->rules_names)
         if (map_add(&seen, find_rules(*name)))
-            push(&all, read_rules(find_rules(*name)));
+            push(&all, read_rules(find_rules(*name)))->is_shipped =
+                !equal(find_rules(*name), *name);
     if (error_count() > earlier_errors)
         exit_failed();
 
@@ -106,6 +119,8 @@ option_sets split_libraries(const struct job_options *given)
             if (rules->file.header && !names_header(set, rules->file.header))
                 continue;
             push(&set->rules, rules);
+            if (rules->file.header)
+                add_headers(set, rules);
             if (rules->file.header || set->takes_file_lines) {
                 override_settings(&set->file_settings, &rules->file);
                 take_library(set, rules);

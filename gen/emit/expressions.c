@@ -41,6 +41,8 @@ static json_t *add_span(json_t *list, const struct plan *plan, const struct expr
     json_t *values = add_expression(list, span);
     put_text(values, "span", format("%s::%s", plan->name, span->name));
     put_bytes(values, "count", span->count ? span->count->probe.code : NULL);
+    put_flag(values, "all", span->all);
+    put_flag(values, "single", !span->all && !span->count);
     put_flag(values, "may_be_null", span->probe.sort >= VALUE_ADDRESS);
     return values;
 }

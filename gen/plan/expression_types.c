@@ -109,6 +109,7 @@ static void require_early(const struct expression *expression)
 void check_expressions(const struct plan *plan, probes list)
 {
     static const char key[] = "a span's key is an integer or a pointer";
+    static const char count[] = "a count is an integer";
     if (plan->request->mode == MODE_PRELOAD && list.count)
         check_symbols(plan, list);
     struct map begun = {0};
@@ -127,9 +128,10 @@ void check_expressions(const struct plan *plan, probes list)
         require_early(expressions->when);
         require_early(expressions->bytes);
         require(expressions->begin, true, key);
+        require(expressions->begin ? expressions->begin->count : NULL, false, count);
         require(expressions->bytes, false, "'bytes=' is an integer");
         each (end, expressions->ends) {
-            require((*end)->count, false, "a count is an integer");
+            require((*end)->count, false, count);
             require(*end, true, key);
             if (map_add(&begun, (*end)->name))
                 warning_at((*end)->probe.place, "no function here begins the span '%s'",

@@ -25,6 +25,15 @@ static const struct parameter *parameter_at(const struct function *function, siz
                : NULL;
 }
 
+/* $1, $2, ... or $last */
+static const struct parameter *parameter_called(const struct function *function, const char *word)
+{
+    const struct signature *signature = &function->signature;
+    return parameter_at(function, equal(word, "$last")
+                                      ? signature->parameters.count - signature->has_this
+                                      : strtoul(word + 1, NULL, 10));
+}
+
 static const char *result_name(const struct builder *builder, const struct term *term,
                                bool after_call)
 {
@@ -55,7 +64,7 @@ static const char *translate_word(const struct builder *builder, const struct te
     if (equal(word, "$i") && use == USE_CONDITION && !builder->site->settings.begin)
         return builder->expressions->uses_index = true, "nvgen_i";
     if (*word == '$') {
-        const struct parameter *parameter = parameter_at(function, strtoul(word + 1, NULL, 10));
+        const struct parameter *parameter = parameter_called(function, word);
         if (!parameter || !*parameter->name)
             error_at(term->place,
                      parameter ? "give '%s' a name for its parameter %s"
@@ -138,10 +147,29 @@ static struct expression *add(const struct builder *builder, const struct term *
     return expression;
 }
 
+static struct expression *add_span(const struct builder *builder, const struct term *term,
+                                   bool begins)
+{
+    if (!term)
+        return NULL;
+    bool all = equal(join(split(term->code, " \t"), ""), "*");
+    if (all && (begins || term->count))
+        error_at(term->place, "'*' stands for all keys only in 'end=%s(*)'", printable(term->name));
+    else if (builder->site->function->body && (all || (begins && term->count)))
+        error_at(term->place, "a guard cannot %s; use --mode link",
+                 all ? "end all spans of a label" : "begin a span for each element");
+    struct term key = {term->name, all ? "0" : term->code, term->place, all ? NULL : term->count};
+    struct expression *span = add(builder, &key, key.count ? USE_ARRAY : USE_VALUE, begins);
+    if (span) {
+        span->count = add(builder, key.count, USE_VALUE, begins);
+        span->all = all;
+    }
+    return span;
+}
+
 static const char *field_name(const struct function *function, const char *name)
 {
-    const struct parameter *parameter =
-        *name == '$' ? parameter_at(function, strtoul(name + 1, NULL, 10)) : NULL;
+    const struct parameter *parameter = *name == '$' ? parameter_called(function, name) : NULL;
     return !parameter                ? name
            : *parameter->source_name ? parameter->source_name
                                      : format("arg%s", name + 1);
@@ -238,14 +266,11 @@ static void prepare_site(const struct unit *unit, struct site *site, probes *lis
     if (settings->args)
         add_fields(&builder, settings->args);
     for (size_t i = 0; settings->ends && i < settings->ends->count; i++) {
-        const struct term *term = &settings->ends->items[i];
-        struct expression *end = add(&builder, term, term->count ? USE_ARRAY : USE_VALUE, false);
-        if (end) {
-            end->count = add(&builder, term->count, USE_VALUE, false);
+        struct expression *end = add_span(&builder, &settings->ends->items[i], false);
+        if (end)
             push(&expressions->ends, end);
-        }
     }
-    expressions->begin = add(&builder, settings->begin, USE_VALUE, true);
+    expressions->begin = add_span(&builder, settings->begin, true);
     expressions->when = add(&builder, settings->when, USE_CONDITION, true);
     expressions->bytes = add(&builder, settings->bytes, USE_VALUE, true);
     if (expressions->uses_result && !site->entries.items[0].typed &&

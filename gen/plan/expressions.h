@@ -11,6 +11,7 @@ struct expression {
     const char *name; /* of its field or span */
     struct probe probe;
     struct expression *count; /* where the code is an array */
+    bool all;                 /* SPAN(*), whose code is a placeholder */
     bool optional;            /* from `*`: left out unless it is a scalar */
 };
 

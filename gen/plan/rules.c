@@ -6,6 +6,8 @@
 #include <fnmatch.h>
 #include <stdlib.h>
 
+enum { MOST_ALTERNATIVES = 1000, LONGEST_WITH_BRACES = 4096 };
+
 /* Cuts a comment that starts inside a word. A '#' is no comment in quotes, or as a value. */
 static const char *without_comment(const char *line)
 {
@@ -31,6 +33,25 @@ static const char *content_of(const char *line)
     return copy_bytes(line, length);
 }
 
+/* As a shell expands a{b,c}d, with no nesting. False if there are too many. */
+static bool expand_braces(strings *patterns, const char *done, const char *rest)
+{
+    const char *open = strchr(rest, '{'), *close = open ? strchr(open, '}') : NULL;
+    if (!close) {
+        push(patterns, format("%s%s", done, rest));
+        return patterns->count <= MOST_ALTERNATIVES;
+    }
+    for (const char *at = open; at < close;) {
+        int length = (int)strcspn(++at, ",}");
+        if (!expand_braces(patterns,
+                           format("%s%.*s%.*s", done, (int)(open - rest), rest, length, at),
+                           close + 1))
+            return false;
+        at += length;
+    }
+    return true;
+}
+
 static void read_line(struct rules *rules, const char *line, struct place place)
 {
     struct scanner scanner = {line, line, place};
@@ -53,11 +74,18 @@ static void read_line(struct rules *rules, const char *line, struct place place)
         return;
     }
     rule.pattern += starts_with(rule.pattern, "::") ? strlen("::") : 0;
-    rule.literal_length = strcspn(rule.pattern, "*?[\\");
     rule.settings = read_words(scanner.at, here(&scanner), true);
     if (rule.settings.is_file)
         error_at(rule.place, "'file' starts a line of its own, with no pattern");
-    push(&rules->list, rule);
+    strings patterns = {0};
+    if ((strchr(rule.pattern, '{') && strlen(rule.pattern) > LONGEST_WITH_BRACES) ||
+        !expand_braces(&patterns, "", rule.pattern))
+        error_at(rule.place, "this pattern's braces stand for too much; split it");
+    each (pattern, patterns) {
+        rule.pattern = *pattern;
+        rule.literal_length = strcspn(rule.pattern, "*?[\\");
+        push(&rules->list, rule);
+    }
 }
 
 static size_t rules_under(const struct rules *rules, const char *piece)
@@ -166,9 +194,16 @@ rule_list rules_matching(const struct rules *rules, strings names)
 
 void warn_of_idle_rules(const struct rules *rules)
 {
-    each (rule, rules->list)
-        if (!rule->matched)
+    bool matched = rules->is_shipped;
+    each (rule, rules->list) {
+        matched |= rule->matched;
+        if (rule + 1 < rules->list.items + rules->list.count &&
+            rule[1].place.line == rule->place.line)
+            continue; /* another alternative of the same braces follows */
+        if (!matched)
             warning_at(rule->place,
                        "'%s' matches nothing; 'nvgen list --all' shows the names in scope",
                        printable(rule->pattern));
+        matched = rules->is_shipped;
+    }
 }

@@ -15,6 +15,7 @@ struct rule {
 
 struct rules {
     const char *path;
+    bool is_shipped;      /* it serves many versions of its library, so a rule may be idle */
     struct settings file; /* from its `file` lines */
     LIST(struct rule) list;
     /* To lists of them: from an exact name, and from a piece of plain text in a pattern. */

@@ -50,7 +50,7 @@ terms *scan_fields(struct scanner *scanner)
     return fields;
 }
 
-const struct term *scan_span(struct scanner *scanner, bool may_count)
+const struct term *scan_span(struct scanner *scanner)
 {
     struct place place = here(scanner);
     const char *name = scan_bare(scanner, "=,(");
@@ -59,8 +59,7 @@ const struct term *scan_span(struct scanner *scanner, bool may_count)
         return NULL;
     }
     struct term *span = scan_term(scanner, false);
-    if (!span ||
-        (may_count && skip_byte(scanner, ',') && !(span->count = scan_term(scanner, false))))
+    if (!span || (skip_byte(scanner, ',') && !(span->count = scan_term(scanner, false))))
         return NULL;
     span->name = name;
     return closes(scanner) ? span : NULL;

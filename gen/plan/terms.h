@@ -8,8 +8,8 @@
 /* a, b, NAME(EXPR), * */
 terms *scan_fields(struct scanner *scanner);
 
-/* SPAN(EXPR), or with `may_count` also SPAN(ARRAY, COUNT) */
-const struct term *scan_span(struct scanner *scanner, bool may_count);
+/* SPAN(EXPR) or SPAN(ARRAY, COUNT) */
+const struct term *scan_span(struct scanner *scanner);
 
 /* EXPR, in quotes if it has spaces */
 const struct term *scan_expression(struct scanner *scanner);

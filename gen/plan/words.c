@@ -77,7 +77,8 @@ static const char *scan_text(struct scanner *scanner, enum word word, struct pla
 {
     if (at_quote(scanner))
         return scan_quoted(scanner);
-    const char *value = scan_bare(scanner, word == ALSO || word == PACKAGE ? "=" : "=,");
+    const char *value =
+        scan_bare(scanner, word == ALSO || word == HEADER || word == PACKAGE ? "=" : "=,");
     if (*value && *scanner->at != '=')
         return value;
     error_at(place, "'%s=' needs a value; one that holds '=' or ',' goes in quotes", words[word]);
@@ -127,7 +128,7 @@ static bool read_expressions(struct reader *reader, enum word word)
         return (settings->when = scan_expression(&reader->scanner));
     if (word == BYTES)
         return (settings->bytes = scan_expression(&reader->scanner));
-    const struct term *span = scan_span(&reader->scanner, word == END);
+    const struct term *span = scan_span(&reader->scanner);
     if (span && word == END) {
         settings->ends = settings->ends ? settings->ends : NEW(terms);
         push(settings->ends, *span);

@@ -73,12 +73,10 @@ static bool grow_claims(struct claims *claims, struct nvgen_arena *arena)
     return true;
 }
 
-void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span, nvgen_word key, long index)
+static void add_claim(struct nvgen_call *call, uint64_t key, uint64_t serial, long index)
 {
     struct nvgen_thread *thread = call->thread;
-    struct claim claim = {nvgen_span_key(LOAD(span->space), key), 0, (uintptr_t)call->position,
-                          index};
-    claim.serial = nvgen_span_serial(claim.key);
+    struct claim claim = {key, serial, (uintptr_t)call->position, index};
     struct claims *claims = claim.serial ? nvgen_state(thread, &claims_key, sizeof *claims) : NULL;
     if (!claims)
         return;
@@ -92,6 +90,17 @@ void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span, nvgen_w
         claims->items[claims->count++] = claim;
         call->nvgen_claims++;
     }
+}
+
+void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span, nvgen_word key, long index)
+{
+    uint64_t in_space = nvgen_span_key(LOAD(span->space), key);
+    add_claim(call, in_space, nvgen_span_serial(in_space), index);
+}
+
+void nvgen_claim_all(struct nvgen_call *call, const struct nvgen_span *span)
+{
+    nvgen_spans_visit(LOAD(span->space), add_claim, call);
 }
 
 /* Null where a switch between fibers has lost it. */
@@ -135,7 +144,7 @@ void nvgen_call_begin_span(const struct nvgen_call *call, struct nvgen_span *spa
     if (bytes)
         nvgen_tool->attach_size(&event, *bytes);
     if (space)
-        nvgen_span_start(nvgen_span_key(space, key), call->nvgen_span->domain, &event);
+        nvgen_span_start_in(space, nvgen_span_key(space, key), call->nvgen_span->domain, &event);
 }
 
 void nvgen_begin(const struct nvgen_call *call, struct nvgen_span *span, nvgen_word key,

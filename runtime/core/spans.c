@@ -21,6 +21,7 @@ struct held {
     void (*end)(void *domain, uint64_t id);
     void *domain;
     uint64_t id;
+    const struct nvgen_space *space; /* null unless the span has a label */
 };
 
 struct span {
@@ -84,9 +85,8 @@ uint64_t nvgen_span_key(const struct nvgen_space *space, uint64_t value)
 
 /* Held for a few instructions, and never across a call of the tool. A holder that does not let go
  * has been jumped out of, which the table survives. */
-static struct shard *lock(uint64_t key)
+static struct shard *lock_shard(struct shard *shard)
 {
-    struct shard *shard = &shards[nvgen_key_of_number(0, key) >> 56];
     const struct nvgen_thread *self = nvgen_thread(), *holder = NULL;
     for (unsigned yields = 0; !__atomic_compare_exchange_n(&shard->holder, &holder, self, false,
                                                            __ATOMIC_ACQUIRE, __ATOMIC_RELAXED);)
@@ -95,6 +95,11 @@ static struct shard *lock(uint64_t key)
             holder = NULL;
         }
     return shard;
+}
+
+static struct shard *lock(uint64_t key)
+{
+    return lock_shard(&shards[nvgen_key_of_number(0, key) >> 56]);
 }
 
 static void unlock(struct shard *shard)
@@ -169,16 +174,17 @@ static void add(uint64_t key, struct held held)
         nvgen_warn("about two million unique ranges are open; ending old ones to make room");
 }
 
-void nvgen_span_start(uint64_t key, void *domain, const struct nvgen_event *event)
+void nvgen_span_start_in(const struct nvgen_space *space, uint64_t key, void *domain,
+                         const struct nvgen_event *event)
 {
     nvgen_span_end(key, 0);
-    add(key, (struct held){nvgen_tool->end, domain, nvgen_tool->start(domain, event)});
+    add(key, (struct held){nvgen_tool->end, domain, nvgen_tool->start(domain, event), space});
 }
 
 void nvgen_span_create_resource(uint64_t key, void *domain, const char *label, uint64_t address)
 {
     add(key, (struct held){nvgen_tool->destroy_resource, domain,
-                           nvgen_tool->create_resource(domain, label, address)});
+                           nvgen_tool->create_resource(domain, label, address), NULL});
 }
 
 uint64_t nvgen_span_serial(uint64_t key)
@@ -188,6 +194,18 @@ uint64_t nvgen_span_serial(uint64_t key)
     uint64_t serial = span ? span->serial : 0;
     unlock(shard);
     return serial;
+}
+
+void nvgen_spans_visit(const struct nvgen_space *space, nvgen_span_visitor *visit,
+                       struct nvgen_call *call)
+{
+    for (struct shard *shard = shards; shard < shards + SHARDS; unlock(shard++)) {
+        const struct nvgen_buckets *buckets = lock_shard(shard)->table.buckets;
+        for (size_t i = 0; buckets && i <= buckets->mask; i++)
+            for (const struct nvgen_entry *entry = buckets->heads[i]; entry; entry = entry->next)
+                if (((const struct span *)entry)->held.space == space)
+                    visit(call, entry->key, ((const struct span *)entry)->serial, 0);
+    }
 }
 
 void nvgen_span_end(uint64_t key, uint64_t serial)

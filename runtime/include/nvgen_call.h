@@ -73,6 +73,7 @@ NVGEN_DIRECT void nvgen_describe(struct nvgen_call *call, const nvgen_word *valu
 NVGEN_PUBLIC int nvgen_span_in_use(struct nvgen_span *span);
 NVGEN_PUBLIC void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span,
                               nvgen_word key, long index);
+NVGEN_PUBLIC void nvgen_claim_all(struct nvgen_call *call, const struct nvgen_span *span);
 
 /* After it. The first gives the next claim's index, or -1; the second ends that claim's span. */
 NVGEN_PUBLIC long nvgen_next_claim(struct nvgen_call *call);

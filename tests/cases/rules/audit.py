@@ -1,0 +1,124 @@
+"""Holds shipped rules against their library's header: audit.py NAME HEADER FLAG...
+
+It reads the wrappers in nvgen.out, and prints what the header has and the rules lack. It also writes
+mock.c, where each function with expressions only returns `status`, and calls.c, which calls each of
+them once with success and then once with null pointers and an error.
+"""
+import glob
+import json
+import re
+import subprocess
+import sys
+
+FREES = r"Destroy|Free|Close|Unload|(Un|De)register|CommAbort|Release|DeviceReset|_(free|close|finish|finalize|disconnect)|Finalize$"
+
+# What looks as if it made or freed something, and has no span.
+EXEMPT = {
+    "cuda": [
+        r"(?<!ExternalMemory)Get|FindInClone",  # gives what has an owner already
+        r"Node|ConditionalHandle",  # a part of a graph
+        r"UserObject",  # counts its references
+        r"^cudaGraphics",  # what registers these is in other headers
+        r"^cudaLaunch|^cudaLibraryEnumerate|BatchAsync|CaptureDependencies",  # an array
+    ],
+    "cublas": [r"Get"],
+    "curand": [],
+    "nccl": [r"CommFinalize"],  # ncclCommDestroy follows
+    "mpi": [
+        r"Cancel|Type_commit|Request_get_status",  # the handle lives on
+        r"get_parent|match_size|_f90_|value_index|shared_query|get_view|get_contents",  # may be predefined
+        r"free_keyval|Keyval_free|Close_port|_fromint",  # a plain int, a text, another form of a handle
+    ],
+    "sqlite3": [
+        r"_(db_handle|next_stmt|db_mutex|column_value|db_filename)$|_vtab_",  # gives what has an owner already
+        r"_(free|value_\w+|str_\w+)$",  # too frequent for a span, like the allocator itself
+    ],
+}
+
+
+def declarations(language, header, flags):
+    """From each function's name to its result's type and its parameters: name, type, canonical type."""
+    dump = subprocess.run(
+        ["clang", "-x", language, "-w", "-fsyntax-only", "-Xclang", "-ast-dump", "-fno-color-diagnostics", *flags, "-"],
+        input=f"#include <{header}>", text=True, stdout=subprocess.PIPE, check=True).stdout
+    found, parameters = {}, []
+    for line in dump.splitlines():
+        if match := re.search(r"-FunctionDecl .* (\w+) '([^(']*)", line):
+            parameters = []
+            if not re.search(r" (static|inline)\b", line):
+                found[match[1]] = (match[2].strip(), parameters)
+        elif match := re.search(r"-ParmVarDecl [^']*?(\w*) '([^']*)'(?::'([^']*)')?", line):
+            parameters.append((match[1], match[2], match[3] or match[2]))
+        elif re.match(r"[|`]-", line):
+            parameters = []
+    return found
+
+
+def is_collective(name, parameters):
+    names, types = {p[0] for p in parameters}, {p[1] for p in parameters}
+    if "ncclComm_t" in types:
+        return "cudaStream_t" in types and "peer" not in names
+    if re.search(r"barrier|Win_fence|File_.*_(all|ordered)", name, re.I):
+        return True
+    return "MPI_Comm" in types and "sendtag" not in names and (
+        {"sendbuf", "recvbuf"} <= names or {"root", "datatype"} <= names)
+
+
+def gaps(rules, functions, sites, begins, ends):
+    def bare(spelling):
+        return spelling.replace("*", "").strip()
+
+    def frees(name):
+        return re.search(FREES, name)
+
+    handles = {bare(p[1]) for name in functions if frees(name) for p in functions[name][1]} - {"int", "unsigned int", "char"}
+    handles = {handle for handle in handles if not re.match(r"const |struct |size_t", handle)}
+    for name, (result, parameters) in functions.items():
+        outputs = [p[1] for p in parameters if p[1].count("*") == 1 + bare(p[1]).startswith(("void", "sqlite3"))]
+        makes = any(bare(output) in handles for output in outputs) or bare(result) in handles - {"void"}
+        makes |= any(p[0] == "baseptr" for p in parameters)
+        exempt = any(re.search(pattern, name) for pattern in EXEMPT[rules])
+        if frees(name) and name not in ends and not exempt:
+            yield f"{name} ends no span"
+        elif makes and name not in begins and name not in ends and not exempt:
+            yield f"{name} begins no span"
+        elif name in begins and "MPI_Request *" in outputs and not begins[name] & {"MPI::request", "MPI::persistent"}:
+            yield f"{name} begins no request"
+        if is_collective(name, parameters) != (sites[name].get("category") == "collective"):
+            yield f"{name} has the wrong category"
+    for span in set().union(*begins.values()) - set().union(*ends.values()):
+        yield f"nothing ends {span}"
+
+
+def write_programs(header, functions):
+    with open("mock.c", "w") as mock, open("calls.c", "w") as calls:
+        print("long status;", file=mock)
+        print(f"#include <{header}>\nextern long status;\nstatic int ones[4096] = {{[0 ... 4095] = 1}};", file=calls)
+        print("static int call(void *p) {\nint wrong = 0;", file=calls)
+        for name, (result, parameters) in functions.items():
+            print(f"long {name}(void) {{ return status; }}", file=mock)
+            arguments = ", ".join("p" if "*" in p[2] else f"({p[1]}){{1}}" for p in parameters)
+            print(f"({name})({arguments});" if result == "void" else f"wrong |= (long)({name})({arguments}) != status;", file=calls)
+        print("return wrong;\n}\nint main(void) { return call(ones) || (status = 1, call(0)); }", file=calls)
+
+
+def main(rules, header, *flags):
+    manifest = json.load(open(glob.glob("nvgen.out/*.json")[0]))
+    source = open(glob.glob("nvgen.out/*.c")[0]).read()
+    sites = {site["name"]: site for site in manifest["functions"] if site["status"] == "wrapped"}
+    skipped = {site["name"] for site in manifest["functions"] if re.match("skip|not in the library", site.get("reason", ""))}
+    begins, ends = {}, {}
+    for name, role, span in re.findall(r'struct nvgen_span nvgen_traced_(\w+)__extras_(\w+) = \{ "(.*?)"', source):
+        (begins if role == "span" else ends).setdefault(name, set()).add(span)
+
+    in_c, in_cxx = declarations("c", header, flags), declarations("c++", header, flags)
+    for name in sorted({*in_c, *in_cxx} - {*sites, *skipped}):
+        if name.startswith("MPI_" if rules == "mpi" else rules):
+            print(f"{name} is not wrapped")
+    functions = {name: in_c[name] for name in sites}
+    for gap in gaps(rules, functions, sites, begins, ends):
+        print(gap)
+    write_programs(header, {name: functions[name] for name in re.findall(r"struct nvgen_extras nvgen_traced_(\w+)__extras =", source)})
+
+
+main(*sys.argv[1:])
