@@ -85,7 +85,7 @@ static bool grow(struct nvgen_thread *thread, struct stack *stack)
     if (!frames)
         return false;
     uint64_t mask = nvgen_block_signals();
-    if (used)
+    if (stack->frames)
         memcpy(frames, stack->frames, used * sizeof *frames);
     else
         add_stack(stack);

@@ -236,10 +236,10 @@ struct nvgen_reference nvgen_object_next_reference(struct nvgen_object *object, 
     if (!*at || *at == NVGEN_PAST_CALLS)
         find_relocations(object);
     for (;;) {
-        if (*at < NVGEN_PAST_CALLS && *at >= object->calls.size)
+        if (*at < NVGEN_PAST_CALLS && (*at >= object->calls.size || !object->calls.entries))
             *at = NVGEN_PAST_CALLS;
         bool is_call = *at < NVGEN_PAST_CALLS;
-        if (!is_call && *at - NVGEN_PAST_CALLS >= object->others.size)
+        if (!is_call && (*at - NVGEN_PAST_CALLS >= object->others.size || !object->others.entries))
             return (struct nvgen_reference){NULL, 0, false};
         const ElfW(Rel) *entry =
             (const ElfW(Rel) *)(is_call ? object->calls.entries + *at
