@@ -77,6 +77,36 @@ RANKS='[.ranks, (.ranges | sort_by(.label)[] | [.label, .calls, .max_rank])]'
     prints '[4,["r0",1,0],["r1",1,1],["r2",1,2],["r3",1,3]]' report "$RANKS"
 }
 
+@test "launches that share a job id, or have none, get a trace each" {
+    for launcher in 'PMI_RANK=@ PMI_SIZE=2' "$ONE_SLURM_NODE SLURM_STEP_ID=0 PMI_RANK=@ PMI_SIZE=2" \
+        'RANK=@ WORLD_SIZE=2 TORCHELASTIC_RUN_ID=same' 'PALS_RANKID=@ PALS_APID=1'; do
+        for label in first second; do
+            as_rank "$launcher" 1 0 nvgen run -- "$APP" $label
+            refuses 0 "in 2 processes" as_rank "$launcher" 0 0 nvgen run -- "$APP" $label
+            lacks "$output" warning
+        done
+        same "$(calls first nvgen.trace.old) $(calls first) $(calls second)" "2 0 2"
+    done
+    for size in 2 3; do
+        for rank in $(seq $((size - 1)) -1 0); do PMI_RANK=$rank PMI_SIZE=$size nvgen run -- "$APP" sized; done
+        prints $size calls sized
+    done
+}
+
+@test "a rank that is several runs ahead meets the others in each trace, and a failed launch is forgotten" {
+    export PMI_SIZE=2
+    for label in a b c; do PMI_RANK=1 nvgen run -- "$APP" $label; done
+    for label in a b c; do
+        PMI_RANK=0 refuses 0 "in 2 processes" nvgen run -- "$APP" $label
+        [ $label = a ] || has "$output" "so this trace is"
+    done
+    same "$(calls a) $(calls b nvgen.trace.*-1) $(calls c nvgen.trace.*-2)" "2 2 2"
+    PMI_RANK=0 nvgen run -- sh -c 'touch nvgen.trace/rank-1.done; exec "$APP" failed'
+    touch -d '-2 minutes' nvgen.trace
+    for rank in 1 0; do PMI_RANK=$rank nvgen run -- "$APP" again; done
+    same "$(calls failed) $(calls again)" "0 2"
+}
+
 @test "with no size, rank 0 still waits for the ranks that run" {
     PALS_APID=1 PALS_RANKID=1 nvgen run -- sh -c 'touch started; sleep 1; "$APP" late' &
     until [ -e started ]; do sleep 0.01; done

@@ -194,13 +194,6 @@ END
     same "${PIPESTATUS[0]}" 0
 }
 
-@test "ranks with no job id add to the trace, and warn" {
-    use_plain_geo
-    PMI_SIZE=2 PMI_RANK=1 nvgen run geo.h -- ./app
-    refuses 0 "no job id" env PMI_SIZE=2 PMI_RANK=0 nvgen run geo.h -- ./app
-    same "$(calls Geo::tick)" 2
-}
-
 @test "a rank waits while another has moved the trace aside, however the trace is named" {
     ln -s trace/ link
     for name in trace trace/ link; do

@@ -1,9 +1,11 @@
 /* nvgen run. */
+#include "record/run.h"
 #include "base/files.h"
 #include "cli/commands.h"
 #include "driver/job.h"
 #include "report/directory.h"
 #include "report/formats.h"
+#include "report/strays.h"
 #include "report/watch.h"
 #include "toolchain/cache.h"
 #include "toolchain/compiler.h"
@@ -15,8 +17,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
-
-static const char tool_variable[] = "NVTX_INJECTION64_PATH";
 
 /* A file that appears at one of these would be found in place of an input. */
 static strings shadows_of(const struct options *options, strings inputs)
@@ -133,33 +133,30 @@ int command_run(const struct options *options)
     bool uses_cuda = false;
     json_array_foreach (libraries, index, library)
         uses_cuda |= json_is_true(json_object_get(library, "cuda"));
-    if (variable(tool_variable))
+    if (variable(TOOL_VARIABLE))
         return become_command(options->program);
 
     struct launch launch = read_launch();
-    const char *trace =
+    struct run run =
         start_trace(absolute_path(options->job.output ? options->job.output : DEFAULT_TRACE),
                     (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
-    if (!trace)
+    if (!run.directory)
         return become_command(options->program);
-    setenv(tool_variable, home_path("lib/nvgen/recorder.so"), true);
-    setenv(TRACE_DIRECTORY_VARIABLE, trace, true);
+    setenv(TOOL_VARIABLE, home_path("lib/nvgen/recorder.so"), true);
+    setenv(TRACE_DIRECTORY_VARIABLE, run.directory, true);
+    setenv(RUN_VARIABLE, run.id, true);
     if (options->timeline)
         setenv(TRACE_TIMELINE_VARIABLE, "1", true);
-    struct watch watch = {.directory = trace, .only_command = launch.size != 1};
+    struct watch watch = start_watch(run);
     struct outcome outcome = run_command(options->program, watch_processes, &watch);
     int status = outcome.status;
     watch.command = outcome.pid;
     end_watch(&watch, outcome.peak_rss_bytes);
-    finish_trace(trace, launch, outcome.was_terminated);
-    if (!outcome.started || options->quiet || launch.rank != 0)
-        return status;
-    if (!is_directory(trace)) {
-        warning("the command removed the trace '%s'; choose another directory with -o", trace);
-        return status;
-    }
-
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
+    const char *trace = finish_trace(run, watch.unrecorded, outcome.was_terminated);
+    if (!trace || !outcome.started || options->quiet || launch.rank != 0)
+        return status;
+
     struct profile *profile = read_profile(trace);
     /* A launcher that is ending its job passes no more output on. */
     FILE *terminal = launch.size != 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;

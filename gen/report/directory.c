@@ -2,21 +2,25 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "record/run.h"
 #include "record/trace_format.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <libgen.h>
+#include <linux/magic.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/file.h>
 #include <sys/param.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
+#include <time.h>
 #include <unistd.h>
 
-static const char index_name[] = "trace.json", done_suffix[] = ".done";
+static const char index_name[] = TRACE_INDEX, done_suffix[] = ".done";
 
 static json_t *read_index(const char *directory)
 {
@@ -44,7 +48,8 @@ strings trace_files(const char *directory)
 
 bool is_trace_file(const char *name)
 {
-    return equal(name, index_name) || ends_with(name, TRACE_SUFFIX) || ends_with(name, done_suffix);
+    return equal(name, index_name) || ends_with(name, TRACE_SUFFIX) ||
+           ends_with(name, done_suffix) || ends_with(name, RUN_SUFFIX);
 }
 
 /* The user may have saved a report or a note in it. */
@@ -56,19 +61,41 @@ static void remove_old_trace(const char *old)
         fatal("'%s' is where the earlier trace would go, but it is not a trace; move it, or choose "
               "another directory with -o",
               old);
-    if (list_directory(old).count !=
-        trace_files(old).count + files_ending(old, done_suffix).count + 1)
-        fatal("'%s' is due to be replaced, but holds files that are no part of a trace; move them, "
-              "or choose another directory with -o",
-              old);
+    strings names = list_directory(old);
+    each (name, names)
+        if (!is_trace_file(*name))
+            fatal("'%s' is due to be replaced, but holds files that are no part of a trace; move "
+                  "them, or choose another directory with -o",
+                  old);
     if (unlink(old) != 0 && !remove_directory(old)) /* of a link, only the link */
         fatal("cannot remove '%s': %s", old, strerror(errno));
+}
+
+static const char *old_trace(const char *directory)
+{
+    return format("%s" OLD_TRACE_SUFFIX, real_path(directory) ? real_path(directory) : directory);
+}
+
+/* Ends the program unless it only lacks room. */
+static bool write_in_trace(const char *directory, const char *name, buffer contents)
+{
+    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
+    bool written = make_directories(directory) && write_file(path_from(directory, name), contents);
+    signal(SIGXFSZ, handler);
+    if (written)
+        return true;
+    if (errno != ENOSPC && errno != EDQUOT && errno != EFBIG)
+        fatal("cannot write the trace '%s': %s; choose another directory with -o", directory,
+              strerror(errno));
+    warning("cannot write the trace '%s': %s; the command runs unrecorded", directory,
+            strerror(errno));
+    return false;
 }
 
 static bool create_trace(const char *directory, struct trace_index about, const char *job)
 {
     if (read_index(directory)) {
-        const char *real = real_path(directory), *old = format("%s.old", real);
+        const char *real = real_path(directory), *old = old_trace(directory);
         remove_old_trace(old);
         if (rename(real, old) != 0)
             fatal("cannot move the earlier trace to '%s': %s", old, strerror(errno));
@@ -87,17 +114,8 @@ static bool create_trace(const char *directory, struct trace_index about, const 
     json_t *words = put_array(index, "command");
     each (word, about.command)
         add_text(words, *word);
-    void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
-    bool written = make_directories(directory) &&
-                   write_file(path_from(directory, index_name), json_lines(index));
-    signal(SIGXFSZ, handler);
-    if (written)
+    if (write_in_trace(directory, index_name, json_lines(index)))
         return true;
-    if (errno != ENOSPC && errno != EDQUOT && errno != EFBIG)
-        fatal("cannot write the trace '%s': %s; choose another directory with -o", directory,
-              strerror(errno));
-    warning("cannot write the trace '%s': %s; the command runs unrecorded", directory,
-            strerror(errno));
     remove_directory(directory);
     return false;
 }
@@ -109,22 +127,40 @@ static void hold_trace(const char *directory)
 {
     held_index = open(path_from(directory, index_name), O_RDONLY | O_CLOEXEC);
     if (held_index >= 0)
-        flock(held_index, LOCK_SH | LOCK_NB);
+        flock(held_index, LOCK_SH);
+}
+
+/* NFS gives an exclusive lock only to a writer. An empty file's owner has yet to lock it. */
+static bool is_locked(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return false;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0 && (file = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        return false;
+    bool locked = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+    close(file);
+    return locked;
 }
 
 static bool is_held(const char *directory)
 {
-    int index = open(path_from(directory, index_name), O_RDONLY | O_CLOEXEC);
-    if (index < 0)
-        return false;
-    bool held = flock(index, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(index);
-    return held;
+    return is_locked(path_from(directory, index_name));
 }
 
-static const char *done_path(const char *directory, struct launch launch)
+static bool is_mapped(const char *directory)
 {
-    return format("%s/rank-%ld%s", directory, launch.rank, done_suffix);
+    strings files = trace_files(directory);
+    each (file, files)
+        if (is_locked(*file))
+            return true;
+    return false;
+}
+
+static const char *run_file(const char *directory, struct launch launch)
+{
+    return path_from(directory, format(RUN_FILE, launch.rank));
 }
 
 static const char *lock;
@@ -171,35 +207,115 @@ static void take_turn(const char *directory)
     atexit(unlock);
 }
 
-const char *start_trace(const char *directory, struct trace_index index, struct launch launch)
+/* A launch that failed may have left a trace that some ranks never joined. */
+static bool is_abandoned(const char *directory)
+{
+    enum { LONGEST_DELAY_SECONDS = 60 };
+    struct stat status;
+    return stat(directory, &status) == 0 && time(NULL) - status.st_mtime > LONGEST_DELAY_SECONDS &&
+           !is_held(directory);
+}
+
+static bool is_of_job(const char *directory, const char *job, size_t ranks)
+{
+    const json_t *index = job ? read_index(directory) : NULL;
+    const char *its_job = get_text(index, "job");
+    return its_job && equal(its_job, as_utf8(job)) &&
+           json_integer_value(json_object_get(index, "ranks")) == (json_int_t)ranks &&
+           !is_abandoned(directory);
+}
+
+static const char *trace_name(const char *wanted, const char *job, int number)
+{
+    uint64_t own = job ? hash_bytes(job, strlen(job)) : (uint64_t)getpid();
+    return number ? format("%s.%" PRIx64 "-%d", wanted, own, number) : wanted;
+}
+
+/* Whether some rank has yet to join the trace of that number, or a later one. */
+static bool is_awaited(const char *wanted, const char *job, int number, struct launch launch,
+                       size_t ranks)
+{
+    for (const char *name; path_exists(name = trace_name(wanted, job, number)); number++)
+        if (is_of_job(name, job, ranks) &&
+            (!path_exists(run_file(name, launch)) || files_ending(name, RUN_SUFFIX).count < ranks))
+            return true;
+    return false;
+}
+
+/* One job id may serve several launches, as in an interactive Slurm step, and some launchers have
+ * none. So a rank never joins a trace twice. All ranks try the same names in the same order.
+ * Removing a file under its mapping would lose the rest, and over NFS kill the process. */
+static const char *choose_trace(const char *wanted, struct trace_index index, struct launch launch)
+{
+    const char *job = launch.size == 1 ? NULL : launch.job ? launch.job : "";
+    for (int number = 0;; number++) {
+        const char *name = trace_name(wanted, job, number);
+        if (is_of_job(name, job, index.ranks) && !path_exists(run_file(name, launch)))
+            return name;
+        if (!is_awaited(wanted, job, number, launch, index.ranks) && !is_held(name) &&
+            !(read_index(name) && is_mapped(old_trace(name))))
+            return create_trace(name, index, job) ? name : NULL;
+    }
+}
+
+static const char *new_run_id(struct launch launch)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    const char *seed = format("%ld %ld %ld", (long)getpid(), (long)now.tv_sec, now.tv_nsec);
+    return format("%ld-%016" PRIx64, launch.rank, hash_bytes(seed, strlen(seed)));
+}
+
+struct run start_trace(const char *directory, struct trace_index index, struct launch launch)
 {
     make_directories(directory_of(directory));
-    take_turn(directory);
+    take_turn(real_path(directory) ? real_path(directory) : directory);
     index.ranks = launch.size > 1 ? (size_t)launch.size : 0;
-    const char *job = launch.size == 1 ? NULL : launch.job ? launch.job : "";
-    const char *earlier = get_text(read_index(directory), "job");
-    bool joins = job && earlier && equal(earlier, as_utf8(job));
-    if (!joins && is_held(directory)) {
-        const char *other = format("%s.%" PRIx64, directory,
-                                   job ? hash_bytes(job, strlen(job)) : (uint64_t)getpid());
-        if (launch.rank == 0)
-            warning("another run is recording in '%s', so this trace is '%s'", directory, other);
-        unlock();
-        return start_trace(other, index, launch);
-    }
-    if (!joins && !create_trace(directory, index, job)) {
-        unlock();
-        return NULL;
-    }
-    hold_trace(directory);
-    if (job && !*job && launch.rank == 0)
-        warning("the launcher gives no job id, so ranks add to any such trace in '%s'; remove it "
-                "between runs, or use -o",
-                directory);
-    if (job)
-        unlink(done_path(directory, launch));
+    struct run run = {choose_trace(directory, index, launch), new_run_id(launch), launch};
+    buffer line = {0};
+    appendf(&line, "%s\n", run.id);
+    if (run.directory && write_in_trace(run.directory, format(RUN_FILE, launch.rank), line))
+        hold_trace(run.directory);
+    else
+        run.directory = NULL;
     unlock();
-    return directory;
+    if (run.directory && run.directory != directory && launch.rank == 0)
+        warning("another run is recording in '%s' or its .old, so this trace is '%s'", directory,
+                run.directory);
+    return run;
+}
+
+/* The run's id, and then a line for each process that was not recorded. */
+static strings read_run_file(const char *path)
+{
+    buffer contents;
+    return read_file(path, &contents) ? split(text_of(contents), "\n") : (strings){0};
+}
+
+strings unrecorded_processes(const char *directory)
+{
+    strings paths = files_ending(directory, RUN_SUFFIX), all = {0};
+    each (path, paths) {
+        strings lines = read_run_file(*path);
+        for (size_t i = 1; i < lines.count; i++)
+            push(&all, as_utf8(lines.items[i]));
+    }
+    return all;
+}
+
+static bool has_run(const char *directory, struct run run)
+{
+    strings lines = read_run_file(run_file(directory, run.launch));
+    return lines.count && equal(lines.items[0], run.id);
+}
+
+/* Other hosts see what was written through a mapping only once NFS has sent it. */
+static void publish(void)
+{
+    struct statfs system;
+    if (fstatfs(held_index, &system) == 0 && system.f_type == NFS_SUPER_MAGIC &&
+        syncfs(held_index) != 0)
+        warning("the server may not have all of the trace: %s", strerror(errno));
 }
 
 /* In a job of unknown size, only the locks tell that some ranks still run. */
@@ -213,22 +329,48 @@ static long ranks_running(const char *directory, struct launch launch)
     return held;
 }
 
-void finish_trace(const char *directory, struct launch launch, bool in_haste)
+static void wait_for_ranks(const char *directory, struct launch launch, bool in_haste)
 {
     enum { PAUSE_MICROSECONDS = 20000 };
-    const int most_pauses = in_haste ? 10 : 500;
-    if (launch.size == 1)
-        return;
-    write_file(done_path(directory, launch), (buffer){0});
-    for (int pauses = 0; launch.rank == 0; pauses++) {
-        long missing = ranks_running(directory, launch);
-        if (missing > 0 && pauses == most_pauses)
-            warning("%s yet to end; 'nvgen report' will have the rest",
-                    launch.size ? counted((uint64_t)missing, "rank") : "some ranks");
-        if (missing <= 0 || pauses == most_pauses)
-            return;
+    long missing = launch.size == 1 ? 0 : ranks_running(directory, launch);
+    for (int pauses = in_haste ? 10 : 500; missing > 0 && pauses; pauses--) {
         usleep(PAUSE_MICROSECONDS);
+        missing = ranks_running(directory, launch);
     }
+    if (missing > 0 || is_mapped(directory))
+        warning("%s yet to end; 'nvgen report' will have the rest",
+                missing <= 0  ? "some processes"
+                : launch.size ? counted((uint64_t)missing, "rank")
+                              : "some ranks");
+}
+
+const char *finish_trace(struct run run, strings unrecorded, bool in_haste)
+{
+    /* Where the file system has no locks, a later run cannot tell that this one goes on. */
+    const char *directory = has_run(run.directory, run) ? run.directory : old_trace(run.directory);
+    if (!has_run(directory, run)) {
+        warning(
+            "the command or another run removed the trace '%s'; choose another directory with -o",
+            run.directory);
+        return NULL;
+    }
+    if (directory != run.directory)
+        warning("another run has moved this trace to '%s'", directory);
+    FILE *list = unrecorded.count ? fopen(run_file(directory, run.launch), "ae") : NULL;
+    if (list) {
+        fprintf(list, "%s\n", join(unrecorded, "\n"));
+        fclose(list);
+    }
+    if (unrecorded.count)
+        warning("not recorded: %s%s", unrecorded.items[0],
+                unrecorded.count > 1 ? format(", and %zu more", unrecorded.count - 1) : "");
+    if (run.launch.size != 1) {
+        publish();
+        write_file(format("%s/rank-%ld%s", directory, run.launch.rank, done_suffix), (buffer){0});
+    }
+    if (run.launch.rank == 0)
+        wait_for_ranks(directory, run.launch, in_haste);
+    return directory;
 }
 
 struct trace_index open_trace(const char *directory)

@@ -14,13 +14,24 @@ struct trace_index {
     bool uses_cuda;
 };
 
-/* Makes an empty trace, after moving an earlier one to DIRECTORY.old; or joins the one that another
- * rank of this job has made. Ends the program rather than touch anything that is not a trace. Gives
- * the directory, which is another if a run is using this one; or null if the disk is full. */
-const char *start_trace(const char *directory, struct trace_index index, struct launch launch);
+/* One `nvgen run`, and its part in a trace. */
+struct run {
+    const char *directory; /* null if there is no trace */
+    const char *id;
+    struct launch launch;
+};
 
-/* Says that this rank's command has ended. Rank 0 then waits a while for the others. */
-void finish_trace(const char *directory, struct launch launch, bool in_haste);
+/* Makes an empty trace, after moving an earlier one to DIRECTORY.old; or joins the one that another
+ * rank of this launch has made. Ends the program rather than touch anything that is not a trace.
+ * The directory is another if a run is using this one, and none if the disk is full. */
+struct run start_trace(const char *directory, struct trace_index index, struct launch launch);
+
+/* Says that this rank's command has ended, and which of its processes were not recorded. Rank 0
+ * then waits a while for the others. Gives where the trace is now, or null if it is gone. */
+const char *finish_trace(struct run run, strings unrecorded, bool in_haste);
+
+/* What all runs gave to finish_trace. */
+strings unrecorded_processes(const char *directory);
 
 /* Ends the program if the directory is no trace, or a newer one. */
 struct trace_index open_trace(const char *directory);

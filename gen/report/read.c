@@ -189,6 +189,10 @@ static void add_notes(struct profile *profile, uint32_t flags, size_t silent_ran
     if (flags & TRACE_INTERRUPTED)
         push(&profile->notes, "Some events are missing: they came from a signal handler or a "
                               "wrapped call while the recorder was at work on another.");
+    if (flags & TRACE_UNSTEADY_CLOCK)
+        push(&profile->notes,
+             "The processor's clock jumped or changed its rate, as when a machine "
+             "is suspended or migrated. Counts are right, but some times are not.");
     if (flags & TRACE_NAMES_CAPPED) {
         profile_problem(profile, (struct problem){"truncated", "", "names made at run time", 1});
         push(&profile->notes, "Names made at run time were capped. Later ones are merged, "
@@ -227,6 +231,9 @@ struct profile *read_profile(const char *directory)
         show_progress("reading", (uint64_t)(file - profile->files.items), profile->files.count);
     }
     end_progress();
+    strings unrecorded = unrecorded_processes(directory);
+    each (process, unrecorded)
+        profile_problem(profile, (struct problem){"unrecorded", "", *process, 1});
     /* A rank that recorded nothing counts in the means too. */
     profile->ranks = reader.job_size > profile->ranks ? reader.job_size : profile->ranks;
     profile->ranks = profile->ranks > 1 ? profile->ranks : 0;

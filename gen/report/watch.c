@@ -1,9 +1,13 @@
 #include "report/watch.h"
 
+#include "base/diagnostics.h"
 #include "base/files.h"
+#include "record/run.h"
 #include "record/trace_format.h"
+#include "report/strays.h"
 
 #include <dirent.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -11,6 +15,8 @@
 #include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
+
+enum { MOST_UNRECORDED = 10000 };
 
 static void add(struct watch *watch, const char *name, const char *prefix)
 {
@@ -91,10 +97,33 @@ static void look_at(struct watched *file, bool just_ended, uint64_t last_peak)
     close(descriptor);
 }
 
+struct watch start_watch(struct run run)
+{
+    struct sockaddr_un address;
+    int complaints = socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    if (bind(complaints, (struct sockaddr *)&address, run_address(run.id, &address)) != 0)
+        warning("cannot make a socket: %s; a process that cannot write the trace will go unnoticed",
+                strerror(errno));
+    return (struct watch){run.directory, run.launch.size != 1, .complaints = complaints};
+}
+
+/* Anybody may send these. */
+static void take_complaints(struct watch *watch)
+{
+    char text[LONGEST_COMPLAINT];
+    for (ssize_t size; watch->unrecorded.count < MOST_UNRECORDED &&
+                       (size = recv(watch->complaints, text, sizeof text, 0)) > 0;)
+        push(&watch->unrecorded, printable(copy_bytes(text, (size_t)size)));
+}
+
 void watch_processes(void *data, long command)
 {
     struct watch *watch = data;
     watch->command = command;
+    take_complaints(watch);
+    /* A search costs more, so after the first second there is one a second. */
+    if (watch->looks % (watch->looks < 20 ? 2 : 20) == 0)
+        find_strays(command, &watch->strays, &watch->unrecorded);
     if (watch->looks++ % (1 + watch->files.count / 64) == 0)
         find_files(watch);
     each (file, watch->files)
@@ -104,6 +133,8 @@ void watch_processes(void *data, long command)
 
 void end_watch(struct watch *watch, uint64_t peak_rss_bytes)
 {
+    take_complaints(watch);
+    close(watch->complaints);
     find_files(watch);
     struct watched *unfinished = NULL;
     each (file, watch->files) {

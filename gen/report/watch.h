@@ -1,9 +1,11 @@
 /* A process that is killed, or calls _exit or exec, cannot note its own end and its peak. So `run`
- * looks at those of its host now and then, and notes in their files that they were still there. */
+ * looks at those of its host now and then, and notes in their files that they were still there.
+ * It also learns which processes have no file. */
 #ifndef REPORT_WATCH_H
 #define REPORT_WATCH_H
 
 #include "base/map.h"
+#include "report/directory.h"
 
 struct watched {
     const char *path;
@@ -17,9 +19,13 @@ struct watch {
     bool only_command; /* other ranks have their own watch */
     long command;      /* its pid */
     unsigned looks;
-    struct map known;
+    struct map known, strays;
     LIST(struct watched) files;
+    int complaints;     /* the socket */
+    strings unrecorded; /* each a process's name, and why */
 };
+
+struct watch start_watch(struct run run);
 
 /* Takes nothing from the arena for a file that it knows: a run may last for days. */
 void watch_processes(void *watch, long command);

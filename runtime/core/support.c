@@ -1,10 +1,12 @@
 #include "core/support.h"
 
+#include <poll.h>
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -55,27 +57,27 @@ uint32_t nvgen_hash(const char *text, size_t length)
 }
 
 /* Without libc where the system call is known: its functions may be wrapped. */
+static inline void system_call(long number, long first, void *second, void *third, long fourth)
+{
+#if defined(__x86_64__) && defined(__LP64__)
+    register long r10 __asm__("r10") = fourth;
+    __asm__ volatile("syscall"
+                     : "+a"(number)
+                     : "D"(first), "S"(second), "d"(third), "r"(r10)
+                     : "rcx", "r11", "memory");
+#elif defined(__aarch64__)
+    register long x8 __asm__("x8") = number, x0 __asm__("x0") = first, x3 __asm__("x3") = fourth;
+    register void *x1 __asm__("x1") = second, *x2 __asm__("x2") = third;
+    __asm__ volatile("svc 0" : "+r"(x0) : "r"(x8), "r"(x1), "r"(x2), "r"(x3) : "memory");
+#else
+    syscall(number, first, second, third, fourth);
+#endif
+}
+
 static uint64_t change_signal_mask(long how, uint64_t mask)
 {
     uint64_t old = 0;
-#if defined(__x86_64__) && defined(__LP64__)
-    long result = SYS_rt_sigprocmask;
-    register long size __asm__("r10") = sizeof mask;
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"(how), "S"(&mask), "d"(&old), "r"(size)
-                     : "rcx", "r11", "memory");
-#elif defined(__aarch64__)
-    register long number __asm__("x8") = SYS_rt_sigprocmask, result __asm__("x0") = how,
-                         size __asm__("x3") = sizeof mask;
-    register uint64_t *wanted __asm__("x1") = &mask, *before __asm__("x2") = &old;
-    __asm__ volatile("svc 0"
-                     : "+r"(result)
-                     : "r"(number), "r"(wanted), "r"(before), "r"(size)
-                     : "memory");
-#else
-    syscall(SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
-#endif
+    system_call(SYS_rt_sigprocmask, how, &mask, &old, sizeof mask);
     return old;
 }
 
@@ -92,8 +94,29 @@ void nvgen_restore_signals(uint64_t mask)
     change_signal_mask(SIG_SETMASK, mask);
 }
 
+/* Tells files apart, and is never 0. */
+static uint64_t identify_stderr(void)
+{
+    struct stat status;
+    status.st_dev = status.st_ino = 0;
+    system_call(SYS_fstat, STDERR_FILENO, &status, NULL, 0);
+    return ((uint64_t)status.st_dev << 40 ^ status.st_ino) + 1;
+}
+
+static uint64_t first_stderr;
+
+__attribute__((constructor(101))) static void note_stderr(void)
+{
+    first_stderr = identify_stderr();
+}
+
+/* The program may have closed its stderr and opened its data there. A pipe with no reader would
+ * kill it. */
 void nvgen_warn(const char *format, ...)
 {
+    struct pollfd broken = {STDERR_FILENO, 0, 0};
+    if ((first_stderr && identify_stderr() != first_stderr) || poll(&broken, 1, 0) > 0)
+        return;
     char line[512] = "nvgen: ";
     size_t length = strlen(line);
     va_list arguments;

@@ -4,6 +4,9 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
 #endif
 
 /* Enough for 0.1%, which a process that is killed early has to make do with. */
@@ -32,17 +35,34 @@ static struct reading read_both(void)
     return best;
 }
 
+#ifdef __x86_64__
+/* The processor only promises a steady rate. The kernel has compared the cores and the sockets, and
+ * drops a counter that fails from its list. */
+static bool kernel_trusts_counter(void)
+{
+    char list[128] = " ";
+    int descriptor = open("/sys/devices/system/clocksource/clocksource0/available_clocksource",
+                          O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t length = read(descriptor, list + 1, sizeof list - 2);
+    close(descriptor);
+    return length > 0 && strstr(list, " tsc ");
+}
+#endif
+
 void clock_start(void)
 {
 #ifdef __x86_64__
     enum { POWER_LEAF = 0x80000007, INVARIANT_COUNTER = 1 << 8 };
     unsigned a, b, c, d;
-    clock_has_counter = __get_cpuid(POWER_LEAF, &a, &b, &c, &d) && (d & INVARIANT_COUNTER);
+    clock_has_counter = __get_cpuid(POWER_LEAF, &a, &b, &c, &d) && (d & INVARIANT_COUNTER) &&
+                        kernel_trusts_counter();
 #endif
     start = read_both();
 }
 
-uint64_t clock_tick_length(void)
+static uint64_t measure(void)
 {
     if (!clock_has_counter)
         return TRACE_NANOSECOND;
@@ -54,4 +74,15 @@ uint64_t clock_tick_length(void)
     for (; ns >= TRACE_NANOSECOND; ns /= 2)
         ticks /= 2;
     return ticks ? ns * TRACE_NANOSECOND / ticks : TRACE_NANOSECOND;
+}
+
+/* A machine that is suspended or migrated may reset its counter, or let it run on. */
+bool clock_measure(uint64_t *tick_length)
+{
+    enum { TOLERANCE = 16 }; /* one part in so many */
+    static uint64_t known;
+    uint64_t length = measure();
+    bool agrees = !known || (length > known ? length - known : known - length) <= known / TOLERANCE;
+    *tick_length = known = agrees ? length : known;
+    return agrees;
 }

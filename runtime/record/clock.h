@@ -38,8 +38,10 @@ static inline uint64_t clock_between(uint64_t start, uint64_t end)
 
 void clock_start(void);
 
-/* Measured over all the time since clock_start, so it gets better as the process runs. In the
- * header's fixed point: floating point would touch the program's exception flags. */
-uint64_t clock_tick_length(void);
+/* Gives a tick's length, measured over all the time since clock_start, so it gets better as the
+ * process runs. In the header's fixed point: floating point would touch the program's exception
+ * flags. False, with the last good length, if the counter has strayed from the system's clock.
+ * Needs the file's lock. */
+bool clock_measure(uint64_t *tick_length);
 
 #endif

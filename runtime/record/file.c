@@ -3,6 +3,7 @@
 #include "clock.h"
 #include "core/support.h"
 #include "launchers.h"
+#include "run.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -21,12 +22,15 @@ enum { FIRST_SEGMENT = 16 * 1024, LARGEST_SEGMENT = 4 * 1024 * 1024 };
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static int holder_cancel_state;
 static uint64_t holder_signals;
-static char directory[PATH_MAX];
+
+/* From the environment, which the program may clear later. */
+static char directory[PATH_MAX], run_id[LONGEST_RUN_ID];
+static struct rank first_rank;
 
 /* The file grows by segments, each mapped for good. No descriptor stays open: the program would
  * see it, and might close it. */
 static struct {
-    char path[PATH_MAX + 128];
+    char name[NAME_MAX];
     struct trace_header *header;
     char *segment;
     uint64_t segment_start, size;
@@ -37,7 +41,71 @@ static struct {
 bool file_choose_directory(void)
 {
     const char *name = getenv(TRACE_DIRECTORY_VARIABLE);
+    const char *id = getenv(RUN_VARIABLE);
+    strncpy(run_id, id ? id : "", sizeof run_id - 1);
+    first_rank = find_rank();
+    if (name && *name == '/')
+        return strncpy(directory, name, sizeof directory - 1);
     return name && realpath(name, directory);
+}
+
+static bool is_own_trace(int trace)
+{
+    char text[LONGEST_RUN_ID];
+    snprintf(text, sizeof text, RUN_FILE, strtol(run_id, NULL, 10));
+    int descriptor = openat(trace, text, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    ssize_t length = read(descriptor, text, strlen(run_id));
+    close(descriptor);
+    return length == (ssize_t)strlen(run_id) && memcmp(text, run_id, (size_t)length) == 0;
+}
+
+/* A later run may have moved the trace aside, and put its own there. A directory that no run has
+ * made is the user's choice. */
+static int open_in_trace(int flags)
+{
+    static char old[sizeof directory + sizeof OLD_TRACE_SUFFIX];
+    int trace = open(directory, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    if (trace >= 0 && *run_id && !is_own_trace(trace) &&
+        faccessat(trace, TRACE_INDEX, F_OK, 0) == 0) {
+        close(trace);
+        stpcpy(stpcpy(old, directory), OLD_TRACE_SUFFIX);
+        trace = open(old, O_PATH | O_DIRECTORY | O_CLOEXEC);
+        if (trace >= 0 && !is_own_trace(trace)) {
+            close(trace);
+            return errno = ENOENT, -1;
+        }
+    }
+    if (trace < 0)
+        return -1;
+    int descriptor = openat(trace, file.name, flags | O_RDWR | O_CLOEXEC, 0666), error = errno;
+    close(trace);
+    return errno = error, descriptor;
+}
+
+/* Not strerror, which allocates in some locales. */
+static const char *reason_for(int error)
+{
+    return error == EACCES || error == EPERM || error == EROFS    ? "may not write in the trace"
+           : error == ENOSPC || error == EDQUOT || error == EFBIG ? "has no room for its file"
+           : error == ENOENT                                      ? "cannot find the trace"
+                                                                  : "cannot make its file";
+}
+
+/* Once its run has ended a process is a daemon, and those have other uses for descriptor 2. */
+static void complain(int error)
+{
+    static char text[LONGEST_COMPLAINT];
+    struct sockaddr_un address;
+    snprintf(text, sizeof text, "%.64s %s", program_invocation_short_name, reason_for(error));
+    int run = *run_id ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
+    bool told = run >= 0 && sendto(run, text, strlen(text), MSG_NOSIGNAL,
+                                   (struct sockaddr *)&address, run_address(run_id, &address)) > 0;
+    if (run >= 0)
+        close(run);
+    if (!told && (!*run_id || isatty(STDERR_FILENO)))
+        nvgen_warn("%s, so it is not recorded in %.300s", text, directory);
 }
 
 /* No signal handler may jump out with it. */
@@ -60,7 +128,7 @@ void file_unlock(void)
 
 /* Blocks are reserved first: a full disk under a mapping would kill the program, as would the
  * signal for a file over its limit. Returns an errno. */
-static int add_segment(int descriptor, uint64_t at_least)
+static int map_segment(int descriptor, uint64_t at_least)
 {
     uint64_t page = (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t size = file.size < LARGEST_SEGMENT ? file.size : LARGEST_SEGMENT;
@@ -81,6 +149,13 @@ static int add_segment(int descriptor, uint64_t at_least)
     return 0;
 }
 
+/* NFS may report a full disk only when the file is closed. */
+static int add_segment(int descriptor, uint64_t at_least)
+{
+    int error = map_segment(descriptor, at_least);
+    return close(descriptor) != 0 && !error && errno != EINTR ? errno : error;
+}
+
 /* Not getrusage, whose figure includes the program that ran before exec. */
 static uint64_t read_peak_rss(void)
 {
@@ -97,13 +172,15 @@ static uint64_t read_peak_rss(void)
 
 static void refresh_header(void)
 {
-    file.header->tick_length = clock_tick_length();
+    if (!clock_measure(&file.header->tick_length))
+        file_set_flag(TRACE_UNSTEADY_CLOCK);
     file.header->peak_rss_bytes = read_peak_rss();
 }
 
 static int create(void)
 {
     struct rank rank = find_rank();
+    rank = rank.launcher ? rank : first_rank;
     struct trace_header header = {.format = TRACE_FORMAT,
                                   .size = sizeof header,
                                   .end = sizeof header,
@@ -122,15 +199,14 @@ static int create(void)
     int descriptor;
     unsigned attempt = 0;
     do {
-        snprintf(file.path, sizeof file.path, "%s/%.*s-%u-%u" TRACE_SUFFIX, directory,
+        snprintf(file.name, sizeof file.name, "%.*s-%u-%u" TRACE_SUFFIX,
                  (int)strcspn(header.host, "/"), header.host, header.pid, attempt++);
-        descriptor = open(file.path, O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
+        descriptor = open_in_trace(O_CREAT | O_EXCL);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)
         return errno;
     flock(descriptor, LOCK_SH | LOCK_NB); /* the mapping keeps it, and `run` can tell it is there */
     int error = add_segment(descriptor, FIRST_SEGMENT);
-    close(descriptor);
     if (error)
         return error;
     if (rank.size > 1) {
@@ -156,11 +232,10 @@ static int grow(uint64_t at_least)
             (struct trace_record){TRACE_PADDING, (uint32_t)(file.size - file.header->end)};
         STORE(file.header->end, file.size);
     }
-    int descriptor = open(file.path, O_RDWR | O_CLOEXEC);
+    int descriptor = open_in_trace(O_NOFOLLOW);
     if (descriptor < 0)
         return errno;
     int error = add_segment(descriptor, at_least);
-    close(descriptor);
     refresh_header();
     return error;
 }
@@ -173,8 +248,7 @@ static bool make_room(uint64_t size)
     if (!error && file.header && file.header->end + size > file.size)
         error = grow(size);
     if (error && !file.header)
-        nvgen_warn("cannot write %.300s: %s; this process is not recorded", file.path,
-                   strerror(error));
+        complain(error);
     file.failed = error;
     return !error;
 }

@@ -23,7 +23,8 @@ enum {
     TRACE_TRUNCATED = 2,    /* the file could not grow, so some ranges are missing */
     TRACE_NAMES_CAPPED = 4, /* some labels stand in for several */
     TRACE_HAS_TIMELINE = 8,
-    TRACE_INTERRUPTED = 16 /* events that came while the recorder was at work are missing */
+    TRACE_INTERRUPTED = 16,   /* events that came while the recorder was at work are missing */
+    TRACE_UNSTEADY_CLOCK = 32 /* the ticks jumped, or changed their rate */
 };
 
 struct trace_header {
