@@ -42,7 +42,7 @@ endif
 GEN_FLAGS = $(COMMON_FLAGS) $(GEN_SANITIZERS) -Igen -Iruntime -DNVGEN_VERSION='"$(VERSION)"'
 PARSE_FLAGS = -isystem $(llvm)/include -DCLANG_RESOURCE_DIR='"$(clang_resources)"'
 BACKENDS := $(basename $(notdir $(sort $(wildcard runtime/backend/*.c))))
-RUNTIME_FLAGS = $(COMMON_FLAGS) -Iruntime -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)' \
+RUNTIME_FLAGS = $(COMMON_FLAGS) -DNVGEN_RUNTIME -Iruntime -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)' \
     -DNVGEN_BACKENDS='$(foreach name,$(BACKENDS),BACKEND($(name)))'
 
 PARSE_SOURCES := $(wildcard gen/parse/*.c)

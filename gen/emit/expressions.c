@@ -15,6 +15,21 @@ void put_sort(json_t *values, enum value_sort sort)
                                      : "ADDRESS");
 }
 
+static bool calls(const struct expression *expression)
+{
+    return expression && (expression->probe.calls || calls(expression->count));
+}
+
+void put_calls(json_t *values, const struct expressions *expressions)
+{
+    bool any = calls(expressions->begin) || calls(expressions->when) || calls(expressions->bytes);
+    each (field, expressions->fields)
+        any |= calls(*field);
+    each (end, expressions->ends)
+        any |= calls(*end);
+    put_flag(values, "calls", any);
+}
+
 static json_t *add_expression(json_t *list, const struct expression *expression)
 {
     json_t *values = add_object(list);
@@ -88,5 +103,6 @@ void put_expressions(json_t *values, const struct plan *plan, const struct site 
     put_number(values, "is_memory", expressions->bytes != NULL);
     put_bytes(values, "when", expressions->when ? expressions->when->probe.code : NULL);
     put_flag(values, "each_when", expressions->uses_index);
+    put_calls(values, expressions);
     put_replay(values, site);
 }

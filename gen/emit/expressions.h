@@ -10,4 +10,7 @@ void put_sort(json_t *values, enum value_sort sort);
 
 void put_expressions(json_t *values, const struct plan *plan, const struct site *site);
 
+/* Sets "calls" if any of them calls a function. */
+void put_calls(json_t *values, const struct expressions *expressions);
+
 #endif

@@ -121,6 +121,7 @@ static void put_guard_expressions(json_t *values, const struct plan *plan,
         if (end->count)
             put_bytes(item, "code", format("(%s)[nvgen_i]", end->probe.code));
     }
+    put_calls(values, expressions);
     put_number(values, "field_count", expressions->fields.count);
     put_flag(values, "has_fields", expressions->fields.count);
     put_number(values, "has_ends", expressions->ends.count > 0);

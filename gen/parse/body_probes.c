@@ -63,7 +63,9 @@ static bool is_constant_or_copy(CXCursor named)
 static enum CXChildVisitResult find_reads(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     (void)parent;
-    bool *reads = data;
+    struct probe *probe = data;
+    bool *reads = &probe->reads_memory;
+    probe->calls |= cursor.kind == CXCursor_CallExpr;
     cursors parts = children_of(cursor);
     CXType operand = type_of(parts.count ? parts.items[0] : cursor);
     switch (cursor.kind) {
@@ -95,7 +97,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Recurse;
     struct probe *probe = list->items[strtoul(name + strlen(PROBE_NAME), NULL, 10) % list->count];
     read_probe_type(probe, clang_getTypedefDeclUnderlyingType(cursor));
-    clang_visitChildren(cursor, find_reads, &probe->reads_memory);
+    clang_visitChildren(cursor, find_reads, probe);
     return CXChildVisit_Continue;
 }
 

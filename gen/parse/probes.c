@@ -44,6 +44,7 @@ static enum CXChildVisitResult find_symbols(CXCursor cursor, CXCursor parent, CX
 {
     (void)parent;
     struct probe *probe = data;
+    probe->calls |= cursor.kind == CXCursor_CallExpr;
     CXCursor named = clang_getCursorReferenced(cursor);
     bool is_function = named.kind == CXCursor_FunctionDecl || named.kind == CXCursor_CXXMethod;
     if ((cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr) ||

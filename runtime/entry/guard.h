@@ -2,7 +2,6 @@
 #ifndef NVGEN_ENTRY_GUARD_H
 #define NVGEN_ENTRY_GUARD_H
 
-#define NVGEN_GUARD_WARNINGS
 #include "core/site.h"
 #include "nvgen_guard_call.h"
 

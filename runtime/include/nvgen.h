@@ -16,7 +16,12 @@
 #define NVGEN_H
 
 #include "nvgen_base.h"
+#ifdef NVGEN_SYSTEM_HEADERS
+#pragma GCC system_header
+#endif
 
+/* NVRTC has no system headers, and no host to call these functions on. */
+#ifndef __CUDACC_RTC__
 #include <stddef.h>
 #include <stdint.h>
 
@@ -27,36 +32,39 @@ extern "C" {
 #ifndef NVGEN_DISABLE
 
 /* Replaces NVGEN_LEVEL for every thread. Ranges that are open still end. */
-NVGEN_PUBLIC void nvgen_set_level(int level);
+NVGEN_PUBLIC void nvgen_set_level(int nvgen_level);
 
 /* Plain integers, for languages without scopes. 0 means off, and is safe to end. */
-NVGEN_PUBLIC uint64_t nvgen_range_start(const char *lib, int level, const char *name);
-NVGEN_PUBLIC void nvgen_range_end(uint64_t range);
-NVGEN_PUBLIC uint64_t nvgen_resource_create(const char *lib, const char *name, const void *address);
-NVGEN_PUBLIC void nvgen_resource_destroy(uint64_t resource);
+NVGEN_PUBLIC uint64_t nvgen_range_start(const char *nvgen_lib, int nvgen_level,
+                                        const char *nvgen_name);
+NVGEN_PUBLIC void nvgen_range_end(uint64_t nvgen_range);
+NVGEN_PUBLIC uint64_t nvgen_resource_create(const char *nvgen_lib, const char *nvgen_name,
+                                            const void *nvgen_address);
+NVGEN_PUBLIC void nvgen_resource_destroy(uint64_t nvgen_resource);
 
 #else
 
-static __inline__ void nvgen_set_level(int level)
+NVGEN_UNHOOKED static __inline__ void nvgen_set_level(int nvgen_level)
 {
-    (void)level;
+    (void)nvgen_level;
 }
-static __inline__ uint64_t nvgen_range_start(const char *lib, int level, const char *name)
+NVGEN_UNHOOKED static __inline__ uint64_t nvgen_range_start(const char *nvgen_lib, int nvgen_level,
+                                                            const char *nvgen_name)
 {
-    return (void)lib, (void)level, (void)name, 0;
+    return (void)nvgen_lib, (void)nvgen_level, (void)nvgen_name, 0;
 }
-static __inline__ void nvgen_range_end(uint64_t range)
+NVGEN_UNHOOKED static __inline__ void nvgen_range_end(uint64_t nvgen_range)
 {
-    (void)range;
+    (void)nvgen_range;
 }
-static __inline__ uint64_t nvgen_resource_create(const char *lib, const char *name,
-                                                 const void *address)
+NVGEN_UNHOOKED static __inline__ uint64_t
+nvgen_resource_create(const char *nvgen_lib, const char *nvgen_name, const void *nvgen_address)
 {
-    return (void)lib, (void)name, (void)address, 0;
+    return (void)nvgen_lib, (void)nvgen_name, (void)nvgen_address, 0;
 }
-static __inline__ void nvgen_resource_destroy(uint64_t resource)
+NVGEN_UNHOOKED static __inline__ void nvgen_resource_destroy(uint64_t nvgen_resource)
 {
-    (void)resource;
+    (void)nvgen_resource;
 }
 
 #endif
@@ -64,18 +72,19 @@ static __inline__ void nvgen_resource_destroy(uint64_t resource)
 #ifdef __cplusplus
 }
 #endif
+#endif
 
 #ifdef NVGEN_NO_RANGES
 
 /* Never called, and not defined: the arguments still count as used, and a format is still checked.
  */
 __attribute__((__format__(__printf__, 3, 4))) NVGEN_EVERYWHERE int
-nvgen_unused(const char *lib, int level, const char *format, ...);
+nvgen_unused(const char *nvgen_lib, int nvgen_level, const char *nvgen_pattern, ...);
 #define NVGEN_SCOPEF(lib, level, ...) ((void)(0 && nvgen_unused(lib, level, __VA_ARGS__)))
 #define NVGEN_MARK(lib, level, name) NVGEN_SCOPEF(name, level, "%p", (const void *)(lib))
 #define NVGEN_SCOPE(lib, level, name) NVGEN_MARK(lib, level, name)
 #define NVGEN_START(lib, level, name, id) (NVGEN_MARK(lib, level, name), NVGEN_END(id))
-#define NVGEN_END(id) ((void)(0 && (uint64_t)(id) != 1))
+#define NVGEN_END(id) ((void)(0 && (nvgen_word)(id) != 1))
 #define NVGEN_SET_LEVEL(level) NVGEN_END(level)
 
 #else
@@ -93,10 +102,9 @@ nvgen_unused(const char *lib, int level, const char *format, ...);
     ((void)NVGEN_WHEN_ON(level, nvgen_ask_named(NVGEN_ASK_MARK, lib, name, NVGEN_FUNCTION_NAME)))
 #define NVGEN_START(lib, level, name, id)                                                          \
     ((void)NVGEN_WHEN_ON(                                                                          \
-        level, nvgen_ask(NVGEN_ASK_START, lib, name, NVGEN_FUNCTION_NAME, (uint64_t)(id))))
+        level, nvgen_ask(NVGEN_ASK_START, lib, name, NVGEN_FUNCTION_NAME, (nvgen_word)(id))))
 #define NVGEN_END(id)                                                                              \
-    ((void)(__builtin_expect(NVGEN_READ(nvgen_ids_in_use), 0) &&                                   \
-            nvgen_ask(NVGEN_ASK_END, "", "", "", (uint64_t)(id))))
+    ((void)(nvgen_any_id_in_use() && nvgen_ask(NVGEN_ASK_END, "", "", "", (nvgen_word)(id))))
 #define NVGEN_SET_LEVEL(level) nvgen_set_level(level)
 
 #endif

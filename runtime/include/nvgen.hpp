@@ -4,8 +4,9 @@
 #define NVGEN_HPP
 
 #include "nvgen.h"
-
-#include <stddef.h>
+#ifdef NVGEN_SYSTEM_HEADERS
+#pragma GCC system_header
+#endif
 
 namespace nvgen
 {
@@ -18,17 +19,18 @@ public:
     NVGEN_EVERYWHERE scoped_range(const char *, int, const char *) noexcept {}
     NVGEN_EVERYWHERE ~scoped_range()
     {
-        (void)token;
+        (void)nvgen_token;
     }
 #else
-    NVGEN_HELPER scoped_range(const char *lib, int level, const char *name,
-                              const char *function = __builtin_FUNCTION()) noexcept
-        : token(NVGEN_WHEN_ON(level, nvgen_ask_named(NVGEN_ASK_OWNED, lib, name, function)))
+    NVGEN_HELPER scoped_range(const char *nvgen_lib, int nvgen_level, const char *nvgen_name,
+                              const char *nvgen_function = __builtin_FUNCTION()) noexcept
+        : nvgen_token(NVGEN_WHEN_ON(
+              nvgen_level, nvgen_ask_named(NVGEN_ASK_OWNED, nvgen_lib, nvgen_name, nvgen_function)))
     {
     }
     NVGEN_EVERYWHERE ~scoped_range()
     {
-        nvgen_scope_end(&token);
+        nvgen_scope_end(&nvgen_token);
     }
 #endif
     scoped_range(const scoped_range &) = delete;
@@ -39,73 +41,79 @@ public:
     static void operator delete[](void *) = delete;
 
 private:
-    uint64_t token = 0;
+    nvgen_word nvgen_token = 0;
 };
 
+#ifndef __CUDACC_RTC__
 namespace detail
 {
 
 /* Owns one of nvgen.h's integers. */
-template <class Releaser> class handle
+template <class nvgen_releaser> class nvgen_handle
 {
 public:
-    explicit handle(uint64_t owned = 0) noexcept : value(owned) {}
-    handle(handle &&other) noexcept : value(other.value) { other.value = 0; }
-    handle &operator=(handle &&other) noexcept
+    explicit nvgen_handle(uint64_t nvgen_owned = 0) noexcept : nvgen_value(nvgen_owned) {}
+    nvgen_handle(nvgen_handle &&nvgen_other) noexcept : nvgen_value(nvgen_other.nvgen_value)
     {
-        if (this != &other) {
+        nvgen_other.nvgen_value = 0;
+    }
+    nvgen_handle &operator=(nvgen_handle &&nvgen_other) noexcept
+    {
+        if (this != &nvgen_other) {
             reset();
-            value = other.value;
-            other.value = 0;
+            nvgen_value = nvgen_other.nvgen_value;
+            nvgen_other.nvgen_value = 0;
         }
         return *this;
     }
-    ~handle() { reset(); }
+    ~nvgen_handle() { reset(); }
 
     /* Ends it now. */
     void reset() noexcept
     {
-        if (value)
-            Releaser::release(value);
-        value = 0;
+        if (nvgen_value)
+            nvgen_releaser::nvgen_release(nvgen_value);
+        nvgen_value = 0;
     }
 
 private:
-    uint64_t value;
+    uint64_t nvgen_value;
 };
 
-struct range_releaser {
-    static void release(uint64_t range) { nvgen_range_end(range); }
+struct nvgen_range_releaser {
+    static void nvgen_release(uint64_t nvgen_owned) { nvgen_range_end(nvgen_owned); }
 };
 
-struct resource_releaser {
-    static void release(uint64_t resource) { nvgen_resource_destroy(resource); }
+struct nvgen_resource_releaser {
+    static void nvgen_release(uint64_t nvgen_owned) { nvgen_resource_destroy(nvgen_owned); }
 };
 
 } // namespace detail
 
 /* May be moved, and end on another thread. */
-class unique_range : public detail::handle<detail::range_releaser>
+class unique_range : public detail::nvgen_handle<detail::nvgen_range_releaser>
 {
 public:
     unique_range() = default;
-    unique_range(const char *lib, int level, const char *name,
-                 const char *function = __builtin_FUNCTION()) noexcept
-        : handle(nvgen_range_start(lib, level, name ? name : function))
+    unique_range(const char *nvgen_lib, int nvgen_level, const char *nvgen_name,
+                 const char *nvgen_function = __builtin_FUNCTION()) noexcept
+        : nvgen_handle(
+              nvgen_range_start(nvgen_lib, nvgen_level, nvgen_name ? nvgen_name : nvgen_function))
     {
     }
 };
 
 /* Gives an address a name in the tool. */
-class resource : public detail::handle<detail::resource_releaser>
+class resource : public detail::nvgen_handle<detail::nvgen_resource_releaser>
 {
 public:
     resource() = default;
-    resource(const char *lib, const char *name, const void *address) noexcept
-        : handle(nvgen_resource_create(lib, name, address))
+    resource(const char *nvgen_lib, const char *nvgen_name, const void *nvgen_address) noexcept
+        : nvgen_handle(nvgen_resource_create(nvgen_lib, nvgen_name, nvgen_address))
     {
     }
 };
+#endif
 
 } // namespace nvgen
 

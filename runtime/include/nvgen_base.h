@@ -2,6 +2,18 @@
 #ifndef NVGEN_BASE_H
 #define NVGEN_BASE_H
 
+/* These headers meet any program's macros and warnings. So every name in them has the prefix, a
+ * member's too, and they are system headers. The runtime itself needs neither. */
+#ifdef NVGEN_RUNTIME
+#define NVGEN_MEMBER(name) name
+#else
+#define NVGEN_MEMBER(name) nvgen_##name
+#if !defined(__CUDACC_RTC__) && __INCLUDE_LEVEL__
+#define NVGEN_SYSTEM_HEADERS
+#pragma GCC system_header
+#endif
+#endif
+
 #if defined(NVTX_DISABLE) && !defined(NVGEN_DISABLE)
 #define NVGEN_DISABLE
 #endif
@@ -13,9 +25,16 @@
 #define NVGEN_LEVEL_INTERNAL 3
 #define NVGEN_LEVEL_ALL 4
 
+#ifdef __CUDACC_RTC__
+typedef unsigned long nvgen_word;
+#else
 typedef __UINT64_TYPE__ nvgen_word;
+#endif
 
 #define NVGEN_PUBLIC __attribute__((__visibility__("default")))
+
+/* The hooks of -finstrument-functions and -pg see the program's functions, and no others. */
+#define NVGEN_UNHOOKED __attribute__((__no_instrument_function__))
 
 /* For the fast path: no jump through the PLT. */
 #if defined(__GNUC__) && __GNUC__ >= 6 && !defined(__clang__) && !defined(__CUDACC__) &&           \
@@ -25,7 +44,7 @@ typedef __UINT64_TYPE__ nvgen_word;
 #define NVGEN_DIRECT NVGEN_PUBLIC
 #endif
 
-/* Device code, and code that OpenMP or OpenACC offloads, has no ranges. */
+/* Device code has no ranges. */
 #if defined(NVGEN_DISABLE) || defined(__CUDA_ARCH__) || defined(__HIP_DEVICE_COMPILE__) ||         \
     defined(__SYCL_DEVICE_ONLY__) ||                                                               \
     (!defined(__HIP__) && !defined(__CUDA__) &&                                                    \

@@ -8,11 +8,11 @@
  * and the name and the enumerators of each field. */
 #if !defined(NVGEN_GUARD_H) && !defined(__ASSEMBLER__)
 #define NVGEN_GUARD_H
-#ifndef NVGEN_GUARD_WARNINGS
-#pragma GCC system_header
-#endif
 
 #include "nvgen_base.h"
+#ifdef NVGEN_SYSTEM_HEADERS
+#pragma GCC system_header
+#endif
 
 #ifdef NVGEN_NO_RANGES
 

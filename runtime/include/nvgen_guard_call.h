@@ -1,11 +1,11 @@
 /* The guards of bodies that have expressions: payloads and spans. See nvgen_guard.h. */
 #if !defined(NVGEN_GUARD_CALL_H) && !defined(__ASSEMBLER__)
 #define NVGEN_GUARD_CALL_H
-#ifndef NVGEN_GUARD_WARNINGS
-#pragma GCC system_header
-#endif
 
 #include "nvgen_guard.h"
+#ifdef NVGEN_SYSTEM_HEADERS
+#pragma GCC system_header
+#endif
 
 #ifdef NVGEN_BODY
 
@@ -66,8 +66,8 @@ NVGEN_DIRECT nvgen_entry_fn nvgen_guard_step;   /* the pointer that any other st
 /* A span ends even where the function that ends it is above the level, or filtered out. */
 NVGEN_HELPER NVGEN_CONSTEXPR int nvgen_guard_wanted(int nvgen_level, int nvgen_ends)
 {
-    return NVGEN_AT_RUN_TIME && (nvgen_may_be_on(nvgen_level) ||
-                                 (nvgen_ends && NVGEN_RARELY(NVGEN_READ(nvgen_ids_in_use))));
+    return NVGEN_AT_RUN_TIME &&
+           (nvgen_may_be_on(nvgen_level) || (nvgen_ends && nvgen_any_id_in_use()));
 }
 
 NVGEN_HELPER nvgen_word nvgen_guard_ask(struct nvgen_guard_call *nvgen_state, int nvgen_step,
@@ -93,6 +93,7 @@ NVGEN_HELPER int nvgen_guard_start(struct nvgen_guard_call *nvgen_state, int nvg
     NVGEN_OWN_CELL(nvgen_site, 0, 0);
     if (nvgen_is_off && !(nvgen_ends && NVGEN_READ(nvgen_ids_in_use)))
         return 0;
+    NVGEN_RUNTIME_FILLS(nvgen_state);
     nvgen_state->nvgen_place = NVGEN_IF_CELLS(nvgen_own, nvgen_here());
     if (nvgen_ends)
         return nvgen_guard_ask(nvgen_state, NVGEN_ASK_BEFORE, nvgen_site, (nvgen_cell)nvgen_own) !=
@@ -136,12 +137,19 @@ extern "C" NVGEN_PUBLIC int nvgen_uncaught_exceptions() __asm__("_ZSt19uncaught_
 #define NVGEN_EXCEPTIONS 0
 #endif
 
+/* For expressions that call something. */
+#define NVGEN_UNCANCELLED(...)                                                                     \
+    {                                                                                              \
+        NVGEN_HOLD_CANCEL();                                                                       \
+        NVGEN_ATTEMPT(__VA_ARGS__) NVGEN_ALLOW_CANCEL();                                           \
+    }
+
 #define NVGEN_EVALUATE(token, level, ends, site, ...)                                              \
     if (nvgen_guard_wanted(level, ends) && nvgen_guard_start(&nvgen_state, ends, site)) {          \
         nvgen_word nvgen_on __attribute__((__unused__)) =                                          \
             nvgen_guard_parts_on(&nvgen_state.nvgen_call);                                         \
         NVGEN_ATTEMPT(__VA_ARGS__)                                                                 \
-        if (!nvgen_state.nvgen_call.opened)                                                        \
+        if (!nvgen_state.nvgen_call.nvgen_opened)                                                  \
             NVGEN_GUARD_ASK(RESUME, NVGEN_NULL, 0);                                                \
         token = nvgen_state.nvgen_token;                                                           \
     }
@@ -202,7 +210,10 @@ template <class nvgen_function> struct nvgen_spans_guard {
         if (!nvgen_guard_ask(nvgen_state, NVGEN_ASK_AFTER, "", nvgen_thrown))
             return;
         int nvgen_evaluated = 0;
-        NVGEN_ATTEMPT((*nvgen_later)(); nvgen_evaluated = 1;)
+        if (__is_empty(nvgen_function))
+            nvgen_evaluated = 1;
+        else
+            NVGEN_UNCANCELLED((*nvgen_later)(); nvgen_evaluated = 1;)
         nvgen_outcome->nvgen_when &= nvgen_evaluated;
         nvgen_guard_ask(nvgen_state, NVGEN_ASK_FINISH, nvgen_outcome, 0);
     }
@@ -233,7 +244,8 @@ template <class nvgen_function> struct nvgen_spans_guard {
 #define NVGEN_SET_FOR(type, sort, field)                                                           \
     NVGEN_HELPER void nvgen_set(nvgen_value &nvgen_place, type nvgen_given)                        \
     {                                                                                              \
-        NVGEN_SET(nvgen_place, sort, field, nvgen_given);                                          \
+        nvgen_place.nvgen_bits = NVGEN_##sort##_BITS(nvgen_given);                                 \
+        nvgen_place.nvgen_type = NVGEN_FIELD_##field;                                              \
     }
 NVGEN_SET_FOR(float, FLOATING, FLOAT)
 NVGEN_SET_FOR(double, FLOATING, DOUBLE)

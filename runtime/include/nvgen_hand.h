@@ -4,6 +4,9 @@
 #define NVGEN_HAND_H
 
 #include "nvgen_base.h"
+#ifdef NVGEN_SYSTEM_HEADERS
+#pragma GCC system_header
+#endif
 
 #ifdef __cplusplus
 extern "C" {
@@ -23,10 +26,10 @@ enum {
 enum { NVGEN_UNDECIDED = 0x7fffffff };
 
 struct nvgen_request {
-    nvgen_word what; /* NVGEN_ASK_* */
-    const char *lib, *name;
-    const char *function; /* null if the name was formatted */
-    nvgen_word id;        /* for a scope or a mark, its cell or 0 */
+    nvgen_word NVGEN_MEMBER(what); /* NVGEN_ASK_* */
+    const char *NVGEN_MEMBER(lib), *NVGEN_MEMBER(name);
+    const char *NVGEN_MEMBER(function); /* null if the name was formatted */
+    nvgen_word NVGEN_MEMBER(id);        /* for a scope or a mark, its cell or 0 */
 };
 
 /* A cell is where one place in the code keeps its site record: 0 at first, and NVGEN_CELL_OFF if it
@@ -40,22 +43,24 @@ NVGEN_PUBLIC extern int nvgen_threshold;
 NVGEN_PUBLIC extern int nvgen_ids_in_use;
 
 /* A way in. `stack` is the caller's stack pointer. A scope gives a token to pop, or 0. */
-typedef nvgen_word nvgen_entry_fn(void *first, const void *second, void *stack);
+typedef nvgen_word nvgen_entry_fn(void *nvgen_first, const void *nvgen_second, void *nvgen_stack);
 
 /* These take a request and its place in the code; a cell and, unless it is filled, a guard's site;
  * and a filled cell. A cell stands for its place. */
 NVGEN_DIRECT nvgen_entry_fn nvgen_answer_request, nvgen_guard_push, nvgen_owned_push;
-NVGEN_PUBLIC nvgen_word nvgen_guard_enter_from(const char *site, void *stack, void *place);
-NVGEN_PUBLIC void nvgen_guard_leave_from(nvgen_word token, void *stack);
+NVGEN_PUBLIC nvgen_word nvgen_guard_enter_from(const char *nvgen_site, void *nvgen_stack,
+                                               void *nvgen_place);
+NVGEN_PUBLIC void nvgen_guard_leave_from(nvgen_word nvgen_token, void *nvgen_stack);
 
 /* The same, from the caller's own stack pointer and code. */
-NVGEN_PUBLIC nvgen_word nvgen_call_here(void *first, const void *second, nvgen_entry_fn *entry);
-NVGEN_PUBLIC nvgen_word nvgen_guard_enter_here(const char *site);
-NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word token);
+NVGEN_PUBLIC nvgen_word nvgen_call_here(void *nvgen_first, const void *nvgen_second,
+                                        nvgen_entry_fn *nvgen_entry);
+NVGEN_PUBLIC nvgen_word nvgen_guard_enter_here(const char *nvgen_site);
+NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word nvgen_token);
 NVGEN_PUBLIC void *nvgen_here(void);
 
 /* The text in this thread's buffer, or null. */
-NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
+NVGEN_PUBLIC const char *nvgen_format(const char *nvgen_pattern, ...)
     __attribute__((__format__(__printf__, 1, 2)));
 
 #ifdef __cplusplus
@@ -76,7 +81,7 @@ NVGEN_PUBLIC const char *nvgen_format(const char *format, ...)
 #define NVGEN_INLINE extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
 #endif
 
-#define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE __attribute__((__nothrow__))
+#define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE NVGEN_UNHOOKED __attribute__((__nothrow__))
 #define NVGEN_READ(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define NVGEN_RARELY(condition) __builtin_expect((condition) != 0, 0)
 
@@ -222,11 +227,11 @@ NVGEN_HELPER nvgen_word nvgen_ask(int nvgen_what, const char *nvgen_lib, const c
                                   const char *nvgen_function, nvgen_word nvgen_id)
 {
     struct nvgen_request nvgen_asked;
-    nvgen_asked.what = (nvgen_word)nvgen_what;
-    nvgen_asked.lib = nvgen_lib;
-    nvgen_asked.name = nvgen_name;
-    nvgen_asked.function = nvgen_function;
-    nvgen_asked.id = nvgen_id;
+    nvgen_asked.NVGEN_MEMBER(what) = (nvgen_word)nvgen_what;
+    nvgen_asked.NVGEN_MEMBER(lib) = nvgen_lib;
+    nvgen_asked.NVGEN_MEMBER(name) = nvgen_name;
+    nvgen_asked.NVGEN_MEMBER(function) = nvgen_function;
+    nvgen_asked.NVGEN_MEMBER(id) = nvgen_id;
     return nvgen_call_entry(nvgen_answer_request, &nvgen_asked, nvgen_here());
 }
 
@@ -251,6 +256,12 @@ NVGEN_HELPER int nvgen_may_be_on(int nvgen_level)
 {
     return NVGEN_RARELY(nvgen_level <= NVGEN_READ(nvgen_threshold)) &&
            nvgen_level > NVGEN_LEVEL_NONE;
+}
+
+/* No macro names a variable itself: OpenMP's default(none) would want it listed. */
+NVGEN_HELPER int nvgen_any_id_in_use(void)
+{
+    return NVGEN_RARELY(NVGEN_READ(nvgen_ids_in_use));
 }
 
 NVGEN_HELPER int nvgen_is_on(int nvgen_level)
