@@ -188,8 +188,12 @@ struct unit *parse_like_compiler(struct parse_request request)
 {
     strings given = flags_for(request.language, request.flags), for_nvcc = {0};
     strings flags = toolchain_flags(&request);
+    /* With OpenMP on, libclang would hide all that is inside its constructs. */
     each (flag, given)
-        push(is_nvcc_flag(*flag) ? &for_nvcc : &flags, *flag);
+        if (!request.bodies || !starts_with(*flag, "-fopenmp"))
+            push(is_nvcc_flag(*flag) ? &for_nvcc : &flags, *flag);
+        else if (equal(*flag, "-fopenmp") || starts_with(*flag, "-fopenmp="))
+            add_macros_of(&flags, request.language, "-fopenmp");
     request.flags = accepted_flags(request.language, flags);
     push_all(&request.flags, STRINGS("-idirafter", home_path("include")));
     if (request.language == LANGUAGE_C)

@@ -155,6 +155,30 @@ static parts parts_of_overlay(const struct parse_request *request,
     return list;
 }
 
+/* What a resolver or a device calls may have its body in another source. */
+static void follow_barred_calls(parts list)
+{
+    struct map *calls = NEW(struct map);
+    for (bool again = true; again;) {
+        struct map fresh = {0};
+        each (part, list)
+            each (call, part->unit->barred_calls)
+                if (!map_get(calls, call->identity) && map_add(&fresh, call->identity))
+                    *map_slot(calls, call->identity) = (void *)call->reason;
+        again = false;
+        each (part, list) {
+            bool defines_one = false;
+            each (function, part->unit->functions)
+                defines_one |= (*function)->body && map_get(&fresh, (*function)->identity);
+            part->request.barred_calls = calls;
+            part->unit = defines_one ? NULL : part->unit;
+            again |= defines_one;
+        }
+        if (again)
+            parse_parts(list);
+    }
+}
+
 static bool reads_from(const struct unit *unit, const char *directory)
 {
     each (source, unit->sources)
@@ -169,6 +193,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     struct part alone = {.request = *request};
     parts list = request->bodies ? parts_of_overlay(request, variations) : (parts){&alone, 1, 1};
     parse_parts(list);
+    follow_barred_calls(list);
     units parsed = {0};
     each (part, list) {
         push(&parsed, part->unit)->is_configuration = part->is_configuration;

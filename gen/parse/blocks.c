@@ -5,7 +5,7 @@ static bool is_word_at(const char *at, const char *word)
     return starts_with(at, word) && !is_name_byte(at[strlen(word)]);
 }
 
-static const char *skip_comments(const char *at)
+const char *skip_comments(const char *at)
 {
     for (;;) {
         at += strspn(at, " \t\r\n\f\v");

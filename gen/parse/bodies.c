@@ -1,9 +1,11 @@
 #include "parse/bodies.h"
 
+#include "parse/barred.h"
 #include "parse/blocks.h"
 #include "parse/errors.h"
 #include "parse/labels.h"
 #include "parse/linkage.h"
+#include "parse/pragmas.h"
 #include "parse/signature.h"
 #include "parse/steps.h"
 
@@ -145,6 +147,9 @@ static const char *obstacle_in(struct parser *parser, const struct file *file, C
             ? !read_try_block(parser, file, definition, statement, &body->block)
             : !read_block(parser, file, statement, &body->block))
         return "macro: its opening brace comes from one";
+    const char *barred = why_barred(parser, definition);
+    if (barred)
+        return barred;
     const char *head = printed_head(definition);
     body->is_constexpr = prints_attribute(head, "constexpr");
     if (prints_attribute(head, "consteval"))
@@ -153,6 +158,8 @@ static const char *obstacle_in(struct parser *parser, const struct file *file, C
         return "constexpr: it takes a guard only from C++20 on; pass -std=c++20";
     if (prints_attribute(head, "__attribute__((naked))") || strstr(head, "[[gnu::naked]]"))
         return "naked: it has no frame for a guard";
+    if (strstr(head, "((interrupt") || strstr(head, "no_caller_saved_registers"))
+        return "interrupt handler: it must keep the registers that a guard uses";
     const char *target = strstr(head, "target(\"");
     if (target &&
         (strstr(target, "general-regs-only") || strstr(target, "no-") || strstr(target, "arch=")))
@@ -202,6 +209,9 @@ void read_body(struct parser *parser, struct entity *entity)
     clang_visitChildren(statement, find_setjmp, &body->calls_setjmp);
     body->calls_setjmp |=
         entity->has_error && text_mentions(file, offset, body->end, STRINGS("setjmp"));
+    each (pragma, file->pragmas)
+        entity->starts_tasks |= pragma->start > offset && pragma->start < body->end &&
+                                !pragma->is_inactive && says(pragma, "parallel task target");
     read_parameters(parser, file, entity);
     if (parser->request->labels)
         read_labels(parser, definition, body);

@@ -266,3 +266,19 @@ const char *printed_head(CXCursor function)
     clang_PrintingPolicy_dispose(policy);
     return printed;
 }
+
+const char *last_name_in(struct parser *parser, CXCursor callee)
+{
+    unsigned end;
+    const struct file *file =
+        file_at(parser, clang_getRangeEnd(clang_getCursorExtent(callee)), &end);
+    if (!file)
+        return "";
+    for (int depth = 0; end && (depth || !is_name_byte(file->text[end - 1])); end--)
+        depth += (strchr(">)", file->text[end - 1]) != NULL) -
+                 (strchr("<(", file->text[end - 1]) != NULL);
+    unsigned start = end;
+    while (start && is_name_byte(file->text[start - 1]))
+        start--;
+    return copy_bytes(file->text + start, end - start);
+}

@@ -22,6 +22,9 @@ CXCursor first_child(CXCursor cursor); /* past the names of namespaces */
 cursors parameters_of(CXCursor function);
 CXCursor statement_of(CXCursor definition);
 
+/* libclang spells no name for what depends on a template's arguments, but knows where it ends. */
+const char *last_name_in(struct parser *parser, CXCursor callee);
+
 bool is_function(CXCursor cursor);
 bool is_class(CXCursor cursor);
 bool is_class_template(CXCursor cursor);

@@ -1,6 +1,7 @@
 #include "parse/directives.h"
 
 #include "base/files.h"
+#include "parse/pragmas.h"
 
 static void note_inclusion(struct parser *parser, CXCursor cursor, const struct file *included)
 {
@@ -32,6 +33,8 @@ static enum CXChildVisitResult read_directive(CXCursor cursor, CXCursor parent, 
         !parser->file_list.count)
         parser->has_constexpr_destructors |=
             equal(name_of(cursor), "__cpp_constexpr_dynamic_alloc");
+    if (parser->request->bodies)
+        note_macro(parser, cursor);
     if (cursor.kind != CXCursor_InclusionDirective)
         return CXChildVisit_Continue;
     struct file *file = file_for(parser, clang_getIncludedFile(cursor));
@@ -80,4 +83,7 @@ void read_directives(struct parser *parser)
             push(&file->source.skipped, extent);
     }
     clang_disposeSourceRangeList(skipped);
+    each (file, parser->file_list)
+        if (parser->request->bodies)
+            read_pragmas(*file);
 }

@@ -33,7 +33,8 @@ static bool costs_nothing(struct parser *parser, const struct parse_error *error
     if (!place.file)
         return (starts_with(error->text, "too many errors") && parser->stopped++) ||
                (starts_with(error->text, "unknown argument") && parser->request->files.count);
-    return is_about_idle_attribute(error->text) ||
+    /* OpenMP's variants of one function look like several definitions. */
+    return is_about_idle_attribute(error->text) || ends_with(place.file, "/omp.h") ||
            (parser->unit->language == LANGUAGE_CUDA && strstr(place.file, "/include/crt/"));
 }
 

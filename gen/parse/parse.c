@@ -1,4 +1,5 @@
 /* The parser module's entry: one parse, from a request to a unit. */
+#include "parse/barred.h"
 #include "parse/comments.h"
 #include "parse/declarations.h"
 #include "parse/directives.h"
@@ -63,6 +64,8 @@ static void read_unit(struct parser *parser)
     each (file, parser->file_list)
         if ((*file)->mentions_nvgen)
             read_annotations(parser, *file);
+    if (parser->request->bodies)
+        find_barred_bodies(parser);
     choose_functions(parser);
     if (parser->request->bodies && !parser->request->labels)
         find_trivial_bodies(parser);

@@ -23,6 +23,13 @@ struct error_spot {
     struct parse_error *error;
 };
 
+struct pragma {
+    unsigned start, next; /* the second is where the code after it begins */
+    const char *text;
+    strings words;
+    bool is_inactive;
+};
+
 struct file {
     struct source source;
     CXFile handle;
@@ -31,6 +38,7 @@ struct file {
     bool mentions_nvgen, includes_next;
     LIST(struct target) targets;
     annotations phases;
+    LIST(struct pragma) pragmas;
     LIST(struct error_spot) errors;
 };
 
@@ -40,7 +48,7 @@ struct entity {
     CXCursor shown;       /* the first in scope */
     struct file *file;    /* of that one */
     CXCursor definition;
-    bool is_inline, is_template, in_scope, has_error;
+    bool is_inline, is_template, in_scope, has_error, starts_tasks;
     struct function *function;
 };
 
@@ -48,7 +56,7 @@ struct parser {
     const struct parse_request *request;
     CXTranslationUnit clang;
     struct unit *unit;
-    struct map files, macros, broken_names, entities_by_cursor, scopes;
+    struct map files, macros, broken_names, entities_by_cursor, scopes, macro_definitions, barred;
     LIST(struct file *) file_list;
     struct file *recent_file;
     unsigned stopped; /* how often clang has said that it has had enough errors */

@@ -1,6 +1,9 @@
 #include "parse/steps.h"
 
 #include "parse/blocks.h"
+#include "parse/pragmas.h"
+
+#include <stdlib.h>
 
 struct search {
     struct parser *parser;
@@ -59,17 +62,49 @@ static enum CXChildVisitResult find_case(CXCursor cursor, CXCursor parent, CXCli
     return cursor.kind == CXCursor_SwitchStmt ? CXChildVisit_Continue : CXChildVisit_Recurse;
 }
 
-static bool follows_pragma(const char *text, unsigned offset)
+/* How many loops must follow each other with nothing between. */
+static unsigned long loops_joined_by(const struct pragma *pragma)
 {
-    const char *at = text + offset;
-    while (at > text && strchr(" \t\r\n", at[-1]))
-        at--;
-    while (at > text && !strchr("\r\n", at[-1]))
-        at--;
-    strings words = split(copy_bytes(at, strcspn(at, "\r\n")), " \t#()\"");
-    return (contains(words, "pragma") || contains(words, "_Pragma")) &&
-           (contains(words, "for") || contains(words, "unroll") || contains(words, "simd") ||
-            contains(words, "parallel") || contains(words, "loop") || contains(words, "ivdep"));
+    static const char *const clauses[] = {"collapse", "ordered", "sizes", "tile"};
+    unsigned long most = 0;
+    for (size_t i = 0; i < COUNT(clauses); i++) {
+        const char *at = says(pragma, clauses[i]) ? strstr(pragma->text, clauses[i]) : "";
+        at += strspn(at, "abcdefghijklmnopqrstuvwxyz \t");
+        if (*at != '(')
+            continue;
+        unsigned long count =
+            i < 2 ? strtoul(at + 1, NULL, 10) : split(copy_bytes(at, strcspn(at, ")")), ",").count;
+        count = count ? count : 2; /* a constant's name */
+        most = count > most ? count : most;
+    }
+    return most;
+}
+
+static const char *obstacle_from(const struct search *search, const struct pragma *pragma)
+{
+    if (governs(pragma, search->offset) && takes_statement(pragma))
+        return "this phase would part a #pragma from its statement; put it above the #pragma";
+    unsigned long depth = 0, loops = 0;
+    each (outer, search->path) {
+        depth += depth || (takes_statement(pragma) &&
+                           governs(pragma, extent_in(search->parser, search->file, *outer).start));
+        loops +=
+            depth && (outer->kind == CXCursor_ForStmt || outer->kind == CXCursor_CXXForRangeStmt);
+    }
+    if (!depth)
+        return NULL;
+    if (offloads_statement(pragma))
+        return "this phase is in code that is offloaded; put it above the #pragma";
+    if (says(pragma, "simd"))
+        return "this phase would keep a simd loop from being vectorized; put it above the #pragma";
+    if (says(pragma, "untied"))
+        return "an untied task takes no phase: it may go on in another thread";
+    if (loops < loops_joined_by(pragma))
+        return "this phase would part loops that a #pragma joins; put it into the innermost";
+    if (depth == 1 && says(pragma, "sections atomic"))
+        return "this block's #pragma allows no phase in it; put it into a section's own braces, or "
+               "above the #pragma";
+    return NULL;
 }
 
 /* The block's variable goes after its brace. A switch would jump past that, so there it goes into a
@@ -90,8 +125,9 @@ static const char *place_step(struct search *search, CXCursor body, struct block
         if (outer->kind == CXCursor_LambdaExpr &&
             statement_of(*outer).kind != CXCursor_CompoundStmt)
             return "a coroutine takes no phase: it may go on in another thread";
-    if (follows_pragma(text_of(search->file->source.text), search->offset))
-        return "this phase would part a #pragma from its statement; put it above the #pragma";
+    each (pragma, search->file->pragmas)
+        if (obstacle_from(search, pragma))
+            return obstacle_from(search, pragma);
     if (!read_block(search->parser, search->file, *compound, block))
         return "this phase's block comes from a macro";
 

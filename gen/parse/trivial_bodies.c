@@ -99,23 +99,6 @@ static void call_by_name(struct call_graph *graph, const char *name, bool is_wor
         graph->current->calls_unknown = true;
 }
 
-/* libclang spells no name for what depends on a template's arguments, but knows where it ends. */
-static const char *last_name_in(struct parser *parser, CXCursor callee)
-{
-    unsigned end;
-    const struct file *file =
-        file_at(parser, clang_getRangeEnd(clang_getCursorExtent(callee)), &end);
-    if (!file)
-        return "";
-    for (int depth = 0; end && (depth || !is_name_byte(file->text[end - 1])); end--)
-        depth += (strchr(">)", file->text[end - 1]) != NULL) -
-                 (strchr("<(", file->text[end - 1]) != NULL);
-    unsigned start = end;
-    while (start && is_name_byte(file->text[start - 1]))
-        start--;
-    return copy_bytes(file->text + start, end - start);
-}
-
 /* "Class::f" for the class or the base that has it, or null. */
 static const char *member_name(const struct call_graph *graph, CXCursor reference, const char *name,
                                int depth)
@@ -286,9 +269,7 @@ static enum CXChildVisitResult visit_body(CXCursor cursor, CXCursor parent, CXCl
     case CXCursor_TypedefDecl:
         return CXChildVisit_Continue;
     default:
-        if (cursor.kind >= CXCursor_OMPParallelDirective &&
-            cursor.kind <= CXCursor_OMPTaskDirective)
-            node->certain = true;
+        break;
     }
     return node->loops ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
@@ -394,7 +375,7 @@ void find_trivial_bodies(struct parser *parser)
         if ((*at)->function->body)
             map_add(&graph.own_names, name);
         if ((*at)->function->body)
-            function_node(&graph, definition)->certain = (*at)->has_error;
+            function_node(&graph, definition)->certain = (*at)->has_error || (*at)->starts_tasks;
     }
     for (size_t i = 0; i < graph.nodes.count; i++)
         find_callees(&graph, graph.nodes.items[i]);

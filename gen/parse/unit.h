@@ -248,6 +248,11 @@ static inline const char *error_text(const struct complaint *complaint)
                       : complaint->text;
 }
 
+/* Of a function that the parse has no body for, from code that can have no guard. */
+struct barred_call {
+    const char *identity, *reason;
+};
+
 struct unit {
     enum language language;
     const char *target; /* the triple; null if clang refused the flags */
@@ -257,6 +262,7 @@ struct unit {
     LIST(struct annotation *) annotations;
     LIST(struct inclusion) inclusions; /* for an overlay */
     LIST(struct branch) unseen;        /* those in scope that hold a function */
+    LIST(struct barred_call) barred_calls;
     LIST(struct complaint) complaints;
     unsigned errors;      /* among those */
     unsigned body_errors; /* left to the compiler */
@@ -275,17 +281,18 @@ struct parse_request {
     strings files;    /* as the user gave them */
     strings includes; /* each as an #include spells it */
     strings flags;
-    strings roots;             /* real paths */
-    probes probes;             /* if there are any, the parse is about them alone */
-    const struct map *defined; /* the libraries' symbols; null if none was named */
-    const char *prelude;       /* what the real compiler knows by itself */
-    const char *gcc_headers;   /* the directory of that compiler's own, or null */
-    const char *crash_cause;   /* the likely one, if one is known */
-    bool stops_early;          /* at the first error */
-    bool bodies;               /* for an overlay */
-    bool labels;               /* with the bodies: those that are written by hand */
-    strings root_files;        /* real paths */
-    strings other_inputs;      /* the real paths of FILEs that are parsed apart */
+    strings roots;                  /* real paths */
+    probes probes;                  /* if there are any, the parse is about them alone */
+    const struct map *defined;      /* the libraries' symbols; null if none was named */
+    const char *prelude;            /* what the real compiler knows by itself */
+    const char *gcc_headers;        /* the directory of that compiler's own, or null */
+    const char *crash_cause;        /* the likely one, if one is known */
+    bool stops_early;               /* at the first error */
+    bool bodies;                    /* for an overlay */
+    bool labels;                    /* with the bodies: those that are written by hand */
+    strings root_files;             /* real paths */
+    const struct map *barred_calls; /* the other parses', from identity to reason; or null */
+    strings other_inputs;           /* the real paths of FILEs that are parsed apart */
 };
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */

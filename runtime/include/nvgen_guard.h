@@ -66,14 +66,15 @@ struct nvgen_body_guard {
 #define NVGEN_HELD(name) name.nvgen_token
 #else
 #define NVGEN_HOLD(name, token)                                                                    \
-    nvgen_word name __attribute__((__cleanup__(nvgen_guard_end), __unused__)) = token;
+    nvgen_word name __attribute__((__cleanup__(nvgen_guard_end))) = token;
 #define NVGEN_HELD(name) name
 #endif
 
 /* In a body that calls setjmp, a guard must stay in memory. */
 #define NVGEN_KEEP(name) void *volatile name##_kept __attribute__((__unused__)) = &name;
 
-#define NVGEN_BODY(level, site) NVGEN_HOLD(nvgen_body, nvgen_guard_begin(level, site))
+#define NVGEN_BODY(level, site)                                                                    \
+    NVGEN_HOLD(nvgen_body __attribute__((__unused__)), nvgen_guard_begin(level, site))
 
 /* The phases of a block share a variable at its start, so no jump within the block passes it. */
 #define NVGEN_PHASES(name) NVGEN_HOLD(name, 0)

@@ -105,6 +105,8 @@ NVGEN_HELPER int nvgen_guard_start(struct nvgen_guard_call *nvgen_state, int nvg
 #define NVGEN_GUARD_ASK(what, pointer, number)                                                     \
     nvgen_guard_ask(&nvgen_state, NVGEN_ASK_##what, pointer, (nvgen_word)(number))
 
+#define NVGEN_LONG(value) ((long)(value))
+
 /* Where the generator knows the type. */
 #define NVGEN_INTEGER_BITS(value) (nvgen_word)(value)
 #define NVGEN_FLOATING_BITS(value) nvgen_double_bits((double)(value))
@@ -146,8 +148,8 @@ extern "C" NVGEN_PUBLIC int nvgen_uncaught_exceptions() __asm__("_ZSt19uncaught_
 
 #define NVGEN_EVALUATE(token, level, ends, site, ...)                                              \
     if (nvgen_guard_wanted(level, ends) && nvgen_guard_start(&nvgen_state, ends, site)) {          \
-        nvgen_word nvgen_on __attribute__((__unused__)) =                                          \
-            nvgen_guard_parts_on(&nvgen_state.nvgen_call);                                         \
+        nvgen_word nvgen_on = nvgen_guard_parts_on(&nvgen_state.nvgen_call);                       \
+        (void)nvgen_on;                                                                            \
         NVGEN_ATTEMPT(__VA_ARGS__)                                                                 \
         if (!nvgen_state.nvgen_call.nvgen_opened)                                                  \
             NVGEN_GUARD_ASK(RESUME, NVGEN_NULL, 0);                                                \
@@ -176,7 +178,7 @@ NVGEN_HELPER void nvgen_spans_end(const struct nvgen_spans_guard *nvgen_spans)
 
 /* Declarations alone, since in C89 none may follow a statement. */
 #define NVGEN_BODY_WITH(...)                                                                       \
-    NVGEN_HOLD(nvgen_body, __extension__({                                                         \
+    NVGEN_HOLD(nvgen_body __attribute__((__unused__)), __extension__({                             \
                    struct nvgen_guard_call nvgen_state;                                            \
                    nvgen_word nvgen_token = 0;                                                     \
                    NVGEN_EVALUATE(nvgen_token, __VA_ARGS__) nvgen_token;                           \
