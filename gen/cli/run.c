@@ -2,6 +2,7 @@
 #include "record/run.h"
 #include "base/files.h"
 #include "cli/commands.h"
+#include "driver/abi.h"
 #include "driver/job.h"
 #include "report/directory.h"
 #include "report/formats.h"
@@ -40,16 +41,20 @@ static strings shadows_of(const struct options *options, strings inputs)
 }
 
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
-static json_t *build_wrappers(const struct options *options, struct cache cache)
+static json_t *build_wrappers(const struct options *options, strings linked, struct cache cache)
 {
-    jobs list = prepare_jobs(&options->job);
+    struct job_options given = options->job;
+    given.linked = linked;
+    jobs list = prepare_jobs(&given);
     struct written written = write_jobs(list, cache.directory);
     push_all(&written.inputs, shadows_of(options, written.inputs));
+    push_all(&written.inputs, linked);
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
     each (job, list) {
         json_t *library = add_object(libraries), *labels = json_object();
         put_text(library, "name", job->plan->name);
         put_flag(library, "cuda", job->uses_cuda);
+        put_text(library, "mismatch", job->mismatch ? job->mismatch : "");
         put_number(library, "missed", job->plan->missed);
         each (site, job->plan->sites)
             if (!site->reason)
@@ -89,17 +94,25 @@ static void preload(const char *directory, const char *object)
 
 static json_t *add_wrappers(const struct options *options)
 {
-    struct cache cache = cache_open(options->job.arguments);
+    strings linked = find_linked(&options->job, options->program), key = {0};
+    push_all(&key, options->job.arguments);
+    push_all(&key, linked);
+    struct cache cache = cache_open(key);
     if (!cache.directory)
         fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
     json_t *record = cache_load(cache);
     if (!json_array_size(json_object_get(record, "libraries")))
-        record = build_wrappers(options, cache);
+        record = build_wrappers(options, linked, cache);
     cache_close(cache);
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;
-    json_array_foreach (libraries, index, library)
+    json_array_foreach (libraries, index, library) {
         preload(cache.directory, shared_object_name(get_text(library, "name")));
+        if (*get_text(library, "mismatch") && read_launch().rank == 0)
+            warning("%s; its calls get ranges, but no arguments or spans. Name its own header and "
+                    "library with --pkg, or with -I and -L",
+                    printable(get_text(library, "mismatch")));
+    }
     /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
     add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
     return libraries;

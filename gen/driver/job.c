@@ -1,6 +1,7 @@
 #include "driver/job.h"
 
 #include "base/files.h"
+#include "driver/abi.h"
 #include "driver/flags.h"
 #include "driver/libraries.h"
 #include "driver/sources.h"
@@ -181,6 +182,7 @@ static struct job prepare_job(const struct job_options *given)
     struct job_options options = *given;
     struct job job = {.output.directory = output_directory(given)};
     strings *inputs = &job.output.inputs;
+    job.mismatch = follow_linked(&options);
     take_outside_flags(&options, inputs);
 
     struct plan_request *request = NEW(struct plan_request);
@@ -191,6 +193,7 @@ static struct job prepare_job(const struct job_options *given)
         .prefix = options.prefix,
         .all = options.all,
         .only_labels = options.only_labels,
+        .other_abi = job.mismatch,
         .roots = find_roots(&options),
         .given_roots = options.roots,
         .directory = job.output.directory,

@@ -9,6 +9,7 @@ struct job {
     const struct plan *plan;
     struct output_request output;
     bool uses_cuda;
+    const char *mismatch; /* why the header is not that of the linked library, or null */
 };
 
 typedef LIST(struct job) jobs;

@@ -30,6 +30,7 @@ struct job_options {
     struct settings file_settings;
     bool takes_file_lines;      /* of rules that name no header */
     strings flags, build_flags; /* the compiler's */
+    strings linked;             /* for run: see find_linked */
     strings arguments;          /* those that decide the wrappers, as given */
 };
 

@@ -69,7 +69,8 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
     put_bytes(values, "level", in_capitals(level_names[site->settings.level]));
     put_bytes(values, "color", format("%#" PRIx32, site->settings.color));
     put_bytes(values, "role", roles[entry->symbol.role]);
-    put_flag(values, "wide", function->signature.wide || entry->old_version);
+    put_flag(values, "wide",
+             function->signature.wide || entry->old_version || plan->request->other_abi);
     put_flag(values, "typed", entry->typed);
     if (entry->typed)
         put_signature(values, &function->signature);

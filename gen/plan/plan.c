@@ -97,11 +97,11 @@ static void complete_settings(const struct plan *plan, struct site *site)
     site->settings = settings;
 }
 
-/* clang has put int in place of the types that it does not know. */
+/* The types are not the library's: clang puts int in place of one that it does not know. */
 static void drop_expressions(struct site *site)
 {
     struct settings *settings = &site->settings;
-    if (has_expressions(settings))
+    if (has_expressions(settings) && site->function->is_broken)
         warning_at(
             site->function->place,
             "'%s' gets a range with no arguments or spans, since clang could not read its types",
@@ -128,7 +128,7 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
                                            : "not public: annotate it to select it";
     } else {
         complete_settings(plan, site);
-        if (function->is_broken)
+        if (function->is_broken || plan->request->other_abi)
             drop_expressions(site);
         site->label = label_of(plan, selection, site);
         site->missed =

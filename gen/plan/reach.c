@@ -76,6 +76,8 @@ static const char *thunk_reason(const struct plan *plan, const struct site *site
                                 symbol_list symbols)
 {
     const struct function *function = site->function;
+    if (plan->request->other_abi)
+        return "another ABI than the header's";
     if (plan->unit->language != LANGUAGE_C && has_expressions(&site->settings))
         return "expressions in C++";
     each (symbol, symbols)

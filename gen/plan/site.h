@@ -46,6 +46,7 @@ struct plan_request {
     const char *name, *domain, *prefix;
     bool all;
     bool only_labels;           /* every function gets its label, and nothing else is decided */
+    bool other_abi;             /* the header tells the library's names, but not its types */
     strings roots, given_roots; /* as real paths, and as the user wrote them */
     const char *directory;      /* the output's */
     rules_files rules;

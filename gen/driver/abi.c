@@ -1,0 +1,172 @@
+#include "driver/abi.h"
+
+#include "base/files.h"
+#include "driver/libraries.h"
+#include "toolchain/libraries.h"
+#include "toolchain/loader.h"
+#include "toolchain/packages.h"
+
+/* A library to be wrapped, as -lNAME or as a file. */
+struct wanted {
+    const char *name, *file;
+    const char *stem; /* as "libmpi" */
+};
+
+typedef LIST(struct wanted) wanted_list;
+
+static const char *stem_of(const char *path)
+{
+    const char *name = base_name(path), *suffix = strstr(name, ".so");
+    return suffix ? copy_bytes(name, (size_t)(suffix - name)) : name;
+}
+
+static struct package package_if_any(const char *name)
+{
+    return package_exists(name) ? read_package(name) : (struct package){0};
+}
+
+static wanted_list wanted_by(const struct job_options *options)
+{
+    wanted_list list = {0};
+    strings names = {0};
+    push_all(&names, options->library_names);
+    each (package, options->packages)
+        if (!options->library_names.count && !options->library_files.count)
+            push_all(&names, package_if_any(*package).libraries);
+    each (name, names)
+        push(&list, {*name, NULL, **name == ':' ? stem_of(*name + 1) : format("lib%s", *name)});
+    each (file, options->library_files)
+        push(&list, {NULL, *file, stem_of(*file)});
+    return list;
+}
+
+strings find_linked(const struct job_options *options, strings command)
+{
+    option_sets sets = split_libraries(options);
+    wanted_list all = {0};
+    each (set, sets) {
+        wanted_list own = wanted_by(set);
+        each (wanted, own)
+            push(&all, *wanted);
+    }
+    strings loaded = all.count ? libraries_loaded_by(command) : (strings){0}, linked = {0};
+    each (path, loaded)
+        each (wanted, all)
+            if (starts_with(base_name(*path), wanted->stem) && !contains(linked, *path))
+                push(&linked, *path);
+    return linked;
+}
+
+/* The file that goes with the header, or null. Debian's package for MPICH has -lmpich for -lmpi. */
+static const char *described(struct wanted wanted, strings packages, strings given_directories)
+{
+    if (wanted.file && (path_exists(wanted.file) || strchr(wanted.file, '/')))
+        return wanted.file;
+    const char *name = wanted.name ? wanted.name : format(":%s", wanted.file);
+    strings directories = {0};
+    push_all(&directories, given_directories);
+    each (at, packages) {
+        struct package package = package_if_any(*at);
+        push_all(&directories, package.library_directories);
+        each (library, package.libraries)
+            if (!contains(package.libraries, name) && starts_with(*library, name))
+                name = *library;
+    }
+    return find_library(name, directories);
+}
+
+static bool same_abi(const char *path, const char *other)
+{
+    return soname_of(path) && soname_of(other) && equal(soname_of(path), soname_of(other));
+}
+
+/* Whether it has a quarter of the library's functions. The rest may be internal ones. */
+static bool stands_in_for(const char *path, const char *library)
+{
+    struct symbol_table own = {0}, both = {0};
+    read_symbols(&own, path, (strings){0});
+    read_symbols(&both, library, (strings){0});
+    size_t wanted = both.defined.count;
+    read_symbols(&both, path, (strings){0});
+    return 4 * (own.defined.count + wanted - both.defined.count) > wanted;
+}
+
+/* One for each ABI. A longer name, as libmpich or libmpi_cray, counts by its functions. */
+static strings linked_for(struct wanted wanted, const char *library, strings candidates)
+{
+    strings found = {0};
+    for (int by_function = 0; by_function <= (soname_of(library) != NULL) && !found.count;
+         by_function++)
+        each (path, candidates) {
+            bool is_new = soname_of(*path);
+            each (earlier, found)
+                is_new &= !same_abi(*earlier, *path);
+            if (is_new &&
+                (by_function
+                     ? starts_with(base_name(*path), wanted.stem) && stands_in_for(*path, library)
+                     : equal(stem_of(*path), wanted.stem) || same_abi(*path, library)))
+                push(&found, *path);
+        }
+    return found;
+}
+
+/* From pkg-config, by its search or beside the library; or else in the library's prefix, if the
+ * link for compilers there shows that the headers are this version's. */
+static bool take_header_of(struct job_options *options, struct wanted wanted, const char *linked)
+{
+    if (path_exists(options->files.items[0]) || options->packages.count > 1)
+        return false;
+    const char *directory = directory_of(real_path(linked)),
+               *listed = options->file_settings.package;
+    strings names = split(listed ? listed : "", ",");
+    push_all(&names, options->packages);
+    wanted = (struct wanted){wanted.stem + (starts_with(wanted.stem, "lib") ? strlen("lib") : 0),
+                             NULL, wanted.stem};
+    each (name, names) {
+        strings ways = STRINGS(*name, format("%s/pkgconfig/%s.pc", directory, *name));
+        each (way, ways)
+            if (package_exists(*way) &&
+                same_abi(described(wanted, STRINGS(*way), (strings){0}), linked)) {
+                options->packages = STRINGS(*way);
+                return true;
+            }
+    }
+    const char *include = path_from(directory_of(directory), "include");
+    if (!is_file(path_from(include, options->files.items[0])) ||
+        !same_abi(format("%s/%s.so", directory, stem_of(linked)), linked))
+        return false;
+    strings flags = STRINGS("-I", include);
+    push_all(&flags, options->flags);
+    options->flags = flags;
+    options->packages = (strings){0};
+    return true;
+}
+
+const char *follow_linked(struct job_options *options)
+{
+    wanted_list list = options->linked.count ? wanted_by(options) : (wanted_list){0};
+    strings names = {0}, files = {0};
+    const char *message = NULL;
+    bool changed = false;
+    each (wanted, list) {
+        const char *library = described(*wanted, options->packages, options->library_directories);
+        strings linked = linked_for(*wanted, library, options->linked);
+        bool agrees = !linked.count || (library && !soname_of(library)) ||
+                      (linked.count == 1 && same_abi(linked.items[0], library));
+        if (agrees) {
+            push(wanted->name ? &names : &files, wanted->name ? wanted->name : wanted->file);
+            continue;
+        }
+        changed = true;
+        push_all(&files, linked);
+        if (linked.count > 1 || !take_header_of(options, *wanted, linked.items[0]))
+            message = format("the command loads %s, but %s goes with %s", join(linked, " and "),
+                             options->files.items[0],
+                             library ? soname_of(library) : "no library that nvgen finds");
+    }
+    if (changed) {
+        options->library_names = names;
+        options->library_files = files;
+    }
+    return message;
+}

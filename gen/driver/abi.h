@@ -1,0 +1,15 @@
+/* Matches a library's header to the library that a command loads, which may be another major
+ * version, or another MPI. */
+#ifndef DRIVER_ABI_H
+#define DRIVER_ABI_H
+
+#include "driver/options.h"
+
+/* Of what the command loads, the libraries that are called like those to be wrapped. */
+strings find_linked(const struct job_options *options, strings command);
+
+/* Turns one library's options to the header and the file of what is in their `linked`. Null if the
+ * two agree then; else a message, and the header's types must not be used. */
+const char *follow_linked(struct job_options *options);
+
+#endif
