@@ -31,6 +31,13 @@ events() {
 34|Geo|Geo::tick|"
 }
 
+@test "a range, named as LABEL@DOMAIN, starts and stops a capture" {
+    use_geo
+    cc main.o -L. -lgeo -o app
+    profile --capture-range=nvtx --nvtx-capture='Geo::mesh::refine@Geo' --capture-range-end=stop nvgen run geo.h -- ./app
+    same "$(events | cut -d'|' -f3 | paste -sd' ')" "Geo::mesh::refine Geo::mesh::split Geo::mesh::split"
+}
+
 @test "nsys over nvgen run counts what the recorder counts" {
     nvgen run --all sqlite3.h -- sqlite3 :memory: 'select 1'
     recorded=$(nvgen report --format json | jq -r '.ranges[] | "\(.calls) \(.label)"' | sort -k2)
