@@ -16,4 +16,7 @@ struct nvgen_fork_hooks {
  */
 #define NVGEN_RECOVER_SYMBOL "nvgen_record_recover"
 
+/* The label and a closing bracket follow. */
+#define NVGEN_THROTTLED_MARK "nvgen::throttled("
+
 #endif

@@ -18,6 +18,7 @@ struct glob {
 };
 
 unsigned nvgen_depth_limit;
+struct nvgen_throttle nvgen_throttle;
 static int current_level = LEVEL_UNSET;
 static struct glob *last_glob;
 static bool keep_unmatched = true;
@@ -66,6 +67,35 @@ static unsigned read_depth(void)
     return UINT_MAX;
 }
 
+/* In thousandths, or 0 if it is no such number. strtod would go by the program's locale. */
+static uint64_t thousandths(const char *text)
+{
+    uint64_t value = 0, unit = 1000;
+    for (; *text >= '0' && *text <= '9' && value < UINT64_MAX / 100; text++)
+        value = 10 * value + unit * (uint64_t)(*text - '0');
+    if (*text == '.')
+        while (*++text >= '0' && *text <= '9')
+            value += (unit /= 10) * (uint64_t)(*text - '0');
+    return *text ? 0 : value;
+}
+
+static void read_throttle(void)
+{
+    char *rest = variable("NVGEN_THROTTLE");
+    if (!rest || strcasecmp(rest, "off") == 0)
+        return;
+    struct nvgen_throttle given = {10000, 5000};
+    if (strcasecmp(rest, "on") != 0) {
+        given.calls = thousandths(trim(strsep(&rest, ","))) / 1000;
+        given.mean_ns = rest ? thousandths(trim(rest)) : 0;
+    }
+    if (given.calls && given.mean_ns)
+        nvgen_throttle = given;
+    else
+        nvgen_warn("NVGEN_THROTTLE=%.100s is not on, off or CALLS,MICROSECONDS; using off",
+                   getenv("NVGEN_THROTTLE"));
+}
+
 static bool is_glob(const char *pattern)
 {
     for (const char *at = pattern; *at; at++)
@@ -106,6 +136,7 @@ int nvgen_settings_level(void)
                                     __ATOMIC_ACQUIRE);
         STORE(nvgen_depth_limit, read_depth());
         read_filter();
+        read_throttle();
     }
     return LOAD(current_level);
 }

@@ -1,11 +1,17 @@
-/* The process's level, filter and depth. */
+/* The process's level, filter, depth and throttling. */
 #ifndef NVGEN_SETTINGS_H
 #define NVGEN_SETTINGS_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* The most scoped ranges that a thread may have open; 0 until the variables are read. */
 extern unsigned nvgen_depth_limit;
+
+/* No calls if it is off. */
+extern struct nvgen_throttle {
+    uint64_t calls, mean_ns;
+} nvgen_throttle;
 
 /* Needs the lock. The first call reads all the variables. */
 int nvgen_settings_level(void);

@@ -17,11 +17,12 @@ struct name {
     const char *text;
     void *handle;
     uint32_t number;
+    struct nvgen_tally tally;
 };
 
 static struct nvgen_table names, sites;
 
-static const struct name *name_for(enum name_kind kind, const struct name *domain, const char *text)
+static struct name *name_for(enum name_kind kind, const struct name *domain, const char *text)
 {
     static uint32_t next_category = FIRST_CATEGORY;
     uint64_t key =
@@ -96,7 +97,7 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
     if ((given->label && !nvgen_settings_filter(given->label)) || !choose_functions(range))
         return true;
     const struct name *domain = name_for(DOMAIN, NULL, given->domain);
-    const struct name *label =
+    struct name *label =
         domain && given->label ? name_for(LABEL, domain, given->label) : NULL;
     if (!domain || (given->label && !label))
         return false;
@@ -108,6 +109,8 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
                            given->color ? given->color : nvgen_automatic_color(range->label),
                            category ? category->number : 0);
     site->on = range;
+    if (label)
+        nvgen_throttle_watch(site, &label->tally);
     return true;
 }
 

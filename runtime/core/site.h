@@ -3,8 +3,9 @@
 #ifndef NVGEN_SITE_H
 #define NVGEN_SITE_H
 
-#include "core/stack.h"
 #include "core/table.h"
+#include "core/throttle.h"
+#include "nvgen_hand.h"
 
 struct nvgen_description {
     int kind;
@@ -19,11 +20,20 @@ struct nvgen_description {
 struct nvgen_site_record {
     struct nvgen_range range;
     struct nvgen_entry entry;
-    const struct nvgen_range *on;   /* `range`; null if the filter or the tool leaves it out */
-    const struct nvgen_range *span; /* likewise */
+    const struct nvgen_range *on;   /* `range`; null if it is filtered out, or once throttled */
+    const struct nvgen_range *span; /* null if it is filtered out */
     bool span_is_memory;
     void *own; /* for the way in */
+    struct nvgen_watch watch;
 };
+
+/* Cells are never reset, so they stay empty for as long as the site may yet be throttled. */
+static inline nvgen_cell nvgen_cell_of(const struct nvgen_site_record *site)
+{
+    if (!LOAD(site->on))
+        return site->span ? (nvgen_cell)site : NVGEN_CELL_OFF;
+    return site->watch.tally ? 0 : (nvgen_cell)site;
+}
 
 /* Takes no lock, so it may miss. */
 struct nvgen_site_record *nvgen_site_find(uint64_t key);

@@ -13,11 +13,16 @@ void nvgen_slots_add(const struct nvgen_parts *parts)
     bound = site;
 }
 
-void nvgen_slots_reset(void)
+void nvgen_slots_reset(const struct nvgen_range *range)
 {
-    for (; bound; bound = bound->next) {
-        if (bound->slot)
-            STORE(*bound->slot, bound->stub);
-        STORE(bound->state, 0);
+    for (struct nvgen_site **link = &bound, *site; (site = *link);) {
+        if (range && site->range != range) {
+            link = &site->next;
+            continue;
+        }
+        *link = site->next;
+        if (site->slot)
+            STORE(*site->slot, site->stub);
+        STORE(site->state, 0);
     }
 }

@@ -7,6 +7,8 @@
 #include "nvgen_wrap.h"
 
 void nvgen_slots_add(const struct nvgen_parts *parts);
-void nvgen_slots_reset(void);
+
+/* Those of that range, or with null all. */
+void nvgen_slots_reset(const struct nvgen_range *range);
 
 #endif

@@ -59,7 +59,7 @@ static void add_space(void *data)
     if (!space)
         return;
     if (!spaces)
-        nvgen_slots_reset();
+        nvgen_slots_reset(NULL);
     STORE(nvgen_ids_in_use, 1);
     *space = (struct nvgen_space){key, spaces};
     STORE(spaces, space);

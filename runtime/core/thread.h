@@ -23,6 +23,7 @@ struct nvgen_frame {
     uint64_t token;    /* of a scope */
     const void *place; /* the code that began a scope; for the thunk, its own note */
     uint64_t id;       /* of a unique range */
+    uint64_t began;    /* in ns, under NVGEN_THROTTLE */
 };
 
 /* Kept small, so that it fits in what static TLS is left. */

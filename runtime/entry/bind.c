@@ -83,7 +83,7 @@ static unsigned find_wanted(const struct nvgen_parts *parts)
                                        .span_is_memory = extras && extras->span_is_memory});
     if (!record)
         return wanted;
-    STORE(parts->site->range, record->on);
+    STORE(parts->site->range, &record->range); /* a call under way may read it, on or not */
     STORE(parts->site->span, record->span);
     return wanted | (record->on ? WANTS_RANGE : 0) | (record->span ? WANTS_SPAN : 0);
 }
@@ -149,7 +149,7 @@ static void settle(void *unused)
     (void)unused;
     if (!may_be_opening()) {
         STORE(open_until, 0);
-        nvgen_slots_reset();
+        nvgen_slots_reset(NULL);
     }
 }
 
@@ -222,7 +222,7 @@ nvgen_fn nvgen_real_for(struct nvgen_site *site, const struct nvgen_about *about
 static void objects_change(void *library)
 {
     __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
-    nvgen_slots_reset();
+    nvgen_slots_reset(NULL);
     nvgen_with_object_at(library, nvgen_scopes_note, NULL);
 }
 
@@ -254,7 +254,7 @@ void nvgen_library_open(struct nvgen_library *library)
 static void close_library(void *library)
 {
     __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
-    nvgen_slots_reset();
+    nvgen_slots_reset(NULL);
     ((struct nvgen_library *)library)->closed = true;
 }
 

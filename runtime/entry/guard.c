@@ -55,9 +55,9 @@ struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
         nvgen_first_call(add_record, &search);
     if (!search.record)
         return NULL;
-    bool on = search.record->on || search.record->span;
-    STORE(*cell, on ? (nvgen_cell)search.record : NVGEN_CELL_OFF);
-    return on ? search.record : NULL;
+    nvgen_cell held = nvgen_cell_of(search.record);
+    STORE(*cell, held);
+    return held == NVGEN_CELL_OFF ? NULL : search.record;
 }
 
 /* A null place means an owned scope. */
@@ -71,8 +71,8 @@ __attribute__((noinline)) static uint64_t push_slowly(nvgen_cell *cell, const ch
     const struct nvgen_site_record *record = held > NVGEN_CELL_OFF
                                                  ? (const struct nvgen_site_record *)held
                                                  : nvgen_guard_record(cell, site);
-    uint64_t token =
-        record ? nvgen_scope_push_slowly(thread, record->on, &record->on->event, stack, place) : 0;
+    const struct nvgen_range *range = record ? LOAD(record->on) : NULL;
+    uint64_t token = range ? nvgen_scope_push_slowly(thread, range, &range->event, stack, place) : 0;
     nvgen_runtime_leave(thread);
     return token;
 }

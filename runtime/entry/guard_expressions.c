@@ -131,7 +131,7 @@ __attribute__((noinline)) static nvgen_word before_slowly(struct nvgen_guard_cal
     }
     call->nvgen_site = site;
     call->nvgen_record = record;
-    nvgen_call_start(&call->nvgen_call, thread, record ? record->on : NULL,
+    nvgen_call_start(&call->nvgen_call, thread, record ? LOAD(record->on) : NULL,
                      record ? record->span : NULL,
                      nvgen_scope_settle(thread, stack, call->nvgen_place));
     thread->busy = (uintptr_t)stack + ABOVE_INLINED;

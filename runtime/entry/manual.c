@@ -94,7 +94,7 @@ static const struct nvgen_site_record *record_for(const struct names *names, nvg
         return record;
     record = find_record(names, is_constant || LOAD(records) < MOST_RECORDS);
     if (record && cell && !held)
-        STORE(*cell, is_constant && !record->on ? NVGEN_CELL_OFF : (nvgen_cell)record);
+        STORE(*cell, is_constant ? nvgen_cell_of(record) : (nvgen_cell)record);
     return record;
 }
 
@@ -138,7 +138,7 @@ static uint64_t begin(struct nvgen_thread *thread, const struct nvgen_request *r
         place = cell;
     struct nvgen_event own;
     const char *label = NULL;
-    const struct nvgen_range *range = record ? record->on : as_text(thread, &names, &own, &label);
+    const struct nvgen_range *range = record ? LOAD(record->on) : as_text(thread, &names, &own, &label);
     if (!range)
         return 0;
     const struct nvgen_event *event = record ? &range->event : &own;
@@ -230,7 +230,7 @@ void nvgen_resource_destroy(uint64_t resource)
 static void apply_level(void *unused)
 {
     (void)unused;
-    nvgen_slots_reset();
+    nvgen_slots_reset(NULL);
     nvgen_threshold_update();
 }
 
