@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Each way into the runtime where little may be assumed: in an allocator, on a small stack, loaded
-# late, on fibers, and under signal handlers.
+# late, on fibers, under signal handlers, and throttled.
 # shellcheck disable=SC2154,SC2046,SC2030,SC2031
 
 load support/common
@@ -18,7 +18,7 @@ setup_file() {
     nvgen build -o link wrapped.h
     nvgen build --mode overlay -o out guarded.c
     cc "${flags[@]}" -shared -fno-exceptions @out/Way.cflags ways.c owned.cpp "out/overlay$PWD/guarded.c" @link/Way.ldflags -lwrapped -o libways.so
-    for program in stacks fibers signals; do
+    for program in stacks fibers signals hot; do
         cc "${flags[@]}" -rdynamic $program.c -lways $(nvgen --print libs) -o $program
     done
     cc "${flags[@]}" late.c -o late
@@ -239,4 +239,66 @@ need_trap_flag() {
         [ "$(calls "Way::$way")" -gt "$times" ]
         same "$(report '[[.tree[] | recurse(.children[]?) | .label], .problems]')" "[[\"Way::$way\"],[]]"
     done
+}
+
+THROTTLED_WAYS=("${WAYS[@]:0:9}")
+
+@test "throttling switches each way off, with one mark in its domain, and leaves others on" {
+    for way in "${THROTTLED_WAYS[@]}"; do
+        spy NVGEN_THROTTLE=5,1000000 "$AT/hot" "$way" 50
+        same "$(shape)" "$(repeated 5 "Way::$way()")!nvgen::throttled(Way::$way)Way::leaf()"
+        prints Way awk -F'\t' '$3 == "mark" { print $4 }' spy.log
+    done
+    spy NVGEN_THROTTLE=5,1000000 "$AT/hot" formatted 50
+    same "$(count Way::formatted)" 50
+}
+
+@test "throttling lets open ranges end, and marks once under threads" {
+    for way in "${THROTTLED_WAYS[@]}"; do
+        spy NVGEN_THROTTLE=3,1000000 WAY_INSIDE=1 "$AT/hot" "$way" 50
+        same "$(shape)" "Way::$way($(repeated 3 "Way::$way()")!nvgen::throttled(Way::$way))Way::leaf()"
+        spy NVGEN_THROTTLE=1000,1000000 WAY_THREADS=1 "$AT/hot" "$way" 100000
+        balanced
+        same "$(count "nvgen::throttled(Way::$way)")" 1
+        [ "$(count "Way::$way")" -ge 1000 ]
+        [ "$(count "Way::$way")" -lt 400000 ]
+    done
+}
+
+@test "throttling spares long calls, is off by default, and names a bad value" {
+    for way in wrapper guard; do
+        spy "NVGEN_THROTTLE= 3, 1999.5 " WAY_SLEEP=1 "$AT/hot" $way 6
+        same "$(count)" 7
+    done
+    spy "$AT/hot" wrapper 20000
+    same "$(count)" 20001
+    for value in 5 0,5 5,0 5,x -1,5 5,5,5 yes; do
+        run -0 spy NVGEN_THROTTLE=$value "$AT/hot" wrapper 20
+        same "$output $(count)" "nvgen: NVGEN_THROTTLE=$value is not on, off or CALLS,MICROSECONDS; using off 21"
+    done
+}
+
+@test "a throttled call takes as many instructions as one that is filtered out" {
+    instructions() {
+        for calls in 100 1100; do
+            spy "$2" valgrind -q --tool=callgrind --callgrind-out-file=$calls "$AT/hot" "$1" $calls
+        done
+        awk '/^summary:/ { total[FILENAME] = $2 } END { printf "%.0f", (total[1100] - total[100]) / 1000 }' 100 1100
+    }
+    for way in wrapper guard_args owned; do
+        same "$way $(instructions $way NVGEN_THROTTLE=5,1000000)" "$way $(instructions $way "NVGEN_FILTER=-Way::$way")"
+    done
+}
+
+@test "every report says that a throttled range's figures stop" {
+    NVGEN_THROTTLE=10000,1000000 run -0 nvgen run --throttle --timeline -- "$AT/hot" guard 30000
+    has "$output" "10000  Way::guard (throttled)"
+    same "$(report '[.ranges[] | select(.kind == "scoped") | [.label, .calls, .throttled]] | sort')" '[["Way::guard",10000,true],["Way::leaf",1,false]]'
+    for options in --view={flat,bottom-up,memory} --format={json,html}; do
+        has "$(nvgen report "$options")" "Throttled: Way::guard. Their figures stop there"
+    done
+    prints $'throttled\ntrue' awk -F, 'NR == 1 || $2 == "Way::guard" { print $NF }' <(nvgen report --format csv)
+    has "$(nvgen report --format chrome)" "nvgen::throttled(Way::guard)"
+    has "$(nvgen tune --budget 100)" "skip   # throttled after 10000 calls"
+    prints on nvgen run --quiet --throttle -- printenv NVGEN_THROTTLE
 }

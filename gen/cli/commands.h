@@ -9,5 +9,6 @@ int command_list(const struct options *options);
 int command_check(const struct options *options);
 int command_run(const struct options *options);
 int command_report(const struct options *options);
+int command_tune(const struct options *options);
 
 #endif

@@ -10,7 +10,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const char *const command_names[] = {"gen", "build", "list", "check", "run", "report", NULL};
+const char *const command_names[] = {"gen", "build",  "list", "check",
+                                     "run", "report", "tune", NULL};
 
 enum {
     CHECKER = 1 << COMMAND_CHECK,
@@ -60,6 +61,9 @@ static const struct option table[] = {
     {"--binary", CHECKER, VALUES, FIELD(binaries)},
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
+    {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},
+    {"--budget", 1 << COMMAND_TUNE, VALUE, FIELD(budget)},
+    {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
     {"--view", REPORTER, VALUE, FIELD(view)},
     {"--format", REPORTER, VALUE, FIELD(format)},
@@ -86,6 +90,16 @@ int choose_value(enum command command, const char *option, const char *value,
         usage_error(command_names[command], "%s takes %s, not '%s'", option,
                     join(strings_from(choices), " or "), value);
     return index;
+}
+
+double read_percent(enum command command, const char *option, const char *value, double otherwise)
+{
+    char *end = NULL;
+    double percent = value ? strtod(value, &end) : otherwise;
+    if (value && (end == value || (*end && !equal(end, "%")) || !(percent >= 0 && percent <= 100)))
+        usage_error(command_names[command], "%s takes a number from 0 to 100, not '%s'", option,
+                    value);
+    return percent;
 }
 
 /* The option that a word starts, with `value` set if that is in the word too. */
@@ -231,7 +245,7 @@ _Noreturn static void unknown_option(const struct options *options, const char *
     if (!hint && options->command == COMMAND_RUN)
         hint = "; COMMAND goes after --, and a compiler's flags in --cflags";
     else if (!hint)
-        hint = options->command == COMMAND_REPORT ? "" : "; a compiler's flags go in --cflags";
+        hint = options->command >= COMMAND_REPORT ? "" : "; a compiler's flags go in --cflags";
     misuse(options, "unknown option '%s'%s", word, hint);
 }
 
@@ -247,7 +261,7 @@ static void read_word(struct options *options, const char *const **word)
         exit_with_version();
     if (***word != '-')
         push(&options->job.files, **word);
-    else if (options->command != COMMAND_REPORT && read_known_flag(options, word))
+    else if (options->command < COMMAND_REPORT && read_known_flag(options, word))
         option = NULL;
     else if (option)
         read_option(options, option, value, word);
@@ -255,7 +269,7 @@ static void read_word(struct options *options, const char *const **word)
         unknown_option(options, **word);
     bool is_about_run =
         option && (option->field == FIELD(job.output) || option->field == FIELD(quiet) ||
-                   option->field == FIELD(timeline));
+                   option->field == FIELD(timeline) || option->field == FIELD(throttle));
     for (; first <= *word && !is_about_run; first++)
         push(&options->job.arguments, *first);
 }
@@ -271,7 +285,7 @@ struct options read_options(enum command command, const char *const *words)
     strings rest = strings_from(words + (*words != NULL));
     if (command == COMMAND_RUN)
         options.program = rest;
-    else if (command == COMMAND_REPORT)
+    else if (command >= COMMAND_REPORT)
         push_all(&options.job.files, rest);
     else
         read_compiler_flags(&options, rest.items);
@@ -293,7 +307,7 @@ struct options read_options(enum command command, const char *const *words)
     if (command == COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count &&
         options.job.all)
         misuse(&options, "name the header to wrap, before --");
-    if (command == COMMAND_REPORT && options.job.files.count > 1)
+    if (command >= COMMAND_REPORT && options.job.files.count > 1)
         misuse(&options, "name one trace");
     if (command < COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count)
         misuse(&options, "name at least one header");

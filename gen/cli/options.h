@@ -10,17 +10,18 @@ enum command {
     COMMAND_LIST,
     COMMAND_CHECK,
     COMMAND_RUN,
-    COMMAND_REPORT
+    COMMAND_REPORT,
+    COMMAND_TUNE
 };
 extern const char *const command_names[];
 
 struct options {
     enum command command;
     struct job_options job;
-    bool json, quiet, timeline, coverage, branches;
+    bool json, quiet, timeline, throttle, coverage, branches, filter;
     const char *baseline;
     strings binaries;
-    const char *view, *format, *least_percent;
+    const char *view, *format, *least_percent, *budget;
     strings program; /* run's COMMAND */
 };
 
@@ -30,6 +31,9 @@ struct options read_options(enum command command, const char *const *words);
 /* The position of `value` among the null-ended choices, or a usage error. */
 int choose_value(enum command command, const char *option, const char *value,
                  const char *const *choices);
+
+/* A number from 0 to 100, or a usage error; `otherwise` where the value is null. */
+double read_percent(enum command command, const char *option, const char *value, double otherwise);
 
 _Noreturn void usage_error(const char *command, const char *pattern, ...) PRINTF(2);
 

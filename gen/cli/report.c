@@ -5,19 +5,9 @@
 #include "report/formats.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 enum format { TEXT, JSON, CSV, CHROME, HTML };
 static const char *const formats[] = {"text", "json", "csv", "chrome", "html", NULL};
-
-static double read_percent(const char *text)
-{
-    char *end = NULL;
-    double percent = text ? strtod(text, &end) : -1;
-    if (text && (end == text || (*end && !equal(end, "%")) || !(percent >= 0 && percent <= 100)))
-        usage_error("report", "--min-percent takes a number from 0 to 100, not '%s'", text);
-    return percent;
-}
 
 static void require_timeline(const struct profile *profile, const char *trace)
 {
@@ -40,7 +30,8 @@ int command_report(const struct options *options)
 {
     static format_function *const printers[] = {print_text, print_json, print_csv, print_chrome,
                                                 print_html};
-    struct report report = {.least_percent = read_percent(options->least_percent)};
+    struct report report = {
+        .least_percent = read_percent(COMMAND_REPORT, "--min-percent", options->least_percent, -1)};
     if (options->view)
         report.view = (enum view)choose_value(COMMAND_REPORT, "--view", options->view, view_names);
     int format =

@@ -146,6 +146,9 @@ int command_run(const struct options *options)
     bool uses_cuda = false;
     json_array_foreach (libraries, index, library)
         uses_cuda |= json_is_true(json_object_get(library, "cuda"));
+    const char *throttle = variable("NVGEN_THROTTLE");
+    if (options->throttle && (!throttle || strcasecmp(throttle, "off") == 0))
+        setenv("NVGEN_THROTTLE", "on", true);
     if (variable(TOOL_VARIABLE))
         return become_command(options->program);
 
@@ -166,7 +169,7 @@ int command_run(const struct options *options)
     watch.command = outcome.pid;
     end_watch(&watch, outcome.peak_rss_bytes);
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
-    const char *trace = finish_trace(run, watch.unrecorded, outcome.was_terminated);
+    const char *trace = finish_trace(run, watch.unrecorded, outcome);
     if (!trace || !outcome.started || options->quiet || launch.rank != 0)
         return status;
 

@@ -253,18 +253,20 @@ jobs plan_jobs(const struct job_options *options)
 {
     option_sets sets = split_libraries(options);
     jobs list = {0};
-    struct map names = {0}, warned = {0};
+    strings names = {0};
+    struct map warned = {0};
     each (set, sets) {
         struct job job = prepare_job(set);
-        if (!map_add(&names, job.plan->name))
+        if (contains(names, job.plan->name))
             error("two of the libraries are called '%s'; give one another 'file name='",
                   job.plan->name);
+        push(&names, job.plan->name);
         push(&list, job);
     }
     each (set, sets)
         each (rules, set->rules)
             if (map_add(&warned, (*rules)->path) && !options->only_labels)
-                warn_of_idle_rules(*rules);
+                warn_of_idle_rules(*rules, names);
     return list;
 }
 

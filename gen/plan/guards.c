@@ -39,6 +39,12 @@ void plan_phases(const struct selection *selection, struct site *site)
         phase.label = *words->phase ? format("%s::%s", site->label, words->phase) : NULL;
         phase.settings.kind = KIND_SCOPED;
         override_settings(&phase.settings, words);
+        if (phase.label) {
+            struct settings ruled = settings_by_label(selection->request, phase.label, false);
+            phase.label = ruled.kind == KIND_SKIP ? NULL : phase.label;
+            ruled.kind = KIND_UNSET;
+            override_settings(&phase.settings, &ruled);
+        }
         push(&site->phases, phase);
     }
 }

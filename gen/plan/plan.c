@@ -39,14 +39,27 @@ static bool is_detail(const struct scope *scope)
     return false;
 }
 
+static bool has_rules_by_label(const struct plan_request *request)
+{
+    each (rules, request->rules)
+        if ((*rules)->has_labels)
+            return true;
+    return false;
+}
+
 static const char *default_name(const struct plan *plan)
 {
+    bool any_selected = false;
+    each (site, plan->sites)
+        any_selected |= site->selected;
+    bool all_count =
+        plan->request->only_labels || (!any_selected && has_rules_by_label(plan->request));
     struct map namespaces = {0};
     const char *name = NULL;
     each (site, plan->sites) {
         const struct scope *outermost = outermost_namespace(site->function->scope);
         bool has_phases = site->function->body && site->function->body->steps.count;
-        if ((site->selected || has_phases || plan->request->only_labels) && outermost &&
+        if ((site->selected || has_phases || all_count) && outermost &&
             !equal(outermost->name, "std") && !is_detail(outermost) &&
             map_add(&namespaces, outermost->name))
             name = outermost->name;
@@ -110,12 +123,37 @@ static void drop_expressions(struct site *site)
     settings->begin = settings->when = settings->bytes = NULL;
 }
 
+static bool is_skipped(const struct plan *plan, const struct term *span)
+{
+    const char *label = format("%s::%s", plan->name, span->name);
+    return settings_by_label(plan->request, label, true).kind == KIND_SKIP;
+}
+
+static void drop_skipped_spans(const struct plan *plan, struct site *site)
+{
+    struct settings *settings = &site->settings;
+    bool had_spans = settings->begin || settings->ends;
+    if (settings->begin && is_skipped(plan, settings->begin))
+        settings->begin = settings->bytes = NULL;
+    terms *kept = NEW(terms);
+    for (size_t i = 0; settings->ends && i < settings->ends->count; i++)
+        if (!is_skipped(plan, &settings->ends->items[i]))
+            push(kept, settings->ends->items[i]);
+    settings->ends = kept->count ? kept : NULL;
+    if (had_spans && !settings->begin && !settings->ends)
+        settings->when = NULL;
+    if (site->label_skip && settings->ends)
+        warning_at(site->label_skip->place,
+                   "without '%s', spans stay open; skip label:%s::%s too, or use NVGEN_FILTER",
+                   site->function->qualified_name, plan->name, settings->ends->items[0].name);
+}
+
 static void decide(struct plan *plan, const struct selection *selection, struct site *site)
 {
     const struct function *function = site->function;
     if (site->settings.kind == KIND_SKIP) {
         site->selected = false;
-        site->reason = "skip: as annotated";
+        site->reason = site->label_skip ? "skip: by its label" : "skip: as annotated";
     } else if (function->twin) {
         site->reason = format("same body as %s, in another configuration: it shows as that one",
                               function->twin->qualified_name);
@@ -141,7 +179,8 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
                      function->qualified_name, mode_names[plan->request->mode], site->reason);
     }
     /* Phases are asked for one by one, whether or not their function has a range. */
-    if (function->body && function->body->steps.count && !site->skipped_by_rule) {
+    if (function->body && function->body->steps.count &&
+        (!site->skipped_by_rule || site->label_skip)) {
         complete_settings(plan, site);
         site->label = label_of(plan, selection, site);
         plan_phases(selection, site);
@@ -226,12 +265,14 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
     plan->request = request;
     plan->unit = unit;
     struct selection selection = read_selection(unit, request);
-    each (function, unit->functions) {
-        struct site site = {.function = *function};
-        select_site(&selection, &site);
-        push(&plan->sites, site);
-    }
+    each (function, unit->functions)
+        push(&plan->sites, select_site(&selection, *function, NULL));
     plan->name = selection.name ? selection.name : default_name(plan);
+    if (has_rules_by_label(request))
+        each (site, plan->sites) {
+            *site = select_site(&selection, site->function, label_of(plan, &selection, site));
+            drop_skipped_spans(plan, site);
+        }
     if (request->only_labels) {
         each (site, plan->sites)
             site->label = label_of(plan, &selection, site);

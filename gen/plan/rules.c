@@ -84,6 +84,7 @@ static void read_line(struct rules *rules, const char *line, struct place place)
     each (pattern, patterns) {
         rule.pattern = *pattern;
         rule.literal_length = strcspn(rule.pattern, "*?[\\");
+        rules->has_labels |= is_of_label(rule.pattern);
         push(&rules->list, rule);
     }
 }
@@ -151,6 +152,7 @@ struct rules *read_rules(const char *path)
 bool rule_matches(const struct rule *rule, const char *qualified_name)
 {
     return strncmp(rule->pattern, qualified_name, rule->literal_length) == 0 &&
+           is_of_label(rule->pattern) == is_of_label(qualified_name) &&
            (equal(rule->pattern, qualified_name) ||
             (!rule_is_literal(rule) && fnmatch(rule->pattern, qualified_name, 0) == 0));
 }
@@ -192,11 +194,21 @@ rule_list rules_matching(const struct rules *rules, strings names)
     return found;
 }
 
-void warn_of_idle_rules(const struct rules *rules)
+/* One file from `nvgen tune` serves all of a program's libraries. */
+static bool skips_in_another_library(const struct rule *rule, strings libraries)
+{
+    if (!is_of_label(rule->pattern) || rule->settings.kind != KIND_SKIP)
+        return false;
+    const char *label = rule->pattern + strlen(LABEL_MARK), *end = strstr(label, "::");
+    return end && end < rule->pattern + rule->literal_length &&
+           index_of(libraries.items, copy_bytes(label, (size_t)(end - label))) < 0;
+}
+
+void warn_of_idle_rules(const struct rules *rules, strings libraries)
 {
     bool matched = rules->is_shipped;
     each (rule, rules->list) {
-        matched |= rule->matched;
+        matched |= rule->matched || skips_in_another_library(rule, libraries);
         if (rule + 1 < rules->list.items + rules->list.count &&
             rule[1].place.line == rule->place.line)
             continue; /* another alternative of the same braces follows */

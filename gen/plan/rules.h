@@ -5,6 +5,15 @@
 #include "base/map.h"
 #include "plan/words.h"
 
+/* Before a pattern or a name, it makes that a label. A namespace of that name has a second colon.
+ */
+#define LABEL_MARK "label:"
+
+static inline bool is_of_label(const char *text)
+{
+    return starts_with(text, LABEL_MARK) && !starts_with(text, LABEL_MARK ":");
+}
+
 struct rule {
     const char *pattern;
     size_t literal_length; /* of its start, before any wildcard */
@@ -16,6 +25,7 @@ struct rule {
 struct rules {
     const char *path;
     bool is_shipped;      /* it serves many versions of its library, so a rule may be idle */
+    bool has_labels;      /* some pattern is for labels */
     struct settings file; /* from its `file` lines */
     LIST(struct rule) list;
     /* To lists of them: from an exact name, and from a piece of plain text in a pattern. */
@@ -40,7 +50,7 @@ static inline bool rule_is_literal(const struct rule *rule)
     return !rule->pattern[rule->literal_length];
 }
 
-/* Once all the plans that use them are made. */
-void warn_of_idle_rules(const struct rules *rules);
+/* Once all the plans that use them are made. `libraries` are their names. */
+void warn_of_idle_rules(const struct rules *rules, strings libraries);
 
 #endif

@@ -157,7 +157,7 @@ static strings names_around(const struct function *function)
 
 /* True if a rule selects the function by its own name. Only its exact name selects a private one.
  */
-static bool apply_rules(const struct plan_request *request, struct site *site)
+static bool apply_rules(const struct plan_request *request, struct site *site, const char *label)
 {
     const struct function *function = site->function;
     struct settings file = request->file_settings;
@@ -166,15 +166,21 @@ static bool apply_rules(const struct plan_request *request, struct site *site)
         file.kind = KIND_UNSET;
     override_settings(&site->settings, &file);
     bool skipped_by_rule = false; /* else a rule that selects the function outweighs a `skip` */
-    rule_list matching = rules_for(request, names_around(function));
+    strings names = names_around(function);
+    if (label)
+        push(&names, format(LABEL_MARK "%s", label));
+    rule_list matching = rules_for(request, names);
     each (at, matching) {
         struct rule *rule = *at;
         struct settings settings = rule->settings;
-        bool own = rule_matches(rule, function->qualified_name);
+        bool own = is_of_label(rule->pattern) || rule_matches(rule, function->qualified_name);
         rule->matched = true;
         if (own && site->settings.kind == KIND_SKIP && !skipped_by_rule)
             site->settings.kind = KIND_UNSET;
         skipped_by_rule |= settings.kind == KIND_SKIP;
+        if (settings.kind)
+            site->label_skip =
+                settings.kind == KIND_SKIP && is_of_label(rule->pattern) ? rule : NULL;
         site->by_rule |= own && (function->is_public || rule_is_literal(rule));
         site->literal_rule = own && rule_is_literal(rule) ? rule : site->literal_rule;
         settings.label = own && settings.label && *settings.label ? settings.label : NULL;
@@ -184,9 +190,23 @@ static bool apply_rules(const struct plan_request *request, struct site *site)
     return site->by_rule;
 }
 
-void select_site(const struct selection *selection, struct site *site)
+struct settings settings_by_label(const struct plan_request *request, const char *label,
+                                  bool only_exact)
 {
-    const struct function *function = site->function;
+    struct settings settings = {0};
+    rule_list matching = rules_for(request, STRINGS(format(LABEL_MARK "%s", label)));
+    each (rule, matching)
+        if (!only_exact || rule_is_literal(*rule)) {
+            (*rule)->matched = true;
+            override_settings(&settings, &(*rule)->settings);
+        }
+    return settings;
+}
+
+struct site select_site(const struct selection *selection, const struct function *function,
+                        const char *label)
+{
+    struct site *site = &(struct site){.function = function};
     struct settings own = {0};
     site->settings = file_settings(selection, function->source);
     apply_scopes(selection, function->friend_of ? function->friend_of : function->scope,
@@ -197,17 +217,18 @@ void select_site(const struct selection *selection, struct site *site)
         function->template ? apply_all(selection, function->template->annotations, &own) : NULL;
     const struct annotation *annotation = apply_all(selection, function->annotations, &own);
     annotation = annotation ? annotation : inherited;
-    if (annotation && own.label && !*own.label)
+    if (annotation && own.label && !*own.label && !label)
         error_at(annotation->place, "a function's label cannot be empty; 'skip' leaves it out");
     site->named = annotation;
     if (site->named && site->settings.kind == KIND_SKIP)
         site->settings.kind = KIND_UNSET;
     override_settings(&site->settings, &own);
-    bool chosen_itself = apply_rules(selection->request, site);
+    bool chosen_itself = apply_rules(selection->request, site, label);
     if (selection->request->prefix)
         site->settings.prefix = selection->request->prefix;
     site->selected = site->named || chosen_itself ||
                      (function->is_public && (site->settings.kind || selection->request->all));
+    return *site;
 }
 
 const char *scope_label(const struct selection *selection, const struct scope *scope)

@@ -17,8 +17,14 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
 /* Reports the mistakes in annotations that do not depend on a sound parse. */
 void check_annotation_words(const struct unit *unit);
 
-/* Fills in the site's settings as far as they are given, and whether it is selected. */
-void select_site(const struct selection *selection, struct site *site);
+/* Fills in the site's settings as far as they are given, and whether it is selected. Rules by
+ * label count where there is one, which takes a first selection without. */
+struct site select_site(const struct selection *selection, const struct function *function,
+                        const char *label);
+
+/* The same for a phase or a span, which only rules by label pick. */
+struct settings settings_by_label(const struct plan_request *request, const char *label,
+                                  bool only_exact);
 
 /* The name that a class or namespace has in labels. */
 const char *scope_label(const struct selection *selection, const struct scope *scope);

@@ -38,7 +38,8 @@ struct site {
     LIST(struct entry) entries;
     LIST(struct phase) phases;
     bool skipped_by_rule;
-    bool repeats; /* an earlier site has the same body and label */
+    const struct rule *label_skip; /* the rule by label that skips it, or null */
+    bool repeats;                  /* an earlier site has the same body and label */
 };
 
 struct plan_request {

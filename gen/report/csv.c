@@ -46,6 +46,8 @@ static void print_rows(FILE *out, struct report report, nodes rows)
             fprintf(out, ",%zu", row->depth);
             print_path(out, row);
         }
+        if (report.profile->has_throttled)
+            fputs(row->range->is_throttled ? ",true" : ",false", out);
         fputc('\n', out);
     }
 }
@@ -68,9 +70,10 @@ void print_csv(FILE *out, struct report report)
         print_memory(out, report.profile);
         return;
     }
-    fprintf(out, "domain,label,calls,total_ns,self_ns,kind%s%s\n",
+    fprintf(out, "domain,label,calls,total_ns,self_ns,kind%s%s%s\n",
             report.profile->ranks ? ",mean_ns,max_ns,max_rank,imbalance" : "",
-            report.view == VIEW_FLAT ? "" : ",depth,path");
+            report.view == VIEW_FLAT ? "" : ",depth,path",
+            report.profile->has_throttled ? ",throttled" : "");
     print_rows(out, report, rows_of(report.profile, report.view));
     print_rows(out, report, rows_of_kind(report.profile, TRACE_UNIQUE));
     print_rows(out, report, rows_of_kind(report.profile, TRACE_MARK));

@@ -344,7 +344,7 @@ static void wait_for_ranks(const char *directory, struct launch launch, bool in_
                               : "some ranks");
 }
 
-const char *finish_trace(struct run run, strings unrecorded, bool in_haste)
+const char *finish_trace(struct run run, strings unrecorded, struct outcome outcome)
 {
     /* Where the file system has no locks, a later run cannot tell that this one goes on. */
     const char *directory = has_run(run.directory, run) ? run.directory : old_trace(run.directory);
@@ -364,12 +364,14 @@ const char *finish_trace(struct run run, strings unrecorded, bool in_haste)
     if (unrecorded.count)
         warning("not recorded: %s%s", unrecorded.items[0],
                 unrecorded.count > 1 ? format(", and %zu more", unrecorded.count - 1) : "");
-    if (run.launch.size != 1) {
+    if (run.launch.size != 1)
         publish();
-        write_file(format("%s/rank-%ld%s", directory, run.launch.rank, done_suffix), (buffer){0});
-    }
+    buffer wall = {0};
+    appendf(&wall, "%" PRIu64 "\n", outcome.wall_ns);
+    signal(SIGXFSZ, SIG_IGN);
+    write_file(format("%s/rank-%ld%s", directory, run.launch.rank, done_suffix), wall);
     if (run.launch.rank == 0)
-        wait_for_ranks(directory, run.launch, in_haste);
+        wait_for_ranks(directory, run.launch, outcome.was_terminated);
     return directory;
 }
 
@@ -389,6 +391,11 @@ struct trace_index open_trace(const char *directory)
     json_int_t ranks = json_integer_value(json_object_get(index, "ranks"));
     struct trace_index about = {.ranks = ranks > 0 ? (size_t)ranks : 0,
                                 .uses_cuda = json_is_true(json_object_get(index, "cuda"))};
+    strings ends = files_ending(directory, done_suffix);
+    each (path, ends) {
+        buffer wall;
+        about.command_ns += read_file(*path, &wall) ? strtoull(text_of(wall), NULL, 10) : 0;
+    }
     const json_t *word;
     size_t at;
     json_array_foreach (json_object_get(index, "command"), at, word)

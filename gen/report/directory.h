@@ -4,6 +4,7 @@
 
 #include "base/json.h"
 #include "toolchain/launcher.h"
+#include "toolchain/process.h"
 
 #define DEFAULT_TRACE "nvgen.trace"
 
@@ -12,6 +13,7 @@ struct trace_index {
     strings command;
     size_t ranks; /* 0 unless the launcher stood around `run` */
     bool uses_cuda;
+    uint64_t command_ns; /* how long the command ran, summed over those ranks; 0 if unknown */
 };
 
 /* One `nvgen run`, and its part in a trace. */
@@ -28,7 +30,7 @@ struct run start_trace(const char *directory, struct trace_index index, struct l
 
 /* Says that this rank's command has ended, and which of its processes were not recorded. Rank 0
  * then waits a while for the others. Gives where the trace is now, or null if it is gone. */
-const char *finish_trace(struct run run, strings unrecorded, bool in_haste);
+const char *finish_trace(struct run run, strings unrecorded, struct outcome outcome);
 
 /* What all runs gave to finish_trace. */
 strings unrecorded_processes(const char *directory);

@@ -34,6 +34,7 @@ static void print_ranges(FILE *out, const struct profile *profile)
     each (at, profile->ranges) {
         json_t *object = describe(profile, *at, &(*at)->cost, true);
         put_text(object, "kind", trace_kind_names[(*at)->kind]);
+        put_flag(object, "throttled", (*at)->is_throttled);
         put_text(object, "category", *(*at)->category ? (*at)->category : NULL);
         print_item(out, object, at == profile->ranges.items);
     }
@@ -107,6 +108,7 @@ void print_json(FILE *out, struct report report)
     put_number(about, "format", REPORT_FORMAT);
     put_number(about, "processes", profile->processes);
     put_number(about, "ranks", profile->ranks);
+    put_number(about, "overhead_ns", profile->overhead_ns);
     put_text(about, "command", profile->command);
     json_object_set_new(about, "threads", array_of(profile->threads));
     json_object_set_new(about, "notes", array_of(profile->notes));

@@ -20,6 +20,8 @@ struct range {
     const char *domain, *label, *category;
     enum trace_kind kind;
     struct cost cost;
+    uint64_t overhead_ns; /* an estimate of what recording it added */
+    bool is_throttled;
     size_t nesting; /* while the tree is walked */
 };
 
@@ -57,6 +59,9 @@ struct profile {
     process_files files;
     size_t processes, ranks;
     uint64_t peak_rss_bytes; /* of the largest process */
+    /* Both summed over threads. A process's time counts once for each thread that made as many
+     * calls as its busiest, and in part for the others. */
+    uint64_t overhead_ns, run_ns;
     const char *command;
     strings threads; /* their names */
     strings notes;   /* what a reader of these figures must know */
@@ -65,7 +70,7 @@ struct profile {
     LIST(struct range *) ranges; /* the longest first */
     LIST(struct space *) spaces; /* the highest first */
     LIST(struct problem *) problems;
-    bool uses_cuda;
+    bool uses_cuda, has_throttled;
     struct map nodes_by_key, ranges_by_key, problems_by_key;
 };
 

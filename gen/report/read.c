@@ -2,7 +2,7 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "report/directory.h"
-#include "report/profile.h"
+#include "report/overhead.h"
 #include "report/progress.h"
 
 #include <inttypes.h>
@@ -18,6 +18,7 @@ struct reader {
     struct map spaces, threads;
     uint32_t flags; /* of any process */
     size_t job_size;
+    uint64_t recorded_ns; /* from each process's first event to its last */
 
     /* Of the process that is being read. */
     struct process {
@@ -25,6 +26,8 @@ struct reader {
         offset_table nodes, spaces;
         uint64_t last_ticks;
         LIST(struct open_node) open;
+        struct map calls_by_thread;
+        uint64_t calls, busiest_calls;
         struct map unnamed; /* "number domain", to the ranges whose category had no name yet */
     } process;
 };
@@ -46,6 +49,27 @@ static void note_category(struct process *process, struct range *range, uint32_t
     range->category = format("%" PRIu32, number);
 }
 
+/* What a call takes to record, with its way in. docs/performance.md has the measurements. */
+enum { CALL_NS = 50, TIMELINE_CALL_NS = 120 };
+
+static void count_calls(struct process *process, struct range *range,
+                        const struct trace_node *record)
+{
+    range->overhead_ns +=
+        record->begun * (process->header->flags & TRACE_HAS_TIMELINE ? TIMELINE_CALL_NS : CALL_NS);
+    void **slot = map_slot(&process->calls_by_thread, format("%" PRIu32, record->thread));
+    uint64_t *calls = *slot = *slot ? *slot : NEW(uint64_t);
+    process->calls += record->begun;
+    if ((*calls += record->begun) > process->busiest_calls)
+        process->busiest_calls = *calls;
+}
+
+static uint64_t scaled(uint64_t value, uint64_t numerator, uint64_t denominator)
+{
+    double result = (double)value * (double)numerator / (double)denominator;
+    return result < (double)INT64_MAX ? (uint64_t)result : INT64_MAX;
+}
+
 static bool read_node(struct reader *reader, const struct trace_node *record, uint64_t offset)
 {
     struct process *process = &reader->process;
@@ -64,6 +88,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
             .domain = text[0], .label = text[1], .category = text[2], .kind = record->kind});
     push(&process->nodes, {offset, node});
     note_category(process, node->range, record->category);
+    count_calls(process, node->range, record);
     node->cost.calls += record->begun;
     node->cost.total_ns += to_ns(process->header, record->ticks);
     if (record->latest > process->last_ticks)
@@ -177,6 +202,11 @@ static void read_process(struct reader *reader, const struct process_file *file)
     each (open, process->open)
         open->node->cost.total_ns += open->count * to_ns(header, process->last_ticks - open->since);
     profile->processes += !file->is_blank;
+    if (process->busiest_calls && process->last_ticks > header->start_ticks) {
+        uint64_t ns = to_ns(header, process->last_ticks - header->start_ticks);
+        reader->recorded_ns += ns;
+        profile->run_ns += scaled(ns, process->calls, process->busiest_calls);
+    }
     if (header->peak_rss_bytes > profile->peak_rss_bytes)
         profile->peak_rss_bytes = header->peak_rss_bytes;
 }
@@ -238,6 +268,9 @@ struct profile *read_profile(const char *directory)
     profile->ranks = reader.job_size > profile->ranks ? reader.job_size : profile->ranks;
     profile->ranks = profile->ranks > 1 ? profile->ranks : 0;
     add_notes(profile, reader.flags, profile->ranks > heard ? profile->ranks - heard : 0);
+    if (reader.recorded_ns && index.command_ns > reader.recorded_ns)
+        profile->run_ns = scaled(profile->run_ns, index.command_ns, reader.recorded_ns);
     profile_finish(profile);
+    note_overhead(profile, directory);
     return profile;
 }

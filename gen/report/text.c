@@ -149,8 +149,10 @@ static bool print_rows(const struct page *page, nodes rows, const char *heading)
             at = print_folded(page, at);
             folded = true;
         } else {
+            const struct range *range = (*at)->range;
             print_line(page, figures_of(page, *at, kind), (*at)->depth,
-                       title((*at)->range->domain, (*at)->range->label));
+                       format("%s%s", title(range->domain, range->label),
+                              range->is_throttled ? " (throttled)" : ""));
             at++;
         }
     return folded;

@@ -14,6 +14,7 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 const char *find_program(const char *name)
@@ -139,6 +140,13 @@ static void watch_until_end(pid_t child, watch_function *watch, void *data)
         close(end.fd);
 }
 
+static uint64_t now_ns(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
 struct outcome run_command(strings command, watch_function *watch, void *data)
 {
     static const int passed[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
@@ -149,6 +157,7 @@ struct outcome run_command(strings command, watch_function *watch, void *data)
         fatal("cannot make a pipe: %s", strerror(errno));
     sigprocmask(SIG_BLOCK, &all, &before);
     fflush(NULL);
+    uint64_t start_ns = now_ns();
     pid_t child = fork();
     if (child < 0)
         fatal("cannot start a process: %s", strerror(errno));
@@ -169,6 +178,7 @@ struct outcome run_command(strings command, watch_function *watch, void *data)
     struct outcome outcome = {.started = read(failed[0], &byte, 1) == 0, .pid = child};
     close(failed[0]);
     watch_until_end(child, watch, data);
+    outcome.wall_ns = now_ns() - start_ns;
     outcome.was_terminated = was_terminated;
     struct rusage usage = {0};
     outcome.status = wait_for(child, &usage);

@@ -23,7 +23,7 @@ struct outcome {
     bool was_terminated; /* nvgen itself got SIGTERM meanwhile */
     int status;
     long pid;
-    uint64_t peak_rss_bytes;
+    uint64_t peak_rss_bytes, wall_ns;
 };
 
 /* Called now and then while the command runs. */

@@ -97,8 +97,7 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
     if ((given->label && !nvgen_settings_filter(given->label)) || !choose_functions(range))
         return true;
     const struct name *domain = name_for(DOMAIN, NULL, given->domain);
-    struct name *label =
-        domain && given->label ? name_for(LABEL, domain, given->label) : NULL;
+    struct name *label = domain && given->label ? name_for(LABEL, domain, given->label) : NULL;
     if (!domain || (given->label && !label))
         return false;
     const struct name *category =

@@ -1,5 +1,5 @@
-/* Switches off the ranges of a label that has had many short calls. A site that is watched has other
- * functions for its begin and its end, so the fast paths know nothing of this. */
+/* Switches off the ranges of a label that has had many short calls. A site that is watched has
+ * other functions for its begin and its end, so the fast paths know nothing of this. */
 #ifndef NVGEN_THROTTLE_H
 #define NVGEN_THROTTLE_H
 

@@ -72,7 +72,8 @@ __attribute__((noinline)) static uint64_t push_slowly(nvgen_cell *cell, const ch
                                                  ? (const struct nvgen_site_record *)held
                                                  : nvgen_guard_record(cell, site);
     const struct nvgen_range *range = record ? LOAD(record->on) : NULL;
-    uint64_t token = range ? nvgen_scope_push_slowly(thread, range, &range->event, stack, place) : 0;
+    uint64_t token =
+        range ? nvgen_scope_push_slowly(thread, range, &range->event, stack, place) : 0;
     nvgen_runtime_leave(thread);
     return token;
 }

@@ -138,7 +138,8 @@ static uint64_t begin(struct nvgen_thread *thread, const struct nvgen_request *r
         place = cell;
     struct nvgen_event own;
     const char *label = NULL;
-    const struct nvgen_range *range = record ? LOAD(record->on) : as_text(thread, &names, &own, &label);
+    const struct nvgen_range *range =
+        record ? LOAD(record->on) : as_text(thread, &names, &own, &label);
     if (!range)
         return 0;
     const struct nvgen_event *event = record ? &range->event : &own;

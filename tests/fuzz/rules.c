@@ -45,5 +45,5 @@ void fuzz(buffer input)
             assert(times == matches);
             rule->matched |= matches && name == names.items;
         }
-    warn_of_idle_rules(rules);
+    warn_of_idle_rules(rules, STRINGS("Geo"));
 }
