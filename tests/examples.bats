@@ -109,4 +109,9 @@ use_example() {
         bash -eux page.sh
     done
     [ -d "$BATS_TEST_TMPDIR/README.md/nvgen.trace" ]
+    cd "$BATS_TEST_TMPDIR/tuning.md"
+    has "$(cat hot.rules)" "label:sqlite3::"
+    has "$(nvgen report all.trace)" "Recording took"
+    lacks "$(nvgen report nvgen.trace.old)" "Recording took"
+    has "$(nvgen report)" "Throttled: "
 }

@@ -109,7 +109,7 @@ END
 int main(void) { a_mesh_make(0, 0); a_mesh_drop(0, 0); a_tiny(); a_steps(1); }' >main.c
     shape_with() {
         printf '%s\n' "$@" >a.rules
-        overlay --rules a.rules a.h -I.
+        overlay --quiet --rules a.rules a.h -I.
         cc "${FLAGS[0]}" main.c "${FLAGS[1]}" -o app
         spy ./app
         shape
