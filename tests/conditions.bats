@@ -99,7 +99,7 @@ END
 @test "first and later calls fit on an 8 KB signal stack and a 16 KB thread" {
     for stack in signal thread; do
         "$AT/stacks" $stack "${WAYS[@]}"
-        for first in wrapper thunk guard scope; do
+        for first in wrapper thunk thunk_args guard guard_args scope; do
             record "$AT/stacks" $stack $first "${WAYS[@]}"
             same "$(leaves_in $first) $(calls Way::leaf)" "4 22"
         done

@@ -36,12 +36,10 @@ static uint64_t PayloadEnumRegister(const void *domain, const nvtxPayloadEnumAtt
 #define PAYLOAD_FORM(Result, Name, handle)                                                         \
     static Result Name(const struct name *domain, const nvtxPayloadData_t *data, size_t count)     \
     {                                                                                              \
-        char text[LONGEST_WIDE_NAME];                                                              \
         struct event event = {                                                                     \
             .domain = domain,                                                                      \
             .position = CALLER,                                                                    \
             .payload = {NVTX_PAYLOAD_TYPE_EXT, (int32_t)count, (uintptr_t)data}};                  \
-        event.text = schemas_message(&event.payload, text, sizeof text);                           \
         handle(&event);                                                                            \
     }
 

@@ -4,6 +4,7 @@
 #include "core/support.h"
 #include "launchers.h"
 #include "run.h"
+#include "text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -24,7 +25,9 @@ static int holder_cancel_state;
 static uint64_t holder_signals;
 
 /* From the environment, which the program may clear later. */
-static char directory[PATH_MAX], run_id[LONGEST_RUN_ID];
+static char directory[PATH_MAX], run_id[LONGEST_RUN_ID], run_file[LONGEST_RUN_ID];
+static struct sockaddr_un run_socket;
+static socklen_t run_socket_size;
 static struct rank first_rank;
 
 /* The file grows by segments, each mapped for good. No descriptor stays open: the program would
@@ -43,6 +46,8 @@ bool file_choose_directory(void)
     const char *name = getenv(TRACE_DIRECTORY_VARIABLE);
     const char *id = getenv(RUN_VARIABLE);
     strncpy(run_id, id ? id : "", sizeof run_id - 1);
+    snprintf(run_file, sizeof run_file, RUN_FILE, strtol(run_id, NULL, 10));
+    run_socket_size = run_address(run_id, &run_socket);
     first_rank = find_rank();
     if (name && *name == '/')
         return strncpy(directory, name, sizeof directory - 1);
@@ -52,8 +57,7 @@ bool file_choose_directory(void)
 static bool is_own_trace(int trace)
 {
     char text[LONGEST_RUN_ID];
-    snprintf(text, sizeof text, RUN_FILE, strtol(run_id, NULL, 10));
-    int descriptor = openat(trace, text, O_RDONLY | O_CLOEXEC);
+    int descriptor = openat(trace, run_file, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0)
         return false;
     ssize_t length = read(descriptor, text, strlen(run_id));
@@ -97,11 +101,11 @@ static const char *reason_for(int error)
 static void complain(int error)
 {
     static char text[LONGEST_COMPLAINT];
-    struct sockaddr_un address;
-    snprintf(text, sizeof text, "%.64s %s", program_invocation_short_name, reason_for(error));
+    const char *program = program_invocation_short_name;
+    stpcpy(stpcpy(mempcpy(text, program, strnlen(program, 64)), " "), reason_for(error));
     int run = *run_id ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
     bool told = run >= 0 && sendto(run, text, strlen(text), MSG_NOSIGNAL,
-                                   (struct sockaddr *)&address, run_address(run_id, &address)) > 0;
+                                   (struct sockaddr *)&run_socket, run_socket_size) > 0;
     if (run >= 0)
         close(run);
     if (!told && (!*run_id || isatty(STDERR_FILENO)))
@@ -177,6 +181,7 @@ static void refresh_header(void)
     file.header->peak_rss_bytes = read_peak_rss();
 }
 
+/* A process's first event may come on a signal stack of a few kilobytes. */
 static int create(void)
 {
     struct rank rank = find_rank();
@@ -199,8 +204,9 @@ static int create(void)
     int descriptor;
     unsigned attempt = 0;
     do {
-        snprintf(file.name, sizeof file.name, "%.*s-%u-%u" TRACE_SUFFIX,
-                 (int)strcspn(header.host, "/"), header.host, header.pid, attempt++);
+        char *at = mempcpy(file.name, header.host, strcspn(header.host, "/"));
+        at = put_decimal(stpcpy(at, "-"), header.pid);
+        stpcpy(put_decimal(stpcpy(at, "-"), attempt++), TRACE_SUFFIX);
         descriptor = open_in_trace(O_CREAT | O_EXCL);
     } while (descriptor < 0 && errno == EEXIST);
     if (descriptor < 0)

@@ -2,7 +2,6 @@
 #define NVTX_NO_IMPL
 #include "events.h"
 #include "file.h"
-#include "schemas.h"
 #include "timeline.h"
 
 #include <errno.h>
@@ -12,9 +11,9 @@
 #define AS_NAME(handle) ((const struct name *)(handle))
 
 static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given,
-                                      char wide[LONGEST_WIDE_NAME], uintptr_t position)
+                                      uintptr_t position)
 {
-    struct event event = {.domain = AS_NAME(domain), .text = "", .position = position};
+    struct event event = {.domain = AS_NAME(domain), .position = position};
     if (!given)
         return event;
     event.category = given->category;
@@ -22,14 +21,10 @@ static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEvent
     event.color = given->colorType == NVTX_COLOR_ARGB ? given->color : 0;
     if (given->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
         event.registered = AS_NAME(given->message.registered);
-    else if (given->messageType == NVTX_MESSAGE_TYPE_ASCII && given->message.ascii)
+    else if (given->messageType == NVTX_MESSAGE_TYPE_ASCII)
         event.text = given->message.ascii;
     else if (given->messageType == NVTX_MESSAGE_TYPE_UNICODE)
-        event.text = name_from_wide(given->message.unicode, wide);
-#ifdef NVTX_PAYLOAD_TYPE_EXT
-    else if (given->payloadType == NVTX_PAYLOAD_TYPE_EXT)
-        event.text = schemas_message(&event.payload, wide, LONGEST_WIDE_NAME);
-#endif
+        event.wide = given->message.unicode;
     return event;
 }
 
@@ -39,24 +34,21 @@ static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEvent
     __attribute__((noinline)) static Result Domain##Name##Ex(nvtxDomainHandle_t domain,            \
                                                              const nvtxEventAttributes_t *given)   \
     {                                                                                              \
-        char wide[LONGEST_WIDE_NAME];                                                              \
-        struct event event = read_event(domain, given, wide, CALLER);                              \
+        struct event event = read_event(domain, given, CALLER);                                    \
         handle(&event);                                                                            \
     }                                                                                              \
     static Result Name##Ex(const nvtxEventAttributes_t *given)                                     \
     {                                                                                              \
-        char wide[LONGEST_WIDE_NAME];                                                              \
-        struct event event = read_event(NULL, given, wide, CALLER);                                \
+        struct event event = read_event(NULL, given, CALLER);                                      \
         handle(&event);                                                                            \
     }                                                                                              \
     static Result Name##A(const char *text)                                                        \
     {                                                                                              \
-        handle(&(struct event){.text = text ? text : "", .position = CALLER});                     \
+        handle(&(struct event){.text = text, .position = CALLER});                                 \
     }                                                                                              \
     static Result Name##W(const wchar_t *text)                                                     \
     {                                                                                              \
-        char wide[LONGEST_WIDE_NAME];                                                              \
-        handle(&(struct event){.text = name_from_wide(text, wide), .position = CALLER});           \
+        handle(&(struct event){.wide = text, .position = CALLER});                                 \
     }
 
 EVENT_FORMS(int, RangePush, return event_push)

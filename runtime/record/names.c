@@ -2,6 +2,7 @@
 
 #include "core/support.h"
 #include "file.h"
+#include "text.h"
 
 #include <string.h>
 
@@ -149,17 +150,9 @@ const char *name_of_category(const struct name *domain, uint32_t number)
 
 const char *name_from_wide(const wchar_t *wide, char text[LONGEST_WIDE_NAME])
 {
-    static const unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
     char *at = text;
-    for (; wide && *wide && at + sizeof lead < text + LONGEST_WIDE_NAME; wide++) {
-        uint32_t code = (uint32_t)*wide;
-        if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-            code = 0xFFFD;
-        int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-        *at++ = (char)(lead[more] | code >> (6 * more));
-        while (more--)
-            *at++ = (char)(0x80 | (code >> (6 * more) & 0x3F));
-    }
+    while (wide && *wide && at + LONGEST_CHARACTER < text + LONGEST_WIDE_NAME)
+        at = put_utf8(at, (uint32_t)*wide++);
     *at = '\0';
     return text;
 }

@@ -1,6 +1,7 @@
 #include "paths.h"
 
 #include "file.h"
+#include "schemas.h"
 
 #include <errno.h>
 #include <string.h>
@@ -66,17 +67,31 @@ static struct path *add(struct paths *paths, struct path wanted, const struct ev
     return *bucket = path;
 }
 
-static const struct name *name_of(const struct path *parent, const struct event *event)
+static inline const struct name *name_of_text(const struct path *parent, const char *text)
 {
-    if (event->registered && name_is_valid(event->registered))
-        return event->registered;
-    const char *text = event->registered ? name_text(event->registered) : event->text;
     if (parent->recent && strcmp(parent->recent->label, text) == 0)
         return parent->recent->name;
     int saved = errno;
     const struct name *name = name_for(text, false);
     errno = saved;
     return name;
+}
+
+/* Out of line, so that the buffer is off the stack by the time that the file is made. */
+__attribute__((noinline)) static const struct name *name_of_other(const struct path *parent,
+                                                                  const struct event *event)
+{
+    char text[LONGEST_WIDE_NAME];
+    return name_of_text(parent, event->wide ? name_from_wide(event->wide, text)
+                                            : schemas_message(&event->payload, text, sizeof text));
+}
+
+static const struct name *name_of(const struct path *parent, const struct event *event)
+{
+    if (event->registered && name_is_valid(event->registered))
+        return event->registered;
+    const char *text = event->registered ? name_text(event->registered) : event->text;
+    return text ? name_of_text(parent, text) : name_of_other(parent, event);
 }
 
 static struct path *find(const struct paths *paths, struct path *wanted)

@@ -12,7 +12,8 @@
 struct event {
     const struct name *domain; /* null: the default domain */
     const struct name *registered;
-    const char *text; /* where it is not registered */
+    const char *text;    /* where it is not registered */
+    const wchar_t *wide; /* where that is null too; and failing all, the payload has the message */
     uint32_t color, category;
     struct payload payload;
     uintptr_t position; /* the stack pointer of NVTX's caller */

@@ -254,6 +254,12 @@ const char *schemas_message(const struct payload *payload, char *text, size_t si
 
 #else
 
+const char *schemas_message(const struct payload *payload, char *text, size_t size)
+{
+    (void)payload, (void)text, (void)size;
+    return "";
+}
+
 void schemas_write(struct field_writer *writer, const struct payload *payload)
 {
     (void)writer, (void)payload;

@@ -11,10 +11,10 @@
 /* These need the file's lock, and give the id or 0. */
 uint64_t schemas_add(const nvtxPayloadSchemaAttr_t *attributes);
 uint64_t schemas_add_enum(const nvtxPayloadEnumAttr_t *attributes);
+#endif
 
 /* The field that is marked as the event's message, or else a schema's name. */
 const char *schemas_message(const struct payload *payload, char *text, size_t size);
-#endif
 
 /* Numbers, enums and text. Arrays and nested schemas are passed over. */
 void schemas_write(struct field_writer *writer, const struct payload *payload);
