@@ -142,31 +142,37 @@ static bool take_header_of(struct job_options *options, struct wanted wanted, co
     return true;
 }
 
-const char *follow_linked(struct job_options *options)
+struct abi follow_linked(struct job_options *options)
 {
-    wanted_list list = options->linked.count ? wanted_by(options) : (wanted_list){0};
-    strings names = {0}, files = {0};
-    const char *message = NULL;
+    /* Shipped wrappers are reached through their own library only. */
+    wanted_list list = options->mode == MODE_LINK || options->mode == MODE_PRELOAD
+                           ? wanted_by(options)
+                           : (wanted_list){0};
+    strings names = {0}, files = {0}, sonames = {0};
+    const char *mismatch = NULL;
     bool changed = false;
     each (wanted, list) {
         const char *library = described(*wanted, options->packages, options->library_directories);
         strings linked = linked_for(*wanted, library, options->linked);
-        bool agrees = !linked.count || (library && !soname_of(library)) ||
-                      (linked.count == 1 && same_abi(linked.items[0], library));
-        if (agrees) {
+        if (!linked.count || (library && !soname_of(library)) ||
+            (linked.count == 1 && same_abi(linked.items[0], library))) {
             push(wanted->name ? &names : &files, wanted->name ? wanted->name : wanted->file);
-            continue;
+        } else {
+            changed = true;
+            push_all(&files, linked);
+            if (linked.count > 1 || !take_header_of(options, *wanted, linked.items[0]))
+                mismatch = format("the command loads %s, but %s goes with %s",
+                                  join(linked, " and "), options->files.items[0],
+                                  library ? soname_of(library) : "no library that nvgen finds");
+            library = linked.items[0];
         }
-        changed = true;
-        push_all(&files, linked);
-        if (linked.count > 1 || !take_header_of(options, *wanted, linked.items[0]))
-            message = format("the command loads %s, but %s goes with %s", join(linked, " and "),
-                             options->files.items[0],
-                             library ? soname_of(library) : "no library that nvgen finds");
+        const char *soname = soname_of(library);
+        if (soname && *wanted->stem)
+            push_all(&sonames, STRINGS(wanted->stem, soname));
     }
     if (changed) {
         options->library_names = names;
         options->library_files = files;
     }
-    return message;
+    return (struct abi){mismatch, mismatch ? (strings){0} : sonames};
 }

@@ -8,8 +8,12 @@
 /* Of what the command loads, the libraries that are called like those to be wrapped. */
 strings find_linked(const struct job_options *options, strings command);
 
-/* Turns one library's options to the header and the file of what is in their `linked`. Null if the
- * two agree then; else a message, and the header's types must not be used. */
-const char *follow_linked(struct job_options *options);
+struct abi {
+    const char *mismatch; /* why the header's types must not be used, or null */
+    strings sonames;      /* for the wrappers to check: see struct plan_request */
+};
+
+/* Turns one library's options to the header and the file of what is in their `linked`. */
+struct abi follow_linked(struct job_options *options);
 
 #endif

@@ -182,7 +182,8 @@ static struct job prepare_job(const struct job_options *given)
     struct job_options options = *given;
     struct job job = {.output.directory = output_directory(given)};
     strings *inputs = &job.output.inputs;
-    job.mismatch = follow_linked(&options);
+    struct abi abi = follow_linked(&options);
+    job.mismatch = abi.mismatch;
     take_outside_flags(&options, inputs);
 
     struct plan_request *request = NEW(struct plan_request);
@@ -194,6 +195,7 @@ static struct job prepare_job(const struct job_options *given)
         .all = options.all,
         .only_labels = options.only_labels,
         .other_abi = job.mismatch,
+        .sonames = abi.sonames,
         .roots = find_roots(&options),
         .given_roots = options.roots,
         .directory = job.output.directory,

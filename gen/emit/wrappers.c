@@ -110,6 +110,7 @@ buffer emit_wrappers(const struct plan *plan, strings includes)
     put_bytes(values, "mode", mode);
     put_bytes(values, "MODE", in_capitals(mode));
     put_flag(values, mode, true);
+    put_byte_list(values, "sonames", plan->request->sonames);
     put_flag(values, "cxx", plan->unit->language != LANGUAGE_C);
     put_flag(values, "expressions", plan_has_expressions(plan));
     if (plan->unit->wrappers_include_inputs ||

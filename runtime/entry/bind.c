@@ -8,6 +8,7 @@
 #include "core/slots.h"
 #include "core/spans.h"
 #include "core/tool.h"
+#include "loader/abi.h"
 #include "loader/lookup.h"
 #include "loader/scopes.h"
 #include "loader/weak.h"
@@ -116,7 +117,9 @@ static void bind_site(void *data)
         return;
     struct nvgen_found found = find_site(parts, binding->caller);
     unsigned wanted = find_wanted(parts);
-    unsigned state = BOUND | (wanted ? ON : 0) | (found.old_version ? 0 : DESCRIBED);
+    bool described =
+        !found.old_version && !(wanted && nvgen_has_other_abi(parts, text_of(parts, SYMBOL)));
+    unsigned state = BOUND | (wanted ? ON : 0) | (described ? DESCRIBED : 0);
     if (parts->library->mode == NVGEN_MODE_PRELOAD && (LOAD(closing) || may_be_opening()))
         state |= BY_CALLER | (LOAD(closing) ? 0 : PROVISIONAL);
     else if (found.depends_on_caller)
@@ -124,11 +127,11 @@ static void bind_site(void *data)
 
     /* A call that is under way in a typed wrapper goes on to the function that it would have
      * reached. */
-    bool asks = parts->about->asks_for_real && parts->extras && parts->traced;
+    bool asks = parts->about->revision && parts->extras && parts->traced;
     if (parts->library->mode != NVGEN_MODE_LINK && (asks || !(state & BY_CALLER)))
         STORE(site->nvgen_real, state & BY_CALLER ? NULL : found.function);
     STORE(site->wanted, wanted);
-    if (parts->traced && !found.old_version && (asks || !(state & BY_CALLER)))
+    if (parts->traced && described && (asks || !(state & BY_CALLER)))
         state |= TYPED;
     else if (wanted && !(state & BY_CALLER) && !parts->extras &&
              parts->about->role == NVGEN_ROLE_PLAIN && parts->about->kind != NVGEN_KIND_MARK)

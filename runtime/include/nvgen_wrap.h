@@ -36,14 +36,24 @@ struct nvgen_library {
     int NVGEN_MEMBER(closed);
 };
 
+/* What holds it from revision 2. */
+struct nvgen_library_2 {
+    struct nvgen_library NVGEN_MEMBER(library);
+
+    /* Two strings for each library that the header goes with: how its name begins in any version
+     * ("libmpi"), and its soname. An empty string ends them. */
+    const char *NVGEN_MEMBER(sonames);
+    long NVGEN_MEMBER(warned);
+};
+
 /* What the generator decided about a site. Five strings follow it, each with its terminator:
  * symbol, symbol version, label, domain, category. With no pointer in it, it needs no relocation,
  * which keeps start-up short however many sites there are. */
 struct nvgen_about {
     unsigned NVGEN_MEMBER(color); /* ARGB, or 0 to have one picked */
     unsigned char NVGEN_MEMBER(kind), NVGEN_MEMBER(level), NVGEN_MEMBER(role);
-    /* A typed wrapper with expressions knows nvgen_real_for. */
-    unsigned char NVGEN_MEMBER(asks_for_real);
+    /* 0 in revision 1. From 2, a typed wrapper with expressions knows nvgen_real_for. */
+    unsigned char NVGEN_MEMBER(revision);
 };
 
 /* What the runtime has found out about a site. Zero at first, but for link mode's real function. */

@@ -13,8 +13,7 @@ enum { VERSION_HIDDEN = 0x8000, VERSION_INDEX = 0x7fff, FIRST_VERSION = 2 };
 #define RELOCATION_SYMBOL ELF32_R_SYM
 #endif
 
-/* What follows `prefix` at the start of `text`, or null. */
-static const char *past(const char *text, const char *prefix)
+const char *nvgen_past(const char *text, const char *prefix)
 {
     for (; *prefix; text++, prefix++)
         if (*text != *prefix)
@@ -24,7 +23,7 @@ static const char *past(const char *text, const char *prefix)
 
 bool nvgen_same_text(const char *a, const char *b)
 {
-    const char *rest = past(a, b);
+    const char *rest = nvgen_past(a, b);
     return rest && !*rest;
 }
 
@@ -45,7 +44,8 @@ static const void *table_of(const struct nvgen_object *object, ElfW(Sxword) tag)
 
 static bool read_dynamic(struct nvgen_object *object)
 {
-    if (!object->dynamic || past(object->path, "linux-vdso") || past(object->path, "linux-gate"))
+    if (!object->dynamic || nvgen_past(object->path, "linux-vdso") ||
+        nvgen_past(object->path, "linux-gate"))
         return false;
     object->symbols = table_of(object, DT_SYMTAB);
     object->strings = table_of(object, DT_STRTAB);
@@ -121,11 +121,16 @@ static const char *file_name(const char *path)
     return name;
 }
 
+const char *nvgen_object_name(const struct nvgen_object *object)
+{
+    uintptr_t soname = value_of(object, DT_SONAME);
+    return soname ? object->strings + soname : file_name(object->path);
+}
+
 static bool names(const struct nvgen_object *object, ElfW(Sxword) tag,
                   const struct nvgen_object *other)
 {
-    uintptr_t soname = value_of(other, DT_SONAME);
-    const char *name = soname ? other->strings + soname : file_name(other->path);
+    const char *name = nvgen_object_name(other);
     for (const ElfW(Dyn) *entry = object->dynamic; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == tag &&
             nvgen_same_text(file_name(object->strings + entry->d_un.d_val), name))

@@ -39,6 +39,7 @@ bool nvgen_with_object_at(const void *address, void (*work)(struct dl_phdr_info 
 /* False for an object whose symbols the loader would never bind to. */
 bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info);
 bool nvgen_object_of_map(struct nvgen_object *object, const struct link_map *map);
+const char *nvgen_object_name(const struct nvgen_object *object); /* its soname, or its file's */
 bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address);
 bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other);
 bool nvgen_object_has_filter(const struct nvgen_object *object, const struct nvgen_object *filter);
@@ -68,5 +69,8 @@ bool nvgen_symbol_is_oldest(const struct nvgen_object *object, uint32_t symbol);
 nvgen_fn nvgen_resolve_indirect(uintptr_t address);
 
 bool nvgen_same_text(const char *a, const char *b);
+
+/* What follows `prefix` at the start of `text`, or null. */
+const char *nvgen_past(const char *text, const char *prefix);
 
 #endif
