@@ -36,6 +36,8 @@ events() {
     cc main.o -L. -lgeo -o app
     profile --capture-range=nvtx --nvtx-capture='Geo::mesh::refine@Geo' --capture-range-end=stop nvgen run geo.h -- ./app
     same "$(events | cut -d'|' -f3 | paste -sd' ')" "Geo::mesh::refine Geo::mesh::split Geo::mesh::split"
+    profile --capture-range=nvtx --nvtx-capture='Geo::solve@Solver' --capture-range-end=stop nvgen run geo.h -- ./app
+    same "$(events)" "60|Solver|Geo::solve|math"
 }
 
 @test "nsys over nvgen run counts what the recorder counts" {
@@ -60,13 +62,20 @@ events() {
         "10|0 20|0 100|1"
 }
 
+# within_bounds KEY: the times on stdin agree with the last run's own clock, however busy the machine is.
+within_bounds() {
+    same "$(jq -r --arg key "$1" '.[] | "\(.label) \(.[$key])"' | join - bounds |
+        awk '{ print ($2 > 0.99 * $3 && $2 < 1.01 * $4 ? $1 : $0) }' | paste -sd' ')" "plain solve step whole"
+}
+
 @test "a program with NVTX3's own headers gets the same labels, counts and times from nvgen run" {
     c++ -O2 -I"$NVTX" "$CASES/record/nvtx3.cpp" -o app
     profile ./app
     theirs=$(sqlite3 -json r.sqlite 'select coalesce(text, value) as label, count(*) as calls, coalesce(sum("end" - start), 0) as ns
         from NVTX_EVENTS left join StringIds on textId = id where eventType in (34, 59, 60) group by 1 order by 1')
+    within_bounds ns <<<"$theirs"
     nvgen run -- ./app
     ours=$(report '.ranges | sort_by(.label)')
     same "$(jq -c 'map([.label, .calls])' <<<"$ours")" "$(jq -c 'map([.label, .calls])' <<<"$theirs")"
-    same "$(jq --argjson theirs "$theirs" -c '[., $theirs] | transpose | map(select((.[0].total_ns - .[1].ns | fabs) > 0.05 * .[1].ns))' <<<"$ours")" '[]'
+    within_bounds total_ns <<<"$ours"
 }
