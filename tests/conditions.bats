@@ -103,6 +103,8 @@ END
             record "$AT/stacks" $stack $first "${WAYS[@]}"
             same "$(leaves_in $first) $(calls Way::leaf)" "4 22"
         done
+        nvgen run --quiet --timeline -- "$AT/stacks" $stack thunk_args "${WAYS[@]}"
+        same "$(calls Way::leaf) $(report .problems)" "22 []"
     done
 }
 

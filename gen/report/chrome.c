@@ -129,6 +129,8 @@ static void write_event(struct writer *writer, struct subject *subject,
         return;
     case TRACE_POP:
     case TRACE_POP_CROSSING:
+        if (size)
+            append_bytes(&subject->fields, fields, size);
         write_call(writer, subject, event->ticks, event->type == TRACE_POP_CROSSING);
         return;
     case TRACE_INSTANT:

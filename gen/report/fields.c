@@ -42,9 +42,13 @@ static void print_number(FILE *out, enum trace_field type, const char *bytes)
 
 void print_fields(FILE *out, const char *fields, size_t size)
 {
-    const char *end = fields + size;
+    const char *end = fields + size, *separator = "";
     fputs(",\"args\":{", out);
-    for (const char *at = fields; at < end && *at;) {
+    for (const char *at = fields; at < end;) {
+        if (!*at) { /* the padding of a range's start, which its end's fields may follow */
+            at++;
+            continue;
+        }
         enum trace_field type = (enum trace_field) * at;
         const char *name = at + 1, *value = name + strnlen(name, (size_t)(end - name)) + 1;
         if (value >= end)
@@ -53,7 +57,8 @@ void print_fields(FILE *out, const char *fields, size_t size)
             type == TRACE_TEXT ? strnlen(value, (size_t)(end - value)) + 1 : sizeof(uint64_t);
         if (length > (size_t)(end - value))
             break;
-        fputs(at == fields ? "" : ",", out);
+        fputs(separator, out);
+        separator = ",";
         print_string(out, name);
         fputc(':', out);
         if (type == TRACE_TEXT)

@@ -103,7 +103,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
 
 static bool read_problem(struct reader *reader, const struct trace_problem *record)
 {
-    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain"};
+    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain", "ignored"};
     const char *text[2];
     if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
         return false;

@@ -112,23 +112,29 @@ __attribute__((constructor(101))) static void note_stderr(void)
 
 /* The program may have closed its stderr and opened its data there. A pipe with no reader would
  * kill it. */
-void nvgen_warn(const char *format, ...)
+void nvgen_warn_plainly(char *line)
 {
     struct pollfd broken = {STDERR_FILENO, 0, 0};
     if ((first_stderr && identify_stderr() != first_stderr) || poll(&broken, 1, 0) > 0)
         return;
-    char line[512] = "nvgen: ";
-    size_t length = strlen(line);
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length, format, arguments);
-    va_end(arguments);
+    size_t length = 0;
     for (; line[length]; length++)
         if ((unsigned char)line[length] < ' ')
             line[length] = ' ';
     line[length++] = '\n';
     ssize_t written = write(STDERR_FILENO, line, length);
     (void)written;
+}
+
+void nvgen_warn(const char *format, ...)
+{
+    char line[LONGEST_WARNING] = WARNING_PREFIX;
+    size_t length = sizeof WARNING_PREFIX - 1;
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line + length, sizeof line - length, format, arguments);
+    va_end(arguments);
+    nvgen_warn_plainly(line);
 }
 
 void *nvgen_pool_take(struct nvgen_pooled **pool, size_t size)

@@ -40,6 +40,11 @@ void nvgen_restore_signals(uint64_t mask);
 /* One line on stderr. */
 void nvgen_warn(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
+/* The same without stdio, which takes kilobytes of stack. It changes the line. */
+#define WARNING_PREFIX "nvgen: "
+enum { LONGEST_WARNING = 512 };
+void nvgen_warn_plainly(char *line);
+
 /* Per-thread records start with this. A thread that ends leaves its record to the next one, so
  * memory follows the number of threads that are alive at once. */
 struct nvgen_pooled {

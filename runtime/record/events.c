@@ -24,7 +24,7 @@ struct thread {
 
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;
-static bool started, have_exit_key;
+static bool started, have_exit_key, gave_timestamps;
 
 struct local {
     uintptr_t busy;       /* libc may be wrapped, and signal handlers may use NVTX */
@@ -96,7 +96,7 @@ static inline void enter_path(struct thread *thread, struct path *path, bool is_
     path->node->begun += is_call;
 }
 
-static struct path *open_path(struct thread *thread, const struct event *event, bool is_call,
+static struct path *open_path(struct thread *thread, struct event *event, bool is_call,
                               const struct path *moved_from)
 {
     struct path *path =
@@ -168,7 +168,7 @@ static inline struct thread *begin_event(uintptr_t position)
     return thread;
 }
 
-int event_push(const struct event *event)
+int event_push(struct event *event)
 {
     struct thread *thread = begin_event(event->position);
     if (!thread)
@@ -205,7 +205,8 @@ static void count_end(struct path *path, uint64_t now)
 
 /* Ranges nest per domain, so the one to end need not be the innermost. Those inside it then move
  * out: a node's time must lie within its parent's. */
-static int close_path(struct thread *thread, const struct name *domain, uint64_t now)
+static int close_path(struct thread *thread, const struct name *domain,
+                      const struct payload *payload, uint64_t now)
 {
     struct path *innermost = thread->top, *path = innermost;
     while (path->node && path->domain != domain)
@@ -216,14 +217,17 @@ static int close_path(struct thread *thread, const struct name *domain, uint64_t
     }
     if (timeline_wanted)
         timeline_add(&thread->timeline, path == innermost ? TRACE_POP : TRACE_POP_CROSSING,
-                     path->offset, now, 0, NULL);
+                     path->offset, now, 0, payload);
+    if (payload)
+        payload_check_end(payload, path->label, path->node->color);
     for (const struct path *end = path->below; thread->top != end; thread->top = thread->top->below)
         count_end(thread->top, now);
     open_again(thread, innermost, path, true);
     return path->level;
 }
 
-__attribute__((noinline)) static int pop_slowly(const struct name *domain, uintptr_t position)
+__attribute__((noinline)) int event_pop_with(const struct name *domain,
+                                             const struct payload *payload, uintptr_t position)
 {
     uint64_t now = clock_ticks();
     struct thread *thread = begin_event(position);
@@ -233,7 +237,7 @@ __attribute__((noinline)) static int pop_slowly(const struct name *domain, uintp
     if (UNLIKELY(thread->lost))
         thread->lost--;
     else
-        depth = close_path(thread, domain, now);
+        depth = close_path(thread, domain, payload, now);
     end();
     return depth;
 }
@@ -242,12 +246,12 @@ int event_pop(const struct name *domain, uintptr_t position)
 {
     struct local *local = begin_quickly(position);
     if (UNLIKELY(!local))
-        return pop_slowly(domain, position);
+        return event_pop_with(domain, NULL, position);
     struct thread *thread = local->quick;
     struct path *path = thread->top;
     if (UNLIKELY(path->domain != domain || !path->node)) {
         end_quickly(local);
-        return pop_slowly(domain, position);
+        return event_pop_with(domain, NULL, position);
     }
     thread->top = path->below;
     count_end(path, clock_counter());
@@ -255,38 +259,94 @@ int event_pop(const struct name *domain, uintptr_t position)
     return path->level;
 }
 
-uint64_t event_range_start(const struct event *event)
+uint64_t event_range_start(struct event *event)
 {
     struct thread *thread = begin_event(event->position);
     if (!thread)
         return 0;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_UNIQUE, event);
-    uint64_t id = path ? span_begin(&thread->spans, &thread->timeline, path, &event->payload) : 0;
+    uint64_t id =
+        path ? span_begin(&thread->spans, &thread->timeline, path, &event->payload, clock_ticks())
+             : 0;
     end();
     return id;
 }
 
-void event_range_end(const struct name *domain, uint64_t id, uintptr_t position)
+void event_range_end(const struct name *domain, uint64_t id, const struct payload *payload,
+                     uintptr_t position)
 {
     struct thread *thread = id ? begin_event(position) : NULL;
     if (thread) {
-        span_end(&thread->timeline, domain, id);
+        span_end(&thread->timeline, domain, id, payload, clock_ticks());
         end();
     }
 }
 
-void event_mark(const struct event *event)
+static void count_mark(struct thread *thread, struct path *path, const struct payload *payload,
+                       uint64_t ticks)
+{
+    path->node->latest = ticks;
+    path->node->ended = ++path->node->begun;
+    if (timeline_wanted)
+        timeline_add(&thread->timeline, TRACE_INSTANT, path->offset, ticks, 0, payload);
+}
+
+void event_mark(struct event *event)
 {
     struct thread *thread = begin_event(event->position);
     if (!thread)
         return;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_MARK, event);
-    if (path) {
-        path->node->latest = clock_ticks();
-        path->node->ended = ++path->node->begun;
-        if (timeline_wanted)
-            timeline_add(&thread->timeline, TRACE_INSTANT, path->offset, path->node->latest, 0,
-                         &event->payload);
+    if (path)
+        count_mark(thread, path, &event->payload, clock_ticks());
+    end();
+}
+
+/* The timeline starts when the file is made, so that must come first. */
+uint64_t event_timestamp(void)
+{
+    int saved;
+    if (!file_exists() && event_aside_begin(&saved)) {
+        file_start();
+        event_aside_end(saved);
+    }
+    if (!LOAD(gave_timestamps))
+        STORE(gave_timestamps, true);
+    return clock_ticks();
+}
+
+/* A schema need not name its clock, so the times must be ones that the recorder can have given. */
+static bool are_own_times(uint64_t first, uint64_t last)
+{
+    return LOAD(gave_timestamps) && first >= file_start_ticks() && first <= last &&
+           last <= clock_ticks();
+}
+
+void event_submit(struct event *event)
+{
+    struct thread *thread = begin_event(event->position);
+    if (!thread)
+        return;
+    struct description given;
+    payload_describe(&event->payload, &given);
+    bool is_range = given.begin || given.end;
+    uint64_t first = is_range ? given.begin : given.instant, last = is_range ? given.end : first;
+    struct path *path = NULL;
+    if (!first || !last)
+        problem_count(TRACE_IGNORED, event->domain,
+                      "a deferred event that is no whole range or mark");
+    else if (given.has_other_clock || !are_own_times(first, last))
+        problem_count(TRACE_IGNORED, event->domain,
+                      "a deferred event not timed by nvtxTimestampGet");
+    else
+        path = paths_find(&thread->paths, &thread->paths.root, is_range ? TRACE_UNIQUE : TRACE_MARK,
+                          event);
+    if (path && is_range) {
+        uint64_t id = span_begin(&thread->spans, &thread->timeline, path, &event->payload, first);
+        if (id)
+            span_end(&thread->timeline, event->domain, id, NULL, last);
+    } else if (path) {
+        count_mark(thread, path, &event->payload, first);
     }
     end();
 }

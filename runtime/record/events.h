@@ -12,12 +12,18 @@ void events_start(void);
 bool events_started(void);
 
 /* Both give the zero-based depth on this thread, or a negative number. */
-int event_push(const struct event *event);
+int event_push(struct event *event);
 int event_pop(const struct name *domain, uintptr_t position);
+int event_pop_with(const struct name *domain, const struct payload *payload, uintptr_t position);
 
-uint64_t event_range_start(const struct event *event);
-void event_range_end(const struct name *domain, uint64_t id, uintptr_t position);
-void event_mark(const struct event *event);
+uint64_t event_range_start(struct event *event);
+void event_range_end(const struct name *domain, uint64_t id, const struct payload *payload,
+                     uintptr_t position);
+void event_mark(struct event *event);
+
+/* The time, for the payload of a deferred event: a unique range or a mark that is already over. */
+uint64_t event_timestamp(void);
+void event_submit(struct event *event);
 
 /* A push of what was pushed there last, as in a loop. False if it takes event_push. */
 bool event_push_again(const struct name *domain, const struct name *name, uintptr_t position,

@@ -100,16 +100,21 @@ static const char *reason_for(int error)
 /* Once its run has ended a process is a daemon, and those have other uses for descriptor 2. */
 static void complain(int error)
 {
-    static char text[LONGEST_COMPLAINT];
+    static char line[LONGEST_WARNING] = WARNING_PREFIX;
+    char *text = line + strlen(WARNING_PREFIX);
     const char *program = program_invocation_short_name;
-    stpcpy(stpcpy(mempcpy(text, program, strnlen(program, 64)), " "), reason_for(error));
+    char *end =
+        stpcpy(stpcpy(mempcpy(text, program, strnlen(program, 64)), " "), reason_for(error));
     int run = *run_id ? socket(AF_UNIX, SOCK_DGRAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0) : -1;
     bool told = run >= 0 && sendto(run, text, strlen(text), MSG_NOSIGNAL,
                                    (struct sockaddr *)&run_socket, run_socket_size) > 0;
     if (run >= 0)
         close(run);
-    if (!told && (!*run_id || isatty(STDERR_FILENO)))
-        nvgen_warn("%s, so it is not recorded in %.300s", text, directory);
+    if (!told && (!*run_id || isatty(STDERR_FILENO))) {
+        end = stpcpy(end, ", so it is not recorded in ");
+        *(char *)mempcpy(end, directory, strnlen(directory, 300)) = '\0';
+        nvgen_warn_plainly(line);
+    }
 }
 
 /* No signal handler may jump out with it. */
@@ -298,7 +303,19 @@ void *file_append(const struct trace_record *fixed, size_t fixed_size, const cha
 
 bool file_exists(void)
 {
-    return file.header;
+    return LOAD(file.header);
+}
+
+void file_start(void)
+{
+    file_lock();
+    make_room(0);
+    file_unlock();
+}
+
+uint64_t file_start_ticks(void)
+{
+    return file_exists() ? file.header->start_ticks : UINT64_MAX;
 }
 
 /* It writes only once, so that threads do not pass the header's cache line around. */

@@ -23,8 +23,13 @@ void *file_append(const struct trace_record *fixed, size_t fixed_size, const cha
 /* The same for a record of `size` bytes, which are zero after `fixed`. */
 void *file_reserve(const struct trace_record *fixed, size_t fixed_size, size_t size);
 
-/* Whether a record has been written. Needs the lock. */
 bool file_exists(void);
+
+/* Makes the file ahead of its first record. Takes the lock. */
+void file_start(void);
+
+/* UINT64_MAX until there is a file. */
+uint64_t file_start_ticks(void);
 
 /* Holds for the file of this process, whenever that is made. */
 void file_set_flag(uint32_t flag);

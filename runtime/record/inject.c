@@ -17,7 +17,8 @@ static inline struct event read_event(nvtxDomainHandle_t domain, const nvtxEvent
     if (!given)
         return event;
     event.category = given->category;
-    event.payload = (struct payload){given->payloadType, given->reserved0, given->payload.ullValue};
+    event.payload = (struct payload){given->payloadType, given->reserved0, given->payload.ullValue,
+                                     event.domain};
     event.color = given->colorType == NVTX_COLOR_ARGB ? given->color : 0;
     if (given->messageType == NVTX_MESSAGE_TYPE_REGISTERED)
         event.registered = AS_NAME(given->message.registered);
@@ -77,12 +78,12 @@ static int RangePop(void)
 
 static void DomainRangeEnd(nvtxDomainHandle_t domain, nvtxRangeId_t id)
 {
-    event_range_end(AS_NAME(domain), id, CALLER);
+    event_range_end(AS_NAME(domain), id, NULL, CALLER);
 }
 
 static void RangeEnd(nvtxRangeId_t id)
 {
-    event_range_end(NULL, id, CALLER);
+    event_range_end(NULL, id, NULL, CALLER);
 }
 
 static const struct name *register_name(const char *text)

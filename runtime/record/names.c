@@ -150,9 +150,7 @@ const char *name_of_category(const struct name *domain, uint32_t number)
 
 const char *name_from_wide(const wchar_t *wide, char text[LONGEST_WIDE_NAME])
 {
-    char *at = text;
-    while (wide && *wide && at + LONGEST_CHARACTER < text + LONGEST_WIDE_NAME)
-        at = put_utf8(at, (uint32_t)*wide++);
-    *at = '\0';
+    struct text given = {(const char *)wide, wide ? SIZE_MAX : 0, sizeof *wide};
+    *put_text(text, text + LONGEST_WIDE_NAME - 1, &given) = '\0';
     return text;
 }

@@ -1,7 +1,7 @@
 #include "paths.h"
 
 #include "file.h"
-#include "schemas.h"
+#include "problems.h"
 
 #include <errno.h>
 #include <string.h>
@@ -78,20 +78,36 @@ static inline const struct name *name_of_text(const struct path *parent, const c
 }
 
 /* Out of line, so that the buffer is off the stack by the time that the file is made. */
-__attribute__((noinline)) static const struct name *name_of_other(const struct path *parent,
-                                                                  const struct event *event)
+__attribute__((noinline)) static const struct name *name_of_copy(const struct path *parent,
+                                                                 struct text *given)
 {
     char text[LONGEST_WIDE_NAME];
-    return name_of_text(parent, event->wide ? name_from_wide(event->wide, text)
-                                            : schemas_message(&event->payload, text, sizeof text));
+    *put_text(text, text + sizeof text - 1, given) = '\0';
+    return name_of_text(parent, text);
 }
 
-static const struct name *name_of(const struct path *parent, const struct event *event)
+/* For an event with wide text, or none. A payload then stands for its attributes. */
+__attribute__((noinline)) static const struct name *describe(const struct path *parent,
+                                                             struct event *event)
+{
+    struct description given = {.message = {(const char *)event->wide, SIZE_MAX, sizeof(wchar_t)}};
+    if (!event->wide)
+        payload_describe(&event->payload, &given);
+    event->color = event->color ? event->color : given.color;
+    event->category = event->category ? event->category : given.category;
+    if (given.message.bytes)
+        return name_of_copy(parent, &given.message);
+    if (given.is_incomplete && !(given.schema_name && *given.schema_name))
+        problem_count(TRACE_IGNORED, event->domain, "a payload that was to give the label");
+    return name_of_text(parent, given.schema_name ? given.schema_name : "");
+}
+
+static const struct name *name_of(const struct path *parent, struct event *event)
 {
     if (event->registered && name_is_valid(event->registered))
         return event->registered;
     const char *text = event->registered ? name_text(event->registered) : event->text;
-    return text ? name_of_text(parent, text) : name_of_other(parent, event);
+    return text ? name_of_text(parent, text) : describe(parent, event);
 }
 
 static struct path *find(const struct paths *paths, struct path *wanted)
@@ -124,7 +140,7 @@ static struct path *find_or_add(struct paths *paths, struct path *wanted, const 
 }
 
 struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,
-                        const struct event *event)
+                        struct event *event)
 {
     const struct name *name = name_of(parent, event);
     uint32_t category = kind == TRACE_UNIQUE ? event->category : 0;

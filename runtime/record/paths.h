@@ -42,9 +42,10 @@ struct paths {
     struct nvgen_arena arena;
 };
 
-/* Adds the path if it is new. Null if memory has run out. */
+/* Adds the path if it is new, and to the event what its payload says of it. Null if memory has run
+ * out. */
 struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,
-                        const struct event *event);
+                        struct event *event);
 
 static inline struct path *paths_recent(const struct path *parent, enum trace_kind kind,
                                         const struct name *domain, const struct name *name)

@@ -1,40 +1,11 @@
 #define NVTX_NO_IMPL
 #include "payloads.h"
 
-#include "schemas.h"
+#include "decode.h"
+#include "problems.h"
 
 #include <nvtx3/nvToolsExt.h>
 #include <string.h>
-
-enum { LONGEST_TEXT = 1024 };
-
-static char *start_field(struct field_writer *writer, enum trace_field type, const char *name,
-                         size_t size)
-{
-    size_t length = strlen(name) + 1;
-    if (1 + length + size > (size_t)(writer->end - writer->at))
-        return NULL;
-    *writer->at = (char)type;
-    char *value = mempcpy(writer->at + 1, name, length);
-    writer->at = value + size;
-    return value;
-}
-
-void write_number(struct field_writer *writer, enum trace_field type, const char *name,
-                  uint64_t bits)
-{
-    char *value = start_field(writer, type, name, sizeof bits);
-    if (value)
-        memcpy(value, &bits, sizeof bits);
-}
-
-void write_text(struct field_writer *writer, const char *name, const char *text, size_t most)
-{
-    size_t length = strnlen(text, most < LONGEST_TEXT ? most : LONGEST_TEXT);
-    char *value = start_field(writer, TRACE_TEXT, name, length + 1);
-    if (value)
-        *(char *)mempcpy(value, text, length) = '\0';
-}
 
 /* The narrow ones are at the start of the attributes' union. */
 static enum trace_field read_number(const struct payload *payload, uint64_t *bits)
@@ -69,14 +40,41 @@ uint64_t payload_bytes(const struct payload *payload)
 
 size_t payload_write(const struct payload *payload, char out[PAYLOAD_ROOM])
 {
-    struct field_writer writer = {out, out + PAYLOAD_ROOM};
+    static const struct key key = {.name = "payload"};
+    struct fields fields = {payload->domain, out, out + PAYLOAD_ROOM, false};
     uint64_t bits;
     enum trace_field type = read_number(payload, &bits);
     if (type)
-        write_number(&writer, type, "payload", bits);
-    else
-        schemas_write(&writer, payload);
-    while ((size_t)(writer.at - out) % sizeof bits)
-        *writer.at++ = TRACE_NO_FIELD;
-    return (size_t)(writer.at - out);
+        fields_add_number(&fields, &key, type, bits);
+    else if (!decode(payload, &fields, NULL))
+        fields_lose(&fields, &key, "has an unknown type or schema");
+    while ((size_t)(fields.at - out) % sizeof bits)
+        *fields.at++ = TRACE_NO_FIELD;
+    return (size_t)(fields.at - out);
+}
+
+void payload_describe(const struct payload *payload, struct description *description)
+{
+    *description = (struct description){0};
+    decode(payload, NULL, description);
+}
+
+static bool is_label(struct text text, const char *label)
+{
+    char piece[32];
+    for (size_t length; !text_is_empty(&text); label += length) {
+        length = (size_t)(put_text(piece, piece + sizeof piece, &text) - piece);
+        if (strncmp(piece, label, length) != 0)
+            return false;
+    }
+    return !*label;
+}
+
+void payload_check_end(const struct payload *payload, const char *label, uint32_t color)
+{
+    struct description given;
+    payload_describe(payload, &given);
+    if ((given.message.bytes && !is_label(given.message, label)) ||
+        (given.color && given.color != color))
+        problem_count(TRACE_IGNORED, payload->domain, "a new label or colour at a range's end");
 }

@@ -29,20 +29,27 @@ static struct trace_problem *find(enum trace_problem_kind kind, const struct nam
     const char *strings[] = {name_text(domain), label, NULL};
     uint64_t offset;
     struct trace_problem *record = file_append(&fixed.record, sizeof fixed, strings, &offset);
-    if (record && (problem = nvgen_allocate(&arena, sizeof *problem))) {
+    if (record && (label = nvgen_copy(&arena, label)) &&
+        (problem = nvgen_allocate(&arena, sizeof *problem))) {
         *problem = (struct problem){record, domain, label, problems};
         problems = problem;
     }
     return record;
 }
 
+void problem_count_locked(enum trace_problem_kind kind, const struct name *domain,
+                          const char *label)
+{
+    struct trace_problem *record = find(kind, domain, label);
+    if (record)
+        record->count++;
+}
+
 void problem_count(enum trace_problem_kind kind, const struct name *domain, const char *label)
 {
     int saved = errno;
     file_lock();
-    struct trace_problem *record = find(kind, domain, label);
-    if (record)
-        record->count++;
+    problem_count_locked(kind, domain, label);
     file_unlock();
     errno = saved;
 }

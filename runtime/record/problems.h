@@ -1,4 +1,4 @@
-/* Counts misuse of NVTX in the file. */
+/* Counts in the file misuse of NVTX, and what the recorder does not keep. */
 #ifndef NVGEN_PROBLEMS_H
 #define NVGEN_PROBLEMS_H
 
@@ -6,6 +6,10 @@
 #include "trace_format.h"
 
 void problem_count(enum trace_problem_kind kind, const struct name *domain, const char *label);
+
+/* For a caller that has the file's lock. */
+void problem_count_locked(enum trace_problem_kind kind, const struct name *domain,
+                          const char *label);
 
 /* In a child of fork, whose file is a new one. */
 void problems_forget(void);

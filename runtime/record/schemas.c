@@ -2,27 +2,100 @@
 #include "schemas.h"
 
 #include "core/support.h"
-#include "names.h"
+#include "file.h"
+#include "problems.h"
 
-#include <stdio.h>
+#include <limits.h>
 #include <string.h>
 
 #ifdef NVTX_PAYLOAD_TYPE_EXT
+#if __has_include(<nvtx3/nvToolsExtSemanticsTime.h>)
+#include <nvtx3/nvToolsExtSemanticsTime.h>
+#endif
 
-enum { BUCKETS = 256, MOST_SCHEMAS = 100000, MOST_ENTRIES = 4096 };
-
-/* A schema, or with `size` and no entries an enum. */
-struct schema {
-    struct schema *next;
-    uint64_t id;
-    const char *name;
-    size_t count, size, packing;
-    nvtxPayloadSchemaEntry_t *entries;
-    nvtxPayloadEnum_t *enumerators;
-};
+enum { BUCKETS = 256, MOST_SCHEMAS = 100000, MOST_ENTRIES = 4096, MOST_SEMANTICS = 16 };
 
 static struct schema *schemas[BUCKETS];
+static unsigned schema_count;
 static struct nvgen_arena arena;
+
+/* An id that the program chose holds in one domain. Those of the recorder's are all different. */
+static struct schema *find(const struct name *domain, uint64_t id)
+{
+    struct schema *schema = LOAD(schemas[id % BUCKETS]);
+    while (schema && (schema->id != id ||
+                      (schema->domain != domain && id < NVTX_PAYLOAD_SCHEMA_ID_DYNAMIC_START)))
+        schema = schema->next;
+    return schema;
+}
+
+struct layout layout_of(const struct name *domain, uint64_t type)
+{
+#define TYPE(name, size, form) [NVTX_PAYLOAD_ENTRY_TYPE_##name] = { size, FORM_##form }
+#define PAIR(name, size) TYPE(name, size, SIGNED), TYPE(U##name, size, UNSIGNED)
+    static const struct {
+        unsigned char size, form;
+    } types[] = {[NVTX_PAYLOAD_ENTRY_TYPE_CHAR] = {1, CHAR_MIN ? FORM_SIGNED : FORM_UNSIGNED},
+                 TYPE(UCHAR, 1, UNSIGNED),
+                 PAIR(SHORT, sizeof(short)),
+                 PAIR(INT, sizeof(int)),
+                 PAIR(LONG, sizeof(long)),
+                 PAIR(LONGLONG, sizeof(long long)),
+                 PAIR(INT8, 1),
+                 PAIR(INT16, 2),
+                 PAIR(INT32, 4),
+                 PAIR(INT64, 8),
+                 TYPE(FLOAT, 4, FLOAT),
+                 TYPE(DOUBLE, 8, DOUBLE),
+                 TYPE(LONGDOUBLE, sizeof(long double), TOO_WIDE),
+                 TYPE(SIZE, sizeof(size_t), UNSIGNED),
+                 TYPE(ADDRESS, sizeof(void *), ADDRESS),
+                 TYPE(WCHAR, sizeof(wchar_t), UNSIGNED),
+                 TYPE(CHAR8, 1, UNSIGNED),
+                 TYPE(CHAR16, 2, UNSIGNED),
+                 TYPE(CHAR32, 4, UNSIGNED),
+                 TYPE(BYTE, 1, BYTE),
+                 TYPE(INT128, 16, TOO_WIDE),
+                 TYPE(UINT128, 16, TOO_WIDE),
+                 TYPE(FLOAT16, 2, HALF),
+                 TYPE(FLOAT32, 4, FLOAT),
+                 TYPE(FLOAT64, 8, DOUBLE),
+                 TYPE(FLOAT128, 16, TOO_WIDE),
+                 TYPE(BF16, 2, BFLOAT),
+                 TYPE(TF32, 4, FLOAT),
+                 TYPE(CATEGORY, 4, UNSIGNED),
+                 TYPE(COLOR_ARGB, 4, UNSIGNED),
+                 TYPE(SCOPE_ID, 8, UNSIGNED),
+                 TYPE(PID_UINT32, 4, UNSIGNED),
+                 TYPE(PID_UINT64, 8, UNSIGNED),
+                 TYPE(TID_UINT32, 4, UNSIGNED),
+                 TYPE(TID_UINT64, 8, UNSIGNED),
+                 TYPE(CSTRING, 1, TEXT),
+                 TYPE(CSTRING_UTF8, 1, TEXT),
+                 TYPE(CSTRING_UTF16, 2, TEXT),
+                 TYPE(CSTRING_UTF32, 4, TEXT),
+                 TYPE(NVTX_REGISTERED_STRING_HANDLE, sizeof(void *), HANDLE)};
+    if (type < sizeof types / sizeof *types)
+        return (struct layout){NULL, types[type].size, types[type].form};
+    const struct schema *schema = find(domain, type);
+    if (!schema || LOAD(schema->is_ambiguous))
+        return (struct layout){0};
+    return (struct layout){schema, schema->size, schema->entries ? FORM_SCHEMA : FORM_ENUM};
+}
+
+bool entry_is_pointer(const struct entry *entry, const struct layout *layout)
+{
+    return (entry->flags & NVTX_PAYLOAD_ENTRY_FLAG_POINTER) ||
+           (layout->form == FORM_TEXT && !ARRAY_OF(entry) && !entry->detail);
+}
+
+size_t entry_alignment(const struct entry *entry, const struct layout *layout, size_t packing)
+{
+    size_t natural = entry_is_pointer(entry, layout) ? sizeof(void *)
+                     : layout->form == FORM_SCHEMA   ? layout->schema->alignment
+                                                     : layout->size;
+    return packing && packing < natural ? packing : natural;
+}
 
 static const char *keep(const char *text)
 {
@@ -30,239 +103,155 @@ static const char *keep(const char *text)
     return text ? text : "";
 }
 
-static const struct schema *find(uint64_t id)
+static void digest(struct schema *schema, const char *name, const uint64_t *words, size_t count)
 {
-    const struct schema *schema = LOAD(schemas[id % BUCKETS]);
-    while (schema && schema->id != id)
-        schema = schema->next;
-    return schema;
+    enum { PRIME = 1000003 };
+    schema->digest = schema->digest * PRIME + (name ? nvgen_hash(name, strlen(name)) : 0);
+    while (count--)
+        schema->digest = schema->digest * PRIME + *words++;
 }
 
-static uint64_t add(struct schema given)
+/* Only the recorder's own clock means something to it. */
+static bool has_other_clock(const struct name *domain, const nvtxSemanticsHeader_t *semantics)
 {
-    static uint64_t added;
-    struct schema *schema = nvgen_allocate(&arena, sizeof *schema);
-    if (!schema)
-        return 0;
-    *schema = given;
-    schema->id = given.id ? given.id : NVTX_PAYLOAD_SCHEMA_ID_DYNAMIC_START + added++;
-    schema->next = schemas[schema->id % BUCKETS];
-    STORE(schemas[schema->id % BUCKETS], schema);
-    return schema->id;
+    bool is_other = false;
+    for (int i = 0; semantics && i < MOST_SEMANTICS; i++, semantics = semantics->next) {
+#ifdef NVTX_SEMANTIC_ID_TIME_V1
+        if (semantics->semanticId == NVTX_SEMANTIC_ID_TIME_V1) {
+            const nvtxSemanticsTime_t *time = (const nvtxSemanticsTime_t *)semantics;
+            if (semantics->structSize >= sizeof *time &&
+                time->timeDomainId == NVTX_TIMESTAMP_TYPE_TOOL_PROVIDED)
+                continue;
+            is_other = true;
+        }
+#endif
+        problem_count_locked(TRACE_IGNORED, domain, "a field's semantics");
+    }
+    return is_other;
 }
 
-static void *room_for(const void *entries, size_t count, size_t size)
+static bool keep_entries(struct schema *schema, const nvtxPayloadSchemaEntry_t *given)
 {
-    static unsigned taken;
-    if (!entries || count > MOST_ENTRIES || taken == MOST_SCHEMAS)
+    struct entry *entries = nvgen_allocate(&arena, schema->count * sizeof *entries);
+    unsigned char slots = 0;
+    schema->alignment = 1;
+    for (size_t i = 0; entries && i < schema->count; i++, given++) {
+        struct entry *entry = &entries[i];
+        *entry = (struct entry){keep(given->name),
+                                given->flags,
+                                given->type,
+                                given->arrayOrUnionDetail,
+                                given->offset,
+                                0,
+                                has_other_clock(schema->domain, given->semantics)};
+        struct layout layout = layout_of(schema->domain, entry->type);
+        size_t alignment = entry_alignment(entry, &layout, schema->packing);
+        if (schema->alignment && (!alignment || alignment > schema->alignment))
+            schema->alignment = alignment;
+        bool refers = ARRAY_OF(entry) == NVTX_PAYLOAD_ENTRY_FLAG_ARRAY_LENGTH_INDEX ||
+                      (layout.schema && layout.schema->type == NVTX_PAYLOAD_SCHEMA_TYPE_UNION);
+        if (refers && entry->detail < i && !entries[entry->detail].offset &&
+            !entries[entry->detail].slot && slots < MOST_LENGTHS)
+            entries[entry->detail].slot = ++slots;
+    }
+    schema->entries = entries;
+    return entries;
+}
+
+static bool keep_enumerators(struct schema *schema, const nvtxPayloadEnum_t *given)
+{
+    nvtxPayloadEnum_t *kept = nvgen_allocate(&arena, schema->count * sizeof *kept + 1);
+    for (size_t i = 0; kept && i < schema->count; i++)
+        kept[i] = (nvtxPayloadEnum_t){keep(given[i].name), given[i].value, given[i].isFlag};
+    schema->enumerators = kept;
+    return kept;
+}
+
+/* Null if all is well. Each object that uses a schema may register it again. */
+static const char *insert(struct schema *given, const nvtxPayloadSchemaEntry_t *entries,
+                          const nvtxPayloadEnum_t *enumerators)
+{
+    if (given->id && (given->id < NVTX_PAYLOAD_SCHEMA_ID_STATIC_START ||
+                      given->id >= NVTX_PAYLOAD_SCHEMA_ID_DYNAMIC_START))
+        return "a schema or enum whose id is out of range";
+    digest(given, NULL, (uint64_t[]){given->type, given->size, given->packing}, 3);
+    struct schema *schema = given->id ? find(given->domain, given->id) : NULL;
+    if (schema && schema->digest == given->digest)
         return NULL;
-    taken++;
-    void *room = nvgen_allocate(&arena, count * size + 1);
-    return room ? memcpy(room, entries, count * size) : NULL;
+    if (schema) {
+        STORE(schema->is_ambiguous, true);
+        return "two schemas or enums with one id";
+    }
+    if (schema_count == MOST_SCHEMAS || !(schema = nvgen_allocate(&arena, sizeof *schema)) ||
+        !(entries ? keep_entries(given, entries) : keep_enumerators(given, enumerators)))
+        return "too many schemas and enums";
+    given->name = keep(given->name);
+    given->id = given->id ? given->id : NVTX_PAYLOAD_SCHEMA_ID_DYNAMIC_START + schema_count;
+    given->next = schemas[given->id % BUCKETS];
+    *schema = *given;
+    schema_count++;
+    STORE(schemas[schema->id % BUCKETS], schema);
+    return NULL;
 }
 
-#define GIVEN(kind, field, member)                                                                 \
-    (attributes->fieldMask & NVTX_PAYLOAD_##kind##_ATTR_FIELD_##field ? attributes->member : 0)
-
-uint64_t schemas_add(const nvtxPayloadSchemaAttr_t *attributes)
+static uint64_t refuse(const struct name *domain, const char *reason)
 {
-    struct schema schema = {.id = GIVEN(SCHEMA, SCHEMA_ID, schemaId),
+    problem_count(TRACE_IGNORED, domain, reason);
+    return 0;
+}
+
+static uint64_t add(struct schema *given, const nvtxPayloadSchemaEntry_t *entries,
+                    const nvtxPayloadEnum_t *enumerators)
+{
+    file_lock();
+    const char *reason = insert(given, entries, enumerators);
+    file_unlock();
+    return reason ? refuse(given->domain, reason) : given->id;
+}
+
+#define HAS(kind, field)                                                                           \
+    (attributes && attributes->fieldMask & NVTX_PAYLOAD_##kind##_ATTR_FIELD_##field)
+#define GIVEN(kind, field, member) (HAS(kind, field) ? attributes->member : 0)
+
+uint64_t schemas_add(const struct name *domain, const nvtxPayloadSchemaAttr_t *attributes)
+{
+    struct schema schema = {.domain = domain,
+                            .name = GIVEN(SCHEMA, NAME, name),
+                            .id = GIVEN(SCHEMA, SCHEMA_ID, schemaId),
+                            .type = GIVEN(SCHEMA, TYPE, type),
+                            .flags = GIVEN(SCHEMA, FLAGS, flags),
                             .count = GIVEN(SCHEMA, NUM_ENTRIES, numEntries),
-                            .size = GIVEN(SCHEMA, STATIC_SIZE, payloadStaticSize),
                             .packing = GIVEN(SCHEMA, ALIGNMENT, packAlign)};
+    if (schema.type != NVTX_PAYLOAD_SCHEMA_TYPE_DYNAMIC)
+        schema.size = GIVEN(SCHEMA, STATIC_SIZE, payloadStaticSize);
     const nvtxPayloadSchemaEntry_t *entries = GIVEN(SCHEMA, ENTRIES, entries);
-    for (bool counted = schema.count; !counted && entries && entries[schema.count].type;)
+    while (entries && !HAS(SCHEMA, NUM_ENTRIES) && schema.count <= MOST_ENTRIES &&
+           entries[schema.count].type)
         schema.count++;
-    if (GIVEN(SCHEMA, TYPE, type) >= NVTX_PAYLOAD_SCHEMA_TYPE_UNION)
-        schema.count = 0;
-    if (!(schema.entries = room_for(entries, schema.count, sizeof *entries)))
-        return 0;
-    schema.name = keep(GIVEN(SCHEMA, NAME, name));
-    for (size_t i = 0; i < schema.count; i++)
-        schema.entries[i].name = keep(entries[i].name);
-    return add(schema);
+    if (!entries || !schema.count || schema.count > MOST_ENTRIES ||
+        schema.type > NVTX_PAYLOAD_SCHEMA_TYPE_UNION_WITH_INTERNAL_SELECTOR)
+        return refuse(domain, "a schema with no entries, too many, or an unknown type");
+    if (schema.count > 1 && !entries[schema.count - 1].type) /* a terminator that was counted */
+        schema.count--;
+    for (const nvtxPayloadSchemaEntry_t *at = entries; at < entries + schema.count; at++)
+        digest(&schema, at->name,
+               (uint64_t[]){at->flags, at->type, at->arrayOrUnionDetail, at->offset}, 4);
+    return add(&schema, entries, NULL);
 }
 
-uint64_t schemas_add_enum(const nvtxPayloadEnumAttr_t *attributes)
+uint64_t schemas_add_enum(const struct name *domain, const nvtxPayloadEnumAttr_t *attributes)
 {
-    struct schema schema = {.id = GIVEN(ENUM, SCHEMA_ID, schemaId),
+    struct schema schema = {.domain = domain,
+                            .id = GIVEN(ENUM, SCHEMA_ID, schemaId),
                             .count = GIVEN(ENUM, NUM_ENTRIES, numEntries),
                             .size = GIVEN(ENUM, SIZE, sizeOfEnum)};
     const nvtxPayloadEnum_t *entries = GIVEN(ENUM, ENTRIES, entries);
-    if (!(schema.enumerators = room_for(entries, schema.count, sizeof *entries)))
-        return 0;
-    schema.name = keep(GIVEN(ENUM, NAME, name));
+    if (!entries || schema.count > MOST_ENTRIES || !schema.size || schema.size > sizeof(uint64_t) ||
+        (schema.size & (schema.size - 1)))
+        return refuse(domain, "an enum with no entries, too many, or no integer's size");
     for (size_t i = 0; i < schema.count; i++)
-        schema.enumerators[i].name = keep(entries[i].name);
-    return add(schema);
-}
-
-struct layout {
-    unsigned char size, field;
-};
-
-static struct layout layout_of(uint64_t type)
-{
-#define TYPE(name, c_type, field)                                                                  \
-    [NVTX_PAYLOAD_ENTRY_TYPE_##name] = { sizeof(c_type), TRACE_##field }
-#define PAIR(name, c_type) TYPE(name, c_type, SIGNED), TYPE(U##name, c_type, UNSIGNED)
-    static const struct layout layouts[] = {PAIR(CHAR, char),
-                                            PAIR(SHORT, short),
-                                            PAIR(INT, int),
-                                            PAIR(LONG, long),
-                                            PAIR(LONGLONG, long long),
-                                            PAIR(INT8, int8_t),
-                                            PAIR(INT16, int16_t),
-                                            PAIR(INT32, int32_t),
-                                            PAIR(INT64, int64_t),
-                                            TYPE(FLOAT, float, FLOAT),
-                                            TYPE(FLOAT32, float, FLOAT),
-                                            TYPE(DOUBLE, double, DOUBLE),
-                                            TYPE(FLOAT64, double, DOUBLE),
-                                            TYPE(LONGDOUBLE, long double, NO_FIELD),
-                                            TYPE(SIZE, size_t, UNSIGNED),
-                                            TYPE(ADDRESS, void *, ADDRESS),
-                                            TYPE(BYTE, char, UNSIGNED),
-                                            TYPE(CATEGORY, uint32_t, UNSIGNED),
-                                            TYPE(COLOR_ARGB, uint32_t, UNSIGNED),
-                                            TYPE(SCOPE_ID, uint64_t, UNSIGNED),
-                                            TYPE(PID_UINT32, uint32_t, UNSIGNED),
-                                            TYPE(PID_UINT64, uint64_t, UNSIGNED),
-                                            TYPE(TID_UINT32, uint32_t, UNSIGNED),
-                                            TYPE(TID_UINT64, uint64_t, UNSIGNED),
-                                            TYPE(CSTRING, char, TEXT),
-                                            TYPE(CSTRING_UTF8, char, TEXT),
-                                            TYPE(NVTX_REGISTERED_STRING_HANDLE, void *, ADDRESS)};
-    const struct schema *enumeration = type < sizeof layouts / sizeof *layouts ? NULL : find(type);
-    if (enumeration && enumeration->enumerators && enumeration->size <= sizeof(uint64_t))
-        return (struct layout){(unsigned char)enumeration->size, TRACE_UNSIGNED};
-    return type < sizeof layouts / sizeof *layouts ? layouts[type] : (struct layout){0};
-}
-
-static uint64_t read_bits(const char *bytes, struct layout layout)
-{
-    uint64_t bits = 0;
-    unsigned spare = 8 * (unsigned)(sizeof bits - layout.size);
-    memcpy(&bits, bytes, layout.size);
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
-        bits <<= spare;
-    return layout.field == TRACE_SIGNED ? (uint64_t)((int64_t)bits >> spare) : bits >> spare;
-}
-
-static void write_value(struct field_writer *writer, uint64_t type, const char *name,
-                        const char *bytes)
-{
-    struct layout layout = layout_of(type);
-    if (!layout.field)
-        return;
-    uint64_t bits = read_bits(bytes, layout);
-    const struct schema *enumeration = find(type);
-    const char *text = type == NVTX_PAYLOAD_ENTRY_TYPE_NVTX_REGISTERED_STRING_HANDLE
-                           ? name_text((const struct name *)(uintptr_t)bits)
-                           : NULL;
-    for (size_t i = 0; enumeration && !text && i < enumeration->count; i++)
-        if ((enumeration->enumerators[i].value ^ bits) << 8 * (sizeof bits - layout.size) == 0)
-            text = enumeration->enumerators[i].name;
-    if (text)
-        write_text(writer, name, text, SIZE_MAX);
-    else
-        write_number(writer, layout.field, name, bits);
-}
-
-/* Gives where the entry ends, or 0 if that cannot be told. */
-static size_t write_entry(struct field_writer *writer, const struct schema *schema,
-                          const nvtxPayloadSchemaEntry_t *entry, const nvtxPayloadData_t *data,
-                          size_t at)
-{
-    struct layout layout = layout_of(entry->type);
-    uint64_t array = NVTX_PAYLOAD_ENTRY_FLAG_ARRAY_TYPE(entry->flags);
-    bool is_text = layout.field == TRACE_TEXT;
-    bool is_pointer = (entry->flags & NVTX_PAYLOAD_ENTRY_FLAG_POINTER) ||
-                      (is_text && !array && !entry->arrayOrUnionDetail);
-    size_t size = is_pointer ? sizeof(void *) : layout.size;
-    if (!size)
-        return 0;
-    size_t alignment = schema->packing && schema->packing < size ? schema->packing : size;
-    at = entry->offset ? entry->offset : (at + alignment - 1) / alignment * alignment;
-    if (at > data->size)
-        return 0;
-    const char *bytes = (const char *)data->payload + at;
-    if (!is_pointer && is_text && array == NVTX_PAYLOAD_ENTRY_FLAG_ARRAY_ZERO_TERMINATED)
-        size = strnlen(bytes, data->size - at) + 1;
-    else if (!is_pointer && array > NVTX_PAYLOAD_ENTRY_FLAG_ARRAY_FIXED_SIZE)
-        return 0;
-    else if (!is_pointer && (is_text || array))
-        size *= entry->arrayOrUnionDetail;
-    if (size > data->size - at)
-        return 0;
-
-    const char *text = bytes;
-    if (is_text && is_pointer)
-        memcpy((void *)&text, bytes, sizeof text);
-    if (writer && is_text && text)
-        write_text(writer, entry->name, text, is_pointer ? SIZE_MAX : size);
-    else if (writer && !is_text && !is_pointer && !array)
-        write_value(writer, entry->type, entry->name, bytes);
-    return at + size;
-}
-
-static void write_part(struct field_writer *writer, const nvtxPayloadData_t *data,
-                       bool only_message)
-{
-    const struct schema *schema = find(data->schemaId);
-    struct layout layout = layout_of(data->schemaId);
-    if (!data->payload)
-        return;
-    if (layout.field == TRACE_TEXT && !only_message)
-        write_text(writer, "payload", data->payload, data->size);
-    else if (layout.size && layout.size <= data->size && !only_message)
-        write_value(writer, data->schemaId, "payload", data->payload);
-    size_t at = 0;
-    for (size_t i = 0; schema && schema->entries && i < schema->count; i++) {
-        const nvtxPayloadSchemaEntry_t *entry = &schema->entries[i];
-        bool wanted = only_message ? entry->flags & NVTX_PAYLOAD_ENTRY_FLAG_EVENT_MESSAGE
-                                   : !(entry->flags & NVTX_PAYLOAD_ENTRY_FLAG_HIDE);
-        if (!i || at || entry->offset)
-            at = write_entry(wanted ? writer : NULL, schema, entry, data, at);
-    }
-}
-
-static const nvtxPayloadData_t *part_of(const struct payload *payload, int32_t number)
-{
-    const nvtxPayloadData_t *parts = (const nvtxPayloadData_t *)(uintptr_t)payload->value;
-    return payload->type == NVTX_PAYLOAD_TYPE_EXT && parts && number < payload->parts
-               ? &parts[number]
-               : NULL;
-}
-
-void schemas_write(struct field_writer *writer, const struct payload *payload)
-{
-    for (int32_t i = 0; part_of(payload, i); i++)
-        write_part(writer, part_of(payload, i), false);
-}
-
-const char *schemas_message(const struct payload *payload, char *text, size_t size)
-{
-    struct field_writer writer = {text, text + size};
-    for (int32_t i = 0; part_of(payload, i); i++)
-        write_part(&writer, part_of(payload, i), true);
-    if (writer.at > text && *text == TRACE_TEXT)
-        return text + 1 + strlen(text + 1) + 1;
-    const struct schema *schema = part_of(payload, 0) ? find(part_of(payload, 0)->schemaId) : NULL;
-    return schema ? schema->name : "";
-}
-
-#else
-
-const char *schemas_message(const struct payload *payload, char *text, size_t size)
-{
-    (void)payload, (void)text, (void)size;
-    return "";
-}
-
-void schemas_write(struct field_writer *writer, const struct payload *payload)
-{
-    (void)writer, (void)payload;
+        digest(&schema, entries[i].name, &entries[i].value, 1);
+    return add(&schema, NULL, entries);
 }
 
 #endif

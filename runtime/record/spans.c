@@ -47,7 +47,7 @@ static void hold(struct timeline *timeline, const struct path *path, int64_t byt
 }
 
 uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const struct path *path,
-                    const struct payload *payload)
+                    const struct payload *payload, uint64_t now)
 {
     struct span *span = pool->free;
     if (!span)
@@ -62,7 +62,7 @@ uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const str
     span->uses = span->uses % UINT32_MAX + 1;
     span->path = path;
     span->forks = forks;
-    span->start = path->node->latest = clock_ticks();
+    span->start = path->node->latest = now;
     path->node->begun++;
     uint64_t id = (uint64_t)span->uses << 32 | span->index;
     span->bytes = path->holding.holder ? payload_bytes(payload) : 0;
@@ -74,9 +74,9 @@ uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const str
     return id;
 }
 
-void span_end(struct timeline *timeline, const struct name *domain, uint64_t id)
+void span_end(struct timeline *timeline, const struct name *domain, uint64_t id,
+              const struct payload *payload, uint64_t now)
 {
-    uint64_t now = clock_ticks();
     uint32_t block_index = (uint32_t)id / BLOCK_SPANS;
     struct span *block = block_index < MOST_BLOCKS ? LOAD(blocks[block_index]) : NULL;
     struct span *span = block ? &block[id % BLOCK_SPANS] : NULL;
@@ -95,7 +95,9 @@ void span_end(struct timeline *timeline, const struct name *domain, uint64_t id)
     if (span->bytes)
         hold(timeline, path, -(int64_t)span->bytes, now);
     if (timeline_wanted)
-        timeline_add(timeline, TRACE_END, path->offset, now, id, NULL);
+        timeline_add(timeline, TRACE_END, path->offset, now, id, payload);
+    if (payload)
+        payload_check_end(payload, path->label, path->node->color);
 
     span->next = LOAD(span->pool->returned);
     while (!__atomic_compare_exchange_n(&span->pool->returned, &span->next, span, true,

@@ -12,8 +12,9 @@ struct span_pool {
 
 /* The range's id, or 0 if memory has run out. */
 uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const struct path *path,
-                    const struct payload *payload);
-void span_end(struct timeline *timeline, const struct name *domain, uint64_t id);
+                    const struct payload *payload, uint64_t now);
+void span_end(struct timeline *timeline, const struct name *domain, uint64_t id,
+              const struct payload *payload, uint64_t now);
 
 /* In a child of fork: the ranges that are open are the parent's to count. */
 void spans_disown(void);

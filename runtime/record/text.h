@@ -1,33 +1,25 @@
-/* Text without stdio, which takes kilobytes of what may be a signal stack. Each gives the end, and
- * writes no terminator. */
+/* Text without stdio, which takes kilobytes of what may be a signal stack. */
 #ifndef NVGEN_TEXT_H
 #define NVGEN_TEXT_H
 
+#include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
-enum { LONGEST_DECIMAL = 20, LONGEST_CHARACTER = 4 };
+/* It ends after `count` units, or at a zero. */
+struct text {
+    const char *bytes;
+    size_t count;
+    unsigned unit; /* 1, or 2 for UTF-16, or 4 for UTF-32 */
+};
 
-static inline char *put_decimal(char *at, uint64_t number)
-{
-    for (uint64_t rest = number; rest >= 10; rest /= 10)
-        at++;
-    char *end = at + 1;
-    do
-        *at-- = (char)('0' + number % 10);
-    while (number /= 10);
-    return end;
-}
+/* These give the end, and write no terminator. */
+enum { LONGEST_DECIMAL = 20 };
+char *put_decimal(char *at, uint64_t number);
 
-static inline char *put_utf8(char *at, uint32_t code)
-{
-    static const unsigned char lead[] = {0x00, 0xC0, 0xE0, 0xF0};
-    if (code > 0x10FFFF || (code >= 0xD800 && code <= 0xDFFF))
-        code = 0xFFFD;
-    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-    *at++ = (char)(lead[more] | code >> (6 * more));
-    while (more--)
-        *at++ = (char)(0x80 | (code >> (6 * more) & 0x3F));
-    return at;
-}
+/* Wide text becomes UTF-8. It leaves in `text` what did not fit before `end`. */
+char *put_text(char *at, char *end, struct text *text);
+
+bool text_is_empty(const struct text *text);
 
 #endif

@@ -76,9 +76,14 @@ struct trace_node {
     uint32_t category; /* its number, or 0 */
 };
 
-enum trace_problem_kind { TRACE_UNMATCHED_POP, TRACE_UNKNOWN_END, TRACE_WRONG_DOMAIN };
+enum trace_problem_kind {
+    TRACE_UNMATCHED_POP,
+    TRACE_UNKNOWN_END,
+    TRACE_WRONG_DOMAIN,
+    TRACE_IGNORED
+};
 
-/* Misuse of NVTX. Two strings follow: domain, label. */
+/* Misuse of NVTX, or what was not kept. Two strings follow: domain, label. */
 struct trace_problem {
     struct trace_record record;
     uint64_t count;
