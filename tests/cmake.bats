@@ -125,3 +125,24 @@ END
     spy build/app
     same "$(shape)" 'a::a()b::b()c::c()'
 }
+
+@test "a module's units are left alone, with a warning" {
+    printf 'export module m;\nexport int one() { return 1; }' >m.cpp
+    printf '#include <h.h>\nint main() { h(); }' >main.cpp
+    mkdir include
+    echo 'inline void h() {} // nvgen: scoped' >include/h.h
+    cat >CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.20)
+project(p CXX)
+find_package(nvgen REQUIRED)
+add_executable(app main.cpp m.cpp)
+set_source_files_properties(m.cpp PROPERTIES COMPILE_OPTIONS "-std=c++20;-fmodules-ts")
+target_include_directories(app PRIVATE include)
+nvgen_instrument(app MODE overlay HEADERS include/h.h)
+END
+    cmake -B build -G Ninja 2>said
+    has "$(tr -s '\n ' ' ' <said)" "are module units or generated, stand in a generator expression, or were added from another directory: m.cpp"
+    cmake --build build
+    spy build/app
+    same "$(shape)" 'app::h()'
+}

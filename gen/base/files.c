@@ -207,7 +207,8 @@ bool is_utf16(buffer contents)
 
 bool is_source_name(const char *path)
 {
-    static const char *const extensions[] = {"c", "cc", "cpp", "cxx", "c++", "cu", NULL};
+    static const char *const extensions[] = {"c",   "cc",   "cpp",  "cxx", "c++", "cu", "cppm",
+                                             "ccm", "cxxm", "c++m", "ixx", "mpp", NULL};
     return index_of(extensions, extension_of(path)) >= 0;
 }
 

@@ -247,6 +247,19 @@ uint64_t hash_bytes(const void *bytes, size_t size)
     return hash;
 }
 
+const char *skip_comments(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\r\n\f\v");
+        if (starts_with(at, "//"))
+            at += strcspn(at, "\r\n");
+        else if (starts_with(at, "/*") && strstr(at + 2, "*/"))
+            at = strstr(at + 2, "*/") + 2;
+        else
+            return at;
+    }
+}
+
 bool mentions(const char *code, const char *name)
 {
     for (const char *at = code; (at = strstr(at, name)); at++)

@@ -47,6 +47,9 @@ bool ends_with(const char *text, const char *suffix);
 /* A letter, digit, '_', '$' or part of a character beyond ASCII. */
 bool is_name_byte(char byte);
 
+/* And blanks. */
+const char *skip_comments(const char *at);
+
 /* Whether the name is in the code, and not only as part of a longer one. */
 bool mentions(const char *code, const char *name);
 

@@ -6,13 +6,13 @@
 enum language language_of(const struct parse_request *request)
 {
     static const char *const cuda[] = {"cu", "cuh", NULL};
-    static const char *const cxx[] = {"hpp", "hh",  "hxx", "h++", "cpp", "cc",
-                                      "cxx", "c++", "tpp", "ipp", NULL};
+    static const char *const cxx[] = {"hpp", "hh", "hxx", "h++", "tpp", "ipp", NULL};
     enum language language = LANGUAGE_UNKNOWN;
     each (file, request->files)
         if (index_of(cuda, extension_of(*file)) >= 0 || language == LANGUAGE_CUDA)
             language = LANGUAGE_CUDA;
-        else if (index_of(cxx, extension_of(*file)) >= 0 || equal(extension_of(*file), "C"))
+        else if (index_of(cxx, extension_of(*file)) >= 0 || equal(extension_of(*file), "C") ||
+                 (is_source_name(*file) && !equal(extension_of(*file), "c")))
             language = LANGUAGE_CXX;
         else if (request->bodies && equal(extension_of(*file), "c"))
             language = LANGUAGE_C;

@@ -5,6 +5,7 @@
 #include "driver/complaints.h"
 #include "driver/flags.h"
 #include "driver/gaps.h"
+#include "driver/imports.h"
 #include "driver/language.h"
 #include "driver/merge.h"
 #include "driver/outline.h"
@@ -121,7 +122,7 @@ static void add_parts(parts *list, const struct parse_request *request, configur
 
 /* The headers together, and each source by itself: two may define the same static name. */
 static parts parts_of_overlay(const struct parse_request *request,
-                              const struct variations *variations)
+                              const struct variations *variations, const struct map *modules)
 {
     parts list = {0};
     struct parse_request headers = *request, source = *request;
@@ -143,14 +144,14 @@ static parts parts_of_overlay(const struct parse_request *request,
             push(&source.other_inputs, (*input)->real_path);
     }
     for (size_t i = 0; i < request->files.count; i++) {
-        source.files = STRINGS(request->files.items[i]);
-        source.includes = STRINGS(request->includes.items[i]);
-        source.flags = (strings){0};
+        if (!is_source_name(request->files.items[i]))
+            continue;
+        source.files = source.includes = source.flags = (strings){0};
         push_all(&source.flags, request->flags);
         if (variations->own_flags)
             push_all(&source.flags, variations->own_flags[i]);
-        if (is_source_name(request->files.items[i]))
-            add_parts(&list, &source, variations->configurations);
+        add_with_imports(&source, request, i, modules, NEW(struct map));
+        add_parts(&list, &source, variations->configurations);
     }
     return list;
 }
@@ -190,8 +191,10 @@ static bool reads_from(const struct unit *unit, const char *directory)
 const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
                                 bool reports_errors)
 {
+    struct map modules = find_modules(request);
     struct part alone = {.request = *request};
-    parts list = request->bodies ? parts_of_overlay(request, variations) : (parts){&alone, 1, 1};
+    parts list =
+        request->bodies ? parts_of_overlay(request, variations, &modules) : (parts){&alone, 1, 1};
     parse_parts(list);
     follow_barred_calls(list);
     units parsed = {0};

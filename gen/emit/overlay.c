@@ -1,6 +1,7 @@
 #include "emit/overlay.h"
 
 #include "base/files.h"
+#include "base/modules.h"
 #include "emit/edited.h"
 #include "emit/guards.h"
 #include "emit/search.h"
@@ -104,8 +105,14 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
     put_flag(values, "system", directory && directory->is_system && !is_source_name(copy->path));
     put_bytes(values, "name", original_name(overlay, copy));
 
+    buffer text = file ? apply_edits(file->text, file->edits) : apply_edits(copy->text, (edits){0});
+    module_lines lines =
+        is_source_name(copy->path) ? read_module_lines(text_of(text)) : (module_lines){0};
+    put_flag(values, "module", is_module_unit(lines));
+    if (is_module_unit(lines) && !*lines.items[0].name) /* the prologue has its `module;` */
+        hide_module_line(text.items, &lines.items[0]);
+
     buffer out = fill_template("overlay/prologue", values);
-    buffer text = file ? apply_edits(file->text, file->edits) : copy->text;
     const char *start = without_byte_order_mark(text_of(text));
     append_bytes(&out, start, text.count - (size_t)(start - text_of(text)));
     if (file && file->calls_setjmp)

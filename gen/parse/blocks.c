@@ -5,19 +5,6 @@ static bool is_word_at(const char *at, const char *word)
     return starts_with(at, word) && !is_name_byte(at[strlen(word)]);
 }
 
-const char *skip_comments(const char *at)
-{
-    for (;;) {
-        at += strspn(at, " \t\r\n\f\v");
-        if (starts_with(at, "//"))
-            at += strcspn(at, "\r\n");
-        else if (starts_with(at, "/*") && strstr(at + 2, "*/"))
-            at = strstr(at + 2, "*/") + 2;
-        else
-            return at;
-    }
-}
-
 /* Local labels and some pragmas must be the first thing in their block. A pragma may hide behind an
  * #if or a macro, so whatever is not the first statement may be one. */
 static bool takes_nothing_before(struct parser *parser, const struct file *file, CXCursor compound,

@@ -10,6 +10,4 @@ bool read_block(struct parser *parser, const struct file *file, CXCursor compoun
 bool read_try_block(struct parser *parser, const struct file *file, CXCursor definition,
                     CXCursor statement, struct block *block);
 
-const char *skip_comments(const char *at);
-
 #endif

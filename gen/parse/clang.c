@@ -61,6 +61,8 @@ static struct file *new_file(struct parser *parser, CXFile handle)
     file->source.in_scope = file->source.counts =
         file->source.is_input || contains(parser->request->root_files, file->source.real_path) ||
         is_under_root(parser, &file->source);
+    if (contains(parser->request->module_files, file->source.real_path))
+        read_file(file->source.real_path, &file->source.text); /* clang's lacks those lines */
     file->mentions_nvgen = mentions_nvgen(file->text, file->size);
     push(&parser->file_list, file);
     push(&parser->unit->sources, &file->source);

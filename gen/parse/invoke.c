@@ -1,6 +1,7 @@
 #include "parse/invoke.h"
 
 #include "base/files.h"
+#include "base/modules.h"
 #include "parse/body_probes.h"
 #include "parse/probes.h"
 
@@ -45,6 +46,8 @@ static strings clang_arguments(const struct parse_request *request)
         else if (starts_with(*flag, "-Wp,") ||
                  !(starts_with(*flag, "-W") || starts_with(*flag, "-pedantic")))
             push(&arguments, *flag);
+    if (request->module_files.count && request->language != LANGUAGE_C)
+        push(&arguments, "-Dexport=extern \"C++\""); /* which stands in the same places */
     /* Without the wrappers of the standard headers that clang's own kind of CUDA needs. */
     if (has_builtin_headers && request->language == LANGUAGE_CUDA)
         push_all(&arguments, STRINGS("-nobuiltininc", "-isystem", builtin_headers));
@@ -74,6 +77,20 @@ static void forward_headers(unsaved_files *files, const char *directory)
     }
 }
 
+/* An included file can declare no module, and clang would find none to import. */
+static void hide_modules(unsaved_files *files, const char *path)
+{
+    buffer text = {0};
+    each (file, *files)
+        if (equal(file->Filename, path)) /* it has probes */
+            text.items = (char *)file->Contents;
+    if (!text.items && read_file(path, &text))
+        push(files, {path, text.items, text.count});
+    module_lines lines = read_module_lines(text_of(text));
+    each (line, lines)
+        hide_module_line(text.items, line);
+}
+
 bool invoke_clang(struct parser *parser, CXIndex index)
 {
     const struct parse_request *request = parser->request;
@@ -92,6 +109,8 @@ bool invoke_clang(struct parser *parser, CXIndex index)
     forward_headers(&unsaved, request->gcc_headers);
     if (request->bodies)
         write_body_probes(&unsaved, request->probes);
+    each (path, request->module_files)
+        hide_modules(&unsaved, *path);
     strings arguments = clang_arguments(request);
 
     unsigned options = CXTranslationUnit_DetailedPreprocessingRecord;

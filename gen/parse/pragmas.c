@@ -1,7 +1,5 @@
 #include "parse/pragmas.h"
 
-#include "parse/blocks.h"
-
 #include <ctype.h>
 
 struct macro {

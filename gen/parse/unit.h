@@ -293,6 +293,7 @@ struct parse_request {
     strings root_files;             /* real paths */
     const struct map *barred_calls; /* the other parses', from identity to reason; or null */
     strings other_inputs;           /* the real paths of FILEs that are parsed apart */
+    strings module_files;           /* those of FILEs that declare or import C++20 modules */
 };
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */

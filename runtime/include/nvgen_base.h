@@ -60,4 +60,12 @@ typedef __UINT64_TYPE__ nvgen_word;
 #define NVGEN_EVERYWHERE
 #endif
 
+/* Not static, which a C inline function could not call, nor a module export. */
+#ifdef __cplusplus
+#define NVGEN_INLINE inline __attribute__((__always_inline__))
+#else
+#define NVGEN_INLINE extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
+#endif
+#define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE NVGEN_UNHOOKED __attribute__((__nothrow__))
+
 #endif

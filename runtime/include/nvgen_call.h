@@ -122,8 +122,7 @@ NVGEN_PUBLIC int nvgen_set_cancel_state(int, int *) __asm__("pthread_setcancelst
 NVGEN_PUBLIC const char *nvgen_text(const void *nvgen_bytes, long nvgen_length);
 NVGEN_PUBLIC int nvgen_called_by(const char *nvgen_label_end);
 
-NVGEN_UNHOOKED static __inline__ int nvgen_among(long nvgen_value, const int *nvgen_list,
-                                                 long nvgen_count)
+NVGEN_HELPER int nvgen_among(long nvgen_value, const int *nvgen_list, long nvgen_count)
 {
     while (nvgen_count-- > 0)
         if (nvgen_list[nvgen_count] == nvgen_value)
@@ -131,7 +130,7 @@ NVGEN_UNHOOKED static __inline__ int nvgen_among(long nvgen_value, const int *nv
     return 0;
 }
 
-NVGEN_UNHOOKED static __inline__ nvgen_word nvgen_real_bits(double nvgen_value)
+NVGEN_HELPER nvgen_word nvgen_real_bits(double nvgen_value)
 {
     nvgen_word nvgen_bits;
     __builtin_memcpy(&nvgen_bits, &nvgen_value, sizeof nvgen_bits);

@@ -21,6 +21,11 @@
 
 #else
 
+/* A copy may be included inside a module, to which these must not belong. */
+#ifdef __cplusplus
+extern "C++" {
+#endif
+
 #include "nvgen_hand.h"
 
 #define NVGEN_GUARDED(...) __VA_ARGS__
@@ -56,7 +61,6 @@ NVGEN_HELPER NVGEN_CONSTEXPR void nvgen_guard_end(const nvgen_word *nvgen_held)
 }
 
 #ifdef __cplusplus
-extern "C++" {
 struct nvgen_body_guard {
     nvgen_word nvgen_token;
     NVGEN_HELPER NVGEN_CONSTEXPR ~nvgen_body_guard() { nvgen_guard_end(&nvgen_token); }

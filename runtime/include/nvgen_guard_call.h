@@ -9,6 +9,10 @@
 
 #ifdef NVGEN_BODY
 
+#ifdef __cplusplus
+extern "C++" {
+#endif
+
 #include "nvgen_call.h"
 
 #ifdef __cplusplus
@@ -109,18 +113,10 @@ NVGEN_HELPER int nvgen_guard_start(struct nvgen_guard_call *nvgen_state, int nvg
 
 /* Where the generator knows the type. */
 #define NVGEN_INTEGER_BITS(value) (nvgen_word)(value)
-#define NVGEN_FLOATING_BITS(value) nvgen_double_bits((double)(value))
+#define NVGEN_FLOATING_BITS(value) nvgen_real_bits((double)(value))
 #define NVGEN_ADDRESS_BITS(value) (nvgen_word)(__UINTPTR_TYPE__)(value)
 #define NVGEN_SET(place, sort, type, value)                                                        \
     (place).nvgen_bits = NVGEN_##sort##_BITS(value), (place).nvgen_type = NVGEN_FIELD_##type
-
-/* A C inline function cannot call nvgen_real_bits, which is static. */
-NVGEN_HELPER nvgen_word nvgen_double_bits(double nvgen_real)
-{
-    nvgen_word nvgen_bits;
-    __builtin_memcpy(&nvgen_bits, &nvgen_real, sizeof nvgen_bits);
-    return nvgen_bits;
-}
 
 #ifdef __cpp_exceptions
 /* An expression that throws costs its payload or its span, and no more. */
@@ -194,7 +190,6 @@ NVGEN_HELPER void nvgen_spans_end(const struct nvgen_spans_guard *nvgen_spans)
     });
 
 #else
-extern "C++" {
 
 struct nvgen_nothing_later {
     NVGEN_HELPER void operator()() const {}

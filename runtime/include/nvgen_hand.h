@@ -70,18 +70,14 @@ NVGEN_PUBLIC const char *nvgen_format(const char *nvgen_pattern, ...)
 #define NVGEN_SCOPE_PUSH nvgen_owned_push
 #define NVGEN_SCOPE_TRAMPOLINE "nvgen_owned_trampoline"
 #define NVGEN_FUNCTION_NAME __PRETTY_FUNCTION__
-#define NVGEN_INLINE inline __attribute__((__always_inline__))
 #else
 #define NVGEN_NULL 0
 #define NVGEN_ASK_SCOPE NVGEN_ASK_PUSH
 #define NVGEN_SCOPE_PUSH nvgen_guard_push
 #define NVGEN_SCOPE_TRAMPOLINE "nvgen_guard_trampoline"
 #define NVGEN_FUNCTION_NAME __func__
-/* Not static, which a C inline function could not call. */
-#define NVGEN_INLINE extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
 #endif
 
-#define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE NVGEN_UNHOOKED __attribute__((__nothrow__))
 #define NVGEN_READ(variable) __atomic_load_n(&(variable), __ATOMIC_RELAXED)
 #define NVGEN_RARELY(condition) __builtin_expect((condition) != 0, 0)
 
