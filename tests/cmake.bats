@@ -136,7 +136,7 @@ cmake_minimum_required(VERSION 3.20)
 project(p CXX)
 find_package(nvgen REQUIRED)
 add_executable(app main.cpp m.cpp)
-set_source_files_properties(m.cpp PROPERTIES COMPILE_OPTIONS "-std=c++20;-fmodules-ts")
+set_source_files_properties(m.cpp PROPERTIES COMPILE_OPTIONS "-std=c++20;-fmodules-ts;-Mno-modules")
 target_include_directories(app PRIVATE include)
 nvgen_instrument(app MODE overlay HEADERS include/h.h)
 END

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Where no guard or phase can stand: OpenMP, OpenACC, and code that runs before the process is set up.
-# shellcheck disable=SC2154,SC2086
+# shellcheck disable=SC2153,SC2154,SC2086
 
 load support/common
 

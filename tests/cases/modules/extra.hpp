@@ -1,1 +1,6 @@
-inline int extra(int n) { while (n > 1) n--; return n; }
+inline int extra(int n)
+{
+    while (n > 1)
+        n--;
+    return n;
+}
