@@ -91,6 +91,27 @@ preloaded() {
     done
 }
 
+@test "a delegating constructor shares its range, unless the two differ in label or span" {
+    cat >d.hpp <<'END'
+struct Plain { Plain(); Plain(int n); };
+struct Named {
+    Named(); // nvgen: label=empty
+    Named(int n);
+};
+struct Owner {
+    Owner();
+    Owner(int n); // nvgen: begin=life(this)
+};
+END
+    for class in Plain Named Owner; do
+        echo "$class::$class() : $class(1) {} $class::$class(int) {}"
+    done | c++ -shared -fPIC -include d.hpp -x c++ - -o libd.so
+    echo 'int main() { Plain a; Named b; Owner c; }' | c++ -include d.hpp -x c++ - -L. -ld -o app
+    nvgen build --all --mode preload d.hpp -L. -ld
+    spy LD_PRELOAD="$PWD/nvgen.out/libd.nvgen.so" ./app
+    same "$(shape | sed 's/[A-Za-z]*:://g')" 'Plain()empty(Named())Owner(Owner()life{)'
+}
+
 @test "preloaded C++ wrappers bring no C++ runtime into a process" {
     cp "$CASES/classes/zoo.hpp" .
     nvgen build --all --mode preload zoo.hpp
