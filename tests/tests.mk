@@ -68,7 +68,8 @@ $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so: tests/support/spy.c tests/sup
 found = $(shell find $1 -name nvgen.out -prune -o \( $(patsubst %,-name '%' -o,$2) -false \) -print)
 C_FILES = $(call found,gen runtime tests examples,*.c *.h *.cpp *.hpp *.cu)
 SHELL_FILES = .ci/locate .ci/run .ci/setup tests/run $(call found,templates tests,*.sh *.bash *.bats)
-TIDY_TARGETS := $(addprefix tidy/,$(call found,gen runtime tests examples,*.c *.cpp))
+# The sweep's programs need headers that only its own setup installs.
+TIDY_TARGETS := $(addprefix tidy/,$(filter-out tests/sweep/%,$(call found,gen runtime tests examples,*.c *.cpp)))
 
 lint: check-format check-shell check-types $(TIDY_TARGETS) ## run the linters and the type check
 

@@ -1,11 +1,12 @@
 #!/usr/bin/env bash
-# Wraps each library of libraries.txt, or the named ones, in link and preload mode, and prints the
-# table of docs/coverage.md. What it builds, and a log for each library, stay in build/sweep.
+# Wraps each library of libraries.txt, or the named ones, in link and preload mode, runs its
+# program from programs/, and prints the table of docs/coverage.md. What it builds, and a log for
+# each library, stay in build/sweep.
 set -uo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
 build=${NVGEN_BUILD:-$here/../../build}
 STRICT=(-Wall -Wextra -Werror)
-unset CC CXX NVTX_INJECTION64_PATH
+unset CC CXX NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVTX_INJECTION64_PATH
 
 step() {
     echo "+ $*" >&2
@@ -50,23 +51,43 @@ wrap() {
     step clang "${STRICT[@]}" -fPIC "@$1/$name.cflags" -c "$1/$name".nvgen.c* -o "$1/clang.o"
 }
 
-# The program calls nothing, so the linker must be told to keep the library.
-link_program() {
-    step "$compiler" -x c "$here/main.c" -x none -Wl,--no-as-needed "${@:2}" -o "$1"
+# run NAME COMMAND...: in an empty directory, since some programs leave files.
+run() {
+    mkdir -p runs/"$1"
+    step env -C "runs/$1" "${@:2}" >"runs/$1.out"
+}
+
+# compare MODE CALLERS COMMAND...: the output must be the plain program's, and the ranges must be
+# the calls that the loader sees the CALLERS (files, one a line) make in the plain program.
+compare() {
+    local mode=$1 callers
+    mapfile -t callers <<<"$2"
+    run "$mode-idle" LD_BIND_NOW=1 "${@:3}"
+    run "$mode-spied" NVGEN_LEVEL=all NVTX_INJECTION64_PATH="$build/test/spy.so" SPY_LOG="$PWD/$mode/events" "${@:3}"
+    step cmp runs/plain.out "runs/$mode-idle.out"
+    step cmp runs/plain.out "runs/$mode-spied.out"
+
+    run "$mode-traced" sotruss -F "$(IFS=: && echo "${callers[*]##*/}")" -o "$PWD/$mode/calls" "$PWD/plain"
+    readelf -rW "${callers[@]}" | awk '$3 ~ /^R_/ && $3 !~ /JUMP_SLOT/ { sub(/@.*/, "", $5); print $5 }' >"$mode/pointers"
+    step jq --rawfile events "$mode/events" --rawfile calls "$mode/calls" --rawfile pointers "$mode/pointers" \
+        -f "$here/counts.jq" "$mode/$name.nvgen.json" >"$mode/ranges"
 }
 
 check_modes() {
-    local files object=$PWD/preload/lib$name.nvgen.so
-    mapfile -t files < <(library_files)
+    local object=$PWD/preload/lib$name.nvgen.so
+    step "$compiler" "${STRICT[@]}" -O2 "${cflags[@]}" -c "$here/programs/$name".c* -o main.o
+    step "$compiler" main.o "${libs[@]}" -o plain
+    run plain "$PWD/plain"
+    step test -s runs/plain.out
+
     wrap link "$@"
-    link_program linked "@link/$name.ldflags" "${libs[@]}"
-    step env LD_BIND_NOW=1 ./linked "${files[@]}"
+    step "$compiler" main.o "@link/$name.ldflags" "${libs[@]}" -o linked
+    compare link plain "$PWD/linked"
 
     wrap preload "$@"
-    link_program with "${libs[@]}"
-    link_program without
-    step env LD_BIND_NOW=1 LD_PRELOAD="$object" ./with "$object" "${files[@]}"
-    step env LD_BIND_NOW=1 LD_PRELOAD="$object" ./without "$object"
+    compare preload "$(echo plain && ldd plain | awk '$2 == "=>" { print $3 }')" LD_PRELOAD="$object" "$PWD/plain"
+    # The loader only warns of an object that it cannot preload.
+    step env LD_BIND_NOW=1 LD_PRELOAD="$object" grep -qF "${object##*/}" /proc/self/maps
 }
 
 # nm and clang say what there is to wrap, so that nvgen is not its own judge.
@@ -92,8 +113,8 @@ for wanted; do
 done
 
 passed=0 failed=0
-echo '| library | language | in scope | wrapped | public exports wrapped | commonest reason for the rest |'
-echo '|---|---|--:|--:|--:|---|'
+echo '| library | language | in scope | wrapped | public exports wrapped | commonest reason for the rest | ranges, link | ranges, preload |'
+echo '|---|---|--:|--:|--:|---|--:|--:|'
 while read -ra fields <&3; do
     package=${fields[0]} name=${fields[1]} arguments=("${fields[@]:2}")
     [[ $# = 0 || " $* " == *" $name "* ]] || continue
@@ -110,10 +131,10 @@ while read -ra fields <&3; do
     status=$?
     if [ $status = 0 ]; then
         passed=$((passed + 1))
-        echo "| $package | ${language^} | $(<"$work/link/coverage") |"
+        echo "| $package | ${language^} | $(<"$work/link/coverage") | $(<"$work/link/ranges") | $(<"$work/preload/ranges") |"
     else
         failed=$((failed + 1))
-        echo "| $package | ${language^} | - | - | - | FAILED |"
+        echo "| $package | ${language^} | - | - | - | FAILED | - | - |"
         { echo "sweep: $name failed; $work/log ends:" && tail "$work/log"; } >&2
     fi
 done 3<<<"$libraries"
