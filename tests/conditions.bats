@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # Each way into the runtime where little may be assumed: in an allocator, on a small stack, loaded
 # late, on fibers, under signal handlers, and throttled.
-# shellcheck disable=SC2154,SC2046,SC2030,SC2031
+# shellcheck disable=SC2154,SC2046,SC2030,SC2031,SC2016
 
 load support/common
 

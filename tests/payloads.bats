@@ -118,7 +118,7 @@ nvtxTimeSyncPoint
 nvtxTimeSyncPointTable
 nvtxTimestampConversionFactor
 another extension of NVTX, such as counters or memory
-a schema with no entries, too many, or an unknown type
+a schema with no entries, too many, or a bad type or alignment
 an enum with no entries, too many, or no integer's size
 a schema or enum whose id is out of range
 field base is an offset

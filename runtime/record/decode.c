@@ -75,19 +75,22 @@ static struct bytes from(struct bytes bytes, size_t offset)
 
 static size_t round_up(size_t offset, size_t alignment)
 {
-    return alignment && offset < UNKNOWN - alignment
-               ? (offset + alignment - 1) / alignment * alignment
-               : UNKNOWN;
+    return alignment && offset < UNKNOWN - alignment ? (offset + alignment - 1) & -alignment
+                                                     : UNKNOWN;
 }
 
 static uint64_t read_bits(const char *bytes, const struct layout *layout)
 {
-    uint64_t bits = 0;
-    unsigned spare = 8 * (unsigned)(sizeof bits - layout->size);
-    memcpy(&bits, bytes, layout->size);
-    if (__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__)
-        bits <<= spare;
-    return layout->form == FORM_SIGNED ? (uint64_t)((int64_t)bits >> spare) : bits >> spare;
+#define READ(bits)                                                                                 \
+    ({                                                                                             \
+        uint##bits##_t value;                                                                      \
+        __builtin_memcpy(&value, bytes, sizeof value);                                             \
+        layout->form == FORM_SIGNED ? (uint64_t)(int##bits##_t)value : value;                      \
+    })
+    return layout->size == 8   ? READ(64)
+           : layout->size == 4 ? READ(32)
+           : layout->size == 2 ? READ(16)
+                               : READ(8);
 }
 
 /* In integers: floating point would touch the program's exception flags. */
@@ -370,11 +373,14 @@ static size_t walk_field(struct walk *walk, const struct field *field, struct by
     if (field->entry->flags & (FLAG(OFFSET_FROM_BASE) | FLAG(OFFSET_FROM_HERE)))
         return lose(walk, &field->key, "is an offset");
     bool is_pointer = entry_is_pointer(field->entry, &field->layout);
+    if (!is_pointer && !ARRAY_OF(field->entry) && field->layout.form &&
+        field->layout.form < FORM_TEXT && field->layout.size <= bytes.size)
+        return take_number(walk, field, &field->key, bytes.at), field->layout.size;
     const char *pointer;
     if (is_pointer && bytes.size < sizeof pointer)
         return lose(walk, &field->key, OUTSIDE);
     if (is_pointer) {
-        memcpy((void *)&pointer, bytes.at, sizeof pointer);
+        __builtin_memcpy((void *)&pointer, bytes.at, sizeof pointer);
         bytes = target_of(walk, field, pointer);
         if (!bytes.at && is_shown(walk, &field->key))
             fields_add_number(walk->fields, &field->key, TRACE_ADDRESS, (uintptr_t)pointer);
@@ -400,7 +406,7 @@ static size_t walk_record(struct walk *walk, const struct field *outer, const st
     }
 
     struct record record = {schema, {bytes.at, size < bytes.size ? size : bytes.size}, {0}};
-    memset(record.starts, 0xFF, sizeof record.starts);
+    __builtin_memset(record.starts, 0xFF, sizeof record.starts);
     size_t at = 0, end = 0;
     walk->depth++;
     for (size_t i = first; i < count && step(walk, key); i++) {

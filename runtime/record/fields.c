@@ -31,26 +31,38 @@ static bool has_room(struct fields *fields, const struct key *key, size_t size)
     return !fields->is_full;
 }
 
-static char *put_key(char *at, const struct key *key)
+/* False if it does not fit, with `more` bytes after it. */
+static bool put_key(struct fields *fields, const struct key *key, size_t more)
 {
+    size_t length = key->name ? strlen(key->name) : 0;
+    if ((key->outer && !put_key(fields, key->outer, 0)) ||
+        sizeof "[]" + length + LONGEST_DECIMAL + more > (size_t)(fields->end - fields->at))
+        return false;
+    char *at = fields->at;
     if (key->outer)
-        at = stpcpy(put_key(at, key->outer), key->name ? "." : "[");
-    at = put_number_of(key->name ? stpcpy(at, key->name) : at, key);
-    return key->name ? at : stpcpy(at, "]");
+        *at++ = key->name ? '.' : '[';
+    at = put_number_of(length ? mempcpy(at, key->name, length) : at, key);
+    if (!key->name)
+        *at++ = ']';
+    fields->at = at;
+    return true;
 }
 
 /* Gives the place for a value of up to that size, or null. */
 static char *start_field(struct fields *fields, const struct key *key, enum trace_field type,
                          size_t size)
 {
-    for (const struct key *part = key; part; part = part->outer)
-        size += (part->name ? strlen(part->name) : 0) + LONGEST_DECIMAL + 2;
-    if (!has_room(fields, key, size))
+    char *start = fields->at;
+    if (!has_room(fields, key, 1))
         return NULL;
-    *fields->at = (char)type;
-    char *at = put_key(fields->at + 1, key);
-    *at = '\0';
-    return at + 1;
+    *fields->at++ = (char)type;
+    if (!put_key(fields, key, size)) {
+        fields->at = start;
+        has_room(fields, key, SIZE_MAX);
+        return NULL;
+    }
+    *fields->at = '\0';
+    return fields->at + 1;
 }
 
 void fields_add_number(struct fields *fields, const struct key *key, enum trace_field type,
@@ -58,7 +70,7 @@ void fields_add_number(struct fields *fields, const struct key *key, enum trace_
 {
     char *value = start_field(fields, key, type, sizeof bits);
     if (value)
-        fields->at = mempcpy(value, &bits, sizeof bits);
+        fields->at = __builtin_mempcpy(value, &bits, sizeof bits);
 }
 
 static void end_text(struct fields *fields, const struct key *key, char *end, bool is_whole)

@@ -83,20 +83,6 @@ struct layout layout_of(const struct name *domain, uint64_t type)
     return (struct layout){schema, schema->size, schema->entries ? FORM_SCHEMA : FORM_ENUM};
 }
 
-bool entry_is_pointer(const struct entry *entry, const struct layout *layout)
-{
-    return (entry->flags & NVTX_PAYLOAD_ENTRY_FLAG_POINTER) ||
-           (layout->form == FORM_TEXT && !ARRAY_OF(entry) && !entry->detail);
-}
-
-size_t entry_alignment(const struct entry *entry, const struct layout *layout, size_t packing)
-{
-    size_t natural = entry_is_pointer(entry, layout) ? sizeof(void *)
-                     : layout->form == FORM_SCHEMA   ? layout->schema->alignment
-                                                     : layout->size;
-    return packing && packing < natural ? packing : natural;
-}
-
 static const char *keep(const char *text)
 {
     text = text ? nvgen_copy(&arena, text) : NULL;
@@ -229,8 +215,9 @@ uint64_t schemas_add(const struct name *domain, const nvtxPayloadSchemaAttr_t *a
            entries[schema.count].type)
         schema.count++;
     if (!entries || !schema.count || schema.count > MOST_ENTRIES ||
+        (schema.packing & (schema.packing - 1)) ||
         schema.type > NVTX_PAYLOAD_SCHEMA_TYPE_UNION_WITH_INTERNAL_SELECTOR)
-        return refuse(domain, "a schema with no entries, too many, or an unknown type");
+        return refuse(domain, "a schema with no entries, too many, or a bad type or alignment");
     if (schema.count > 1 && !entries[schema.count - 1].type) /* a terminator that was counted */
         schema.count--;
     for (const nvtxPayloadSchemaEntry_t *at = entries; at < entries + schema.count; at++)

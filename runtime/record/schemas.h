@@ -62,10 +62,21 @@ uint64_t schemas_add_enum(const struct name *domain, const nvtxPayloadEnumAttr_t
 /* Of a predefined type, or a registered one. */
 struct layout layout_of(const struct name *domain, uint64_t type);
 
-bool entry_is_pointer(const struct entry *entry, const struct layout *layout);
+static inline bool entry_is_pointer(const struct entry *entry, const struct layout *layout)
+{
+    return (entry->flags & NVTX_PAYLOAD_ENTRY_FLAG_POINTER) ||
+           (layout->form == FORM_TEXT && !ARRAY_OF(entry) && !entry->detail);
+}
 
-/* 0 if it is unknown. */
-size_t entry_alignment(const struct entry *entry, const struct layout *layout, size_t packing);
+/* A power of two, or 0 if it is unknown. */
+static inline size_t entry_alignment(const struct entry *entry, const struct layout *layout,
+                                     size_t packing)
+{
+    size_t natural = entry_is_pointer(entry, layout) ? sizeof(void *)
+                     : layout->form == FORM_SCHEMA   ? layout->schema->alignment
+                                                     : layout->size;
+    return packing && packing < natural ? packing : natural;
+}
 #endif
 
 #endif
