@@ -65,8 +65,8 @@ export void a_fill(box box, size_t size, std::initializer_list<int> list) {}
 module :private;
 void a_hidden() {} // nvgen: scoped
 END
-    prints "" nvgen check --quiet --mode overlay -std=c++20 a.ixx
-    overlay -std=c++20 a.ixx
+    overlay -std=c++20 a.ixx 2>said
+    omits error cat said
     same "$(grep -c NVGEN_BODY "$COPY/a.ixx")" 2
     same "$(grep -E '^(import|module :)' "$COPY/a.ixx")" "$(grep -E '^(import|module :)' a.ixx)"
 }

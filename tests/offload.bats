@@ -50,6 +50,12 @@ END
     done
 }
 
+@test "an overlay in which no body can take a guard is written, with a warning" {
+    printf '#pragma acc routine seq\nint k_only(int n) %s' "$LOOP" >k.c
+    refuses 0 "warning: none of the selected functions can be wrapped (offloaded" nvgen build --mode overlay --all -o out k.c
+    cc -fopenacc @out/k.cflags -c "out/overlay$PWD/k.c"
+}
+
 @test "phases and expressions in a parallel loop with default(none)" {
     cat >s.c <<'END'
 // nvgen: args=n end=job(n)

@@ -157,11 +157,12 @@ static parts parts_of_overlay(const struct parse_request *request,
 }
 
 /* What a resolver or a device calls may have its body in another source. */
-static void follow_barred_calls(parts list)
+static void parse_with_barred_calls(parts list)
 {
     struct map *calls = NEW(struct map);
     for (bool again = true; again;) {
         struct map fresh = {0};
+        parse_parts(list);
         each (part, list)
             each (call, part->unit->barred_calls)
                 if (!map_get(calls, call->identity) && map_add(&fresh, call->identity))
@@ -175,8 +176,6 @@ static void follow_barred_calls(parts list)
             part->unit = defines_one ? NULL : part->unit;
             again |= defines_one;
         }
-        if (again)
-            parse_parts(list);
     }
 }
 
@@ -195,8 +194,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     struct part alone = {.request = *request};
     parts list =
         request->bodies ? parts_of_overlay(request, variations, &modules) : (parts){&alone, 1, 1};
-    parse_parts(list);
-    follow_barred_calls(list);
+    parse_with_barred_calls(list);
     units parsed = {0};
     each (part, list) {
         push(&parsed, part->unit)->is_configuration = part->is_configuration;

@@ -319,6 +319,10 @@ void explain_empty_plan(const struct plan *plan)
 {
     struct place file = {.file = plan->unit->inputs.items[0]->path};
     const char *reason = commonest_reason(plan);
+    /* Where no body can take a guard, the copies still let the build go on. */
+    bool is_barred = false;
+    each (site, plan->sites)
+        is_barred |= site->selected && site->function->body && site->function->body->obstacle;
     if (!plan->sites.count)
         error_at(file, "nothing to wrap: it declares no function itself; if the headers that it "
                        "includes do, name their directory with --root, or their library with -l");
@@ -326,7 +330,7 @@ void explain_empty_plan(const struct plan *plan)
         error_at(file,
                  "nothing is selected; put '// nvgen: scoped' above a function, or pass --all");
     else
-        error_at(file,
+        diagnose(is_barred ? WARNING : ERROR, file,
                  "none of the selected functions can be wrapped (%s); 'nvgen list' gives each "
                  "one's reason",
                  reason);
