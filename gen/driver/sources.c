@@ -75,7 +75,7 @@ struct part {
     struct parse_request request;
     const struct unit *basis; /* for probes: the parse that they repeat */
     struct unit *unit;
-    bool is_configuration;
+    bool is_configuration, is_stale;
 };
 
 typedef LIST(struct part) parts;
@@ -85,7 +85,7 @@ static void parse_part(void *data, size_t index)
     struct part *part = &((struct part *)data)[index];
     if (part->request.probes.count)
         part->unit = parse_like_compiler(part->request);
-    else if (!part->unit)
+    else if (!part->unit || part->is_stale)
         part->unit = parse_in_its_language(part->request);
 }
 
@@ -169,12 +169,11 @@ static void parse_with_barred_calls(parts list)
                     *map_slot(calls, call->identity) = (void *)call->reason;
         again = false;
         each (part, list) {
-            bool defines_one = false;
+            part->is_stale = false;
             each (function, part->unit->functions)
-                defines_one |= (*function)->body && map_get(&fresh, (*function)->identity);
+                part->is_stale |= (*function)->body && map_get(&fresh, (*function)->identity);
             part->request.barred_calls = calls;
-            part->unit = defines_one ? NULL : part->unit;
-            again |= defines_one;
+            again |= part->is_stale;
         }
     }
 }
