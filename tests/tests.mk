@@ -5,7 +5,7 @@ export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 include tests/unit/unit.mk
 
-.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-differential test-support bench lint format check-types check-format check-shell
+.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-scipy test-differential test-support bench lint format check-types check-format check-shell
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -30,6 +30,9 @@ test-nsys: all ## check the ranges under Nsight Systems
 
 test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats
+
+test-scipy: all ## run numpy's and scipy's linalg tests with BLAS and LAPACK wrapped
+	@tests/run tests/scipy/scipy.bats
 
 SEEDS ?= 100
 GRAPHS ?= 2000
