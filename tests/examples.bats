@@ -110,8 +110,6 @@ use_example() {
     done
     [ -d "$BATS_TEST_TMPDIR/README.md/nvgen.trace" ]
     cd "$BATS_TEST_TMPDIR/tuning.md"
-    has "$(cat hot.rules)" "label:sqlite3::"
-    has "$(nvgen report all.trace)" "Recording took"
-    lacks "$(nvgen report nvgen.trace.old)" "Recording took"
     has "$(nvgen report)" "Throttled: "
+    same "$(nvgen report --format csv --view flat all.trace | grep -c 'sqlite3::step,.*300001')" 1
 }

@@ -138,7 +138,7 @@ a::grid::width trivial body
 a::grid::set_count trivial body
 a::grid::operator[] trivial body
 a::grid::solve api
-a::grid::solve api
+a::grid::solve forwards
 a::grid::valid api
 a::external no body
 a::call_out api"

@@ -49,7 +49,7 @@ bench: all ## measure what a call costs
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 	@echo && tests/bench/recording.sh
 	@tests/bench/generator.sh
-	@echo && tests/bench/compile.sh
+	@echo && tests/bench/clients.sh
 
 picture: all ## draw the README's picture of a report again
 	rm -rf $(BUILD)/picture && cp -r examples/ranks $(BUILD)/picture
@@ -104,6 +104,10 @@ tidy/examples/curand/%: examples/curand/%
 
 tidy/examples/ranks/%: examples/ranks/%
 	$(call tidy,$(OTHER_FLAGS) $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi)))
+
+tidy/tests/bench/clients/thrust.cpp: tests/bench/clients/thrust.cpp
+	$(if $(wildcard $(NVTX_INCLUDE)/cccl),$(call tidy,-std=c++17 $(OTHER_FLAGS) -isystem '$(NVTX_INCLUDE)/cccl' \
+	    -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP),@echo 'skipped: $< needs the CUDA Toolkit')
 
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 

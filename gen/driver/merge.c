@@ -78,8 +78,6 @@ static void merge_bodies(struct function *first, const struct function *later)
         (other->unit->language == LANGUAGE_C) == (kept->unit->language == LANGUAGE_C) &&
         !later->is_broken && equal(other->unit->files.items[0], kept->unit->files.items[0]))
         push(&kept->configurations, other->unit);
-    kept->is_trivial &= other->is_trivial;
-    kept->is_light &= other->is_light;
     kept->is_constexpr |= other->is_constexpr;
     kept->calls_setjmp |= other->calls_setjmp;
     each (step, other->steps) {
@@ -198,6 +196,8 @@ struct unit *merge_units(units parts)
                 push(&whole->inputs, *input);
         each (inclusion, part->inclusions)
             push(&whole->inclusions, *inclusion);
+        each (procedure, part->procedures)
+            push(&whole->procedures, *procedure);
         each (annotation, part->annotations)
             merge_annotation(&merger, *annotation);
         each (function, part->functions)

@@ -120,6 +120,18 @@ cursors children_of(CXCursor cursor)
     return children;
 }
 
+bool has_child(CXCursor cursor, enum CXCursorKind kind, const char *spelling)
+{
+    cursors children = clang_Cursor_hasAttrs(cursor) || cursor.kind == CXCursor_FunctionTemplate ||
+                               !clang_isAttribute(kind)
+                           ? children_of(cursor)
+                           : (cursors){0};
+    each (child, children)
+        if (child->kind == kind && (!spelling || equal(name_of(*child), spelling)))
+            return true;
+    return false;
+}
+
 cursors parameters_of(CXCursor function)
 {
     cursors children = children_of(function), parameters = {0};
@@ -272,8 +284,10 @@ const char *printed_head(CXCursor function)
 const char *last_name_in(struct parser *parser, CXCursor callee)
 {
     unsigned end;
-    const struct file *file =
-        file_at(parser, clang_getRangeEnd(clang_getCursorExtent(callee)), &end);
+    CXFile handle;
+    clang_getFileLocation(clang_getRangeEnd(clang_getCursorExtent(callee)), &handle, NULL, NULL,
+                          &end);
+    const struct file *file = file_for(parser, handle);
     if (!file)
         return "";
     for (int depth = 0; end && (depth || !is_name_byte(file->text[end - 1])); end--)

@@ -19,6 +19,7 @@ struct extent extent_in(struct parser *parser, const struct file *file, CXCursor
 typedef LIST(CXCursor) cursors;
 cursors children_of(CXCursor cursor);
 CXCursor first_child(CXCursor cursor); /* past the names of namespaces */
+bool has_child(CXCursor cursor, enum CXCursorKind kind, const char *spelling); /* null for any */
 cursors parameters_of(CXCursor function);
 CXCursor statement_of(CXCursor definition);
 

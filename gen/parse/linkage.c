@@ -24,17 +24,6 @@ const char *function_name(CXCursor cursor)
     return text_of(bare);
 }
 
-static bool has_child(CXCursor cursor, enum CXCursorKind kind, const char *spelling)
-{
-    cursors children = clang_Cursor_hasAttrs(cursor) || cursor.kind == CXCursor_FunctionTemplate
-                           ? children_of(cursor)
-                           : (cursors){0};
-    each (child, children)
-        if (child->kind == kind && (!spelling || equal(name_of(*child), spelling)))
-            return true;
-    return false;
-}
-
 const char *device_obstacle(CXCursor cursor)
 {
     if (has_child(cursor, CXCursor_CUDAGlobalAttr, NULL))

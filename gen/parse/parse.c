@@ -7,7 +7,7 @@
 #include "parse/inactive.h"
 #include "parse/invoke.h"
 #include "parse/probes.h"
-#include "parse/trivial_bodies.h"
+#include "parse/procedures.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -68,7 +68,7 @@ static void read_unit(struct parser *parser)
         find_barred_bodies(parser);
     choose_functions(parser);
     if (parser->request->bodies && !parser->request->labels)
-        find_trivial_bodies(parser);
+        read_procedures(parser);
     else if (!parser->request->bodies && parser->request->defined && parser->unit->functions.count)
         find_inactive_functions(parser);
 }

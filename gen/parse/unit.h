@@ -4,6 +4,7 @@
 
 #include "base/diagnostics.h"
 #include "base/map.h"
+#include "parse/procedure.h"
 
 enum language { LANGUAGE_UNKNOWN, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 
@@ -139,8 +140,8 @@ struct body {
     unsigned offset, end;
     struct block block;
     const char *obstacle; /* why it takes no guard, or null */
-    bool is_trivial, is_constexpr, calls_setjmp;
-    bool is_light; /* it is not certain to do any work */
+    bool is_constexpr, calls_setjmp;
+    const char *procedure; /* its key in the call graph, or null */
     LIST(struct step) steps;
     LIST(struct written_label) labels;
 };
@@ -263,6 +264,7 @@ struct unit {
     LIST(struct inclusion) inclusions; /* for an overlay */
     LIST(struct branch) unseen;        /* those in scope that hold a function */
     LIST(struct barred_call) barred_calls;
+    LIST(struct procedure *) procedures;
     LIST(struct complaint) complaints;
     unsigned errors;      /* among those */
     unsigned body_errors; /* left to the compiler */

@@ -1,15 +1,20 @@
 #include "plan/guards.h"
 
-bool reach_body(struct site *site)
+#include "plan/frequency.h"
+
+bool reach_body(const struct plan *plan, struct site *site)
 {
     const struct function *function = site->function;
     const struct body *body = function->body;
     bool may_be_left_out = body && !site->named && !site->literal_rule && !body->steps.count &&
                            !site->settings.begin && !site->settings.ends && !function->bodiless;
-    if (may_be_left_out &&
-        (body->is_trivial ||
-         (body->is_light && site->settings.level > LEVEL_API && !site->by_rule))) {
-        site->reason = "trivial body: annotate it, or name it in a rule, to give it a range";
+    const char *why =
+        may_be_left_out
+            ? why_left_out(plan->calls, body, site->settings.level > LEVEL_API && !site->by_rule)
+            : NULL;
+    if (why) {
+        site->reason = format("%s; annotate it, or name it in a rule, to give it a range", why);
+        site->is_left_out = true;
         return false;
     }
     if (body || function->bodiless)
@@ -81,6 +86,55 @@ static void settle_shared_bodies(struct plan *plan)
         }
 }
 
+static bool look_alike(const struct site *a, const struct site *b)
+{
+    const struct settings *x = &a->settings, *y = &b->settings;
+    return equal(a->label, b->label) && equal(x->domain, y->domain) && x->kind == y->kind &&
+           x->level == y->level && x->color == y->color &&
+           equal(x->category ? x->category : "", y->category ? y->category : "");
+}
+
+struct forwarding {
+    const struct plan *plan;
+    struct map guarded, begun, settled; /* by the keys of their procedures */
+};
+
+/* Whether a call of it shows its label. One that hands the call to another overload leaves that to
+ * the other, unless that one is waiting for this answer. */
+static bool shows_label(struct forwarding *all, struct site *site) // NOLINT(misc-no-recursion)
+{
+    const char *key = site->function->body->procedure;
+    if (!map_add(&all->begun, key))
+        return map_get(&all->settled, key);
+    strings others = has_expressions(&site->settings) || site->phases.count
+                         ? (strings){0}
+                         : forwards_to(all->plan->calls, site->function->body);
+    bool forwards = others.count;
+    each (place, others) {
+        struct site *other = map_get(&all->guarded, *place);
+        forwards = forwards && other && look_alike(site, other) && shows_label(all, other);
+    }
+    if (forwards)
+        site->reason = format("forwards: the overload that it calls shows as %s", site->label);
+    map_add(&all->settled, key);
+    return true;
+}
+
+static void settle_forwarders(struct plan *plan)
+{
+    struct forwarding all = {.plan = plan};
+    for (int pass = 0; pass < 2; pass++)
+        each (site, plan->sites) {
+            const struct body *body = site->function->body;
+            if (site->reason || !body || !body->procedure)
+                continue;
+            if (pass)
+                shows_label(&all, site);
+            else
+                *map_slot(&all.guarded, body->procedure) = site;
+        }
+}
+
 static void report_stray_phases(const struct plan *plan, const struct selection *selection)
 {
     bool *placed = allocate(plan->unit->annotations.count);
@@ -104,6 +158,7 @@ void check_guards(struct plan *plan, const struct selection *selection)
     if (plan->request->mode != MODE_OVERLAY)
         return;
     settle_shared_bodies(plan);
+    settle_forwarders(plan);
     each (site, plan->sites) {
         plan->wrapped += !site->reason;
         each (phase, site->phases)

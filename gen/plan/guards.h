@@ -5,7 +5,7 @@
 #include "plan/select.h"
 
 /* As reach_site does for the other modes. */
-bool reach_body(struct site *site);
+bool reach_body(const struct plan *plan, struct site *site);
 
 /* Gives the site its phases. It has its label and its complete settings. */
 void plan_phases(const struct selection *selection, struct site *site);

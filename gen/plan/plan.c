@@ -1,6 +1,7 @@
 #include "plan/plan.h"
 
 #include "base/files.h"
+#include "plan/frequency.h"
 #include "plan/guards.h"
 #include "plan/label.h"
 #include "plan/reach.h"
@@ -28,15 +29,6 @@ static const struct scope *outermost_namespace(const struct scope *scope)
         if (*scope->name)
             outermost = scope;
     return outermost && outermost->is_namespace ? outermost : NULL;
-}
-
-static bool is_detail(const struct scope *scope)
-{
-    static const char *const names[] = {"detail", "details", "impl", "internal", NULL};
-    for (; scope; scope = scope->parent)
-        if (scope->is_namespace && index_of(names, scope->name) >= 0)
-            return true;
-    return false;
 }
 
 static bool has_rules_by_label(const struct plan_request *request)
@@ -97,13 +89,12 @@ static const char *label_of(const struct plan *plan, const struct selection *sel
 
 static void complete_settings(const struct plan *plan, struct site *site)
 {
-    struct settings settings = {
-        .kind = KIND_SCOPED,
-        .level = site->selected && !site->named && !site->by_rule &&
-                         (is_detail(site->function->scope) || site->function->is_local)
-                     ? LEVEL_INTERNAL
-                     : LEVEL_API,
-        .domain = plan->name};
+    struct settings settings = {.kind = KIND_SCOPED,
+                                .level = site->selected && !site->named && !site->by_rule &&
+                                                 is_internal(site->function)
+                                             ? LEVEL_INTERNAL
+                                             : LEVEL_API,
+                                .domain = plan->name};
     override_settings(&settings, &site->settings);
     if (site->function->never_returns)
         settings.kind = KIND_MARK;
@@ -170,7 +161,7 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
             drop_expressions(site);
         site->label = label_of(plan, selection, site);
         site->missed =
-            plan->request->mode == MODE_OVERLAY ? reach_body(site) : reach_site(plan, site);
+            plan->request->mode == MODE_OVERLAY ? reach_body(plan, site) : reach_site(plan, site);
         plan->missed +=
             site->missed && !function->is_pure && !function->is_deleted && !function->bodiless;
         if (site->missed && site->named)
@@ -278,6 +269,7 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
             site->label = label_of(plan, &selection, site);
         return plan;
     }
+    plan->calls = weigh_calls(unit);
     each (site, plan->sites)
         decide(plan, &selection, site);
     if (request->mode != MODE_OVERLAY)
@@ -319,10 +311,10 @@ void explain_empty_plan(const struct plan *plan)
 {
     struct place file = {.file = plan->unit->inputs.items[0]->path};
     const char *reason = commonest_reason(plan);
-    /* Where no body can take a guard, the copies still let the build go on. */
-    bool is_barred = false;
+    /* Where no body gets a guard, the copies still let the build go on. */
+    bool has_bodies = false;
     each (site, plan->sites)
-        is_barred |= site->selected && site->function->body && site->function->body->obstacle;
+        has_bodies |= site->selected && site->function->body;
     if (!plan->sites.count)
         error_at(file, "nothing to wrap: it declares no function itself; if the headers that it "
                        "includes do, name their directory with --root, or their library with -l");
@@ -330,7 +322,7 @@ void explain_empty_plan(const struct plan *plan)
         error_at(file,
                  "nothing is selected; put '// nvgen: scoped' above a function, or pass --all");
     else
-        diagnose(is_barred ? WARNING : ERROR, file,
+        diagnose(has_bodies ? WARNING : ERROR, file,
                  "none of the selected functions can be wrapped (%s); 'nvgen list' gives each "
                  "one's reason",
                  reason);

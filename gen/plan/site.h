@@ -37,10 +37,25 @@ struct site {
     const char *reason;              /* why it gets no range; null if it gets one */
     LIST(struct entry) entries;
     LIST(struct phase) phases;
+    bool is_left_out; /* as trivial or per element, and by nobody's word */
     bool skipped_by_rule;
     const struct rule *label_skip; /* the rule by label that skips it, or null */
     bool repeats;                  /* an earlier site has the same body and label */
 };
+
+static inline bool is_detail(const struct scope *scope)
+{
+    static const char *const names[] = {"detail", "details", "impl", "internal", NULL};
+    for (; scope; scope = scope->parent)
+        if (scope->is_namespace && index_of(names, scope->name) >= 0)
+            return true;
+    return false;
+}
+
+static inline bool is_internal(const struct function *function)
+{
+    return is_detail(function->scope) || function->is_local;
+}
 
 struct plan_request {
     enum mode mode;
@@ -62,6 +77,7 @@ struct plan {
     const struct unit *unit;
     const char *name;
     LIST(struct site) sites;
+    const struct call_graph *calls;
     size_t wrapped, missed; /* missed: selected and wanted, but out of this mode's reach */
     size_t phases;
 };

@@ -2,6 +2,7 @@
 
 #include "core/lock.h"
 #include "core/settings.h"
+#include "core/throttle.h"
 #include "core/tool.h"
 
 #include <string.h>
@@ -109,7 +110,7 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
                            category ? category->number : 0);
     site->on = range;
     if (label)
-        nvgen_throttle_watch(site, &label->tally);
+        nvgen_throttle_watch(range, &site->on, &label->tally);
     return true;
 }
 

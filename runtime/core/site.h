@@ -3,8 +3,8 @@
 #ifndef NVGEN_SITE_H
 #define NVGEN_SITE_H
 
+#include "core/stack.h"
 #include "core/table.h"
-#include "core/throttle.h"
 #include "nvgen_hand.h"
 
 struct nvgen_description {
@@ -24,7 +24,6 @@ struct nvgen_site_record {
     const struct nvgen_range *span; /* null if it is filtered out */
     bool span_is_memory;
     void *own; /* for the way in */
-    struct nvgen_watch watch;
 };
 
 /* Cells are never reset, so they stay empty for as long as the site may yet be throttled. */
@@ -32,7 +31,7 @@ static inline nvgen_cell nvgen_cell_of(const struct nvgen_site_record *site)
 {
     if (!LOAD(site->on))
         return site->span ? (nvgen_cell)site : NVGEN_CELL_OFF;
-    return site->watch.tally ? 0 : (nvgen_cell)site;
+    return site->range.watch ? 0 : (nvgen_cell)site;
 }
 
 /* Takes no lock, so it may miss. */

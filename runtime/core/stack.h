@@ -26,6 +26,7 @@ struct nvgen_range {
     nvgen_end_fn *end;
     int kind;
     const char *label;
+    struct nvgen_watch *watch; /* null unless it may be throttled */
 };
 
 /* For a frame that only keeps the place of a call. */

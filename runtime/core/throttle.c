@@ -3,12 +3,21 @@
 #include "core/lock.h"
 #include "core/recorder.h"
 #include "core/settings.h"
-#include "core/site.h"
 #include "core/slots.h"
 #include "core/tool.h"
 
 #include <string.h>
 #include <time.h>
+
+#define MARK_COLOR 0xFFD62728
+
+struct nvgen_watch {
+    struct nvgen_tally *tally;
+    struct nvgen_watch *next;
+    const struct nvgen_range *range, **on;
+    nvgen_begin_fn *begin;
+    nvgen_end_fn *end;
+};
 
 static uint64_t now(void)
 {
@@ -25,7 +34,7 @@ static void leave_mark(const struct nvgen_range *range)
         return;
     *stpcpy(stpcpy(text, start), range->label) = ')';
     struct nvgen_event event;
-    nvgen_tool->make_event(&event, text, NULL, nvgen_automatic_color(range->label), 0);
+    nvgen_tool->make_event(&event, text, NULL, MARK_COLOR, 0);
     nvgen_tool->mark(range->domain, &event);
 }
 
@@ -35,25 +44,25 @@ static void switch_off(void *data)
     if (tally->is_throttled)
         return;
     STORE(tally->is_throttled, true);
-    for (struct nvgen_site_record *site = tally->sites; site; site = site->watch.next) {
-        STORE(site->on, NULL);
-        nvgen_slots_reset(&site->range);
+    for (struct nvgen_watch *watch = tally->watches; watch; watch = watch->next) {
+        STORE(*watch->on, NULL);
+        nvgen_slots_reset(watch->range);
     }
-    leave_mark(&tally->sites->range);
+    leave_mark(tally->watches->range);
 }
 
-/* A record starts with its range. The tool's own time is left out at both ends. */
+/* The tool's own time is left out at both ends. */
 static void begin_timed(void *domain, const struct nvgen_event *event)
 {
     struct nvgen_frame *frame = nvgen_thread()->top;
-    ((const struct nvgen_site_record *)frame->range)->watch.begin(domain, event);
+    frame->range->watch->begin(domain, event);
     frame->began = now();
 }
 
 static void end_timed(void *domain)
 {
     const struct nvgen_frame *frame = nvgen_thread()->top + 1;
-    const struct nvgen_watch *watch = &((const struct nvgen_site_record *)frame->range)->watch;
+    const struct nvgen_watch *watch = frame->range->watch;
     struct nvgen_tally *tally = watch->tally;
     uint64_t ns = __atomic_add_fetch(&tally->ns, now() - frame->began, __ATOMIC_RELAXED);
     uint64_t calls = __atomic_add_fetch(&tally->calls, 1, __ATOMIC_RELAXED);
@@ -63,17 +72,17 @@ static void end_timed(void *domain)
         nvgen_with_lock(switch_off, tally);
 }
 
-void nvgen_throttle_watch(struct nvgen_site_record *site, struct nvgen_tally *tally)
+void nvgen_throttle_watch(struct nvgen_range *range, const struct nvgen_range **on,
+                          struct nvgen_tally *tally)
 {
-    struct nvgen_range *range = &site->range;
-    if (!nvgen_throttle.calls || range->kind == NVGEN_KIND_MARK)
+    if (tally->is_throttled)
+        *on = NULL;
+    if (!*on || !nvgen_throttle.calls || range->kind == NVGEN_KIND_MARK ||
+        !(range->watch = nvgen_locked_allocate(sizeof *range->watch)))
         return;
-    if (tally->is_throttled) {
-        site->on = NULL;
-        return;
-    }
-    site->watch = (struct nvgen_watch){tally, tally->sites, range->begin, range->end};
-    tally->sites = site;
+    *range->watch =
+        (struct nvgen_watch){tally, tally->watches, range, on, range->begin, range->end};
+    tally->watches = range->watch;
     range->begin = begin_timed;
     range->end = end_timed;
 }

@@ -8,19 +8,13 @@
 /* One for each label in a domain, zeroed at first. */
 struct nvgen_tally {
     uint64_t calls, ns;
-    struct nvgen_site_record *sites;
+    struct nvgen_watch *watches;
     bool is_throttled;
 };
 
-/* A site record's part. */
-struct nvgen_watch {
-    struct nvgen_tally *tally; /* null if the site is not watched */
-    struct nvgen_site_record *next;
-    nvgen_begin_fn *begin;
-    nvgen_end_fn *end;
-};
-
-/* For a site that is on, before it is first used. Needs the lock. */
-void nvgen_throttle_watch(struct nvgen_site_record *site, struct nvgen_tally *tally);
+/* For a site's range that is on, before it is first used. `*on` is cleared once it is throttled.
+ * Needs the lock. */
+void nvgen_throttle_watch(struct nvgen_range *range, const struct nvgen_range **on,
+                          struct nvgen_tally *tally);
 
 #endif

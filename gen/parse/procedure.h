@@ -1,0 +1,49 @@
+/* The call graph as plain data: what each body does, and whom it calls from within which loops. */
+#ifndef PARSE_PROCEDURE_H
+#define PARSE_PROCEDURE_H
+
+#include "base/text.h"
+
+/* One scale for the loops around a call and those inside a function. Nested ones add up. */
+enum {
+    FEW_TIMES = 1,   /* a loop over iterations, or with a small constant bound */
+    PER_ELEMENT = 2, /* a loop over data */
+    DEEPEST = 6,     /* deeper nests count as this; so does a parallel algorithm's functor */
+    IN_PARALLEL = 7  /* inside only: a launch, or a parallel region */
+};
+
+enum call_kind {
+    CALL_MADE,
+    CALL_FUNCTOR, /* the callee is given to an algorithm */
+    CALL_IMPLIED  /* by a constructor: the object will be assigned and destroyed */
+};
+
+struct call {
+    strings keys;       /* of the functions that it may mean */
+    const char *or_key; /* if those give none; may be null */
+    unsigned arguments;
+    unsigned char around;  /* how often it runs in one call of its caller */
+    unsigned char nesting; /* what those loops add to its caller's size */
+    unsigned char unseen;  /* the size of a callee that no parse has a body for */
+    enum call_kind kind;
+    bool is_conditional;
+    bool is_open; /* it may mean a function that has none of the keys */
+};
+
+#define ANY_ARGUMENTS UINT32_MAX
+
+/* A function with a body, whether or not it is in scope. */
+struct procedure {
+    strings keys; /* the first is its place, which is the same in every parse */
+    const char *name;
+    unsigned least_arguments, most_arguments;
+    unsigned statements;
+    unsigned char size; /* of its own loops */
+    bool works;         /* it loops or allocates, or an error may hide that */
+    bool is_member, is_accessor, handles_element, is_iterator, is_forced_inline, is_for_device,
+        is_kernel;
+    bool may_be_for_device; /* under a compiler for one */
+    LIST(struct call) calls;
+};
+
+#endif

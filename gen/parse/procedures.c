@@ -1,0 +1,490 @@
+#include "parse/procedures.h"
+
+#include "parse/conventions.h"
+#include "parse/linkage.h"
+#include "parse/signature.h"
+
+struct reader {
+    struct parser *parser;
+    struct map procedures, never_return, identities, iterators, device_macros;
+    cursors unread;
+};
+
+/* Where a walk stands in one body. */
+struct walk {
+    struct reader *reader;
+    struct procedure *procedure;
+    CXCursor definition;
+    unsigned char around, nesting;
+    bool is_conditional, in_algorithm, in_variable;
+};
+
+static unsigned char deeper(unsigned outer, unsigned inner)
+{
+    unsigned sum = outer + inner - (outer & inner & FEW_TIMES);
+    return (unsigned char)(sum < DEEPEST ? sum : DEEPEST);
+}
+
+static const char *place_key(struct parser *parser, CXCursor definition)
+{
+    unsigned offset;
+    const struct file *file = file_at(parser, clang_getCursorLocation(definition), &offset);
+    return file ? format("%u:%s:%s", offset, file->source.real_path, name_of(definition)) : "";
+}
+
+static struct procedure *procedure_for(struct reader *reader, CXCursor definition)
+{
+    void **slot = slot_for(&reader->procedures, definition);
+    if (!*slot) {
+        struct procedure *procedure = *slot = NEW(struct procedure);
+        push(&procedure->keys, place_key(reader->parser, definition));
+        push(&reader->parser->unit->procedures, procedure);
+        push(&reader->unread, definition);
+    }
+    return *slot;
+}
+
+/* The body as it is written, which a template shares with its instantiations. */
+static CXCursor written_definition(CXCursor function)
+{
+    CXCursor definition = clang_getCursorDefinition(function);
+    CXCursor template = clang_getSpecializedCursorTemplate(function);
+    if (clang_Cursor_isNull(template))
+        return definition;
+    CXCursor pattern = written_definition(template);
+    bool is_its_own = !clang_Cursor_isNull(definition) &&
+                      !clang_equalLocations(clang_getCursorLocation(definition),
+                                            clang_getCursorLocation(pattern));
+    return is_its_own ? definition : pattern;
+}
+
+static bool is_foreign(struct parser *parser, CXCursor cursor)
+{
+    return !is_own(parser, cursor) &&
+           clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
+/* Null for a function of the system's or of another library, whose body is not read. */
+static const char *key_for(struct reader *reader, CXCursor function)
+{
+    CXCursor definition = written_definition(function);
+    if (is_foreign(reader->parser, function) && !is_own(reader->parser, definition))
+        return NULL;
+    if (!clang_Cursor_isNull(definition))
+        return procedure_for(reader, definition)->keys.items[0];
+    void **slot = slot_for(&reader->identities, function);
+    return *slot = *slot ? *slot : format("%s ", take(clang_getCursorUSR(function)));
+}
+
+static void add_call(const struct walk *walk, struct call call)
+{
+    call.around = call.kind == CALL_FUNCTOR ? DEEPEST : walk->around;
+    call.nesting = walk->nesting;
+    call.is_conditional = walk->is_conditional;
+    push(&walk->procedure->calls, call);
+}
+
+static bool is_kernel(CXCursor function)
+{
+    return has_child(function, CXCursor_CUDAGlobalAttr, NULL);
+}
+
+static bool is_arithmetic(CXCursor function)
+{
+    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorResultType(function)).kind;
+    bool is_real = kind >= CXType_Float && kind <= CXType_LongDouble;
+    return is_real && !strpbrk(take(clang_getTypeSpelling(clang_getCursorType(function))), "*&");
+}
+
+/* What a function does whose body is not at hand. */
+static unsigned char size_unseen(CXCursor function, bool is_others)
+{
+    const char *name = name_of(function);
+    if (sounds_parallel(name) || is_kernel(function))
+        return IN_PARALLEL;
+    if (!is_others)
+        return PER_ELEMENT;
+    if (is_cheap_elsewhere(name) || is_arithmetic(function))
+        return 0;
+    bool is_member = is_class(clang_getCursorSemanticParent(function));
+    if (starts_with(name, "operator") || (is_member && sounds_like_getter(name)) ||
+        (function_kind(function) == CXCursor_Constructor && !parameters_of(function).count))
+        return 0;
+    return is_member || starts_with(name, "str") || starts_with(name, "mem") ||
+                   ends_with(name, "alloc") || equal(name, "free")
+               ? FEW_TIMES
+               : PER_ELEMENT;
+}
+
+static void add_target(struct reader *reader, struct call *call, CXCursor function)
+{
+    const char *key = key_for(reader, function);
+    unsigned char size = size_unseen(function, !key);
+    if (key)
+        push(&call->keys, key);
+    call->unseen = size > call->unseen ? size : call->unseen;
+}
+
+static CXCursor overloads_in(CXCursor callee)
+{
+    CXCursor named = clang_getCursorReferenced(callee);
+    cursors parts = named.kind == CXCursor_OverloadedDeclRef ? (cursors){0} : children_of(callee);
+    each (part, parts)
+        if (part->kind == CXCursor_OverloadedDeclRef)
+            return *part;
+    return named;
+}
+
+/* The class that a type, an object or a pointer to one belongs to, if that much is known. */
+static CXCursor class_of(CXCursor cursor)
+{
+    if (cursor.kind == CXCursor_TemplateRef)
+        return clang_getCursorReferenced(cursor);
+    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
+    CXType pointee = clang_getPointeeType(type);
+    return clang_getTypeDeclaration(pointee.kind == CXType_Invalid ? type : pointee);
+}
+
+/* "f" is the key of the functions of that name, ".f" of the members, and "C::f" of one class's. */
+static const char *member_key(CXCursor class, const char *name)
+{
+    return format("%s::%s", name_of(class), name);
+}
+
+static void construct(const struct walk *walk, CXCursor type)
+{
+    CXCursor class = class_of(type);
+    if (is_class(class))
+        add_call(walk, (struct call){STRINGS(member_key(class, name_of(class))),
+                                     .arguments = ANY_ARGUMENTS});
+}
+
+static bool add_overloads(struct reader *reader, struct call *call, CXCursor overloads)
+{
+    unsigned count = clang_getNumOverloadedDecls(overloads), functions = 0;
+    for (unsigned i = 0; i < count; i++)
+        if (is_function(clang_getOverloadedDecl(overloads, i))) {
+            add_target(reader, call, clang_getOverloadedDecl(overloads, i));
+            functions++;
+        }
+    return count && functions == count;
+}
+
+/* Gives the name, of a callee that a template's arguments decide. */
+static const char *call_by_name(const struct walk *walk, CXCursor callee, struct call call)
+{
+    struct parser *parser = walk->reader->parser;
+    CXCursor overloads = overloads_in(callee);
+    bool is_member = callee.kind == CXCursor_MemberRefExpr, is_known = false;
+    bool is_overloaded = overloads.kind == CXCursor_OverloadedDeclRef;
+    if (callee.kind == CXCursor_TemplateRef || callee.kind == CXCursor_TypeRef)
+        construct(walk, callee);
+    if (!is_member && callee.kind != CXCursor_DeclRefExpr)
+        return "";
+    const char *name = is_overloaded ? name_of(overloads) : last_name_in(parser, callee);
+    if (!*name || starts_with(name, "operator") || is_accessor_name(name))
+        return name;
+    if (is_overloaded) {
+        is_known = add_overloads(walk->reader, &call, overloads);
+        call.is_open = !is_known;
+        bool is_qualified = has_child(callee, CXCursor_NamespaceRef, NULL);
+        /* A lookup by the arguments' types finds later ones too. */
+        if (!is_known || (!is_member && !is_qualified && call.keys.count))
+            push(&call.keys, is_member ? format(".%s", name) : name);
+    } else {
+        CXCursor class = class_of(first_child(callee));
+        if (is_class(class))
+            push(&call.keys, member_key(class, name));
+        if (!is_class(class) || !is_foreign(parser, class) || ends_with(name_of(class), "_ptr"))
+            call.or_key = format(".%s", name);
+    }
+    if (!is_known && !is_cheap_elsewhere(name) && !sounds_like_getter(name))
+        call.unseen = sounds_parallel(name) ? IN_PARALLEL : FEW_TIMES;
+    add_call(walk, call);
+    return name;
+}
+
+/* The answer takes printing the function, and most are called often. */
+static bool is_noreturn(struct reader *reader, CXCursor callee)
+{
+    static const bool answers[] = {false, true};
+    void **slot = slot_for(&reader->never_return, callee);
+    if (!*slot)
+        *slot = (void *)&answers[never_returns(callee)];
+    return *(const bool *)*slot;
+}
+
+/* Whether it ends in a throw, or in a call that never returns. */
+static bool fails(struct reader *reader, CXCursor code)
+{
+    if (code.kind == CXCursor_CXXThrowExpr)
+        return true;
+    if (code.kind == CXCursor_CallExpr)
+        return is_function(clang_getCursorReferenced(code)) &&
+               is_noreturn(reader, clang_getCursorReferenced(code));
+    cursors parts = children_of(code);
+    return parts.count &&
+           (code.kind == CXCursor_CompoundStmt || code.kind == CXCursor_ParenExpr ||
+            code.kind == CXCursor_UnexposedExpr) &&
+           fails(reader, parts.items[parts.count - 1]);
+}
+
+/* Its condition still counts: that may be the work, as in if (!solve()) throw. */
+static bool only_checks(struct reader *reader, CXCursor statement)
+{
+    cursors parts = statement.kind == CXCursor_IfStmt ? children_of(statement) : (cursors){0};
+    return parts.count == 2 && fails(reader, parts.items[1]);
+}
+
+static bool is_assertion(struct parser *parser, CXCursor cursor, CXCursor parent)
+{
+    unsigned offset, length = 0;
+    const struct file *file =
+        parent.kind == CXCursor_CompoundStmt
+            ? file_at(parser, clang_getRangeStart(clang_getCursorExtent(cursor)), &offset)
+            : NULL;
+    while (file && is_name_byte(file->text[offset + length]))
+        length++;
+    const char *word = length >= strlen("assert") ? copy_bytes(file->text + offset, length) : "";
+    return *word && strcasestr(word, "assert") && cursor.kind != CXCursor_CallExpr;
+}
+
+static bool counts_as_statement(struct reader *reader, CXCursor cursor, CXCursor parent)
+{
+    if (parent.kind != CXCursor_CompoundStmt || cursor.kind == CXCursor_NullStmt ||
+        cursor.kind == CXCursor_CompoundStmt || cursor.kind == CXCursor_DoStmt ||
+        fails(reader, cursor) || only_checks(reader, cursor))
+        return false;
+    if (cursor.kind == CXCursor_DeclStmt)
+        return first_child(cursor).kind == CXCursor_VarDecl;
+    /* An assertion, or a mention of an unused parameter. */
+    return cursor.kind == CXCursor_CallExpr || clang_getCursorType(cursor).kind != CXType_Void;
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data);
+
+static void grow(const struct walk *walk, unsigned char size)
+{
+    walk->procedure->works = true;
+    walk->procedure->size = size > walk->procedure->size ? size : walk->procedure->size;
+}
+
+static void visit_call(struct walk walk, CXCursor cursor)
+{
+    CXCursor callee = clang_getCursorReferenced(cursor);
+    const char *name = name_of(callee);
+    int arguments = clang_Cursor_getNumArguments(cursor);
+    struct call call = {.arguments = arguments < 0 ? ANY_ARGUMENTS : (unsigned)arguments};
+    for (int i = 0; i < arguments; i++)
+        if (clang_Cursor_getArgument(cursor, (unsigned)i).kind == CXCursor_PackExpansionExpr)
+            call.arguments = ANY_ARGUMENTS;
+    if (is_function(callee)) {
+        if (is_noreturn(walk.reader, callee))
+            return; /* it reports a failure, and its arguments do not count either */
+        add_target(walk.reader, &call, callee);
+        call.arguments = ANY_ARGUMENTS;
+        if (clang_Cursor_isDynamicCall(cursor)) {
+            push(&call.keys, format(".%s", name));
+            grow(&walk, 0);
+        }
+        if (!clang_CXXMethod_isDefaulted(callee) &&
+            (call.keys.count || !(clang_CXXConstructor_isCopyConstructor(callee) ||
+                                  clang_CXXConstructor_isMoveConstructor(callee))))
+            add_call(&walk, call);
+    } else if (clang_isDeclaration(callee.kind)) { /* through a pointer, or of a function object */
+        add_call(&walk, (struct call){.unseen = FEW_TIMES});
+    } else if (!starts_with(name_of(cursor), "operator")) {
+        name = call_by_name(&walk, first_child(cursor), call);
+    }
+    walk.in_algorithm |= is_algorithm(name) || is_kernel(callee);
+    if (!walk.in_algorithm || arguments < 0) {
+        clang_visitChildren(cursor, visit, &walk);
+        return;
+    }
+    for (int i = 0; i < arguments; i++)
+        if (visit(clang_Cursor_getArgument(cursor, (unsigned)i), cursor, &walk) ==
+            CXChildVisit_Recurse)
+            clang_visitChildren(clang_Cursor_getArgument(cursor, (unsigned)i), visit, &walk);
+}
+
+/* Among an algorithm's arguments. */
+static void note_functor(struct walk walk, CXCursor cursor, CXCursor parent)
+{
+    CXCursor named = cursor.kind == CXCursor_CXXThisExpr && parent.kind != CXCursor_MemberRefExpr
+                         ? clang_getCursorSemanticParent(walk.definition)
+                         : clang_getCursorReferenced(cursor);
+    struct call call = {.kind = CALL_FUNCTOR, .arguments = ANY_ARGUMENTS};
+    if (is_class(named))
+        push(&call.keys, member_key(named, "operator()"));
+    else if (is_function(named) && cursor.kind == CXCursor_DeclRefExpr)
+        add_target(walk.reader, &call, named);
+    call.unseen = 0;
+    if (call.keys.count)
+        add_call(&walk, call);
+    if (named.kind != CXCursor_VarDecl || walk.in_variable)
+        return;
+    /* Its declaration has the class or the lambda. */
+    walk.in_variable = true;
+    unsigned statements = walk.procedure->statements;
+    clang_visitChildren(named, visit, &walk);
+    walk.procedure->statements = statements;
+}
+
+static void visit_loop(struct walk walk, CXCursor cursor)
+{
+    struct loop loop = weigh_loop(walk.reader->parser, cursor);
+    if (cursor.kind != CXCursor_ForStmt && cursor.kind != CXCursor_CXXForRangeStmt &&
+        walk.nesting >= PER_ELEMENT)
+        loop.size = 0; /* it seeks or waits, and is no further dimension */
+    struct walk inner = walk;
+    inner.around = deeper(walk.around, loop.around);
+    inner.nesting = deeper(walk.nesting, loop.size);
+    if (loop.around)
+        grow(&walk, inner.nesting);
+    cursors parts = children_of(cursor);
+    each (part, parts) {
+        bool runs_once = cursor.kind == CXCursor_CXXForRangeStmt
+                             ? part + 1 < parts.items + parts.count
+                             : part->kind == CXCursor_DeclStmt && part == parts.items;
+        struct walk *at = runs_once ? &walk : &inner;
+        if (visit(*part, cursor, at) == CXChildVisit_Recurse)
+            clang_visitChildren(*part, visit, at);
+    }
+}
+
+static void visit_lambda(struct walk walk, CXCursor cursor)
+{
+    if (has_child(cursor, CXCursor_ParmDecl, NULL)) {
+        walk.around = deeper(walk.around, walk.in_algorithm ? DEEPEST : FEW_TIMES);
+        walk.nesting = deeper(walk.nesting, walk.in_algorithm ? PER_ELEMENT : 0);
+    }
+    walk.in_algorithm = false;
+    walk.is_conditional = true;
+    clang_visitChildren(cursor, visit, &walk);
+}
+
+static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    struct walk *walk = data;
+    if (is_assertion(walk->reader->parser, cursor, parent))
+        return CXChildVisit_Continue;
+    walk->procedure->statements += counts_as_statement(walk->reader, cursor, parent);
+    switch (cursor.kind) {
+    case CXCursor_ForStmt:
+    case CXCursor_CXXForRangeStmt:
+    case CXCursor_WhileStmt:
+    case CXCursor_DoStmt:
+        visit_loop(*walk, cursor);
+        return CXChildVisit_Continue;
+    case CXCursor_LambdaExpr:
+        visit_lambda(*walk, cursor);
+        return CXChildVisit_Continue;
+    case CXCursor_CallExpr:
+        visit_call(*walk, cursor);
+        return CXChildVisit_Continue;
+    case CXCursor_GotoStmt:
+    case CXCursor_CXXNewExpr:
+    case CXCursor_CXXDeleteExpr:
+        grow(walk, 0);
+        break;
+    case CXCursor_IfStmt:
+    case CXCursor_SwitchStmt:
+    case CXCursor_ConditionalOperator:
+        walk->is_conditional |= !only_checks(walk->reader, cursor);
+        break;
+    case CXCursor_VarDecl:
+        if (is_dependent(clang_getCursorType(cursor)) &&
+            clang_getPointeeType(clang_getCanonicalType(clang_getCursorType(cursor))).kind ==
+                CXType_Invalid)
+            construct(walk, cursor);
+        break;
+    case CXCursor_TypeRef:
+    case CXCursor_TemplateRef:
+    case CXCursor_DeclRefExpr:
+    case CXCursor_CXXThisExpr:
+        if (walk->in_algorithm)
+            note_functor(*walk, cursor, parent);
+        break;
+    case CXCursor_CXXThrowExpr:
+    case CXCursor_UnaryExpr: /* sizeof */
+    case CXCursor_StaticAssert:
+    case CXCursor_TypeAliasDecl:
+    case CXCursor_TypedefDecl:
+        return CXChildVisit_Continue;
+    default:
+        break;
+    }
+    return CXChildVisit_Recurse;
+}
+
+static void count_arguments(struct procedure *procedure, CXCursor declaration)
+{
+    cursors parameters = parameters_of(declaration);
+    procedure->most_arguments = (unsigned)parameters.count;
+    bool is_open = clang_Cursor_isVariadic(declaration);
+    each (parameter, parameters) {
+        cursors parts = children_of(*parameter);
+        is_open |= ends_with(take(clang_getTypeSpelling(clang_getCursorType(*parameter))), "...");
+        procedure->least_arguments +=
+            !is_open && !(parts.count && clang_isExpression(parts.items[parts.count - 1].kind));
+    }
+    if (is_open)
+        procedure->most_arguments = ANY_ARGUMENTS;
+}
+
+static void read_procedure(struct reader *reader, CXCursor definition)
+{
+    static const bool answers[] = {false, true};
+    struct procedure *procedure = procedure_for(reader, definition);
+    CXCursor class = clang_getCursorSemanticParent(definition);
+    CXCursor statement = statement_of(definition);
+    struct walk walk = {reader, procedure, definition, .around = 0};
+    clang_visitChildren(statement, visit, &walk);
+    unsigned offset;
+    const struct file *file = file_at(reader->parser, clang_getCursorLocation(statement), &offset);
+    unsigned end = extent_in(reader->parser, file, statement).end;
+    if (file && end > offset && memmem(file->text + offset, end - offset, "<<<", strlen("<<<")))
+        grow(&walk, IN_PARALLEL);
+
+    procedure->name = function_name(definition);
+    count_arguments(procedure, clang_getCanonicalCursor(definition));
+    procedure->is_accessor = !procedure->size && is_accessor(definition);
+    procedure->is_forced_inline = is_forced_inline(reader->parser, definition);
+    procedure->is_for_device = is_for_device(definition);
+    procedure->may_be_for_device =
+        is_marked_with(reader->parser, definition, &reader->device_macros);
+    procedure->is_kernel = is_kernel(definition);
+    if (!is_class(class)) {
+        push(&procedure->keys, procedure->name);
+        return;
+    }
+    push(&procedure->keys, format(".%s", procedure->name));
+    push(&procedure->keys, member_key(class, procedure->name));
+    procedure->is_member = true;
+    procedure->handles_element = handles_element(procedure->name);
+    /* No call shows for these, but they run as often as the constructors do. */
+    if (function_kind(definition) == CXCursor_Constructor)
+        push(&procedure->calls, {STRINGS(member_key(class, format("~%s", name_of(class))),
+                                         member_key(class, "operator=")),
+                                 .arguments = ANY_ARGUMENTS, .kind = CALL_IMPLIED});
+    void **known = slot_for(&reader->iterators, class);
+    *known = *known ? *known : (void *)&answers[is_iterator(class)];
+    procedure->is_iterator = *(const bool *)*known;
+}
+
+void read_procedures(struct parser *parser)
+{
+    struct reader reader = {.parser = parser, .device_macros = device_macros(parser)};
+    each (at, parser->entities) {
+        const struct entity *entity = *at;
+        if (!entity->function->body)
+            continue;
+        struct procedure *procedure = procedure_for(&reader, entity->definition);
+        entity->function->body->procedure = procedure->keys.items[0];
+        push(&procedure->keys, entity->function->identity);
+        procedure->works = entity->has_error || entity->starts_tasks;
+        procedure->size = entity->starts_tasks ? IN_PARALLEL : 0;
+    }
+    for (size_t i = 0; i < reader.unread.count; i++)
+        read_procedure(&reader, reader.unread.items[i]);
+}

@@ -1,0 +1,270 @@
+#!/usr/bin/env bats
+# Which bodies an overlay guards when nobody has named them.
+# shellcheck disable=SC2154
+
+load support/common
+
+# Each function's level, or why it is left out.
+choices() {
+    listed '"\(.name | sub("^a::"; "")) \(.reason // .level | sub("; annotate.*"; ""))"' --mode overlay --all "$@"
+}
+
+# traced HEADER STATEMENTS [ARGUMENTS...]: the ranges of a program, at every level.
+traced() {
+    printf '#include <%s>\nint main() { using namespace a; %s }\n' "$1" "$2" >main.cpp
+    overlay --quiet --all -I. "$1" "${@:3}"
+    c++ "${FLAGS[0]}" main.cpp "${FLAGS[1]}" -o app
+    spy NVGEN_LEVEL=all ./app
+    shape
+}
+
+write_solver() {
+    cat >a.hpp <<'END'
+#include <vector>
+namespace a {
+using row = std::vector<double>;
+inline double norm(const row &r) { double sum = 0; for (double x : r) sum += x * x; return sum; }
+inline double damp(double x) { x *= 2; x += 1; x /= 3; x -= 4; x *= 5; return x; }
+inline void relax(row &r) { for (auto &x : r) x = damp(x); }
+inline void smooth(row &r, int level) { for (unsigned i = 0; i < r.size(); i++) r[i] += level; }
+inline void norms(const std::vector<row> &rows, row &out) { for (unsigned i = 0; i < rows.size(); i++) out[i] = norm(rows[i]); }
+inline void square(std::vector<row> &m) { for (auto &r : m) for (auto &x : r) x *= x; }
+inline void solve(row &r, int count, int levels) {
+    for (int i = 0; i < count; i++) relax(r);
+    for (int l = 0; l < levels; l++) smooth(r, l);
+}
+inline void batch(std::vector<std::vector<row>> &all) { for (auto &m : all) square(m); }
+}
+END
+}
+
+@test "what an inner loop calls is left out, and the steps of an outer loop stay" {
+    write_solver
+    same "$(choices a.hpp)" "norm per element: a::norms calls it in a loop
+damp per element: a::relax calls it in a loop
+relax api
+smooth api
+norms api
+square api
+solve api
+batch api"
+    prints 'a::solve(a::relax()a::relax()a::smooth())a::norms()' traced a.hpp 'row r(50); solve(r, 2, 1); norms({r, r}, r);'
+}
+
+@test "an annotation, an exact name or an exact label wins, and a pattern or a level does not" {
+    write_solver
+    call='row r(1); norms({r}, r);'
+    for rule in a::norm label:a::norm; do
+        echo $rule >a.rules
+        prints 'a::norms(a::norm())' traced a.hpp "$call" --rules a.rules
+    done
+    echo 'a::nor* level=all' >a.rules
+    prints 'a::norms()' traced a.hpp "$call" --rules a.rules
+    sed -i 's|^inline double norm(|// nvgen: scoped\n&|' a.hpp
+    prints 'a::norms(a::norm())' traced a.hpp "$call"
+}
+
+@test "recursion, direct, mutual or in a template, is left out below its entry point" {
+    cat >a.hpp <<'END'
+namespace a {
+struct node { node *left, *right; int keys[40], count; };
+inline int scan(node *n) { int sum = 0; for (int i = 0; i < n->count; i++) sum += n->keys[i]; return sum; }
+template <class N> int walk(N *n) { return n ? scan(n) + walk(n->left) + walk(n->right) : 0; }
+inline int odd(int n);
+inline int even(int n) { return n ? odd(n - 1) : 1; }
+inline int odd(int n) { return n ? even(n - 1) : 0; }
+inline int total(node *root) { return walk(root) + even(4); }
+inline int forest(node **roots, int n) { int sum = 0; for (int i = 0; i < n; i++) sum += total(roots[i]); return sum; }
+inline void cycle(double **grids, int n, int level) { for (int i = 0; i < n; i++) grids[level][i] = 0; if (level) cycle(grids, n / 2, level - 1); }
+}
+END
+    same "$(choices a.hpp)" "scan per element: a::walk calls it, and runs that often
+walk per element: it is recursive
+odd per element: it is recursive
+even per element: it is recursive
+total api
+forest api
+cycle api"
+}
+
+@test "functors, lambdas and functions that an algorithm is given, and what they call" {
+    cat >a.hpp <<END
+#include <algorithm>
+#include <cstdlib>
+template <class F> void parallel_for(int n, F f);
+namespace a {
+inline int in_lambda(int n) $LOOP
+inline int in_named_lambda(int n) $LOOP
+inline int in_functor(int n) $LOOP
+inline int once(int n) $LOOP
+inline int compare(const void *p, const void *) { int n = *(const int *)p; while (n > 0) n--; return n; }
+template <class T> struct body { T operator()(T n) const { for (int i = 0; i < n; i++) n -= in_functor(i); return n; } };
+template <class T> struct self { void run(T n) { parallel_for(n, *this); } void operator()(T n) const { while (n) n--; } };
+struct solver { int operator()(int n) $LOOP };
+template <class T> void run(T *v, int n) {
+    std::transform(v, v + once(n), v, [](T x) { return in_lambda(x); });
+    auto each = [&](int i) { v[i] = in_named_lambda(i); };
+    parallel_for(n, each);
+    parallel_for(n, body<T>{});
+}
+inline void order(int *v, int n) { qsort(v, n, sizeof(int), compare); }
+}
+END
+    same "$(choices a.hpp | grep -v ^parallel_for)" "in_lambda per element: a::run calls it from a functor or a deep loop
+in_named_lambda per element: a::run calls it from a functor or a deep loop
+in_functor per element: a::body::operator() calls it in a loop
+once api
+compare per element: a::order gives it to an algorithm
+body::operator() per element: a::run gives it to an algorithm
+self::run api
+self::operator() per element: a::self::run gives it to an algorithm
+solver::operator() api
+run api
+order api"
+}
+
+@test "forced inlining, element access, iterators, and the members of a class that is made per element" {
+    cat >a.hpp <<END
+#define A_FORCE_INLINE inline
+void flush(int);
+namespace a {
+__attribute__((always_inline)) inline int forced(int n) $LOOP
+A_FORCE_INLINE int by_macro(int n) $LOOP
+struct cursor { int n; int operator*() const; cursor &operator++() { while (n & 3) n++; return *this; } };
+struct cell { int *p; cell(int n) : p(nullptr) { p = new int[n]; } ~cell() { delete[] p; } };
+struct table {
+    int *p, n;
+    table(int n) { p = new int[n]; }
+    ~table() { delete[] p; }
+    int &operator()(int i, int j) { i *= n; i += j; i %= 7; i += 1; return p[i]; }
+    void push_back(int x) { int *q = new int[n + 1]; q[n++] = x; p = q; }
+    void add_all(const int *v, int count) { for (int i = 0; i < count; i++) p[i] += *cell(v[i]).p; }
+};
+}
+END
+    same "$(choices a.hpp | grep -v 'no body')" "forced per element: it is forced inline
+by_macro per element: it is forced inline
+cursor::operator++ per element: it is part of an iterator
+cell::cell per element: a::table::add_all calls it in a loop
+cell::~cell per element: its class is constructed that often
+table::table api
+table::~table api
+table::operator() per element: it is a functor, or gives an element
+table::push_back per element: by its name it handles one element
+table::add_all api"
+}
+
+@test "what device code can call is left out, and what launches stays, even in a loop or forced inline" {
+    need_cuda
+    cat >a.cuh <<END
+#ifdef __CUDACC__
+#define A_BOTH __host__ __device__
+#else
+#define A_BOTH
+#endif
+#define A_MATH A_BOTH inline
+namespace a {
+A_MATH float mix(float x) { x *= 2; x += 1; x /= 3; x -= 4; x *= 5; return x; }
+#ifdef __CUDACC__
+A_MATH int count(int n) $LOOP
+template <class T> __global__ void kernel(T *p) { *p = count(*p); }
+template <class T> __forceinline__ void launch(T *p) { kernel<<<1, 1>>>(p); }
+template <class T> void each(T **p, int n) { for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) launch(p[i] + j); }
+#endif
+int work(int n) $LOOP
+}
+END
+    same "$(choices a.cuh | cut -d: -f1,2)" "mix per element: device code can call it
+count per element: device code can call it
+kernel kernel: it is launched, and nsys -t cuda shows that
+launch api
+each api
+work api"
+    same "$(choices -x c++ a.cuh)" "mix per element: device code can call it
+work api"
+}
+
+@test "a loop in one source counts for a function in another, and for a static one" {
+    echo 'double a_weight(const double *v, int n); void a_step(double *v, int n); void a_run(double *v, int n);' >a.h
+    echo '#include "a.h"
+double a_weight(const double *v, int n) { double s = 0; for (int i = 0; i < n; i++) s += v[i]; return s; }' >weight.c
+    echo '#include "a.h"
+static void clear(double *v, int n) { for (int i = 0; i < n; i++) v[i] = 0; }
+void a_step(double *v, int n) { for (int i = 0; i < n; i++) v[i] = a_weight(v + i, 3); }
+void a_run(double *v, int n) { while (v[0] > 1) { clear(v, n); a_step(v, n); } }' >run.c
+    same "$(choices a.h weight.c run.c)" "a_weight per element: a_step calls it in a loop
+a_step api
+a_run api
+clear internal"
+}
+
+@test "an entry point is not hot because something below it has its name" {
+    cat >a.hpp <<'END'
+namespace a {
+struct leaf { int keys[99], n; int query(int key) const { int hits = 0; for (int i = 0; i < n; i++) hits += keys[i] == key; return hits; } };
+namespace detail { template <class L> int search(const L *leaves, int n, int key) { int hits = 0; for (int i = 0; i < n; i++) hits += leaves[i].query(key); return hits; } }
+template <class L> struct tree { L *leaves; int n; int query(int key) const { return detail::search(leaves, n, key); } };
+}
+END
+    same "$(choices a.hpp)" "leaf::query per element: a::detail::search calls it in a loop
+detail::search internal
+tree::query api"
+}
+
+@test "an overload that only forwards shows one range, unless the other has none or looks different" {
+    cat >a.hpp <<END
+namespace a {
+inline int f(int n, int) $LOOP
+inline int f(int n) { return f(n, 0); }
+inline int f() { return f(3); }
+template <class T> T g(T n, T, T) $LOOP
+template <class T> T g(T n) { T zero = 0; return a::g(n, zero, zero); }
+inline int twice(int n, int) $LOOP
+inline int twice(int n) { return twice(n, 0) + twice(n, 1); }
+inline int maybe(int n, int) $LOOP
+inline int maybe(int n) { return n ? maybe(n, 0) : 0; }
+// nvgen: skip
+inline int hidden(int n, int) $LOOP
+inline int hidden(int n) { return hidden(n, 0); }
+// nvgen: domain=Other
+inline int other(int n, int) $LOOP
+inline int other(int n) { return other(n, 0); }
+inline int told(int n, int) $LOOP
+// nvgen: args=n
+inline int told(int n) { return told(n, 0); }
+}
+END
+    prints 'a::f()a::f()a::f()a::g()' traced a.hpp 'f(); f(1); f(1, 2); g(1);'
+    prints 'a::twice(a::twice()a::twice())a::maybe()a::hidden()a::other(a::other())a::told(a::told())' \
+        traced a.hpp 'twice(1); maybe(0); hidden(1); other(1); told(1);'
+    has "$(choices a.hpp)" "f forwards: the overload that it calls shows as a::f"
+    prints "" nvgen check --quiet --coverage --mode overlay --all a.hpp
+}
+
+@test "a manifest of the first release is excused the labels that only its guess chose, and a later one is not" {
+    write_solver
+    run -0 nvgen check --mode overlay --all --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp
+    has "$output" "the baseline has 2 labels that nvgen no longer chooses by itself"
+    echo 'a::solve skip' >a.rules
+    run -1 nvgen check --mode overlay --all --rules a.rules --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp
+    has "$output" "the label a::solve of 'a::solve' is gone"
+
+    echo a::norm >a.rules
+    nvgen list --json --mode overlay --all --rules a.rules a.hpp >later.json
+    run -1 nvgen check --mode overlay --all --baseline later.json a.hpp
+    has "$output" "the label a::norm of 'a::norm' is gone"
+}
+
+@test "real libraries show their entry points, and nothing that runs per element" {
+    client() {
+        overlay --quiet --all --name lib "${@:2}"
+        c++ "${FLAGS[0]}" "$ROOT/tests/bench/clients/$1.cpp" "${FLAGS[1]}" -o app
+        NVGEN_LEVEL=all nvgen run --quiet -- ./app
+        rm -r out
+    }
+    client json --root /usr/include/nlohmann nlohmann/json.hpp
+    same "$(calls lib::basic_json::parse) $(calls lib::basic_json::dump) $(report '[.ranges[].calls] | max')" "1 1 1"
+    client nanoflann nanoflann.hpp
+    same "$(calls lib::KDTreeSingleIndexAdaptor::buildIndex) $(calls lib::KDTreeSingleIndexAdaptor::knnSearch)" "1 5000"
+    same "$(report '[.ranges[].calls] | max')" 5000
+}
