@@ -40,7 +40,8 @@ static void leave_mark(const struct nvgen_range *range)
 
 static void switch_off(void *data)
 {
-    struct nvgen_tally *tally = data;
+    const struct nvgen_watch *last = data;
+    struct nvgen_tally *tally = last->tally;
     if (tally->is_throttled)
         return;
     STORE(tally->is_throttled, true);
@@ -48,7 +49,7 @@ static void switch_off(void *data)
         STORE(*watch->on, NULL);
         nvgen_slots_reset(watch->range);
     }
-    leave_mark(tally->watches->range);
+    leave_mark(last->range);
 }
 
 /* The tool's own time is left out at both ends. */
@@ -62,14 +63,14 @@ static void begin_timed(void *domain, const struct nvgen_event *event)
 static void end_timed(void *domain)
 {
     const struct nvgen_frame *frame = nvgen_thread()->top + 1;
-    const struct nvgen_watch *watch = frame->range->watch;
+    struct nvgen_watch *watch = frame->range->watch;
     struct nvgen_tally *tally = watch->tally;
     uint64_t ns = __atomic_add_fetch(&tally->ns, now() - frame->began, __ATOMIC_RELAXED);
     uint64_t calls = __atomic_add_fetch(&tally->calls, 1, __ATOMIC_RELAXED);
     watch->end(domain);
     if (calls >= nvgen_throttle.calls && ns / calls < nvgen_throttle.mean_ns &&
         !LOAD(tally->is_throttled))
-        nvgen_with_lock(switch_off, tally);
+        nvgen_with_lock(switch_off, watch);
 }
 
 void nvgen_throttle_watch(struct nvgen_range *range, const struct nvgen_range **on,

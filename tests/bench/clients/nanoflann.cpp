@@ -16,7 +16,7 @@ struct Cloud {
 int main(int argc, char **argv)
 {
     const size_t size = 10000 * (argc > 1 ? std::strtoul(argv[1], nullptr, 10) : 1);
-    std::minstd_rand random;
+    std::minstd_rand random(size);
     Cloud cloud;
     for (size_t i = 0; i < size; i++)
         cloud.points.push_back({random() / 1e9, random() / 1e9, random() / 1e9});
