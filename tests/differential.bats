@@ -6,6 +6,8 @@ load support/common
 
 # compare SUFFIX COMPILER [EMULATOR]: the wrappers are built by the same compiler as the library.
 compare() {
+    local strict=("${STRICT[@]}" -Wno-psabi)
+    [[ $2 == clang* ]] || strict+=(-Wno-packed-not-aligned) # about the random header's own types
     for seed in $(seq "${DIFFERENTIAL_SEEDS:-2}"); do
         echo "seed $seed"
         calls=$("$PYTHON" "$ROOT/tests/differential/generate.py" "$seed" "$1")
@@ -17,7 +19,7 @@ compare() {
         ${3:+"$3"} ./plain >expected
         for mode in link preload; do
             CC=$2 CXX=$2 nvgen build --quiet --all --mode $mode -x "${1/cpp/c++}" lib.h -L. -llib \
-                --runtime "$BUILD${3:+/test/aarch64}/lib" -- "${STRICT[@]}" -Wno-psabi
+                --runtime "$BUILD${3:+/test/aarch64}/lib" -- "${strict[@]}"
             "$2" main.o @nvgen.out/lib.ldflags -L. -llib -o wrapped
             ${3:+"$3"} ./wrapped | diff expected -
             spy ${3:+"$3"} ./wrapped | diff expected -
