@@ -220,6 +220,19 @@ bool is_header_name(const char *path)
 }
 
 /* Eigen's and the standard library's headers have no extension. */
+const char *path_below(const char *path, const char *directory)
+{
+    return path + strlen(directory) + !equal(directory, "/");
+}
+
+const char *way_up(const char *path)
+{
+    buffer way = {0};
+    for (const char *at = path; (at = strchr(at, '/')); at++)
+        append(&way, "../");
+    return text_of(way);
+}
+
 bool may_be_included(const char *path)
 {
     buffer text;

@@ -57,6 +57,12 @@ bool may_be_included(const char *path);
 /* Both paths must be real. */
 bool is_under(const char *path, const char *directory);
 
+/* The rest of a path that is under the directory. */
+const char *path_below(const char *path, const char *directory);
+
+/* A "../" for each directory in a relative path. */
+const char *way_up(const char *path);
+
 /* An environment variable, or null if it is unset or empty. */
 const char *variable(const char *name);
 

@@ -9,6 +9,6 @@ int command_gen(const struct options *options)
 {
     const char *summary = update_output(&options->job);
     if (!options->quiet)
-        printf("%s%s\n", summary, mode_misses(options->job.mode));
+        printf("%s%s\n", summary, mode_misses(options->job.mode, options->job.standalone));
     return 0;
 }

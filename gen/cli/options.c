@@ -38,6 +38,7 @@ static const struct option table[] = {
     {"--domain", PARSERS, VALUE, FIELD(job.domain)},
     {"--prefix", PARSERS, VALUE, FIELD(job.prefix)},
     {"--all", PARSERS, SWITCH, FIELD(job.all)},
+    {"--standalone", WRITERS | LISTER, SWITCH, FIELD(job.standalone)},
     {"--rules", PARSERS, VALUES, FIELD(job.rules_names)},
     {"--root", PARSERS, VALUES, FIELD(job.roots)},
     {"--root-file", PARSERS, VALUES, FIELD(job.root_files)},
@@ -299,6 +300,8 @@ struct options read_options(enum command command, const char *const *words)
         options.job.mode = MODE_OVERLAY;
     if (options.job.configurations.count && options.job.mode != MODE_OVERLAY)
         misuse(&options, "--config needs --mode overlay: wrappers are made for one set of flags");
+    if (options.job.standalone && options.job.mode != MODE_OVERLAY)
+        misuse(&options, "--standalone needs --mode overlay: it puts guards into the headers");
     if (command == COMMAND_RUN && !options.program.count)
         misuse(&options, "name the command to run, after --");
     if (command == COMMAND_RUN && options.job.mode != MODE_PRELOAD)

@@ -193,6 +193,7 @@ static struct job prepare_job(const struct job_options *given)
         .domain = options.domain,
         .prefix = options.prefix,
         .all = options.all,
+        .standalone = options.standalone,
         .only_labels = options.only_labels,
         .other_abi = job.mismatch,
         .sonames = abi.sonames,

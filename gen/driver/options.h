@@ -16,7 +16,7 @@ typedef LIST(struct configuration) configurations;
 struct job_options {
     enum mode mode;
     enum language language;
-    bool all;
+    bool all, standalone;
     bool compile;        /* the wrappers too */
     bool reports_errors; /* all of clang's, in an overlay too */
     bool only_labels;    /* check's second pass */

@@ -128,17 +128,33 @@ static void put_guard_expressions(json_t *values, const struct plan *plan,
     put_flag(values, "has_spans", expressions->begin || expressions->ends.count);
 }
 
-static const char *guarded(const struct body *body, const char *code)
+static const char *prefix_in(const struct guarded_file *file)
 {
-    return format("NVGEN_GUARDED%s(%s)", body->is_constexpr ? "_CONSTEXPR" : "", code);
+    return file->dialect ? file->dialect->prefix : "NVGEN";
+}
+
+static const char *site_in(const struct guarded_file *file, const struct plan *plan,
+                           const char *label, const struct settings *settings,
+                           const struct expressions *expressions)
+{
+    return file->dialect ? file->dialect->site(file->dialect, label, settings)
+                         : site_literal(plan, label, settings, expressions);
+}
+
+static const char *guarded(const struct guarded_file *file, const struct body *body,
+                           const char *code)
+{
+    return format("%s_GUARDED%s(%s)", prefix_in(file), body->is_constexpr ? "_CONSTEXPR" : "",
+                  code);
 }
 
 static void declare_in(struct guarded_file *file, const struct body *body, struct block block,
                        const char *code, const char *variable)
 {
     if (body->calls_setjmp)
-        code = format("%s NVGEN_KEEP(%s)", code, variable);
-    push(&file->edits, {block.start, format(block.end ? "{ %s " : " %s", guarded(body, code))});
+        code = format("%s %s_KEEP(%s)", code, prefix_in(file), variable);
+    push(&file->edits,
+         {block.start, format(block.end ? "{ %s " : " %s", guarded(file, body, code))});
     if (block.end)
         push(&file->edits, {block.end, "}"});
 }
@@ -146,8 +162,8 @@ static void declare_in(struct guarded_file *file, const struct body *body, struc
 static void guard_body(struct guarded_file *file, const struct plan *plan, const struct site *site)
 {
     const struct body *body = site->function->body;
-    const char *literal = site_literal(plan, site->label, &site->settings, site->expressions);
-    const char *code = format("NVGEN_BODY(%d, %s)", site->settings.level, literal);
+    const char *literal = site_in(file, plan, site->label, &site->settings, site->expressions);
+    const char *code = format("%s_BODY(%d, %s)", prefix_in(file), site->settings.level, literal);
     if (site->expressions) {
         json_t *values = json_object();
         put_number(values, "level", site->settings.level);
@@ -160,7 +176,7 @@ static void guard_body(struct guarded_file *file, const struct plan *plan, const
     each (parameter, site->function->signature.parameters)
         if (parameter->unnamed_at && mentions(code, parameter->name))
             push(&file->edits,
-                 {parameter->unnamed_at, format(" %s", guarded(body, parameter->name))});
+                 {parameter->unnamed_at, format(" %s", guarded(file, body, parameter->name))});
     declare_in(file, body, body->block, code,
                mentions(code, "NVGEN_BODY_WITH_SPANS") ? "nvgen_spans" : "nvgen_body");
 }
@@ -175,18 +191,19 @@ static void guard_phases(struct guarded_file *file, const struct plan *plan,
         if (!*variable) {
             *variable = format("nvgen_phase%zu", variables.count);
             declare_in(file, body, phase->step->block,
-                       format("NVGEN_PHASES(%s)", (char *)*variable), *variable);
+                       format("%s_PHASES(%s)", prefix_in(file), (char *)*variable), *variable);
         }
-        const char *code =
-            phase->label
-                ? format("NVGEN_PHASE(%s, %d, %s)", (char *)*variable, phase->settings.level,
-                         site_literal(plan, phase->label, &phase->settings, NULL))
-                : format("NVGEN_PHASE_END(%s)", (char *)*variable);
-        push(&file->edits, {phase->step->annotation->offset, format("%s ", guarded(body, code))});
+        const char *code = phase->label
+                               ? format("%s_PHASE(%s, %d, %s)", prefix_in(file), (char *)*variable,
+                                        phase->settings.level,
+                                        site_in(file, plan, phase->label, &phase->settings, NULL))
+                               : format("%s_PHASE_END(%s)", prefix_in(file), (char *)*variable);
+        push(&file->edits,
+             {phase->step->annotation->offset, format("%s ", guarded(file, body, code))});
     }
 }
 
-struct map emit_guards(const struct plan *plan)
+struct map emit_guards(const struct plan *plan, struct guard_dialect *dialect)
 {
     struct map files = {0};
     each (site, plan->sites) {
@@ -196,6 +213,7 @@ struct map emit_guards(const struct plan *plan)
         void **slot = map_slot(&files, body->source->real_path);
         struct guarded_file *file = *slot = *slot ? *slot : NEW(struct guarded_file);
         file->text = body->source->text;
+        file->dialect = dialect;
         file->calls_setjmp |= body->calls_setjmp;
         file->has_constexpr |= body->is_constexpr;
         if (!site->reason)

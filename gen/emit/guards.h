@@ -9,10 +9,18 @@
 struct guarded_file {
     buffer text; /* as it was parsed */
     edits edits;
+    struct guard_dialect *dialect;
     bool has_expressions, has_constexpr, calls_setjmp;
 };
 
-/* From real paths to their struct guarded_file. */
-struct map emit_guards(const struct plan *plan);
+/* Guards that are not those of nvgen_guard.h, but have macros of the same names. */
+struct guard_dialect {
+    const char *prefix; /* in place of NVGEN */
+    const char *(*site)(struct guard_dialect *dialect, const char *label,
+                        const struct settings *settings);
+};
+
+/* From real paths to their struct guarded_file. The dialect may be null. */
+struct map emit_guards(const struct plan *plan, struct guard_dialect *dialect);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "base/json.h"
+#include "emit/layout.h"
 #include "emit/mirror.h"
 #include "plan/expressions.h"
 
@@ -24,7 +25,10 @@ static void put_expression_names(json_t *object, const struct expressions *expre
 
 static const char *copy_of(const struct plan *plan, const struct source *source)
 {
-    return copy_path(plan->request->directory, source->real_path);
+    if (!plan->request->standalone)
+        return copy_path(plan->request->directory, source->real_path);
+    const char *name = standalone_name(plan, source->real_path);
+    return name ? path_from(path_from(plan->request->directory, "include"), name) : NULL;
 }
 
 static void put_body(json_t *object, const struct plan *plan, const struct site *site)
@@ -86,12 +90,14 @@ json_t *make_manifest(const struct plan *plan)
     put_number(manifest, "format", MANIFEST_FORMAT);
     put_text(manifest, "name", plan->name);
     put_text(manifest, "mode", mode_names[plan->request->mode]);
+    if (plan->request->standalone)
+        put_text(manifest, "macro", format("%s_NVTX", standalone_prefix(plan)));
     json_t *functions = put_array(manifest, "functions");
     each (site, plan->sites)
         put_site(add_object(functions), plan, site);
     json_t *copies = plan->request->mode == MODE_OVERLAY ? put_array(manifest, "copies") : NULL;
     each (source, plan->unit->sources)
-        if (copies && (*source)->in_scope) {
+        if (copies && (*source)->in_scope && copy_of(plan, *source)) {
             json_t *object = add_object(copies);
             put_text(object, "file", (*source)->path);
             put_text(object, "copy", copy_of(plan, *source));
@@ -151,6 +157,8 @@ const char *output_summary(const struct plan *plan)
 {
     buffer line = {0};
     appendf(&line, "%s in %s", plan_summary(plan), printable(plan->request->directory));
+    if (plan->request->standalone)
+        appendf(&line, "/include, for -D%s_NVTX", standalone_prefix(plan));
     if (plan->missed)
         appendf(&line, "; %zu selected but skipped, and 'nvgen list' says why", plan->missed);
     size_t inactive = 0;
@@ -243,11 +251,11 @@ buffer emit_listing(const struct plan *plan)
         if (complaint->severity == ERROR)
             appendf(&out, "clang: %s\n", printable(error_text(complaint)));
     each (source, plan->unit->sources)
-        if (plan->request->mode == MODE_OVERLAY && (*source)->in_scope)
+        if (plan->request->mode == MODE_OVERLAY && (*source)->in_scope && copy_of(plan, *source))
             appendf(&out, "%s: its copy is %s\n", printable((*source)->path),
                     printable(copy_of(plan, *source)));
     list_unincluded(&out, plan);
     appendf(&out, "\n%s%s; %s.\n", plan_summary(plan), unseen_summary(plan),
-            mode_misses(plan->request->mode));
+            mode_misses(plan->request->mode, plan->request->standalone));
     return out;
 }

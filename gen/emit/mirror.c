@@ -9,10 +9,26 @@ const char *copy_path(const char *directory, const char *path)
     return format("%s%s", path_from(directory, "overlay"), equal(path, "/") ? "" : path);
 }
 
-static bool is_output(const char *directory)
+bool is_output(const char *directory)
 {
     return is_directory(path_from(directory, OVERLAY_LISTS)) ||
            is_file(path_from(directory, "CMakeCache.txt"));
+}
+
+strings quiet_directories(strings directories, const char *output, strings busy)
+{
+    struct map left_out = {0};
+    strings quiet = {0};
+    each (directory, busy)
+        map_add(&left_out, *directory);
+    map_add(&left_out, real_path("."));
+    output = real_path(output);
+    each (directory, directories) {
+        const char *real = real_path(*directory);
+        if (real && !map_get(&left_out, real) && !equal(real, output) && !is_under(output, real))
+            push(&quiet, real);
+    }
+    return quiet;
 }
 
 strings walk_root(const char *root, void (*found)(void *data, const char *path), void *data)

@@ -4,7 +4,7 @@
 
 #include "plan/plan.h"
 
-/* In DIR/overlay. It has a file for each library, with the paths of that one's copies. */
+/* In DIR/overlay, or DIR for standalone headers. It has a list of each library's copies. */
 #define OVERLAY_LISTS ".nvgen"
 
 struct copy {
@@ -34,6 +34,12 @@ void keep_directory(struct mirror *mirror, const char *path);
 /* Calls `found` for each source and header under a root, and gives the directories it went through.
  */
 strings walk_root(const char *root, void (*found)(void *data, const char *path), void *data);
+
+/* Whether a directory is nvgen's output, or a build's. */
+bool is_output(const char *directory);
+
+/* Those that a build can depend on: one where it puts its own files changes all the time. */
+strings quiet_directories(strings directories, const char *output, strings busy);
 
 /* DIR/overlay/<absolute path> */
 const char *copy_path(const char *directory, const char *path);

@@ -5,6 +5,7 @@
 #include "emit/manifest.h"
 #include "emit/overlay.h"
 #include "emit/stage.h"
+#include "emit/standalone.h"
 #include "emit/template.h"
 #include "emit/wrappers.h"
 #include "toolchain/compiler.h"
@@ -194,8 +195,12 @@ void stage_output(const struct plan *plan, struct output_request *request)
     stage_write(file_name(&output, "nvgen.json"), emit_manifest(plan));
     if (mode == MODE_OVERLAY) {
         output.source = file_name(&output, "nvgen.json");
-        output.overlay_flags = stage_overlay(plan, request);
-        write_flags(&output);
+        if (plan->request->standalone) {
+            stage_standalone(plan, request);
+        } else {
+            output.overlay_flags = stage_overlay(plan, request);
+            write_flags(&output);
+        }
         write_depfile(&output);
         return;
     }

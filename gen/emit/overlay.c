@@ -21,11 +21,6 @@ struct overlay {
     struct map guarded_by; /* from those with guards to the library's name */
 };
 
-static const char *below(const char *path, const char *directory)
-{
-    return path + strlen(directory) + !equal(directory, "/");
-}
-
 /* What __FILE__ was: the path as the compiler put it together. */
 static const char *original_name(const struct overlay *overlay, const struct copy *copy)
 {
@@ -34,15 +29,15 @@ static const char *original_name(const struct overlay *overlay, const struct cop
         is_source_name(copy->path) ? NULL : directory_for(overlay->search, copy->path);
     if (directory && !equal(directory->given, "."))
         return format("%s%s%s", directory->given, ends_with(directory->given, "/") ? "" : "/",
-                      below(copy->path, directory->real));
+                      path_below(copy->path, directory->real));
     each (input, overlay->plan->unit->inputs)
         if (equal(directory_of((*input)->real_path), directory_of(copy->path)))
             return path_from(directory_of((*input)->path), base_name(copy->path));
     for (size_t i = 0; i < request->roots.count; i++)
         if (is_under(copy->path, request->roots.items[i]))
             return path_from(request->given_roots.items[i],
-                             below(copy->path, request->roots.items[i]));
-    return directory ? below(copy->path, directory->real) : copy->path;
+                             path_below(copy->path, request->roots.items[i]));
+    return directory ? path_below(copy->path, directory->real) : copy->path;
 }
 
 /* A compiler's depfile has the path that it took, so a copy that a link within the include
@@ -155,10 +150,7 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
 {
     const char *name = copy_path(".", copy->path);
     if (copy->link) {
-        buffer target = {0};
-        for (const char *at = copy->path + 1; (at = strchr(at, '/')); at++)
-            append(&target, "../");
-        stage_link(name, format("%s%s", text_of(target), copy->link + 1));
+        stage_link(name, format("%s%s", way_up(copy->path + 1), copy->link + 1));
         return;
     }
     if (copy->is_gone) {
@@ -180,23 +172,16 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
         rescue_edit(copy_path(overlay->directory, copy->path), copy->path, text);
 }
 
-/* Where a build puts its own files, a directory changes all the time. */
 static void depend_on_directories(const struct overlay *overlay, strings *inputs)
 {
-    struct map busy = {0};
+    strings busy = {0};
     each (copy, overlay->mirror.copies)
         if (is_source_name((*copy)->path))
-            map_add(&busy, directory_of((*copy)->path));
-    map_add(&busy, real_path("."));
-    const char *output = real_path(overlay->directory);
+            push(&busy, directory_of((*copy)->path));
     const struct unit *unit = overlay->plan->unit;
     strings directories = directories_searched(unit, unit->sought_headers);
     push_all(&directories, overlay->mirror.directories);
-    each (directory, directories) {
-        const char *real = real_path(*directory);
-        if (real && !map_get(&busy, real) && !equal(real, output) && !is_under(output, real))
-            push(inputs, real);
-    }
+    push_all(inputs, quiet_directories(directories, overlay->directory, busy));
 }
 
 static void warn_of_sources_beside(const struct overlay *overlay)
@@ -224,7 +209,7 @@ static void stage_for_builds(const struct overlay *overlay)
 
 strings stage_overlay(const struct plan *plan, struct output_request *request)
 {
-    struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan)};
+    struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan, NULL)};
     strings known = request->known_copies ? *request->known_copies : (strings){0};
     overlay.mirror = make_mirror(plan, &overlay.guarded, known);
     stop_on_errors();

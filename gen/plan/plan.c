@@ -7,8 +7,22 @@
 #include "plan/reach.h"
 #include "plan/select.h"
 
-const char *mode_misses(enum mode mode)
+#include <ctype.h>
+
+const char *standalone_prefix(const struct plan *plan)
 {
+    char *name = format("%s%s", isdigit((unsigned char)*plan->name) ? "_" : "", plan->name);
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    return name;
+}
+
+const char *mode_misses(enum mode mode, bool standalone)
+{
+    if (standalone)
+        return "standalone headers miss inactive #if branches, and what is compiled without that "
+               "library's macro";
     if (mode == MODE_OVERLAY)
         return "overlay mode misses inactive #if branches, and what is compiled without its cflags "
                "first or from an original: a source beside its header must be compiled from its "

@@ -13,6 +13,9 @@ bool plan_has_expressions(const struct plan *plan);
 void explain_empty_plan(const struct plan *plan);
 
 /* The calls that the mode cannot see, in a sentence. */
-const char *mode_misses(enum mode mode);
+const char *mode_misses(enum mode mode, bool standalone);
+
+/* NAME as it starts the macros of standalone headers. */
+const char *standalone_prefix(const struct plan *plan);
 
 #endif

@@ -60,7 +60,7 @@ static inline bool is_internal(const struct function *function)
 struct plan_request {
     enum mode mode;
     const char *name, *domain, *prefix;
-    bool all;
+    bool all, standalone;
     bool only_labels;           /* every function gets its label, and nothing else is decided */
     bool other_abi;             /* the header tells the library's names, but not its types */
     strings sonames;            /* that the header goes with, each after its stem, as "libmpi" */

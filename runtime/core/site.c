@@ -1,6 +1,7 @@
 #include "core/site.h"
 
 #include "core/lock.h"
+#include "core/palette.h"
 #include "core/settings.h"
 #include "core/throttle.h"
 #include "core/tool.h"
@@ -45,20 +46,9 @@ static struct name *name_for(enum name_kind kind, const struct name *domain, con
     return name;
 }
 
-/* By all that stands before the function's own name. An operator's name may hold "::" too. */
 uint32_t nvgen_automatic_color(const char *label)
 {
-    static const uint32_t palette[] = {0x76B900, 0x3C8DDE, 0xF29E2E, 0xD9534F, 0x9B6FD0, 0x20B2A6,
-                                       0xE377B8, 0xB5A526, 0x5C6BC0, 0xA9714B, 0x45B8E0, 0xF07850,
-                                       0x3FA060, 0xC050C8, 0x7F98A8, 0xE6C229};
-    size_t length = 0;
-    for (const char *at = label; (at = strstr(at, "::")); at += 2) {
-        length = (size_t)(at - label);
-        if (strncmp(at, "::operator ", strlen("::operator ")) == 0)
-            break;
-    }
-    uint32_t hash = nvgen_hash(label, length);
-    return 0xFF000000 | palette[(hash ^ hash >> 16) % (sizeof palette / sizeof *palette)];
+    return palette_color(label);
 }
 
 /* A unique range that lasts for one call keeps its id in the call's frame. */

@@ -1,0 +1,204 @@
+#!/usr/bin/env bats
+# Standalone headers, which need nothing of nvgen's.
+# shellcheck disable=SC2154,SC2016
+
+load support/common
+
+# standalone ARGUMENTS...: of the root `include`, into out/include.
+standalone() {
+    mkdir -p include
+    nvgen gen --mode overlay --standalone --root include -o out "$@"
+}
+
+ON=(-Iout/include -isystem "$NVTX")
+
+use_shapes() {
+    mkdir include
+    cp "$CASES"/overlay/shapes.hpp include
+    cp "$CASES"/overlay/shapes.cpp .
+}
+
+# What the tool received, less the process and the thread.
+events() {
+    awk -F'\t' '$3 ~ /^(push|pop|start|end|mark)$/' spy.log | cut -f3-
+}
+
+@test "a tool receives what an overlay gives it, exceptions included, with gcc and clang" {
+    use_shapes
+    nvgen gen --mode overlay -o usual include/shapes.hpp -Iinclude
+    standalone include/shapes.hpp
+    for compiler in "g++ -std=c++11 -O2" "clang++ -std=c++20"; do
+        $compiler @usual/S.cflags shapes.cpp @usual/S.ldflags -o usual/app
+        spy usual/app >printed
+        events >expected
+        $compiler "${STRICT[@]}" -pedantic -Wshadow -Wold-style-cast -Wconversion -Wundef "${ON[@]}" -DS_NVTX shapes.cpp -o app
+        prints "$(cat printed)" ./app
+        prints "$(cat printed)" spy ./app
+        prints "$(cat expected)" events
+        has "$(shape)" 'S::Box::fail{}'
+        balanced
+        omits libnvgen ldd app
+    done
+}
+
+@test "without the macro the object code is the original's, and needs no NVTX" {
+    use_shapes
+    printf '#ifndef WHERE\n#define WHERE\n#include <cassert>\n// nvgen: scoped\ninline int where(int n) { assert(n); return __LINE__; }\n#endif\n' >include/where.hpp
+    printf '#include <where.hpp>\nint other(int n) { return where(n); }\n' >>shapes.cpp
+    standalone include/*.hpp --name S
+    for headers in include out/include; do
+        rm -rf installed && cp -r $headers installed
+        g++ -O2 -c -Iinstalled shapes.cpp -o "gcc-${headers%/*}.o"
+        clang++ -c "${STRICT[@]}" -pedantic -Iinstalled shapes.cpp -o "clang-${headers%/*}.o"
+    done
+    cmp gcc-include.o gcc-out.o
+    cmp clang-include.o clang-out.o
+    omits nvtx3 c++ -M -Iinstalled shapes.cpp
+    c++ -O2 -c -Iinstalled -DS_NVTX -DNVTX_DISABLE shapes.cpp -o disabled.o
+    cmp gcc-include.o disabled.o
+}
+
+@test "phases and levels, in C and C++" {
+    mkdir include
+    sed '/^static void leap/,/^}/s/if (errno)/if (!errno)/' "$CASES"/overlay/steps.c >include/steps.c
+    standalone include/steps.c --name S
+    for compiler in "gcc -std=gnu89 -O2 -Wdeclaration-after-statement" "clang -O2" "g++ -O2 -x c++"; do
+        $compiler "${STRICT[@]}" "${ON[@]}" -DS_NVTX out/include/steps.c -o app
+        prints "1 out/include/steps.c:$(grep -n __LINE__ include/steps.c | cut -d: -f1)" spy ./app
+        same "$(shape | sed 's/S::solve::/./g; s/S::choose::/./g; s/S:://g')" \
+            'solve(.setup().iterate(.step().step()).tidy up())solve(.setup())solve(.setup().tidy up()).one().zero().one()land(leap())'
+    done
+    rm -rf out
+    for level in user api internal all; do
+        printf '// nvgen: level=%s\ninline void %s(void) {}\nextern inline void %s(void);\n' $level $level $level
+    done >include/a.h
+    printf '#include <a.h>\nint main(void) { user(), api(), internal(), all(); }' >main.c
+    standalone include/a.h --name my-lib
+    shown=()
+    for level in "" -Dmy_lib_NVTX_LEVEL={1..4}; do
+        cc "${STRICT[@]}" "${ON[@]}" -Dmy_lib_NVTX ${level:+"$level"} main.c -o app
+        spy ./app
+        shown+=("$(shape | sed 's/my-lib:://g; s/()//g')")
+    done
+    same "${shown[*]}" "userapi user userapi userapiinternal userapiinternalall"
+    refuses 1 "my_lib_NVTX_LEVEL is 1 (user), 2" cc -c "${ON[@]}" -Dmy_lib_NVTX -Dmy_lib_NVTX_LEVEL=api main.c
+}
+
+@test "beside a program's own NVTX and a second library, with no domain before the first call" {
+    mkdir include second
+    printf '#pragma once\n// nvgen: category=Sums\ntemplate <class T> T one(T n) { if (n < 0) throw n; return n; }\n' >include/a.hpp
+    printf '#pragma once\n#include <a.hpp>\n// nvgen: scoped\ninline int two(int n) { return one(n); }\n' >second/b.hpp
+    standalone include/a.hpp --name A
+    nvgen gen --mode overlay --standalone -o other --name B second/b.hpp -Iout/include
+    printf '#include <nvtx3/nvToolsExt.h>\n#include <b.hpp>\nint part() { return two(1) + one(2L); }' >part.cpp
+    cat >main.cpp <<'END'
+#define MARK 1
+#include <b.hpp>
+#include <nvtx3/nvToolsExt.h>
+#include <stdlib.h>
+#include <thread>
+int part();
+int main(int, char **words) {
+    setenv("NVTX_INJECTION64_PATH", words[1], 1); /* too late, if NVTX has started */
+    nvtxDomainHandle_t own = nvtxDomainCreateA("App");
+    nvtxEventAttributes_t event = {};
+    event.message.ascii = "own";
+    nvtxDomainRangePushEx(own, &event);
+    try { two(-1); } catch (int) {}
+    std::thread(part).join();
+    nvtxDomainRangePop(own);
+}
+END
+    c++ -c "${STRICT[@]}" "${ON[@]}" -Iother/include -DA_NVTX -DB_NVTX main.cpp part.cpp
+    omits _GLOBAL__sub_I nm part.o
+    c++ main.o part.o -o app
+    spy -u NVTX_INJECTION64_PATH ./app "$SPY"
+    same "$(shape)" 'own(B::two(A::one())B::two(A::one())A::one())'
+    same "$(awk -F'\t' '$3 == "domain" { print $4 } $3 == "register" { print $5 }' spy.log | paste -sd' ')" "App B B::two A A::one"
+    same "$(awk -F'\t' '$5 == "A::one" && $3 == "push" { print $8 }' spy.log | uniq)" Sums
+    c++ "${ON[@]}" -Iother/include -DB_NVTX main.cpp part.cpp -o app
+    spy ./app "$SPY"
+    same "$(shape)" 'own(B::two()B::two())'
+}
+
+@test "constexpr functions have ranges from C++20, and a plugin with ranges unloads" {
+    mkdir include
+    printf '// nvgen: scoped\ntemplate <class T> constexpr T sum(T n) { return n ? n + sum(n - 1) : 0; }\n' >include/a.hpp
+    printf '#include <a.hpp>\nstatic_assert(sum(2) == 3);\nextern "C" int entry(int n) { return sum(n); }' >plugin.cpp
+    cat >main.c <<'END'
+#include <dlfcn.h>
+int main(void) {
+    void *plugin = dlopen("./plugin.so", RTLD_NOW);
+    ((int (*)(int))dlsym(plugin, "entry"))(1);
+    return dlclose(plugin) || dlopen("./plugin.so", RTLD_NOW | RTLD_NOLOAD);
+}
+END
+    standalone include/a.hpp -std=c++20
+    cc main.c -o app
+    for compiler in g++ clang++; do
+        $compiler -std=c++20 -shared -fPIC "${STRICT[@]}" "${ON[@]}" -Da_NVTX plugin.cpp -o plugin.so
+        spy ./app
+        same "$(shape)" 'a::sum(a::sum())'
+    done
+    run -0 c++ -std=c++17 -c "${ON[@]}" -Da_NVTX plugin.cpp
+    has "$output" "have their ranges only from C++20 on"
+}
+
+@test "nvcc: the host has the range, and the PTX is the same" {
+    need_cuda
+    mkdir include
+    cat >include/k.cuh <<'END'
+// nvgen: file name=K scoped
+// nvgen: scoped
+template <class T> __host__ __device__ T both(T n) { T s = 0;
+    // nvgen: phase add
+    while (n) s += n--; return s; }
+template <class T> __global__ void kernel(T *out) { out[threadIdx.x] = both(*out); }
+template <class T> void launch(T *out) { if (out) kernel<<<1, 1>>>(out); }
+END
+    printf '#include <k.cuh>\nint main() { launch((int *)0); return both(2) - 3; }' >main.cu
+    standalone include/k.cuh
+    nvcc -ptx -Iinclude main.cu -o plain.ptx
+    nvcc -Werror all-warnings --keep -Iout/include -DK_NVTX main.cu -o app
+    cmp plain.ptx main.ptx
+    spy ./app
+    same "$(shape)" 'K::launch()K::both(K::both::add())'
+}
+
+@test "every file of the root is there, no line moves where one is blank, and what is gone is removed" {
+    mkdir -p include/geo/detail
+    printf '/* A licence.\n\n */\r\n#ifndef A\r\n#define A\r\n\r\nstruct A1 {\n#include "detail/members.inl"\n};\n#endif\n' >include/geo/a.hpp
+    printf '// nvgen: scoped\nint get() { return __LINE__; }\n' >include/geo/detail/members.inl
+    printf '#ifndef SET\n#define SET\n\n#endif\n// nvgen: scoped\ninline int set() { return __LINE__; }\n' >include/geo/b.hpp
+    echo 'X(1)' >include/geo/table.def
+    ln -s geo/b.hpp include/b.hpp
+    nvgen gen --mode overlay --standalone -o out --root include/geo -Iinclude include/geo/{a,b}.hpp --name G
+    cmp {.,out}/include/geo/table.def
+    standalone include/geo/{a,b}.hpp --name G
+    same "$(wc -l <out/include/geo/a.hpp)" "$(wc -l <include/geo/a.hpp)"
+    same "$(jq -r '.macro, .functions[0].copy' out/G.nvgen.json | paste -sd' ')" "G_NVTX out/include/geo/detail/members.inl"
+    printf '#define SET\n#include <b.hpp>\n#include <geo/a.hpp>\nint main() { return set() + A1().get() - 8; }' >main.cpp
+    c++ "${ON[@]}" -DG_NVTX main.cpp -o app
+    spy ./app
+    same "$(count G::set) $(count G::A1::get)" "1 1"
+    rm include/geo/{table.def,b.hpp} include/b.hpp
+    standalone include/geo/a.hpp --name G
+    same "$(cd out/include && find . ! -type d | sort | paste -sd' ')" "./geo/G.nvgen.h ./geo/a.hpp ./geo/detail/G.nvgen.h ./geo/detail/members.inl"
+}
+
+@test "what standalone headers cannot have is said, and no other file is replaced" {
+    mkdir include other
+    printf '\n// nvgen: begin=buffer(n)\ninline void open(int n) {}\n' >include/a.hpp
+    refuses 1 "include/a.hpp:2:24: error: standalone headers cannot have the span of 'open'" standalone include/a.hpp
+    [ ! -e out ]
+    sed -i 's/begin=buffer(n)/args=n/' include/a.hpp
+    refuses 0 "include/a.hpp:2:16: warning: standalone headers have no payloads" standalone include/a.hpp
+    refuses 2 "--standalone needs --mode overlay" nvgen gen --standalone include/a.hpp
+    refuses 1 "'include/a.hpp' is there already" standalone include/a.hpp -o .
+    refuses 1 "'include' is a root" standalone include/a.hpp -o include
+    printf '// nvgen: scoped\ninline void far() {}\n' >other/a.hpp
+    refuses 1 "other/a.hpp: error: this file has ranges, but is not among" standalone other/a.hpp
+    refuses 1 "would both be include/a.hpp" standalone other/a.hpp --root other
+    sed -i '1s/^/#include <nvgen.h>/' include/a.hpp
+    refuses 1 "include/a.hpp: error: this includes nvgen.h" standalone include/a.hpp
+}
