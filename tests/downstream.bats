@@ -79,3 +79,44 @@ all_four() {
         omits "$HOME_OF_NVGEN" ldd user/app
     done
 }
+
+# standalone_library SED: a header-only library, whose CMakeLists.txt that script has changed.
+standalone_library() {
+    cp -r "$ROOT/examples/library" .
+    sed -i "s/  EXPORT primesTargets)/ STANDALONE &/; $1" library/CMakeLists.txt
+}
+
+@test "standalone headers replace the originals, and a project with no nvgen chooses after find_package" {
+    standalone_library ''
+    install_library -DKIND=INTERFACE
+    same "$(cd "the prefix" && find . -type f -printf '%f\n' | LC_ALL=C sort | paste -sd' ')" \
+        "Primes.nvgen.h primes.hpp primes.inl primesConfig-nvgen-Primes.cmake primesConfig.cmake"
+    PATH=$WITHOUT_NVGEN
+    export NVTX_INCLUDE=$NVTX
+    use_library
+    has_no_trace user/app
+    sed -i 's/^find_package.*/&\nset(Primes_NVTX ON)/' library/downstream/CMakeLists.txt
+    use_library
+    same "$(shape)" 'Primes::count_below()'
+    omits libnvgen ldd user/app
+    use_library -DPrimes_NVTX_LEVEL=1
+    prints "" shape
+    refuses 1 "Primes_NVTX_LEVEL is 1 (user)" cmake user -DPrimes_NVTX_LEVEL=api
+    refuses 1 "Primes_NVTX is on, but nvtx3/nvToolsExt.h was not found" cmake user -DPrimes_NVTX_LEVEL=2 -DNVTX3_INCLUDE_DIR=/none
+}
+
+@test "standalone headers serve the library's own build, and are installed where the project installs none" {
+    standalone_library '/^install(DIRECTORY/d; s|INSTALL_INTERFACE:include|&/primes-1|
+        $a add_executable(app downstream/main.cpp)\ntarget_link_libraries(app primes)'
+    NVTX_INCLUDE=$NVTX build library build -G Ninja -DKIND=INTERFACE -DPrimes_NVTX=ON
+    spy build/app
+    same "$(shape)" 'Primes::count_below()'
+    sed -i 's|^\( *\)int count = 0;|\1// nvgen: phase sieve\n&|' library/include/primes.inl
+    refuses 1 "build before installing" cmake --install build --prefix "the prefix"
+    rebuild build
+    spy build/app
+    same "$(shape)" 'Primes::count_below(Primes::count_below::sieve())'
+    DESTDIR=$PWD/stage cmake --install build --prefix /opt/primes
+    diff -r build/nvgen_*/include stage/opt/primes/include/primes-1
+    omits "$PWD/build" cat stage/opt/primes/lib/cmake/primes/*
+}
