@@ -80,7 +80,7 @@ all_four() {
     done
 }
 
-# standalone_library SED: a header-only library, whose CMakeLists.txt that script has changed.
+# standalone_library SED: the example, with that script run on its CMakeLists.txt.
 standalone_library() {
     cp -r "$ROOT/examples/library" .
     sed -i "s/  EXPORT primesTargets)/ STANDALONE &/; $1" library/CMakeLists.txt
@@ -106,9 +106,9 @@ standalone_library() {
 }
 
 @test "standalone headers serve the library's own build, and are installed where the project installs none" {
-    standalone_library '/^install(DIRECTORY/d; s|INSTALL_INTERFACE:include|&/primes-1|
+    standalone_library 's|HEADERS include/primes.hpp|& include/primes.inl|; /^install(DIRECTORY/d; s|INSTALL_INTERFACE:include|&/primes-1|
         $a add_executable(app downstream/main.cpp)\ntarget_link_libraries(app primes)'
-    NVTX_INCLUDE=$NVTX build library build -G Ninja -DKIND=INTERFACE -DPrimes_NVTX=ON
+    NVTX_INCLUDE=$NVTX build library build -G Ninja -DKIND=STATIC -DPrimes_NVTX=ON
     spy build/app
     same "$(shape)" 'Primes::count_below()'
     sed -i 's|^\( *\)int count = 0;|\1// nvgen: phase sieve\n&|' library/include/primes.inl

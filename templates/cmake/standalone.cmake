@@ -23,6 +23,9 @@ function(_nvgen_use_standalone id)
     INTERFACE_COMPILE_OPTIONS "SHELL:-include \"${stamp}\""
     _nvgen_first "${first}")
   _nvgen_switch_on_1(${id}::uses "${arg_NAME}")
+  if(compiled)
+    _nvgen_link("${arg_TARGET}" LINK_LIBRARIES ${id}::uses)
+  endif()
 endfunction()
 
 # Where the headers go if the project does not install the originals.
