@@ -138,6 +138,8 @@ FAST := $(call runtime_objects,core/expressions core/scope entry/guard* entry/th
 ONCE := $(call runtime_objects,backend/* loader/* core/lock core/settings core/slots core/site core/tool entry/processor core/support)
 $(filter-out $(FAST),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 $(ONCE): SMALL += -fno-asynchronous-unwind-tables
+# At -Os gcc makes NVTX's start-up 5 KB larger.
+$(call runtime_objects,backend/nvtx): SMALL += $(if $(filter -O2 -O3,$(CFLAGS)),-O1)
 
 $(BUILD)/obj/runtime/%.o: runtime/%.S $(BUILD)/obj/settings
 	$(call compile,-Iruntime -fPIC)

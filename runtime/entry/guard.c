@@ -114,12 +114,13 @@ __attribute__((noinline)) nvgen_word nvgen_guard_enter_here(const char *site)
 
 nvgen_word nvgen_owned_push(void *cell, const void *unused, void *stack)
 {
+    (void)unused;
     const struct nvgen_range *range = (const struct nvgen_range *)LOAD(*(nvgen_cell *)cell);
     struct nvgen_thread *thread = nvgen_runtime_try_push(nvgen_scope_position(stack) - 1);
     if (thread && UNLIKELY(nvgen_ended_elsewhere(thread->top)))
         thread = nvgen_runtime_give_up(thread);
     if (UNLIKELY(!thread))
-        return push_slowly(cell, unused, stack, NULL);
+        return push_slowly(cell, NULL, stack, NULL);
     return push(thread, range, nvgen_owned_position(thread), NULL);
 }
 
