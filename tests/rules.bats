@@ -269,3 +269,71 @@ END
     same "$(listed '.level // "skip"' --rules a.rules a.hpp | uniq -c | awk '{ print $1, $2 }' | paste -sd,)" \
         "1 api,2 skip,99 user,1 skip,98 api,50 internal,51 all"
 }
+
+write_overloads() {
+    cat >a.hpp <<'END'
+namespace geo {
+struct Tree {
+    Tree() {}
+    ~Tree() {}
+    int query(int *, int) { return 1; }
+    int query(int *, int) const { return 2; }
+    int query(int, int) const { return 3; }
+    int query(double) { return 4; }
+    int operator()() { return 5; }
+    int operator()(int) { return 6; }
+};
+}
+END
+}
+
+@test "a rule picks one overload by its parameters" {
+    write_overloads
+    picked() {
+        printf '%s\n' "$@" >a.rules
+        listed 'select(.status == "wrapped") | .line' --mode overlay --rules a.rules a.hpp | paste -sd' '
+    }
+    prints 5 picked '"geo::Tree::query(int *, int)"'
+    prints 6 picked '"geo::Tree::query (int*,  int)const"'
+    prints 7 picked 'geo::Tree::query(int,int)'
+    prints '5 6 7' picked '"geo::Tree::query(*, int)"'
+    prints '5 6 8' picked geo::Tree::query '"*::qu*(int, int)" skip'
+    prints '9 10' picked 'geo::Tree::operator()'
+    prints 10 picked 'geo::Tree::operator()(int)'
+
+    picked '"geo::Tree::query(int *, int)" label=Tree::fill' '"geo::Tree::query(double)" label=Tree::near'
+    echo '#include <a.hpp>
+int main() { geo::Tree tree; tree.query(nullptr, 1); tree.query(1, 1); tree.query(0.5); }' >main.cpp
+    overlay --rules a.rules a.hpp -I.
+    c++ "${FLAGS[0]}" main.cpp "${FLAGS[1]}" -o app
+    spy ./app
+    same "$(shape)" 'geo::Tree::fill()geo::Tree::near()'
+    echo 'geo::Tree::query(int, int) skip' >a.rules
+    refuses 1 "a.rules:1:1: error: a pattern with spaces goes in quotes" nvgen list --rules a.rules a.hpp
+}
+
+@test "a pattern that matches nothing is reported with the nearest names, overloads or labels" {
+    write_overloads
+    printf '%s\n' geo::Tree::Tree geo::Tree::qeury Tree::query '"geo::Tree::query(doubel)"' label:geo::Tre::query >a.rules
+    run -0 nvgen list --mode overlay --rules a.rules a.hpp
+    has "$output" "'geo::Tree::qeury' matches nothing; the nearest are 'geo::Tree::query', "
+    has "$output" "'Tree::query' matches nothing; the nearest are 'geo::Tree::query', "
+    has "$output" "'geo::Tree::query(doubel)' matches nothing; the nearest are 'geo::Tree::query(double)', 'geo::Tree::query("
+    has "$output" "'label:geo::Tre::query' matches nothing; the nearest are 'label:geo::Tree::query', "
+}
+
+@test "a class's label names its constructor and destructor only with structors=yes" {
+    write_overloads
+    named() {
+        printf '%s\n' "$1" 'geo::Tree::{Tree,~Tree}' >a.rules
+        labels --mode overlay --rules a.rules a.hpp
+    }
+    prints 'geo::BVH::Tree geo::BVH::~Tree' named 'geo::Tree label=BVH'
+    prints 'geo::BVH::BVH geo::BVH::~BVH' named 'geo::Tree label=BVH structors=yes'
+    sed -i 's|^struct|// nvgen: label=Spatial::BVH structors=Yes\n&|' a.hpp
+    prints 'geo::Spatial::BVH::BVH geo::Spatial::BVH::~BVH' named ''
+    prints 'geo::Spatial::BVH::Tree geo::Spatial::BVH::~Tree' named 'geo::Tree structors=no'
+    printf '// nvgen: structors=maybe\nstruct a {};\n// nvgen: structors=yes\nint f();' >b.hpp
+    refuses 1 "b.hpp:1:21: error: 'maybe' is neither yes nor no" nvgen list b.hpp
+    has "$output" "b.hpp:3:10: error: 'structors=' belongs on a class"
+}

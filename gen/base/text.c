@@ -169,6 +169,36 @@ const char *suggest(const char *const *words, const char *word)
     return best ? format("; did you mean '%s'?", best) : NULL;
 }
 
+/* Long names differ at their ends. */
+static const char *tail_of(const char *text)
+{
+    return text + strlen(text) - strnlen(text, LONGEST_WORD);
+}
+
+strings nearest(strings texts, const char *text)
+{
+    enum { MOST = 3 };
+    strings found = {0};
+    size_t distances[MOST + 1];
+    const char *last_part = format("::%s", text);
+    each (at, texts) {
+        size_t distance =
+            ends_with(*at, last_part) ? 0 : edit_distance(tail_of(*at), tail_of(text));
+        if (contains(found, *at))
+            continue;
+        size_t place = found.count;
+        push(&found, *at);
+        for (; place && distances[place - 1] > distance; place--) {
+            distances[place] = distances[place - 1];
+            found.items[place] = found.items[place - 1];
+        }
+        distances[place] = distance;
+        found.items[place] = *at;
+        found.count = smaller(found.count, MOST);
+    }
+    return found;
+}
+
 /* The length of the well-formed character at `at`, or 0. */
 static size_t utf8_length(const unsigned char *at)
 {

@@ -62,6 +62,9 @@ int index_of(const char *const *words, const char *word);
 /* "; did you mean 'x'?" where one of the null-ended words is close, else null. */
 const char *suggest(const char *const *words, const char *word);
 
+/* Up to three of the texts, the most alike first. */
+strings nearest(strings texts, const char *text);
+
 bool is_utf8(const char *text);
 
 /* The text itself if it is UTF-8. Other bytes are taken as Latin-1. */

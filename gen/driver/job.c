@@ -252,6 +252,14 @@ static struct job prepare_job(const struct job_options *given)
     return job;
 }
 
+static const struct candidates *candidates_in(jobs list)
+{
+    struct candidates *candidates = NEW(struct candidates);
+    each (job, list)
+        add_candidates(job->plan, candidates);
+    return candidates;
+}
+
 jobs plan_jobs(const struct job_options *options)
 {
     option_sets sets = split_libraries(options);
@@ -268,8 +276,8 @@ jobs plan_jobs(const struct job_options *options)
     }
     each (set, sets)
         each (rules, set->rules)
-            if (map_add(&warned, (*rules)->path) && !options->only_labels)
-                warn_of_idle_rules(*rules, names);
+            if (map_add(&warned, (*rules)->path) && !options->only_labels && has_idle_rules(*rules))
+                warn_of_idle_rules(*rules, candidates_in(list));
     return list;
 }
 

@@ -87,6 +87,7 @@ static const char *label_of(const struct plan *plan, const struct selection *sel
     const char *prefix = site->settings.prefix ? site->settings.prefix : plan->name;
     rest = function->c_linkage ? c_label(function->name, prefix, function->handle_types)
                                : function->name;
+    rest = structor_label(selection, function, rest);
     const struct scope *replaced = outermost_namespace(function->scope);
     static const struct scope *warned;
     if (replaced && replaced != warned && replaced->annotations.count &&
@@ -275,7 +276,9 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
     plan->name = selection.name ? selection.name : default_name(plan);
     if (has_rules_by_label(request))
         each (site, plan->sites) {
-            *site = select_site(&selection, site->function, label_of(plan, &selection, site));
+            const char *label = label_of(plan, &selection, site);
+            *site = select_site(&selection, site->function, label);
+            site->natural_label = label;
             drop_skipped_spans(plan, site);
         }
     if (request->only_labels) {
@@ -292,6 +295,20 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
     check_literal_rules(plan);
     warn_of_shared_labels(plan);
     return plan;
+}
+
+void add_candidates(const struct plan *plan, struct candidates *candidates)
+{
+    push(&candidates->libraries, plan->name);
+    each (site, plan->sites) {
+        const struct function *function = site->function;
+        push(&candidates->names, function->qualified_name);
+        if (function->scope && *function->scope->name)
+            push(&candidates->names, function->scope->qualified_name);
+        push(&candidates->overloads, full_name(function));
+        if (site->natural_label)
+            push(&candidates->labels, format(LABEL_MARK "%s", site->natural_label));
+    }
 }
 
 bool plan_has_expressions(const struct plan *plan)

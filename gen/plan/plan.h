@@ -7,6 +7,7 @@
 /* Reports errors, and goes on to find the others. */
 struct plan *make_plan(const struct unit *unit, const struct plan_request *request);
 
+void add_candidates(const struct plan *plan, struct candidates *candidates);
 bool plan_has_expressions(const struct plan *plan);
 
 /* The error for a plan that wraps nothing. */

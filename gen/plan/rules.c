@@ -52,6 +52,25 @@ static bool expand_braces(strings *patterns, const char *done, const char *rest)
     return true;
 }
 
+static const char *without_spaces(const char *text)
+{
+    return join(split(text, " \t"), "");
+}
+
+/* Parts a pattern from its parameters. The parentheses of operator() belong to the name. */
+static void find_parameters(struct rule *rule)
+{
+    const char *open = is_of_label(rule->pattern) ? NULL : strchr(rule->pattern, '(');
+    if (open && starts_with(open, "()") &&
+        ends_with(copy_bytes(rule->pattern, (size_t)(open - rule->pattern)), "operator"))
+        open = strchr(open + 1, '(');
+    rule->parameters = open ? without_spaces(open) : NULL;
+    while (open && open > rule->pattern && open[-1] == ' ')
+        open--;
+    if (open)
+        rule->pattern = copy_bytes(rule->pattern, (size_t)(open - rule->pattern));
+}
+
 static void read_line(struct rules *rules, const char *line, struct place place)
 {
     struct scanner scanner = {line, line, place};
@@ -73,6 +92,10 @@ static void read_line(struct rules *rules, const char *line, struct place place)
                  "a rule starts with a pattern, such as geo_* or geo::Mesh, or with 'file'");
         return;
     }
+    if (!quoted && strchr(rule.pattern, '(') && !strchr(rule.pattern, ')')) {
+        error_at(rule.place, "a pattern with spaces goes in quotes, as in \"geo::f(int *, int)\"");
+        return;
+    }
     rule.pattern += starts_with(rule.pattern, "::") ? strlen("::") : 0;
     rule.settings = read_words(scanner.at, here(&scanner), true);
     if (rule.settings.is_file)
@@ -83,6 +106,8 @@ static void read_line(struct rules *rules, const char *line, struct place place)
         error_at(rule.place, "this pattern's braces stand for too much; split it");
     each (pattern, patterns) {
         rule.pattern = *pattern;
+        find_parameters(&rule);
+        rules->has_overloads |= rule.parameters != NULL;
         rule.literal_length = strcspn(rule.pattern, "*?[\\");
         rules->has_labels |= is_of_label(rule.pattern);
         push(&rules->list, rule);
@@ -157,6 +182,21 @@ bool rule_matches(const struct rule *rule, const char *qualified_name)
             (!rule_is_literal(rule) && fnmatch(rule->pattern, qualified_name, 0) == 0));
 }
 
+enum fit fit_of(const struct rule *rule, const char *parameter_list)
+{
+    const char *whole = without_spaces(parameter_list ? parameter_list : "");
+    const char *close = strrchr(whole, ')');
+    if (!close)
+        return FITS_NOT;
+    const char *bare = copy_bytes(whole, (size_t)(close + 1 - whole));
+    if (equal(rule->parameters, whole))
+        return FITS_EXACTLY;
+    if (equal(rule->parameters, bare))
+        return FITS_BUT_FOR_QUALIFIERS;
+    return fnmatch(rule->parameters, whole, 0) && fnmatch(rule->parameters, bare, 0) ? FITS_NOT
+                                                                                     : FITS_AS_GLOB;
+}
+
 static void add_matches(rule_list *found, const rule_list *candidates, const char *name)
 {
     for (size_t i = 0; candidates && i < candidates->count; i++)
@@ -204,18 +244,47 @@ static bool skips_in_another_library(const struct rule *rule, strings libraries)
            index_of(libraries.items, copy_bytes(label, (size_t)(end - label))) < 0;
 }
 
-void warn_of_idle_rules(const struct rules *rules, strings libraries)
+bool has_idle_rules(const struct rules *rules)
 {
+    each (rule, rules->list)
+        if (!rule->matched)
+            return !rules->is_shipped;
+    return false;
+}
+
+static const char *advice_for(const struct rule *rule, const char *written,
+                              const struct candidates *candidates)
+{
+    strings pool = is_of_label(rule->pattern) ? candidates->labels : candidates->names;
+    if (rule->parameters) {
+        strings overloads = {0};
+        each (overload, candidates->overloads)
+            if (fnmatch(format("%s(*", rule->pattern), *overload, 0) == 0)
+                push(&overloads, *overload);
+        pool = overloads.count ? overloads : candidates->overloads;
+    }
+    strings found = nearest(pool, written);
+    return found.count ? format("the nearest %s '%s'", found.count > 1 ? "are" : "is",
+                                printable(join(found, "', '")))
+                       : "'nvgen list --all' shows the names in scope";
+}
+
+void warn_of_idle_rules(const struct rules *rules, const struct candidates *candidates)
+{
+    enum { MOST_ADVISED = 20 }; /* each takes a look at every name */
+    unsigned advised = 0;
     bool matched = rules->is_shipped;
     each (rule, rules->list) {
-        matched |= rule->matched || skips_in_another_library(rule, libraries);
+        matched |= rule->matched || skips_in_another_library(rule, candidates->libraries);
         if (rule + 1 < rules->list.items + rules->list.count &&
             rule[1].place.line == rule->place.line)
             continue; /* another alternative of the same braces follows */
+        const char *written =
+            format("%s%s", rule->pattern, rule->parameters ? rule->parameters : "");
         if (!matched)
-            warning_at(rule->place,
-                       "'%s' matches nothing; 'nvgen list --all' shows the names in scope",
-                       printable(rule->pattern));
+            warning_at(rule->place, "'%s' matches nothing; %s", printable(written),
+                       advice_for(rule, written,
+                                  advised++ < MOST_ADVISED ? candidates : &(struct candidates){0}));
         matched = rules->is_shipped;
     }
 }

@@ -49,6 +49,20 @@ static void warn_of_unread_files(const struct selection *selection)
                                      "included; name it as a FILE, or its directory with --root");
 }
 
+static void fit_overloads(const struct unit *unit, const struct plan_request *request)
+{
+    each (rules, request->rules)
+        each (function, unit->functions) {
+            if (!(*rules)->has_overloads)
+                break;
+            rule_list found = rules_matching(*rules, STRINGS((*function)->qualified_name));
+            each (rule, found)
+                if ((*rule)->parameters &&
+                    fit_of(*rule, (*function)->parameter_list) > (*rule)->best_fit)
+                    (*rule)->best_fit = fit_of(*rule, (*function)->parameter_list);
+        }
+}
+
 struct selection read_selection(const struct unit *unit, const struct plan_request *request)
 {
     struct selection selection = {.unit = unit, .request = request, .name = request->name};
@@ -82,6 +96,7 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
     if (!selection.name)
         choose_name(&selection, false);
     warn_of_unread_files(&selection);
+    fit_overloads(unit, request);
     return selection;
 }
 
@@ -174,6 +189,9 @@ static bool apply_rules(const struct plan_request *request, struct site *site, c
         struct rule *rule = *at;
         struct settings settings = rule->settings;
         bool own = is_of_label(rule->pattern) || rule_matches(rule, function->qualified_name);
+        if (rule->parameters &&
+            !(own && rule->best_fit && fit_of(rule, function->parameter_list) == rule->best_fit))
+            continue;
         rule->matched = true;
         if (own && site->settings.kind == KIND_SKIP && !skipped_by_rule)
             site->settings.kind = KIND_UNSET;
@@ -219,6 +237,8 @@ struct site select_site(const struct selection *selection, const struct function
     annotation = annotation ? annotation : inherited;
     if (annotation && own.label && !*own.label && !label)
         error_at(annotation->place, "a function's label cannot be empty; 'skip' leaves it out");
+    if (annotation && own.structors && !label)
+        error_at(annotation->place, "'structors=' belongs on a class, beside its 'label='");
     site->named = annotation;
     if (site->named && site->settings.kind == KIND_SKIP)
         site->settings.kind = KIND_UNSET;
@@ -231,13 +251,32 @@ struct site select_site(const struct selection *selection, const struct function
     return *site;
 }
 
-const char *scope_label(const struct selection *selection, const struct scope *scope)
+static struct settings naming_of(const struct selection *selection, const struct scope *scope)
 {
     struct settings settings = {.label = scope->name};
     apply_scope(selection, scope, &settings);
     rule_list matching = rules_for(selection->request, STRINGS(scope->qualified_name));
     each (rule, matching)
-        if ((*rule)->settings.label)
-            settings.label = (*rule)->settings.label;
-    return *scope->name ? settings.label : "";
+        if (!(*rule)->parameters)
+            override_settings(&settings, &(*rule)->settings);
+    return settings;
+}
+
+const char *scope_label(const struct selection *selection, const struct scope *scope)
+{
+    return *scope->name ? naming_of(selection, scope).label : "";
+}
+
+const char *structor_label(const struct selection *selection, const struct function *function,
+                           const char *name)
+{
+    const struct scope *class = function->scope;
+    bool destroys = *name == '~';
+    if (!class || class->is_namespace || !equal(name + destroys, class->name))
+        return name;
+    struct settings naming = naming_of(selection, class);
+    if (naming.structors != ANSWER_YES || !*naming.label)
+        return name;
+    const char *colon = strrchr(naming.label, ':');
+    return format("%s%s", destroys ? "~" : "", colon ? colon + 1 : naming.label);
 }

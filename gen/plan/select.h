@@ -27,6 +27,8 @@ struct settings settings_by_label(const struct plan_request *request, const char
                                   bool only_exact);
 
 /* The name that a class or namespace has in labels. */
+const char *structor_label(const struct selection *selection, const struct function *function,
+                           const char *name);
 const char *scope_label(const struct selection *selection, const struct scope *scope);
 
 #endif

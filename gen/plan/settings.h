@@ -6,6 +6,7 @@
 
 /* In each, 0 means that nobody has said. */
 enum kind { KIND_UNSET, KIND_SCOPED, KIND_UNIQUE, KIND_MARK, KIND_SKIP };
+enum answer { ANSWER_UNSET, ANSWER_YES, ANSWER_NO };
 enum level { LEVEL_UNSET, LEVEL_USER, LEVEL_API, LEVEL_INTERNAL, LEVEL_ALL };
 
 /* An expression as it was written, with the name of its field or span if it has one. */
@@ -21,7 +22,8 @@ typedef LIST(struct term) terms;
 struct settings {
     enum kind kind;
     enum level level;
-    uint32_t color; /* ARGB */
+    enum answer structors; /* whether a class's label names those too */
+    uint32_t color;        /* ARGB */
     const char *domain, *category, *label;
     const char *also; /* further symbols of the function, with '*' for its own */
     terms *args, *ends;

@@ -28,6 +28,7 @@ struct site {
     const struct function *function;
     struct settings settings; /* complete, if it is selected */
     const char *label;
+    const char *natural_label; /* what the rules by label saw, if there are any */
     bool selected;
     bool named;                      /* by an annotation of its own */
     struct rule *literal_rule;       /* the last that names it with no wildcard, or null */

@@ -23,6 +23,7 @@ enum word {
     LEVEL,
     COLOR,
     LABEL,
+    STRUCTORS,
     ALSO,
     NAME,
     PREFIX,
@@ -30,10 +31,10 @@ enum word {
     LIBRARY,
     PACKAGE
 };
-static const char *const words[] = {"scoped", "unique",  "mark",  "skip",  "file",   "args",
-                                    "begin",  "end",     "when",  "bytes", "domain", "category",
-                                    "level",  "color",   "label", "also",  "name",   "prefix",
-                                    "header", "library", "pkg",   NULL};
+static const char *const words[] = {
+    "scoped", "unique", "mark",   "skip",     "file",    "args",  "begin", "end",
+    "when",   "bytes",  "domain", "category", "level",   "color", "label", "structors",
+    "also",   "name",   "prefix", "header",   "library", "pkg",   NULL};
 
 enum { LONGEST_VALUE = 4096 };
 
@@ -71,6 +72,14 @@ static enum level read_level(const char *value, struct place place)
         error_at(place, "'%s' is not a level%s", printable(value),
                  hint ? hint : "; the levels are user, api, internal and all");
     return (enum level)level;
+}
+
+static enum answer read_answer(const char *value, struct place place)
+{
+    int answer = index_of((const char *const[]){"yes", "no", NULL}, value) + 1;
+    if (!answer)
+        error_at(place, "'%s' is neither yes nor no", printable(value));
+    return (enum answer)answer;
 }
 
 static const char *scan_text(struct scanner *scanner, enum word word, struct place place)
@@ -112,6 +121,8 @@ static bool read_text(struct reader *reader, enum word word, struct place place)
         error_at(value_place, "'%s=' cannot be empty", words[word]);
     else if (word == LEVEL)
         settings->level = read_level(value, value_place);
+    else if (word == STRUCTORS)
+        settings->structors = read_answer(value, value_place);
     else if (word == COLOR)
         settings->color = read_color(value, value_place);
     else
@@ -218,6 +229,7 @@ void override_settings(struct settings *settings, const struct settings *inner)
     OVERRIDE(domain);
     OVERRIDE(category);
     OVERRIDE(label);
+    OVERRIDE(structors);
     OVERRIDE(also);
     OVERRIDE(args);
     OVERRIDE(ends);

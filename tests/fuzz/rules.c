@@ -45,5 +45,7 @@ void fuzz(buffer input)
             assert(times == matches);
             rule->matched |= matches && name == names.items;
         }
-    warn_of_idle_rules(rules, STRINGS("Geo"));
+    warn_of_idle_rules(rules,
+                       &(struct candidates){STRINGS("Geo"), STRINGS("geo::f"),
+                                            STRINGS("geo::f(int *)"), STRINGS("label:Geo::f")});
 }
