@@ -51,6 +51,43 @@ batch api"
     prints 'a::solve(a::relax()a::relax()a::smooth())a::norms()' traced a.hpp 'row r(50); solve(r, 2, 1); norms({r, r}, r);'
 }
 
+@test "a loop is over elements by what it indexes, in any of its usual forms" {
+    elements=('int i = 0; while (i < n) { p[i] = f(p, n); i++; }' 'while (n--) { *p = f(p, 9); p++; }'
+        'for (int i = 0; i < n; i++, p++) *p = f(p, 9);' 'for (int i = 0; i < n; i += k) p[i] = f(p, 9);'
+        'EACH(i, n) p[i] = f(p, 9);' "for (;;) if (f(p, 9) == 'x') break;" 'for (int i = 0; i < n; i++) k += f(p, i);')
+    rounds=('for (int t = 0; t < n; t++) f(p, t * k);' 'double t = 0, t_end = n; while (t < t_end) t += f(p, n);'
+        'for (int i = 0; i < n; i++) { f(p, n); printf("%d", i); }' 'for (int step = 0; step <= last_step; step++) f(p, step);'
+        'for (int istep = 0; istep < n; istep++) p[istep] = f(p, n);' 'for (int i = 0; i < n; i += k) f(p + i, k);'
+        'for (int r = 0; r < k; r++) { for (int i = 0; i < n; i++) p[i] = 0; f(p, n); }')
+    printf '#include <stdio.h>\n#define EACH(i, n) for (int i = 0; i < n; i++)\nint last_step;\n' >a.h
+    count=0
+    for loop in "${elements[@]}" "${rounds[@]}"; do
+        count=$((count + 1))
+        echo "int f$count(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; return s; }
+void g$count(int *p, int n, int k) { ${loop//f(/f$count(} }" >>a.h
+    done
+    same "$(labels --mode overlay --all a.h | tr ' ' '\n' | grep ::f | paste -sd' ')" "$(echo a::f{8..14})"
+}
+
+@test "a public step stays under a loop over objects, and a comparison or a hash goes" {
+    cat >a.hpp <<'END'
+#include <cstdio>
+#include <vector>
+namespace a {
+struct solver {
+    std::vector<int> v;
+    void solve() { for (int &x : v) x *= 2; }
+    bool load(const char *name) { return std::fopen(name, "r"); }
+    void add_points(const std::vector<int> &more) { v.insert(v.end(), more.begin(), more.end()); }
+    bool operator<(const solver &other) const { for (int x : v) if (x < other.v[0]) return true; return false; }
+};
+struct hash { int operator()(const solver &s) const { int sum = 0; for (int x : s.v) sum += x; return sum; } };
+inline void batch(std::vector<solver> &all) { for (auto &s : all) s.load(""), s.solve(); }
+}
+END
+    same "$(labels --mode overlay --all a.hpp)" "a::solver::solve a::solver::load a::solver::add_points a::batch"
+}
+
 @test "an annotation, an exact name or an exact label wins, and a pattern or a level does not" {
     write_solver
     call='row r(1); norms({r}, r);'
@@ -219,6 +256,9 @@ inline int f(int n) { return f(n, 0); }
 inline int f() { return f(3); }
 template <class T> T g(T n, T, T) $LOOP
 template <class T> T g(T n) { T zero = 0; return a::g(n, zero, zero); }
+template <class T> T h(T n, int *) $LOOP
+template <class T> T h(T n, char *) { return n; }
+template <class T> T h(T n) { return a::h(n, (T *)0); }
 inline int twice(int n, int) $LOOP
 inline int twice(int n) { return twice(n, 0) + twice(n, 1); }
 inline int maybe(int n, int) $LOOP
@@ -234,7 +274,7 @@ inline int told(int n, int) $LOOP
 inline int told(int n) { return told(n, 0); }
 }
 END
-    prints 'a::f()a::f()a::f()a::g()' traced a.hpp 'f(); f(1); f(1, 2); g(1);'
+    prints 'a::f()a::f()a::f()a::g()a::h()' traced a.hpp 'f(); f(1); f(1, 2); g(1); h(1);'
     prints 'a::twice(a::twice()a::twice())a::maybe()a::hidden()a::other(a::other())a::told(a::told())' \
         traced a.hpp 'twice(1); maybe(0); hidden(1); other(1); told(1);'
     has "$(choices a.hpp)" "f forwards: the overload that it calls shows as a::f"

@@ -10,7 +10,7 @@ use_busy() {
 // nvgen: file name=Busy scoped
 namespace busy {
 struct cell {
-    int operator*(int); int operator*=(int); int operator[](int); int operator,(int); explicit operator unsigned long();
+    int operator+(int); int operator*(int); int operator*=(int); int operator[](int); int operator,(int); explicit operator unsigned long();
 };
 int hot(int); int warm(int); int cold(int);
 }
@@ -19,7 +19,7 @@ END
 #include "busy.hpp"
 namespace busy {
 int cell::operator*(int n) { return n; } int cell::operator*=(int n) { return n; } int cell::operator[](int n) { return n; }
-int cell::operator,(int n) { return n; } cell::operator unsigned long() { return 1; }
+int cell::operator+(int n) { return n; } int cell::operator,(int n) { return n; } cell::operator unsigned long() { return 1; }
 int hot(int n) { return n; } int warm(int n) { return n; } int cold(int n) { return n; }
 }
 END
@@ -54,6 +54,21 @@ recorded() {
     same "$(recorded)" '"Busy::cold"'
 }
 
+@test "skips by label hold before other rules, and may leave nothing" {
+    use_busy 'hot(1); warm(1);'
+    echo 'label:Busy::hot skip' >hot.rules
+    echo 'busy::* scoped' >all.rules
+    nvgen run --rules hot.rules --rules all.rules busy.hpp -- ./app
+    same "$(recorded)" '"Busy::warm"'
+    echo 'label:Busy::* skip' >hot.rules
+    run -0 nvgen run --rules hot.rules busy.hpp -- ./app
+    has "$output" "warning: the rules by label skip all that was selected"
+    nvgen build --rules hot.rules -o out busy.hpp
+    c++ -isystem "$NVTX" main.cpp @out/Busy.ldflags -L. -lbusy -o linked
+    spy ./linked
+    prints "" shape
+}
+
 @test "the run includes the time before the first range" {
     use_busy 'usleep(600000); for (int i = 0; i < 20000; i++) hot(i);'
     run -0 nvgen run busy.hpp -- ./app
@@ -62,19 +77,21 @@ recorded() {
 }
 
 @test "labels that look like globs or syntax skip only themselves" {
-    use_busy 'for (int i = 0; i < 500000; i++) { c * i; c[i]; (c, i); (unsigned long)c; } c *= 1; usleep(20000);'
+    use_busy 'for (int i = 0; i < 500000; i++) { c * i; c[i]; (c, i); (unsigned long)c; } c *= 1; c + 1; usleep(20000);'
     nvgen run -o 'my trace' busy.hpp -- ./app 2>log
     has "$(cat log)" "my trace"
+    mkdir sub && cp -r 'my trace' sub/nvgen.trace
+    has "$(nvgen report sub/nvgen.trace)" "nvgen tune sub/nvgen.trace"
     nvgen tune --budget 0.1 'my trace' >hot.rules
     run -0 nvgen run --rules hot.rules busy.hpp -- ./app
     lacks "$output" warning
-    same "$(recorded)" '"Busy::cell::operator*="'
+    same "$(recorded)" '"Busy::cell::operator*= Busy::cell::operator+"'
     NVGEN_FILTER=$(nvgen tune --filter --budget 0.1 'my trace') nvgen run busy.hpp -- ./app
-    same "$(recorded)" '"Busy::cell::operator*="'
+    same "$(recorded)" '"Busy::cell::operator*= Busy::cell::operator+"'
 }
 
 @test "tune says when the ranges to blame are not nvgen's, and refuses what is no whole trace" {
-    use_busy 'for (int i = 0; i < 1000000; i++) { nvtxRangePushA("step"); nvtxRangePop(); }'
+    use_busy 'for (int i = 0; i < 1000000; i++) { nvtxRangePushA("Hand::step"); nvtxRangePop(); }'
     nvgen run --quiet -- ./app
     run -0 --separate-stderr nvgen tune
     same "$output" ""

@@ -16,7 +16,9 @@ static const char *as_glob(const char *label)
     for (const char *at = label; *at; at++)
         if (strchr("*?[", *at))
             appendf(&glob, "[%c]", *at);
-        else if ((unsigned char)*at < ' ' || strchr("\x7f{},\\\"'#", *at) || (*at == ' ' && !at[1]))
+        else if (*at == ',')
+            append(&glob, "[!!-+.-~-]"); /* all else of ASCII is excluded */
+        else if ((unsigned char)*at < ' ' || strchr("\x7f{}\\\"'#", *at) || (*at == ' ' && !at[1]))
             push(&glob, '?');
         else
             push(&glob, *at);

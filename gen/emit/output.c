@@ -123,12 +123,15 @@ static void write_flags(const struct output *output)
     const char *response = file_name(output, "nvgen.rsp");
     json_t *values = json_object();
     strings others = {0};
+    const char *first = NULL;
     each (site, plan->sites)
         each (entry, site->entries)
-            if (!site->reason && !json_object_get(values, "first_symbol"))
-                put_bytes(values, "first_symbol", entry->symbol.name);
+            if (!site->reason && !first)
+                first = entry->symbol.name;
             else if (!site->reason)
                 push(&others, entry->symbol.name);
+    /* The file must start with a word for the linker, even if rules have skipped everything. */
+    put_bytes(values, "first_symbol", first ? first : "nvgen_nothing");
     put_byte_list(values, "other_symbols", others);
     put_flag(values, mode_names[plan->request->mode], true);
     put_byte_list(values, "flags",

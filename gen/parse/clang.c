@@ -200,6 +200,11 @@ struct extent extent_in(struct parser *parser, const struct file *file, CXCursor
     return inside ? extent : (struct extent){0};
 }
 
+const char *text_between(const struct file *file, unsigned start, unsigned end)
+{
+    return file && start < end ? copy_bytes(file->text + start, end - start) : "";
+}
+
 bool is_dependent(CXType type)
 {
     return type.kind == CXType_Dependent ||

@@ -16,6 +16,8 @@ long input_at(const struct parser *parser, CXSourceLocation location);
 /* Empty if the cursor is in another file. */
 struct extent extent_in(struct parser *parser, const struct file *file, CXCursor cursor);
 
+const char *text_between(const struct file *file, unsigned start, unsigned end); /* or "" */
+
 typedef LIST(CXCursor) cursors;
 cursors children_of(CXCursor cursor);
 CXCursor first_child(CXCursor cursor); /* past the names of namespaces */

@@ -34,7 +34,7 @@ static strings words_of(const char *text)
     return split(text_of(spaced), " ");
 }
 
-static bool has_word(const char *text, const char *list)
+bool has_word(const char *text, const char *list)
 {
     strings words = words_of(text);
     each (word, words)
@@ -74,7 +74,8 @@ bool sounds_like_getter(const char *name)
 bool handles_element(const char *member)
 {
     strings words = words_of(member);
-    return words.count &&
+    return words.count && !has_word(member, " all many batch range ") &&
+           (words.count == 1 || !ends_with(member, "s")) &&
            is_among(" get set is has contains count find push pop emplace append add "
                     "insert erase put ",
                     words.items[0]);
@@ -103,11 +104,6 @@ bool is_iterator(CXCursor class)
         }
     strings words = words_of(name_of(class));
     return (steps && reads) || (words.count && equal(words.items[words.count - 1], "iterator"));
-}
-
-static const char *text_between(const struct file *file, unsigned start, unsigned end)
-{
-    return file && start < end ? copy_bytes(file->text + start, end - start) : "";
 }
 
 /* What stands before the name, as it is written. */
@@ -180,68 +176,4 @@ bool is_forced_inline(struct parser *parser, CXCursor definition)
 bool is_for_device(CXCursor function)
 {
     return device_obstacle(function) || has_child(function, CXCursor_AnnotateAttr, "cuda_device");
-}
-
-static bool evaluates_within(CXCursor expression, int least, int most)
-{
-    CXEvalResult result = clang_Cursor_Evaluate(expression);
-    if (!result)
-        return false;
-    bool within = clang_EvalResult_getKind(result) == CXEval_Int &&
-                  clang_EvalResult_getAsLongLong(result) >= least &&
-                  clang_EvalResult_getAsLongLong(result) <= most;
-    clang_EvalResult_dispose(result);
-    return within;
-}
-
-static bool has_small_bound(CXCursor condition)
-{
-    enum { SMALL = 16 };
-    cursors sides =
-        condition.kind == CXCursor_BinaryOperator ? children_of(condition) : (cursors){0};
-    return sides.count == 2 &&
-           (clang_getCursorReferenced(sides.items[1]).kind == CXCursor_NonTypeTemplateParameter ||
-            evaluates_within(sides.items[1], 2, SMALL));
-}
-
-static bool counts_rounds(const char *condition)
-{
-    return !has_word(condition, " end cend last ") &&
-           has_word(condition,
-                    " iter iters niter niters maxiter maxit iteration iterations step "
-                    "steps nsteps timestep timesteps epoch epochs level levels nlevels "
-                    "pass passes sweep sweeps round rounds cycle cycles restart restarts "
-                    "stage stages frame frames time tol tolerance converged ");
-}
-
-struct loop weigh_loop(struct parser *parser, CXCursor loop)
-{
-    cursors parts = children_of(loop);
-    if (!parts.count)
-        return (struct loop){PER_ELEMENT, PER_ELEMENT};
-    CXCursor last = parts.items[parts.count - 1];
-    bool is_do = loop.kind == CXCursor_DoStmt;
-    if (is_do && evaluates_within(last, 0, 0)) /* how a macro makes a statement */
-        return (struct loop){0};
-    if (loop.kind == CXCursor_ForStmt && parts.count > 2 &&
-        has_small_bound(parts.items[parts.count - 3]))
-        return (struct loop){FEW_TIMES, FEW_TIMES};
-
-    unsigned start;
-    const struct file *file = file_at(parser, clang_getCursorLocation(loop), &start);
-    struct extent body = extent_in(parser, file, is_do ? parts.items[0] : last);
-    const char *inside = text_between(file, body.start, body.end);
-    const char *head = is_do ? text_between(file, body.end, extent_in(parser, file, loop).end)
-                             : text_between(file, start, body.start);
-    strings clauses = split(head, ";");
-    bool is_counted = loop.kind == CXCursor_ForStmt && clauses.count == 3;
-    strings counters = split(is_counted ? clauses.items[2] : "", " \t\r\n+-=*(),");
-    bool visits = counters.count ? mentions(inside, counters.items[0])
-                                 : loop.kind == CXCursor_CXXForRangeStmt || !*head ||
-                                       mentions(inside, "switch") ||
-                                       has_word(head, " empty end last next null nullptr ");
-    bool takes_blocks = counters.count > 1 && strstr(clauses.items[2], "+=") &&
-                        !isdigit((unsigned char)*counters.items[1]);
-    bool is_outer = !visits || takes_blocks || counts_rounds(is_counted ? clauses.items[1] : head);
-    return (struct loop){is_outer ? FEW_TIMES : PER_ELEMENT, PER_ELEMENT};
 }

@@ -1,8 +1,11 @@
-/* What names and shapes say of a function or a loop, where there is nothing else to go by. */
+/* What names and shapes say of a function, where there is nothing else to go by. */
 #ifndef PARSE_CONVENTIONS_H
 #define PARSE_CONVENTIONS_H
 
 #include "parse/clang.h"
+
+/* In snake_case or CamelCase. The list has a space on both sides of each word. */
+bool has_word(const char *text, const char *list);
 
 bool is_accessor_name(const char *name);
 bool is_accessor(CXCursor function);
@@ -19,12 +22,5 @@ bool is_for_device(CXCursor function);
 /* The library's macros that stand for __device__ in any branch, active or not. */
 struct map device_macros(const struct parser *parser);
 bool is_marked_with(struct parser *parser, CXCursor definition, const struct map *macros);
-
-/* How often a loop's body runs, and what the loop adds to its function's size. */
-struct loop {
-    unsigned char around, size;
-};
-
-struct loop weigh_loop(struct parser *parser, CXCursor loop);
 
 #endif

@@ -27,7 +27,8 @@ struct call {
     unsigned char unseen;  /* the size of a callee that no parse has a body for */
     enum call_kind kind;
     bool is_conditional;
-    bool is_open; /* it may mean a function that has none of the keys */
+    bool is_opaque; /* this parse has no body for it */
+    bool is_open;   /* it may mean a function that has none of the keys */
 };
 
 #define ANY_ARGUMENTS UINT32_MAX
@@ -42,6 +43,7 @@ struct procedure {
     bool works;         /* it loops or allocates, or an error may hide that */
     bool is_member, is_accessor, handles_element, is_iterator, is_forced_inline, is_for_device,
         is_kernel;
+    bool is_const, gives_nothing;
     bool may_be_for_device; /* under a compiler for one */
     LIST(struct call) calls;
 };

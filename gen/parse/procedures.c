@@ -2,6 +2,7 @@
 
 #include "parse/conventions.h"
 #include "parse/linkage.h"
+#include "parse/loops.h"
 #include "parse/signature.h"
 
 struct reader {
@@ -16,6 +17,7 @@ struct walk {
     struct procedure *procedure;
     CXCursor definition;
     unsigned char around, nesting;
+    const char *index; /* of a loop around it; see struct loop */
     bool is_conditional, in_algorithm, in_variable;
 };
 
@@ -269,10 +271,22 @@ static void grow(const struct walk *walk, unsigned char size)
     walk->procedure->size = size > walk->procedure->size ? size : walk->procedure->size;
 }
 
+static const char *text_of_cursor(struct parser *parser, CXCursor cursor)
+{
+    unsigned offset;
+    const struct file *file = file_at(parser, clang_getCursorLocation(cursor), &offset);
+    struct extent extent = extent_in(parser, file, cursor);
+    return text_between(file, extent.start, extent.end);
+}
+
 static void visit_call(struct walk walk, CXCursor cursor)
 {
     CXCursor callee = clang_getCursorReferenced(cursor);
     const char *name = name_of(callee);
+    if (walk.index && mentions(text_of_cursor(walk.reader->parser, cursor), walk.index)) {
+        walk.around = deeper(walk.around & ~FEW_TIMES, PER_ELEMENT);
+        walk.index = NULL;
+    }
     int arguments = clang_Cursor_getNumArguments(cursor);
     struct call call = {.arguments = arguments < 0 ? ANY_ARGUMENTS : (unsigned)arguments};
     for (int i = 0; i < arguments; i++)
@@ -283,6 +297,7 @@ static void visit_call(struct walk walk, CXCursor cursor)
             return; /* it reports a failure, and its arguments do not count either */
         add_target(walk.reader, &call, callee);
         call.arguments = ANY_ARGUMENTS;
+        call.is_opaque = clang_Cursor_isNull(written_definition(callee));
         if (clang_Cursor_isDynamicCall(cursor)) {
             push(&call.keys, format(".%s", name));
             grow(&walk, 0);
@@ -338,6 +353,9 @@ static void visit_loop(struct walk walk, CXCursor cursor)
         loop.size = 0; /* it seeks or waits, and is no further dimension */
     struct walk inner = walk;
     inner.around = deeper(walk.around, loop.around);
+    inner.index = loop.index ? loop.index : walk.index;
+    if (loop.index && walk.index)
+        inner.around = deeper(inner.around, PER_ELEMENT);
     inner.nesting = deeper(walk.nesting, loop.size);
     if (loop.around)
         grow(&walk, inner.nesting);
@@ -453,6 +471,8 @@ static void read_procedure(struct reader *reader, CXCursor definition)
     procedure->is_for_device = is_for_device(definition);
     procedure->may_be_for_device =
         is_marked_with(reader->parser, definition, &reader->device_macros);
+    procedure->gives_nothing = clang_getCursorResultType(definition).kind == CXType_Void;
+    procedure->is_const = clang_CXXMethod_isConst(definition);
     procedure->is_kernel = is_kernel(definition);
     if (!is_class(class)) {
         push(&procedure->keys, procedure->name);

@@ -228,13 +228,19 @@ static bool weigh(struct node *node, enum certainty certainty)
 
 static const char *shape_of(const struct node *node)
 {
+    const char *name = node->procedure.name;
     unsigned size = node->weight[SURELY].size;
     if (node->procedure.is_for_device)
         return "device code can call it";
     if (node->procedure.is_iterator)
         return "it is part of an iterator";
-    if (equal(node->procedure.name, "operator()") &&
-        (node->procedure.may_be_for_device || size < (node->is_internal ? 2U : 1U) * PER_ELEMENT))
+    if (is_listed(" operator== operator!= operator< operator> operator<= operator>= operator<=> ",
+                  name, strlen(name)))
+        return "it compares elements";
+    bool may_loop =
+        node->is_internal || (node->procedure.is_const && !node->procedure.gives_nothing);
+    if (equal(name, "operator()") &&
+        (node->procedure.may_be_for_device || size < (may_loop ? 2U : 1U) * PER_ELEMENT))
         return "it is a functor, or gives an element";
     return NULL;
 }
@@ -262,6 +268,15 @@ static bool is_algorithm(const struct node *node)
            node->procedure.least_arguments > 2;
 }
 
+/* It works on a whole object and gives no value for it, or it calls out of the library. */
+static bool is_step(const struct node *node)
+{
+    each (edge, node->edges)
+        if (edge->call->is_opaque && !edge->targets.count && edge->call->unseen >= PER_ELEMENT)
+            return true;
+    return node->procedure.gives_nothing && node->weight[SURELY].size >= PER_ELEMENT;
+}
+
 /* More loops lie inside it than around it. */
 static bool is_large(const struct node *node)
 {
@@ -273,6 +288,9 @@ static bool is_large(const struct node *node)
         return !node->procedure.is_for_device || is_algorithm(node);
     if (node->around == FEW_TIMES && !node->is_internal && !node->procedure.handles_element &&
         node->weight[POSSIBLY].size >= PER_ELEMENT)
+        return true;
+    /* A loop over a few large objects looks like one over elements. */
+    if (node->around <= PER_ELEMENT + FEW_TIMES && !node->is_internal && is_step(node))
         return true;
     return is_algorithm(node) && node->own_around < PER_ELEMENT &&
            !node->procedure.is_forced_inline;

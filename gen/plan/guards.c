@@ -96,7 +96,7 @@ static bool look_alike(const struct site *a, const struct site *b)
 
 struct forwarding {
     const struct plan *plan;
-    struct map guarded, begun, settled; /* by the keys of their procedures */
+    struct map guarded, trivial, begun, settled; /* by the keys of their procedures */
 };
 
 /* Whether a call of it shows its label. One that hands the call to another overload leaves that to
@@ -109,12 +109,16 @@ static bool shows_label(struct forwarding *all, struct site *site) // NOLINT(mis
     strings others = has_expressions(&site->settings) || site->phases.count
                          ? (strings){0}
                          : forwards_to(all->plan->calls, site->function->body);
-    bool forwards = others.count;
+    bool forwards = true, any = false;
     each (place, others) {
         struct site *other = map_get(&all->guarded, *place);
-        forwards = forwards && other && look_alike(site, other) && shows_label(all, other);
+        any |= other != NULL;
+        /* A call that ends in a trivial overload needs no range, unless one was asked for. */
+        forwards = forwards &&
+                   (other ? look_alike(site, other) && shows_label(all, other)
+                          : map_get(&all->trivial, *place) && !site->named && !site->literal_rule);
     }
-    if (forwards)
+    if (forwards && any)
         site->reason = format("forwards: the overload that it calls shows as %s", site->label);
     map_add(&all->settled, key);
     return true;
@@ -126,6 +130,8 @@ static void settle_forwarders(struct plan *plan)
     for (int pass = 0; pass < 2; pass++)
         each (site, plan->sites) {
             const struct body *body = site->function->body;
+            if (site->is_left_out && starts_with(site->reason, "trivial"))
+                map_add(&all.trivial, body->procedure);
             if (site->reason || !body || !body->procedure)
                 continue;
             if (pass)

@@ -343,12 +343,16 @@ void explain_empty_plan(const struct plan *plan)
     struct place file = {.file = plan->unit->inputs.items[0]->path};
     const char *reason = commonest_reason(plan);
     /* Where no body gets a guard, the copies still let the build go on. */
-    bool has_bodies = false;
-    each (site, plan->sites)
+    bool has_bodies = false, is_tuned_away = false;
+    each (site, plan->sites) {
         has_bodies |= site->selected && site->function->body;
+        is_tuned_away |= site->label_skip != NULL;
+    }
     if (!plan->sites.count)
         error_at(file, "nothing to wrap: it declares no function itself; if the headers that it "
                        "includes do, name their directory with --root, or their library with -l");
+    else if (!reason && is_tuned_away)
+        warning_at(file, "the rules by label skip all that was selected, so there are no ranges");
     else if (!reason)
         error_at(file,
                  "nothing is selected; put '// nvgen: scoped' above a function, or pass --all");

@@ -193,6 +193,10 @@ static bool apply_rules(const struct plan_request *request, struct site *site, c
             !(own && rule->best_fit && fit_of(rule, function->parameter_list) == rule->best_fit))
             continue;
         rule->matched = true;
+        /* So the rules from `nvgen tune` hold wherever they stand. */
+        if (site->label_skip && rule_is_literal(site->label_skip) &&
+            !(own && rule_is_literal(rule)))
+            settings.kind = KIND_UNSET;
         if (own && site->settings.kind == KIND_SKIP && !skipped_by_rule)
             site->settings.kind = KIND_UNSET;
         skipped_by_rule |= settings.kind == KIND_SKIP;

@@ -1,5 +1,6 @@
 #include "report/overhead.h"
 
+#include "base/files.h"
 #include "base/text.h"
 #include "core/recorder.h"
 #include "emit/escape.h"
@@ -34,7 +35,8 @@ struct tuning tune(const struct profile *profile, double budget_percent)
     struct map labels = {0};
     each (at, profile->ranges) {
         const struct range *range = *at;
-        if (!strstr(range->label, "::") || starts_with(range->label, NVGEN_THROTTLED_MARK))
+        if (!*range->domain || !strstr(range->label, "::") ||
+            starts_with(range->label, NVGEN_THROTTLED_MARK))
             continue;
         void **slot = map_slot(&labels, range->label);
         if (!*slot)
@@ -99,7 +101,8 @@ void note_overhead(struct profile *profile, const char *trace)
             push(&labels, (*hot)->label);
     buffer command = {0};
     append(&command, "nvgen tune");
-    if (!equal(trace, DEFAULT_TRACE) && !ends_with(trace, "/" DEFAULT_TRACE)) {
+    const char *usual = real_path(DEFAULT_TRACE), *real = real_path(trace);
+    if (!usual || !real || !equal(usual, real)) {
         push(&command, ' ');
         escape_argument(&command, trace);
     }

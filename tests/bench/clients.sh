@@ -35,7 +35,7 @@ build() {
 # library TITLE CLIENT ENTRY_POINTS FLAGS GEN_ARGUMENTS...
 library() {
     local source=$here/clients/$2.cpp flags compile=() scale=${SCALE:-40} label compiler
-    read -ra flags <<<"-DNDEBUG $4"
+    read -ra flags <<<"-std=c++17 -DNDEBUG $4"
     rm -rf all.out tuned.out
     g++ -O2 "${flags[@]}" "$source" -o plain
     build all "${@:5}"
