@@ -63,6 +63,7 @@ static const struct option table[] = {
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
     {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},
+    {"--show", 1 << COMMAND_RUN, SWITCH, FIELD(show)},
     {"--budget", 1 << COMMAND_TUNE, VALUE, FIELD(budget)},
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
@@ -270,7 +271,8 @@ static void read_word(struct options *options, const char *const **word)
         unknown_option(options, **word);
     bool is_about_run =
         option && (option->field == FIELD(job.output) || option->field == FIELD(quiet) ||
-                   option->field == FIELD(timeline) || option->field == FIELD(throttle));
+                   option->field == FIELD(timeline) || option->field == FIELD(throttle) ||
+                   option->field == FIELD(show));
     for (; first <= *word && !is_about_run; first++)
         push(&options->job.arguments, *first);
 }

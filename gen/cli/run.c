@@ -126,7 +126,7 @@ static void explain_gaps(const json_t *wrappers, const struct profile *profile)
         note("%s of %s cannot be wrapped; 'nvgen list --mode preload' says why",
              counted((uint64_t)missed, "selected function"), name);
     each (range, profile->ranges)
-        if (json_object_get(json_object_get(wrappers, "labels"), (*range)->label))
+        if (json_object_get(json_object_get(wrappers, "labels"), label_alone((*range)->label)))
             return;
     warning("the wrappers of %s got no call", name);
     if (variable("NVGEN_LEVEL") || variable("NVGEN_FILTER"))
@@ -149,6 +149,8 @@ int command_run(const struct options *options)
     const char *throttle = variable("NVGEN_THROTTLE");
     if (options->throttle && (!throttle || strcasecmp(throttle, "off") == 0))
         setenv("NVGEN_THROTTLE", "on", true);
+    if (options->show)
+        setenv("NVGEN_SHOW", "1", true);
     if (variable(TOOL_VARIABLE))
         return become_command(options->program);
 

@@ -1,18 +1,36 @@
 #include "emit/expressions.h"
 
-#include "plan/expressions.h"
-
 #include <inttypes.h>
 
 void put_sort(json_t *values, enum value_sort sort)
 {
     static const char *const types[] = {"INT32", "UINT32", "INT64",   "UINT64",
                                         "FLOAT", "DOUBLE", "ADDRESS", "TEXT"};
-    put_bytes(values, "type", types[sort]);
+    put_bytes(values, "type", types[sort < VALUE_TEXT ? sort : VALUE_TEXT]);
     put_bytes(values, "sort",
               sort <= VALUE_UINT64   ? "INTEGER"
               : sort <= VALUE_DOUBLE ? "FLOATING"
                                      : "ADDRESS");
+}
+
+/* Text is copied where it may lie in a temporary, which is gone before the range begins. */
+static const char *field_code(const struct plan *plan, const struct probe *probe)
+{
+    const struct unit *unit = probe->function->body ? probe->function->body->unit : plan->unit;
+    if (probe->sort == VALUE_TYPE)
+        return format("nvgen_type_name< %s >()", probe->code);
+    if (probe->sort == VALUE_STRING)
+        return format("nvgen_string((%s))", probe->code);
+    if (probe->sort == VALUE_TEXT && probe->calls && unit->language != LANGUAGE_C &&
+        !starts_with(probe->code, "nvgen_text("))
+        return format("nvgen_text((%s), NVGEN_LONGEST_TEXT)", probe->code);
+    return probe->code;
+}
+
+void put_field(json_t *values, const struct plan *plan, const struct expression *field)
+{
+    put_bytes(values, "code", field_code(plan, &field->probe));
+    put_flag(values, "shown", field->shown);
 }
 
 static bool calls(const struct expression *expression)
@@ -39,9 +57,10 @@ static json_t *add_expression(json_t *list, const struct expression *expression)
     return values;
 }
 
-static void add_field(json_t *fields, const struct expression *field)
+static void add_field(json_t *fields, const struct plan *plan, const struct expression *field)
 {
     json_t *values = add_expression(fields, field), *enumerators = put_array(values, "enumerators");
+    put_field(values, plan, field);
     put_text(values, "name", field->name);
     put_flag(values, "has_enumerators", field->probe.enumerators.count);
     each (enumerator, field->probe.enumerators) {
@@ -90,7 +109,7 @@ void put_expressions(json_t *values, const struct plan *plan, const struct site 
     const struct expressions *expressions = site->expressions;
     json_t *fields = put_array(values, "fields"), *ends = put_array(values, "ends");
     each (field, expressions->fields)
-        add_field(fields, *field);
+        add_field(fields, plan, *field);
     each (end, expressions->ends)
         add_span(ends, plan, *end);
     if (expressions->begin)

@@ -3,10 +3,14 @@
 #define EMIT_EXPRESSIONS_H
 
 #include "base/json.h"
+#include "plan/expressions.h"
 #include "plan/plan.h"
 
 /* `type` is the NVGEN_FIELD_*, and `sort` says how to make a word of such a value. */
 void put_sort(json_t *values, enum value_sort sort);
+
+/* Sets a field's "code" and "shown". */
+void put_field(json_t *values, const struct plan *plan, const struct expression *field);
 
 void put_expressions(json_t *values, const struct plan *plan, const struct site *site);
 

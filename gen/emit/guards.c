@@ -111,8 +111,12 @@ static void put_guard_expressions(json_t *values, const struct plan *plan,
                                   const struct expressions *expressions)
 {
     json_t *fields = put_array(values, "fields"), *ends = put_array(values, "ends");
-    each (field, expressions->fields)
-        put_value(fields, *field, format("nvgen_values[%zu]", json_array_size(fields)));
+    each (field, expressions->fields) {
+        const char *place = format("nvgen_values[%zu]", json_array_size(fields));
+        json_t *item = put_value(fields, *field, place);
+        put_field(item, plan, *field);
+        put_flag(item, "named", !(*field)->optional);
+    }
     each (at, expressions->ends) {
         const struct expression *end = *at;
         json_t *item = put_value(ends, end, "nvgen_key");

@@ -14,9 +14,11 @@ static void put_expression_names(json_t *object, const struct expressions *expre
 {
     if (!expressions)
         return;
-    json_t *fields = expressions->fields.count ? put_array(object, "args") : NULL;
-    each (field, expressions->fields)
-        add_text(fields, (*field)->name);
+    each (field, expressions->fields) {
+        const char *key = (*field)->shown ? "show" : "args";
+        json_t *names = json_object_get(object, key);
+        add_text(names ? names : put_array(object, key), (*field)->name);
+    }
     put_text(object, "begin", expressions->begin ? expressions->begin->name : NULL);
     json_t *ends = expressions->ends.count ? put_array(object, "end") : NULL;
     each (end, expressions->ends)

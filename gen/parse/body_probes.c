@@ -20,9 +20,11 @@ static void add_probe(struct probed_file *file, struct map *named, const struct 
             push(&file->edits, {parameter->unnamed_at, format(" %s", parameter->name)});
     push(&file->edits,
          {body->block.start,
-          format("%s{ long nvgen_i;\n#line %zu\ntypedef __typeof__((void)0, (%s)) *" PROBE_NAME
+          format("%s{ long nvgen_i;\n#line %zu\ntypedef __typeof__(%s) *" PROBE_NAME
                  "%zu;\n#line 1\n}",
-                 body->block.end ? "{" : "", FIRST_PROBE_LINE + number, probe->asked, number)});
+                 body->block.end ? "{" : "", FIRST_PROBE_LINE + number,
+                 probe->may_be_type ? probe->asked : format("(void)0, (%s)", probe->asked),
+                 number)});
     if (body->block.end)
         push(&file->edits, {body->block.end, "}"});
 }
@@ -97,6 +99,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         return CXChildVisit_Recurse;
     struct probe *probe = list->items[strtoul(name + strlen(PROBE_NAME), NULL, 10) % list->count];
     read_probe_type(probe, clang_getTypedefDeclUnderlyingType(cursor));
+    cursors parts = children_of(cursor);
+    if (probe->may_be_type && !(parts.count && clang_isExpression(parts.items[0].kind)))
+        probe->sort = VALUE_TYPE;
     clang_visitChildren(cursor, find_reads, probe);
     return CXChildVisit_Continue;
 }

@@ -16,9 +16,23 @@ static void read_enumerators(struct probe *probe, CXCursor enumeration, bool is_
     }
 }
 
+static bool is_char(CXType type)
+{
+    return type.kind == CXType_Char_S || type.kind == CXType_Char_U;
+}
+
+static bool is_string(CXType type)
+{
+    const char *name = name_of(clang_getTypeDeclaration(type));
+    return (equal(name, "basic_string") || equal(name, "basic_string_view")) &&
+           is_char(clang_Type_getTemplateArgumentAsType(type, 0));
+}
+
 static enum value_sort sort_of(CXType type)
 {
     long long size = clang_Type_getSizeOf(type);
+    if (type.kind == CXType_Record && is_string(type))
+        return VALUE_STRING;
     if (type.kind >= CXType_Bool && type.kind <= CXType_ULongLong)
         return size > 4 ? VALUE_UINT64 : VALUE_UINT32;
     if (type.kind >= CXType_Char_S && type.kind <= CXType_LongLong)
@@ -29,9 +43,8 @@ static enum value_sort sort_of(CXType type)
     if (type.kind != CXType_Pointer && !is_array)
         return VALUE_OTHER;
     CXType target = is_array ? clang_getArrayElementType(type) : clang_getPointeeType(type);
-    bool is_char = target.kind == CXType_Char_S || target.kind == CXType_Char_U;
-    return is_char && (clang_isConstQualifiedType(target) ||
-                       (is_array && clang_isConstQualifiedType(type)))
+    return is_char(target) && (clang_isConstQualifiedType(target) ||
+                               (is_array && clang_isConstQualifiedType(type)))
                ? VALUE_TEXT
                : VALUE_ADDRESS;
 }

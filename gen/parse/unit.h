@@ -206,6 +206,8 @@ enum value_sort {
     VALUE_DOUBLE,
     VALUE_ADDRESS,
     VALUE_TEXT,
+    VALUE_STRING, /* std::string or std::string_view */
+    VALUE_TYPE,   /* no value, but the name of a type */
     VALUE_OTHER,
     VALUE_DEPENDENT /* on a template's arguments */
 };
@@ -222,6 +224,7 @@ struct probe {
     const char *code;
     const char *asked; /* the code as it will be used */
     bool with_result;
+    bool may_be_type;
 
     bool failed;
     bool reads_memory; /* in a body: more than constants, and parameters that are copies */

@@ -22,10 +22,13 @@ static void check_fields(struct expressions *expressions)
         struct probe *probe = &(*at)->probe;
         if ((*at)->optional && probe->sort == VALUE_TEXT) /* it may be a buffer with no end */
             probe->sort = VALUE_ADDRESS;
+        if ((*at)->optional && probe->sort == VALUE_STRING)
+            probe->sort = VALUE_OTHER;
         if (probe->sort != VALUE_OTHER && kept.count < MOST_FIELDS)
             push(&kept, *at);
         else if (probe->sort != VALUE_OTHER)
-            error_at(probe->place, "a payload has at most %d fields", MOST_FIELDS);
+            error_at(probe->place, "'args=' and 'show=' have at most %d fields together",
+                     MOST_FIELDS);
         else if (!(*at)->optional && !probe->failed)
             error_at(probe->place,
                      "a field is a number, an enum, a pointer or text, but in '%s' this is %s; "

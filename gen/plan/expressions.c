@@ -40,7 +40,7 @@ static const char *result_name(const struct builder *builder, const struct term 
     const struct function *function = builder->site->function;
     if (!after_call)
         error_at(term->place,
-                 "'args=' and 'end=' are read before the call, which has no result yet");
+                 "'args=', 'show=' and 'end=' are read before the call, which has no result yet");
     else if (function->body)
         error_at(term->place,
                  "a guard cannot read the result of '%s'; use an output parameter or a member, or "
@@ -175,11 +175,18 @@ static const char *field_name(const struct function *function, const char *name)
                                      : format("arg%s", name + 1);
 }
 
-static void add_field(const struct builder *builder, struct term term, bool optional)
+static bool is_word(const char *code)
+{
+    while (is_name_byte(*code))
+        code++;
+    return !*code;
+}
+
+static void add_field(const struct builder *builder, struct term term, bool optional, bool shown)
 {
     term.name = field_name(builder->site->function, term.name);
     each (earlier, builder->expressions->fields) {
-        if (!equal((*earlier)->name, term.name))
+        if ((*earlier)->shown != shown || !equal((*earlier)->name, term.name))
             continue;
         if (!optional)
             error_at(term.place, "the field '%s' is given twice", term.name);
@@ -187,30 +194,35 @@ static void add_field(const struct builder *builder, struct term term, bool opti
     }
     struct expression *field = add(builder, &term, USE_VALUE, false);
     if (field) {
+        const struct body *body = builder->site->function->body;
         field->optional = optional;
+        field->shown = shown;
+        field->probe.may_be_type = body && body->unit->language != LANGUAGE_C && is_word(term.code);
         push(&builder->expressions->fields, field);
     }
 }
 
-static void add_fields(const struct builder *builder, const terms *args)
+static void add_fields(const struct builder *builder, const terms *list, bool shown)
 {
     const struct term *star = NULL;
-    each (term, *args)
+    each (term, *list)
         if (term->code)
-            add_field(builder, *term, false);
+            add_field(builder, *term, false, shown);
         else
             star = term;
     for (size_t number = 1; star && parameter_at(builder->site->function, number); number++) {
         const char *name = format("$%zu", number);
         const struct parameter *parameter = parameter_at(builder->site->function, number);
         if (!parameter->is_pack && *parameter->name)
-            add_field(builder, (struct term){name, name, star->place, NULL}, true);
+            add_field(builder, (struct term){name, name, star->place, NULL}, true, shown);
     }
 }
 
 static struct place place_of(const struct settings *settings)
 {
-    const terms *list = settings->args ? settings->args : settings->ends;
+    const terms *list = settings->show   ? settings->show
+                        : settings->args ? settings->args
+                                         : settings->ends;
     const struct term *term = list              ? list->items
                               : settings->begin ? settings->begin
                                                 : settings->when;
@@ -263,8 +275,10 @@ static void prepare_site(const struct unit *unit, struct site *site, probes *lis
 
     struct expressions *expressions = site->expressions = NEW(struct expressions);
     struct builder builder = {site, expressions, list};
+    if (settings->show)
+        add_fields(&builder, settings->show, true);
     if (settings->args)
-        add_fields(&builder, settings->args);
+        add_fields(&builder, settings->args, false);
     for (size_t i = 0; settings->ends && i < settings->ends->count; i++) {
         struct expression *end = add_span(&builder, &settings->ends->items[i], false);
         if (end)

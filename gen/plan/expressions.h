@@ -1,4 +1,4 @@
-/* A site's args=, begin=, end=, when= and bytes=, as code for its wrapper. */
+/* A site's args=, show=, begin=, end=, when= and bytes=, as code for its wrapper. */
 #ifndef PLAN_EXPRESSIONS_H
 #define PLAN_EXPRESSIONS_H
 
@@ -13,10 +13,11 @@ struct expression {
     struct expression *count; /* where the code is an array */
     bool all;                 /* SPAN(*), whose code is a placeholder */
     bool optional;            /* from `*`: left out unless it is a scalar */
+    bool shown;               /* a field of show=, which goes into the name and not the payload */
 };
 
 struct expressions {
-    LIST(struct expression *) fields, ends;
+    LIST(struct expression *) fields, ends; /* the fields of show= come first */
     struct expression *begin, *when, *bytes;
     struct probe *in_memory; /* asks where a class is returned, if that matters */
     bool uses_result, uses_index;

@@ -125,7 +125,7 @@ static void drop_expressions(struct site *site)
             site->function->place,
             "'%s' gets a range with no arguments or spans, since clang could not read its types",
             site->function->qualified_name);
-    settings->args = settings->ends = NULL;
+    settings->args = settings->show = settings->ends = NULL;
     settings->begin = settings->when = settings->bytes = NULL;
 }
 

@@ -12,7 +12,7 @@ enum level { LEVEL_UNSET, LEVEL_USER, LEVEL_API, LEVEL_INTERNAL, LEVEL_ALL };
 /* An expression as it was written, with the name of its field or span if it has one. */
 struct term {
     const char *name;
-    const char *code; /* null for the `*` of args= */
+    const char *code; /* null for the `*` of args= and show= */
     struct place place;
     const struct term *count; /* where the code is an array */
 };
@@ -26,7 +26,7 @@ struct settings {
     uint32_t color;        /* ARGB */
     const char *domain, *category, *label;
     const char *also; /* further symbols of the function, with '*' for its own */
-    terms *args, *ends;
+    terms *args, *show, *ends;
     const struct term *begin, *when, *bytes;
     const char *phase; /* its name, or empty for `phase end` */
     bool is_file;
@@ -36,7 +36,8 @@ struct settings {
 
 static inline bool has_expressions(const struct settings *settings)
 {
-    return settings->args || settings->begin || settings->ends || settings->when || settings->bytes;
+    return settings->args || settings->show || settings->begin || settings->ends ||
+           settings->when || settings->bytes;
 }
 
 #endif

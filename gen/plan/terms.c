@@ -24,7 +24,7 @@ static bool list_goes_on(struct scanner *scanner)
     return *scan_bare(&ahead, "=,(#") && !skip_byte(&ahead, '=');
 }
 
-terms *scan_fields(struct scanner *scanner)
+terms *scan_fields(struct scanner *scanner, const char *word)
 {
     terms *fields = NEW(terms);
     do {
@@ -36,8 +36,8 @@ terms *scan_fields(struct scanner *scanner)
         if (equal(field.name, "*")) {
             field.code = NULL;
         } else if (!is_name || *scanner->at == '=') {
-            error_at(field.place,
-                     "'args=' takes parameters, NAME(EXPR) or '*', with commas between");
+            error_at(field.place, "'%s=' takes parameters, NAME(EXPR) or '*', with commas between",
+                     word);
             return NULL;
         } else if (skip_byte(scanner, '(')) {
             const struct term *value = scan_term(scanner, false);

@@ -6,7 +6,7 @@
 #include "plan/settings.h"
 
 /* a, b, NAME(EXPR), * */
-terms *scan_fields(struct scanner *scanner);
+terms *scan_fields(struct scanner *scanner, const char *word);
 
 /* SPAN(EXPR) or SPAN(ARRAY, COUNT) */
 const struct term *scan_span(struct scanner *scanner);

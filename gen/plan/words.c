@@ -14,6 +14,7 @@ enum word {
     SKIP,
     FILE_WORD,
     ARGS,
+    SHOW,
     BEGIN,
     END,
     WHEN,
@@ -32,9 +33,9 @@ enum word {
     PACKAGE
 };
 static const char *const words[] = {
-    "scoped", "unique", "mark",   "skip",     "file",    "args",  "begin", "end",
-    "when",   "bytes",  "domain", "category", "level",   "color", "label", "structors",
-    "also",   "name",   "prefix", "header",   "library", "pkg",   NULL};
+    "scoped",    "unique", "mark",  "skip",   "file",     "args",    "show",  "begin",
+    "end",       "when",   "bytes", "domain", "category", "level",   "color", "label",
+    "structors", "also",   "name",  "prefix", "header",   "library", "pkg",   NULL};
 
 enum { LONGEST_VALUE = 4096 };
 
@@ -134,7 +135,9 @@ static bool read_expressions(struct reader *reader, enum word word)
 {
     struct settings *settings = &reader->settings;
     if (word == ARGS)
-        return (settings->args = scan_fields(&reader->scanner));
+        return (settings->args = scan_fields(&reader->scanner, words[word]));
+    if (word == SHOW)
+        return (settings->show = scan_fields(&reader->scanner, words[word]));
     if (word == WHEN)
         return (settings->when = scan_expression(&reader->scanner));
     if (word == BYTES)
@@ -232,6 +235,7 @@ void override_settings(struct settings *settings, const struct settings *inner)
     OVERRIDE(structors);
     OVERRIDE(also);
     OVERRIDE(args);
+    OVERRIDE(show);
     OVERRIDE(ends);
     OVERRIDE(begin);
     OVERRIDE(when);

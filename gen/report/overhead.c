@@ -35,15 +35,15 @@ struct tuning tune(const struct profile *profile, double budget_percent)
     struct map labels = {0};
     each (at, profile->ranges) {
         const struct range *range = *at;
-        if (!*range->domain || !strstr(range->label, "::") ||
-            starts_with(range->label, NVGEN_THROTTLED_MARK))
+        const char *label = label_alone(range->label);
+        if (!*range->domain || !strstr(label, "::") || starts_with(label, NVGEN_THROTTLED_MARK))
             continue;
-        void **slot = map_slot(&labels, range->label);
+        void **slot = map_slot(&labels, label);
         if (!*slot)
             push(&tuning.skips, *slot = NEW(struct hot_label));
         struct hot_label *hot = *slot;
         *hot = (struct hot_label){
-            range->label, hot->calls + range->cost.calls, hot->total_ns + range->cost.total_ns,
+            label, hot->calls + range->cost.calls, hot->total_ns + range->cost.total_ns,
             hot->overhead_ns + range->overhead_ns, hot->is_throttled || range->is_throttled};
     }
     if (tuning.skips.count)
@@ -68,18 +68,19 @@ static const char *first_of(strings labels)
 
 static void note_throttling(struct profile *profile)
 {
-    struct map marks = {0};
+    struct map marks = {0}, named = {0};
     strings labels = {0};
     each (range, profile->ranges)
         if ((*range)->kind == TRACE_MARK && starts_with((*range)->label, NVGEN_THROTTLED_MARK))
             map_add(&marks, format("%p %s", (const void *)(*range)->domain, (*range)->label));
     each (at, profile->ranges) {
         struct range *range = *at;
+        const char *label = label_alone(range->label);
         range->is_throttled = marks.count && range->kind != TRACE_MARK &&
                               map_get(&marks, format("%p " NVGEN_THROTTLED_MARK "%s)",
-                                                     (const void *)range->domain, range->label));
-        if (range->is_throttled)
-            push(&labels, range->label);
+                                                     (const void *)range->domain, label));
+        if (range->is_throttled && map_add(&named, label))
+            push(&labels, label);
     }
     if ((profile->has_throttled = labels.count))
         push(&profile->notes, format("Throttled: %s. Their figures stop there, and their later "

@@ -163,6 +163,19 @@ double imbalance(const struct profile *profile, const struct cost *cost)
                : 0;
 }
 
+/* The recorder puts '#' for the digits of names that it has no room for. */
+const char *label_alone(const char *name)
+{
+    for (const char *open = name; ends_with(name, ")") && (open = strchr(open, '(')); open++) {
+        const char *end = open + 1;
+        while (is_name_byte(*end) || *end == '#')
+            end++;
+        if (end > open + 1 && *end == '=')
+            return copy_bytes(name, (size_t)(open - name));
+    }
+    return name;
+}
+
 strings path_of(const struct node *node, size_t most)
 {
     size_t length = node->range ? node->depth + 1 : 0;

@@ -81,6 +81,9 @@ struct profile *read_profile(const char *directory);
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost);
 double imbalance(const struct profile *profile, const struct cost *cost);
 
+/* Less its shown values: Geo::run, for Geo::run(rows=3). */
+const char *label_alone(const char *name);
+
 /* The labels from the outermost range down to the node; of a deep path, the last `most`. */
 strings path_of(const struct node *node, size_t most);
 

@@ -9,7 +9,18 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_FIELDS = 32, LONGEST_TEXT = 256 };
+enum { MOST_FIELDS = 32, LONGEST_TEXT = NVGEN_LONGEST_TEXT };
+
+/* For a text that was cut at that length: the length without a last UTF-8 character in part. */
+static inline size_t nvgen_whole_characters(const char *text, size_t length)
+{
+    for (size_t kept = 1; kept < 4; kept++) {
+        unsigned char lead = (unsigned char)text[length - kept];
+        if (lead >= 0xC0 && kept < (lead >= 0xF0 ? 4U : lead >= 0xE0 ? 3U : 2U))
+            return length - kept;
+    }
+    return length;
+}
 
 /* A range's label, colour and payload, in the back end's own form. It may be copied. */
 struct nvgen_event {
@@ -26,6 +37,10 @@ typedef void nvgen_end_fn(void *domain);
 
 /* Zeroed memory that is never freed, or null. */
 typedef void *nvgen_allocate_fn(size_t size);
+
+struct nvgen_layout;
+typedef void nvgen_attach_fn(struct nvgen_event *event, const struct nvgen_layout *layout,
+                             const nvgen_word *values, struct nvgen_payload *room);
 
 struct nvgen_backend {
     /* The file of the tool that the user has named, or null. */
@@ -52,8 +67,7 @@ struct nvgen_backend {
     /* `handle` is what add_label gave, or null. */
     void (*make_event)(struct nvgen_event *event, const char *label, void *handle, uint32_t color,
                        uint32_t category);
-    void (*attach_fields)(struct nvgen_event *event, const struct nvgen_layout *layout,
-                          const nvgen_word *values, struct nvgen_payload *room);
+    nvgen_attach_fn *attach_fields;
     void (*attach_size)(struct nvgen_event *event, uint64_t bytes);
 
     uint64_t (*create_resource)(void *domain, const char *label, uint64_t address);

@@ -178,15 +178,11 @@ static uint64_t add_schema(void *domain, const struct nvgen_field *fields,
     return or_none(nvtxPayloadSchemaRegister(domain, &schema));
 }
 
-/* Cut between characters, where it is UTF-8. */
 static size_t put_text(char *to, const char *text)
 {
     size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;
-    for (size_t kept = 1; length == LONGEST_TEXT && kept < 4; kept++) {
-        unsigned char lead = (unsigned char)text[LONGEST_TEXT - kept];
-        if (lead >= 0xC0 && kept < (lead >= 0xF0 ? 4U : lead >= 0xE0 ? 3U : 2U))
-            length -= kept;
-    }
+    if (length == LONGEST_TEXT)
+        length = nvgen_whole_characters(text, length);
     if (length)
         memcpy(to, text, length);
     to[length] = '\0';

@@ -34,20 +34,19 @@ void nvgen_resume(struct nvgen_call *call)
     nvgen_runtime_leave(call->thread);
 }
 
-static void add_layout(void *data)
+static void add_attachment(void *data)
 {
     const struct nvgen_call *call = data;
     struct nvgen_extras *extras = call->extras;
-    if (!extras->layout)
-        STORE(extras->layout, nvgen_tool->add_fields(call->nvgen_range->domain, extras->fields, 1,
-                                                     nvgen_locked_allocate));
+    if (!extras->attachment)
+        STORE(extras->attachment, nvgen_attachment_for(call->nvgen_range, extras->fields, 1));
 }
 
 void nvgen_describe(struct nvgen_call *call, const nvgen_word *values)
 {
-    if (UNLIKELY(!LOAD(call->extras->layout)))
-        nvgen_with_lock(add_layout, call);
-    nvgen_call_describe(call, LOAD(call->extras->layout), values);
+    if (UNLIKELY(!LOAD(call->extras->attachment)))
+        nvgen_with_lock(add_attachment, call);
+    nvgen_call_describe(call, LOAD(call->extras->attachment), values);
 }
 
 int nvgen_span_in_use(struct nvgen_span *span)
@@ -155,11 +154,12 @@ void nvgen_begin(const struct nvgen_call *call, struct nvgen_span *span, nvgen_w
 
 const char *nvgen_text(const void *bytes, long length)
 {
-    if (!bytes || length < 0 || length >= LONGEST_TEXT)
+    if (!bytes || length < 0)
         return bytes;
+    size_t most = length < LONGEST_TEXT ? (size_t)length : LONGEST_TEXT;
     char *text = nvgen_thread_text(nvgen_thread());
     if (text)
-        *(char *)mempcpy(text, bytes, strnlen(bytes, (size_t)length)) = '\0';
+        *(char *)mempcpy(text, bytes, strnlen(bytes, most)) = '\0';
     return text;
 }
 

@@ -3,6 +3,7 @@
 #ifndef NVGEN_EXPRESSIONS_H
 #define NVGEN_EXPRESSIONS_H
 
+#include "core/fields.h"
 #include "core/stack.h"
 #include "core/tool.h"
 
@@ -41,14 +42,15 @@ void nvgen_call_open(struct nvgen_call *call);
 
 extern unsigned nvgen_payload_key __attribute__((visibility("hidden")));
 
-/* The same with a payload, for a call whose range is on. The layout may be null. */
-static inline void nvgen_call_describe(struct nvgen_call *call, const struct nvgen_layout *layout,
+/* The same with fields, for a call whose range is on. The attachment may be null. */
+static inline void nvgen_call_describe(struct nvgen_call *call,
+                                       const struct nvgen_attachment *attachment,
                                        const nvgen_word *values)
 {
-    struct nvgen_payload *room = nvgen_state(call->thread, &nvgen_payload_key, sizeof *room);
+    struct nvgen_room *room = nvgen_state(call->thread, &nvgen_payload_key, sizeof *room);
     struct nvgen_event event = call->nvgen_range->event;
-    if (LIKELY(layout && room))
-        nvgen_tool->attach_fields(&event, layout, values, room);
+    if (LIKELY(attachment && room))
+        attachment->attach(&event, attachment->layout, values, &room->payload);
     nvgen_call_push(call, call->nvgen_range, &event);
 }
 

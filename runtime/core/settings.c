@@ -19,6 +19,7 @@ struct glob {
 
 unsigned nvgen_depth_limit;
 struct nvgen_throttle nvgen_throttle;
+bool nvgen_shows_args;
 static int current_level = LEVEL_UNSET;
 static struct glob *last_glob;
 static bool keep_unmatched = true;
@@ -96,6 +97,14 @@ static void read_throttle(void)
                    getenv("NVGEN_THROTTLE"));
 }
 
+static bool read_show(void)
+{
+    const char *value = variable("NVGEN_SHOW");
+    if (value && strcmp(value, "0") != 0 && strcmp(value, "1") != 0)
+        nvgen_warn("NVGEN_SHOW=%.100s is not 0 or 1; using 0", value);
+    return value && strcmp(value, "1") == 0;
+}
+
 static bool is_glob(const char *pattern)
 {
     for (const char *at = pattern; *at; at++)
@@ -137,6 +146,7 @@ int nvgen_settings_level(void)
         STORE(nvgen_depth_limit, read_depth());
         read_filter();
         read_throttle();
+        nvgen_shows_args = read_show();
     }
     return LOAD(current_level);
 }

@@ -1,4 +1,4 @@
-/* The process's level, filter, depth and throttling. */
+/* The process's level, filter, depth, throttling and NVGEN_SHOW. */
 #ifndef NVGEN_SETTINGS_H
 #define NVGEN_SETTINGS_H
 
@@ -12,6 +12,9 @@ extern unsigned nvgen_depth_limit;
 extern struct nvgen_throttle {
     uint64_t calls, mean_ns;
 } nvgen_throttle;
+
+/* Whether the fields of payloads go into names too. */
+extern bool nvgen_shows_args;
 
 /* Needs the lock. The first call reads all the variables. */
 int nvgen_settings_level(void);

@@ -95,9 +95,10 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
         *given->category ? name_for(CATEGORY, domain, given->category) : NULL;
     range->domain = domain->handle;
     range->label = label ? label->text : "";
-    nvgen_tool->make_event(&range->event, range->label, label ? label->handle : NULL,
-                           given->color ? given->color : nvgen_automatic_color(range->label),
-                           category ? category->number : 0);
+    range->color = given->color ? given->color : nvgen_automatic_color(range->label);
+    range->category = category ? category->number : 0;
+    nvgen_tool->make_event(&range->event, range->label, label ? label->handle : NULL, range->color,
+                           range->category);
     site->on = range;
     if (label)
         nvgen_throttle_watch(range, &site->on, &label->tally);

@@ -25,6 +25,7 @@ struct nvgen_range {
     nvgen_begin_fn *begin;
     nvgen_end_fn *end;
     int kind;
+    uint32_t color, category; /* as in the event */
     const char *label;
     struct nvgen_watch *watch; /* null unless it may be throttled */
 };

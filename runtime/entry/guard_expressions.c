@@ -17,7 +17,7 @@ enum { ABOVE_INLINED = 256 };
 /* A site's fields with one set of types. Its record's `own` lists them. */
 struct shape {
     struct shape *next;
-    const struct nvgen_layout *layout;
+    const struct nvgen_attachment *attachment;
     struct nvgen_field fields[];
 };
 
@@ -77,19 +77,18 @@ __attribute__((cold)) static void add_shape(void *data)
         shape->fields[i] =
             (struct nvgen_field){nvgen_copy(&nvgen_locked_arena, text),
                                  (int)wanted->values[i].nvgen_type, read_enumerators(after(text))};
-    shape->layout = nvgen_tool->add_fields(record->range.domain, shape->fields,
-                                           sizeof(struct nvgen_value) / sizeof(nvgen_word),
-                                           nvgen_locked_allocate);
+    shape->attachment = nvgen_attachment_for(&record->range, shape->fields,
+                                             sizeof(struct nvgen_value) / sizeof(nvgen_word));
     shape->next = record->own;
     STORE(record->own, shape);
 }
 
-__attribute__((noinline)) static const struct nvgen_layout *
-new_layout(const struct nvgen_guard_call *call, const struct nvgen_value *values)
+__attribute__((noinline)) static const struct nvgen_attachment *
+new_attachment(const struct nvgen_guard_call *call, const struct nvgen_value *values)
 {
     nvgen_with_lock(add_shape, &(struct new_shape){call, values});
     const struct shape *shape = find_shape(call->nvgen_record, values);
-    return shape ? shape->layout : NULL;
+    return shape ? shape->attachment : NULL;
 }
 
 __attribute__((always_inline)) inline uint64_t nvgen_guard_open(struct nvgen_guard_call *guard,
@@ -98,7 +97,7 @@ __attribute__((always_inline)) inline uint64_t nvgen_guard_open(struct nvgen_gua
     struct nvgen_call *call = &guard->nvgen_call;
     if (LIKELY(values)) {
         const struct shape *shape = find_shape(guard->nvgen_record, values);
-        nvgen_call_describe(call, LIKELY(shape) ? shape->layout : new_layout(guard, values),
+        nvgen_call_describe(call, LIKELY(shape) ? shape->attachment : new_attachment(guard, values),
                             &values->nvgen_bits);
     } else {
         nvgen_call_open(call);

@@ -1,5 +1,5 @@
-/* The protocol for expressions, which make payloads and spans: wrappers, the thunk and guards all
- * follow it. Like nvgen_wrap.h it is not for hand-written code, and only ever grows. */
+/* The protocol for expressions, which make names, payloads and spans: wrappers, the thunk and
+ * guards all follow it. Like nvgen_wrap.h it is not for hand-written code, and only ever grows. */
 #ifndef NVGEN_CALL_H
 #define NVGEN_CALL_H
 
@@ -23,6 +23,11 @@ enum {
     NVGEN_FIELD_TEXT
 };
 
+/* Added to the type of a field that goes into the range's name, and not into its payload. */
+enum { NVGEN_SHOWN = 16 };
+
+enum { NVGEN_LONGEST_TEXT = 256 };
+
 struct nvgen_enumerator {
     const char *NVGEN_MEMBER(name); /* null ends the list */
     nvgen_word NVGEN_MEMBER(value);
@@ -43,7 +48,7 @@ struct nvgen_extras {
         NVGEN_MEMBER(replay); /* where the thunk forwards the call: it gets the same arguments */
     unsigned NVGEN_MEMBER(stack_words); /* at most so many of them are on the stack */
     int NVGEN_MEMBER(reserved);
-    const struct nvgen_layout *NVGEN_MEMBER(layout); /* the runtime's */
+    const struct nvgen_attachment *NVGEN_MEMBER(attachment); /* the runtime's */
 };
 
 /* One use of a span's name. The runtime keeps its space here. */
@@ -130,6 +135,14 @@ NVGEN_HELPER int nvgen_among(long nvgen_value, const int *nvgen_list, long nvgen
     return 0;
 }
 
+NVGEN_HELPER __INT64_TYPE__ nvgen_power_above(__INT64_TYPE__ nvgen_value)
+{
+    if (nvgen_value <= 1 || nvgen_value >> 62)
+        return nvgen_value;
+    return (__INT64_TYPE__)1 << (64 - __builtin_clzll((nvgen_word)nvgen_value - 1));
+}
+#define nvgen_bucket(...) nvgen_power_above((__INT64_TYPE__)(__VA_ARGS__))
+
 NVGEN_HELPER nvgen_word nvgen_real_bits(double nvgen_value)
 {
     nvgen_word nvgen_bits;
@@ -138,6 +151,12 @@ NVGEN_HELPER nvgen_word nvgen_real_bits(double nvgen_value)
 }
 
 #ifdef __cplusplus
+}
+
+extern "C++" template <class nvgen_any>
+NVGEN_INLINE NVGEN_UNHOOKED const char *nvgen_string(const nvgen_any &nvgen_given)
+{
+    return nvgen_text(nvgen_given.data(), (long)nvgen_given.size());
 }
 #endif
 #endif

@@ -1,4 +1,4 @@
-/* The guards of bodies that have expressions: payloads and spans. See nvgen_guard.h. */
+/* The guards of bodies that have expressions: names, payloads and spans. See nvgen_guard.h. */
 #if !defined(NVGEN_GUARD_CALL_H) && !defined(__ASSEMBLER__)
 #define NVGEN_GUARD_CALL_H
 
@@ -37,7 +37,7 @@ enum {
 enum { NVGEN_ENDS_ON = 1, NVGEN_RANGE_ON = 2, NVGEN_SPAN_ON = 4 };
 
 struct nvgen_value {
-    nvgen_word nvgen_bits, nvgen_type; /* NVGEN_FIELD_*, or NVGEN_NO_FIELD */
+    nvgen_word nvgen_bits, nvgen_type; /* NVGEN_FIELD_* or NVGEN_NO_FIELD, and NVGEN_SHOWN */
 };
 
 enum { NVGEN_NO_FIELD = 15 };
@@ -300,6 +300,77 @@ template <class nvgen_any>
 NVGEN_HELPER void nvgen_set(nvgen_value &nvgen_place, const nvgen_any &nvgen_given)
 {
     nvgen_if_integer<nvgen_is_integer<nvgen_any>::nvgen_yes>::nvgen_set(nvgen_place, nvgen_given);
+}
+
+/* A field that was asked for by name may also be a string: a class with npos, whose data are chars.
+ * The result's type says whether the field has a value. */
+template <bool> struct nvgen_has_value {
+};
+template <int> struct nvgen_of_size;
+char nvgen_takes_text(const char *);
+template <class nvgen_any>
+char nvgen_string_test(const nvgen_any *,
+                       nvgen_of_size<sizeof(nvgen_takes_text(((const nvgen_any *)0)->data())) +
+                                     sizeof(nvgen_any::npos)> *);
+template <class nvgen_any> long nvgen_string_test(...);
+
+template <class nvgen_any, bool = sizeof(nvgen_string_test<nvgen_any>(0, 0)) == 1>
+struct nvgen_field_of {
+    typedef nvgen_has_value<nvgen_is_integer<nvgen_any>::nvgen_yes != 0> nvgen_result;
+    static NVGEN_HELPER void nvgen_fill(nvgen_value &nvgen_place, const nvgen_any &nvgen_given)
+    {
+        nvgen_set(nvgen_place, nvgen_given);
+    }
+};
+
+template <class nvgen_any> struct nvgen_field_of<nvgen_any, true> {
+    typedef nvgen_has_value<true> nvgen_result;
+    static NVGEN_INLINE NVGEN_UNHOOKED void nvgen_fill(nvgen_value &nvgen_place,
+                                                       const nvgen_any &nvgen_given)
+    {
+        nvgen_set(nvgen_place, nvgen_string(nvgen_given));
+    }
+};
+
+template <class nvgen_any>
+NVGEN_INLINE NVGEN_UNHOOKED typename nvgen_field_of<nvgen_any>::nvgen_result
+nvgen_set_field(nvgen_value &nvgen_place, const nvgen_any &nvgen_given)
+{
+    nvgen_field_of<nvgen_any>::nvgen_fill(nvgen_place, nvgen_given);
+    return typename nvgen_field_of<nvgen_any>::nvgen_result();
+}
+
+#define NVGEN_SET_FIELD_FOR(type, value)                                                           \
+    NVGEN_HELPER nvgen_has_value<true> nvgen_set_field(nvgen_value &nvgen_place, type nvgen_given) \
+    {                                                                                              \
+        nvgen_set(nvgen_place, value);                                                             \
+        return nvgen_has_value<true>();                                                            \
+    }
+NVGEN_SET_FIELD_FOR(float, nvgen_given)
+NVGEN_SET_FIELD_FOR(double, nvgen_given)
+NVGEN_SET_FIELD_FOR(long double, nvgen_given)
+NVGEN_SET_FIELD_FOR(const char *, nvgen_text(nvgen_given, NVGEN_LONGEST_TEXT))
+template <class nvgen_any>
+NVGEN_SET_FIELD_FOR(nvgen_any *, nvgen_given)
+
+NVGEN_HELPER void nvgen_must_show(nvgen_value &, nvgen_has_value<true>)
+{
+}
+
+NVGEN_HELPER __attribute__((
+    __deprecated__("a field of show= is no number, enum, pointer or text in this instantiation, "
+                   "and shows as '?'; compute one, as in n(x.size())"))) void
+nvgen_must_show(nvgen_value &nvgen_place, nvgen_has_value<false>)
+{
+    nvgen_set(nvgen_place, "?");
+}
+
+/* From "... [with nvgen_any = float]". */
+template <class nvgen_any> NVGEN_HELPER const char *nvgen_type_name()
+{
+    const char *nvgen_name = __builtin_strchr(__PRETTY_FUNCTION__, '=') + 1;
+    nvgen_name += *nvgen_name == ' ';
+    return nvgen_text(nvgen_name, (long)__builtin_strlen(nvgen_name) - 1);
 }
 
 /* For `args=*`: a pointer may be to a buffer with no end. */

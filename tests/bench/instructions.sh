@@ -10,7 +10,7 @@ only=${1:-}
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH
+unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_SHOW
 
 # per_call PROGRAM FUNCTION [VARIABLE=VALUE...]
 per_call() {
@@ -79,6 +79,15 @@ row 'nvgen overlay, five arguments' guarded static five
 row 'nvgen overlay, one integer in args=' guarded-args static one
 [ -z "$only" ] || exit 0
 
+printf 'work_{one,variadic} show=a\n' >show.rules
+"$nvgen" build --quiet --rules show.rules -o show "$here/work.h"
+cc loop.o @show/work.ldflags work.o -o link-show
+guarded guarded-show show=a
+row 'nvgen link, static, one integer in show=' link-show static one
+row 'nvgen link, static, variadic, with show=' link-show static variadic
+row 'nvgen overlay, one integer in show=' guarded-show static one
+c++ -O2 -isystem "$nvtx" -DBY_HAND=5 loop.o "$here/work.cpp" -o hand-named
+row 'by hand, snprintf, a push and a pop' hand-named static one
 c++ -O2 -isystem "$nvtx" -DBY_HAND=1 loop.o "$here/work.cpp" -o hand-c
 row 'by hand, nvtxRangePushA and nvtxRangePop' hand-c static one
 if [ -e "$nvtx/nvtx3/nvtx3.hpp" ]; then

@@ -21,6 +21,14 @@ struct domain {
 const char *work_name = "step";
 #define BEGIN NVGEN_SCOPE("work", NVGEN_LEVEL_API, work_name)
 #define END
+#elif BY_HAND == 5
+#include <cstdio>
+#include <nvtx3/nvToolsExt.h>
+#define BEGIN                                                                                      \
+    char name[64];                                                                                 \
+    snprintf(name, sizeof name, "work::one(a=%ld)", a);                                            \
+    nvtxRangePushA(name)
+#define END nvtxRangePop()
 #else
 #define BEGIN
 #define END

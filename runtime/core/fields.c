@@ -1,0 +1,148 @@
+#include "core/fields.h"
+
+#include "core/lock.h"
+#include "core/settings.h"
+#include "core/tool.h"
+
+#include <stdio.h>
+#include <string.h>
+
+struct shown {
+    struct nvgen_attachment attachment;
+    const struct nvgen_range *range;
+    const struct nvgen_layout *payload; /* or null */
+    size_t count;
+    struct part {
+        const char *lead; /* "Geo::run(rows=" or ", mode=" */
+        size_t lead_length, value;
+        const struct nvgen_field *field;
+    } parts[];
+};
+
+static inline char *put_digits(char *at, uint64_t number, unsigned base)
+{
+    for (uint64_t rest = number; rest >= base; rest /= base)
+        at++;
+    char *end = at + 1;
+    do
+        *at-- = "0123456789abcdef"[number % base];
+    while (number /= base);
+    return end;
+}
+
+static char *put_text(char *at, const char *text)
+{
+    size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;
+    if (length == LONGEST_TEXT)
+        length = nvgen_whole_characters(text, length);
+    return length ? mempcpy(at, text, length) : at;
+}
+
+/* With a point, whatever the program's locale has in its place. */
+static char *put_real(char *at, nvgen_word bits)
+{
+    double real;
+    char text[32];
+    __builtin_memcpy(&real, &bits, sizeof real);
+    snprintf(text, sizeof text, "%g", real);
+    for (const char *from = text; *from; from++)
+        if (strchr("0123456789+-einfa", *from))
+            *at++ = *from;
+        else if (at[-1] != '.')
+            *at++ = '.';
+    return at;
+}
+
+static char *put_value(char *at, const struct nvgen_field *field, nvgen_word bits)
+{
+    for (const struct nvgen_enumerator *known = field->enumerators; known && known->name; known++)
+        if (known->value == bits)
+            return put_text(at, known->name);
+    switch (field->type & ~NVGEN_SHOWN) {
+    case NVGEN_FIELD_TEXT:
+        return put_text(at, (const char *)(uintptr_t)bits);
+    case NVGEN_FIELD_ADDRESS:
+        return put_digits(put_text(at, "0x"), bits, 16);
+    case NVGEN_FIELD_FLOAT:
+    case NVGEN_FIELD_DOUBLE:
+        return put_real(at, bits);
+    case NVGEN_FIELD_INT32:
+    case NVGEN_FIELD_INT64:
+        if ((int64_t)bits < 0) {
+            *at++ = '-';
+            bits = -bits;
+        }
+        __attribute__((fallthrough));
+    default:
+        return put_digits(at, bits, 10);
+    }
+}
+
+/* The name goes as text: registered strings stay with the tool for good. */
+static void attach_shown(struct nvgen_event *event, const struct nvgen_layout *layout,
+                         const nvgen_word *values, struct nvgen_payload *room)
+{
+    const struct shown *shown = (const struct shown *)layout;
+    char *name = ((struct nvgen_room *)room)->name, *at = name, *end = name + LONGEST_NAME - 1;
+    for (const struct part *part = shown->parts; part < shown->parts + shown->count && at < end;
+         part++) {
+        size_t left = (size_t)(end - at);
+        at = mempcpy(at, part->lead, part->lead_length < left ? part->lead_length : left);
+        at = put_value(at, part->field, values[part->value]);
+    }
+    if (at >= end)
+        at = name + nvgen_whole_characters(name, LONGEST_NAME - 1);
+    at[0] = ')';
+    at[1] = '\0';
+    nvgen_tool->make_event(event, name, NULL, shown->range->color, shown->range->category);
+    if (shown->payload)
+        nvgen_tool->attach_fields(event, shown->payload, values, room);
+}
+
+/* Those of show= come first, so they win over a field of args= with the same name. */
+static bool is_shown(const struct nvgen_field *fields, const struct nvgen_field *field)
+{
+    if ((field->type & ~NVGEN_SHOWN) > NVGEN_FIELD_TEXT)
+        return false;
+    while (strcmp(fields->name, field->name) != 0)
+        fields++;
+    return (field->type & NVGEN_SHOWN) || (nvgen_shows_args && fields == field);
+}
+
+static bool add_part(struct shown *shown, const struct nvgen_field *field, size_t value)
+{
+    const char *label = shown->count ? "" : shown->range->label;
+    char *lead = nvgen_locked_allocate(strlen(label) + strlen(field->name) + sizeof ", =");
+    if (!lead)
+        return false;
+    char *end = stpcpy(stpcpy(stpcpy(lead, label), shown->count ? ", " : "("), field->name);
+    *end++ = '=';
+    shown->parts[shown->count++] = (struct part){lead, (size_t)(end - lead), value, field};
+    return true;
+}
+
+__attribute__((cold)) const struct nvgen_attachment *
+nvgen_attachment_for(const struct nvgen_range *range, const struct nvgen_field *fields,
+                     size_t stride)
+{
+    size_t count = 0;
+    while (fields[count].name)
+        count++;
+    struct shown *shown = nvgen_locked_allocate(sizeof *shown + count * sizeof(struct part));
+    if (!shown)
+        return NULL;
+    shown->range = range;
+    bool has_payload = false;
+    for (size_t i = 0; i < count; i++) {
+        has_payload |= fields[i].type <= NVGEN_FIELD_TEXT;
+        if (is_shown(fields, &fields[i]) && !add_part(shown, &fields[i], i * stride))
+            return NULL;
+    }
+    if (has_payload || !shown->count)
+        shown->payload =
+            nvgen_tool->add_fields(range->domain, fields, stride, nvgen_locked_allocate);
+    shown->attachment = shown->count
+                            ? (struct nvgen_attachment){attach_shown, shown}
+                            : (struct nvgen_attachment){nvgen_tool->attach_fields, shown->payload};
+    return shown->attachment.layout ? &shown->attachment : NULL;
+}
