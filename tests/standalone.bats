@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Standalone headers, which need nothing of nvgen's.
-# shellcheck disable=SC2154,SC2016
+# shellcheck disable=SC2154,SC2016,SC2086
 
 load support/common
 
@@ -76,7 +76,7 @@ events() {
     standalone include/a.h --name my-lib
     shown=()
     for level in "" -Dmy_lib_NVTX_LEVEL={1..4}; do
-        cc "${STRICT[@]}" "${ON[@]}" -Dmy_lib_NVTX ${level:+"$level"} main.c -o app
+        cc "${STRICT[@]}" "${ON[@]}" -Dmy_lib_NVTX $level main.c -o app
         spy ./app
         shown+=("$(shape | sed 's/my-lib:://g; s/()//g')")
     done
@@ -121,6 +121,56 @@ END
     same "$(shape)" 'own(B::two()B::two())'
 }
 
+@test "threads that start together make one domain" {
+    mkdir include
+    printf '// nvgen: unique\nstatic inline void *work(void *p) { return p; }\n' >include/a.h
+    cat >main.c <<'END'
+#include <a.h>
+#include <pthread.h>
+static pthread_barrier_t start;
+static void *run(void *p) { pthread_barrier_wait(&start); return work(p); }
+int main(void) {
+    pthread_t threads[16];
+    pthread_barrier_init(&start, 0, 16);
+    for (int i = 0; i < 16; i++) pthread_create(&threads[i], 0, run, 0);
+    for (int i = 0; i < 16; i++) pthread_join(threads[i], 0);
+}
+END
+    standalone include/a.h
+    cc "${ON[@]}" -Da_NVTX main.c -o app
+    spy ./app
+    same "$(count a::work) $(grep -c domain spy.log) $(grep -cP '\tregister\t' spy.log)" "16 1 1"
+}
+
+@test "show= has the text that an overlay gives it, and is evaluated only for a tool" {
+    mkdir include
+    cp "$CASES"/standalone/shown.hpp include
+    cp "$CASES"/standalone/shown.cpp .
+    nvgen gen --mode overlay -o usual include/shown.hpp -Iinclude
+    standalone include/shown.hpp
+    for compiler in "g++ -std=c++17 -O2" "clang++ -std=c++20"; do
+        $compiler -w @usual/V.cflags shown.cpp @usual/V.ldflags -o usual/app
+        spy usual/app
+        events >expected
+        run -0 $compiler "${STRICT[@]}" -Wno-error=deprecated-declarations -Wshadow -Wconversion "${ON[@]}" -DV_NVTX shown.cpp -o app
+        has "$output" "shows as '?'"
+        prints "0 1" ./app
+        prints "1 1" spy ./app
+        prints "$(cat expected)" events
+    done
+    has "$(shape)" 'V::plain(n=-3, size=18446744073709551615, real=0.5, mode=Fast, at=0x10, text=%s%n)()'
+    has "$(shape)" 'V::any(value=abc, T=const char *)()'
+
+    printf '/* nvgen: show=n,size(nvgen_bucket(n)),part(nvgen_text(text, 2)) */\nstatic int f(int n, const char *text) { int m = n; return m + !text; }\n' >include/a.h
+    printf '#include <a.h>\nint main(void) { return f(5, "abc") - 5; }\n' >main.c
+    standalone include/a.h --name V
+    cc -std=gnu89 -Wdeclaration-after-statement "${STRICT[@]}" "${ON[@]}" -DV_NVTX main.c -o app
+    spy ./app
+    same "$(shape)" 'V::f(n=5, size=8, part=ab)()'
+    sed -i 's/nvgen_bucket(n)/nvgen_called_by("f")/' include/a.h
+    refuses 1 "error: standalone headers have no nvgen_called_by" standalone include/a.h --name V
+}
+
 @test "constexpr functions have ranges from C++20, and a plugin with ranges unloads" {
     mkdir include
     printf '// nvgen: scoped\ntemplate <class T> constexpr T sum(T n) { return n ? n + sum(n - 1) : 0; }\n' >include/a.hpp
@@ -149,7 +199,7 @@ END
     mkdir include
     cat >include/k.cuh <<'END'
 // nvgen: file name=K scoped
-// nvgen: scoped
+// nvgen: show=n,T
 template <class T> __host__ __device__ T both(T n) { T s = 0;
     // nvgen: phase add
     while (n) s += n--; return s; }
@@ -162,7 +212,7 @@ END
     nvcc -Werror all-warnings --keep -Iout/include -DK_NVTX main.cu -o app
     cmp plain.ptx main.ptx
     spy ./app
-    same "$(shape)" 'K::launch()K::both(K::both::add())'
+    same "$(shape)" 'K::launch()K::both(n=2, T=int)(K::both::add())'
 }
 
 @test "every file of the root is there, no line moves where one is blank, and what is gone is removed" {

@@ -7,15 +7,6 @@
 
 #include <inttypes.h>
 
-/* A guard stays on its brace's line, so that no line moves. */
-static const char *fill_line(const char *template, const json_t *values)
-{
-    strings lines = split(text_of(fill_template(template, values)), "\n");
-    each (line, lines)
-        *line += strspn(*line, " ");
-    return join(lines, " ");
-}
-
 static void add_part(buffer *site, const char *text)
 {
     buffer quoted = {0};
@@ -168,7 +159,9 @@ static void guard_body(struct guarded_file *file, const struct plan *plan, const
     const struct body *body = site->function->body;
     const char *literal = site_in(file, plan, site->label, &site->settings, site->expressions);
     const char *code = format("%s_BODY(%d, %s)", prefix_in(file), site->settings.level, literal);
-    if (site->expressions) {
+    if (site->expressions && file->dialect) {
+        code = file->dialect->showing(file->dialect, site, literal);
+    } else if (site->expressions) {
         json_t *values = json_object();
         put_number(values, "level", site->settings.level);
         put_bytes(values, "site", literal);

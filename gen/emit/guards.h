@@ -18,6 +18,8 @@ struct guard_dialect {
     const char *prefix; /* in place of NVGEN */
     const char *(*site)(struct guard_dialect *dialect, const char *label,
                         const struct settings *settings);
+    const char *(*showing)(struct guard_dialect *dialect, const struct site *site,
+                           const char *described);
 };
 
 /* From real paths to their struct guarded_file. The dialect may be null. */

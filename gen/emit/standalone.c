@@ -6,6 +6,7 @@
 #include "emit/guards.h"
 #include "emit/layout.h"
 #include "emit/mirror.h"
+#include "emit/shown.h"
 #include "emit/stage.h"
 #include "emit/template.h"
 
@@ -66,6 +67,12 @@ static const char *site_arguments(struct guard_dialect *dialect, const char *lab
     return format("%s, %s, 0x%08" PRIX32 "u, %s, %s", kinds[settings->kind], text_of(quoted),
                   settings->color ? settings->color : palette_color(as_utf8(label)), group,
                   slot_for(all, "label", settings->domain, label));
+}
+
+static const char *showing(struct guard_dialect *dialect, const struct site *site,
+                           const char *arguments)
+{
+    return showing_guard(((struct standalone *)dialect)->values, site, arguments);
 }
 
 /* A file may be included in the middle of a class, so its includers have the support header too. */
@@ -213,7 +220,7 @@ static buffer support_header(struct standalone *all)
 void stage_standalone(const struct plan *plan, struct output_request *request)
 {
     const char *name = standalone_prefix(plan);
-    struct standalone all = {.dialect = {format("%s_NVGEN", name), site_arguments},
+    struct standalone all = {.dialect = {format("%s_NVGEN", name), site_arguments, showing},
                              .plan = plan,
                              .directory = request->directory,
                              .values = json_object()};

@@ -141,3 +141,11 @@ buffer fill_template(const char *name, const json_t *values)
     fill(&out, find_template(name), NULL, &(struct context){values, NULL});
     return out;
 }
+
+const char *fill_line(const char *name, const json_t *values)
+{
+    strings lines = split(text_of(fill_template(name, values)), "\n");
+    each (line, lines)
+        *line += strspn(*line, " ");
+    return join(lines, " ");
+}

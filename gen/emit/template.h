@@ -15,4 +15,7 @@
 /* `name` is the path under templates/, less ".in". */
 buffer fill_template(const char *name, const json_t *values);
 
+/* The same, joined into one line: a guard stays on its brace's, so that no line moves. */
+const char *fill_line(const char *name, const json_t *values);
+
 #endif

@@ -172,9 +172,6 @@ static void limit_to_standalone(struct site *site)
             "standalone headers cannot have the span of '%s', which needs libnvgen; remove it, "
             "or leave out --standalone",
             site->function->qualified_name);
-    if (settings->show)
-        error_at(settings->show->items[0].place,
-                 "standalone headers cannot have 'show='; remove it, or leave out --standalone");
     if (settings->args)
         warning_at(settings->args->items[0].place,
                    "standalone headers have no payloads, so '%s' gets its range without 'args='; "
