@@ -22,25 +22,40 @@ static bool is_among(const char *list, const char *name)
     return is_listed(list, name, strlen(name));
 }
 
-/* In lower case, from snake_case and CamelCase alike. */
-static strings words_of(const char *text)
+enum { WORD_SIZE = 32 };
+
+/* Takes the next word of snake_case or CamelCase, in lower case. False after the last. */
+static bool next_word(const char **text, char word[WORD_SIZE])
 {
-    buffer spaced = {0};
-    for (const char *at = text; *at; at++) {
-        if (at > text && isupper((unsigned char)*at) && islower((unsigned char)at[-1]))
-            push(&spaced, ' ');
-        push(&spaced, isalpha((unsigned char)*at) ? (char)tolower((unsigned char)*at) : ' ');
+    const char *at = *text;
+    while (*at && !isalpha((unsigned char)*at))
+        at++;
+    size_t length = 0;
+    for (; isalpha((unsigned char)*at) && length + 1 < WORD_SIZE; at++) {
+        if (length && isupper((unsigned char)*at) && islower((unsigned char)at[-1]))
+            break;
+        word[length++] = (char)tolower((unsigned char)*at);
     }
-    return split(text_of(spaced), " ");
+    if (length)
+        word[length] = '\0';
+    *text = at;
+    return length;
 }
 
 bool has_word(const char *text, const char *list)
 {
-    strings words = words_of(text);
-    each (word, words)
-        if (is_among(list, *word))
+    for (char word[WORD_SIZE]; next_word(&text, word);)
+        if (is_among(list, word))
             return true;
     return false;
+}
+
+static bool ends_in_word(const char *text, const char *list)
+{
+    char word[WORD_SIZE] = "?";
+    while (next_word(&text, word))
+        continue;
+    return is_among(list, word);
 }
 
 bool is_accessor_name(const char *name)
@@ -51,12 +66,10 @@ bool is_accessor_name(const char *name)
 /* size(), and also outerStride() or leaf_size(). */
 bool is_accessor(CXCursor function)
 {
-    strings words = words_of(name_of(function));
-    if (clang_getCursorResultType(function).kind == CXType_Void || !words.count)
-        return false;
-    return is_accessor_name(name_of(function)) ||
-           (is_among(" size stride length rows cols ", words.items[words.count - 1]) &&
-            !parameters_of(function).count);
+    const char *name = name_of(function);
+    return clang_getCursorResultType(function).kind != CXType_Void &&
+           (is_accessor_name(name) || (ends_in_word(name, " size stride length rows cols ") &&
+                                       !parameters_of(function).count));
 }
 
 bool is_cheap_elsewhere(const char *name)
@@ -73,12 +86,13 @@ bool sounds_like_getter(const char *name)
 
 bool handles_element(const char *member)
 {
-    strings words = words_of(member);
-    return words.count && !has_word(member, " all many batch range ") &&
-           (words.count == 1 || !ends_with(member, "s")) &&
-           is_among(" get set is has contains count find push pop emplace append add "
-                    "insert erase put ",
-                    words.items[0]);
+    char verb[WORD_SIZE];
+    const char *rest = member;
+    return next_word(&rest, verb) && !has_word(rest, " all many batch range ") &&
+           !ends_with(rest, "s") &&
+           is_among(
+               " get set is has contains count find push pop emplace append add insert erase put ",
+               verb);
 }
 
 bool sounds_parallel(const char *name)
@@ -102,8 +116,7 @@ bool is_iterator(CXCursor class)
             steps |= equal(name_of(*member), "operator++");
             reads |= equal(name_of(*member), "operator*");
         }
-    strings words = words_of(name_of(class));
-    return (steps && reads) || (words.count && equal(words.items[words.count - 1], "iterator"));
+    return (steps && reads) || ends_in_word(name_of(class), " iterator ");
 }
 
 /* What stands before the name, as it is written. */
