@@ -47,7 +47,7 @@ RUNTIME_FLAGS = $(COMMON_FLAGS) -DNVGEN_RUNTIME -Iruntime -Iruntime/include -isy
 
 PARSE_SOURCES := $(wildcard gen/parse/*.c)
 GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
-RUNTIME_SOURCES := $(filter-out runtime/record/%,$(wildcard runtime/*/*.c runtime/*/*.S))
+RUNTIME_SOURCES := $(filter-out runtime/record/% runtime/kokkos/%,$(wildcard runtime/*/*.c runtime/*/*.S))
 RECORD_SOURCES := $(wildcard runtime/record/*.c runtime/core/local*.[cS]) runtime/core/support.c
 TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in))
 
@@ -55,7 +55,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 
-RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.1 libnvgen.a nvgen/recorder.so) $(HEADERS)
+RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.1 libnvgen.a nvgen/recorder.so nvgen/kokkos.so) $(HEADERS)
 FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so lib/pkgconfig/nvgen.pc \
     share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md $(wildcard docs/*)) \
     $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*)) \
@@ -76,7 +76,7 @@ $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^ -L$(llvm_lib) -Wl,-rpath,$(llvm_lib) -lclang
 
-# Neither is ever unloaded: threads and exit handlers point into them.
+# None of these is ever unloaded: threads and exit handlers point into them.
 LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections
 
 $(BUILD)/lib/libnvgen.so.1: $(RUNTIME_OBJECTS) runtime/libnvgen.map
@@ -92,6 +92,8 @@ $(BUILD)/lib/libnvgen.a: $(RUNTIME_OBJECTS)
 	rm -f $@ && $(AR) rcs $@ $^
 
 $(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES))
+$(BUILD)/lib/nvgen/kokkos.so: $(call objects,$(wildcard runtime/kokkos/*.c) runtime/core/table.c runtime/core/support.c)
+$(BUILD)/lib/nvgen/recorder.so $(BUILD)/lib/nvgen/kokkos.so:
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^
 

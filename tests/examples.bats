@@ -4,6 +4,8 @@
 
 load support/common
 
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
+
 use_example() {
     cp -r "$ROOT/examples/$1"/. .
     make -s clean
@@ -52,7 +54,6 @@ use_example() {
 }
 
 @test "ranks: the slow one shows, with the launcher around nvgen or inside it" {
-    export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
     use_example ranks
     make
     launch=(mpirun --oversubscribe -n 4)
@@ -62,6 +63,15 @@ use_example() {
         same "$(report '[.ranks, .processes, (.ranges[] | select(.label == "Heat::smooth") | .calls, .max_rank, .imbalance > 0.3)]')" '[4,4,40,2,true]'
         same "$(report '.memory[0] | [.label, .peak_bytes, .rank]') $(calls MPI::Allreduce)" '["Heat::cells",6400000,2] 40'
     done
+}
+
+@test "kokkos: an unmodified program's kernels, views and imbalance on two ranks" {
+    use_example kokkos
+    make CXXFLAGS=-O0
+    mpirun --oversubscribe -n 2 nvgen run --kokkos -- ./app
+    same "$(report '[.ranks, .problems, (.ranges[] | select(.label == "smooth") | .calls, .max_rank)]')" '[2,[],20,1]'
+    same "$(report '.memory[0] | [.label, .rank, (.at_peak[:2] | sort_by(.path)[] | .path, .bytes)]')" '["Host",1,["heat"],6400000,["step","next"],6400000]'
+    has "$(nvgen report --view bottom-up --format csv)" "smooth"
 }
 
 @test "ship: a C program and Python get ranges with no step of theirs" {

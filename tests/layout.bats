@@ -24,7 +24,7 @@ runtime_includes() {
 }
 
 @test "each folder of the runtime includes only those before it, and no module of libnvgen is in a circle" {
-    order="include backend core loader entry compat record"
+    order="include backend core loader entry compat record kokkos"
     same "$(cd "$ROOT/runtime" && printf '%s\n' */ | tr -d / | sort)" "$(tr ' ' '\n' <<<"$order" | sort)"
     (runtime_includes) >modules
     [ "$(wc -l <modules)" -gt 100 ]
@@ -32,10 +32,10 @@ runtime_includes() {
     prints "" awk -F'[/ ]' -v order="$order" 'index(order, $3) > index(order, $1)' modules
 }
 
-@test "only the back ends and the recorder include NVTX" {
+@test "only the back ends, the recorder and the Kokkos tool include NVTX" {
     cd "$ROOT"
     grep -rliE '^ *# *include.*(nvtx|nvToolsExt)' runtime >"$BATS_TEST_TMPDIR/files"
-    same "$(cut -d/ -f2 "$BATS_TEST_TMPDIR/files" | sort -u | paste -sd' ')" "backend record"
+    same "$(cut -d/ -f2 "$BATS_TEST_TMPDIR/files" | sort -u | paste -sd' ')" "backend kokkos record"
 }
 
 @test "a new back end is one new file" {
@@ -43,20 +43,11 @@ runtime_includes() {
     cat >runtime/backend/printer.c <<'END'
 #include "backend/backend.h"
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 extern struct nvgen_backend nvgen_backend_printer;
-static void push(void *domain, const struct nvgen_event *event) { (void)domain, printf("%s(", event->bytes); }
+static void push(void *domain, const struct nvgen_event *event) { (void)domain, printf("%s(", nvgen_label_of(event)); }
 static void pop(void *domain) { (void)domain, printf(")"); }
-static const char *tool_path(void) { return NULL; }
-static void load(void) { if (getenv("PRINTER")) nvgen_backend_printer.push = push, nvgen_backend_printer.pop = pop; }
-static void *add_domain(const char *name) { return (void *)name; }
-static void *add_label(void *domain, const char *label) { return (void)domain, (void *)label; }
-static void make_event(struct nvgen_event *event, const char *label, void *handle, uint32_t color, uint32_t category) {
-    (void)handle, (void)color, (void)category, snprintf((char *)event->bytes, sizeof event->bytes, "%s", label);
-}
-struct nvgen_backend nvgen_backend_printer = {
-    .tool_path = tool_path, .load = load, .add_domain = add_domain, .add_label = add_label, .make_event = make_event};
+static void load(nvgen_warn_fn *warn) { (void)warn, nvgen_backend_printer.push = push, nvgen_backend_printer.pop = pop; }
+struct nvgen_backend nvgen_backend_printer = {.load = load, .make_event = nvgen_make_label_event};
 END
     make -s BUILD=build CFLAGS=-Werror SANITIZE= NVTX_INCLUDE="$NVTX" build/lib/libnvgen.a >/dev/null
     echo 'int one(void); // nvgen: scoped' >a.h
@@ -64,7 +55,7 @@ END
     printf '#include <nvgen.h>\nint one(void);\nint main(void) { NVGEN_SCOPE("App", 1, 0); return one(); }' >main.c
     nvgen gen -o out a.h
     cc -I. -Iruntime/include main.c a.c out/a.nvgen.c -Wl,--wrap=one build/lib/libnvgen.a -o app
-    prints 'App::main(a::one())' env PRINTER=1 ./app
+    prints 'App::main(a::one())' env NVGEN_TO=printer ./app
     prints "" spy ./app
     same "$(shape)" 'App::main(a::one())'
 }

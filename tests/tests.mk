@@ -109,6 +109,9 @@ tidy/tests/bench/clients/thrust.cpp: tests/bench/clients/thrust.cpp
 	$(if $(wildcard $(NVTX_INCLUDE)/cccl),$(call tidy,-std=c++17 $(OTHER_FLAGS) -isystem '$(NVTX_INCLUDE)/cccl' \
 	    -DTHRUST_DEVICE_SYSTEM=THRUST_DEVICE_SYSTEM_CPP),@echo 'skipped: $< needs the CUDA Toolkit')
 
+tidy/examples/kokkos/% tidy/tests/cases/tools/%: OTHER_FLAGS += -isystem /usr/include/trilinos \
+    -DOMPI_SKIP_MPICXX $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi))
+
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 
 tidy/%.cpp: %.cpp

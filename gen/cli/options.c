@@ -64,6 +64,7 @@ static const struct option table[] = {
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
     {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},
     {"--show", 1 << COMMAND_RUN, SWITCH, FIELD(show)},
+    {"--kokkos", 1 << COMMAND_RUN, SWITCH, FIELD(kokkos)},
     {"--budget", 1 << COMMAND_TUNE, VALUE, FIELD(budget)},
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
@@ -272,7 +273,7 @@ static void read_word(struct options *options, const char *const **word)
     bool is_about_run =
         option && (option->field == FIELD(job.output) || option->field == FIELD(quiet) ||
                    option->field == FIELD(timeline) || option->field == FIELD(throttle) ||
-                   option->field == FIELD(show));
+                   option->field == FIELD(show) || option->field == FIELD(kokkos));
     for (; first <= *word && !is_about_run; first++)
         push(&options->job.arguments, *first);
 }

@@ -18,7 +18,7 @@ extern const char *const command_names[];
 struct options {
     enum command command;
     struct job_options job;
-    bool json, quiet, timeline, throttle, show, coverage, branches, filter;
+    bool json, quiet, timeline, throttle, show, kokkos, coverage, branches, filter;
     const char *baseline;
     strings binaries;
     const char *view, *format, *least_percent, *budget;

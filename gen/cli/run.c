@@ -11,6 +11,7 @@
 #include "toolchain/cache.h"
 #include "toolchain/compiler.h"
 #include "toolchain/home.h"
+#include "toolchain/kokkos.h"
 #include "toolchain/process.h"
 
 #include <errno.h>
@@ -129,11 +130,23 @@ static void explain_gaps(const json_t *wrappers, const struct profile *profile)
         if (json_object_get(json_object_get(wrappers, "labels"), label_alone((*range)->label)))
             return;
     warning("the wrappers of %s got no call", name);
+    if (variable("NVGEN_TO"))
+        note("NVGEN_TO may have sent their ranges to another tool");
     if (variable("NVGEN_LEVEL") || variable("NVGEN_FILTER"))
         note("NVGEN_LEVEL or NVGEN_FILTER may have switched their ranges off");
     note("if the program does use it, the likely cause is static linking%s, for which there is "
          "--mode link, or dlsym on the library's handle, for which there is --mode ship",
          profile->uses_cuda ? " (nvcc's default for the CUDA runtime: try -cudart shared)" : "");
+}
+
+static void explain_silent_kokkos(const struct profile *profile)
+{
+    each (range, profile->ranges)
+        if (strcmp((*range)->domain, "Kokkos") == 0)
+            return;
+    warning(
+        "Kokkos sent no event; it loads the tool only if it was built with Kokkos_ENABLE_LIBDL, "
+        "and is not given another by --kokkos-tools-libs");
 }
 
 int command_run(const struct options *options)
@@ -151,6 +164,8 @@ int command_run(const struct options *options)
         setenv("NVGEN_THROTTLE", "on", true);
     if (options->show)
         setenv("NVGEN_SHOW", "1", true);
+    if (options->kokkos)
+        attach_kokkos_tool(options->program);
     if (variable(TOOL_VARIABLE))
         return become_command(options->program);
 
@@ -183,5 +198,7 @@ int command_run(const struct options *options)
         fclose(terminal);
     json_array_foreach (libraries, index, library)
         explain_gaps(library, profile);
+    if (options->kokkos)
+        explain_silent_kokkos(profile);
     return status;
 }

@@ -75,7 +75,7 @@ static void add_loaded(strings *paths, const char *loader, const char *program)
     }
 }
 
-strings libraries_loaded_by(strings command)
+strings programs_among(strings command)
 {
     struct linkage own = read_linkage(own_program());
     strings paths = {0};
@@ -88,8 +88,31 @@ strings libraries_loaded_by(strings command)
         each (place, places) {
             struct linkage linkage = read_linkage(access(*place, X_OK) == 0 ? *place : NULL);
             if (own.loader && linkage.loader && linkage.machine == own.machine)
-                add_loaded(&paths, own.loader, *place);
+                push(&paths, *place);
         }
     }
     return paths;
+}
+
+strings libraries_loaded_by(strings command)
+{
+    strings programs = programs_among(command), paths = {0};
+    each (program, programs)
+        add_loaded(&paths, read_linkage(own_program()).loader, *program);
+    return paths;
+}
+
+bool object_holds(const char *path, const char *text)
+{
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return false;
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    size_t size = 0;
+    const char *bytes = elf_rawfile(elf, &size);
+    bool holds = bytes && memmem(bytes, size, text, strlen(text));
+    elf_end(elf);
+    close(descriptor);
+    return holds;
 }

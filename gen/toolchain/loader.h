@@ -8,6 +8,12 @@
  * one behind a launcher. No program is run. */
 strings libraries_loaded_by(strings command);
 
+/* Those programs. */
+strings programs_among(strings command);
+
+/* Whether an ELF file has that text anywhere. */
+bool object_holds(const char *path, const char *text);
+
 /* The name that stands for a shared library's ABI; null if it has none, or if the path is null. */
 const char *soname_of(const char *path);
 

@@ -42,13 +42,17 @@ struct nvgen_layout;
 typedef void nvgen_attach_fn(struct nvgen_event *event, const struct nvgen_layout *layout,
                              const nvgen_word *values, struct nvgen_payload *room);
 
+/* One line on stderr. */
+typedef void nvgen_warn_fn(const char *format, ...);
+
+/* Only `load` and `make_event` are needed. */
 struct nvgen_backend {
     /* The file of the tool that the user has named, or null. */
     const char *(*tool_path)(void);
 
     /* Loads the tool, and sets those of the next five that it takes. They are on the fast path, so
      * they should be the tool's own functions. */
-    void (*load)(void);
+    void (*load)(nvgen_warn_fn *warn);
     nvgen_begin_fn *push, *mark;
     nvgen_end_fn *pop;
     uint64_t (*start)(void *domain, const struct nvgen_event *event);
@@ -73,5 +77,20 @@ struct nvgen_backend {
     uint64_t (*create_resource)(void *domain, const char *label, uint64_t address);
     void (*destroy_resource)(void *domain, uint64_t id);
 };
+
+/* `make_event` for a tool that takes labels alone. */
+static inline void nvgen_make_label_event(struct nvgen_event *event, const char *label,
+                                          void *handle, uint32_t color, uint32_t category)
+{
+    (void)handle, (void)color, (void)category;
+    __builtin_memcpy(event->bytes, (const void *)&label, sizeof label);
+}
+
+static inline const char *nvgen_label_of(const struct nvgen_event *event)
+{
+    const char *label;
+    __builtin_memcpy((void *)&label, event->bytes, sizeof label);
+    return label;
+}
 
 #endif

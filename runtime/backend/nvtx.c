@@ -22,8 +22,9 @@ static const char *tool_path(void)
     return getenv(sizeof(void *) == 4 ? "NVTX_INJECTION32_PATH" : "NVTX_INJECTION64_PATH");
 }
 
-static void load(void)
+static void load(nvgen_warn_fn *warn)
 {
+    (void)warn;
     struct nvgen_backend *self = &nvgen_backend_nvtx;
     nvtxInitialize(NULL);
     self->push = (nvgen_begin_fn *)TOOL(nvtxDomainRangePushEx);

@@ -140,7 +140,7 @@ void nvgen_call_begin_span(const struct nvgen_call *call, struct nvgen_span *spa
         STORE(span->space, nvgen_space_of(span->label, true));
     const struct nvgen_space *space = LOAD(span->space);
     struct nvgen_event event = call->nvgen_span->event;
-    if (bytes)
+    if (bytes && nvgen_tool->attach_size)
         nvgen_tool->attach_size(&event, *bytes);
     if (space)
         nvgen_span_start_in(space, nvgen_span_key(space, key), call->nvgen_span->domain, &event);

@@ -99,6 +99,12 @@ static void attach_shown(struct nvgen_event *event, const struct nvgen_layout *l
         nvgen_tool->attach_fields(event, shown->payload, values, room);
 }
 
+static void attach_nothing(struct nvgen_event *event, const struct nvgen_layout *layout,
+                           const nvgen_word *values, struct nvgen_payload *room)
+{
+    (void)event, (void)layout, (void)values, (void)room;
+}
+
 /* Those of show= come first, so they win over a field of args= with the same name. */
 static bool is_shown(const struct nvgen_field *fields, const struct nvgen_field *field)
 {
@@ -138,7 +144,10 @@ nvgen_attachment_for(const struct nvgen_range *range, const struct nvgen_field *
         if (is_shown(fields, &fields[i]) && !add_part(shown, &fields[i], i * stride))
             return NULL;
     }
-    if (has_payload || !shown->count)
+    static const struct nvgen_attachment nothing = {.attach = attach_nothing};
+    if (!nvgen_tool->add_fields && !shown->count)
+        return &nothing;
+    if (nvgen_tool->add_fields && (has_payload || !shown->count))
         shown->payload =
             nvgen_tool->add_fields(range->domain, fields, stride, nvgen_locked_allocate);
     shown->attachment = shown->count

@@ -35,11 +35,11 @@ static struct name *name_for(enum name_kind kind, const struct name *domain, con
     name = nvgen_locked_allocate(sizeof *name);
     if (!name || !(name->text = nvgen_copy(&nvgen_locked_arena, text)))
         return NULL;
-    if (!domain)
+    if (kind == DOMAIN && nvgen_tool->add_domain)
         name->handle = nvgen_tool->add_domain(name->text);
-    else if (kind == LABEL)
+    else if (kind == LABEL && nvgen_tool->add_label)
         name->handle = nvgen_tool->add_label(domain->handle, name->text);
-    else
+    else if (kind == CATEGORY && nvgen_tool->add_category)
         nvgen_tool->add_category(domain->handle, name->number = next_category++, name->text);
     name->entry.key = key;
     nvgen_table_add(&names, &name->entry, &nvgen_locked_arena);

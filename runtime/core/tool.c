@@ -15,35 +15,46 @@
 #define BACKEND(name) extern struct nvgen_backend nvgen_backend_##name;
 NVGEN_BACKENDS
 #undef BACKEND
-#define BACKEND(name) &nvgen_backend_##name,
-static const struct nvgen_backend *const backends[] = {NVGEN_BACKENDS NULL};
 
 const struct nvgen_backend *nvgen_tool;
 int nvgen_threshold = NVGEN_UNDECIDED;
 static bool looked, constructed, refused;
 
-bool nvgen_tool_load(void)
+/* Null if NVGEN_TO is no back end's name. */
+static const struct nvgen_backend *chosen_backend(void)
 {
-    for (const struct nvgen_backend *const *at = backends; !looked && !nvgen_tool && *at; at++) {
-        const struct nvgen_backend *backend = *at;
-        if (backend->tool_path())
-            nvgen_lock_allow_unhandled_signals();
-        backend->load();
-        if (backend->tool_path())
-            nvgen_meet_recorder(backend->tool_path());
-        if (backend->push || backend->start || backend->mark)
-            STORE(nvgen_tool, backend);
-    }
-    STORE(looked, true);
-    return nvgen_tool;
+    const char *asked = getenv("NVGEN_TO");
+    if (!asked || !*asked)
+        asked =
+            !nvgen_backend_nvtx.tool_path() && nvgen_backend_kokkos.tool_path() ? "kokkos" : "nvtx";
+#define BACKEND(name) strcasecmp(asked, #name) == 0 ? &nvgen_backend_##name:
+    return NVGEN_BACKENDS NULL;
 }
 
 bool nvgen_tool_is_named(void)
 {
-    const struct nvgen_backend *const *at = backends;
-    while (*at && !(*at)->tool_path())
-        at++;
-    return *at;
+    const struct nvgen_backend *backend = chosen_backend();
+    return (backend && backend != &nvgen_backend_nvtx) || nvgen_backend_nvtx.tool_path();
+}
+
+bool nvgen_tool_load(void)
+{
+    if (looked)
+        return nvgen_tool;
+    const struct nvgen_backend *backend = chosen_backend();
+    if (!backend) {
+        nvgen_warn("NVGEN_TO=%.100s is not nvtx, kokkos or roctx; using nvtx", getenv("NVGEN_TO"));
+        backend = &nvgen_backend_nvtx;
+    }
+    if (nvgen_tool_is_named())
+        nvgen_lock_allow_unhandled_signals();
+    backend->load(nvgen_warn);
+    if (backend->tool_path && backend->tool_path())
+        nvgen_meet_recorder(backend->tool_path());
+    if (backend->push || backend->start || backend->mark)
+        STORE(nvgen_tool, backend);
+    STORE(looked, true);
+    return nvgen_tool;
 }
 
 /* Loading a tool calls malloc, and an allocator that is not libc's calls functions that may be

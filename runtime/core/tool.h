@@ -4,7 +4,7 @@
 
 #include "backend/backend.h"
 
-/* The first back end that has a tool. Null until that is loaded. */
+/* The back end that NVGEN_TO chooses. Null until it has loaded a tool. */
 extern const struct nvgen_backend *nvgen_tool __attribute__((visibility("hidden")));
 
 /* Whether the user has named one. It loads nothing. */

@@ -159,7 +159,7 @@ static uint64_t begin(struct nvgen_thread *thread, const struct nvgen_request *r
     uint64_t handle = new_handle(), key = nvgen_span_key(&nvgen_handle_space, handle);
     if (what == ASK_HANDLE)
         nvgen_span_start(key, range->domain, event);
-    else
+    else if (nvgen_tool->create_resource)
         nvgen_span_create_resource(key, range->domain, label, request->id);
     return handle;
 }

@@ -110,14 +110,14 @@ static const char *no_path(void)
     return NULL;
 }
 
-static void count_load(void)
+static void count_load(nvgen_warn_fn *warn)
 {
     loads++;
 }
 
-/* unit.mk lists these two, in this order. The first finds no tool. */
-struct nvgen_backend nvgen_backend_absent = {.tool_path = no_path, .load = count_load};
-struct nvgen_backend nvgen_backend_mock = {.tool_path = no_path,
+/* These stand in for the two that the core chooses between. The first finds no tool. */
+struct nvgen_backend nvgen_backend_kokkos = {.tool_path = no_path, .load = count_load};
+struct nvgen_backend nvgen_backend_nvtx = {.tool_path = no_path,
                                            .load = count_load,
                                            .push = mock_push,
                                            .pop = mock_pop,
@@ -376,7 +376,7 @@ static void test_sites(void)
     CHECK_NUMBER(loads, 0);
     const struct nvgen_site_record *site = add_site((struct nvgen_description){.label = label});
     label[0] = 'x';
-    CHECK(nvgen_tool == &nvgen_backend_mock);
+    CHECK(nvgen_tool == &nvgen_backend_nvtx);
     CHECK(site->on == &site->range);
     CHECK_TEXT(site->range.label, "a");
     CHECK_TEXT(site->range.domain, "D");
@@ -395,7 +395,7 @@ static void test_sites(void)
     };
     EACH_ROW (other, others)
         CHECK(add_site(*other) != site);
-    CHECK_NUMBER(loads, 2);
+    CHECK_NUMBER(loads, 1);
     CHECK_NUMBER(domains, 2);
     CHECK_NUMBER(labels, 3);
     CHECK_NUMBER(categories, 1);
@@ -412,7 +412,7 @@ static void test_sites(void)
     site = nvgen_site_add(42, &keyed);
     CHECK(site && nvgen_site_find(42) == site);
 
-    nvgen_backend_mock.mark = NULL;
+    nvgen_backend_nvtx.mark = NULL;
     CHECK(!range_of(NVGEN_KIND_MARK, "not taken"));
 
     CHECK(nvgen_automatic_color("A::b::f") == nvgen_automatic_color("A::b::operator std::string"));
@@ -421,10 +421,10 @@ static void test_sites(void)
 
 static void test_no_tool(void)
 {
-    nvgen_backend_mock = nvgen_backend_absent;
+    nvgen_backend_nvtx = nvgen_backend_kokkos;
     CHECK_NUMBER(nvgen_decided_threshold(), NVGEN_LEVEL_NONE);
     CHECK(!add_site((struct nvgen_description){.label = "a"}));
-    CHECK_NUMBER(loads, 2);
+    CHECK_NUMBER(loads, 1);
 }
 
 static void start_span(uint64_t key, const char *label)
@@ -509,7 +509,7 @@ static void test_early_level(void)
     nvgen_settings_set_level(NVGEN_LEVEL_USER);
     nvgen_threshold_update();
     CHECK_NUMBER(nvgen_decided_threshold(), NVGEN_LEVEL_USER);
-    CHECK_NUMBER(loads, 2);
+    CHECK_NUMBER(loads, 1);
 }
 
 /* A process reads its settings and loads its tool once, so each test needs its own. */

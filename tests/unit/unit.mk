@@ -31,7 +31,7 @@ $(BUILD)/obj/tests/unit/core.o: tests/unit/core.c $(BUILD)/obj/settings
 	$(call compile,$(CORE_FLAGS) $(RUNTIME_SANITIZERS))
 
 $(BUILD)/obj/tests/unit/core_tool.o: runtime/core/tool.c $(BUILD)/obj/settings
-	$(call compile,$(CORE_FLAGS) $(RUNTIME_SANITIZERS) -DNVGEN_BACKENDS="BACKEND(absent) BACKEND(mock)")
+	$(call compile,$(CORE_FLAGS) $(RUNTIME_SANITIZERS) -DNVGEN_BACKENDS="BACKEND(kokkos) BACKEND(nvtx)")
 
 tidy/tests/unit/core.c: tests/unit/core.c
 	$(call tidy,$(CORE_FLAGS))

@@ -1,0 +1,63 @@
+/* Sends ranges to AMD's ROCTx, which takes labels alone. */
+#include "backend/backend.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+extern struct nvgen_backend nvgen_backend_roctx;
+
+static int (*roctx_push)(const char *label);
+static void (*roctx_mark)(const char *label);
+static uint64_t (*roctx_start)(const char *label);
+static void (*roctx_stop)(uint64_t id);
+
+static void push(void *domain, const struct nvgen_event *event)
+{
+    (void)domain;
+    roctx_push(nvgen_label_of(event));
+}
+
+static void mark(void *domain, const struct nvgen_event *event)
+{
+    (void)domain;
+    roctx_mark(nvgen_label_of(event));
+}
+
+static uint64_t start(void *domain, const struct nvgen_event *event)
+{
+    (void)domain;
+    return roctx_start(nvgen_label_of(event));
+}
+
+static void end(void *domain, uint64_t id)
+{
+    (void)domain;
+    roctx_stop(id);
+}
+
+/* The first, with no name, is what the process already has: its profiler listens to that one. */
+static const char libraries[] = "\0librocprofiler-sdk-roctx.so.1\0librocprofiler-sdk-roctx.so"
+                                "\0libroctx64.so.4\0libroctx64.so";
+
+static void load(nvgen_warn_fn *warn)
+{
+    struct nvgen_backend *self = &nvgen_backend_roctx;
+    for (const char *name = libraries; name < libraries + sizeof libraries;
+         name += strlen(name) + 1) {
+        void *library = dlopen(name, RTLD_NOW);
+        if (library && (roctx_push = dlsym(library, "roctxRangePushA")) &&
+            (self->pop = dlsym(library, "roctxRangePop")) &&
+            (roctx_mark = dlsym(library, "roctxMarkA")) &&
+            (roctx_start = dlsym(library, "roctxRangeStartA")) &&
+            (roctx_stop = dlsym(library, "roctxRangeStop"))) {
+            self->push = push;
+            self->mark = mark;
+            self->start = start;
+            self->end = end;
+            return;
+        }
+    }
+    warn("no ranges: ROCTx is missing; add ROCm's lib to LD_LIBRARY_PATH");
+}
+
+struct nvgen_backend nvgen_backend_roctx = {.load = load, .make_event = nvgen_make_label_event};
