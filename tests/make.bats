@@ -86,6 +86,7 @@ geo.ao: $(call nvgen_source,Geo,geo.c) $(Geo_NVGEN) ; $(CC) $(Geo_CFLAGS) -Iincl
     }
     wrong "the first argument is the library's name" '$(eval $(call nvgen,,geo.h))'
     wrong "the second argument names the headers of Geo" '$(eval $(call nvgen,Geo,--all))'
+    wrong "run 'nvgen gen --standalone' in a recipe" '$(eval $(call nvgen,Geo,geo.h,--mode overlay --standalone))'
     wrong "call nvgen for 'Geo' first" 'x: $(call nvgen_source,Geo,geo.c)'
     wrong "'Geo' needs --mode overlay" $'$(eval $(call nvgen,Geo,geo.h))\nx: $(call nvgen_source,Geo,geo.c)'
     wrong "make it 0 for no ranges" '' NVGEN=off

@@ -18,10 +18,11 @@ ifeq ($(filter 0 1,$(NVGEN)),)
 $(error nvgen: NVGEN is '$(NVGEN)'; make it 0 for no ranges, or 1)
 endif
 
-nvgen = $(call nvgen_check,$(strip $1),$2)$(call nvgen_$(if $(filter 0,$(NVGEN)),off,on),$(strip $1),$2,$3 $(addprefix --library ,$4))
+nvgen = $(call nvgen_check,$(strip $1),$2,$3)$(call nvgen_$(if $(filter 0,$(NVGEN)),off,on),$(strip $1),$2,$3 $(addprefix --library ,$4))
 
 nvgen_check = $(if $(filter 1,$(words $1)),,$(error nvgen: the first argument is the library's name, one word, and not '$1'))$(if \
-    $(filter-out -%,$(firstword $2)),,$(error nvgen: the second argument names the headers of $1, and the options come third))
+    $(filter-out -%,$(firstword $2)),,$(error nvgen: the second argument names the headers of $1, and the options come third))$(if \
+    $(filter --standalone,$3),$(error nvgen: standalone headers have no flags to pass on; run 'nvgen gen --standalone' in a recipe))
 
 # The words that follow an option.
 nvgen_values = $(patsubst $1=%,%,$(filter $1=%,$(subst $1 ,$1=,$(strip $2))))
