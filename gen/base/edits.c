@@ -10,19 +10,29 @@ static int by_offset(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+edits sorted_edits(edits list)
+{
+    LIST(struct edit *) order = {0};
+    each (edit, list)
+        push(&order, edit);
+    if (order.count)
+        qsort(order.items, order.count, sizeof(struct edit *), by_offset);
+    edits sorted = {0};
+    each (edit, order)
+        push(&sorted, **edit);
+    return sorted;
+}
+
 buffer apply_edits(buffer text, edits list)
 {
-    LIST(struct edit *) sorted = {0};
-    each (edit, list)
-        push(&sorted, edit);
-    if (sorted.count)
-        qsort(sorted.items, sorted.count, sizeof(struct edit *), by_offset);
+    edits sorted = sorted_edits(list);
     buffer out = {0};
     size_t done = 0;
     each (edit, sorted) {
-        append_bytes(&out, text_of(text) + done, (*edit)->offset - done);
-        append(&out, (*edit)->text);
-        done = (*edit)->offset;
+        if (edit->offset > done)
+            append_bytes(&out, text_of(text) + done, edit->offset - done);
+        append(&out, edit->text);
+        done = edit->offset + edit->removed > done ? edit->offset + edit->removed : done;
     }
     append_bytes(&out, text_of(text) + done, text.count - done);
     return out;

@@ -1,4 +1,4 @@
-/* Insertions into a text. */
+/* Changes to a text. */
 #ifndef BASE_EDITS_H
 #define BASE_EDITS_H
 
@@ -7,11 +7,14 @@
 struct edit {
     size_t offset;
     const char *text;
+    size_t removed; /* bytes from the offset on */
 };
 
 typedef LIST(struct edit) edits;
 
 /* Those at one offset keep their order. */
+edits sorted_edits(edits list);
+
 buffer apply_edits(buffer text, edits list);
 
 #endif

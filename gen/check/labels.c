@@ -1,8 +1,9 @@
 /* Hand-written labels that do not start with their function's. */
 #include "check/findings.h"
 #include "check/lints.h"
+#include "check/ranges.h"
 
-static bool is_among(strings parts, const char *word)
+static bool is_part(strings parts, const char *word)
 {
     return parts.count && index_of(parts.items, word) >= 0;
 }
@@ -18,7 +19,7 @@ static const char *remainder_of(const char *written, const struct site *site)
             (i && equal(parts.items[i], parts.items[i - 1])))
             first = i + 1;
     for (size_t i = first; i < parts.count; i++)
-        if (rest.count || !is_among(known, parts.items[i]))
+        if (rest.count || !is_part(known, parts.items[i]))
             push(&rest, parts.items[i]);
     return join(rest, "::");
 }
@@ -54,8 +55,26 @@ static void check_label(const struct site *site, const struct written_label *wri
                        printable(wanted), printable(suggestion)));
 }
 
-void check_labels(const struct plan *plan)
+/* One that the parse has not seen: behind the library's own macro or class, or in a variable. */
+static void check_range(const struct site *site, const struct range *range)
 {
+    const struct name *name = &range->opening.name;
+    if (!site || !*name->start || name->is_function)
+        return;
+    each (written, site->function->body->labels)
+        if (written->place.line >= range->place.line &&
+            written->place.line <= range->statement.end[-1].line)
+            return;
+    if (!name->values.count || !starts_with(site->label, name->start))
+        check_label(site, &(struct written_label){stem_of(name), range->place, false});
+}
+
+void check_labels(const struct plan *plan, strings openers)
+{
+    hosts list = find_ranges(plan, openers);
+    each (host, list)
+        each (range, host->ranges)
+            check_range(host->site, range);
     each (site, plan->sites) {
         const struct body *body = site->function->body;
         if (body && body->source->in_scope)

@@ -6,8 +6,8 @@
 
 typedef LIST(const struct plan *) plans;
 
-/* Of a plan that was made for its labels alone. */
-void check_labels(const struct plan *plan);
+/* Of a plan that was made for its labels alone. The openers are those of --range. */
+void check_labels(const struct plan *plan, strings openers);
 
 void check_coverage(const struct plan *plan);
 void check_branches(const struct plan *plan);

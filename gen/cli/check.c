@@ -47,7 +47,7 @@ int command_check(const struct options *given)
     if (all.items && all.items[0]->wrapped)
         labels.job.name = all.items[0]->name;
     if (given->job.files.count)
-        check_labels(plan_jobs(&labels.job).items[0].plan);
+        check_labels(plan_jobs(&labels.job).items[0].plan, given->ranges);
 
     if (!given->json && !given->quiet)
         printf("%s\n", finding_count() ? counted(finding_count(), "finding") : "no findings");

@@ -7,6 +7,7 @@
 int command_gen(const struct options *options); /* and build */
 int command_list(const struct options *options);
 int command_check(const struct options *options);
+int command_migrate(const struct options *options);
 int command_run(const struct options *options);
 int command_report(const struct options *options);
 int command_tune(const struct options *options);

@@ -10,12 +10,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-const char *const command_names[] = {"gen", "build",  "list", "check",
+const char *const command_names[] = {"gen", "build",  "list", "check", "migrate",
                                      "run", "report", "tune", NULL};
 
 enum {
     CHECKER = 1 << COMMAND_CHECK,
-    WRITERS = 1 << COMMAND_GEN | 1 << COMMAND_BUILD | CHECKER,
+    LINTERS = CHECKER | 1 << COMMAND_MIGRATE,
+    WRITERS = 1 << COMMAND_GEN | 1 << COMMAND_BUILD | LINTERS,
     LISTER = 1 << COMMAND_LIST | CHECKER,
     PARSERS = WRITERS | LISTER | 1 << COMMAND_RUN,
     REPORTER = 1 << COMMAND_REPORT
@@ -61,6 +62,7 @@ static const struct option table[] = {
     {"--branches", CHECKER, SWITCH, FIELD(branches)},
     {"--binary", CHECKER, VALUES, FIELD(binaries)},
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
+    {"--range", LINTERS, VALUES, FIELD(ranges)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
     {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},
     {"--show", 1 << COMMAND_RUN, SWITCH, FIELD(show)},
@@ -296,6 +298,8 @@ struct options read_options(enum command command, const char *const *words)
 
     if (options.job.name && name_fault(options.job.name))
         misuse(&options, "the name %s; it is part of file names", name_fault(options.job.name));
+    if (command == COMMAND_MIGRATE)
+        options.job.mode = MODE_OVERLAY;
     if (options.job.mode == MODE_OVERLAY && options.job.users.count)
         misuse(&options, "--used-by goes by symbols, and an overlay needs none; leave it out");
     if (options.job.configurations.count && command == COMMAND_CHECK &&

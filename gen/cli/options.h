@@ -9,6 +9,7 @@ enum command {
     COMMAND_BUILD,
     COMMAND_LIST,
     COMMAND_CHECK,
+    COMMAND_MIGRATE,
     COMMAND_RUN,
     COMMAND_REPORT,
     COMMAND_TUNE
@@ -20,7 +21,7 @@ struct options {
     struct job_options job;
     bool json, quiet, timeline, throttle, show, kokkos, coverage, branches, filter;
     const char *baseline;
-    strings binaries;
+    strings binaries, ranges;
     const char *view, *format, *least_percent, *budget;
     strings program; /* run's COMMAND */
 };

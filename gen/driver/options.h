@@ -24,6 +24,7 @@ struct job_options {
     strings files, roots, root_files, packages, users;
     strings library_names, library_files, library_directories;
     configurations configurations;
+    drafts drafts;
     const char *known_copies;
     strings rules_names;
     rules_files rules; /* these three come from split_libraries */

@@ -1,13 +1,9 @@
 #include "driver/outline.h"
 
 #include "base/files.h"
+#include "base/lexer.h"
 
 #include <ctype.h>
-
-struct word {
-    const char *text;
-    size_t length;
-};
 
 /* The declaration that is being read. */
 struct head {
@@ -81,50 +77,6 @@ static unsigned line_here(struct reader *reader)
     return reader->line;
 }
 
-/* Past an escaped character, or a spliced line end. */
-static const char *after_byte(const char *at)
-{
-    return *at != '\\' || !at[1] ? at + 1 : starts_with(at + 1, "\r\n") ? at + 3 : at + 2;
-}
-
-static const char *skip_spaces(const char *at, bool across_lines)
-{
-    for (;;)
-        if (isspace((unsigned char)*at) && (across_lines || (*at != '\n' && *at != '\r')))
-            at++;
-        else if (*at == '\\' && (at[1] == '\n' || at[1] == '\r'))
-            at = after_byte(at);
-        else if (*at == '/' && at[1] == '*')
-            at = strstr(at + 2, "*/") ? strstr(at + 2, "*/") + 2 : at + strlen(at);
-        else if (*at == '/' && at[1] == '/')
-            while (*(at += strcspn(at, "\r\n\\")) == '\\')
-                at = after_byte(at);
-        else
-            return at;
-}
-
-static struct word word_at(const char *start)
-{
-    const char *at = start + (*start != '\0');
-    if (*start == '"' || *start == '\'') {
-        while (*at && *at != *start && *at != '\n')
-            at = after_byte(at);
-        at += *at == *start;
-    } else if (is_name_byte(*start)) {
-        while (is_name_byte(*at) || (*at == '\'' && isdigit((unsigned char)*start)))
-            at++;
-        if (*at == '"' &&
-            is_among((struct word){start, (size_t)(at - start)}, " R LR uR UR u8R ")) {
-            const char *closer = format(")%.*s\"", (int)strcspn(at + 1, "("), at + 1);
-            at = strstr(at, closer) ? strstr(at, closer) + strlen(closer) : at;
-        }
-    } else if (starts_with(start, "::") || starts_with(start, "->") || starts_with(start, "<<") ||
-               (*start && strchr("=!<", *start) && start[1] == '=')) {
-        at++;
-    }
-    return (struct word){start, (size_t)(at - start)};
-}
-
 static struct outline_item *add_item(struct reader *reader, struct outline_item item)
 {
     item.branch = reader->open.count ? reader->open.items[reader->open.count - 1].branch : NULL;
@@ -136,14 +88,14 @@ static struct outline_item *add_item(struct reader *reader, struct outline_item 
 static const char *rest_of_line(struct reader *reader)
 {
     buffer rest = {0};
-    for (const char *at; *(at = skip_spaces(reader->at, false)) && *at != '\n' && *at != '\r';) {
+    for (const char *at; *(at = skip_blanks(reader->at, false)) && *at != '\n' && *at != '\r';) {
         struct word word = word_at(at);
         if (rest.count && at > reader->at)
             push(&rest, ' ');
         append_bytes(&rest, word.text, word.length);
         reader->at = at + word.length;
     }
-    reader->at = skip_spaces(reader->at, false);
+    reader->at = skip_blanks(reader->at, false);
     return text_of(rest);
 }
 
@@ -166,7 +118,7 @@ static const char *both(const char *first, const char *second)
 static void read_directive(struct reader *reader)
 {
     unsigned line = line_here(reader);
-    struct word name = word_at(skip_spaces(reader->at + 1, false));
+    struct word name = word_at(skip_blanks(reader->at + 1, false));
     reader->at = is_name_byte(*name.text) ? name.text + name.length : name.text;
     const char *rest = rest_of_line(reader);
     if (is(name, "include") && (*rest == '"' || *rest == '<'))
@@ -223,10 +175,10 @@ static void add_function(struct reader *reader, bool is_defined)
 static bool is_part_of_head(const struct reader *reader)
 {
     const struct head *head = &reader->state.head;
-    const char *next = skip_spaces(reader->at, true);
+    const char *next = skip_blanks(reader->at, true);
     bool follows_type = is_name_byte(first_of(head->previous)) || is(head->previous, ">");
     return head->is_other || head->has_requirements || (head->has_initializers && follows_type) ||
-           (head->angles > 0 && *next == '}' && strchr(">,&|.", *skip_spaces(next + 1, true)));
+           (head->angles > 0 && *next == '}' && strchr(">,&|.", *skip_blanks(next + 1, true)));
 }
 
 /* Not so `struct ALIGNED(8) S {`, `MACRO(x) int n{0}` or `MACRO(x) extern "C" {`. */
@@ -295,7 +247,7 @@ static void skip_word(struct reader *reader, struct word word)
             (unsigned)(reader->at - reader->text);
     state->definition = 0;
     state->head.previous = word;
-    if (state->head.is_other && !strchr(";,(", *skip_spaces(reader->at, true)))
+    if (state->head.is_other && !strchr(";,(", *skip_blanks(reader->at, true)))
         state->head = (struct head){0}; /* a statement's block */
 }
 
@@ -308,15 +260,15 @@ static void read_name(struct reader *reader, struct word word, const char *quali
         "void ";
     struct head *head = &reader->state.head;
     if (is(word, "operator")) {
-        const char *at = skip_spaces(reader->at, true);
+        const char *at = skip_blanks(reader->at, true);
         reader->at = at + (*at == '(') + strcspn(at + (*at == '('), "(;{");
         word.length = (size_t)(reader->at - word.text);
         while (isspace((unsigned char)word.text[word.length - 1]))
             word.length--;
     }
-    const char *next = skip_spaces(reader->at, true);
+    const char *next = skip_blanks(reader->at, true);
     if (*next == '<' && (is_among(head->previous, " :: ") || !head->angles)) /* f<int>(...) */
-        next += strcspn(next, ">(;{=") + 1, next = next[-1] == '>' ? skip_spaces(next, true) : "";
+        next += strcspn(next, ">(;{=") + 1, next = next[-1] == '>' ? skip_blanks(next, true) : "";
     if (*next != '(' || is_among(word, not_names) || head->has_initializers || head->is_other ||
         head->angles > 0 || starts_with(next, "(*") ||
         (head->name.length && looks_like_macro(word) && !looks_like_macro(head->name)))
@@ -346,7 +298,7 @@ static void read_identifier(struct reader *reader, struct word word, const char 
         head->has_requirements = is_among(head->previous, " requires & | ");
     } else {
         if ((head->opens_class || head->opens_namespace) && !head->has_bases && !in_parameters &&
-            !is(word, "final") && *skip_spaces(reader->at, true) != '(')
+            !is(word, "final") && *skip_blanks(reader->at, true) != '(')
             head->tag = (struct word){qualifier, (size_t)(word.text + word.length - qualifier)};
         read_name(reader, word, qualifier);
     }
@@ -367,7 +319,7 @@ static void read_punctuation(struct reader *reader, struct word word)
     if (is(word, "=") && !head->angles && !head->name.length)
         head->is_other = true;
     if (is(word, "=") && head->name.length && !head->angles &&
-        !strchr("d0", *skip_spaces(reader->at, true)))
+        !strchr("d0", *skip_blanks(reader->at, true)))
         head->is_other = true;
     if (is(word, ":") && is_among(head->previous, " public protected private "))
         *head = (struct head){0};
@@ -392,7 +344,7 @@ outline read_outline(const char *text)
         .text = text, .at = without_byte_order_mark(text), .counted = text, .line = 1};
     struct head *head = &reader.state.head;
     const char *qualifier = text;
-    while (*(reader.at = skip_spaces(reader.at, true))) {
+    while (*(reader.at = skip_blanks(reader.at, true))) {
         if (*reader.at == '#') {
             read_directive(&reader);
             continue;

@@ -211,7 +211,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
             advise_roots(unit);
         exit_failed();
     }
-    if (!request->labels)
+    if (!request->labels && !request->drafts.count)
         find_gaps(unit, request);
     if (unit->errors && !reports_errors)
         summarize_errors(unit);

@@ -149,9 +149,9 @@ static void declare_in(struct guarded_file *file, const struct body *body, struc
     if (body->calls_setjmp)
         code = format("%s %s_KEEP(%s)", code, prefix_in(file), variable);
     push(&file->edits,
-         {block.start, format(block.end ? "{ %s " : " %s", guarded(file, body, code))});
+         {block.start, format(block.end ? "{ %s " : " %s", guarded(file, body, code)), 0});
     if (block.end)
-        push(&file->edits, {block.end, "}"});
+        push(&file->edits, {block.end, "}", 0});
 }
 
 static void guard_body(struct guarded_file *file, const struct plan *plan, const struct site *site)
@@ -173,7 +173,7 @@ static void guard_body(struct guarded_file *file, const struct plan *plan, const
     each (parameter, site->function->signature.parameters)
         if (parameter->unnamed_at && mentions(code, parameter->name))
             push(&file->edits,
-                 {parameter->unnamed_at, format(" %s", guarded(file, body, parameter->name))});
+                 {parameter->unnamed_at, format(" %s", guarded(file, body, parameter->name)), 0});
     declare_in(file, body, body->block, code,
                mentions(code, "NVGEN_BODY_WITH_SPANS") ? "nvgen_spans" : "nvgen_body");
 }
@@ -196,7 +196,7 @@ static void guard_phases(struct guarded_file *file, const struct plan *plan,
                                         site_in(file, plan, phase->label, &phase->settings, NULL))
                                : format("%s_PHASE_END(%s)", prefix_in(file), (char *)*variable);
         push(&file->edits,
-             {phase->step->annotation->offset, format("%s ", guarded(file, body, code))});
+             {phase->step->annotation->offset, format("%s ", guarded(file, body, code)), 0});
     }
 }
 

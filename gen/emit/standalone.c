@@ -155,7 +155,7 @@ static buffer with_guards(const struct standalone *all, const char *real, buffer
     if (line) {
         unsigned offset = (unsigned)(line - text_of(text));
         edits include = {0};
-        push(&include, {offset, format("#include \"%s\"", get_text(all->values, "header"))});
+        push(&include, {offset, format("#include \"%s\"", get_text(all->values, "header")), 0});
         return apply_edits(text, include);
     }
     put_flag(all->values, "setjmp", calls_setjmp);

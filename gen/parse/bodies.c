@@ -202,6 +202,7 @@ void read_body(struct parser *parser, struct entity *entity)
     body->end = extent_in(parser, file, statement).end;
     function->is_broken = clang_isInvalidDeclaration(definition);
     struct extent whole = {extent_in(parser, file, definition).start, body->end};
+    body->head = whole.start;
     entity->has_error = function->is_broken || has_error_within(file, whole) ||
                         uses_broken_name(parser, file, whole);
     if (!body->obstacle)

@@ -63,6 +63,8 @@ static struct file *new_file(struct parser *parser, CXFile handle)
         is_under_root(parser, &file->source);
     if (contains(parser->request->module_files, file->source.real_path))
         read_file(file->source.real_path, &file->source.text); /* clang's lacks those lines */
+    file->source.is_system =
+        clang_Location_isInSystemHeader(clang_getLocationForOffset(parser->clang, handle, 0));
     file->mentions_nvgen = mentions_nvgen(file->text, file->size);
     push(&parser->file_list, file);
     push(&parser->unit->sources, &file->source);

@@ -77,6 +77,15 @@ static void forward_headers(unsaved_files *files, const char *directory)
     }
 }
 
+static void add_draft(unsaved_files *files, const struct draft *draft)
+{
+    each (file, *files)
+        if (equal(file->Filename, draft->real_path)) /* with probes */
+            return;
+    push(files, {draft->real_path, copy_bytes(text_of(draft->text), draft->text.count),
+                 draft->text.count});
+}
+
 /* An included file can declare no module, and clang would find none to import. */
 static void hide_modules(unsaved_files *files, const char *path)
 {
@@ -109,6 +118,8 @@ bool invoke_clang(struct parser *parser, CXIndex index)
     forward_headers(&unsaved, request->gcc_headers);
     if (request->bodies)
         write_body_probes(&unsaved, request->probes);
+    each (draft, request->drafts)
+        add_draft(&unsaved, draft);
     each (path, request->module_files)
         hide_modules(&unsaved, *path);
     strings arguments = clang_arguments(request);

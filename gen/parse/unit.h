@@ -19,8 +19,9 @@ struct extent {
 struct source {
     const char *path; /* as the user would write it */
     const char *real_path;
-    bool is_input;               /* one of the FILEs */
-    bool in_scope;               /* a FILE, or under a root */
+    bool is_input; /* one of the FILEs */
+    bool in_scope; /* a FILE, or under a root */
+    bool is_system;
     bool counts;                 /* in scope, or it declares something that the library defines */
     buffer text;                 /* if it has a body, for an overlay */
     unsigned readings;           /* how often the preprocessor went through it */
@@ -137,7 +138,7 @@ struct body {
     LIST(const struct unit *) configurations; /* those of the same FILEs that saw it too */
     const struct source *source;
     struct place place;
-    unsigned offset, end;
+    unsigned head, offset, end; /* the first is where its definition starts */
     struct block block;
     const char *obstacle; /* why it takes no guard, or null */
     bool is_constexpr, calls_setjmp;
@@ -281,6 +282,14 @@ struct unit {
     bool wrappers_include_inputs; /* or else the signatures use built-in types alone */
 };
 
+/* Text to read in place of a file's. */
+struct draft {
+    const char *real_path;
+    buffer text;
+};
+
+typedef LIST(struct draft) drafts;
+
 struct parse_request {
     enum language language;
     strings files;    /* as the user gave them */
@@ -299,6 +308,7 @@ struct parse_request {
     const struct map *barred_calls; /* the other parses', from identity to reason; or null */
     strings other_inputs;           /* the real paths of FILEs that are parsed apart */
     strings module_files;           /* those of FILEs that declare or import C++20 modules */
+    drafts drafts;
 };
 
 /* The parser is a module of its own: loading libclang takes longer than all of a cached run. */

@@ -106,7 +106,7 @@ static bool shows_label(struct forwarding *all, struct site *site) // NOLINT(mis
     const char *key = site->function->body->procedure;
     if (!map_add(&all->begun, key))
         return map_get(&all->settled, key);
-    strings others = has_expressions(&site->settings) || site->phases.count
+    strings others = site->named || has_expressions(&site->settings) || site->phases.count
                          ? (strings){0}
                          : forwards_to(all->plan->calls, site->function->body);
     bool forwards = true, any = false;

@@ -1,0 +1,18 @@
+/* The annotations and phases that replace hand-written ranges. */
+#ifndef CHECK_MIGRATION_H
+#define CHECK_MIGRATION_H
+
+#include "base/edits.h"
+#include "check/placement.h"
+
+struct rewrite {
+    const struct code *code;
+    edits edits;
+};
+
+typedef LIST(struct rewrite) rewrites;
+
+/* Gives each range a new label or a reason. It can be repeated, once more of them have reasons. */
+rewrites migrate_ranges(const struct plan *plan, hosts list);
+
+#endif

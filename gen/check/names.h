@@ -1,0 +1,36 @@
+/* The name of a hand-written range, as constant text and values. */
+#ifndef CHECK_NAMES_H
+#define CHECK_NAMES_H
+
+#include "check/definitions.h"
+
+struct value {
+    const char *before; /* the text between the last value and this */
+    struct phrase code;
+};
+
+struct name {
+    const char *start; /* the text before the first value */
+    LIST(struct value) values;
+    const char *text;  /* all of it, with {code} for a value */
+    bool is_function;  /* it starts with __func__ */
+    bool is_given;     /* a part is from the arguments where the range is opened */
+    phrases variables; /* the declarations of the local strings that it was read through */
+};
+
+/* Where a name is written. */
+struct naming {
+    const struct context *context;
+    struct phrase before; /* the function's body so far */
+};
+
+/* Of a sum of texts, or with `arguments` of a format for printf. */
+struct name read_name(const struct naming *naming, struct phrase code, const phrases *arguments);
+
+/* Its start, less what leads up to a value: "solve" of "solve(n = ". */
+const char *stem_of(const struct name *name);
+
+/* The declaration of a name in a block that is still open at the phrase's end, or nothing. */
+struct phrase declaration_of(struct phrase before, const char *name);
+
+#endif

@@ -1,0 +1,263 @@
+#include "check/placement.h"
+
+/* The range that the statement at a token opens or pops, with the statement's end; or null. */
+static const struct range *range_at(const struct host *host, const struct token **at)
+{
+    each (range, host->ranges) {
+        const struct token *end = *at == range->statement.first ? range->statement.end
+                                  : *at == range->pop.first     ? range->pop.end
+                                                                : NULL;
+        each (pop, range->early_pops)
+            end = *at == pop->first ? pop->end : end;
+        if (end)
+            return *at = end, range;
+    }
+    return NULL;
+}
+
+const struct token *next_kept(const struct host *host, const struct token *at)
+{
+    const struct token *next = at;
+    for (const struct range *range; (range = range_at(host, &next)) && is_migrated(range);)
+        at = next;
+    return at;
+}
+
+const struct conditional *switch_around(const struct host *host, struct phrase statement)
+{
+    const struct conditional *branch = statement.first->branch;
+    if (!branch || branch == host->body.first->branch || branch->has_others)
+        return NULL;
+    const struct token *all = host->context.code->tokens.items;
+    return next_kept(host, all + branch->first) == all + branch->end ? branch : NULL;
+}
+
+static const struct conditional *branch_of(const struct host *host, struct phrase statement)
+{
+    return switch_around(host, statement) ? statement.first->branch->parent
+                                          : statement.first->branch;
+}
+
+static bool is_unseen(const struct host *host, const struct conditional *branch)
+{
+    const struct source *source = NULL;
+    each (one, host->plan->unit->sources)
+        source = equal((*one)->real_path, host->context.code->real_path) ? *one : source;
+    unsigned times = 0;
+    if (!branch || !source)
+        return false;
+    each (extent, source->skipped)
+        times += extent->start < branch->opening.end && branch->opening.end < extent->end;
+    return times && times >= source->readings;
+}
+
+bool has_ranged_destructor(const struct host *host, struct phrase code)
+{
+    each_token (at, code)
+        if (is_identifier(at + 1) || is(at + 1, "<"))
+            if (is_identifier(at) && map_get(host->destructors, at->text))
+                return true;
+    return false;
+}
+
+static bool changes_something(const struct host *host, struct phrase code)
+{
+    each_token (at, code) {
+        if (is_among(at, " ++ -- = += -= *= /= |= &= ^= %= new delete "))
+            return true;
+        const struct defined *callee = is_identifier(at) && is(at + 1, "(")
+                                           ? definitions_of(host->context.library, at->text)
+                                           : NULL;
+        for (; callee; callee = callee->next)
+            if (callee->kind == FUNCTION && find_token(callee->body, "++") &&
+                !find_token(callee->body, "for"))
+                return true;
+    }
+    return false;
+}
+
+const char *value_on_entry(const struct host *host, const struct range *range, struct phrase code)
+{
+    struct phrase before = {host->body.first, range->statement.first};
+    tokens out = {0};
+    each_token (at, code) {
+        bool is_own = is_identifier(at) && (at == code.first || !is_among(at - 1, " . -> :: "));
+        struct phrase declaration = is_own ? declaration_of(before, at->text) : (struct phrase){0};
+        if (!declaration.first) {
+            push(&out, *at);
+            continue;
+        }
+        if (!is(declaration.first, "using") || !is(declaration.first + 2, "="))
+            return NULL;
+        const char *type =
+            value_on_entry(host, &(struct range){.statement = declaration},
+                           (struct phrase){declaration.first + 3, declaration.end - 1});
+        if (!type)
+            return NULL;
+        push(&out, {.text = type, .is_spaced = at->is_spaced});
+    }
+    return spell(phrase_of(out));
+}
+
+static bool is_idle(const struct host *host, struct phrase code, struct map *seen);
+
+static bool are_idle(const struct host *host, const char *name, struct map *seen)
+{
+    if (!map_add(seen, name))
+        return true;
+    for (const struct defined *one = definitions_of(host->context.library, name); one;
+         one = one->next)
+        if (one->kind == FUNCTION && !is_idle(host, one->body, seen))
+            return false;
+    return true;
+}
+
+static bool is_function_name(const struct host *host, const char *name)
+{
+    for (const struct defined *one = definitions_of(host->context.library, name); one;
+         one = one->next)
+        if (one->kind == FUNCTION)
+            return true;
+    return false;
+}
+
+/* Whether it only declares and reads, as do all the functions that it may call: it then has no
+ * range, changes no value, and takes no time to speak of. */
+static bool is_idle(const struct host *host, struct phrase code, struct map *seen)
+{
+    static const char harmless[] =
+        " if return sizeof decltype constexpr noexcept size extent empty "
+        "data length move forward string to_string c_str ";
+    for (const struct token *at = code.first; at < code.end; at++) {
+        bool is_called =
+            is_identifier(at) && is(read_qualified(at, code.end).end, "(") && !is(at + 1, "::");
+        if (is_among(at, " static_assert _Static_assert typedef namespace ") ||
+            (is(at, "constexpr") && !is(at - 1, "if")))
+            at = until(at, code.end, " ; ").end;
+        else if (is_among(at,
+                          " for while goto throw new delete ++ -- += -= *= /= |= &= ^= %= << ") ||
+                 (is(at, "=") && !is_identifier(at - 2) && !is_among(at - 2, " > * & && ")) ||
+                 (is(at, "=") && is_among(at - 3, " ; { } ") && is(at - 2, "*")))
+            return false;
+        else if (is_identifier(at) && !is_among(at, harmless) &&
+                 (is_function_name(host, at->text) ? !are_idle(host, at->text, seen)
+                                                   : is_called && !ends_with(at->text, "_cast")))
+            return false;
+    }
+    return true;
+}
+
+/* Whether every call reaches it, with nothing done before, in any configuration. An #if around all
+ * the body leaves it empty in the others. */
+static bool comes_first(const struct host *host, const struct range *range)
+{
+    const struct conditional *branch = branch_of(host, range->statement);
+    const struct token *all = host->context.code->tokens.items, *at = host->body.first + 1;
+    if (branch != host->body.first->branch &&
+        (!branch || all + branch->first != at || all + branch->end != host->body.end - 1))
+        return false;
+    struct phrase before = {at, range->statement.first};
+    for (; at < before.end; at = after_group(at, before.end))
+        if (is_among(at, " if switch return try do ") ||
+            (is_among(at - 1, " ; { } ") && looks_like_macro(at) && is(at + 1, ";")))
+            return false;
+    return is_idle(host, before, &(struct map){0});
+}
+
+static bool comes_last(const struct host *host, const struct range *range)
+{
+    if (!range->pop.first)
+        return true;
+    struct phrase rest = {range->pop.end, host->body.end - 1};
+    return (is_empty(rest) || is_plain_return(rest)) && !has_ranged_destructor(host, host->body);
+}
+
+static const char *fault_of(const struct host *host, const struct range *range)
+{
+    const struct opening *opening = &range->opening;
+    if (opening->fault)
+        return opening->fault;
+    if (opening->other_work)
+        return format("%s also %s; if nothing needs that, pass --range %s", opening->opener,
+                      opening->other_work, opening->opener);
+    if (!host->site || is_unseen(host, branch_of(host, range->statement)))
+        return "no parse saw it; add a FILE that includes it, or a --config for its #if";
+    if (host->site->function->body->obstacle)
+        return format("its function takes no guard (%s)", host->site->function->body->obstacle);
+    phrases pops = range->early_pops;
+    each (pop, pops)
+        if (!switch_around(host, *pop) != !switch_around(host, range->statement))
+            return "its push and its pop are under different #if branches";
+    if (range->pop.first && branch_of(host, range->pop) != branch_of(host, range->statement))
+        return "its push and its pop are under different #if branches";
+    each (value, opening->name.values) {
+        if (changes_something(host, value->code))
+            return format("its name changes something, in '%s'", spell(value->code));
+        if (!value_on_entry(host, range, value->code))
+            return format("its name has '%s', which is not known on entry; use NVGEN_SCOPEF",
+                          spell(value->code));
+        if (host->site->function->is_broken)
+            return "clang could not read its function's types, which show= needs";
+    }
+    return NULL;
+}
+
+static bool shows(const struct range *range, const struct value *wanted)
+{
+    each (value, range->opening.name.values)
+        if (equal(spell(value->code), spell(wanted->code)))
+            return true;
+    return false;
+}
+
+static const char *fault_as_phase(const struct host *host, const struct range *range,
+                                  const struct range *whole)
+{
+    each (value, range->opening.name.values)
+        if (!whole || !shows(whole, value))
+            return format("it is a step, and a phase cannot show '%s'; use NVGEN_SCOPEF",
+                          spell(value->code));
+    const struct token *end = range->pop.first ? range->pop.first : range->block.end;
+    each (inner, host->ranges)
+        if (inner > range && inner->block.first == range->block.first &&
+            inner->statement.first < end && is_migrated(inner))
+            return format("the range at line %u lies in it, and a block has one phase at a time; "
+                          "give that one braces",
+                          inner->place.line);
+    each (step, host->site->function->body->steps)
+        if (step->block.start == range->block.first->end && step->annotation->offset < end[-1].end)
+            return "its block has phases already";
+    if (!range->pop.first &&
+        has_ranged_destructor(host, (struct phrase){range->block.first, range->statement.first}))
+        return "a phase would end after the destructors of the objects before it; give it braces";
+    return NULL;
+}
+
+static struct range *choose_whole(const struct host *host)
+{
+    each (range, host->ranges)
+        if (is_migrated(range))
+            return range->block.first == host->body.first && !host->site->named &&
+                           !host->site->skipped_by_rule && !host->site->function->is_specialized &&
+                           comes_first(host, range) && comes_last(host, range)
+                       ? range
+                       : NULL;
+    return NULL;
+}
+
+/* A range that stays keeps its #if, and that may keep others. */
+struct range *place_ranges(const struct host *host)
+{
+    for (;;) {
+        bool has_changed = false;
+        each (range, host->ranges)
+            if (is_migrated(range))
+                has_changed |= (range->reason = fault_of(host, range)) != NULL;
+        struct range *whole = choose_whole(host);
+        each (range, host->ranges)
+            if (is_migrated(range) && range != whole && !has_changed)
+                has_changed = (range->reason = fault_as_phase(host, range, whole)) != NULL;
+        if (!has_changed)
+            return whole;
+    }
+}

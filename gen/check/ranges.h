@@ -1,0 +1,39 @@
+/* The hand-written ranges in each function, and where each ends. */
+#ifndef CHECK_RANGES_H
+#define CHECK_RANGES_H
+
+#include "check/openers.h"
+#include "plan/site.h"
+
+struct range {
+    struct opening opening;
+    struct place place;
+    struct phrase statement, block; /* the block with its braces */
+    struct phrase pop;              /* nothing where the block's end ends it */
+    phrases early_pops;             /* before a return */
+    phrases gotos;
+    const char *label;  /* the new one, once it is migrated */
+    unsigned line;      /* and that of its annotation, in the new text */
+    const char *reason; /* why it must stay, or null */
+};
+
+/* A function that has some. */
+struct host {
+    const struct site *site; /* null if no parse saw it */
+    struct context context;
+    const struct plan *plan;
+    const struct map *destructors; /* the names of the classes whose destructors have ranges */
+    struct phrase body;
+    LIST(struct range) ranges; /* marks too */
+};
+
+typedef LIST(struct host) hosts;
+
+/* In the files in scope, and those under the roots that no FILE includes. The plan is one that was
+ * made for its labels, and the openers are those of --range. */
+hosts find_ranges(const struct plan *plan, strings openers);
+
+/* Whether a phrase is `return` with a value that runs no code, up to its `;`. */
+bool is_plain_return(struct phrase statement);
+
+#endif

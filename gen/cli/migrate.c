@@ -1,0 +1,113 @@
+/* nvgen migrate. */
+#include "base/files.h"
+#include "check/migration.h"
+#include "check/patch.h"
+#include "cli/commands.h"
+#include "driver/job.h"
+
+#include <stdio.h>
+
+static hosts all_hosts;
+static bool has_refused;
+
+/* The range whose annotation has this place in the new text, or null. */
+static struct range *range_annotated_at(struct place place)
+{
+    const char *real = place.file ? real_path(place.file) : NULL;
+    each (host, all_hosts)
+        each (range, host->ranges)
+            if (real && is_migrated(range) && range->line == place.line &&
+                equal(real, host->context.code->real_path))
+                return range;
+    return NULL;
+}
+
+static bool refuse(enum severity severity, struct place place, const char *message)
+{
+    struct range *range = severity == NOTE ? NULL : range_annotated_at(place);
+    if (range) {
+        range->reason = format("an overlay would refuse it: %s", message);
+        has_refused = true;
+    }
+    return true;
+}
+
+/* Plans an overlay of the new text, and takes back each annotation that gets no guard there. */
+static bool is_accepted(struct job_options options, rewrites list)
+{
+    each (file, list)
+        push(&options.drafts, {file->code->real_path, apply_edits(file->code->text, file->edits)});
+    has_refused = false;
+    watch_diagnostics(refuse);
+    const struct plan *plan = plan_jobs(&options).items[0].plan;
+    watch_diagnostics(NULL);
+    each (site, plan->sites) {
+        each (annotation, site->function->annotations)
+            if (site->reason && !site->function->twin)
+                refuse(ERROR, (*annotation)->place, site->reason);
+        if (site->function->body && !site->phases.count)
+            each (step, site->function->body->steps)
+                refuse(ERROR, step->annotation->place, "a rule skips its function");
+    }
+    return !has_refused;
+}
+
+static const char *path_in_patch(const struct code *code)
+{
+    const char *here = real_path(".");
+    if (!here || !is_under(code->real_path, here))
+        fatal("a patch cannot name '%s' from here; run nvgen migrate in a directory above it",
+              code->path);
+    if (strlen(text_of(code->text)) != code->text.count)
+        fatal("a patch cannot hold the NUL byte in '%s'; remove it", code->path);
+    return code->real_path + strlen(here) + !equal(here, "/");
+}
+
+static void report(const struct plan *plan, bool quiet)
+{
+    size_t found = 0, migrated = 0;
+    struct map listed = {0};
+    each (host, all_hosts)
+        each (range, host->ranges) {
+            const char *change = is_migrated(range)
+                                     ? format("%s -> %s", printable(range->opening.name.text),
+                                              printable(range->label))
+                                     : NULL;
+            found += range->opening.effects != MARKS;
+            migrated += is_migrated(range);
+            if (change && !quiet && map_add(&listed, change))
+                fprintf(stderr, "label: %s\n", change);
+        }
+    each (host, all_hosts)
+        each (range, host->ranges)
+            if (range->reason && range->opening.effects != MARKS)
+                warning_at(range->place, "left \"%s\": %s", printable(range->opening.name.text),
+                           range->reason);
+    if (!found)
+        note("found no hand-written range; name the headers' directory with --root, or the macro, "
+             "function or class that opens one with --range");
+    else if (!quiet)
+        fprintf(stderr, "nvgen: migrated %zu of %s; build with --mode overlay --name %s\n",
+                migrated, counted(found, "range"), plan->name);
+}
+
+int command_migrate(const struct options *given)
+{
+    struct job_options options = given->job;
+    options.only_labels = true;
+    const struct plan *plan = prepare_jobs(&options).items[0].plan;
+    options.only_labels = false;
+    options.name = plan->name;
+    all_hosts = find_ranges(plan, given->ranges);
+    rewrites list;
+    do
+        list = migrate_ranges(plan, all_hosts);
+    while (list.count && !is_accepted(options, list));
+
+    buffer patch = {0};
+    each (file, list)
+        append_diff(&patch, path_in_patch(file->code), file->code->text, file->edits);
+    fputs(text_of(patch), stdout);
+    report(plan, given->quiet);
+    return 0;
+}

@@ -1,0 +1,250 @@
+#!/usr/bin/env bats
+# nvgen migrate: a tool receives the same before and after, and what cannot be the same stays.
+# shellcheck disable=SC2154,SC2016
+
+load support/common
+
+# migrate ARGUMENTS...: applies the patch, and leaves stderr in `told`. A second run has no more to do.
+migrate() {
+    nvgen migrate --name Geo -isystem "$NVTX" "$@" >ranges.patch 2>told
+    git apply ranges.patch
+    prints "" nvgen migrate --name Geo -isystem "$NVTX" "$@"
+}
+
+# traced COMPILER ARGUMENTS...: the program's output and its ranges. The spy takes only calls with a
+# domain, so the others are given one.
+traced() {
+    cat >plain.h <<'END'
+#include <nvtx3/nvToolsExt.h>
+static inline void push_text(const char *text) {
+    static nvtxEventAttributes_t event;
+    event.messageType = NVTX_MESSAGE_TYPE_ASCII, event.message.ascii = text;
+    nvtxDomainRangePushEx(nvtxDomainCreateA("default"), &event);
+}
+#define nvtxRangePushA push_text
+#define nvtxRangePop() nvtxDomainRangePop(nvtxDomainCreateA("default"))
+END
+    "$@" -include plain.h "${STRICT[@]}" -isystem "$NVTX" -ldl -o app
+    spy NVGEN_LEVEL=all ./app
+    shape
+}
+
+left() {
+    sed -n 's/.*warning: left //p' told
+}
+
+@test "pushes and pops in C become annotations and phases, with their #ifdef, and nest as before" {
+    cat >geo.c <<'END'
+#ifdef TRACE
+#include <nvtx3/nvToolsExt.h>
+#define PUSH(name) nvtxRangePushA("Geo::" name)
+#define POP() nvtxRangePop()
+#else
+#define PUSH(name)
+#define POP()
+#endif
+#include <stdio.h>
+static int step(int n)
+{
+#ifdef TRACE
+    nvtxRangePushA("Geo::one step");
+#endif
+    n += printf("%d ", n);
+#ifdef TRACE
+    nvtxRangePop();
+#endif
+    return n;
+}
+int geo_solve(int n)
+{
+    PUSH("solve");
+    if (!n) {
+        POP();
+        return -1;
+    }
+    PUSH("solve::first"); /* a remark */
+    n = step(n);
+    POP();
+    PUSH("solve::rest");
+    while (n < 6) { PUSH("solve::end"); n = step(n); POP(); }
+    POP();
+    n = step(n);
+    POP();
+    return n;
+}
+int main(void) { geo_solve(0); return geo_solve(1) != 9; }
+END
+    before=$(traced cc -DTRACE geo.c)
+    has "$before" 'Geo::solve()Geo::solve(Geo::solve::first(Geo::one step())'
+    migrate geo.c
+    has "$(cat told)" "migrated 5 of 5 ranges"
+    same "$(grep -c 'PUSH\|POP\|nvtxRange\|ifdef' geo.c)" 5
+    has "$(cat geo.c)" $'    /* nvgen: phase first */\n    /* a remark */\n'
+    overlay --name Geo geo.c
+    prints "$before" traced cc "${FLAGS[0]}" "$COPY/geo.c" "${FLAGS[1]}"
+}
+
+@test "a library's own class gives the domain, and a format's values are shown" {
+    cat >geo.hpp <<'END'
+#include <cstdio>
+#include <nvtx3/nvToolsExt.h>
+namespace geo { namespace trace {
+struct app { static constexpr const char *name = "Application"; };
+struct own { static constexpr const char *name = "Geometry"; };
+template <class D> nvtxDomainHandle_t domain() { static auto handle = nvtxDomainCreateA(D::name); return handle; }
+template <class D = app> struct range {
+    template <class... A> range(const char *format, A... values) {
+        char text[99];
+        snprintf(text, sizeof text, format, values...);
+        nvtxEventAttributes_t event = {};
+        event.messageType = NVTX_MESSAGE_TYPE_ASCII;
+        event.message.ascii = text;
+        id = nvtxDomainRangeStartEx(domain<D>(), &event);
+    }
+    ~range() { nvtxDomainRangeEnd(domain<D>(), id); }
+    nvtxRangeId_t id;
+}; }
+struct range { range(const char *text) { puts(text); } };
+inline int size(int n, int) { trace::range<> whole("size(%d)", n); return n; }
+template <class T> int size(T shape, const char *why) {
+    using Rows = decltype(shape.rows);
+    trace::range<trace::own> whole("geo::size(rows = %d, why = %s)", Rows(shape.rows), why);
+    range other("no range");
+    return size(shape.rows, 0);
+} }
+END
+    printf '#include <geo.hpp>\nint main() { struct { int rows; } s{3}; return geo::size(s, "test") - 3; }' >main.cpp
+    prints $'no range\ngeo::size(rows = 3, why = test){size(3){}}' traced c++ -I. main.cpp
+    domains=$(awk -F'\t' '$3 == "start" { print $4 }' spy.log)
+    migrate geo.hpp
+    has "$(cat told)" 'label: size({n}) -> Geo::size(n={n})'
+    overlay --name Geo geo.hpp -I. -isystem "$NVTX"
+    prints $'no range\nGeo::size(rows=3, why=test){Geo::size(n=3){}}' traced c++ "${FLAGS[0]}" main.cpp "${FLAGS[1]}"
+    same "$domains" $'Geometry\nApplication'
+    prints "$domains" awk -F'\t' '$3 == "start" { print $4 }' spy.log
+    c++ "${STRICT[@]}" -I. -isystem "$NVTX" -fsyntax-only main.cpp
+}
+
+@test "Kokkos' regions keep their labels, through strings too, and an overload that forwards keeps its range" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <string>
+#include "Kokkos_Core.hpp"
+namespace Geo { class Tree {
+    void build(int) { Kokkos::Profiling::ScopedRegion guard("Geo::BVH::build"); }
+    void build() { auto guard = Kokkos::Profiling::ScopedRegion("Geo::BVH::build"); build(1); }
+public:
+    void query() {
+        const char *unused = "Geo::BVH::query";
+        Kokkos::Profiling::pushRegion(unused);
+        std::string prefix = "Geo::BVH::query";
+        prefix += "::";
+        build();
+        Kokkos::Profiling::pushRegion(prefix + "sort");
+        build(2);
+        Kokkos::Profiling::popRegion();
+        Kokkos::Profiling::popRegion();
+    }
+}; }
+int main() { Geo::Tree().query(); }
+END
+    cat >Kokkos_Core.hpp <<'END'
+namespace Kokkos { namespace Profiling {
+inline void pushRegion(const std::string &name) { nvtxRangePushA(name.c_str()); }
+inline void popRegion() { nvtxRangePop(); }
+struct ScopedRegion { ScopedRegion(const std::string &name) { pushRegion(name); } ~ScopedRegion() { popRegion(); } }; } }
+END
+    before=$(traced c++ geo.cpp)
+    same "$before" 'Geo::BVH::query(Geo::BVH::build(Geo::BVH::build())Geo::BVH::query::sort(Geo::BVH::build()))'
+    migrate geo.cpp
+    omits Profiling cat geo.cpp
+    overlay --name Geo geo.cpp -isystem "$NVTX"
+    prints "$before" traced c++ "${FLAGS[0]}" -I. "$COPY/geo.cpp" "${FLAGS[1]}"
+}
+
+@test "what cannot be proved the same stays, each with its reason" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+int work(), calls;
+struct Counted { Counted(const char *name) { calls++; nvtxRangePushA(name); } ~Counted() { nvtxRangePop(); } };
+struct Range { Range(const char *name, int = 0) { nvtxRangePushA(name); } ~Range() { nvtxRangePop(); } };
+void a() { Counted r("counts"); }
+void b(int n) { nvtxRangePushA("leaks"); if (n) return; nvtxRangePop(); }
+void c(int n) { if (n) nvtxRangePushA("maybe"); work(); if (n) nvtxRangePop(); }
+void d() { nvtxRangeId_t id = nvtxRangeStartA("id"); nvtxRangeEnd(id); }
+void e(const char **names) { const char *name = names[work()]; Range r(name); }
+void f(const char **names, int n) { Range r(names[n++]); }
+void g() { Range r("argument", 7); }
+void h() { work(); Range outer("outer"); work(); Range inner("inner"); }
+void i(int n) { while (n--) { nvtxRangePushA("breaks"); if (work()) break; nvtxRangePop(); } }
+void j() { Range("temporary"); }
+void k(int n) { if (n) goto in; { work(); nvtxRangePushA("jumped"); in: work(); nvtxRangePop(); } }
+void l(int n) { nvtxRangePushA("out"); if (n) goto out; nvtxRangePop(); out: work(); }
+void m() {
+#ifdef MORE
+    work();
+    Range r("unseen");
+#endif
+}
+END
+    migrate geo.cpp
+    prints '"counts": Counted also changes calls; if nothing needs that, pass --range Counted
+"leaks": the return at line 6 leaves it open; pop it there
+"maybe": it is not a statement of its own in a block
+"id": it is ended by its ID, which no block bounds; use a span, or NVGEN_START
+"{name}": its name has '"'name'"', which is not known on entry; use NVGEN_SCOPEF
+"{names[n++]}": its name changes something, in '"'names[n++]'"'
+"argument": an annotation has no place for its argument '"'7'"'
+"outer": the range at line 12 lies in it, and a block has one phase at a time; give that one braces
+"breaks": the break at line 13 leaves it open; pop it there
+"temporary": its object has no name, and so it ends at once
+"jumped": an overlay would refuse it: a goto or a case jumps into this phase'"'"'s block; put the phase'"'"'s statements into braces of their own
+"out": the goto at line 16 leaves it open; pop it there
+"unseen": no parse saw it; add a FILE that includes it, or a --config for its #if' left
+    has "$(cat told)" "migrated 1 of 14 ranges"
+    migrate --range Counted --config -DMORE geo.cpp
+    has "$(cat told)" "migrated 2 of 13 ranges"
+    overlay --name Geo --config -DMORE geo.cpp -isystem "$NVTX"
+    c++ "${FLAGS[0]}" -DMORE -fsyntax-only "$COPY/geo.cpp"
+}
+
+@test "--range names an opener that tells nothing, for check as well; the patch keeps tabs and line ends" {
+    mkdir 'my src' other
+    printf '\xEF\xBB\xBF#define TRACE(...)\r\nint n;\r\n\tvoid geo_run(int size)\r\n\t{\r\n\t\tTRACE(GEO_LOG_USER, "go(size=%%d)", size);\r\n\r\n\t\tn += size;\r\n\t}' >'my src/geo.c'
+    refuses 0 "found no hand-written range" nvgen migrate 'my src/geo.c'
+    refuses 0 "no function in scope uses --range 'TRACK'" nvgen migrate --range TRACK 'my src/geo.c'
+    prints "no findings" nvgen check 'my src/geo.c'
+    refuses 1 'geo.c:5:3: error: the label "go" does not start with geo::run; use "geo::run::go"' nvgen check --range TRACE 'my src/geo.c'
+    refuses 1 "run nvgen migrate in a directory above it" env -C other nvgen migrate --range TRACE '../my src/geo.c'
+    cp -r 'my src' other
+    migrate --range TRACE 'my src/geo.c'
+    printf '\xEF\xBB\xBF#define TRACE(...)\r\nint n;\r\n\t/* nvgen: scoped label=go level=user show=size */\r\n\tvoid geo_run(int size)\r\n\t{\r\n\t\tn += size;\r\n\t}' >wanted
+    cmp wanted 'my src/geo.c'
+    patch --binary -d other -p1 <ranges.patch
+    cmp wanted 'other/my src/geo.c'
+}
+
+@test "the example is checked, migrated, installed standalone, and used with no nvgen on the path" {
+    cp -r "$ROOT"/examples/migrate/. .
+    options=(--name Blur --root include include/blur/blur.hpp)
+    before=$(traced c++ -DBLUR_TRACE -Iinclude downstream/main.cpp)
+    pushes() { awk -F'\t' '$3 == "push" { print $4, $7 }' spy.log; }
+    looks=$(pushes)
+    refuses 1 'the label "pass" does not start with Blur::Signal::pass' nvgen check "${options[@]}"
+    has "$output" "1 finding"
+    migrate "${options[@]}"
+    omits BLUR_RANGE cat include/blur/blur.hpp
+    nvgen check --mode overlay "${options[@]}"
+    cmake -S . -B build -Dnvgen_DIR="$(nvgen --print cmake)" -DCMAKE_INSTALL_PREFIX="$PWD/prefix"
+    cmake --build build --target all install
+    rm -r build include
+    PATH=/usr/bin:/bin
+    run -127 nvgen --version
+    cmake -S downstream -B app.build -DCMAKE_PREFIX_PATH="$PWD/prefix" -DBlur_NVTX=ON -DBlur_NVTX_LEVEL=3 -DNVTX3_INCLUDE_DIR="$NVTX"
+    cmake --build app.build
+    same "$(spy app.build/app && shape)" "${before//pass(/Blur::Signal::pass(}"
+    prints "$looks" pushes
+    c++ -DBlur_NVTX -Iprefix/include -isystem "$NVTX" downstream/main.cpp -ldl -o app
+    spy ./app
+    same "$(shape)" 'Blur::Signal::Signal()Blur::Signal::smooth(passes=2)(Blur::Signal::smooth::filter())'
+}
