@@ -193,3 +193,13 @@ END
     refuses 1 "a.h:3:31: error: in preload mode an expression can call 'size' only if" nvgen list --mode preload a.h
     has "$output" "a.h:3:41: error: in preload mode an expression cannot name the variable 'total'"
 }
+
+@test "an argument that its callee destroys is destroyed once" {
+    printf 'extern int ends;\nstruct [[clang::trivial_abi]] Own { int n; ~Own() { ends++; } };\nvoid take(Own own); // nvgen: show=n(own.n)\n' >a.hpp
+    echo 'int ends; void take(Own) {}' >a.cpp
+    echo 'int main() { take({7}); return ends - 1; }' >main.cpp
+    CXX=clang++ nvgen build a.hpp
+    clang++ -include a.hpp main.cpp @nvgen.out/a.ldflags a.cpp -o app
+    spy ./app
+    same "$(shape)" "a::take(n=7)()"
+}

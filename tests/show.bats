@@ -110,3 +110,83 @@ END
     echo 'int a(int n); // nvgen: show=n+1' >a.h
     refuses 1 "a.h:1:30: error: 'show=' takes parameters" nvgen list a.h
 }
+
+# A C library, and a client with that body.
+use_grid() {
+    cat >grid.h <<'END'
+enum side { LEFT = -1, RIGHT = 1 };
+int grid_asked(void); // nvgen: level=all
+int grid_fill(unsigned long n, enum side side); // nvgen: show=n,asked(grid_asked()) args=side,n
+int grid_size(long n); // nvgen: unique show=n(nvgen_bucket(n))
+int grid_log(const char *format, ...); // nvgen: show=a($1),b($1),c($1),d($1),e($1),f($1),g($1),h($1),i(1)
+int grid_scale(double by); // nvgen: args=by
+END
+    cat >grid.c <<'END'
+#include <stdio.h>
+#include "grid.h"
+int grid_asked(void) { return puts("asked") < 0; }
+int grid_fill(unsigned long n, enum side side) { return n + side; }
+int grid_size(long n) { return n; }
+int grid_log(const char *format, ...) { return *format; }
+int grid_scale(double by) { return by; }
+END
+    printf '#include <locale.h>\n#include <stdio.h>\n#include "grid.h"\nint main(int n, char **given) { %s return 0; }' "$1" >main.c
+    cc -shared -fPIC grid.c -Wl,-soname,libgrid.so -o libgrid.so
+    cc main.c -L. -lgrid -o app
+}
+
+@test "in C and in ship mode: nothing is evaluated while off, sizes go into buckets, and a long name is cut" {
+    use_grid 'grid_fill(-1, LEFT); for (long i = -1; i < 6; i++) grid_size(i); grid_size((1L << 62) - 1); grid_size((1L << 62) + 1); grid_log(given[1]);'
+    nvgen build --mode ship grid.h -L. -lgrid -- "${STRICT[@]}" -Wconversion
+    cc -shared -fPIC grid.c @nvgen.out/grid.ldflags -o libgrid.so
+    cp nvgen.out/{libgrid.nvgen.so,libnvgen.so.1} .
+    euros() { printf '€%.0s' $(seq "$1"); }
+    prints asked spy NVGEN_SHOW=1 ./app "$(euros 90)"
+    balanced
+    prints "grid::fill(n=18446744073709551615, asked=0, side=LEFT)
+$(printf 'grid::size(n=%s)\n' -1 0 1 2 4 4 8 4611686018427387904 4611686018427387905)
+grid::log($(printf "%s=$(euros 85), " a b c d e f g)h=$(euros 73))" names
+    prints "" ./app x
+    prints "" spy NVGEN_LEVEL=user ./app x
+    prints "" spy NVGEN_FILTER=-grid::fill ./app x
+    refuses 0 "NVGEN_SHOW=yes is not 0 or 1; using 0" spy NVGEN_SHOW=yes ./app x
+    has "$(shape)" "asked=0)("
+}
+
+@test "run --show shows args=, and tune and throttling go by the label alone" {
+    use_grid 'for (int i = 0; i < 100000; i++) grid_scale(i % 3 + 0.5);'
+    run -0 nvgen run --show grid.h -- ./app
+    lacks "$output" "got no call"
+    same "$(calls 'grid::scale(by=1.5)') $(calls grid::scale)" "33333 0"
+    [[ $(nvgen tune --budget 0.001) =~ ^label:grid::scale\ +skip\ +#\ 100000\ calls,[^#]*$ ]]
+    NVGEN_THROTTLE=30,1000000 run -0 nvgen run --show grid.h -- ./app
+    has "$output" "Throttled: grid::scale. "
+    prints '[[10,true],[10,true],[10,true]]' report '[.ranges[] | select(.label | startswith("grid")) | [.calls, .throttled]]'
+    nvgen run --quiet grid.h -- ./app
+    same "$(calls grid::scale)" 100000
+}
+
+@test "a number has a point in every locale" {
+    printf '<code_set_name> ASCII\nCHARMAP\n<U0000>..<U007F> \\x00\nEND CHARMAP\n' >ascii
+    printf 'LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n' >comma.txt
+    run localedef -c -f ./ascii -i ./comma.txt ./comma # which complains of the other categories
+    use_grid 'setlocale(LC_NUMERIC, "comma"); printf("%g", 2.5); grid_scale(2.5); grid_scale(-1 / 0.0);'
+    prints 2,5 spy LOCPATH="$PWD" nvgen run --show grid.h -- ./app
+    same "$(shape)" "grid::scale(by=2.5)()grid::scale(by=-inf)()"
+}
+
+@test "under nvcc, in a function for host and device" {
+    need_cuda
+    mkdir include
+    cat >include/k.cuh <<'END'
+#include <string>
+struct op { std::string str() const { return "add"; } };
+// nvgen: show=T,n(nvgen_bucket(n)),expr(given.str()),plain(op().str())
+template <class T, class Op> __host__ __device__ int run(Op given, int n) { return n; }
+END
+    printf '#include <k.cuh>\n__global__ void kernel() { run<int>(op(), 1); }\nint main() { return run<float>(op(), 3) - 3; }' >main.cu
+    overlay include/k.cuh -Iinclude
+    nvcc -Werror all-warnings $(cat out/*.cflags) main.cu $(cat out/*.ldflags) -o app
+    spy ./app
+    prints "k::run(T=float, n=4, expr=add, plain=add)" names
+}

@@ -94,6 +94,7 @@ static void put_replay(json_t *values, const struct site *site)
               signature->returns_record ? format("__typeof__(%s) ", signature->result_type)
                                         : "void ");
     put_byte_list(values, "namespaces", namespaces_of(site->function));
+    put_flag(values, "replay_returns", !signature->returns_record && !signature->takes_record);
     put_number(values, "stack_words", signature->stack_words);
     if (signature->has_this)
         put_bytes(values, "self", signature->parameters.items[0].name);

@@ -105,6 +105,7 @@ void read_real_types(const struct parser *parser, const struct entity *entity, t
         long long size = is_reference(plain) || plain.kind == CXType_ConstantArray
                              ? WORD
                              : clang_Type_getSizeOf(plain);
+        signature->takes_record |= plain.kind == CXType_Record;
         signature->stack_words += size <= WORD       ? 1
                                   : size > INT16_MAX ? INT16_MAX
                                                      : (unsigned)(size + WORD - 1) / WORD + 1;

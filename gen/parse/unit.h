@@ -111,7 +111,7 @@ struct signature {
     const char *result_place; /* "integer", "real", "object" if that may be in memory, or null */
     const char *unnameable;   /* why no function can be declared with the same arguments, or null */
     unsigned stack_words;     /* the most that the arguments can take */
-    bool has_this, returns_record, returns_reference;
+    bool has_this, takes_record, returns_record, returns_reference;
 };
 
 /* Where a block's first declaration can go. With an `end`, that takes a new block from `start` to

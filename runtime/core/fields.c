@@ -21,16 +21,16 @@ struct shown {
 
 static inline char *put_digits(char *at, uint64_t number, unsigned base)
 {
-    for (uint64_t rest = number; rest >= base; rest /= base)
+    for (uint64_t power = 1; power <= number / base; power *= base)
         at++;
     char *end = at + 1;
     do
-        *at-- = "0123456789abcdef"[number % base];
+        *at-- = (char)(number % base + (number % base < 10 ? '0' : 'a' - 10));
     while (number /= base);
     return end;
 }
 
-static char *put_text(char *at, const char *text)
+__attribute__((noinline)) static char *put_text(char *at, const char *text)
 {
     size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;
     if (length == LONGEST_TEXT)
@@ -39,7 +39,7 @@ static char *put_text(char *at, const char *text)
 }
 
 /* With a point, whatever the program's locale has in its place. */
-static char *put_real(char *at, nvgen_word bits)
+__attribute__((noinline)) static char *put_real(char *at, nvgen_word bits)
 {
     double real;
     char text[32];

@@ -153,6 +153,8 @@ static bool note_subject(struct subject *subject, const struct nvgen_parts *part
 {
     uintptr_t object = call->arguments->general[0];
     const struct nvgen_about *about = parts->about;
+    if (about->role == NVGEN_ROLE_PLAIN)
+        return false;
     subject->function = function_of(parts);
     subject->is_adjustor = about->role == NVGEN_ROLE_ADJUSTOR;
     if (about->role == NVGEN_ROLE_STRUCTOR) {
@@ -165,7 +167,7 @@ static bool note_subject(struct subject *subject, const struct nvgen_parts *part
         subject->arguments[0] = object;
         subject->arguments[1] = call->arguments->general[1];
     }
-    return about->role != NVGEN_ROLE_PLAIN;
+    return true;
 }
 
 static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
@@ -208,6 +210,10 @@ static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
     if (opening->opened == CALL_PUSHED)
         thread->top->place =
             note_subject(&record->subject, parts, route.real, call) ? &record->subject : NULL;
+    if (opening->opened == CALL_PUSHED && !call->tail && !thread->top->place &&
+        !nvgen_call_pending(opening))
+        STORE(record->use,
+              ONE_FRAME); /* its saved call waits in vain, until the record's next use */
     return jump;
 }
 

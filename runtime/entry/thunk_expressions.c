@@ -43,14 +43,20 @@ static struct playing *now_playing(void)
  * plain one does, on both architectures. */
 static void play(struct nvgen_thread *thread, struct nvgen_saved_call *call)
 {
-    void (*replay)(uintptr_t, ...) =
-        (void (*)(uintptr_t, ...))call->replay.nvgen_call.extras->replay;
+    const struct nvgen_extras *extras = call->replay.nvgen_call.extras;
+    void (*replay)(uintptr_t, ...) = (void (*)(uintptr_t, ...))extras->replay;
     struct playing *playing = nvgen_state(thread, &playing_key, sizeof *playing);
     if (!playing)
         return;
     playing->call = call;
     nvgen_restore_errno(thread);
-    if (!_setjmp(playing->done))
+    if (!extras->replay_returns)
+        if (_setjmp(playing->done))
+            return;
+    if (extras->stack_words <= 2)
+        replay(GENERAL_ARGUMENTS(call->arguments.general), WORDS_8(call->arguments.vectors, 0),
+               WORDS_2(call->stack, 0));
+    else
         replay(GENERAL_ARGUMENTS(call->arguments.general), WORDS_8(call->arguments.vectors, 0),
                WORDS_8(call->stack, 0), WORDS_8(call->stack, 8), WORDS_8(call->stack, 16),
                WORDS_8(call->stack, 24));

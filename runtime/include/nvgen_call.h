@@ -47,7 +47,7 @@ struct nvgen_extras {
     nvgen_fn
         NVGEN_MEMBER(replay); /* where the thunk forwards the call: it gets the same arguments */
     unsigned NVGEN_MEMBER(stack_words); /* at most so many of them are on the stack */
-    int NVGEN_MEMBER(reserved);
+    int NVGEN_MEMBER(replay_returns);
     const struct nvgen_attachment *NVGEN_MEMBER(attachment); /* the runtime's */
 };
 
@@ -91,8 +91,8 @@ NVGEN_PUBLIC void nvgen_end_claim(const struct nvgen_call *nvgen_call);
 NVGEN_PUBLIC void nvgen_begin(const struct nvgen_call *nvgen_call, struct nvgen_span *nvgen_span,
                               nvgen_word nvgen_key, nvgen_word nvgen_bytes);
 
-/* For `replay`, which is called before and after the real function. It must not make a result, so
- * it leaves through nvgen_replayed. */
+/* For `replay`, which is called before and after the real function. It must not make a result or
+ * destroy an argument, so where either is a class it leaves through nvgen_replayed. */
 struct nvgen_replay {
     struct nvgen_call nvgen_call;
     int nvgen_returned;
