@@ -141,11 +141,13 @@ END
     cc -shared -fPIC grid.c @nvgen.out/grid.ldflags -o libgrid.so
     cp nvgen.out/{libgrid.nvgen.so,libnvgen.so.1} .
     euros() { printf '€%.0s' $(seq "$1"); }
-    prints asked spy NVGEN_SHOW=1 ./app "$(euros 90)"
+    prints asked spy NVGEN_SHOW=1 ./app x
     balanced
     prints "grid::fill(n=18446744073709551615, asked=0, side=LEFT)
 $(printf 'grid::size(n=%s)\n' -1 0 1 2 4 4 8 4611686018427387904 4611686018427387905)
-grid::log($(printf "%s=$(euros 85), " a b c d e f g)h=$(euros 73))" names
+grid::log($(printf '%s=x, ' {a..h})i=1)" names
+    nvgen run --quiet -- ./app "$(euros 90)"
+    prints 1 calls "grid::log($(printf "%s=$(euros 85), " {a..g})h=$(euros 73))"
     prints "" ./app x
     prints "" spy NVGEN_LEVEL=user ./app x
     prints "" spy NVGEN_FILTER=-grid::fill ./app x

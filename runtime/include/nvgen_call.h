@@ -153,10 +153,16 @@ NVGEN_HELPER nvgen_word nvgen_real_bits(double nvgen_value)
 #ifdef __cplusplus
 }
 
+#pragma push_macro("data")
+#undef data
+#pragma push_macro("size")
+#undef size
 extern "C++" template <class nvgen_any>
 NVGEN_INLINE NVGEN_UNHOOKED const char *nvgen_string(const nvgen_any &nvgen_given)
 {
     return nvgen_text(nvgen_given.data(), (long)nvgen_given.size());
 }
+#pragma pop_macro("data")
+#pragma pop_macro("size")
 #endif
 #endif

@@ -308,10 +308,16 @@ template <bool> struct nvgen_has_value {
 };
 template <int> struct nvgen_of_size;
 char nvgen_takes_text(const char *);
+#pragma push_macro("data")
+#undef data
+#pragma push_macro("npos")
+#undef npos
 template <class nvgen_any>
 char nvgen_string_test(const nvgen_any *,
                        nvgen_of_size<sizeof(nvgen_takes_text(((const nvgen_any *)0)->data())) +
                                      sizeof(nvgen_any::npos)> *);
+#pragma pop_macro("data")
+#pragma pop_macro("npos")
 template <class nvgen_any> long nvgen_string_test(...);
 
 template <class nvgen_any, bool = sizeof(nvgen_string_test<nvgen_any>(0, 0)) == 1>
