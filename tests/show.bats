@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # show=, nvgen_bucket and NVGEN_SHOW.
-# shellcheck disable=SC2154,SC2046,SC2016
+# shellcheck disable=SC2154,SC2046,SC2016,SC2086
 
 load support/common
 
