@@ -162,6 +162,34 @@ END
     prints "$before" traced c++ "${FLAGS[0]}" -I. "$COPY/geo.cpp" "${FLAGS[1]}"
 }
 
+@test "macros, aliases and members that lead to NVTX3's classes, and a format that goes through a va_list" {
+    [ -e "$NVTX/nvtx3/nvtx3.hpp" ] || skip "needs NVTX from the CUDA Toolkit"
+    cat >geo.cpp <<'END'
+#include <cstdarg>
+#include <cstdio>
+#include <nvtx3/nvtx3.hpp>
+namespace Geo {
+struct own { static constexpr char const *name{"Geometry"}; };
+using scoped = nvtx3::scoped_range_in<own>;
+#define HERE() NVTX3_FUNC_RANGE_IN(Geo::own)
+#define JOIN(a, b) a##b
+#define WORD(word) scoped JOIN(range_, word){#word, nvtx3::rgb{255, 0, 16}}
+class Held { scoped range; public: Held(const char *name) : range{name} {} };
+void push(const char *format, ...) { char text[99]; va_list list; va_start(list, format); vsnprintf(text, 99, format, list); va_end(list); nvtxRangePushA(text); }
+struct Item { ~Item() { HERE(); } };
+void fill(int n) { push("fill(n=%d)", n); nvtxRangePop(); }
+void last() { nvtxRangePushA("early"); Item item; nvtxRangePop(); }
+void all() { WORD(all); fill(2); [] { Held held("inner"); last(); }(); }
+}
+int main() { Geo::all(); }
+END
+    migrate geo.cpp
+    overlay --name Geo geo.cpp -isystem "$NVTX"
+    prints 'Geo::all(Geo::fill(n=2)()Geo::all::inner(Geo::last::early()Geo::Item::~Item()))' traced c++ "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
+    has "$(cat geo.cpp)" "// nvgen: scoped color=#FF0010 domain=Geometry"
+    has "$(cat told)" "migrated 5 of 5 ranges"
+}
+
 @test "what cannot be proved the same stays, each with its reason" {
     cat >geo.cpp <<'END'
 #include <nvtx3/nvToolsExt.h>

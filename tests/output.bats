@@ -11,7 +11,7 @@ fingerprint() {
 @test "help and version work, and bad usage is status 2" {
     refuses 0 "nvgen 0." nvgen --version
     refuses 0 "examples:" nvgen --help
-    for command in gen build list run report; do
+    for command in gen build list migrate run report; do
         refuses 0 "usage: nvgen" nvgen $command --help
         has "$output" "example"
     done

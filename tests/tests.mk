@@ -113,6 +113,7 @@ tidy/examples/kokkos/% tidy/tests/cases/tools/%: OTHER_FLAGS += -isystem /usr/in
     -DOMPI_SKIP_MPICXX $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi))
 
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
+tidy/examples/migrate/%: OTHER_FLAGS += -Iexamples/migrate/include
 
 tidy/%.cpp: %.cpp
 	$(call tidy,-std=c++17 $(OTHER_FLAGS))

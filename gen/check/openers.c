@@ -119,6 +119,17 @@ static unsigned left_to_caller(const struct facts *facts)
     return facts->effects == MARKS ? MARKS : !opens == !closes ? 0 : opens | closes;
 }
 
+/* The range that a constructor's initializers give to a member or a base. */
+static unsigned held_by_members(const struct context *context, struct phrase body)
+{
+    struct facts facts = {0};
+    struct phrase initializers = {body.first, body.first};
+    while (is(body.first, ":") && after_group(initializers.end, body.end) < body.end)
+        initializers.end = after_group(initializers.end, body.end);
+    walk(context, initializers, &facts);
+    return facts.effects & (HOLDS | HOLDS_UNIQUE);
+}
+
 static const struct opening *summary_of(const struct context *context, struct defined *definition)
 {
     if (definition->summary)
@@ -130,7 +141,8 @@ static const struct opening *summary_of(const struct context *context, struct de
         summary->effects = effects_named(context, definition->body);
     } else if (definition->kind == FUNCTION) {
         walk(&inner, definition->body, &facts);
-        summary->effects = left_to_caller(&facts);
+        unsigned held = held_by_members(&inner, definition->body);
+        summary->effects = held ? held : left_to_caller(&facts);
         summary->other_work = facts.other_work;
     }
     return summary;
@@ -238,9 +250,16 @@ static bool enter_class(const struct context *context, const struct invocation *
         return false;
     struct defined *constructor =
         function_for(context, format("%s::%s", name, last), call->arguments.count);
-    struct defined *destructor =
-        constructor ? function_for(context, format("%s::~%s", name, last), 0) : NULL;
-    if (!destructor || !(destructor->summary->effects & (POPS | ENDS)))
+    if (!constructor)
+        return false;
+    const struct opening *destructor = &(struct opening){0};
+    const char *own =
+        format("%.*s~%s", (int)(strlen(constructor->name) - strlen(last)), constructor->name, last);
+    for (struct defined *one = definitions_of(context->library, own); one; one = one->next)
+        if (equal(one->name, own) && !destructor->effects)
+            destructor = summary_of(context, one);
+    unsigned effects = constructor->summary->effects;
+    if (!(effects & HOLDS) && !(destructor->effects & (POPS | ENDS)))
         return false;
     parameter_texts template_parameters = {0};
     for (struct defined *one = definitions_of(context->library, name); one; one = one->next)
@@ -249,8 +268,8 @@ static bool enter_class(const struct context *context, const struct invocation *
             template_parameters = one->template_parameters;
     unsigned earlier = facts->effects;
     enter(context, constructor, template_parameters, call, facts);
-    note_work(facts, destructor->summary->other_work);
-    facts->effects = earlier | HOLDS | (constructor->summary->effects & STARTS ? HOLDS_UNIQUE : 0);
+    note_work(facts, destructor->other_work);
+    facts->effects = earlier | HOLDS | (effects & (STARTS | HOLDS_UNIQUE) ? HOLDS_UNIQUE : 0);
     return true;
 }
 
@@ -327,7 +346,7 @@ static const char *work_of_call(const struct context *context, const struct invo
     return format("%s %s", call->variable ? "makes a" : "calls", name);
 }
 
-static bool is_member(const struct context *context, const char *name)
+static struct phrase member_called(const struct context *context, const char *name)
 {
     strings parts = split(context->function, ":");
     struct defined *one =
@@ -336,10 +355,29 @@ static bool is_member(const struct context *context, const char *name)
         struct phrase declaration =
             one->kind == CLASS ? declaration_of(one->body, name) : (struct phrase){0};
         if (declaration.first)
-            return !find_token(declaration, "static") && !find_token(declaration, "&") &&
-                   !find_token(declaration, "*");
+            return declaration;
     }
-    return false;
+    return (struct phrase){0};
+}
+
+/* One that is the object's alone. */
+static bool is_member(const struct context *context, const char *name)
+{
+    struct phrase declaration = member_called(context, name);
+    return declaration.first && !find_token(declaration, "static") &&
+           !find_token(declaration, "&") && !find_token(declaration, "*");
+}
+
+/* A member's initializer is a call of its type. */
+static bool follow_member(const struct context *context, struct invocation call,
+                          struct facts *facts)
+{
+    struct phrase type =
+        call.variable ? (struct phrase){0} : member_called(context, call.callee.name);
+    while (!is_empty(type) && is_among(type.first, " public protected private : const "))
+        type.first++;
+    call.callee = read_qualified(type.first, type.end);
+    return call.is_called && type.first && follow(context, &call, facts);
 }
 
 static const char *work_on_variable(const struct context *context, struct phrase code,
@@ -399,7 +437,9 @@ static void walk(const struct context *context, struct phrase code, struct facts
         bool is_keyword = is_among(at, " return else const static ");
         declared = call.variable && !is_keyword ? call.variable : declared;
         read_printf(&call, facts);
-        if (follow(context, &call, facts) || facts->other_work || is_keyword)
+        if (follow(context, &call, facts) ||
+            (at > code.first && is_among(at - 1, " : , ") && follow_member(context, call, facts)) ||
+            facts->other_work || is_keyword)
             continue;
         if (!call.is_called && !call.variable)
             note_work(facts, work_on_variable(context, code, at));

@@ -62,8 +62,12 @@ struct edit comment_above(buffer text, unsigned offset, const char *comment)
 {
     const char *all = text_of(text);
     const char *next_line = format("%s%s", line_end_near(all, offset), indentation_at(all, offset));
-    return (struct edit){
-        offset, format("%s%s%s", starts_line(all, offset) ? "" : next_line, comment, next_line), 0};
+    if (starts_line(all, offset))
+        return (struct edit){offset, format("%s%s", comment, next_line), 0};
+    size_t start = offset;
+    while (strchr(" \t", all[start - 1]))
+        start--;
+    return (struct edit){start, format("%s%s%s", next_line, comment, next_line), offset - start};
 }
 
 static strings lines_of(const char *text, size_t size)

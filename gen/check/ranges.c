@@ -97,7 +97,8 @@ static const struct token *statement_start(const struct scanner *scanner, const 
     bool follows_macro = looks_like_macro(head) && at[-1].line < at->line && head > first &&
                          (is_among(head - 1, " ; { } ") || head == scanner->boundary);
     bool follows_label = at - first > 2 && is(at - 1, ":") && is_among(at - 3, " ; { } ") &&
-                         opening->effects == POPS && !is(opening->end + 1, "}");
+                         opening->effects == POPS &&
+                         find_token(until(opening->end, scanner->host->body.end, " "), "return");
     return !at->is_governed && (is_among(at - 1, " ; { } ") || at == scanner->boundary ||
                                 follows_macro || follows_label)
                ? at
