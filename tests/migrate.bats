@@ -179,15 +179,19 @@ void push(const char *format, ...) { char text[99]; va_list list; va_start(list,
 struct Item { ~Item() { HERE(); } };
 void fill(int n) { push("fill(n=%d)", n); nvtxRangePop(); }
 void last() { nvtxRangePushA("early"); Item item; nvtxRangePop(); }
-void all() { WORD(all); fill(2); [] { Held held("inner"); last(); }(); }
+int twice(int n) { return 2 * n; }
+int ranged(int n) { nvtx3::scoped_range range{"ranged"}; return n; }
+int early(int n) { int m = twice(n); scoped range{"early"}; return m; }
+int late(int n) { int m = ranged(n); scoped range{"rest"}; return m; }
+void all() { WORD(all); fill(2); early(1); late(1); [] { Held held("inner"); last(); }(); }
 }
 int main() { Geo::all(); }
 END
     migrate geo.cpp
     overlay --name Geo geo.cpp -isystem "$NVTX"
-    prints 'Geo::all(Geo::fill(n=2)()Geo::all::inner(Geo::last::early()Geo::Item::~Item()))' traced c++ "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
+    prints 'Geo::all(Geo::fill(n=2)()Geo::early()Geo::ranged()Geo::late::rest()Geo::all::inner(Geo::last::early()Geo::Item::~Item()))' traced c++ "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
     has "$(cat geo.cpp)" "// nvgen: scoped color=#FF0010 domain=Geometry"
-    has "$(cat told)" "migrated 5 of 5 ranges"
+    has "$(cat told)" "migrated 8 of 8 ranges"
 }
 
 @test "what cannot be proved the same stays, each with its reason" {
@@ -223,7 +227,7 @@ END
 "{name}": its name has '"'name'"', which is not known on entry; use NVGEN_SCOPEF
 "{names[n++]}": its name changes something, in '"'names[n++]'"'
 "argument": an annotation has no place for its argument '"'7'"'
-"outer": the range at line 12 lies in it, and a block has one phase at a time; give that one braces
+"inner": it lies in the range at line 12, and a block has one phase at a time; give the inner one braces
 "breaks": the break at line 13 leaves it open; pop it there
 "temporary": its object has no name, and so it ends at once
 "jumped": an overlay would refuse it: a goto or a case jumps into this phase'"'"'s block; put the phase'"'"'s statements into braces of their own
@@ -234,6 +238,33 @@ END
     has "$(cat told)" "migrated 2 of 13 ranges"
     overlay --name Geo --config -DMORE geo.cpp -isystem "$NVTX"
     c++ "${FLAGS[0]}" -DMORE -fsyntax-only "$COPY/geo.cpp"
+}
+
+@test "a phase inside a range that stays ends before that one" {
+    cat >geo.cpp <<'END'
+#include <cstdio>
+#include <nvtx3/nvToolsExt.h>
+struct Range { Range(const char *name) { nvtxRangePushA(name); } ~Range() { nvtxRangePop(); } };
+template <class T> struct Box { template <class U> void fill(U); };
+template <class T>
+template <class U> void Box<T>::fill(U)
+{
+    Range whole("Geo::Box::fill");
+    fflush(stdout);
+    Range outer("outer");
+    nvtxRangePushA("Geo::Box::fill::inner");
+    nvtxRangePop();
+}
+void last(int n) { fflush(stdout); Range outer(n++ ? "" : "outer"); Range inner("inner"); }
+int main() { Box<int>().fill(1); last(0); }
+END
+    before=$(traced c++ geo.cpp)
+    migrate geo.cpp
+    has "$(cat geo.cpp)" $'// nvgen: scoped\ntemplate <class T>\ntemplate <class U>'
+    has "$(left)" '"inner": a phase would outlast the range at line 14'
+    overlay --name Geo geo.cpp -isystem "$NVTX"
+    prints "$before" traced c++ "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
+    prints "Geo default Geo Geo default Geo default default default default" awk -F'\t' '$3 ~ /push|pop/ { printf "%s%s", n++ ? " " : "", $4 }' spy.log
 }
 
 @test "--range names an opener that tells nothing, for check as well; the patch keeps tabs and line ends" {

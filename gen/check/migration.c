@@ -201,6 +201,9 @@ static const char *write_annotation(struct writer *writer, struct range *range,
     while (head > code->tokens.items && !is_among(head - 1, " ; { } : ") &&
            (head[-1].line == head->line || (is(head - 1, "]") && head[-1].line + 1 == head->line)))
         head--;
+    while (head > code->tokens.items && is(head - 1, ">")) /* a class template's parameters */
+        for (head--; head > code->tokens.items && !is(head, "template");)
+            head--;
     add_edit(writer, comment_above(code->text, head->start, comment_for(host, text_of(words))),
              range);
     replace(writer, range->statement, unused_parameters(host, range), NULL);
@@ -218,7 +221,8 @@ static bool needs_end(const struct host *host, const struct range *range)
             other->statement.first < next)
             return other->statement.first->branch != range->pop.first->branch &&
                    !switch_around(host, other->statement);
-    return next != range->block.end - 1 || has_ranged_destructor(host, range->block);
+    return next != range->block.end - 1 || has_ranged_destructor(host, range->block) ||
+           object_around(host, range);
 }
 
 static void write_phase(struct writer *writer, struct range *range, const struct range *whole,

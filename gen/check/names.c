@@ -108,10 +108,8 @@ static void read_term(struct reader *reader, struct phrase code)
     if (code.end - code.first > 4 && is(code.end - 4, ".") &&
         is_among(code.end - 3, " c_str data "))
         read_term(reader, (struct phrase){code.first, code.end - 4});
-    else if (is_call && is_listed(" string string_view message ", last, strlen(last)) &&
+    else if (is_call && (!*last || is_listed(" string string_view message ", last, strlen(last))) &&
              split_at(inside(callee.end, code.end), ",", true).count == 1)
-        read_sum(reader, inside(callee.end, code.end));
-    else if (is_call && !*last)
         read_sum(reader, inside(callee.end, code.end));
     else if (is_call && equal(callee.name, "std::to_string"))
         add_value(reader, inside(callee.end, code.end));

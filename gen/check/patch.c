@@ -11,6 +11,13 @@ static size_t line_start(const char *text, size_t offset, const char *ends)
     return offset;
 }
 
+static size_t before_blanks(const char *text, size_t offset)
+{
+    while (offset && (text[offset - 1] == ' ' || text[offset - 1] == '\t'))
+        offset--;
+    return offset;
+}
+
 static const char *line_end_near(const char *text, size_t offset)
 {
     const char *at = strpbrk(text + offset, "\r\n");
@@ -44,8 +51,7 @@ struct edit replacement(buffer text, struct extent extent, const char *comment)
     if (comment || !ends_line)
         return (struct edit){start, comment ? comment : "", next - start};
     if (!starts_line(all, start)) {
-        while (strchr(" \t", all[start - 1]))
-            start--;
+        start = before_blanks(all, start);
         return (struct edit){start, "", next - start};
     }
     start = line_start(all, start, "\r\n");
@@ -64,9 +70,7 @@ struct edit comment_above(buffer text, unsigned offset, const char *comment)
     const char *next_line = format("%s%s", line_end_near(all, offset), indentation_at(all, offset));
     if (starts_line(all, offset))
         return (struct edit){offset, format("%s%s", comment, next_line), 0};
-    size_t start = offset;
-    while (strchr(" \t", all[start - 1]))
-        start--;
+    size_t start = before_blanks(all, offset);
     return (struct edit){start, format("%s%s%s", next_line, comment, next_line), offset - start};
 }
 

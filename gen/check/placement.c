@@ -55,7 +55,7 @@ bool has_ranged_destructor(const struct host *host, struct phrase code)
 {
     each_token (at, code)
         if (is_identifier(at + 1) || is(at + 1, "<"))
-            if (is_identifier(at) && map_get(host->destructors, at->text))
+            if (is_identifier(at) && map_get(host->ranged, format("~%s", at->text)))
                 return true;
     return false;
 }
@@ -105,6 +105,8 @@ static bool are_idle(const struct host *host, const char *name, struct map *seen
 {
     if (!map_add(seen, name))
         return true;
+    if (map_get(host->ranged, name))
+        return false;
     for (const struct defined *one = definitions_of(host->context.library, name); one;
          one = one->next)
         if (one->kind == FUNCTION && !is_idle(host, one->body, seen))
@@ -121,6 +123,15 @@ static bool is_function_name(const struct host *host, const char *name)
     return false;
 }
 
+/* A declaration's `=` is none. */
+static bool does_work(const struct token *at)
+{
+    if (is(at, "="))
+        return is(at - 2, "*") ? is_among(at - 3, " ; { } ")
+                               : !is_identifier(at - 2) && !is_among(at - 2, " > & && ");
+    return is_among(at, " for while goto throw new delete ++ -- += -= *= /= |= &= ^= %= << ");
+}
+
 /* Whether it only declares and reads, as do all the functions that it may call: it then has no
  * range, changes no value, and takes no time to speak of. */
 static bool is_idle(const struct host *host, struct phrase code, struct map *seen)
@@ -134,14 +145,10 @@ static bool is_idle(const struct host *host, struct phrase code, struct map *see
         if (is_among(at, " static_assert _Static_assert typedef namespace ") ||
             (is(at, "constexpr") && !is(at - 1, "if")))
             at = until(at, code.end, " ; ").end;
-        else if (is_among(at,
-                          " for while goto throw new delete ++ -- += -= *= /= |= &= ^= %= << ") ||
-                 (is(at, "=") && !is_identifier(at - 2) && !is_among(at - 2, " > * & && ")) ||
-                 (is(at, "=") && is_among(at - 3, " ; { } ") && is(at - 2, "*")))
-            return false;
-        else if (is_identifier(at) && !is_among(at, harmless) &&
-                 (is_function_name(host, at->text) ? !are_idle(host, at->text, seen)
-                                                   : is_called && !ends_with(at->text, "_cast")))
+        else if (does_work(at) ||
+                 (is_identifier(at) && !is_among(at, harmless) &&
+                  (is_function_name(host, at->text) ? !are_idle(host, at->text, seen)
+                                                    : is_called && !ends_with(at->text, "_cast"))))
             return false;
     }
     return true;
@@ -161,7 +168,7 @@ static bool comes_first(const struct host *host, const struct range *range)
         if (is_among(at, " if switch return try do ") ||
             (is_among(at - 1, " ; { } ") && looks_like_macro(at) && is(at + 1, ";")))
             return false;
-    return is_idle(host, before, &(struct map){0});
+    return !has_ranged_destructor(host, before) && is_idle(host, before, &(struct map){0});
 }
 
 static bool comes_last(const struct host *host, const struct range *range)
@@ -210,6 +217,45 @@ static bool shows(const struct range *range, const struct value *wanted)
     return false;
 }
 
+static bool encloses(const struct range *outer, const struct range *inner)
+{
+    return outer < inner && outer->opening.effects != MARKS &&
+           inner->statement.first < (outer->pop.first ? outer->pop.first : outer->block.end);
+}
+
+const struct range *object_around(const struct host *host, const struct range *range)
+{
+    each (outer, host->ranges)
+        if (encloses(outer, range) && outer->opening.effects & HOLDS && !is_migrated(outer) &&
+            outer->block.first == range->block.first)
+            return outer;
+    return NULL;
+}
+
+/* A block has one phase at a time, and what ends that comes after the block's destructors. */
+static const char *fault_of_nesting(const struct host *host, const struct range *range,
+                                    const struct range *whole)
+{
+    static const char advice[] = "and a block has one phase at a time; give the inner one braces";
+    const struct range *object = object_around(host, range);
+    if (object && (!range->pop.first || range->early_pops.count))
+        return format("a phase would outlast the range at line %u; give it braces",
+                      object->place.line);
+    each (other, host->ranges) {
+        bool competes =
+            other != whole && is_migrated(other) && other->block.first == range->block.first;
+        if (competes && encloses(other, range) && !range->pop.first)
+            return format("it lies in the range at line %u, %s", other->place.line, advice);
+        if (competes && encloses(range, other) && other->pop.first)
+            return format("the range at line %u lies in it, %s", other->place.line, advice);
+        if (encloses(other, range) && other->reason && other->early_pops.count &&
+            range->early_pops.count)
+            return format("it is popped early with the range at line %u, which stays",
+                          other->place.line);
+    }
+    return NULL;
+}
+
 static const char *fault_as_phase(const struct host *host, const struct range *range,
                                   const struct range *whole)
 {
@@ -218,19 +264,13 @@ static const char *fault_as_phase(const struct host *host, const struct range *r
             return format("it is a step, and a phase cannot show '%s'; use NVGEN_SCOPEF",
                           spell(value->code));
     const struct token *end = range->pop.first ? range->pop.first : range->block.end;
-    each (inner, host->ranges)
-        if (inner > range && inner->block.first == range->block.first &&
-            inner->statement.first < end && is_migrated(inner))
-            return format("the range at line %u lies in it, and a block has one phase at a time; "
-                          "give that one braces",
-                          inner->place.line);
     each (step, host->site->function->body->steps)
         if (step->block.start == range->block.first->end && step->annotation->offset < end[-1].end)
             return "its block has phases already";
     if (!range->pop.first &&
         has_ranged_destructor(host, (struct phrase){range->block.first, range->statement.first}))
         return "a phase would end after the destructors of the objects before it; give it braces";
-    return NULL;
+    return fault_of_nesting(host, range, whole);
 }
 
 static struct range *choose_whole(const struct host *host)

@@ -59,8 +59,6 @@ static struct nest read_nest(const struct scanner *scanner, const struct token *
     struct phrase body = scanner->host->body;
     struct nest nest = {.block = {brace, after_group(brace, body.end)},
                         .open = scanner->open.count};
-    if (brace == body.first)
-        return nest;
     const struct token *head =
         is(brace - 1, ")") ? before_parentheses(body.first, brace - 1) : brace - 1;
     bool is_macro_loop = head < brace - 1 && is_identifier(head) && is_among(head - 1, " ; { } ") &&
@@ -229,8 +227,10 @@ static void scan_body(struct host *host)
 {
     struct scanner scanner = {.host = host};
     bool in_opener = is_opener(&host->context);
-    const struct token *at = host->body.first;
-    while (at < host->body.end && (scanner.nests.count || at == host->body.first)) {
+    push(&scanner.nests,
+         {.block = {host->body.first, after_group(host->body.first, host->body.end)}});
+    for (const struct token *at = host->body.first + 1;
+         at < host->body.end && scanner.nests.count;) {
         struct opening opening = {0};
         if (is(at, "{"))
             push(&scanner.nests, read_nest(&scanner, at));
@@ -326,12 +326,14 @@ hosts find_ranges(const struct plan *plan, strings openers)
     each (opener, openers)
         if (!map_get(&library->used_openers, *opener))
             warning("no function in scope uses --range '%s'", *opener);
-    struct map *destructors = NEW(struct map);
+    struct map *ranged = NEW(struct map);
+    each (site, plan->sites)
+        if (site->named || (site->function->body && site->function->body->steps.count))
+            map_add(ranged, site->function->name);
     each (host, list) {
         host->plan = plan;
-        host->destructors = destructors;
-        if (*last_part(host->context.function) == '~')
-            map_add(destructors, last_part(host->context.function) + 1);
+        host->ranged = ranged;
+        map_add(ranged, last_part(host->context.function));
     }
     if (list.count)
         qsort(list.items, list.count, sizeof *list.items, by_place);

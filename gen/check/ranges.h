@@ -22,7 +22,7 @@ struct host {
     const struct site *site; /* null if no parse saw it */
     struct context context;
     const struct plan *plan;
-    const struct map *destructors; /* the names of the classes whose destructors have ranges */
+    const struct map *ranged; /* the unqualified names of the functions that have ranges */
     struct phrase body;
     LIST(struct range) ranges; /* marks too */
 };
