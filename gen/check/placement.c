@@ -123,6 +123,15 @@ static bool is_function_name(const struct host *host, const char *name)
     return false;
 }
 
+static bool makes_object(struct phrase code, const struct token *type)
+{
+    each_token (at, ((struct phrase){type + 1, code.end}))
+        if (is(at, type->text) &&
+            ((is_identifier(at + 1) && !is(at + 1, "const")) || is_among(at + 1, " ( { ")))
+            return true;
+    return false;
+}
+
 /* A declaration's `=` is none. */
 static bool does_work(const struct token *at)
 {
@@ -143,7 +152,8 @@ static bool is_idle(const struct host *host, struct phrase code, struct map *see
         bool is_called =
             is_identifier(at) && is(read_qualified(at, code.end).end, "(") && !is(at + 1, "::");
         if (is_among(at, " static_assert _Static_assert typedef namespace ") ||
-            (is(at, "constexpr") && !is(at - 1, "if")))
+            (is(at, "constexpr") && !is(at - 1, "if")) ||
+            (is(at, "using") && !makes_object(code, at + 1)))
             at = until(at, code.end, " ; ").end;
         else if (does_work(at) ||
                  (is_identifier(at) && !is_among(at, harmless) &&

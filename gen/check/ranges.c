@@ -318,9 +318,14 @@ hosts find_ranges(const struct plan *plan, strings openers)
     each (root, plan->request->roots)
         walk_root(*root, add_path, &paths);
     hosts list = {0};
+    each (path, paths)
+        code_of(library, *path);
+    bool may_have_any = openers.count;
+    each (file, library->files)
+        may_have_any |= holds_any(text_of((*file)->text), "nvtx kokkos");
     each (path, paths) {
         const char *real = code_of(library, *path)->real_path;
-        if (map_add(&done, real))
+        if (may_have_any && map_add(&done, real))
             scan_file(&list, library, *path, map_get(&parsed, real));
     }
     each (opener, openers)
