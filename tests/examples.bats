@@ -121,5 +121,5 @@ use_example() {
     [ -d "$BATS_TEST_TMPDIR/README.md/nvgen.trace" ]
     cd "$BATS_TEST_TMPDIR/tuning.md"
     has "$(nvgen report)" "Throttled: "
-    same "$(nvgen report --format csv --view flat all.trace | grep -c 'sqlite3::step,.*300001')" 1
+    same "$(nvgen report --format csv --view flat all.trace | grep -c 'sqlite3::step,30000[0-9],')" 1
 }

@@ -61,10 +61,10 @@ batch api"
         'for (int r = 0; r < k; r++) { for (int i = 0; i < n; i++) p[i] = 0; f(p, n); }')
     printf '#include <stdio.h>\n#define EACH(i, n) for (int i = 0; i < n; i++)\nint last_step;\n' >a.h
     count=0
-    for loop in "${elements[@]}" "${rounds[@]}"; do
+    for form in "${elements[@]}" "${rounds[@]}"; do
         count=$((count + 1))
         echo "int f$count(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; return s; }
-void g$count(int *p, int n, int k) { ${loop//f(/f$count(} }" >>a.h
+void g$count(int *p, int n, int k) { ${form//f(/f$count(} }" >>a.h
     done
     same "$(labels --mode overlay --all a.h | tr ' ' '\n' | grep ::f | paste -sd' ')" "$(echo a::f{8..14})"
 }
