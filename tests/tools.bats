@@ -72,6 +72,8 @@ print(settings.raw[0])'
 @test "a Kokkos program's tool gets nvgen's ranges from its start to its end, and no others" {
     prints '<App::solve(step(App::inner()!499500))section{}{}App::stop()>' env KOKKOS_PROFILE_LIBRARY="$TOOL" "$AT/kernels"
     prints '<step(!499500)section{}{}>' env NVGEN_TO=nvtx KOKKOS_PROFILE_LIBRARY="$TOOL" "$AT/kernels"
+    has "$(KOKKOS_TOOLS_LIBS="$TOOL" "$AT/kernels" 2>&1)" "an old one reads only KOKKOS_PROFILE_LIBRARY"
+    has "$(KOKKOS_TOOLS_LIBS="" KOKKOS_PROFILE_LIBRARY="$TOOL" "$AT/kernels")" App::solve
 }
 
 @test "with no Kokkos, nvgen starts and ends the tool; an NVTX tool comes first unless NVGEN_TO says otherwise" {

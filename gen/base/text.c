@@ -179,7 +179,7 @@ strings nearest(strings texts, const char *text)
 {
     enum { MOST = 3 };
     strings found = {0};
-    size_t distances[MOST + 1];
+    size_t distances[MOST + 1] = {0};
     const char *last_part = format("::%s", text);
     each (at, texts) {
         size_t distance =

@@ -47,6 +47,13 @@ static void finalize(void)
         tool.at[FINALIZE]();
 }
 
+static void warn_first(const char *text)
+{
+    nvgen_warn_fn *warn = __atomic_exchange_n(&warn_once, NULL, __ATOMIC_RELAXED);
+    if (warn)
+        warn("%s", text);
+}
+
 /* Whether the tool takes the call at that place, here and now. */
 static bool takes(int place)
 {
@@ -56,6 +63,9 @@ static bool takes(int place)
             if (tool.at[INIT] || tool.at[PUSH]) { /* not while the program has paused its tool */
                 kokkos_set_finalize(finalize);
                 state = RUNNING;
+            } else if (!getenv("KOKKOS_PROFILE_LIBRARY")) {
+                warn_first(
+                    "Kokkos has no tool at work; an old one reads only KOKKOS_PROFILE_LIBRARY");
             }
         }
         if (state != RUNNING)
@@ -63,9 +73,7 @@ static bool takes(int place)
         if (tool.at[place])
             return true;
     }
-    nvgen_warn_fn *warn = __atomic_exchange_n(&warn_once, NULL, __ATOMIC_RELAXED);
-    if (warn)
-        warn("the Kokkos tool gets no ranges of other threads, or of kinds that it lacks");
+    warn_first("the Kokkos tool gets no ranges of other threads, or of kinds that it lacks");
     return false;
 }
 
@@ -117,7 +125,7 @@ static void end(void *domain, uint64_t id)
 static const char *tool_path(void)
 {
     const char *path = getenv("KOKKOS_TOOLS_LIBS");
-    path = path ? path : getenv("KOKKOS_PROFILE_LIBRARY");
+    path = path && *path ? path : getenv("KOKKOS_PROFILE_LIBRARY");
     return path && *path ? path : NULL;
 }
 
@@ -172,7 +180,7 @@ static void load(nvgen_warn_fn *warn)
 {
     struct nvgen_backend *self = &nvgen_backend_kokkos;
     const char *path = tool_path();
-    const char *fault = !path ? "KOKKOS_TOOLS_LIBS is not set"
+    const char *fault = !path ? "KOKKOS_TOOLS_LIBS is not set, nor KOKKOS_PROFILE_LIBRARY"
                         : kokkos_is_initialized && kokkos_get_callbacks ? NULL
                                                                         : start_tool(path);
     if (fault) {
