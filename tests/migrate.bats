@@ -307,3 +307,80 @@ END
     spy ./app
     same "$(shape)" 'Blur::Signal::Signal()Blur::Signal::smooth(passes=2)(Blur::Signal::smooth::filter())'
 }
+
+@test "an opener stays whose macro, members or bases do anything else, or that has a second range or a mark" {
+    cat >geo.cpp <<'END'
+#include <mutex>
+#include <nvtx3/nvToolsExt.h>
+std::mutex m; int total;
+struct Range { Range(const char *n) { nvtxRangePushA(n); } ~Range() { nvtxRangePop(); } };
+struct Count { Count() { total++; } };
+struct Plain { int n = 0; };
+#define LOCKS(n) Range r(n); std::lock_guard<std::mutex> l(m)
+#define COUNTS(n) Range r(n); Count c
+#define RETURNS(n) Range r(n); if (!total) return
+#define TWO(n) Range all("all"); Range r(n)
+#define MARKS(n) Range r(n); nvtxMarkA("entered")
+struct Locked { Locked(const char *n) : r(n), l(m) {} Range r; std::lock_guard<std::mutex> l; };
+struct Numbered { Numbered(const char *n) : r(n) {} Range r; int id = total ? 0 : ++total; };
+struct Derived : Count { Derived(const char *n) : r(n) {} Range r; };
+struct Calling { Calling(const char *n) : r(n) { start(); } void start() { total++; } Range r; };
+struct Either : Plain { Either(const char *n) { if (*n) nvtxRangePushA(n); else nvtxRangePushA(n); } ~Either() { nvtxRangePop(); } Plain p; };
+void a() { LOCKS("a"); }
+void b() { COUNTS("b"); }
+void c() { RETURNS("c"); }
+void d() { TWO("d"); }
+void e() { MARKS("e"); }
+void f() { Locked r("f"); }
+void g() { Numbered r("g"); }
+void h() { Derived r("h"); }
+void i() { Calling r("i"); }
+void j() { Either r("j"); }
+END
+    migrate geo.cpp
+    same "$(left | sed 's/; if nothing.*//')" '"a": LOCKS also makes a std::lock_guard
+"b": COUNTS also makes a Count
+"c": RETURNS also has a '"'return'"'
+"d": TWO also opens a second range
+"e": MARKS also makes a mark
+"f": Locked also makes a std::lock_guard
+"g": Numbered also changes total
+"h": Derived also makes a Count
+"i": Calling also calls start'
+    has "$(cat told)" "migrated 1 of 10 ranges"
+}
+
+@test "work between an early pop and its return keeps the range, on a second run too" {
+    cat >geo.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+void tick(void) { nvtxRangePushA("tick"); nvtxMarkA("t"); nvtxRangePop(); }
+void a(int n) { nvtxRangePushA("a"); if (n) { nvtxRangePop(); tick(); return; } nvtxRangePop(); }
+void b(int n) { nvtxRangePushA("b"); nvtxRangePushA("in"); if (n) { nvtxRangePop(); tick(); nvtxRangePop(); return; } nvtxRangePop(); nvtxRangePop(); }
+END
+    migrate geo.c
+    has "$(cat told)" "migrated 1 of 4 ranges"
+}
+
+@test "what --range names is followed through macros, classes and aliases" {
+    cat >geo.cpp <<'END'
+void ext_push(const char *), ext_pop();
+struct Ext { Ext(const char *); ~Ext(); };
+struct Mine { Mine(const char *n) { ext_push(n); } ~Mine() { ext_pop(); } };
+struct Held { Held(const char *n) : e(n) {} Ext e; };
+#define TRACE(n)
+#define HOLD(n) Ext e(n)
+#define PUSH(n) ext_push(n)
+#define OUTER(n) TRACE(n)
+using Alias = Ext;
+void a() { HOLD("1"); }
+void b() { PUSH("2"); ext_pop(); }
+void c() { Mine r("3"); }
+void d() { Alias r("4"); }
+void e() { Held r("5"); }
+void f() { OUTER("6"); }
+END
+    ranges=(--range Ext --range ext_push --range ext_pop --range TRACE)
+    refuses 1 "6 findings" nvgen check --name Geo "${ranges[@]}" geo.cpp
+    migrate "${ranges[@]}" geo.cpp
+    has "$(cat told)" "migrated 6 of 6 ranges"
+}

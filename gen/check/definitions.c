@@ -234,8 +234,14 @@ tokens substitute(const struct defined *definition, struct phrase body, paramete
             out.count -= is_empty(value);
         else if (pastes && last && !is_empty(value))
             last->text = format("%s%s", last->text, value.first++->text);
+        bool needs_parentheses = definition->kind == FUNCTION && parameter && !parameter->is_pack &&
+                                 until(value.first, value.end, " ? ").end < value.end;
+        if (needs_parentheses)
+            push(&out, {.text = "("});
         each_token (token, value)
             push(&out, *token);
+        if (needs_parentheses)
+            push(&out, {.text = ")"});
     }
     return out;
 }

@@ -43,6 +43,7 @@ struct facts {
     phrases labels, arguments, formatted;
     struct phrase format, color, domain;
     const char *other_work, *attribute;
+    bool in_macro; /* what the code declares or jumps out of is the caller's */
 };
 
 /* NAME(...), or the declaration NAME variable(...). */
@@ -78,6 +79,15 @@ static const struct primitive *primitive_for(const struct context *context, cons
     return NULL;
 }
 
+static bool is_named_opener(const struct context *context, const char *name)
+{
+    struct library *library = context->library;
+    each (opener, library->openers)
+        if (can_mean(context, name, *opener) || ends_with(name, format("::%s", *opener)))
+            return map_add(&library->used_openers, *opener), true;
+    return false;
+}
+
 static void walk(const struct context *context, struct phrase code, struct facts *facts);
 
 static struct context context_in(const struct context *outer, const struct defined *definition)
@@ -105,7 +115,7 @@ static unsigned effects_named(const struct context *context, struct phrase code)
     each_token (at, code) {
         const char *name = starts_name(code, at) ? read_qualified(at, code.end).name : "";
         const struct primitive *primitive = primitive_for(context, name);
-        effects |= primitive ? primitive->effects : 0;
+        effects |= primitive ? primitive->effects : is_named_opener(context, name) ? HOLDS : 0;
         for (struct defined *one = definitions_of(context->library, name); one; one = one->next)
             effects |= summary_of(context, one)->effects;
     }
@@ -157,8 +167,9 @@ static struct defined *macro_for(const struct context *context, const struct tok
         return NULL;
     for (struct defined *one = definitions_of(context->library, name->text); one; one = one->next)
         if (one->kind == MACRO &&
-            (summary_of(context, one)->effects ? !found || !found->summary->effects
-                                               : !found && name->is_expanded))
+            (summary_of(context, one)->effects
+                 ? !found || !found->summary->effects
+                 : !found && name->is_expanded && !is_named_opener(context, name->text)))
             found = one;
     return found;
 }
@@ -188,6 +199,14 @@ static tokens expand(const struct context *context, struct phrase code, struct f
         at = code.first;
     }
     return out;
+}
+
+static const struct defined *class_called(const struct context *context, const char *name)
+{
+    const struct defined *one = definitions_of(context->library, name);
+    while (one && one->kind != CLASS)
+        one = one->next;
+    return one;
 }
 
 static bool takes(const struct defined *function, size_t count)
@@ -242,6 +261,9 @@ static void enter(const struct context *context, const struct defined *definitio
     note_work(facts, definition->summary->other_work);
 }
 
+static const char *work_of_parts(const struct context *context, const struct defined *class,
+                                 unsigned depth);
+
 static bool enter_class(const struct context *context, const struct invocation *call,
                         struct facts *facts)
 {
@@ -261,13 +283,16 @@ static bool enter_class(const struct context *context, const struct invocation *
     unsigned effects = constructor->summary->effects;
     if (!(effects & HOLDS) && !(destructor->effects & (POPS | ENDS)))
         return false;
-    parameter_texts template_parameters = {0};
+    const struct defined *class = class_called(context, name);
     for (struct defined *one = definitions_of(context->library, name); one; one = one->next)
         if (one->kind == CLASS && one->body.first <= constructor->body.first &&
             constructor->body.end <= one->body.end)
-            template_parameters = one->template_parameters;
+            class = one;
+
     unsigned earlier = facts->effects;
-    enter(context, constructor, template_parameters, call, facts);
+    enter(context, constructor, class ? class->template_parameters : (parameter_texts){0}, call,
+          facts);
+    note_work(facts, class ? work_of_parts(context, class, facts->depth + 1) : NULL);
     note_work(facts, destructor->other_work);
     facts->effects = earlier | HOLDS | (effects & (STARTS | HOLDS_UNIQUE) ? HOLDS_UNIQUE : 0);
     return true;
@@ -296,14 +321,57 @@ static void take_primitive(const struct primitive *primitive, const struct invoc
     }
 }
 
-/* False if it has nothing to do with ranges. */
-static bool follow(const struct context *context, const struct invocation *call,
+static enum level level_in(struct phrase argument)
+{
+    static const char *const words[] = {" user ", " api ", " internal detail debug ",
+                                        " all verbose trace "};
+    struct qualified name = read_qualified(argument.first, argument.end);
+    strings parts = split(name.end == argument.end ? name.name : "", ":_");
+    if (parts.count < 2 || !holds_any(name.name, "level log nvtx trace range prof"))
+        return LEVEL_UNSET;
+    for (size_t i = 0; i < COUNT(words); i++)
+        if (strcasestr(words[i], format(" %s ", parts.items[parts.count - 1])))
+            return (enum level)(LEVEL_USER + i);
+    return LEVEL_UNSET;
+}
+
+/* For one of --range whose definition tells nothing. */
+static void assume(const struct context *context, const struct invocation *call,
                    struct facts *facts)
+{
+    const char *name = last_part(call->callee.name);
+    strings words = split(name, "_");
+    const char *last = words.count ? words.items[words.count - 1] : "";
+    size_t earlier = facts->labels.count;
+    facts->effects |= call->variable || class_called(context, name) ? HOLDS
+                      : holds_any(last, "pop end stop")             ? POPS
+                      : holds_any(last, "push begin")               ? PUSHES
+                      : strpbrk(name, "abcdefghijklmnopqrstuvwxyz") ? PUSHES
+                                                                    : HOLDS;
+    each (argument, call->arguments) {
+        bool is_text = false;
+        each_token (at, *argument)
+            is_text |= is_string(at) || is_among(at, " __func__ __FUNCTION__ ");
+        push(&facts->arguments, *argument);
+        if (facts->format.first && !level_in(*argument))
+            push(&facts->formatted, *argument);
+        else if (is_text && facts->labels.count == earlier && strchr(spell(*argument), '%'))
+            push(&facts->labels, facts->format = *argument);
+        else if (is_text && facts->labels.count == earlier)
+            push(&facts->labels, *argument);
+    }
+    if (facts->labels.count == earlier && call->arguments.count)
+        push(&facts->labels, call->arguments.items[0]);
+}
+
+static bool follow(const struct context *context, const struct invocation *call,
+                   struct facts *facts);
+
+static bool follow_definition(const struct context *context, const struct invocation *call,
+                              struct facts *facts)
 {
     const char *name = call->callee.name;
     const struct primitive *primitive = primitive_for(context, name);
-    if ((!call->is_called && !call->variable) || facts->depth > MOST_NESTED)
-        return false;
     if (primitive)
         return take_primitive(primitive, call, facts), true;
     for (struct defined *one = definitions_of(context->library, name); one; one = one->next)
@@ -326,6 +394,21 @@ static bool follow(const struct context *context, const struct invocation *call,
     if (function)
         enter(context, function, function->template_parameters, call, facts);
     return function;
+}
+
+/* False if it has nothing to do with ranges. */
+static bool follow(const struct context *context, const struct invocation *call,
+                   struct facts *facts)
+{
+    if ((!call->is_called && !call->variable) || facts->depth > MOST_NESTED)
+        return false;
+    if (!is_named_opener(context, call->callee.name))
+        return follow_definition(context, call, facts);
+    const char *work = facts->other_work;
+    if (!follow_definition(context, call, facts))
+        assume(context, call, facts);
+    facts->other_work = work;
+    return true;
 }
 
 /* Null for a call that only prepares the range. */
@@ -377,11 +460,107 @@ static bool follow_member(const struct context *context, struct invocation call,
     while (!is_empty(type) && is_among(type.first, " public protected private : const "))
         type.first++;
     call.callee = read_qualified(type.first, type.end);
+    call.variable = call.callee.end;
     return call.is_called && type.first && follow(context, &call, facts);
 }
 
+static const char *work_of_type(const struct context *context, const char *name, unsigned depth);
+
+/* What a member's declaration does when an object is made or destroyed. */
+static const char *work_of_member(const struct context *context, struct phrase member,
+                                  unsigned depth)
+{
+    while (is_among(member.first, " const mutable volatile struct [ "))
+        member.first = after_group(member.first, member.end);
+    struct qualified type = read_qualified(member.first, member.end);
+    struct phrase declarator = until(type.end, member.end, " = { ( ");
+    if (is_among(member.first, " using typedef friend static template enum class ") ||
+        is_empty(declarator) || is(declarator.end, "(") || find_token(declarator, "operator"))
+        return NULL;
+    struct facts facts = {.depth = depth, .in_macro = true};
+    walk(context, (struct phrase){declarator.end, member.end}, &facts);
+    if (facts.effects)
+        note_work(&facts, "opens a second range");
+    if (!find_token(declarator, "*") && !find_token(declarator, "&"))
+        note_work(&facts, work_of_type(context, type.name, depth));
+    return facts.other_work;
+}
+
+/* Of its bases and members. */
+static const char *work_of_parts(const struct context *context, const struct defined *class,
+                                 unsigned depth)
+{
+    const char *work = NULL;
+    const struct token *head = class->body.first - 1;
+    while (!is_among(head, " class struct "))
+        head--;
+    phrases bases = split_at(
+        (struct phrase){until(head, class->body.first, " : { ").end + 1, class->body.first - 1},
+        ",", true);
+    each (base, bases) {
+        while (is_among(base->first, " public protected private virtual "))
+            base->first++;
+        work =
+            work ? work : work_of_type(context, read_qualified(base->first, base->end).name, depth);
+    }
+    for (const struct token *at = class->body.first; at < class->body.end && !work;) {
+        struct phrase member = until(at, class->body.end, " ; { : ");
+        struct phrase declarator = until(at, member.end, " = ( operator ");
+        if (is(declarator.end, "=") && !is(at, "template"))
+            member = until(at, class->body.end, " ; ");
+        else if (is(member.end, "{"))
+            member.end = after_group(member.end, class->body.end);
+        if (is_identifier(at) || is(at, "[") || is(at, "::"))
+            work = work_of_member(context, member, depth);
+        at = member.end > at ? member.end : at + 1;
+    }
+    return work;
+}
+
+static bool is_defined(const struct context *context, const char *function)
+{
+    const struct defined *one = definitions_of(context->library, function);
+    while (one && one->kind != FUNCTION)
+        one = one->next;
+    return one;
+}
+
+/* What it does to make and destroy one, besides opening and closing a range. */
+static const char *work_of_type(const struct context *context, const char *name, unsigned depth)
+{
+    static const char plain[] = " auto bool char short int long signed unsigned float double void "
+                                "va_list string wstring string_view vector ";
+    const char *last = last_part(name), *unknown = format("makes a %s", name);
+    if (is_listed(plain, last, strlen(last)) || primitive_for(context, name) ||
+        is_named_opener(context, name))
+        return NULL;
+    if (depth > MOST_NESTED)
+        return unknown;
+    const struct defined *class = class_called(context, name);
+    for (struct defined *one = definitions_of(context->library, name); one; one = one->next)
+        if (one->kind == ALIAS && !class)
+            return work_of_type(context, read_qualified(one->body.first, one->body.end).name,
+                                depth + 1);
+    if (!class)
+        return !holds_any(last, "lock guard") &&
+                       (ends_with(last, "_t") || holds_any(name, "nvtx colo domain level"))
+                   ? NULL
+                   : unknown;
+    each_token (at, class->body) { /* its constructors and destructor */
+        const char *own = format("%s%s", is(at - 1, "~") ? "~" : "", last);
+        if (!is(at, last) || !is(at + 1, "(") || is(after_group(at + 1, class->body.end), "="))
+            continue;
+        if (!is_defined(context, own))
+            return unknown;
+        for (struct defined *one = definitions_of(context->library, own); one; one = one->next)
+            if (one->kind == FUNCTION && summary_of(context, one)->other_work)
+                return unknown;
+    }
+    return work_of_parts(context, class, depth + 1) ? unknown : NULL;
+}
+
 static const char *work_on_variable(const struct context *context, struct phrase code,
-                                    const struct token *at)
+                                    const struct token *at, bool in_macro)
 {
     struct qualified variable = read_qualified(at, code.end);
     const struct token *after = variable.end;
@@ -393,7 +572,7 @@ static const char *work_on_variable(const struct context *context, struct phrase
     is_changed |= after < code.end && is_among(after, " = ++ -- += -= *= /= |= &= ^= %= << ");
     if (!is_changed || holds_any(last_part(variable.name), "nvtx colo domain") ||
         declaration_of((struct phrase){code.first, variable.end}, variable.name).first ||
-        is_member(context, variable.name))
+        (!in_macro && is_member(context, variable.name)))
         return NULL;
     return format("changes %s", variable.name);
 }
@@ -423,11 +602,45 @@ static void read_printf(const struct invocation *call, struct facts *facts)
             push(&facts->formatted, call->arguments.items[index]);
 }
 
+/* Of a name that has nothing to do with ranges. */
+static const char *work_at(const struct context *context, struct phrase code,
+                           const struct token *at, const struct invocation *call,
+                           const struct facts *facts)
+{
+    const char *name = call->callee.name;
+    const struct token *next = call->callee.end;
+    if (is_among(at, " throw new delete ") ||
+        (facts->in_macro && is_among(at, " return co_return break continue goto for ")))
+        return format("has a '%s'", at->text);
+    if (is_among(at, " return else const constexpr static thread_local struct enum using do "))
+        return NULL;
+    if (call->variable && holds_any(name, "lock")) /* a function's own is released in it */
+        return facts->in_macro ? format("makes a %s", name) : work_of_call(context, call);
+    if (call->variable && call->is_called)
+        return work_of_call(context, call);
+    if (call->variable || (next + 1 < code.end && is_identifier(next) && is(next + 1, "=")))
+        return work_of_type(context, name, facts->depth);
+    if (!call->is_called)
+        return work_on_variable(context, code, at, facts->in_macro);
+    bool initializes = !facts->in_macro && is(code.first, ":") && is_among(at - 1, " : , ");
+    return initializes && is_member(context, name) ? NULL : work_of_call(context, call);
+}
+
+/* Whether no run passes both. */
+static bool are_alternatives(const struct token *first, const struct token *second)
+{
+    struct phrase between = {first, second};
+    return find_token(between, "else") || find_token(between, "return") ||
+           find_token(between, "case") ||
+           (first->branch && second->branch && first->branch != second->branch &&
+            first->branch->has_others && second->branch->has_others);
+}
+
 static void walk(const struct context *context, struct phrase code, struct facts *facts)
 {
     facts->depth++;
     code = phrase_of(expand(context, code, facts));
-    const struct token *declared = NULL;
+    const struct token *declared = NULL, *opener = NULL, *closer = NULL;
     each_token (at, code) {
         if (at > code.first && is_among(at - 1, " . -> ") && is(at + 1, "="))
             read_attribute(code, at, facts);
@@ -437,15 +650,23 @@ static void walk(const struct context *context, struct phrase code, struct facts
         bool is_keyword = is_among(at, " return else const static ");
         declared = call.variable && !is_keyword ? call.variable : declared;
         read_printf(&call, facts);
-        if (follow(context, &call, facts) ||
-            (at > code.first && is_among(at - 1, " : , ") && follow_member(context, call, facts)) ||
-            facts->other_work || is_keyword)
-            continue;
-        if (!call.is_called && !call.variable)
-            note_work(facts, work_on_variable(context, code, at));
-        else if (call.variable ? call.is_called : !is_member(context, call.callee.name))
-            note_work(facts, work_of_call(context, &call));
+        unsigned earlier = facts->effects;
+        facts->effects = 0;
+        if (!(at > code.first && is_among(at - 1, " : , ") &&
+              follow_member(context, call, facts)) &&
+            !follow(context, &call, facts) && !facts->other_work)
+            note_work(facts, work_at(context, code, at, &call, facts));
+        bool closes = facts->effects & (POPS | ENDS);
+        const struct token **last = closes ? &closer : &opener;
+        if (facts->effects & ~MARKS) {
+            if (*last && !are_alternatives(*last, at))
+                note_work(facts, closes ? "ends a second range" : "opens a second range");
+            *last = at;
+        }
+        facts->effects |= earlier;
     }
+    if (facts->effects & MARKS && facts->effects != MARKS)
+        note_work(facts, "makes a mark");
     facts->depth--;
 }
 
@@ -517,20 +738,6 @@ static int64_t color_in(const struct library *library, struct phrase code, unsig
     return color;
 }
 
-static enum level level_in(struct phrase argument)
-{
-    static const char *const words[] = {" user ", " api ", " internal detail debug ",
-                                        " all verbose trace "};
-    struct qualified name = read_qualified(argument.first, argument.end);
-    strings parts = split(name.end == argument.end ? name.name : "", ":_");
-    if (parts.count < 2 || !holds_any(name.name, "level log nvtx trace range prof"))
-        return LEVEL_UNSET;
-    for (size_t i = 0; i < COUNT(words); i++)
-        if (strcasestr(words[i], format(" %s ", parts.items[parts.count - 1])))
-            return (enum level)(LEVEL_USER + i);
-    return LEVEL_UNSET;
-}
-
 static bool has_part_of(struct phrase whole, struct phrase argument)
 {
     each_token (at, whole)
@@ -588,42 +795,6 @@ static void read_settings(const struct library *library, const struct facts *fac
         opening->fault = "its name is set elsewhere";
 }
 
-static bool is_named_opener(const struct context *context, const char *name)
-{
-    struct library *library = context->library;
-    each (opener, library->openers)
-        if (can_mean(context, name, *opener) || ends_with(name, format("::%s", *opener)))
-            return map_add(&library->used_openers, *opener), true;
-    return false;
-}
-
-/* For one of --range whose definition tells nothing. */
-static void assume(const struct invocation *call, struct facts *facts)
-{
-    const char *name = last_part(call->callee.name);
-    strings words = split(name, "_");
-    const char *last = words.count ? words.items[words.count - 1] : "";
-    facts->effects = call->variable                                ? HOLDS
-                     : holds_any(last, "pop end stop")             ? POPS
-                     : holds_any(last, "push begin")               ? PUSHES
-                     : strpbrk(name, "abcdefghijklmnopqrstuvwxyz") ? PUSHES
-                                                                   : HOLDS;
-    each (argument, call->arguments) {
-        bool is_text = false;
-        each_token (at, *argument)
-            is_text |= is_string(at) || is_among(at, " __func__ __FUNCTION__ ");
-        push(&facts->arguments, *argument);
-        if (facts->format.first && !level_in(*argument))
-            push(&facts->formatted, *argument);
-        else if (is_text && !facts->labels.count && strchr(spell(*argument), '%'))
-            push(&facts->labels, facts->format = *argument);
-        else if (is_text && !facts->labels.count)
-            push(&facts->labels, *argument);
-    }
-    if (!facts->labels.count && call->arguments.count)
-        push(&facts->labels, call->arguments.items[0]);
-}
-
 struct opening read_opening(const struct naming *naming, const struct token *end)
 {
     const struct context *context = naming->context;
@@ -645,13 +816,18 @@ struct opening read_opening(const struct naming *naming, const struct token *end
     if (call.variable && !call.is_called)
         push(&use, *call.end);
     struct invocation marked = read_call(use.items, phrase_of(use).end);
-    struct facts facts = {0};
-    if (macro)
-        walk(context, phrase_of(use), &facts);
-    else
+    struct facts facts = {.in_macro = macro};
+    if (macro) {
+        tokens statement = {0};
+        each (token, use)
+            push(&statement, *token);
+        push(&statement, {.text = ";"});
+        walk(context, phrase_of(statement), &facts);
+    } else {
         follow(context, &marked, &facts);
+    }
     if (!facts.effects && is_named && (call.is_called || call.variable))
-        facts = (struct facts){0}, assume(&marked, &facts);
+        facts = (struct facts){0}, assume(context, &marked, &facts);
     if (!facts.effects)
         return (struct opening){0};
     struct opening opening = {.effects = facts.effects,

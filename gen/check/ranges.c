@@ -18,6 +18,7 @@ struct scanner {
     LIST(size_t) open;            /* the ranges that are, by their index */
     size_t popped_early;          /* how many of those, on the way to a return */
     const struct token *boundary; /* past the last opener */
+    const struct token *popped;   /* past the last early pop */
 };
 
 static struct range *open_range(const struct scanner *scanner, size_t index)
@@ -136,7 +137,10 @@ static void read_pop(struct scanner *scanner, const struct range *pop)
                                     jump->first->line));
         scanner->open.count--;
     } else {
+        if (scanner->popped_early && pop->statement.first != scanner->popped)
+            lose_track(scanner, pop->place.line);
         push(&range->early_pops, pop->statement);
+        scanner->popped = pop->statement.end;
         scanner->popped_early++;
     }
 }
@@ -195,7 +199,7 @@ static void read_jump(struct scanner *scanner, const struct token *at)
            !(nest->is_switch && is(at, "break")))
         nest--;
     struct phrase statement = {at, until(at, host->body.end, " ; ").end + 1};
-    bool pops_first = at == scanner->boundary && !is(at, "goto") &&
+    bool pops_first = at == scanner->popped && !is(at, "goto") &&
                       (!is(at, "return") || is_plain_return(statement));
     if (scanner->popped_early &&
         (!pops_first || scanner->popped_early > scanner->open.count - nest->open))
