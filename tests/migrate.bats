@@ -384,3 +384,32 @@ END
     migrate "${ranges[@]}" geo.cpp
     has "$(cat told)" "migrated 6 of 6 ranges"
 }
+
+@test "a format's values show as they did, or the range stays" {
+    cat >geo.cpp <<'END'
+#include <cstdio>
+#include <nvtx3/nvToolsExt.h>
+#include <string>
+struct Text { Text(const std::string &n) { nvtxRangePushA(n.c_str()); } ~Text() { nvtxRangePop(); } };
+struct Format {
+    template <class... A> Format(const char *f, A... a) { char b[99]; snprintf(b, 99, f, a...); nvtxRangePushA(b); }
+    ~Format() { nvtxRangePop(); }
+};
+void a() { Format r("Geo::100%% done"); }
+void b(const char *s) { Format r("Geo::b(s=%p)", s); }
+void c(char *s) { Format r("Geo::c(s=%s)", s); }
+template <class T> void d(T s) { Format r("Geo::d(s=%s)", s); }
+void e(char c) { Format r("%c", c); }
+void f(const char *s) { Format r("%.3s", s); }
+void g(const char *s) { Format r("%.*s", 2, s); }
+void h(const char *s) { Format r(s, 1); }
+void i(bool is) { Text r(is ? "yes" : "no"); }
+int main() { char s[] = "text"; a(); b((const char *)16); c(s); d(s); e('x'); f(s); g(s); h("%d"); i(true); }
+END
+    before=$(traced c++ -Wno-format-security geo.cpp)
+    migrate geo.cpp
+    has "$(cat told)" "migrated 5 of 9 ranges"
+    has "$(left)" "show= has nothing like its '%.*s'"
+    overlay --name Geo geo.cpp -isystem "$NVTX"
+    prints "${before/yes/Geo::i(is=yes)}" traced c++ -Wno-format-security "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
+}

@@ -80,6 +80,7 @@ static const char *shown_words(const struct host *host, struct range *range)
     strings fields = {0}, names = {0}, shown = {0};
     each (value, range->opening.name.values) {
         const char *name = field_name(value), *code = value_on_entry(host, range, value->code);
+        code = value->cast ? format("(%s)(%s)", value->cast, code) : code;
         while (contains(names, name))
             name = format("%s_", name);
         push(&names, name);

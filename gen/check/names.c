@@ -15,11 +15,12 @@ static void add_text(struct reader *reader, const char *text, size_t length)
     append_bytes(&reader->pending, text, length);
 }
 
-static void add_value(struct reader *reader, struct phrase code)
+static struct value *add_value(struct reader *reader, struct phrase code)
 {
-    push(&reader->name.values, {text_of(reader->pending), code});
+    push(&reader->name.values, {.before = text_of(reader->pending), .code = code});
     reader->pending = (buffer){0};
     appendf(&reader->text, "{%s}", spell(code));
+    return &reader->name.values.items[reader->name.values.count - 1];
 }
 
 struct phrase declaration_of(struct phrase before, const char *name)
@@ -112,7 +113,7 @@ static void read_term(struct reader *reader, struct phrase code)
              split_at(inside(callee.end, code.end), ",", true).count == 1)
         read_sum(reader, inside(callee.end, code.end));
     else if (is_call && equal(callee.name, "std::to_string"))
-        add_value(reader, inside(callee.end, code.end));
+        add_value(reader, inside(callee.end, code.end))->form = AS_NUMBER;
     else if (is_among(code.first, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ")) {
         const char *name = last_part(reader->naming->context->function);
         reader->name.is_function |= !reader->text.count;
@@ -135,6 +136,24 @@ static void read_sum(struct reader *reader, struct phrase code)
     reader->depth--;
 }
 
+static void read_conversion(struct reader *reader, const char *conversion, struct phrase argument)
+{
+    const char *letter = conversion + 1 + strspn(conversion + 1, "hljztL");
+    if (equal(conversion, "%s")) {
+        read_sum(reader, argument);
+        each (value, reader->name.values)
+            if (value->code.first == argument.first && value->code.end == argument.end)
+                value->form = AS_C_STRING;
+        return;
+    }
+    struct value *value = add_value(reader, argument);
+    value->form = AS_NUMBER;
+    value->cast = equal(conversion, "%p") ? "const void *" : NULL;
+    if (!value->cast && !is_listed(" d i u g ", letter, strlen(letter)) && !reader->name.fault)
+        reader->name.fault =
+            format("show= has nothing like its '%s'; use NVGEN_SCOPEF", conversion);
+}
+
 static void read_format(struct reader *reader, const char *at, phrases arguments)
 {
     for (size_t next = 0; *at; at++) {
@@ -143,12 +162,10 @@ static void read_format(struct reader *reader, const char *at, phrases arguments
             at += starts_with(at, "%%");
             continue;
         }
-        size_t length = strspn(at + 1, "-+ #0123456789.hljztL");
-        at += length + (at[length + 1] != '\0');
-        if (*at == 's')
-            read_sum(reader, arguments.items[next++]);
-        else
-            add_value(reader, arguments.items[next++]);
+        size_t length = strspn(at + 1, "-+ #0123456789.*$'hljztL");
+        length += at[length + 1] != '\0';
+        read_conversion(reader, copy_bytes(at, length + 1), arguments.items[next++]);
+        at += length;
     }
 }
 
@@ -156,7 +173,9 @@ struct name read_name(const struct naming *naming, struct phrase code, const phr
 {
     struct reader reader = {.naming = naming};
     read_sum(&reader, code);
-    if (arguments && arguments->count && !reader.name.values.count) {
+    if (arguments && arguments->count && reader.name.values.count) {
+        reader.name.fault = "its format is not constant; use NVGEN_SCOPEF";
+    } else if (arguments && !reader.name.values.count) {
         const char *pattern = text_of(reader.text);
         reader.text = reader.pending = (buffer){0};
         read_format(&reader, pattern, *arguments);

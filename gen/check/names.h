@@ -7,6 +7,8 @@
 struct value {
     const char *before; /* the text between the last value and this */
     struct phrase code;
+    enum { AS_TEXT, AS_C_STRING, AS_NUMBER } form;
+    const char *cast; /* the type with which show= gives the same, or null */
 };
 
 struct name {
@@ -15,6 +17,7 @@ struct name {
     const char *text;  /* all of it, with {code} for a value */
     bool is_function;  /* it starts with __func__ */
     bool is_given;     /* a part is from the arguments where the range is opened */
+    const char *fault; /* why show= cannot give the same, or null */
     phrases variables; /* the declarations of the local strings that it was read through */
 };
 

@@ -785,6 +785,8 @@ static void read_settings(const struct library *library, const struct facts *fac
             opening->fault =
                 format("an annotation has no place for its argument '%s'", spell(*argument));
     }
+    if (opening->name.fault)
+        opening->fault = opening->name.fault;
     if (facts->attribute)
         opening->fault = format("it has a %s; write the annotation by hand", facts->attribute);
     if (!settings->domain && !is_empty(facts->domain) &&

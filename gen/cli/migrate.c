@@ -4,6 +4,7 @@
 #include "check/patch.h"
 #include "cli/commands.h"
 #include "driver/job.h"
+#include "plan/expressions.h"
 
 #include <stdio.h>
 
@@ -32,6 +33,24 @@ static bool refuse(enum severity severity, struct place place, const char *messa
     return true;
 }
 
+/* show= takes only a const char * for text, and no other pointer. */
+static void keep_text(const struct expression *field, size_t index)
+{
+    const struct probe *probe = &field->probe;
+    struct range *range = field->shown ? range_annotated_at(probe->place) : NULL;
+    if (!range || index >= range->opening.name.values.count)
+        return;
+    struct value *value = &range->opening.name.values.items[index];
+    bool is_unknown = probe->sort == VALUE_DEPENDENT && value->form == AS_C_STRING;
+    if (value->cast || value->form == AS_NUMBER || !(is_unknown || probe->sort == VALUE_ADDRESS))
+        return;
+    has_refused = true;
+    if (is_unknown || starts_with(probe->type, "char *") || starts_with(probe->type, "char["))
+        value->cast = "const char *";
+    else
+        range->reason = format("show= cannot give the text of a %s", probe->type);
+}
+
 /* Plans an overlay of the new text, and takes back each annotation that gets no guard there. */
 static bool is_accepted(struct job_options options, rewrites list)
 {
@@ -45,6 +64,8 @@ static bool is_accepted(struct job_options options, rewrites list)
         each (annotation, site->function->annotations)
             if (site->reason && !site->function->twin)
                 refuse(ERROR, (*annotation)->place, site->reason);
+        for (size_t i = 0; site->expressions && i < site->expressions->fields.count; i++)
+            keep_text(site->expressions->fields.items[i], i);
         if (site->function->body && !site->phases.count)
             each (step, site->function->body->steps)
                 refuse(ERROR, step->annotation->place, "a rule skips its function");
