@@ -32,9 +32,10 @@ COMPILERS=("g++ -Wall -Wextra" "clang++ -Wall -Wextra")
 }
 
 @test "Eigen" {
-    same_under_overlay eigen.cpp "Eigen::LLT::compute Eigen::MatrixBase::norm" \
+    same_under_overlay eigen.cpp "Eigen::LLT::compute Eigen::TriangularViewImpl::solveInPlace" \
         --root /usr/include/eigen3/Eigen Eigen/Dense -I/usr/include/eigen3
     omits "::coeff" shape
+    omits "::norm(" shape
 }
 
 @test "Thrust, under nvcc" {

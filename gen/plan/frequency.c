@@ -234,9 +234,8 @@ static const char *shape_of(const struct node *node)
         return "device code can call it";
     if (node->procedure.is_iterator)
         return "it is part of an iterator";
-    if (is_listed(" operator== operator!= operator< operator> operator<= operator>= operator<=> ",
-                  name, strlen(name)))
-        return "it compares elements";
+    if (is_listed(" operator< operator> operator<= operator>= operator<=> ", name, strlen(name)))
+        return "it orders elements";
     bool may_loop =
         node->is_internal || (node->procedure.is_const && !node->procedure.gives_nothing);
     if (equal(name, "operator()") &&
