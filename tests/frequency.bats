@@ -259,6 +259,10 @@ template <class T> T g(T n) { T zero = 0; return a::g(n, zero, zero); }
 template <class T> T h(T n, int *) $LOOP
 template <class T> T h(T n, char *) { return n; }
 template <class T> T h(T n) { return a::h(n, (T *)0); }
+namespace detail { template <class T> T away(T n, T) { return n.work(); } }
+struct job { int work() { return 1; } operator int() { return 1; } job(int = 0) {} };
+inline int away(int n, int) $LOOP
+template <class T> T away(T n) { using detail::away; return away(n, n); }
 inline int twice(int n, int) $LOOP
 inline int twice(int n) { return twice(n, 0) + twice(n, 1); }
 inline int maybe(int n, int) $LOOP
@@ -277,6 +281,7 @@ END
     prints 'a::f()a::f()a::f()a::g()a::h()' traced a.hpp 'f(); f(1); f(1, 2); g(1); h(1);'
     prints 'a::twice(a::twice()a::twice())a::maybe()a::hidden()a::other(a::other())a::told(a::told())' \
         traced a.hpp 'twice(1); maybe(0); hidden(1); other(1); told(1);'
+    prints 'a::away()' traced a.hpp 'away(job());'
     has "$(choices a.hpp)" "f forwards: the overload that it calls shows as a::f"
     prints "" nvgen check --quiet --coverage --mode overlay --all a.hpp
 }

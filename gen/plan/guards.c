@@ -112,11 +112,12 @@ static bool shows_label(struct forwarding *all, struct site *site) // NOLINT(mis
     bool forwards = true, any = false;
     each (place, others) {
         struct site *other = map_get(&all->guarded, *place);
+        const struct site *trivial = map_get(&all->trivial, *place);
         any |= other != NULL;
         /* A call that ends in a trivial overload needs no range, unless one was asked for. */
-        forwards = forwards &&
-                   (other ? look_alike(site, other) && shows_label(all, other)
-                          : map_get(&all->trivial, *place) && !site->named && !site->literal_rule);
+        forwards = forwards && (other ? look_alike(site, other) && shows_label(all, other)
+                                      : trivial && look_alike(site, trivial) && !site->named &&
+                                            !site->literal_rule);
     }
     if (forwards && any)
         site->reason = format("forwards: the overload that it calls shows as %s", site->label);
@@ -131,7 +132,7 @@ static void settle_forwarders(struct plan *plan)
         each (site, plan->sites) {
             const struct body *body = site->function->body;
             if (site->is_left_out && starts_with(site->reason, "trivial"))
-                map_add(&all.trivial, body->procedure);
+                *map_slot(&all.trivial, body->procedure) = site;
             if (site->reason || !body || !body->procedure)
                 continue;
             if (pass)
