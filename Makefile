@@ -70,7 +70,7 @@ runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and reco
 # The parser uses the program's own base/ functions.
 $(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson
+	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson -lsqlite3
 
 $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 	@mkdir -p $(@D)

@@ -67,9 +67,12 @@ static const struct option table[] = {
     {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},
     {"--show", 1 << COMMAND_RUN, SWITCH, FIELD(show)},
     {"--kokkos", 1 << COMMAND_RUN, SWITCH, FIELD(kokkos)},
+    {"--gpu", 1 << COMMAND_RUN, SWITCH, FIELD(gpu)},
     {"--budget", 1 << COMMAND_TUNE, VALUE, FIELD(budget)},
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
+    {"--by", REPORTER, VALUE, FIELD(by)},
+    {"--group", REPORTER, SWITCH, FIELD(group)},
     {"--view", REPORTER, VALUE, FIELD(view)},
     {"--format", REPORTER, VALUE, FIELD(format)},
 };
@@ -275,7 +278,8 @@ static void read_word(struct options *options, const char *const **word)
     bool is_about_run =
         option && (option->field == FIELD(job.output) || option->field == FIELD(quiet) ||
                    option->field == FIELD(timeline) || option->field == FIELD(throttle) ||
-                   option->field == FIELD(show) || option->field == FIELD(kokkos));
+                   option->field == FIELD(show) || option->field == FIELD(kokkos) ||
+                   option->field == FIELD(gpu));
     for (; first <= *word && !is_about_run; first++)
         push(&options->job.arguments, *first);
 }

@@ -19,10 +19,10 @@ extern const char *const command_names[];
 struct options {
     enum command command;
     struct job_options job;
-    bool json, quiet, timeline, throttle, show, kokkos, coverage, branches, filter;
+    bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter, group;
     const char *baseline;
     strings binaries, ranges;
-    const char *view, *format, *least_percent, *budget;
+    const char *view, *format, *least_percent, *budget, *by;
     strings program; /* run's COMMAND */
 };
 

@@ -3,11 +3,13 @@
 #include "cli/commands.h"
 #include "report/directory.h"
 #include "report/formats.h"
+#include "report/input.h"
 
 #include <errno.h>
 
 enum format { TEXT, JSON, CSV, CHROME, HTML };
 static const char *const formats[] = {"text", "json", "csv", "chrome", "html", NULL};
+static const char *const by_names[] = {"thread", "rank", NULL};
 
 static void require_timeline(const struct profile *profile, const char *trace)
 {
@@ -37,7 +39,10 @@ int command_report(const struct options *options)
     int format =
         options->format ? choose_value(COMMAND_REPORT, "--format", options->format, formats) : TEXT;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
-    report.profile = read_profile(trace);
+    struct reading reading = {.groups = options->group};
+    if (options->by)
+        reading.by = BY_THREAD + choose_value(COMMAND_REPORT, "--by", options->by, by_names);
+    report.profile = read_profile(trace, reading);
     if (format == CHROME)
         require_timeline(report.profile, trace);
 

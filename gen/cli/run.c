@@ -6,6 +6,8 @@
 #include "driver/job.h"
 #include "report/directory.h"
 #include "report/formats.h"
+#include "report/input.h"
+#include "report/labels.h"
 #include "report/strays.h"
 #include "report/watch.h"
 #include "toolchain/cache.h"
@@ -190,7 +192,7 @@ int command_run(const struct options *options)
     if (!trace || !outcome.started || options->quiet || launch.rank != 0)
         return status;
 
-    struct profile *profile = read_profile(trace);
+    struct profile *profile = read_profile(trace, (struct reading){0});
     /* A launcher that is ending its job passes no more output on. */
     FILE *terminal = launch.size != 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
     print_text(terminal ? terminal : stderr, (struct report){profile, VIEW_TOP_DOWN, -1});

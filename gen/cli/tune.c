@@ -1,6 +1,7 @@
 /* nvgen tune. */
 #include "cli/commands.h"
 #include "report/directory.h"
+#include "report/input.h"
 #include "report/overhead.h"
 #include "report/terminal.h"
 
@@ -49,7 +50,7 @@ int command_tune(const struct options *options)
 {
     double budget = read_percent(COMMAND_TUNE, "--budget", options->budget, USUAL_BUDGET);
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
-    const struct profile *profile = read_profile(trace);
+    const struct profile *profile = read_profile(trace, (struct reading){0});
     if (error_count())
         fatal("'%s' is damaged, and would give wrong rules; record it again", trace);
     if (!profile->ranges.count)

@@ -2,6 +2,7 @@
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
+#include "base/json.h"
 #include "report/views.h"
 
 struct report {
@@ -12,5 +13,9 @@ struct report {
 
 typedef void format_function(FILE *out, struct report report);
 format_function print_text, print_json, print_csv, print_chrome, print_html;
+
+/* Pieces of the JSON: an item of "ranges", and the keys about the run's time. */
+json_t *describe_range(const struct profile *profile, const struct range *range);
+json_t *describe_run(const struct profile *profile);
 
 #endif

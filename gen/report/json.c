@@ -5,6 +5,23 @@
 /* jq and Python refuse JSON that nests much deeper. */
 enum { REPORT_FORMAT = 1, DEEPEST_FOR_READERS = 64 };
 
+static void put_gpu_cost(json_t *object, struct gpu_cost cost)
+{
+    put_number(object, "gpu_ns", cost.ns);
+    put_number(object, "gpu_ops", cost.ops);
+}
+
+static void put_works(json_t *object, const char *key, gpu_works works)
+{
+    json_t *array = put_array(object, key);
+    each (work, works) {
+        json_t *item = add_object(array);
+        put_text(item, "name", (*work)->name);
+        put_text(item, "device", (*work)->device);
+        put_gpu_cost(item, (*work)->cost);
+    }
+}
+
 static json_t *describe(const struct profile *profile, const struct range *range,
                         const struct cost *cost, bool with_ranks)
 {
@@ -14,6 +31,8 @@ static json_t *describe(const struct profile *profile, const struct range *range
     put_number(object, "calls", cost->calls);
     put_number(object, "total_ns", cost->total_ns);
     put_number(object, "self_ns", cost->self_ns);
+    if (profile->has_gpu)
+        put_gpu_cost(object, cost->gpu);
     if (profile->ranks && with_ranks) {
         put_number(object, "mean_ns", mean_ns(profile, cost));
         put_number(object, "max_ns", cost->max_ns);
@@ -29,15 +48,23 @@ static void print_item(FILE *out, json_t *item, bool is_first)
     json_dumpf(item, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
 }
 
-static void print_ranges(FILE *out, const struct profile *profile)
+json_t *describe_range(const struct profile *profile, const struct range *range)
 {
-    each (at, profile->ranges) {
-        json_t *object = describe(profile, *at, &(*at)->cost, true);
-        put_text(object, "kind", trace_kind_names[(*at)->kind]);
-        put_flag(object, "throttled", (*at)->is_throttled);
-        put_text(object, "category", *(*at)->category ? (*at)->category : NULL);
-        print_item(out, object, at == profile->ranges.items);
+    json_t *object = describe(profile, range, &range->cost, true);
+    put_text(object, "kind", trace_kind_names[range->kind]);
+    put_flag(object, "throttled", range->is_throttled);
+    put_text(object, "category", *range->category ? range->category : NULL);
+    if (range->per_call.count) {
+        json_t *times = json_object();
+        put_number(times, "min_ns", range->per_call.min_ns);
+        put_number(times, "median_ns", quantile_ns(&range->per_call, 50));
+        put_number(times, "p99_ns", quantile_ns(&range->per_call, 99));
+        put_number(times, "max_ns", range->per_call.max_ns);
+        json_object_set_new(object, "per_call", times);
     }
+    if (profile->has_gpu)
+        put_works(object, "kernels", range->kernels);
+    return object;
 }
 
 static void print_tree(FILE *out, struct profile *profile, enum view view, size_t deepest)
@@ -101,6 +128,64 @@ static void print_problems(FILE *out, const struct profile *profile)
     }
 }
 
+json_t *describe_run(const struct profile *profile)
+{
+    json_t *about = json_object();
+    if (profile->wall_ns) {
+        put_number(about, "wall_ns", profile->wall_ns);
+        put_number(about, "outside_ns", profile->outside_ns);
+    }
+    put_number(about, "overhead_ns", profile->overhead_ns);
+    if (profile->has_gpu) {
+        put_gpu_cost(about, profile->gpu);
+        put_number(about, "gpu_outside_ns", profile->gpu_outside.ns);
+        put_works(about, "devices", profile->devices);
+    }
+    json_t *domains = put_array(about, "domains");
+    each (time, profile->domains) {
+        json_t *item = add_object(domains);
+        put_text(item, "domain", (*time)->domain);
+        put_number(item, "self_ns", (*time)->self_ns);
+    }
+    return about;
+}
+
+/* What a part has, like the whole. The object stays open. */
+static void print_figures(FILE *out, json_t *about, struct profile *profile, enum view view)
+{
+    json_object_update(about, describe_run(profile));
+    fputc('{', out);
+    json_dumpf(about, out, JSON_EMBED);
+    fputs(",\n \"ranges\": [", out);
+    each (at, profile->ranges)
+        print_item(out, describe_range(profile, *at), at == profile->ranges.items);
+    fputs("],\n \"tree\": [", out);
+    print_tree(out, profile, VIEW_TOP_DOWN, view == VIEW_FLAT ? DEEPEST_FOR_READERS : SIZE_MAX);
+    if (view == VIEW_BOTTOM_UP) {
+        fputs("],\n \"bottom_up\": [", out);
+        print_tree(out, profile, VIEW_BOTTOM_UP, SIZE_MAX);
+    }
+    fputs("],\n \"memory\": [", out);
+    print_memory(out, profile);
+    fputc(']', out);
+}
+
+static void print_parts(FILE *out, const struct profile *profile, enum view view)
+{
+    each (at, profile->parts) {
+        struct part part = (*at)->part;
+        json_t *about = json_object();
+        json_object_set_new(about, "rank", part.rank < 0 ? json_null() : json_integer(part.rank));
+        put_number(about, "pid", part.pid);
+        if (profile->reading.by == BY_THREAD)
+            put_number(about, "thread", part.thread);
+        put_text(about, "name", part.name);
+        fputs(at == profile->parts.items ? "\n" : ",\n", out);
+        print_figures(out, about, *at, view);
+        fputc('}', out);
+    }
+}
+
 void print_json(FILE *out, struct report report)
 {
     struct profile *profile = report.profile;
@@ -108,24 +193,19 @@ void print_json(FILE *out, struct report report)
     put_number(about, "format", REPORT_FORMAT);
     put_number(about, "processes", profile->processes);
     put_number(about, "ranks", profile->ranks);
-    put_number(about, "overhead_ns", profile->overhead_ns);
+    json_t *damaged = put_array(about, "damaged_ranks");
+    each (rank, profile->damaged_ranks)
+        json_array_append_new(damaged, json_integer(*rank));
     put_text(about, "command", profile->command);
     json_object_set_new(about, "threads", array_of(profile->threads));
     json_object_set_new(about, "notes", array_of(profile->notes));
-    fputc('{', out);
-    json_dumpf(about, out, JSON_EMBED);
-    fputs(",\n \"ranges\": [", out);
-    print_ranges(out, profile);
-    fputs("],\n \"tree\": [", out);
-    print_tree(out, profile, VIEW_TOP_DOWN,
-               report.view == VIEW_FLAT ? DEEPEST_FOR_READERS : SIZE_MAX);
-    if (report.view == VIEW_BOTTOM_UP) {
-        fputs("],\n \"bottom_up\": [", out);
-        print_tree(out, profile, VIEW_BOTTOM_UP, SIZE_MAX);
+    print_figures(out, about, profile, report.view);
+    if (profile->reading.by) {
+        fputs(",\n \"parts\": [", out);
+        print_parts(out, profile, report.view);
+        fputc(']', out);
     }
-    fputs("],\n \"memory\": [", out);
-    print_memory(out, profile);
-    fprintf(out, "],\n \"peak_rss_bytes\": %ju,\n \"problems\": [",
+    fprintf(out, ",\n \"peak_rss_bytes\": %ju,\n \"problems\": [",
             (uintmax_t)profile->peak_rss_bytes);
     print_problems(out, profile);
     fputs("]}\n", out);

@@ -5,6 +5,7 @@
 #include "core/recorder.h"
 #include "emit/escape.h"
 #include "report/directory.h"
+#include "report/labels.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,10 @@
 #include "report/profile.h"
 
 #include "base/text.h"
+#include "core/recorder.h"
+#include "report/labels.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 const char *const trace_kind_names[] = {"scoped", "unique", "mark"};
@@ -31,8 +34,37 @@ struct node *child_for(struct profile *profile, struct node *parent, struct rang
     return node;
 }
 
-/* Its texts are interned. */
-struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted)
+struct profile *part_for(struct profile *profile, struct part thread)
+{
+    if (!profile->reading.by)
+        return profile;
+    if (profile->reading.by == BY_RANK)
+        thread = (struct part){.rank = thread.rank, .pid = thread.pid};
+    bool spans_processes = profile->reading.by == BY_RANK && thread.rank >= 0;
+    void **slot =
+        map_slot(&profile->parts_by_key, format("%" PRId32 " %" PRIu64 " %" PRIu64, thread.rank,
+                                                spans_processes ? 0 : thread.pid, thread.thread));
+    struct profile *part = *slot;
+    if (!part) {
+        part = *slot = push(&profile->parts, NEW(struct profile));
+        *part = (struct profile){.reading = profile->reading,
+                                 .root.whole = &profile->root,
+                                 .whole = profile,
+                                 .part = thread};
+    }
+    part->part.name = thread.name ? thread.name : part->part.name;
+    return part;
+}
+
+static const char *grouped(const char *label)
+{
+    static struct map groups;
+    void **slot = map_slot(&groups, label);
+    *slot = *slot ? *slot : (void *)intern(group_of(label));
+    return *slot;
+}
+
+static struct node *node_in(struct profile *profile, struct node *parent, struct range wanted)
 {
     void **slot = slot_of(&profile->ranges_by_key, wanted.domain, wanted.label, wanted.kind);
     struct range *range = *slot;
@@ -42,6 +74,34 @@ struct node *profile_node(struct profile *profile, struct node *parent, struct r
         push(&profile->ranges, range);
     }
     return child_for(profile, parent, range);
+}
+
+struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted)
+{
+    if (profile->reading.groups && !starts_with(wanted.label, NVGEN_THROTTLED_MARK))
+        wanted.label = grouped(wanted.label);
+    struct node *node = node_in(profile, parent, wanted);
+    if (profile->whole && !node->whole)
+        node->whole = node_in(profile->whole, parent->whole, wanted);
+    return node;
+}
+
+void add_time(struct node *node, uint64_t calls, uint64_t total_ns)
+{
+    for (; node; node = node->whole) {
+        node->cost.calls += calls;
+        node->cost.total_ns += total_ns;
+        for (struct node *at = node; at->parent && !at->is_touched; at = at->parent) {
+            at->is_touched = true;
+            push(&at->parent->touched_children, at);
+        }
+    }
+}
+
+void add_call_times(struct node *node, struct timing timing)
+{
+    for (; node; node = node->whole)
+        add_timing(&node->range->per_call, timing);
 }
 
 void profile_problem(struct profile *profile, struct problem problem)
@@ -82,7 +142,8 @@ static int compare_ranges(const void *first, const void *second)
 }
 
 /* With a stack of its own: the tree is as deep as the program's recursion was. */
-static void walk(struct node *root, void (*enter)(void *data, struct node *node), void *data)
+static void walk(struct node *root, bool only_touched, void (*enter)(void *data, struct node *node),
+                 void *data)
 {
     struct visit {
         struct node *node;
@@ -93,8 +154,9 @@ static void walk(struct node *root, void (*enter)(void *data, struct node *node)
     while (stack.count) {
         struct visit *top = &stack.items[stack.count - 1];
         struct node *node = top->node;
-        if (top->next_child < node->children.count) {
-            struct node *child = node->children.items[top->next_child++];
+        const nodes *children = only_touched ? &node->touched_children : &node->children;
+        if (top->next_child < children->count) {
+            struct node *child = children->items[top->next_child++];
             child->is_recursive = child->range->nesting++;
             enter(data, child);
             push(&stack, {child, 0});
@@ -122,7 +184,7 @@ nodes in_order(struct node *root, int (*compare)(const void *, const void *))
 {
     struct ordering ordering = {.compare = compare};
     sort_children(&ordering, root);
-    walk(root, sort_children, &ordering);
+    walk(root, false, sort_children, &ordering);
     return ordering.rows;
 }
 
@@ -137,43 +199,45 @@ static void count_rank(struct cost *cost, int32_t rank)
     cost->max_ns = ns > cost->max_ns ? ns : cost->max_ns;
 }
 
-static void count_node(void *rank, struct node *node)
+static void count_node(void *touched, struct node *node)
 {
     if (!node->is_recursive) /* recursion counts once */
         node->range->cost.total_ns += node->cost.total_ns - node->cost.counted_ns;
-    count_rank(&node->cost, *(int32_t *)rank);
+    push((nodes *)touched, node);
 }
 
+/* It visits only what the rank has touched: each of many ranks may have labels of its own. */
 void profile_end_rank(struct profile *profile, int32_t rank)
 {
-    walk(&profile->root, count_node, &rank);
-    each (range, profile->ranges)
-        count_rank(&(*range)->cost, rank);
+    static nodes touched;
+    touched.count = 0;
+    walk(&profile->root, true, count_node, &touched);
+    profile->root.touched_children.count = 0;
+    each (at, touched) {
+        count_rank(&(*at)->cost, rank);
+        count_rank(&(*at)->range->cost, rank);
+        (*at)->is_touched = false;
+        (*at)->touched_children.count = 0;
+    }
+}
+
+static size_t sound_ranks(const struct profile *profile)
+{
+    return profile->ranks > profile->damaged_ranks.count
+               ? profile->ranks - profile->damaged_ranks.count
+               : 1;
 }
 
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost)
 {
-    return cost->ranks_ns / profile->ranks;
+    return cost->ranks_ns / sound_ranks(profile);
 }
 
 double imbalance(const struct profile *profile, const struct cost *cost)
 {
     return cost->ranks_ns
-               ? (double)cost->max_ns * (double)profile->ranks / (double)cost->ranks_ns - 1
+               ? (double)cost->max_ns * (double)sound_ranks(profile) / (double)cost->ranks_ns - 1
                : 0;
-}
-
-/* The recorder puts '#' for the digits of names that it has no room for. */
-const char *label_alone(const char *name)
-{
-    for (const char *open = name; ends_with(name, ")") && (open = strchr(open, '(')); open++) {
-        const char *end = open + 1;
-        while (is_name_byte(*end) || *end == '#')
-            end++;
-        if (end > open + 1 && *end == '=')
-            return copy_bytes(name, (size_t)(open - name));
-    }
-    return name;
 }
 
 strings path_of(const struct node *node, size_t most)
@@ -226,8 +290,34 @@ static void join_holders(struct space *space)
     qsort(holders, kept, sizeof *holders, by_bytes);
 }
 
-void profile_finish(struct profile *profile)
+static int by_domain_time(const void *first, const void *second)
 {
+    const struct domain_time *a = *(struct domain_time *const *)first;
+    const struct domain_time *b = *(struct domain_time *const *)second;
+    return a->self_ns == b->self_ns  ? strcmp(a->domain, b->domain)
+           : a->self_ns < b->self_ns ? 1
+                                     : -1;
+}
+
+static void sum_domains(struct profile *profile)
+{
+    struct map known = {0};
+    each (range, profile->ranges) {
+        if ((*range)->kind != TRACE_SCOPED)
+            continue;
+        void **slot = map_slot(&known, (*range)->domain);
+        struct domain_time *time = *slot ? *slot : push(&profile->domains, NEW(struct domain_time));
+        *time = (struct domain_time){(*range)->domain, time->self_ns + (*range)->cost.self_ns};
+        *slot = time;
+    }
+    if (profile->domains.count)
+        qsort(profile->domains.items, profile->domains.count, sizeof(struct domain_time *),
+              by_domain_time);
+}
+
+static void finish(struct profile *profile)
+{
+    profile_end_rank(profile, -1);
     nodes all = in_order(&profile->root, compare_nodes);
     each (at, all) {
         struct cost *cost = &(*at)->cost;
@@ -247,4 +337,27 @@ void profile_finish(struct profile *profile)
         join_holders(*space);
     if (profile->spaces.count)
         qsort(profile->spaces.items, profile->spaces.count, sizeof(struct space *), by_peak);
+    sum_domains(profile);
+}
+
+static int by_place(const void *first, const void *second)
+{
+    const struct part *a = &(*(struct profile *const *)first)->part;
+    const struct part *b = &(*(struct profile *const *)second)->part;
+    if (a->rank != b->rank)
+        return a->rank < b->rank ? -1 : 1;
+    if (a->pid != b->pid)
+        return a->pid < b->pid ? -1 : 1;
+    return (a->thread > b->thread) - (a->thread < b->thread);
+}
+
+void profile_finish(struct profile *profile)
+{
+    finish(profile);
+    each (part, profile->parts) {
+        (*part)->has_gpu = profile->has_gpu;
+        finish(*part);
+    }
+    if (profile->parts.count)
+        qsort(profile->parts.items, profile->parts.count, sizeof(struct profile *), by_place);
 }

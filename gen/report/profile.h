@@ -3,39 +3,63 @@
 #define REPORT_PROFILE_H
 
 #include "base/map.h"
+#include "report/durations.h"
 #include "report/records.h"
 
 extern const char *const trace_kind_names[];
 
+/* Asked for before a trace is read. */
+struct reading {
+    enum by { BY_THREAD = 1, BY_RANK } by;
+    bool groups;
+};
+
+struct gpu_cost {
+    uint64_t ns, ops;
+};
+
 struct cost {
     uint64_t calls, total_ns, self_ns;
+    struct gpu_cost gpu; /* launched inside it, or inside what it calls */
     /* The total, over the ranks of a parallel job. */
     uint64_t ranks_ns, max_ns;
     int32_t max_rank;
     uint64_t counted_ns; /* how much of the total the ranks so far have brought */
 };
 
+/* A kernel, or a kind of copy or memset, on one device. */
+struct gpu_work {
+    const char *name, *device;
+    struct gpu_cost cost;
+};
+
+typedef LIST(struct gpu_work *) gpu_works;
+
 /* A label, wherever it was called. */
 struct range {
     const char *domain, *label, *category;
     enum trace_kind kind;
     struct cost cost;
-    uint64_t overhead_ns; /* an estimate of what recording it added */
+    struct durations per_call; /* of the calls that ended; none in older traces */
+    gpu_works kernels;         /* the longest first */
+    uint64_t overhead_ns;      /* an estimate of what recording it added */
     bool is_throttled;
     size_t nesting; /* while the tree is walked */
 };
+
+typedef LIST(struct node *) nodes;
 
 /* A range on one call path. */
 struct node {
     struct range *range;
     struct node *parent;
+    struct node *whole; /* in a part, the same path in the whole profile */
     struct cost cost;
     size_t depth;
     bool is_recursive; /* its range is open around it */
-    LIST(struct node *) children;
+    bool is_touched;   /* by the rank that is being read */
+    nodes children, touched_children;
 };
-
-typedef LIST(struct node *) nodes;
 
 struct holder {
     const struct node *node; /* the range around the allocations, or the root */
@@ -55,45 +79,74 @@ struct problem {
     uint64_t count;
 };
 
+struct domain_time {
+    const char *domain;
+    uint64_t self_ns;
+};
+
+/* A thread, or a rank. Where there are no ranks, each process stands for one. */
+struct part {
+    int32_t rank;         /* or -1 */
+    uint64_t pid, thread; /* of a rank, its first process and 0 */
+    const char *name;     /* the thread's; may be null */
+};
+
 struct profile {
+    struct reading reading;
     process_files files;
     size_t processes, ranks;
-    uint64_t peak_rss_bytes; /* of the largest process */
+    LIST(int32_t) damaged_ranks; /* in order; they are in the totals, but not in the means */
+    uint64_t peak_rss_bytes;     /* of the largest process */
+    /* The run from start to end, or 0 if the trace does not tell; and the time that a main thread
+     * spent in no scoped range, as a mean over the ranks. */
+    uint64_t wall_ns, outside_ns;
     /* Both summed over threads. A process's time counts once for each thread that made as many
      * calls as its busiest, and in part for the others. */
     uint64_t overhead_ns, run_ns;
+    bool has_gpu;                     /* the trace tells of the GPU's work */
+    struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
+    gpu_works devices;                /* all work, with no name, for each device */
     const char *command;
     strings threads; /* their names */
     strings notes;   /* what a reader of these figures must know */
     struct node root;
     nodes tree;                  /* scoped nodes, each before its children, the longest first */
     LIST(struct range *) ranges; /* the longest first */
-    LIST(struct space *) spaces; /* the highest first */
+    LIST(struct domain_time *) domains; /* the longest first */
+    LIST(struct space *) spaces;        /* the highest first */
     LIST(struct problem *) problems;
     bool uses_cuda, has_throttled;
-    struct map nodes_by_key, ranges_by_key, problems_by_key;
-};
 
-/* Reports each file that it cannot read, and goes on with the others. */
-struct profile *read_profile(const char *directory);
+    LIST(struct profile *) parts; /* with --by */
+    struct profile *whole;        /* in a part, */
+    struct part part;             /* and which it is */
+    struct map nodes_by_key, ranges_by_key, problems_by_key, parts_by_key;
+};
 
 /* The mean over the ranks, and how far the slowest is above it: 0.5 for half as long again. */
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost);
 double imbalance(const struct profile *profile, const struct cost *cost);
 
-/* Less its shown values: Geo::run, for Geo::run(rows=3). */
-const char *label_alone(const char *name);
-
 /* The labels from the outermost range down to the node; of a deep path, the last `most`. */
 strings path_of(const struct node *node, size_t most);
 
-/* For read_profile and the views: each adds to what is there already. */
+/* For the readers and the views: each adds to what is there already. */
 struct node *child_for(struct profile *profile, struct node *parent, struct range *range);
-struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted);
 void profile_problem(struct profile *profile, struct problem problem);
 
-/* After the last process of a rank, or of those that have none (-1). */
+/* Where a thread's ranges go: without --by, the profile itself. What the next three add to a part,
+ * they add to the whole too. */
+struct profile *part_for(struct profile *profile, struct part thread);
+
+/* The texts of `wanted` are interned. */
+struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted);
+void add_time(struct node *node, uint64_t calls, uint64_t total_ns);
+void add_call_times(struct node *node, struct timing timing);
+
+/* After the last process of a rank; -1 for those that have none, or are left out of the means. */
 void profile_end_rank(struct profile *profile, int32_t rank);
+
+/* Sums and sorts the profile and its parts. */
 void profile_finish(struct profile *profile);
 
 /* All below the root, each before its children, and those in the order that `compare` gives. */

@@ -1,4 +1,5 @@
-/* Reads the processes' files into a profile. */
+#include "report/read.h"
+
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "report/directory.h"
@@ -89,8 +90,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     push(&process->nodes, {offset, node});
     note_category(process, node->range, record->category);
     count_calls(process, node->range, record);
-    node->cost.calls += record->begun;
-    node->cost.total_ns += to_ns(process->header, record->ticks);
+    add_time(node, record->begun, to_ns(process->header, record->ticks));
     if (record->latest > process->last_ticks)
         process->last_ticks = record->latest;
     if (record->begun > record->ended) {
@@ -200,7 +200,7 @@ static void read_process(struct reader *reader, const struct process_file *file)
 
     /* What was open lasted at least until the process's last sign of life. */
     each (open, process->open)
-        open->node->cost.total_ns += open->count * to_ns(header, process->last_ticks - open->since);
+        add_time(open->node, 0, open->count * to_ns(header, process->last_ticks - open->since));
     profile->processes += !file->is_blank;
     if (process->busiest_calls && process->last_ticks > header->start_ticks) {
         uint64_t ns = to_ns(header, process->last_ticks - header->start_ticks);
@@ -234,9 +234,8 @@ static void add_notes(struct profile *profile, uint32_t flags, size_t silent_ran
              "nsys profile -t cuda,nvtx");
 }
 
-struct profile *read_profile(const char *directory)
+void read_trace(struct profile *profile, const char *directory)
 {
-    struct profile *profile = NEW(struct profile);
     struct reader reader = {.profile = profile};
     struct trace_index index = open_trace(directory);
     profile->uses_cuda = index.uses_cuda;
@@ -272,5 +271,4 @@ struct profile *read_profile(const char *directory)
         profile->run_ns = scaled(profile->run_ns, index.command_ns, reader.recorded_ns);
     profile_finish(profile);
     note_overhead(profile, directory);
-    return profile;
 }

@@ -5,6 +5,7 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "report/formats.h"
+#include "report/input.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -153,7 +154,7 @@ void fuzz(buffer input)
     setenv("COLUMNS", widths[choices / 4 % 4], true);
     watch_diagnostics(check_message);
 
-    struct report report = {read_profile(directory), (enum view)(choices % 4),
+    struct report report = {read_profile(directory, (struct reading){0}), (enum view)(choices % 4),
                             percents[choices / 16 % 4]};
     check_text(printed(print_text, report));
     check_json(printed(print_json, report));
