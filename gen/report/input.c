@@ -1,11 +1,13 @@
 #include "report/input.h"
 
+#include "report/export.h"
 #include "report/read.h"
 
 struct profile *read_profile(const char *path, struct reading reading)
 {
     struct profile *profile = NEW(struct profile);
     profile->reading = reading;
-    read_trace(profile, path);
+    if (!read_exports(profile, path))
+        read_trace(profile, path);
     return profile;
 }

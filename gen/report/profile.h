@@ -94,6 +94,7 @@ struct part {
 struct profile {
     struct reading reading;
     process_files files;
+    LIST(struct export_file *) exports; /* Nsight Systems', in place of those */
     size_t processes, ranks;
     LIST(int32_t) damaged_ranks; /* in order; they are in the totals, but not in the means */
     uint64_t peak_rss_bytes;     /* of the largest process */

@@ -7,6 +7,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_FLAGS = $(GEN_FLAGS) -Iruntime/include -O1 -g -fno-omit-frame-pointer \
     -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZED_SOURCES := $(wildcard gen/base/*.c gen/report/*.c) gen/emit/template.c gen/emit/escape.c \
+    gen/toolchain/nsys.c gen/toolchain/process.c \
     $(patsubst %,gen/plan/%.c,words scanner terms rules color) runtime/core/settings.c runtime/core/support.c
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(BUILD)/fuzz/obj/%.o)
 FUZZ_RUNS := $(ALL_FUZZERS:%=fuzz-%)
@@ -27,7 +28,7 @@ $(BUILD)/fuzz/traces/fuzzer: FUZZ_LINK_FLAGS := -Wl,--wrap=read_records
 $(ALL_FUZZERS:%=$(BUILD)/fuzz/%/fuzzer): $(BUILD)/fuzz/%/fuzzer: $(BUILD)/fuzz/obj/tests/fuzz/%.o \
     $(BUILD)/fuzz/obj/tests/fuzz/harness.o $(BUILD)/fuzz/fuzzed.a
 	@mkdir -p $(@D)
-	@clang $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--wrap=suggest $(FUZZ_LINK_FLAGS) -o $@ $^ -ljansson
+	@clang $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--wrap=suggest $(FUZZ_LINK_FLAGS) -o $@ $^ -ljansson -lsqlite3
 
 $(BUILD)/fuzz/fuzzed.a: $(FUZZED_OBJECTS)
 	@rm -f $@ && $(AR) rcs $@ $^
