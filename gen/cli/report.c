@@ -16,7 +16,7 @@ static void require_timeline(const struct profile *profile, const char *trace)
     each (file, profile->files)
         if (file->header.flags & TRACE_HAS_TIMELINE)
             return;
-    if (profile->processes)
+    if (profile->processes && !profile->exports.count)
         fatal("'%s' has no timeline; record it with 'nvgen run --timeline'", trace);
 }
 

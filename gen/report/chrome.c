@@ -1,6 +1,7 @@
 /* The timeline in Chrome's trace event format. It streams: no event takes memory for good. */
 #include "base/diagnostics.h"
 #include "base/json.h"
+#include "report/export.h"
 #include "report/fields.h"
 #include "report/formats.h"
 #include "report/progress.h"
@@ -235,6 +236,8 @@ static void write_process(struct writer *writer, const struct process_file *file
 
 void print_chrome(FILE *out, struct report report)
 {
+    if (report.profile->exports.count)
+        return print_export_timeline(out, report.profile);
     enum { PID_LIMIT = 1 << 22 };
     struct writer writer = {.out = out,
                             .separator = "\n",

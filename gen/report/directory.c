@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "record/run.h"
 #include "record/trace_format.h"
+#include "toolchain/nsys.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -49,7 +50,8 @@ strings trace_files(const char *directory)
 bool is_trace_file(const char *name)
 {
     return equal(name, index_name) || ends_with(name, TRACE_SUFFIX) ||
-           ends_with(name, done_suffix) || ends_with(name, RUN_SUFFIX);
+           ends_with(name, done_suffix) || ends_with(name, RUN_SUFFIX) ||
+           rank_of_capture(name) >= 0;
 }
 
 /* The user may have saved a report or a note in it. */
