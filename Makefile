@@ -49,7 +49,7 @@ PARSE_SOURCES := $(wildcard gen/parse/*.c)
 GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
 RUNTIME_SOURCES := $(filter-out runtime/record/% runtime/kokkos/%,$(wildcard runtime/*/*.c runtime/*/*.S))
 RECORD_SOURCES := $(wildcard runtime/record/*.c runtime/core/local*.[cS]) runtime/core/support.c
-TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in))
+TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in templates/report/*.js templates/report/*.css))
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))

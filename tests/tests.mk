@@ -5,7 +5,7 @@ export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 include tests/unit/unit.mk
 
-.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-scipy test-differential test-support bench lint format check-types check-format check-shell
+.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -74,7 +74,7 @@ SHELL_FILES = .ci/locate .ci/run .ci/setup tests/run $(call found,templates test
 # The sweep's programs need headers that only its own setup installs.
 TIDY_TARGETS := $(addprefix tidy/,$(filter-out tests/sweep/%,$(call found,gen runtime tests examples,*.c *.cpp)))
 
-lint: check-format check-shell check-types $(TIDY_TARGETS) ## run the linters and the type check
+lint: check-format check-shell check-page check-types $(TIDY_TARGETS) ## run the linters and the type check
 
 format: ## format the sources
 	@clang-format -i $(C_FILES)
@@ -84,6 +84,12 @@ check-format:
 
 check-shell:
 	@shellcheck $(SHELL_FILES)
+
+# A page's scripts share one scope, so it is tsc that finds their unknown names. Only Debian's own
+# node looks for Debian's modules unasked.
+check-page:
+	@tsc -p templates/report
+	@NODE_PATH=/usr/share/nodejs eslint -f unix templates/report tests/cases/page
 
 # Compiled and not just parsed: gcc finds some faults only while it optimizes.
 check-types:

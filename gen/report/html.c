@@ -5,26 +5,44 @@
 
 #include <stdlib.h>
 
-void print_html(FILE *out, struct report report)
-{
-    char *json = NULL;
-    size_t size = 0;
-    FILE *memory = open_memstream(&json, &size);
-    if (!memory)
-        fatal("out of memory");
-    report.view = VIEW_TOP_DOWN;
-    print_json(memory, report);
-    if (fclose(memory) != 0)
-        fatal("out of memory");
+struct page {
+    const char *template, *command, *view;
+    FILE *json; /* writes to the next two */
+    char *text;
+    size_t size;
+};
 
+static FILE *open_json(struct page *page)
+{
+    page->json = open_memstream(&page->text, &page->size);
+    if (!page->json)
+        fatal("out of memory");
+    return page->json;
+}
+
+static void print_page(FILE *out, struct page *page)
+{
+    if (fclose(page->json) != 0)
+        fatal("out of memory");
     buffer safe = {0}; /* no label can end the script element */
-    for (const char *at = json; *at; at++)
+    for (const char *at = page->text; *at; at++)
         if (*at == '<')
             append(&safe, "\\u003c");
         else
             push(&safe, *at);
-    free(json);
+    free(page->text);
     json_t *values = json_object();
+    put_text(values, "command", page->command);
+    put_text(values, "view", page->view);
     put_bytes(values, "report", text_of(safe));
-    fputs(text_of(fill_template("report/page", values)), out);
+    fputs(text_of(fill_template(page->template, values)), out);
+}
+
+void print_html(FILE *out, struct report report)
+{
+    struct page page = {
+        .template = "report/page", .command = "report", .view = view_names[report.view]};
+    report.view = VIEW_TOP_DOWN;
+    print_json(open_json(&page), report);
+    print_page(out, &page);
 }

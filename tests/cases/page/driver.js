@@ -11,23 +11,44 @@ const named = (selector, text) => all(selector).find(found => found.textContent 
 const frame = label => named(".frame", label);
 const span = label => Math.round(100 * frame(label).offsetWidth / one("#frames").offsetWidth);
 const rows = section => all(`${section} tbody tr`).map(row => [...row.cells].map(cell => cell.textContent).join("|")).join("\n");
-const column = title => texts(`#ranges td:nth-child(${named("#ranges th", title).cellIndex + 1})`);
-const sort = title => named("#ranges th button", title).click();
 const hover = label => frame(label).dispatchEvent(new MouseEvent("mousemove"));
 const press = (...keys) => keys.forEach(key => one("#flame").dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true })));
+const pick = label => named("#ranges .name", label).click();
+
+// The titles of the table of ranges, each after its group's: "Per call Max".
+function titles() {
+  const groups = all("#ranges .groups > *").flatMap(cell => Array(cell.colSpan).fill(cell.textContent));
+  return all("#ranges th button").map((title, i) => `${groups[i] ?? ""} ${title.textContent}`.trim());
+}
+
+const column = title => texts(`#ranges tbody td:nth-child(${titles().indexOf(title) + 1})`);
+const sort = title => all("#ranges th button")[titles().indexOf(title)].click();
 
 function search(query) {
   one("#search").value = query;
   one("#search").dispatchEvent(new Event("input"));
 }
 
-function drive(steps) {
-  addEventListener("load", () => {
-    try {
-      steps();
-    } catch (error) {
-      say("ERROR", error);
-    }
-    document.documentElement.dataset.said = btoa(String.fromCharCode(...new TextEncoder().encode(said.join("\n"))));
-  });
+function choose(selector, value) {
+  one(selector).value = value;
+  one(selector).dispatchEvent(new Event("change"));
 }
+
+function centre(target) {
+  const { left, top, width, height } = target.getBoundingClientRect();
+  return { x: left + width / 2, y: top + height / 2 };
+}
+
+function middle(target) {
+  target.scrollIntoView({ block: "nearest" });
+  return centre(target);
+}
+
+// On the screen, with nothing over it.
+const inView = target => target.contains(document.elementFromPoint(centre(target).x, centre(target).y));
+
+const brightness = property => Number(getComputedStyle(document.body)[property].match(/\d+/g)[1]);
+
+// What the address is to keep.
+const view = () => [texts(".zoomed"), `[${one("#search").value}]`, texts("#ranges [aria-sort]"), texts("#ranges .name"),
+  `[${texts("#details:not([hidden]) h2")}]`].join(" ");

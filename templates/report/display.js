@@ -1,3 +1,5 @@
+// Elements and figures, as both pages show them.
+
 /** @param {string} id */
 const byId = id => /** @type {HTMLElement} */ (document.getElementById(id));
 
@@ -15,6 +17,16 @@ function element(tag, className, ...children) {
 /** @param {string} name @param {Node | string} value */
 const fact = (name, value) => element("div", "", element("dt", "", name), element("dd", "", value));
 
+/** @param {string} className @param {() => void} act @param {...(Node | string)} children */
+function button(className, act, ...children) {
+  const made = element("button", className, ...children);
+  made.onclick = act;
+  return made;
+}
+
+/** @template Item @param {Item[]} items @param {(item: Item) => number | undefined} value */
+const sum = (items, value) => items.reduce((all, item) => all + (value(item) ?? 0), 0);
+
 /** @param {number} value @param {number} step @param {string[]} units */
 function scaled(value, step, units) {
   let unit = 0;
@@ -30,6 +42,20 @@ const size = bytes => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 const count = number => number.toLocaleString("en-US");
 /** @param {number} part @param {number} whole */
 const percent = (part, whole = 1) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+
+/** @param {number} ns @param {Whole} whole */
+const timeAndShare = (ns, whole) => `${time(ns)} (${percent(ns, whole.ns)} of ${whole.name})`;
+/** @param {number} number @param {string} noun */
+const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
+/** @param {string} domain */
+const domainName = domain => domain || "(default domain)";
+/**
+ * Most labels start with their domain.
+ * @param {Named} range
+ */
+const fullName = ({ domain, label }) => !domain || label.startsWith(`${domain}::`) ? label : `${label} [${domain}]`;
+/** @param {Named} a @param {Named} b */
+const sameName = (a, b) => a.label === b.label && a.domain === b.domain;
 
 /** @param {number} part @param {number} whole */
 function shareBar(part, whole) {
@@ -49,3 +75,11 @@ function coloured(target, label) {
   target.style.setProperty("--hue", String((hash >>> 8) % 360));
   return target;
 }
+
+const KINDS = { scoped: "", unique: "span", mark: "mark" };
+
+/** @param {RangeRow} range */
+const tagsOf = range => [KINDS[range.kind], range.throttled ? "throttled" : ""].filter(Boolean).map(tag => element("span", "tag", tag));
+
+/** @param {string} label */
+const swatch = label => coloured(element("span", "swatch"), label);

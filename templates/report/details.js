@@ -1,0 +1,109 @@
+// The panel of the picked range: its figures, callers and kernels, and its time in each part.
+
+const SHORT = { batch: 6 };
+
+/**
+ * One step up from each call, as in the bottom-up view: a recursive call adds no total time.
+ * @param {Caller["paths"]} paths
+ */
+function callersOf(paths) {
+  /** @type {Map<string, Caller>} */
+  const callers = new Map();
+  for (const { callee, isRecursive, at: below } of paths) {
+    const at = below?.parent, node = at?.parent && at.node, key = JSON.stringify([node?.domain, node?.label]);
+    const caller = callers.get(key) ?? { node, calls: 0, total_ns: 0, self_ns: 0, paths: [] };
+    caller.calls += callee.calls;
+    caller.total_ns += isRecursive ? 0 : callee.total_ns;
+    caller.self_ns += callee.self_ns;
+    caller.paths.push({ callee, isRecursive, at });
+    callers.set(key, caller);
+  }
+  return [...callers.values()];
+}
+
+/** @param {RangeRow} range @param {Frame[]} frames */
+function callersPanel(range, frames) {
+  const panel = element("div", "callers");
+  /** @param {Caller[]} chain from the range up to the caller whose callers are listed */
+  const show = (chain, isAsked = true) => {
+    /** @type {Column<Caller>[]} */
+    const columns = [
+      { title: "Caller", type: "wide", value: ({ node }) => node ? fullName(node) : "(no range)",
+        show: (name, caller) => caller.node ? button("name", () => show([...chain, caller]), swatch(caller.node.label), name) : name },
+      figures("Calls", caller => caller.calls, count),
+      figures("Total", caller => caller.total_ns, time),
+      shares(caller => caller.total_ns, { name: "its total", ns: range.total_ns }),
+      figures("Self", caller => caller.self_ns, time),
+      shares(caller => caller.self_ns, { name: "its self", ns: range.self_ns }),
+    ];
+    const steps = chain.map(({ node }, i) => button("name", () => show(chain.slice(0, i + 1)), node?.label ?? ""));
+    panel.replaceChildren(element("h3", "", "Callers of ", ...steps.flatMap((step, i) => i ? [" \u2039 ", step] : [step])),
+      new Table(columns, "total", SHORT).show(callersOf(chain[chain.length - 1].paths)));
+    if (isAsked) steps[steps.length - 1].focus();
+  };
+  const { found, outermost } = findFrames(frames, node => sameName(node, range)), outer = new Set(outermost);
+  const paths = found.map(at => ({ callee: at.node, isRecursive: !outer.has(at), at }));
+  show([{ ...range, node: nodeOver(range.label, []), paths }], false);
+  return panel;
+}
+
+/** @param {RangeRow} range */
+function kernelsPanel(range) {
+  /** @type {Column<GpuWork>[]} */
+  const columns = [
+    { title: "Kernel, copy or memset", type: "wide", value: work => work.name },
+    { title: "Device", type: "text", value: work => work.device },
+    ...gpuColumns({ name: "its GPU time", ns: range.gpu_ns ?? 0 }),
+  ];
+  return element("div", "kernels", element("h3", "", "On the GPU"), new Table(columns, "time", SHORT).show(range.kernels ?? []));
+}
+
+/** @param {RangeRow} range @param {Part[]} parts */
+function partsPanel(range, parts) {
+  const rows = parts.flatMap(part =>
+    part.ranges.filter(own => sameName(own, range) && own.kind === range.kind).map(own => ({ part, own })));
+  /** @type {Column<typeof rows[0]>[]} */
+  const columns = [
+    { title: partKind(parts), type: "wide", value: row => partName(row.part) },
+    figures("Calls", row => row.own.calls, count),
+    figures("Total", row => row.own.total_ns, time),
+    shares(row => row.own.total_ns, { name: "their sum", ns: sum(rows, row => row.own.total_ns) }),
+  ];
+  return element("div", "parts", element("h3", "", `By ${partKind(parts).toLowerCase()}`), new Table(columns, "total", SHORT).show(rows));
+}
+
+/**
+ * What had the focus before the panel took it.
+ * @type {Element | null}
+ */
+let detailsOpener = null;
+
+/** @param {Profile} profile @param {Whole} whole @param {Frame[]} frames @param {Part[] | undefined} parts */
+function showDetails(profile, whole, frames, parts) {
+  const panel = byId("details"), id = address.get("range"), range = id ? profile.ranges.find(each => rangeId(each) === id) : undefined;
+  const hadFocus = panel.contains(document.activeElement);
+  panel.hidden = !range;
+  if (!range) {
+    if (hadFocus && detailsOpener instanceof HTMLElement) detailsOpener.focus({ preventScroll: true });
+    return;
+  }
+  const facts = figureColumns(profile, whole).flatMap(({ group, title, value, show = String }) => {
+    const figure = value(range);
+    return figure === undefined ? [] : [fact(group ? `${group}: ${title.replace(/^\w/, first => first.toLowerCase())}` : title, show(figure, range))];
+  });
+  const tables = [];
+  if (range.kind === "scoped") tables.push(callersPanel(range, frames));
+  if (range.kernels?.length) tables.push(kernelsPanel(range));
+  if (parts) tables.push(partsPanel(range, parts));
+  const close = () => address.set({ range: "" });
+  panel.onkeydown = event => {
+    if (event.key === "Escape") close();
+  };
+  panel.replaceChildren(
+    element("div", "heading", element("h2", "", fullName(range), ...tagsOf(range)), button("", close, "Close")),
+    element("dl", "facts", ...facts), element("div", "columns", ...tables));
+  panel.scrollTop = 0;
+  if (document.activeElement === byId("part")) return;
+  if (!hadFocus) detailsOpener = document.activeElement;
+  panel.focus({ preventScroll: true });
+}

@@ -1,0 +1,171 @@
+// The page of `nvgen report`.
+
+/** @type {Record<string, string>} */
+const PROBLEMS = {
+  unclosed: "Open when the process ended",
+  unmatched_pop: "A pop found no push",
+  unknown_end: "An end named no open range",
+  wrong_domain: "Ended in another domain",
+  ignored: "The recorder did not keep it",
+  unrecorded: "A process has no file",
+  truncated: "A process's file is cut short",
+};
+
+/**
+ * The column that each --view sorts by.
+ * @type {Record<string, string>}
+ */
+const VIEW_ORDERS = { "bottom-up": "self-time", flat: "self-time", gpu: "gpu-time" };
+
+/** @param {WholeReport} report @param {Profile} profile the report, or one of its parts */
+function showTotals(report, profile) {
+  const totals = byId("totals"), toProblems = () => byId("problems").scrollIntoView();
+  totals.replaceChildren();
+  if (profile.wall_ns) totals.append(fact("Wall time", time(profile.wall_ns)));
+  totals.append(fact("Nested time", time(sum(profile.tree, node => node.total_ns))));
+  if (profile.gpu_ns !== undefined) totals.append(fact("GPU time", time(profile.gpu_ns)));
+  totals.append(fact("Ranges", count(profile.ranges.length)), fact("Calls", count(sum(profile.ranges, range => range.calls))));
+  if (profile !== report) return;
+  totals.append(fact("Processes", count(report.processes)));
+  if (report.ranks) totals.append(fact("Ranks", count(report.ranks)));
+  if (report.peak_rss_bytes) totals.append(fact("Peak resident", size(report.peak_rss_bytes)));
+  if (report.problems.length)
+    totals.append(fact("Problems", button("name", toProblems, count(sum(report.problems, problem => problem.count)))));
+}
+
+/** @param {WholeReport} report */
+function showHeader({ command, damaged_ranks: damaged, notes, parts }) {
+  if (command) document.title = `${command} - nvgen report`;
+  byId("command").textContent = command || "Recorded ranges";
+  if (damaged.length)
+    byId("notes").append(element("li", "damaged",
+      `Damaged, and left out of the means and imbalance: rank${damaged.length > 1 ? "s" : ""} ${damaged.join(", ")}.`));
+  for (const note of notes) byId("notes").append(element("li", "", note));
+  if (!parts) return;
+  const chooser = /** @type {HTMLSelectElement} */ (byId("part"));
+  chooser.hidden = false;
+  chooser.append(new Option(`Every ${partKind(parts).toLowerCase()}`, ""));
+  parts.forEach((part, i) => chooser.append(new Option(
+    `${partName(part)}${damaged.includes(part.rank ?? -1) ? ", damaged" : ""}: ${time(sum(part.tree, node => node.total_ns))}`, String(i))));
+  chooser.onchange = () => address.set({ part: chooser.value, zoom: "" });
+}
+
+/** @param {string[]} path */
+function describePath(path) {
+  const shown = path.length > 12 ? [...path.slice(0, 4), `(${count(path.length - 10)} more)`, ...path.slice(-6)] : path;
+  return path.length ? shown.join(" \u203a ") : "(outside any range)";
+}
+
+/** @param {Space[]} memory @param {number} residentBytes */
+function showMemory(memory, residentBytes) {
+  const spaces = byId("spaces");
+  byId("memory").hidden = !memory.length && !residentBytes;
+  byId("high-water").textContent = residentBytes ? `Process high-water mark: ${size(residentBytes)} resident.` : "";
+  spaces.replaceChildren();
+  for (const space of memory) {
+    const where = `${space.domain ? ` in domain ${space.domain}` : ""}${space.rank === undefined ? "" : ` on rank ${space.rank}`}`;
+    spaces.append(element("h3", "", space.label, element("span", "muted", `${where} peaked at ${size(space.peak_bytes)}`)));
+    /** @type {Column<Holder>[]} */
+    const columns = [
+      { title: "Held at the peak by", type: "wide", value: holder => describePath(holder.path) },
+      figures("Size", holder => holder.bytes, size),
+      figures("% of the peak", holder => holder.bytes, bytes => shareBar(bytes, space.peak_bytes)),
+    ];
+    if (space.at_peak.length) spaces.append(new Table(columns, "size").show(space.at_peak));
+  }
+}
+
+/** @param {Problem[]} problems */
+function showProblems(problems) {
+  /** @type {Column<Problem>[]} */
+  const columns = [
+    { title: "Problem", type: "text", value: problem => PROBLEMS[problem.kind] ?? problem.kind },
+    { title: "Range", type: "wide", value: problem => problem.label },
+    { title: "Domain", type: "text", value: problem => problem.domain },
+    figures("Count", problem => problem.count, count),
+  ];
+  byId("problems").hidden = !problems.length;
+  if (problems.length) byId("problems").append(new Table(columns, "count").show(problems));
+}
+
+/** @param {Profile} profile @param {boolean} byGpu */
+function flameGraph(profile, byGpu) {
+  const host = hostWhole(profile), gpu = gpuWhole(profile);
+  /** @param {Frame} frame */
+  const factsOf = ({ node, width }) => {
+    if (!node.calls && !node.total_ns) return [fact(byGpu ? "GPU" : "Total", timeAndShare(width, byGpu ? gpu : host))];
+    const facts = [fact("Total", timeAndShare(node.total_ns, host)), fact("Self", timeAndShare(node.self_ns, host)), fact("Calls", count(node.calls))];
+    if (node.gpu_ns) facts.push(fact("GPU", timeAndShare(node.gpu_ns, gpu)));
+    if (node.domain) facts.push(fact("Domain", node.domain));
+    return facts;
+  };
+  byId("no-frames").textContent = byGpu ? "No nested range launched work on a GPU." : "No nested ranges were recorded.";
+  return new FlameGraph(layOut(profile.tree, byGpu ? "gpu_ns" : "total_ns"), factsOf, node => pickRange({ ...node, kind: "scoped" }));
+}
+
+/**
+ * Marks the matches in the graph, says what they cost, and gives them.
+ * @param {Profile} profile @param {FlameGraph} graph
+ */
+function searchRanges(profile, graph) {
+  const matches = currentSearch();
+  if (!matches) {
+    graph.highlight(undefined);
+    byId("found").textContent = "";
+    return profile.ranges;
+  }
+  const ranges = profile.ranges.filter(matches), spans = ranges.filter(range => range.kind === "unique");
+  /** @type {Map<string, Set<string>>} */
+  const nested = new Map();
+  for (const { kind, domain, label } of ranges)
+    if (kind === "scoped") nested.set(domain, (nested.get(domain) ?? new Set()).add(label));
+  const { found, outermost } = findFrames(graph.frames, node => nested.get(node.domain)?.has(node.label) ?? false);
+  const gpuNs = sum(outermost, frame => frame.node.gpu_ns), said = [`${count(ranges.length)} of ${counted(profile.ranges.length, "range")}`];
+  if (found.length) said.push(timeAndShare(sum(outermost, frame => frame.node.total_ns), hostWhole(profile)));
+  if (gpuNs) said.push(`GPU ${timeAndShare(gpuNs, gpuWhole(profile))}`);
+  if (spans.length) said.push(`${time(sum(spans, span => span.total_ns))} in spans`);
+  graph.highlight(found);
+  byId("found").textContent = said.join(", ");
+  return ranges;
+}
+
+/** @param {WholeReport} report @param {string} view */
+function showReport(report, view) {
+  const measure = /** @type {HTMLSelectElement} */ (byId("measure"));
+  /** @type {Profile} */
+  let profile;
+  /** @type {FlameGraph} */
+  let graph;
+  /** @type {Table<RangeRow>} */
+  let table;
+  /** @type {RangeRow[]} */
+  let found;
+  showHeader(report);
+  showProblems(report.problems);
+  measure.hidden = !report.gpu_ns;
+  measure.onchange = () => address.set({ width: measure.value, zoom: "" });
+  searchBox.onkeydown = event => {
+    if (event.key === "Enter") graph.zoomToNextMatch();
+  };
+  address.follow(changed => {
+    if (changed("part")) {
+      profile = report.parts?.[parseInt(address.get("part"), 10)] ?? report;
+      /** @type {HTMLSelectElement} */ (byId("part")).value = profile === report ? "" : address.get("part");
+      showTotals(report, profile);
+      showRun(profile, hostWhole(profile));
+      showMemory(profile.memory, profile === report ? report.peak_rss_bytes : 0);
+      table = rangeTable(profile, hostWhole(profile), view === "gpu" && !profile.gpu_ns ? "total" : VIEW_ORDERS[view] ?? "total");
+      byId("range-table").replaceChildren(table.element);
+    }
+    if (changed("part", "width")) {
+      measure.value = report.gpu_ns && (address.get("width") || view) === "gpu" ? "gpu" : "host";
+      graph = flameGraph(profile, measure.value === "gpu");
+    }
+    if (changed("part", "width", "zoom")) graph.showZoom(address.get("zoom"));
+    if (changed("part", "width", "search")) found = searchRanges(profile, graph);
+    if (changed("part", "search", "sort")) table.show(found, address.get("sort"));
+    if (changed("part", "range")) showDetails(profile, hostWhole(profile), graph.frames, report.parts);
+  });
+}
+
+showReport(JSON.parse(byId("report").textContent ?? ""), document.body.dataset.view ?? "");

@@ -1,0 +1,106 @@
+// The JSON that nvgen puts into the pages. A figure that the trace never held is absent.
+
+interface Named { domain: string; label: string }
+interface GpuCost { gpu_ns: number; gpu_ops: number }
+interface GpuWork extends GpuCost { name?: string; device: string }
+interface Timed extends Named, Partial<GpuCost> { calls: number; total_ns: number; self_ns: number }
+interface TreeNode extends Timed { children: TreeNode[] }
+
+interface RangeRow extends Timed {
+  kind: "scoped" | "unique" | "mark";
+  category?: string;
+  throttled?: boolean;
+  per_call?: { min_ns: number; median_ns: number; p99_ns: number; max_ns: number };
+  kernels?: GpuWork[];
+  mean_ns?: number;
+  max_ns?: number;
+  max_rank?: number;
+  imbalance?: number;
+}
+
+interface Holder { path: string[]; bytes: number }
+interface Space extends Named { peak_bytes: number; rank?: number; at_peak: Holder[] }
+interface Problem extends Named { kind: string; count: number }
+
+interface Run extends Partial<GpuCost> {
+  wall_ns?: number;
+  outside_ns?: number;
+  overhead_ns?: number;
+  gpu_outside_ns?: number;
+  devices?: GpuWork[];
+  domains: { domain: string; self_ns: number }[];
+}
+
+/** What the whole report and each of its parts have. */
+interface Profile extends Run { ranks?: number; ranges: RangeRow[]; tree: TreeNode[]; memory: Space[] }
+interface Part extends Profile { rank: number | null; pid: number; thread?: number; name?: string }
+
+interface WholeReport extends Profile {
+  command?: string;
+  processes: number;
+  ranks: number;
+  damaged_ranks: number[];
+  parts?: Part[];
+  peak_rss_bytes: number;
+  problems: Problem[];
+  notes: string[];
+}
+
+interface ComparedRun extends Run { command?: string; notes: string[] }
+interface Change extends Named { old: RangeRow | null; new: RangeRow | null; change_ns: number; failed?: boolean }
+interface Diff { old: ComparedRun; new: ComparedRun; ranges: Change[] }
+
+// The pages' own.
+
+/** What percentages are of. */
+interface Whole { name: string; ns: number }
+
+/** Whether any of these keys of the address has a new value. */
+type Changed = (...keys: string[]) => boolean;
+
+interface Column<Row> {
+  title: string;
+  /** A heading over neighbouring columns. */
+  group?: string;
+  type: "number" | "wide" | "text";
+  /** What it is sorted by; undefined where it does not apply. */
+  value: (row: Row) => number | string | undefined;
+  show?: (value: any, row: Row) => Node | string;
+}
+
+interface TableOptions {
+  /** Of the address, to keep the order there. */
+  key?: string;
+  /** How many rows show at first. */
+  batch?: number;
+}
+
+/** A range on one call path, or a block of small ones. */
+interface Frame {
+  /** Its name in the address. */
+  id: string;
+  node: TreeNode;
+  parent?: Frame;
+  /** The widest first. */
+  children: Frame[];
+  /** In ns; the start is from the left edge of the whole graph. */
+  start: number;
+  width: number;
+  /** Of a block: where its children begin among its parent's. */
+  first?: number;
+}
+
+/** A frame as it is drawn at one zoom. */
+interface Box { frame: Frame; row: number; parent?: Box; children: Box[] }
+
+/** Calls of a range, each with the frame that the walk up their callers has reached. */
+interface Caller {
+  node?: TreeNode;
+  calls: number;
+  total_ns: number;
+  self_ns: number;
+  paths: { callee: Timed; isRecursive: boolean; at?: Frame }[];
+}
+
+/** A row of the table of the whole run. */
+interface Portion { name: string; ns: number; isDomain?: boolean }
