@@ -60,7 +60,7 @@ struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
     return held == NVGEN_CELL_OFF ? NULL : search.record;
 }
 
-/* A null place means an owned scope. */
+/* An owned scope has no site and no place: its cell is full. */
 __attribute__((noinline)) static uint64_t push_slowly(nvgen_cell *cell, const char *site,
                                                       void *stack, void *place)
 {
@@ -68,7 +68,7 @@ __attribute__((noinline)) static uint64_t push_slowly(nvgen_cell *cell, const ch
     if (!thread)
         return 0;
     nvgen_cell held = LOAD(*cell);
-    const struct nvgen_site_record *record = held > NVGEN_CELL_OFF
+    const struct nvgen_site_record *record = !site || held > NVGEN_CELL_OFF
                                                  ? (const struct nvgen_site_record *)held
                                                  : nvgen_guard_record(cell, site);
     const struct nvgen_range *range = record ? LOAD(record->on) : NULL;
