@@ -11,5 +11,6 @@ int command_migrate(const struct options *options);
 int command_run(const struct options *options);
 int command_report(const struct options *options);
 int command_tune(const struct options *options);
+int command_diff(const struct options *options);
 
 #endif

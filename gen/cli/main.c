@@ -53,8 +53,8 @@ static int print_path(const char *what)
 static int dispatch(const char *const *words)
 {
     static int (*const commands[])(const struct options *) = {
-        command_gen,     command_gen, command_list,   command_check,
-        command_migrate, command_run, command_report, command_tune};
+        command_gen, command_gen,    command_list, command_check, command_migrate,
+        command_run, command_report, command_tune, command_diff};
     if (!*words)
         usage_error("", "name a command or a header");
     if (equal(*words, "--help") || equal(*words, "-h") || equal(*words, "help"))

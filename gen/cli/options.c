@@ -11,7 +11,7 @@
 #include <stdlib.h>
 
 const char *const command_names[] = {"gen", "build",  "list", "check", "migrate",
-                                     "run", "report", "tune", NULL};
+                                     "run", "report", "tune", "diff",  NULL};
 
 enum {
     CHECKER = 1 << COMMAND_CHECK,
@@ -19,7 +19,8 @@ enum {
     WRITERS = 1 << COMMAND_GEN | 1 << COMMAND_BUILD | LINTERS,
     LISTER = 1 << COMMAND_LIST | CHECKER,
     PARSERS = WRITERS | LISTER | 1 << COMMAND_RUN,
-    REPORTER = 1 << COMMAND_REPORT
+    REPORTER = 1 << COMMAND_REPORT,
+    REPORTERS = REPORTER | 1 << COMMAND_DIFF
 };
 
 /* getopt is no use here: the compiler's flags have one dash and long names. */
@@ -33,7 +34,7 @@ struct option {
 #define FIELD(name) offsetof(struct options, name)
 
 static const struct option table[] = {
-    {"-o", PARSERS | REPORTER, VALUE, FIELD(job.output)},
+    {"-o", PARSERS | REPORTERS, VALUE, FIELD(job.output)},
     {"--mode", PARSERS, MODE, 0},
     {"--name", PARSERS, VALUE, FIELD(job.name)},
     {"--domain", PARSERS, VALUE, FIELD(job.domain)},
@@ -70,11 +71,12 @@ static const struct option table[] = {
     {"--gpu", 1 << COMMAND_RUN, SWITCH, FIELD(gpu)},
     {"--budget", 1 << COMMAND_TUNE, VALUE, FIELD(budget)},
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
-    {"--min-percent", REPORTER, VALUE, FIELD(least_percent)},
+    {"--min-percent", REPORTERS, VALUE, FIELD(least_percent)},
+    {"--fail-above", 1 << COMMAND_DIFF, VALUE, FIELD(fail_above)},
     {"--by", REPORTER, VALUE, FIELD(by)},
-    {"--group", REPORTER, SWITCH, FIELD(group)},
+    {"--group", REPORTERS, SWITCH, FIELD(group)},
     {"--view", REPORTER, VALUE, FIELD(view)},
-    {"--format", REPORTER, VALUE, FIELD(format)},
+    {"--format", REPORTERS, VALUE, FIELD(format)},
 };
 
 void usage_error(const char *command, const char *pattern, ...)
@@ -104,9 +106,11 @@ double read_percent(enum command command, const char *option, const char *value,
 {
     char *end = NULL;
     double percent = value ? strtod(value, &end) : otherwise;
-    if (value && (end == value || (*end && !equal(end, "%")) || !(percent >= 0 && percent <= 100)))
-        usage_error(command_names[command], "%s takes a number from 0 to 100, not '%s'", option,
-                    value);
+    bool is_share = !equal(option, "--fail-above");
+    if (value && (end == value || (*end && !equal(end, "%")) || !(percent >= 0) ||
+                  (is_share && percent > 100)))
+        usage_error(command_names[command], "%s takes a number from 0%s, not '%s'", option,
+                    is_share ? " to 100" : " up", value);
     return percent;
 }
 
@@ -321,7 +325,9 @@ struct options read_options(enum command command, const char *const *words)
     if (command == COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count &&
         options.job.all)
         misuse(&options, "name the header to wrap, before --");
-    if (command >= COMMAND_REPORT && options.job.files.count > 1)
+    if (command == COMMAND_DIFF && options.job.files.count != 2)
+        misuse(&options, "name two traces, the old and then the new");
+    if (command >= COMMAND_REPORT && command != COMMAND_DIFF && options.job.files.count > 1)
         misuse(&options, "name one trace");
     if (command < COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count)
         misuse(&options, "name at least one header");

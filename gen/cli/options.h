@@ -12,7 +12,8 @@ enum command {
     COMMAND_MIGRATE,
     COMMAND_RUN,
     COMMAND_REPORT,
-    COMMAND_TUNE
+    COMMAND_TUNE,
+    COMMAND_DIFF
 };
 extern const char *const command_names[];
 
@@ -22,7 +23,7 @@ struct options {
     bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter, group;
     const char *baseline;
     strings binaries, ranges;
-    const char *view, *format, *least_percent, *budget, *by;
+    const char *view, *format, *least_percent, *budget, *by, *fail_above;
     strings program; /* run's COMMAND */
 };
 
@@ -33,7 +34,8 @@ struct options read_options(enum command command, const char *const *words);
 int choose_value(enum command command, const char *option, const char *value,
                  const char *const *choices);
 
-/* A number from 0 to 100, or a usage error; `otherwise` where the value is null. */
+/* A number from 0 to 100, or of any size for --fail-above, or a usage error; `otherwise` where the
+ * value is null. */
 double read_percent(enum command command, const char *option, const char *value, double otherwise);
 
 _Noreturn void usage_error(const char *command, const char *pattern, ...) PRINTF(2);

@@ -1,6 +1,7 @@
-/* nvgen report. */
+/* nvgen report and nvgen diff. */
 #include "base/files.h"
 #include "cli/commands.h"
+#include "report/diff.h"
 #include "report/directory.h"
 #include "report/formats.h"
 #include "report/input.h"
@@ -20,12 +21,27 @@ static void require_timeline(const struct profile *profile, const char *trace)
         fatal("'%s' has no timeline; record it with 'nvgen run --timeline'", trace);
 }
 
-static FILE *open_output(const char *path, const char *trace)
+static FILE *open_output(const char *path, strings traces)
 {
+    if (!path)
+        return stdout;
     const char *real = real_path(path);
-    if (real && equal(directory_of(real), real_path(trace)) && is_trace_file(base_name(real)))
-        fatal("'%s' is part of the trace; choose another file with -o", path);
-    return fopen(path, "we");
+    each (trace, traces)
+        if (real &&
+            (equal(real, real_path(*trace)) ||
+             (equal(directory_of(real), real_path(*trace)) && is_trace_file(base_name(real)))))
+            fatal("'%s' is part of the trace; choose another file with -o", path);
+    FILE *out = fopen(path, "we");
+    if (!out)
+        fatal("cannot write '%s': %s", path, strerror(errno));
+    return out;
+}
+
+static int close_output(FILE *out, const char *path)
+{
+    if (path && (ferror(out) | fclose(out)))
+        error("cannot write '%s': %s", path, strerror(errno));
+    return error_count() ? EXIT_BAD_INPUT : 0;
 }
 
 int command_report(const struct options *options)
@@ -42,14 +58,44 @@ int command_report(const struct options *options)
     struct reading reading = {.groups = options->group};
     if (options->by)
         reading.by = BY_THREAD + choose_value(COMMAND_REPORT, "--by", options->by, by_names);
+    if (reading.by == BY_THREAD && report.view == VIEW_MEMORY)
+        usage_error("report", "a process's threads share its memory; use --by rank");
+    if (format == CHROME && (reading.by || reading.groups))
+        usage_error("report",
+                    "a timeline shows each call on its thread; leave out --by and --group");
     report.profile = read_profile(trace, reading);
+    if (report.view == VIEW_GPU && !report.profile->has_gpu)
+        fatal("'%s' tells of no work on a GPU; record it with 'nvgen run --gpu', or with 'nsys "
+              "profile -t cuda,nvtx'",
+              trace);
     if (format == CHROME)
         require_timeline(report.profile, trace);
 
-    FILE *out = options->job.output ? open_output(options->job.output, trace) : stdout;
-    if (out)
-        printers[format](out, report);
-    if (!out || (out != stdout && (ferror(out) | fclose(out))))
-        error("cannot write '%s': %s", options->job.output, strerror(errno));
-    return error_count() ? EXIT_BAD_INPUT : 0;
+    FILE *out = open_output(options->job.output, STRINGS(trace));
+    printers[format](out, report);
+    return close_output(out, options->job.output);
+}
+
+int command_diff(const struct options *options)
+{
+    static const char *const names[] = {"text", "json", NULL};
+    static diff_function *const printers[] = {print_diff_text, print_diff_json};
+    int format =
+        options->format ? choose_value(COMMAND_DIFF, "--format", options->format, names) : 0;
+    double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, -1);
+    double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, -1);
+    strings traces = options->job.files;
+    struct reading reading = {.groups = options->group};
+    const struct profile *old = read_profile(traces.items[0], reading);
+    struct diff diff = compare_profiles(old, read_profile(traces.items[1], reading), limit);
+    diff.least_percent = least;
+
+    FILE *out = open_output(options->job.output, traces);
+    printers[format](out, diff);
+    fflush(out);
+    if (diff.failures)
+        error("%s grew by more than %g%%", counted(diff.failures, "range"), limit);
+    else if (limit >= 0 && !diff.new->ranges.count)
+        error("'%s' holds no range, so --fail-above has nothing to judge", traces.items[1]);
+    return close_output(out, options->job.output);
 }

@@ -29,8 +29,38 @@ static void print_path(FILE *out, const struct node *node)
     print_cell(out, join(path_of(node, LONGEST_PATH), "/"));
 }
 
+static void end_row(FILE *out, const struct profile *profile)
+{
+    struct part part = profile->part;
+    if (profile->whole) {
+        fprintf(out, ",%s,%" PRIu64 ",%s,", part.rank < 0 ? "" : format("%" PRId32, part.rank),
+                part.pid, part.thread ? format("%" PRIu64, part.thread) : "");
+        print_cell(out, part.name ? part.name : "");
+    }
+    fputc('\n', out);
+}
+
+static void print_per_call(FILE *out, const struct durations *times)
+{
+    if (times->count)
+        fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64, times->min_ns,
+                quantile_ns(times, 50), quantile_ns(times, 99), times->max_ns);
+    else
+        fputs(",,,,", out);
+}
+
+/* An older trace keeps the columns that it had. */
+static bool has_per_call(struct report report)
+{
+    each (range, whole_of(report.profile)->ranges)
+        if ((*range)->per_call.count)
+            return report.view == VIEW_FLAT;
+    return false;
+}
+
 static void print_rows(FILE *out, struct report report, nodes rows)
 {
+    bool with_per_call = has_per_call(report);
     each (at, rows) {
         const struct node *row = *at;
         const struct cost *cost = &row->cost;
@@ -46,35 +76,72 @@ static void print_rows(FILE *out, struct report report, nodes rows)
             fprintf(out, ",%zu", row->depth);
             print_path(out, row);
         }
-        if (report.profile->has_throttled)
+        if (whole_of(report.profile)->has_throttled)
             fputs(row->range->is_throttled ? ",true" : ",false", out);
-        fputc('\n', out);
+        if (with_per_call)
+            print_per_call(out, &row->range->per_call);
+        if (report.profile->has_gpu)
+            fprintf(out, ",%" PRIu64 ",%" PRIu64, cost->gpu.ns, cost->gpu.ops);
+        end_row(out, report.profile);
     }
 }
 
 static void print_memory(FILE *out, const struct profile *profile)
 {
-    fputs("domain,label,peak_bytes,bytes,path\n", out);
     each (space, profile->spaces)
         each (holder, (*space)->at_peak) {
             print_names(out, (*space)->domain, (*space)->label);
             fprintf(out, ",%" PRIu64 ",%" PRIu64, (*space)->peak_bytes, holder->bytes);
             print_path(out, holder->node);
-            fputc('\n', out);
+            end_row(out, profile);
         }
+}
+
+static void print_gpu(FILE *out, struct profile *profile)
+{
+    nodes rows = rows_of(profile, VIEW_GPU);
+    each (row, rows)
+        each (work, (*row)->range->kernels) {
+            const struct range *range = (*row)->range;
+            print_names(out, range->domain, range->label);
+            fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", range->cost.calls,
+                    range->cost.total_ns, range->cost.gpu.ns, range->cost.gpu.ops);
+            print_names(out, (*work)->name, (*work)->device);
+            fprintf(out, ",%" PRIu64 ",%" PRIu64, (*work)->cost.ns, (*work)->cost.ops);
+            end_row(out, profile);
+        }
+}
+
+static void print_view(FILE *out, struct report report)
+{
+    if (report.view == VIEW_MEMORY) {
+        print_memory(out, report.profile);
+    } else if (report.view == VIEW_GPU) {
+        print_gpu(out, report.profile);
+    } else {
+        print_rows(out, report, rows_of(report.profile, report.view));
+        print_rows(out, report, rows_of_kind(report.profile, TRACE_UNIQUE));
+        print_rows(out, report, rows_of_kind(report.profile, TRACE_MARK));
+    }
 }
 
 void print_csv(FILE *out, struct report report)
 {
-    if (report.view == VIEW_MEMORY) {
-        print_memory(out, report.profile);
-        return;
-    }
-    fprintf(out, "domain,label,calls,total_ns,self_ns,kind%s%s%s\n",
-            report.profile->ranks ? ",mean_ns,max_ns,max_rank,imbalance" : "",
-            report.view == VIEW_FLAT ? "" : ",depth,path",
-            report.profile->has_throttled ? ",throttled" : "");
-    print_rows(out, report, rows_of(report.profile, report.view));
-    print_rows(out, report, rows_of_kind(report.profile, TRACE_UNIQUE));
-    print_rows(out, report, rows_of_kind(report.profile, TRACE_MARK));
+    const struct profile *profile = report.profile;
+    if (report.view == VIEW_MEMORY)
+        fputs("domain,label,peak_bytes,bytes,path", out);
+    else if (report.view == VIEW_GPU)
+        fputs("domain,label,calls,total_ns,gpu_ns,gpu_ops,kernel,device,kernel_ns,kernel_ops", out);
+    else
+        fprintf(out, "domain,label,calls,total_ns,self_ns,kind%s%s%s%s%s",
+                profile->ranks && !profile->reading.by ? ",mean_ns,max_ns,max_rank,imbalance" : "",
+                report.view == VIEW_FLAT ? "" : ",depth,path",
+                profile->has_throttled ? ",throttled" : "",
+                has_per_call(report) ? ",call_min_ns,call_median_ns,call_p99_ns,call_max_ns" : "",
+                profile->has_gpu ? ",gpu_ns,gpu_ops" : "");
+    fputs(profile->reading.by ? ",rank,pid,thread,name\n" : "\n", out);
+    if (!profile->reading.by)
+        print_view(out, report);
+    each (part, profile->parts)
+        print_view(out, (struct report){*part, report.view, report.least_percent});
 }

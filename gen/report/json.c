@@ -42,7 +42,7 @@ static json_t *describe(const struct profile *profile, const struct range *range
     return object;
 }
 
-static void print_item(FILE *out, json_t *item, bool is_first)
+void print_item(FILE *out, json_t *item, bool is_first)
 {
     fputs(is_first ? "\n  " : ",\n  ", out);
     json_dumpf(item, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));

@@ -125,7 +125,7 @@ int longest_first(uint64_t a_ns, uint64_t b_ns, const struct range *a, const str
     return equal(a->label, b->label) ? strcmp(a->domain, b->domain) : strcmp(a->label, b->label);
 }
 
-static int compare_nodes(const void *first, const void *second)
+int longest_node_first(const void *first, const void *second)
 {
     const struct node *a = *(struct node *const *)first, *b = *(struct node *const *)second;
     return longest_first(a->cost.total_ns, b->cost.total_ns, a->range, b->range);
@@ -228,6 +228,19 @@ static size_t sound_ranks(const struct profile *profile)
                : 1;
 }
 
+uint64_t ranged_ns(const struct profile *profile)
+{
+    uint64_t ns = 0;
+    each (time, profile->domains)
+        ns += (*time)->self_ns;
+    return ns;
+}
+
+uint64_t whole_ns(const struct profile *profile)
+{
+    return profile->wall_ns ? profile->wall_ns * rank_count(profile) : ranged_ns(profile);
+}
+
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost)
 {
     return cost->ranks_ns / sound_ranks(profile);
@@ -318,7 +331,7 @@ static void sum_domains(struct profile *profile)
 static void finish(struct profile *profile)
 {
     profile_end_rank(profile, -1);
-    nodes all = in_order(&profile->root, compare_nodes);
+    nodes all = in_order(&profile->root, longest_node_first);
     each (at, all) {
         struct cost *cost = &(*at)->cost;
         cost->self_ns = cost->total_ns;

@@ -35,6 +35,8 @@ struct gpu_work {
 
 typedef LIST(struct gpu_work *) gpu_works;
 
+typedef LIST(struct range *) range_list;
+
 /* A label, wherever it was called. */
 struct range {
     const char *domain, *label, *category;
@@ -56,8 +58,9 @@ struct node {
     struct node *whole; /* in a part, the same path in the whole profile */
     struct cost cost;
     size_t depth;
-    bool is_recursive; /* its range is open around it */
-    bool is_touched;   /* by the rank that is being read */
+    size_t nesting, deepest; /* of the calls that without_recursion merges into it */
+    bool is_recursive;       /* its range is open around it */
+    bool is_touched;         /* by the rank that is being read */
     nodes children, touched_children;
 };
 
@@ -111,8 +114,8 @@ struct profile {
     strings threads; /* their names */
     strings notes;   /* what a reader of these figures must know */
     struct node root;
-    nodes tree;                  /* scoped nodes, each before its children, the longest first */
-    LIST(struct range *) ranges; /* the longest first */
+    nodes tree;        /* scoped nodes, each before its children, the longest first */
+    range_list ranges; /* the longest first */
     LIST(struct domain_time *) domains; /* the longest first */
     LIST(struct space *) spaces;        /* the highest first */
     LIST(struct problem *) problems;
@@ -123,6 +126,21 @@ struct profile {
     struct part part;             /* and which it is */
     struct map nodes_by_key, ranges_by_key, problems_by_key, parts_by_key;
 };
+
+static inline const struct profile *whole_of(const struct profile *profile)
+{
+    return profile->whole ? profile->whole : profile;
+}
+
+static inline uint64_t rank_count(const struct profile *profile)
+{
+    return profile->ranks ? profile->ranks : 1;
+}
+
+/* The time in scoped ranges; and what percentages are of: the wall time of all ranks, or else that.
+ */
+uint64_t ranged_ns(const struct profile *profile);
+uint64_t whole_ns(const struct profile *profile);
 
 /* The mean over the ranks, and how far the slowest is above it: 0.5 for half as long again. */
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost);
@@ -152,6 +170,7 @@ void profile_finish(struct profile *profile);
 
 /* All below the root, each before its children, and those in the order that `compare` gives. */
 nodes in_order(struct node *root, int (*compare)(const void *, const void *));
+int longest_node_first(const void *first, const void *second);
 int longest_first(uint64_t a_ns, uint64_t b_ns, const struct range *a, const struct range *b);
 
 #endif

@@ -33,8 +33,6 @@ struct reader {
     } process;
 };
 
-typedef LIST(struct range *) range_list;
-
 static const char *category_key(uint32_t number, const char *domain)
 {
     return format("%" PRIu32 " %s", number, domain);

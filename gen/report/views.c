@@ -3,7 +3,7 @@
 /* Under recursion the callers would otherwise grow with the square of its depth. */
 enum { MOST_CALLERS = 24 };
 
-const char *const view_names[] = {"top-down", "bottom-up", "flat", "memory", NULL};
+const char *const view_names[] = {"top-down", "bottom-up", "flat", "memory", "gpu", NULL};
 
 uint64_t weight_of(const struct node *row, enum view view)
 {
@@ -14,6 +14,12 @@ static int by_self(const void *first, const void *second)
 {
     const struct node *a = *(struct node *const *)first, *b = *(struct node *const *)second;
     return longest_first(a->cost.self_ns, b->cost.self_ns, a->range, b->range);
+}
+
+static int by_gpu(const void *first, const void *second)
+{
+    const struct node *a = *(struct node *const *)first, *b = *(struct node *const *)second;
+    return longest_first(a->cost.gpu.ns, b->cost.gpu.ns, a->range, b->range);
 }
 
 nodes rows_of_kind(const struct profile *profile, enum trace_kind kind)
@@ -27,6 +33,55 @@ nodes rows_of_kind(const struct profile *profile, enum trace_kind kind)
     return rows;
 }
 
+static void add_inclusive(struct cost *sum, const struct cost *cost)
+{
+    sum->total_ns += cost->total_ns;
+    sum->gpu.ns += cost->gpu.ns;
+    sum->gpu.ops += cost->gpu.ops;
+}
+
+static struct node *folded_row(struct profile *folded, struct node *parent, const struct node *node)
+{
+    for (struct node *at = parent; node->is_recursive && at->range; at = at->parent)
+        if (at->range == node->range)
+            return at;
+    return child_for(folded, parent, node->range);
+}
+
+struct profile *without_recursion(struct profile *profile)
+{
+    bool has_recursion = false;
+    each (node, profile->tree)
+        has_recursion |= (*node)->is_recursive;
+    if (!has_recursion)
+        return profile;
+
+    struct profile *folded = NEW(struct profile);
+    folded->ranges = profile->ranges;
+    nodes open = {0};
+    each (at, profile->tree) {
+        const struct cost *cost = &(*at)->cost;
+        while (open.count > (*at)->depth)
+            open.items[--open.count]->nesting--;
+        struct node *row =
+            folded_row(folded, open.count ? open.items[open.count - 1] : &folded->root, *at);
+        row->cost.calls += cost->calls;
+        row->cost.self_ns += cost->self_ns;
+        if (!row->nesting++) {
+            /* The slowest rank of a sum cannot be told from those of its terms. */
+            row->cost.max_ns = row->deepest ? 0 : cost->max_ns;
+            row->cost.ranks_ns += cost->ranks_ns;
+            add_inclusive(&row->cost, cost);
+        }
+        row->deepest = row->nesting > row->deepest ? row->nesting : row->deepest;
+        if (row->cost.total_ns == row->range->cost.total_ns)
+            row->cost.max_ns = row->range->cost.max_ns;
+        push(&open, row);
+    }
+    folded->tree = in_order(&folded->root, longest_node_first);
+    return folded;
+}
+
 static void add_callers(struct profile *profile, struct node *root, const struct node *callee)
 {
     struct node *row = root;
@@ -35,7 +90,8 @@ static void add_callers(struct profile *profile, struct node *root, const struct
         row = child_for(profile, row, node->range);
         row->cost.calls += callee->cost.calls;
         row->cost.self_ns += callee->cost.self_ns;
-        row->cost.total_ns += callee->is_recursive ? 0 : callee->cost.total_ns;
+        if (!callee->is_recursive)
+            add_inclusive(&row->cost, &callee->cost);
     }
 }
 
@@ -44,15 +100,14 @@ nodes rows_of(struct profile *profile, enum view view)
     struct node *root = NEW(struct node);
     if (view == VIEW_TOP_DOWN)
         return profile->tree;
-    if (view == VIEW_FLAT) {
-        nodes rows = rows_of_kind(profile, TRACE_SCOPED);
-        each (row, rows)
-            push(&root->children, *row);
-    }
+    if (view != VIEW_BOTTOM_UP)
+        each (range, profile->ranges)
+            if (view == VIEW_GPU ? (*range)->cost.gpu.ops : (*range)->kind == TRACE_SCOPED)
+                push(&root->children, NEW(struct node))->range = *range;
     if (view == VIEW_BOTTOM_UP)
         each (node, profile->tree)
             add_callers(profile, root, *node);
     each (row, root->children)
         (*row)->cost = (*row)->range->cost;
-    return in_order(root, by_self);
+    return in_order(root, view == VIEW_GPU ? by_gpu : by_self);
 }

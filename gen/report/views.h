@@ -4,12 +4,16 @@
 
 #include "report/profile.h"
 
-enum view { VIEW_TOP_DOWN, VIEW_BOTTOM_UP, VIEW_FLAT, VIEW_MEMORY };
+enum view { VIEW_TOP_DOWN, VIEW_BOTTOM_UP, VIEW_FLAT, VIEW_MEMORY, VIEW_GPU };
 extern const char *const view_names[];
 
 /* Each before its children. Bottom-up, those are its callers, with the part of its cost that came
  * through each. */
 nodes rows_of(struct profile *profile, enum view view);
+
+/* A profile whose tree has each recursive call merged with the outermost one, and all that it calls
+ * below that. The same profile if it has none. */
+struct profile *without_recursion(struct profile *profile);
 
 /* The unique ranges or the marks, as rows. */
 nodes rows_of_kind(const struct profile *profile, enum trace_kind kind);

@@ -3,7 +3,7 @@
 set -eu
 page=$(dirname "$0")/nvgen.1
 sed "/@COMMANDS@/,\$d; s/@VERSION@/$("$1" --version | cut -d' ' -f2)/" "$page"
-for command in gen build list check migrate run report tune; do
+for command in gen build list check migrate run report diff tune; do
     printf '.SS %s\n.nf\n' $command
     "$1" $command --help | sed 's/\\/\\e/g; s/-/\\-/g; s/^[.'\'']/\\\&&/'
     echo .fi
