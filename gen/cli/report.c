@@ -97,5 +97,7 @@ int command_diff(const struct options *options)
         error("%s grew by more than %g%%", counted(diff.failures, "range"), limit);
     else if (limit >= 0 && !diff.new->ranges.count)
         error("'%s' holds no range, so --fail-above has nothing to judge", traces.items[1]);
+    else if (limit >= 0 && !diff.has_judged)
+        warning("no range has 1%% of either run, so --fail-above judged none");
     return close_output(out, options->job.output);
 }

@@ -63,10 +63,12 @@ static bool is_judged(struct share share)
     return share.ns && 100 * (double)share.ns >= JUDGED_PERCENT * (double)share.of_ns;
 }
 
-static bool fails(const struct diff *diff, struct share old, struct share new)
+static bool fails(struct diff *diff, struct share old, struct share new)
 {
-    return diff->limit_percent >= 0 && (is_judged(old) || is_judged(new)) &&
-           100 * ((double)new.ns - (double)old.ns) > diff->limit_percent * (double)old.ns;
+    if (diff->limit_percent < 0 || !(is_judged(old) || is_judged(new)))
+        return false;
+    diff->has_judged = true;
+    return 100 * ((double)new.ns - (double)old.ns) > diff->limit_percent * (double)old.ns;
 }
 
 struct diff compare_profiles(const struct profile *old, const struct profile *new,

@@ -16,6 +16,7 @@ struct diff {
     double limit_percent;        /* of --fail-above; negative without it */
     double least_percent;        /* as in a report */
     size_t failures;
+    bool has_judged; /* some range is large enough to fail */
 };
 
 struct diff compare_profiles(const struct profile *old, const struct profile *new,

@@ -44,7 +44,8 @@ const char *title_of(const struct range *range)
 
 const char *as_percent(uint64_t part, uint64_t whole)
 {
-    return format("%.1f", whole ? 100 * (double)part / (double)whole : 0);
+    double percent = whole ? 100 * (double)part / (double)whole : 0;
+    return format("%.*f", percent >= 0.095 || !part ? 1 : percent >= 0.0095 ? 2 : 3, percent);
 }
 
 bool folds(struct sheet *sheet, size_t place, size_t unfolded, uint64_t part, uint64_t whole)
