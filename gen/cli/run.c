@@ -14,6 +14,7 @@
 #include "toolchain/compiler.h"
 #include "toolchain/home.h"
 #include "toolchain/kokkos.h"
+#include "toolchain/nsys.h"
 #include "toolchain/process.h"
 
 #include <errno.h>
@@ -78,7 +79,7 @@ static void add_to_variable(const char *name, const char *value, bool in_front)
 
 /* LD_PRELOAD splits at spaces, which the library's name and the cache's path may have. So the
  * object has a plain second name, which the loader can also find along LD_LIBRARY_PATH. */
-static void preload(const char *directory, const char *object)
+static void preload(const char *list, const char *directory, const char *object)
 {
     if (strpbrk(directory, ":;"))
         fatal(
@@ -91,7 +92,7 @@ static void preload(const char *directory, const char *object)
     }
     if (strchr(directory, ' '))
         add_to_variable("LD_LIBRARY_PATH", directory, false);
-    add_to_variable("LD_PRELOAD", strchr(directory, ' ') ? object : path_from(directory, object),
+    add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object),
                     false);
 }
 
@@ -110,7 +111,7 @@ static json_t *add_wrappers(const struct options *options)
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;
     json_array_foreach (libraries, index, library) {
-        preload(cache.directory, shared_object_name(get_text(library, "name")));
+        preload(options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD", cache.directory, shared_object_name(get_text(library, "name")));
         if (*get_text(library, "mismatch") && read_launch().rank == 0)
             warning("%s; its calls get ranges, but no arguments or spans. Name its own header and "
                     "library with --pkg, or with -I and -L",
@@ -151,8 +152,52 @@ static void explain_silent_kokkos(const struct profile *profile)
         "and is not given another by --kokkos-tools-libs");
 }
 
+static struct outcome run_recorded(const struct options *options, struct run run, strings *unrecorded)
+{
+    setenv(TOOL_VARIABLE, home_path("lib/nvgen/recorder.so"), true);
+    setenv(TRACE_DIRECTORY_VARIABLE, run.directory, true);
+    setenv(RUN_VARIABLE, run.id, true);
+    if (options->timeline)
+        setenv(TRACE_TIMELINE_VARIABLE, "1", true);
+    struct watch watch = start_watch(run);
+    struct outcome outcome = run_command(options->program, watch_processes, &watch);
+    watch.command = outcome.pid;
+    end_watch(&watch, outcome.peak_rss_bytes);
+    *unrecorded = watch.unrecorded;
+    return outcome;
+}
+
+static struct outcome run_captured(const struct options *options, const char *nsys, struct run run)
+{
+    const char *stem = capture_stem(run.directory, run.launch.rank);
+    strings starter = STRINGS(own_program(), "run", "--");
+    push_all(&starter, options->program);
+    struct outcome outcome = run_under_nsys(nsys, stem, starter);
+    if (outcome.started && !is_file(format("%s" NSYS_REPORT_SUFFIX, stem))) {
+        error("'%s' ended with status %d, and left no report", nsys, outcome.status);
+        outcome.status = outcome.status ? outcome.status : EXIT_BAD_INPUT;
+        outcome.started = false;
+    }
+    return outcome;
+}
+
+/* With the wrappers that were held back from nsys. */
+static int become_wrapped_command(const struct options *options)
+{
+    if (variable(LATER_PRELOAD_VARIABLE))
+        add_to_variable("LD_PRELOAD", variable(LATER_PRELOAD_VARIABLE), false);
+    unsetenv(LATER_PRELOAD_VARIABLE);
+    return become_command(options->program);
+}
+
 int command_run(const struct options *options)
 {
+    if (leave_nsys())
+        return become_wrapped_command(options);
+    if (options->gpu && variable(TOOL_VARIABLE))
+        fatal("--gpu starts nsys, but " TOOL_VARIABLE " names a tool already; leave one out");
+    const char *nsys = options->gpu ? find_nsys("--gpu") : NULL;
+    stop_on_errors();
     const json_t *libraries = options->job.files.count || options->job.rules_names.count
                                   ? add_wrappers(options)
                                   : NULL,
@@ -176,26 +221,19 @@ int command_run(const struct options *options)
         start_trace(absolute_path(options->job.output ? options->job.output : DEFAULT_TRACE),
                     (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
     if (!run.directory)
-        return become_command(options->program);
-    setenv(TOOL_VARIABLE, home_path("lib/nvgen/recorder.so"), true);
-    setenv(TRACE_DIRECTORY_VARIABLE, run.directory, true);
-    setenv(RUN_VARIABLE, run.id, true);
-    if (options->timeline)
-        setenv(TRACE_TIMELINE_VARIABLE, "1", true);
-    struct watch watch = start_watch(run);
-    struct outcome outcome = run_command(options->program, watch_processes, &watch);
+        return become_wrapped_command(options);
+    strings unrecorded = {0};
+    struct outcome outcome = nsys ? run_captured(options, nsys, run) : run_recorded(options, run, &unrecorded);
     int status = outcome.status;
-    watch.command = outcome.pid;
-    end_watch(&watch, outcome.peak_rss_bytes);
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
-    const char *trace = finish_trace(run, watch.unrecorded, outcome);
+    const char *trace = finish_trace(run, unrecorded, outcome);
     if (!trace || !outcome.started || options->quiet || launch.rank != 0)
         return status;
 
     struct profile *profile = read_profile(trace, (struct reading){0});
     /* A launcher that is ending its job passes no more output on. */
     FILE *terminal = launch.size != 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
-    print_text(terminal ? terminal : stderr, (struct report){profile, VIEW_TOP_DOWN, -1});
+    print_text(terminal ? terminal : stderr, (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1});
     if (terminal)
         fclose(terminal);
     json_array_foreach (libraries, index, library)

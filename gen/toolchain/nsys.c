@@ -2,13 +2,15 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
-#include "toolchain/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 #define STEM "rank-"
+#define OUTPUT_VARIABLE "NVGEN_NSYS_OUTPUT"
 
 const char *find_nsys(const char *purpose)
 {
@@ -61,6 +63,42 @@ const char *export_report(const char *report)
     error_at((struct place){.file = report},
              "nsys could not export this report; it may be damaged, or from a newer nsys");
     return NULL;
+}
+
+static void watch_nothing(void *data, long pid)
+{
+    (void)data, (void)pid;
+}
+
+/* nsys prints its progress on stdout, and would pass the command's output through pipes and keep it
+ * in the report. So the command gets ours past it, on two other descriptors. */
+struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
+{
+    enum { SPARE = 100 };
+    strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
+                              "--sample=none", "--cpuctxsw=none", "--export=sqlite", "--output",
+                              as_output(stem));
+    push_all(&command, starter);
+    fflush(NULL);
+    int out = fcntl(STDOUT_FILENO, F_DUPFD, SPARE), err = fcntl(STDERR_FILENO, F_DUPFD, SPARE);
+    setenv(OUTPUT_VARIABLE, format("%d %d", out, err), true);
+    if (!freopen("/dev/null", "w", stdout))
+        fatal("cannot open /dev/null: %s", strerror(errno));
+    return run_command(command, watch_nothing, NULL);
+}
+
+bool leave_nsys(void)
+{
+    if (!variable(OUTPUT_VARIABLE))
+        return false;
+    char *at = copy(variable(OUTPUT_VARIABLE));
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        int spare = (int)strtol(at, &at, 10);
+        if (spare > STDERR_FILENO && dup2(spare, stream) == stream)
+            close(spare);
+    }
+    unsetenv(OUTPUT_VARIABLE);
+    return true;
 }
 
 const char *capture_stem(const char *directory, long rank)

@@ -2,7 +2,7 @@
 #ifndef TOOLCHAIN_NSYS_H
 #define TOOLCHAIN_NSYS_H
 
-#include "base/text.h"
+#include "toolchain/process.h"
 
 #define NSYS_REPORT_SUFFIX ".nsys-rep"
 #define NSYS_EXPORT_SUFFIX ".sqlite"
@@ -14,6 +14,15 @@ bool is_nsys_report(const char *path);
 
 /* The export, in a new directory that the caller removes. Null after an error. */
 const char *export_report(const char *report);
+
+/* What the command is to have in LD_PRELOAD too, and nsys is not. */
+#define LATER_PRELOAD_VARIABLE "NVGEN_NSYS_PRELOAD"
+
+/* Has nsys run `starter`, an nvgen that calls leave_nsys and becomes the command. */
+struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter);
+
+/* In that nvgen, takes back the output of the one that started nsys. False in any other. */
+bool leave_nsys(void);
 
 /* Where a rank's report and export lie in a trace, less their suffixes. */
 const char *capture_stem(const char *directory, long rank);

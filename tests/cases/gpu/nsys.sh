@@ -1,0 +1,41 @@
+#!/usr/bin/env bash
+# Stands in for nsys, with the spy in SPY as its tool. Its report is the SQL that makes the export, in
+# which each pushed range launches one kernel of 1 ms.
+set -u
+action=$1 output='' export=''
+shift
+while [[ $1 == -* ]]; do
+    case $1 in
+    --output) output=${2//%%/%} && shift ;;
+    --export=sqlite) export=yes ;;
+    esac
+    shift
+done
+if [ "$action" = export ]; then
+    echo 'Processing events'
+    exec sqlite3 -bail "$output" <"$1"
+fi
+
+printf '%s' "${LD_PRELOAD:-}" >nsys.preload
+log=$(mktemp -p .)
+echo 'Collecting data...'
+SPY_LOG=$PWD/$log NVTX_INJECTION64_PATH=$SPY "$@"
+status=$?
+{
+    cat "$(dirname "$(readlink -f "$0")")/schema.sql"
+    echo "INSERT INTO StringIds VALUES (1, 'saxpy');"
+    awk -F'\t' -v pid=$((7 << 24)) -v tid=$((7 << 24 | 7)) '
+        $3 == "push" {
+            start[++depth] = NR * 10; label[depth] = $5
+            print "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (" NR * 10 + 1 "," NR * 10 + 2 "," tid "," NR ");"
+            print "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (0, 1000000, 0, 7," NR "," pid ", 1);"
+        }
+        $3 == "pop" {
+            print "INSERT INTO NVTX_EVENTS (start, end, eventType, text, globalTid)"
+            print "VALUES (" start[depth] "," NR * 10 ", 59, \047" label[depth] "\047," tid ");"
+            depth--
+        }' "$log"
+} >"$output.nsys-rep"
+[ -z "$export" ] || sqlite3 -bail "$output.sqlite" <"$output.nsys-rep"
+echo "Generated: $output.nsys-rep"
+exit $status
