@@ -92,8 +92,7 @@ static void preload(const char *list, const char *directory, const char *object)
     }
     if (strchr(directory, ' '))
         add_to_variable("LD_LIBRARY_PATH", directory, false);
-    add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object),
-                    false);
+    add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object), false);
 }
 
 static json_t *add_wrappers(const struct options *options)
@@ -111,7 +110,8 @@ static json_t *add_wrappers(const struct options *options)
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;
     json_array_foreach (libraries, index, library) {
-        preload(options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD", cache.directory, shared_object_name(get_text(library, "name")));
+        preload(options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD", cache.directory,
+                shared_object_name(get_text(library, "name")));
         if (*get_text(library, "mismatch") && read_launch().rank == 0)
             warning("%s; its calls get ranges, but no arguments or spans. Name its own header and "
                     "library with --pkg, or with -I and -L",
@@ -152,7 +152,8 @@ static void explain_silent_kokkos(const struct profile *profile)
         "and is not given another by --kokkos-tools-libs");
 }
 
-static struct outcome run_recorded(const struct options *options, struct run run, strings *unrecorded)
+static struct outcome run_recorded(const struct options *options, struct run run,
+                                   strings *unrecorded)
 {
     setenv(TOOL_VARIABLE, home_path("lib/nvgen/recorder.so"), true);
     setenv(TRACE_DIRECTORY_VARIABLE, run.directory, true);
@@ -223,7 +224,8 @@ int command_run(const struct options *options)
     if (!run.directory)
         return become_wrapped_command(options);
     strings unrecorded = {0};
-    struct outcome outcome = nsys ? run_captured(options, nsys, run) : run_recorded(options, run, &unrecorded);
+    struct outcome outcome =
+        nsys ? run_captured(options, nsys, run) : run_recorded(options, run, &unrecorded);
     int status = outcome.status;
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
     const char *trace = finish_trace(run, unrecorded, outcome);
@@ -233,7 +235,8 @@ int command_run(const struct options *options)
     struct profile *profile = read_profile(trace, (struct reading){0});
     /* A launcher that is ending its job passes no more output on. */
     FILE *terminal = launch.size != 1 && outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
-    print_text(terminal ? terminal : stderr, (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1});
+    print_text(terminal ? terminal : stderr,
+               (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1});
     if (terminal)
         fclose(terminal);
     json_array_foreach (libraries, index, library)

@@ -53,7 +53,8 @@ int command_tune(const struct options *options)
     const struct profile *profile = read_profile(trace, (struct reading){0});
     if (profile->exports.count)
         fatal("'%s' is from Nsight Systems, which does not tell what its ranges cost; tune a trace "
-              "of 'nvgen run' without --gpu", trace);
+              "of 'nvgen run' without --gpu",
+              trace);
     if (error_count())
         fatal("'%s' is damaged, and would give wrong rules; record it again", trace);
     if (!profile->ranges.count)

@@ -75,9 +75,9 @@ static void watch_nothing(void *data, long pid)
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
 {
     enum { SPARE = 100 };
-    strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
-                              "--sample=none", "--cpuctxsw=none", "--export=sqlite", "--output",
-                              as_output(stem));
+    strings command =
+        STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node", "--sample=none",
+                "--cpuctxsw=none", "--export=sqlite", "--output", as_output(stem));
     push_all(&command, starter);
     fflush(NULL);
     int out = fcntl(STDOUT_FILENO, F_DUPFD, SPARE), err = fcntl(STDERR_FILENO, F_DUPFD, SPARE);

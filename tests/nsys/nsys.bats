@@ -4,9 +4,14 @@
 
 load ../support/common
 
-profile() {
+use_nsys() {
     NSYS=$("$ROOT/.ci/locate" nsys)
     [ -n "$NSYS" ] || skip "needs nsys"
+    export NSYS
+}
+
+profile() {
+    use_nsys
     "$NSYS" profile -t nvtx -s none --cpuctxsw=none -f true -o r "$@"
     "$NSYS" export -q true -t sqlite --include-json true -f true -o r.sqlite r.nsys-rep
 }
@@ -78,4 +83,61 @@ within_bounds() {
     ours=$(report '.ranges | sort_by(.label)')
     same "$(jq -c 'map([.label, .calls])' <<<"$ours")" "$(jq -c 'map([.label, .calls])' <<<"$theirs")"
     within_bounds total_ns <<<"$ours"
+}
+
+@test "a report of nsys's file has the calls and times of nsys stats, and the recorder's tree" {
+    c++ -O2 -I"$NVTX" "$CASES/record/nvtx3.cpp" -o app
+    profile ./app
+    theirs=$("$NSYS" stats -q -r nvtx_sum -f json r.sqlite | jq -c 'map([(.Range | sub("^[^:]*:"; "")), .Instances, ."Total Time (ns)"]) | sort')
+    timed='.ranges | map(select(.kind != "mark") | [.label, .calls, .total_ns]) | sort'
+    same "$(report "$timed" r.sqlite)" "$theirs"
+    same "$(report "$timed" r.nsys-rep)" "$theirs"
+    nvgen run -- ./app
+    paths='[.ranges[] | [.domain, .label, .kind, .category, .calls]], [.tree[] | [.depth, .label, .calls]] | sort'
+    same "$(report "$paths" r.sqlite)" "$(report "$paths")"
+}
+
+@test "a report of nsys's file has the recorder's memory peaks, and its timeline the payloads" {
+    cp "$CASES"/spans/* .
+    nvgen build pool.h
+    cc -w -I"$BUILD/include" main.c @nvgen.out/Pool.ldflags pool.c -o app
+    profile ./app memory
+    nvgen run -- ./app memory
+    same "$(report '.memory | length')" 1
+    same "$(report .memory r.sqlite)" "$(report .memory)"
+    profile ./app fields
+    has "$(nvgen report --format chrome r.nsys-rep | jq -c '.traceEvents[].args')" '"mode":"POOL_BACK"'
+}
+
+@test "run --gpu wraps a command under nsys, and leaves it its streams and status" {
+    use_nsys
+    use_geo
+    cc main.o -L. -lgeo -o app
+    run -7 --separate-stderr nvgen run --gpu -o 'a trace' geo.h -- sh -c 'cat; ./app; exit 7' <<<input
+    same "$output" "$(echo input && ./app)"
+    has "$stderr" "saw no GPU work"
+    same "$(calls Geo::mesh::split 'a trace')" 2
+    run -139 nvgen run --gpu -o '100%p' -- sh -c 'kill -SEGV $$'
+    [ -f '100%p/rank-0.nsys-rep' ]
+}
+
+@test "run --gpu under mpirun gives one trace of all ranks" {
+    use_nsys
+    use_geo
+    cc main.o -L. -lgeo -o app
+    mpirun --oversubscribe --allow-run-as-root -n 2 nvgen run --gpu geo.h -- ./app
+    same "$(report .ranks) $(calls Geo::mesh::split)" "2 4"
+}
+
+@test "run --gpu gives the CUDA example's ranges their kernels, as nsys counts them" {
+    use_nsys
+    need_cuda
+    cp "$ROOT"/examples/cuda/* .
+    make -s
+    [[ $(./app) != *"no usable GPU"* ]] || skip "needs a GPU"
+    nvgen run --gpu -- ./app
+    same "$(report '.ranges[] | select(.label == "batch 2") | [.gpu_ops, ([.kernels[].name] | sort)]')" \
+        '[3,["[memcpy DtoH]","[memcpy HtoD]","square(float *)"]]'
+    same "$(report '.ranges[] | select(.label == "run") | .gpu_ops')" \
+        "$("$NSYS" stats -q -r nvtx_gpu_proj_sum -f json nvgen.trace/rank-0.sqlite | jq '.[] | select(.Range == "Pipeline:run") | ."Total GPU Ops"')"
 }
