@@ -59,7 +59,8 @@ use_stand_in() {
         echo "INSERT INTO StringIds VALUES (50, 'registered'), (51, 'worker'), (52, 'comm');
             CREATE TABLE ThreadNames (nameId, priority, globalTid);
             INSERT INTO ThreadNames VALUES (51, 9, $(T=8 tid)), (52, 1, $(T=8 tid));
-            CREATE TABLE ANALYSIS_DETAILS (duration); INSERT INTO ANALYSIS_DETAILS VALUES (5000);"
+            CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime);
+            INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);"
         D=1 range '' 100 130 textId 50 category 3
         D=1 range '' 130 200 textId 50 category 3
         range outer 100 1000
@@ -84,6 +85,15 @@ use_stand_in() {
             has "$(nvgen report --format $format --view $view r.sqlite)" registered
         done
     done
+}
+
+@test "a range that never ended lasts until the last event, though nsys gives it the system's clock" {
+    {
+        echo 'CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime); INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);'
+        range main 90010 90900 && span never 20 95000 && step
+    } | export_of
+    same "$(json '[.wall_ns, (.tree[] | [.depth, .label, .total_ns, .gpu_ns]), [.problems[].label]]')" \
+        '[5000,[0,"main",941,43],[1,"step",800,42],[2,"solve",300,40],["main","never"]]'
 }
 
 @test "ranges of two domains that overlap keep their whole times" {

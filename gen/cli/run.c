@@ -170,16 +170,9 @@ static struct outcome run_recorded(const struct options *options, struct run run
 
 static struct outcome run_captured(const struct options *options, const char *nsys, struct run run)
 {
-    const char *stem = capture_stem(run.directory, run.launch.rank);
     strings starter = STRINGS(own_program(), "run", "--");
     push_all(&starter, options->program);
-    struct outcome outcome = run_under_nsys(nsys, stem, starter);
-    if (outcome.started && !is_file(format("%s" NSYS_REPORT_SUFFIX, stem))) {
-        error("'%s' ended with status %d, and left no report", nsys, outcome.status);
-        outcome.status = outcome.status ? outcome.status : EXIT_BAD_INPUT;
-        outcome.started = false;
-    }
-    return outcome;
+    return run_under_nsys(nsys, capture_stem(run.directory, run.launch.rank), starter);
 }
 
 /* With the wrappers that were held back from nsys. */

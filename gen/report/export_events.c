@@ -36,7 +36,8 @@ struct scan {
     struct export_file *file;
     struct map known;
     sqlite3_stmt *string;
-    int64_t last;
+    const char *start, *end; /* of a range, as SQL; no end for one that never ended */
+    int64_t last;            /* the host's last event */
 };
 
 /* A key takes memory only if it is new. */
@@ -190,11 +191,11 @@ static const char *select_ranges(const struct scan *scan, bool with_fields)
                "WHEN %s BETWEEN -1e308 AND 1e308 THEN json_object('payload', %s) END",
                json, json, json, number, number);
     /* One that never ended sorts as the longest. */
-    return format("SELECT globalTid >> 24, start, 0, ifnull(end, 'never'), eventType, globalTid, "
+    return format("SELECT globalTid >> 24, %s, 0, ifnull(%s, 'never'), eventType, globalTid, "
                   "%s, text, %s, %s, %s, %s, %s FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
-                  of_nvtx(scan, "textId"), of_nvtx(scan, "domainId"), of_nvtx(scan, "category"),
-                  of_nvtx(scan, "endGlobalTid"), whole, with_fields ? fields : "NULL", MARK,
-                  PUSH_POP, START_END);
+                  scan->start, scan->end, of_nvtx(scan, "textId"), of_nvtx(scan, "domainId"),
+                  of_nvtx(scan, "category"), of_nvtx(scan, "endGlobalTid"), whole,
+                  with_fields ? fields : "NULL", MARK, PUSH_POP, START_END);
 }
 
 /* An id is unique only in its process. A runtime call shares it with the driver's call inside. */
@@ -313,26 +314,43 @@ static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
     return event;
 }
 
-/* Finds the host's last event too. */
+/* Times count from the capture's start. But nsys 2026 gives a range that never ended the system's
+ * clock: as both of its times if it was pushed, else as its end. Returns the capture's length. */
+static int64_t read_clock(struct scan *scan)
+{
+    int64_t ns = 0;
+    scan->start = "start";
+    scan->end = "end";
+    sqlite3_stmt *row = query_extra(scan, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
+    while (row && next_row(scan->file, row)) {
+        ns = time_in(row, 0) > 0 ? time_in(row, 0) : 0;
+        int64_t zero = time_in(row, 1), stop = time_in(row, 2), late = zero > ns ? zero : ns;
+        if (zero <= 0)
+            continue;
+        scan->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero);
+        scan->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN end END",
+                           late, stop);
+    }
+    return ns;
+}
+
 static uint64_t measure_capture(struct scan *scan)
 {
+    int64_t ns = read_clock(scan), first = INT64_MAX;
     static const char *const tables[] = {NVTX, CALLS};
-    int64_t first = INT64_MAX;
     for (size_t i = 0; i < COUNT(tables); i++) {
         if (!require_columns(scan->file, tables[i], "start end"))
             continue;
-        sqlite3_stmt *row = query(
-            scan->file, format("SELECT min(start), max(ifnull(end, start)) FROM %s", tables[i]));
+        sqlite3_stmt *row =
+            query(scan->file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s", scan->start,
+                                     scan->end, scan->start, tables[i]));
         while (next_row(scan->file, row)) {
             first = !is_null(row, 0) && time_in(row, 0) < first ? time_in(row, 0) : first;
             scan->last = time_in(row, 1) > scan->last ? time_in(row, 1) : scan->last;
         }
     }
-    int64_t ns = first < scan->last ? scan->last - first : 0;
-    sqlite3_stmt *row = query_extra(scan, "ANALYSIS_DETAILS", "duration", "");
-    while (row && next_row(scan->file, row))
-        ns = time_in(row, 0) > ns ? time_in(row, 0) : ns;
-    return (uint64_t)ns;
+    first = first > 0 ? first : 0; /* names come from before a capture that starts late */
+    return (uint64_t)(scan->last - first > ns ? scan->last - first : ns);
 }
 
 /* SQLite sorts in temporary files, so no event stays in memory. */

@@ -31,13 +31,18 @@ bool is_nsys_report(const char *path)
     return index_of((const char *const[]){"nsys-rep", "qdrep", NULL}, extension_of(path)) >= 0;
 }
 
-/* nsys fills in patterns such as %p. */
-static const char *as_output(const char *path)
+static bool write_export(const char *nsys, const char *report, const char *path)
 {
-    buffer plain = {0};
-    for (const char *at = path; *at; at++)
-        appendf(&plain, *at == '%' ? "%%%c" : "%c", *at);
-    return text_of(plain);
+    buffer progress = {0};
+    if (run_tool(STRINGS(nsys, "export", "--quiet=true", "--type=sqlite", "--include-json=true",
+                         "--output", path, absolute_path(report)),
+                 &progress) == 0 &&
+        is_file(path))
+        return true;
+    unlink(path);
+    error_at((struct place){.file = report},
+             "nsys could not export this report; it may be damaged, or from a newer nsys");
+    return false;
 }
 
 const char *export_report(const char *report)
@@ -53,16 +58,19 @@ const char *export_report(const char *report)
         return NULL;
     }
     const char *path = path_from(directory, "export" NSYS_EXPORT_SUFFIX);
-    buffer progress = {0};
-    if (run_tool(STRINGS(nsys, "export", "--type=sqlite", "--include-json=true", "--output",
-                         as_output(path), absolute_path(report)),
-                 &progress) == 0 &&
-        is_file(path))
+    if (write_export(nsys, report, path))
         return path;
     remove_directory(directory);
-    error_at((struct place){.file = report},
-             "nsys could not export this report; it may be damaged, or from a newer nsys");
     return NULL;
+}
+
+/* `nsys profile` fills in patterns such as %p. */
+static const char *as_output(const char *path)
+{
+    buffer plain = {0};
+    for (const char *at = path; *at; at++)
+        appendf(&plain, *at == '%' ? "%%%c" : "%c", *at);
+    return text_of(plain);
 }
 
 static void watch_nothing(void *data, long pid)
@@ -75,16 +83,23 @@ static void watch_nothing(void *data, long pid)
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
 {
     enum { SPARE = 100 };
-    strings command =
-        STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node", "--sample=none",
-                "--cpuctxsw=none", "--export=sqlite", "--output", as_output(stem));
+    strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
+                              "--sample=none", "--cpuctxsw=none", "--output", as_output(stem));
     push_all(&command, starter);
     fflush(NULL);
     int out = fcntl(STDOUT_FILENO, F_DUPFD, SPARE), err = fcntl(STDERR_FILENO, F_DUPFD, SPARE);
     setenv(OUTPUT_VARIABLE, format("%d %d", out, err), true);
     if (!freopen("/dev/null", "w", stdout))
         fatal("cannot open /dev/null: %s", strerror(errno));
-    return run_command(command, watch_nothing, NULL);
+    struct outcome outcome = run_command(command, watch_nothing, NULL);
+    const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
+    if (outcome.started && !is_file(report))
+        error("'%s' ended with status %d, and left no report", nsys, outcome.status);
+    if (!is_file(report) || !write_export(nsys, report, format("%s" NSYS_EXPORT_SUFFIX, stem))) {
+        outcome.status = outcome.status ? outcome.status : EXIT_BAD_INPUT;
+        outcome.started = false;
+    }
+    return outcome;
 }
 
 bool leave_nsys(void)

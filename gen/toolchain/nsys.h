@@ -18,7 +18,8 @@ const char *export_report(const char *report);
 /* What the command is to have in LD_PRELOAD too, and nsys is not. */
 #define LATER_PRELOAD_VARIABLE "NVGEN_NSYS_PRELOAD"
 
-/* Has nsys run `starter`, an nvgen that calls leave_nsys and becomes the command. */
+/* Has nsys run `starter`, an nvgen that calls leave_nsys and becomes the command, and exports the
+ * report. If there is none, that is an error, and the command counts as not started. */
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter);
 
 /* In that nvgen, takes back the output of the one that started nsys. False in any other. */

@@ -109,6 +109,15 @@ within_bounds() {
     has "$(nvgen report --format chrome r.nsys-rep | jq -c '.traceEvents[].args')" '"mode":"POOL_BACK"'
 }
 
+@test "ranges that are open at the end stay around those inside them, and within the run" {
+    echo '#include <nvtx3/nvToolsExt.h>
+        int main(void) { nvtxRangePushA("open"); nvtxRangeStartA("never"); nvtxRangePushA("inner"); nvtxRangePop(); }' >open.c
+    cc -I"$NVTX" open.c -o app
+    profile ./app
+    same "$(report '[(.tree[] | .depth, .label), .problems[].label, .wall_ns > ([.ranges[].total_ns] | max)]' r.sqlite)" \
+        '[0,"open",1,"inner","open","never",true]'
+}
+
 @test "run --gpu wraps a command under nsys, and leaves it its streams and status" {
     use_nsys
     use_geo
@@ -119,6 +128,7 @@ within_bounds() {
     same "$(calls Geo::mesh::split 'a trace')" 2
     run -139 nvgen run --gpu -o '100%p' -- sh -c 'kill -SEGV $$'
     [ -f '100%p/rank-0.nsys-rep' ]
+    [ -f '100%p/rank-0.sqlite' ]
 }
 
 @test "run --gpu under mpirun gives one trace of all ranks" {

@@ -2,20 +2,18 @@
 # Stands in for nsys, with the spy in SPY as its tool. Its report is the SQL that makes the export, in
 # which each pushed range launches one kernel of 1 ms.
 set -u
-action=$1 output='' export=''
+action=$1 output=''
 shift
 while [[ $1 == -* ]]; do
-    case $1 in
-    --output) output=${2//%%/%} && shift ;;
-    --export=sqlite) export=yes ;;
-    esac
+    [ "$1" != --output ] || { output=$2 && shift; }
     shift
 done
 if [ "$action" = export ]; then
     echo 'Processing events'
-    exec sqlite3 -bail "$output" <"$1"
+    exec sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' "$output" <"$1"
 fi
 
+output=${output//%%/%}
 printf '%s' "${LD_PRELOAD:-}" >nsys.preload
 log=$(mktemp -p .)
 echo 'Collecting data...'
@@ -36,6 +34,5 @@ status=$?
             depth--
         }' "$log"
 } >"$output.nsys-rep"
-[ -z "$export" ] || sqlite3 -bail "$output.sqlite" <"$output.nsys-rep"
 echo "Generated: $output.nsys-rep"
 exit $status
