@@ -92,8 +92,8 @@ use_stand_in() {
         echo 'CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime); INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);'
         range main 90010 90900 && span never 20 95000 && step
     } | export_of
-    same "$(json '[.wall_ns, (.tree[] | [.depth, .label, .total_ns, .gpu_ns]), [.problems[].label]]')" \
-        '[5000,[0,"main",941,43],[1,"step",800,42],[2,"solve",300,40],["main","never"]]'
+    same "$(json '[.wall_ns, (.tree[] | recurse(.children[0] | values) | [.label, .total_ns, .gpu_ns]), [.problems[].label]]')" \
+        '[5000,["main",941,43],["step",800,42],["solve",300,40],["main","never"]]'
 }
 
 @test "ranges of two domains that overlap keep their whole times" {

@@ -93,7 +93,7 @@ within_bounds() {
     same "$(report "$timed" r.sqlite)" "$theirs"
     same "$(report "$timed" r.nsys-rep)" "$theirs"
     nvgen run -- ./app
-    paths='[.ranges[] | [.domain, .label, .kind, .category, .calls]], [.tree[] | [.depth, .label, .calls]] | sort'
+    paths='[.ranges[] | [.domain, .label, .kind, .category, .calls]], [.tree[] | recurse(.children[]?) | [.label, .calls, ([.children[]?.label] | sort)]] | sort'
     same "$(report "$paths" r.sqlite)" "$(report "$paths")"
 }
 
@@ -114,8 +114,8 @@ within_bounds() {
         int main(void) { nvtxRangePushA("open"); nvtxRangeStartA("never"); nvtxRangePushA("inner"); nvtxRangePop(); }' >open.c
     cc -I"$NVTX" open.c -o app
     profile ./app
-    same "$(report '[(.tree[] | .depth, .label), .problems[].label, .wall_ns > ([.ranges[].total_ns] | max)]' r.sqlite)" \
-        '[0,"open",1,"inner","open","never",true]'
+    same "$(report '[(.tree[] | .label, .children[].label), .problems[].label, .wall_ns > ([.ranges[].total_ns] | max)]' r.sqlite)" \
+        '["open","inner","open","never",true]'
 }
 
 @test "run --gpu wraps a command under nsys, and leaves it its streams and status" {
