@@ -4,6 +4,7 @@
 #include "core/local.h"
 #include "core/recorder.h"
 #include "file.h"
+#include "owners.h"
 #include "problems.h"
 #include "spans.h"
 
@@ -96,7 +97,7 @@ static inline void enter_path(struct thread *thread, struct path *path, bool is_
     path->node->begun += is_call;
 }
 
-static struct path *open_path(struct thread *thread, struct event *event, bool is_call,
+static struct path *open_path(struct thread *thread, struct event *event, enum origin origin,
                               const struct path *moved_from)
 {
     struct path *path =
@@ -105,8 +106,12 @@ static struct path *open_path(struct thread *thread, struct event *event, bool i
         thread->lost++;
         return NULL;
     }
-    path->inherited = !is_call;
-    enter_path(thread, path, is_call, clock_ticks());
+    path->origin = origin;
+    path->earlier_ticks = moved_from ? moved_from->earlier_ticks : 0;
+    enter_path(thread, path, origin == BEGAN_HERE,
+               origin == BEGAN_HERE || moved_from ? clock_ticks() : file_fork_ticks());
+    if (origin != BEGAN_HERE && !path->below->node && thread->paths.owner)
+        thread->paths.owner->inherited_since = path->node->latest;
     if (timeline_wanted && moved_from)
         timeline_add(&thread->timeline, TRACE_MOVE, path->offset, path->node->latest,
                      moved_from->offset, NULL);
@@ -127,9 +132,12 @@ static void open_again(struct thread *thread, struct path *innermost, const stru
         path->below = outermost;
         outermost = path;
     }
-    for (const struct path *old = outermost, *next; old; old = next) {
+    for (struct path *old = outermost, *next; old; old = next) {
         next = old->below;
-        open_path(thread, &(struct event){.domain = old->domain, .registered = old->name}, false,
+        enum origin origin =
+            is_move && old->origin != BEGAN_BEFORE_FORK ? BEGAN_BEFORE_MOVE : BEGAN_BEFORE_FORK;
+        old->origin = BEGAN_HERE;
+        open_path(thread, &(struct event){.domain = old->domain, .registered = old->name}, origin,
                   is_move ? old : NULL);
     }
 }
@@ -140,6 +148,7 @@ __attribute__((noinline)) static struct thread *adopt_thread(void)
     struct local *local = own();
     struct thread *self = nvgen_pool_take(&pool, sizeof *self);
     if (self) {
+        owner_adopt(&self->paths);
         self->top = &self->paths.root;
         SIGNAL_FENCE();
         local->self = self;
@@ -173,7 +182,7 @@ int event_push(struct event *event)
     struct thread *thread = begin_event(event->position);
     if (!thread)
         return NOT_TRACKED;
-    struct path *path = open_path(thread, event, true, NULL);
+    struct path *path = open_path(thread, event, BEGAN_HERE, NULL);
     end();
     return path ? path->level : NOT_TRACKED;
 }
@@ -194,13 +203,24 @@ bool event_push_again(const struct name *domain, const struct name *name, uintpt
     return path;
 }
 
-static void count_end(struct path *path, uint64_t now)
+/* Gives the ticks of the whole call so far. */
+static inline uint64_t leave_node(const struct path *path, uint64_t now)
 {
     struct trace_node *node = path->node;
-    node->ticks += clock_between(node->latest, now);
+    uint64_t ticks = clock_between(node->latest, now);
+    node->ticks += ticks;
     node->latest = now;
-    node->ended += !path->inherited;
-    path->inherited = false;
+    node->ended += path->origin == BEGAN_HERE;
+    return path->origin == BEGAN_HERE ? ticks : ticks + path->earlier_ticks;
+}
+
+/* A call that began before a fork is the parent's to time. */
+static void end_call(struct path *path, uint64_t now)
+{
+    uint64_t ticks = leave_node(path, now);
+    if (path->origin != BEGAN_BEFORE_FORK && !times_add_quickly(path->times, ticks))
+        times_add(path->times, ticks);
+    path->origin = BEGAN_HERE;
 }
 
 /* Ranges nest per domain, so the one to end need not be the innermost. Those inside it then move
@@ -220,8 +240,12 @@ static int close_path(struct thread *thread, const struct name *domain,
                      path->offset, now, 0, payload);
     if (payload)
         payload_check_end(payload, path->label, path->node->color);
-    for (const struct path *end = path->below; thread->top != end; thread->top = thread->top->below)
-        count_end(thread->top, now);
+    for (; thread->top != path; thread->top = thread->top->below)
+        thread->top->earlier_ticks = leave_node(thread->top, now);
+    thread->top = path->below;
+    if (path->origin != BEGAN_HERE && !path->below->node && thread->paths.owner)
+        thread->paths.owner->inherited_since = 0;
+    end_call(path, now);
     open_again(thread, innermost, path, true);
     return path->level;
 }
@@ -242,6 +266,15 @@ __attribute__((noinline)) int event_pop_with(const struct name *domain,
     return depth;
 }
 
+/* Out of line, so that the fast path saves no registers. */
+__attribute__((noinline)) static int end_unusual_call(struct local *local, struct path *path,
+                                                      uint64_t now)
+{
+    end_call(path, now);
+    end_quickly(local);
+    return path->level;
+}
+
 int event_pop(const struct name *domain, uintptr_t position)
 {
     struct local *local = begin_quickly(position);
@@ -249,12 +282,18 @@ int event_pop(const struct name *domain, uintptr_t position)
         return event_pop_with(domain, NULL, position);
     struct thread *thread = local->quick;
     struct path *path = thread->top;
-    if (UNLIKELY(path->domain != domain || !path->node)) {
+    if (UNLIKELY(path->domain != domain || !path->node || path->origin != BEGAN_HERE)) {
         end_quickly(local);
         return event_pop_with(domain, NULL, position);
     }
     thread->top = path->below;
-    count_end(path, clock_counter());
+    struct trace_node *node = path->node;
+    uint64_t now = clock_counter(), ticks = now - node->latest; /* below zero, it fits no record */
+    if (UNLIKELY(!times_add_quickly(path->times, ticks)))
+        return end_unusual_call(local, path, now);
+    node->ticks += ticks;
+    node->latest = now;
+    node->ended++;
     end_quickly(local);
     return path->level;
 }
@@ -384,6 +423,11 @@ static void thread_ends(void *record)
     struct thread *thread = record;
     if (thread != own()->self)
         return;
+    int saved;
+    if (thread->paths.owner && thread->paths.owner->threads == 1 && begin_locked(&saved)) {
+        owner_rename_self(&thread->paths);
+        end_locked(saved);
+    }
     if (thread->top->node || thread->lost) {
         pthread_setspecific(exit_key, thread);
         return;
@@ -427,6 +471,9 @@ __attribute__((destructor)) static void process_ends(void)
 {
     int saved;
     if (begin_locked(&saved)) {
+        for (struct nvgen_pooled *at = LOAD(pool); at; at = at->next)
+            if (LOAD(at->taken))
+                owner_rename(&CONTAINER(at, struct thread, pooled)->paths);
         file_note_exit();
         end_locked(saved);
     }

@@ -37,6 +37,7 @@ static struct {
     struct trace_header *header;
     char *segment;
     uint64_t segment_start, size;
+    uint64_t fork_ticks, fork_ns;
     uint32_t first_flags;
     bool failed;
 } file;
@@ -165,18 +166,38 @@ static int add_segment(int descriptor, uint64_t at_least)
     return close(descriptor) != 0 && !error && errno != EINTR ? errno : error;
 }
 
+/* Valid until the next call. */
+static const char *read_proc(const char *path)
+{
+    static char text[4096]; /* too much for a signal stack */
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0)
+        return "";
+    ssize_t length = read(descriptor, text, sizeof text - 1);
+    close(descriptor);
+    text[length > 0 ? length : 0] = '\0';
+    return text;
+}
+
 /* Not getrusage, whose figure includes the program that ran before exec. */
 static uint64_t read_peak_rss(void)
 {
-    static char status[4096]; /* too much for a signal stack */
-    int descriptor = open("/proc/self/status", O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return 0;
-    ssize_t length = read(descriptor, status, sizeof status - 1);
-    close(descriptor);
-    status[length > 0 ? length : 0] = '\0';
-    const char *line = strstr(status, "VmHWM:");
+    const char *line = strstr(read_proc("/proc/self/status"), "VmHWM:");
     return line ? strtoull(line + strlen("VmHWM:"), NULL, 10) * 1024 : 0;
+}
+
+/* The kernel tells a process's start to 10 ms. `now_ns` is since the boot. */
+static struct trace_process describe_process(uint64_t now_ns)
+{
+    enum { NAME_FIELD = 2, START_FIELD = 22 };
+    const char *at = strrchr(read_proc("/proc/self/stat"), ')');
+    for (int field = NAME_FIELD; at && field < START_FIELD; field++)
+        at = strchr(at + 1, ' ');
+    uint64_t birth = at ? strtoull(at, NULL, 10) : 0;
+    uint64_t start_ns =
+        file.fork_ns ? file.fork_ns : birth * (1000000000 / (uint64_t)sysconf(_SC_CLK_TCK));
+    return (struct trace_process){
+        {TRACE_PROCESS, TRACE_ALIGNMENT}, start_ns ? clock_between(start_ns, now_ns) : 0, birth};
 }
 
 static void refresh_header(void)
@@ -201,6 +222,7 @@ static int create(void)
                                   .tick_length = TRACE_NANOSECOND,
                                   .start_ticks = clock_ticks(),
                                   .start_unix_ns = clock_ns(CLOCK_REALTIME)};
+    struct trace_process process = describe_process(clock_ns(CLOCK_BOOTTIME));
     memcpy(header.magic, TRACE_MAGIC, sizeof header.magic);
     gethostname(header.host, sizeof header.host - 1);
     strncpy(header.command, program_invocation_short_name, sizeof header.command - 1);
@@ -225,6 +247,8 @@ static int create(void)
         memcpy(file.segment + header.end, &job, sizeof job);
         header.end += TRACE_ALIGNMENT;
     }
+    memcpy(file.segment + header.end, &process, sizeof process);
+    header.end += TRACE_ALIGNMENT;
     memcpy(file.segment, &header, sizeof header);
     STORE(file.header, (struct trace_header *)file.segment);
     refresh_header();
@@ -318,6 +342,11 @@ uint64_t file_start_ticks(void)
     return file_exists() ? file.header->start_ticks : UINT64_MAX;
 }
 
+uint64_t file_fork_ticks(void)
+{
+    return file.fork_ticks;
+}
+
 /* It writes only once, so that threads do not pass the header's cache line around. */
 void file_set_flag(uint32_t flag)
 {
@@ -341,4 +370,6 @@ void file_forget(void)
     uint32_t flags = file.first_flags & TRACE_HAS_TIMELINE;
     memset(&file, 0, sizeof file);
     file.first_flags = flags;
+    file.fork_ns = clock_ns(CLOCK_BOOTTIME);
+    file.fork_ticks = clock_ticks();
 }

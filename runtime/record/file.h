@@ -31,6 +31,9 @@ void file_start(void);
 /* UINT64_MAX until there is a file. */
 uint64_t file_start_ticks(void);
 
+/* When this process was forked; 0 if it has not been since its exec. */
+uint64_t file_fork_ticks(void);
+
 /* Holds for the file of this process, whenever that is made. */
 void file_set_flag(uint32_t flag);
 

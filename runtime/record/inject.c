@@ -7,6 +7,8 @@
 #include <errno.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #define AS_NAME(handle) ((const struct name *)(handle))
 
@@ -148,6 +150,9 @@ static void NameOsThreadA(uint32_t thread, const char *text)
 {
     int saved;
     if (text && event_aside_begin(&saved)) {
+        /* Programs often give pthread_self() for the system's id. */
+        if (thread == (uint32_t)pthread_self())
+            thread = (uint32_t)syscall(SYS_gettid);
         name_thread(thread, text, timeline_wanted);
         event_aside_end(saved);
     }

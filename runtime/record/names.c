@@ -14,6 +14,8 @@ enum {
     MOST_SHAPES = 1000,
     MOST_REGISTERED = 100000,
     MOST_CATEGORIES = 10000,
+    MOST_REPEATED_NAMES = 4000,
+    RECENT_THREADS = 256,
     BUCKETS = 16384
 };
 
@@ -129,13 +131,22 @@ void name_category(const struct name *domain, uint32_t number, const char *text)
     file_unlock();
 }
 
-/* Without a timeline a name is kept once, however many threads have it. */
+/* Without a timeline, names that are in the file already are written only so many times more. */
 void name_thread(uint32_t thread, const char *text, bool each_thread)
 {
     static unsigned char written[sizeof names / sizeof *names];
+    static struct naming {
+        uint32_t thread;
+        const struct name *name;
+    } recent[RECENT_THREADS];
+    static unsigned repeats;
     const struct name *name = name_for(text, false);
     file_lock();
-    if (name && (each_thread || !written[name - names])) {
+    struct naming *last = &recent[thread % RECENT_THREADS];
+    if (name && (last->thread != thread || last->name != name) &&
+        (each_thread || !written[name - names] || repeats < MOST_REPEATED_NAMES)) {
+        *last = (struct naming){thread, name};
+        repeats += written[name - names];
         written[name - names] = true;
         write_name(TRACE_THREAD, thread, NULL, name);
     }

@@ -1,12 +1,11 @@
 #include "paths.h"
 
 #include "file.h"
+#include "owners.h"
 #include "problems.h"
 
 #include <errno.h>
 #include <string.h>
-#include <sys/syscall.h>
-#include <unistd.h>
 
 enum { FIRST_BUCKETS = 64 };
 
@@ -33,11 +32,12 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
 {
     struct trace_node fixed = {.record.type = TRACE_NODE,
                                .parent = path->parent->offset,
-                               .thread = (uint32_t)syscall(SYS_gettid),
+                               .thread = paths->thread,
                                .color = event->color,
                                .kind = path->kind,
                                .category = event->category};
     file_lock();
+    owner_write(paths);
     const char *strings[] = {name_text(path->domain), path->label,
                              name_of_category(path->domain, event->category), NULL};
     struct trace_node *node = file_append(&fixed.record, sizeof fixed, strings, &path->offset);
@@ -47,24 +47,57 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
     return node ? node : nvgen_allocate(&paths->arena, sizeof *node);
 }
 
-static struct path *add(struct paths *paths, struct path wanted, const struct event *event)
+static struct path *find(const struct paths *paths, struct path *wanted)
+{
+    wanted->label = wanted->name->text;
+    wanted->hash =
+        wanted->name->hash + (uint32_t)((uintptr_t)wanted->parent * 0x9E3779B97F4A7C15ULL >> 32);
+    struct path *path =
+        paths->count ? paths->buckets[wanted->hash & (paths->bucket_count - 1)] : NULL;
+    while (path && (path->name != wanted->name || path->parent != wanted->parent ||
+                    path->domain != wanted->domain || path->kind != wanted->kind ||
+                    path->category != wanted->category))
+        path = path->next;
+    return path;
+}
+
+static struct path *insert(struct paths *paths, const struct path *wanted)
 {
     if (paths->count == paths->bucket_count && !grow(paths))
         return NULL;
     struct path *path = nvgen_allocate(&paths->arena, sizeof *path);
     if (!path)
         return NULL;
-    *path = wanted;
+    struct path **bucket = &paths->buckets[wanted->hash & (paths->bucket_count - 1)];
+    *path = *wanted;
+    path->next = *bucket;
+    paths->count++;
+    return *bucket = path;
+}
+
+/* A path with no parent stands for its label, and holds the times that all its paths share. */
+static struct times *times_of(struct paths *paths, const struct path *path)
+{
+    struct path label = {.domain = path->domain, .name = path->name, .kind = path->kind};
+    const struct path *known = find(paths, &label);
+    if (known)
+        return known->times;
+    if (!(label.times = nvgen_allocate(&paths->arena, sizeof *label.times)))
+        return NULL;
+    times_start(label.times, path->offset);
+    return insert(paths, &label) ? label.times : NULL;
+}
+
+static struct path *add(struct paths *paths, struct path *path, const struct event *event)
+{
     const struct path *outer = path->parent;
     while (outer->node && outer->domain != path->domain)
         outer = outer->parent;
     path->level = outer->node ? outer->level + 1 : 0;
-    if (!(path->node = write_node(paths, path, event)))
+    if (!(path->node = write_node(paths, path, event)) ||
+        (path->kind != TRACE_MARK && !(path->times = times_of(paths, path))))
         return NULL;
-    struct path **bucket = &paths->buckets[path->hash & (paths->bucket_count - 1)];
-    path->next = *bucket;
-    paths->count++;
-    return *bucket = path;
+    return insert(paths, path);
 }
 
 static inline const struct name *name_of_text(const struct path *parent, const char *text)
@@ -110,20 +143,6 @@ static const struct name *name_of(const struct path *parent, struct event *event
     return text ? name_of_text(parent, text) : describe(parent, event);
 }
 
-static struct path *find(const struct paths *paths, struct path *wanted)
-{
-    wanted->label = wanted->name->text;
-    wanted->hash =
-        wanted->name->hash + (uint32_t)((uintptr_t)wanted->parent * 0x9E3779B97F4A7C15ULL >> 32);
-    struct path *path =
-        paths->count ? paths->buckets[wanted->hash & (paths->bucket_count - 1)] : NULL;
-    while (path && (path->name != wanted->name || path->parent != wanted->parent ||
-                    path->domain != wanted->domain || path->kind != wanted->kind ||
-                    path->category != wanted->category))
-        path = path->next;
-    return path;
-}
-
 /* Few names that are made at run time can still nest in very many ways. */
 static struct path *find_or_add(struct paths *paths, struct path *wanted, const struct event *event)
 {
@@ -131,12 +150,12 @@ static struct path *find_or_add(struct paths *paths, struct path *wanted, const 
     static unsigned numbered;
     struct path *path = find(paths, wanted);
     if (path || event->registered || !strpbrk(wanted->label, "0123456789"))
-        return path ? path : add(paths, *wanted, event);
+        return path ? path : add(paths, wanted, event);
     if (LOAD(numbered) < MOST_NUMBERED_PATHS)
         __atomic_add_fetch(&numbered, 1, __ATOMIC_RELAXED);
     else if (!(wanted->name = name_stand_in(wanted->label)) || (path = find(paths, wanted)))
         return path;
-    return add(paths, *wanted, event);
+    return add(paths, wanted, event);
 }
 
 struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,

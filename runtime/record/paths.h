@@ -6,7 +6,7 @@
 #include "memory.h"
 #include "names.h"
 #include "payloads.h"
-#include "trace_format.h"
+#include "times.h"
 
 /* What NVTX says about a range that begins. */
 struct event {
@@ -19,8 +19,12 @@ struct event {
     uintptr_t position; /* the stack pointer of NVTX's caller */
 };
 
+/* Where an open range began. Unless it is here, another node has counted the call. */
+enum origin { BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
+
 struct path {
     struct trace_node *node;
+    struct times *times; /* of its label; null for a mark */
     const struct name *domain, *name;
     struct path *parent;
     struct path *recent; /* the child that was looked up last */
@@ -32,7 +36,8 @@ struct path {
     uint32_t hash, kind;
     uint32_t category; /* tells only unique ranges apart: some may be allocations */
     int level;         /* the ranges of its domain around it */
-    bool inherited;    /* open since before a fork or a move, so another node counts this call */
+    enum origin origin;
+    uint64_t earlier_ticks; /* of the open call, in the nodes that it has moved out of */
 };
 
 struct paths {
@@ -40,6 +45,8 @@ struct paths {
     struct path **buckets;
     size_t bucket_count, count;
     struct nvgen_arena arena;
+    struct trace_owner *owner; /* null until there is a node */
+    uint32_t thread, first_thread;
 };
 
 /* Adds the path if it is new, and to the event what its payload says of it. Null if memory has run

@@ -90,8 +90,10 @@ void span_end(struct timeline *timeline, const struct name *domain, uint64_t id,
     const struct path *path = span->path;
     if (path->domain != domain)
         problem_count(TRACE_WRONG_DOMAIN, path->domain, path->label);
-    __atomic_add_fetch(&path->node->ticks, clock_between(span->start, now), __ATOMIC_RELAXED);
+    uint64_t ticks = clock_between(span->start, now);
+    __atomic_add_fetch(&path->node->ticks, ticks, __ATOMIC_RELAXED);
     __atomic_add_fetch(&path->node->ended, 1, __ATOMIC_RELAXED);
+    times_add(path->times, ticks);
     if (span->bytes)
         hold(timeline, path, -(int64_t)span->bytes, now);
     if (timeline_wanted)

@@ -53,7 +53,10 @@ enum trace_type {
     TRACE_THREAD,
     TRACE_CATEGORY,
     TRACE_EVENTS,
-    TRACE_JOB
+    TRACE_JOB,
+    TRACE_PROCESS,
+    TRACE_OWNER,
+    TRACE_TIMES
 };
 
 struct trace_record {
@@ -70,10 +73,39 @@ struct trace_node {
     uint64_t begun, ended;
     uint64_t ticks;  /* in all that ended */
     uint64_t latest; /* when it last began or, if scoped, ended */
-    uint32_t thread; /* the first to use it: an ended thread leaves its nodes to a later one */
+    uint32_t thread; /* the first to use it; its trace_owner tells of others */
     uint32_t color;  /* ARGB, or 0 */
     uint32_t kind;
     uint32_t category; /* its number, or 0 */
+};
+
+/* Comes before all nodes. */
+struct trace_process {
+    struct trace_record record;
+    uint64_t age_ns; /* at the header's start */
+    uint64_t birth;  /* the kernel's figure for its start, which exec keeps; or 0 */
+};
+
+/* The thread of the nodes that follow with its id. */
+struct trace_owner {
+    struct trace_record record;
+    uint32_t thread;
+    uint32_t first_thread; /* those that have the same one here ran one after another */
+    uint64_t threads;      /* more than 1 if later ones went on in its nodes */
+    /* When its outermost range went on here after a fork or a move; 0 unless that is still open. */
+    uint64_t inherited_since;
+    char name[16]; /* the system's */
+};
+
+enum { TRACE_TIME_BITS = 3, TRACE_TIME_STEPS = 1 << TRACE_TIME_BITS };
+
+/* The calls of a node's label, on any path of its thread, whose ticks lay within one doubling. */
+struct trace_times {
+    struct trace_record record;
+    uint32_t node; /* its offset, in units of TRACE_ALIGNMENT */
+    uint32_t shift;
+    uint64_t least, most;
+    uint32_t counts[TRACE_TIME_STEPS]; /* by (ticks >> shift) % TRACE_TIME_STEPS */
 };
 
 enum trace_problem_kind {
@@ -161,6 +193,7 @@ enum trace_field {
 _Static_assert(sizeof(struct trace_event) == 16, "the format is fixed");
 _Static_assert(sizeof(struct trace_header) == 256, "the format is fixed");
 _Static_assert(sizeof(struct trace_node) == 64, "the format is fixed");
+_Static_assert(sizeof(struct trace_times) == 64, "the format is fixed");
 _Static_assert(sizeof(struct trace_problem) == 24, "the format is fixed");
 
 #endif

@@ -1,0 +1,68 @@
+#include "owners.h"
+
+#include "file.h"
+#include "text.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+/* Of the threads that have ended, and are still told apart. */
+enum { MOST_THREADS = 1000, MOST_PATHS = 100000 };
+
+void owner_adopt(struct paths *paths)
+{
+    static size_t ended_threads, ended_paths;
+    uint32_t thread = (uint32_t)syscall(SYS_gettid), main_thread = (uint32_t)getpid();
+    /* The main thread shares with none: the time outside its ranges is reported. */
+    if (paths->count && thread != main_thread && paths->thread != main_thread &&
+        (LOAD(ended_threads) >= MOST_THREADS || LOAD(ended_paths) >= MOST_PATHS)) {
+        if (paths->owner)
+            paths->owner->threads++;
+        return;
+    }
+    if (paths->count) {
+        __atomic_add_fetch(&ended_threads, 1, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&ended_paths, paths->count, __ATOMIC_RELAXED);
+    }
+    /* The old paths stay where they are, since open unique ranges point at them. */
+    file_lock();
+    *paths = (struct paths){.arena = paths->arena,
+                            .thread = thread,
+                            .first_thread = paths->first_thread ? paths->first_thread : thread};
+    file_unlock();
+}
+
+void owner_write(struct paths *paths)
+{
+    struct trace_owner fixed = {.record.type = TRACE_OWNER,
+                                .thread = paths->thread,
+                                .first_thread = paths->first_thread,
+                                .threads = 1};
+    if (!paths->owner)
+        paths->owner = file_reserve(&fixed.record, sizeof fixed, sizeof fixed);
+    owner_rename_self(paths);
+}
+
+void owner_rename_self(struct paths *paths)
+{
+    if (paths->owner)
+        syscall(SYS_prctl, PR_GET_NAME, paths->owner->name);
+}
+
+void owner_rename(struct paths *paths)
+{
+    char path[48], name[sizeof paths->owner->name];
+    stpcpy(put_decimal(stpcpy(path, "/proc/self/task/"), paths->thread), "/comm");
+    int descriptor = paths->owner ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return;
+    ssize_t length = read(descriptor, name, sizeof name);
+    close(descriptor);
+    if (length > 0) {
+        name[length - 1] = '\0'; /* the newline */
+        memcpy(paths->owner->name, name, (size_t)length);
+    }
+}

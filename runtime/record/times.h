@@ -1,0 +1,46 @@
+/* How long the single calls of one label took on one thread, whatever their paths. Each doubling of
+ * the time that occurs has a record in the file. */
+#ifndef NVGEN_TIMES_H
+#define NVGEN_TIMES_H
+
+#include "core/support.h"
+#include "trace_format.h"
+
+enum { RECENT_TIMES = 4, FULL_COUNT = INT32_MAX };
+
+struct times {
+    struct trace_times *recent[RECENT_TIMES]; /* by their doubling; never null */
+    struct doubling *doublings;
+    uint64_t node; /* the offset of one with the label, or 0 once the file has no room */
+};
+
+void times_start(struct times *times, uint64_t node);
+
+/* From any thread. It keeps errno. */
+void times_add(struct times *times, uint64_t ticks);
+
+static inline unsigned times_doubling(uint64_t ticks)
+{
+    return 63 ^ (unsigned)__builtin_clzll(ticks | (TRACE_TIME_STEPS - 1));
+}
+
+static inline uint32_t *times_counter(struct trace_times *record, uint64_t ticks)
+{
+    return &record->counts[(ticks >> record->shift) % TRACE_TIME_STEPS];
+}
+
+/* Only where no other thread adds. False if it takes times_add. A time between a record's least and
+ * most belongs there, and changes neither. */
+static inline bool times_add_quickly(struct times *times, uint64_t ticks)
+{
+    struct trace_times *record = times->recent[times_doubling(ticks) % RECENT_TIMES];
+    if (UNLIKELY(ticks < record->least) || UNLIKELY(ticks > record->most))
+        return false;
+    uint32_t *counter = times_counter(record, ticks);
+    if (UNLIKELY(*counter >= FULL_COUNT))
+        return false;
+    ++*counter;
+    return true;
+}
+
+#endif
