@@ -287,27 +287,15 @@ struct run start_trace(const char *directory, struct trace_index index, struct l
     return run;
 }
 
-/* The run's id, and then a line for each process that was not recorded. */
-static strings read_run_file(const char *path)
+static strings read_lines(const char *path)
 {
     buffer contents;
     return read_file(path, &contents) ? split(text_of(contents), "\n") : (strings){0};
 }
 
-strings unrecorded_processes(const char *directory)
-{
-    strings paths = files_ending(directory, RUN_SUFFIX), all = {0};
-    each (path, paths) {
-        strings lines = read_run_file(*path);
-        for (size_t i = 1; i < lines.count; i++)
-            push(&all, as_utf8(lines.items[i]));
-    }
-    return all;
-}
-
 static bool has_run(const char *directory, struct run run)
 {
-    strings lines = read_run_file(run_file(directory, run.launch));
+    strings lines = read_lines(run_file(directory, run.launch));
     return lines.count && equal(lines.items[0], run.id);
 }
 
@@ -346,6 +334,27 @@ static void wait_for_ranks(const char *directory, struct launch launch, bool in_
                               : "some ranks");
 }
 
+static const char *done_file(const char *directory, long rank)
+{
+    return format("%s/rank-%ld%s", directory, rank, done_suffix);
+}
+
+/* The command's time, its own file or a dash, and the others that are this run's for certain. By
+ * these a report tells a file that is gone from one that never was. */
+static buffer describe_end(const char *directory, struct launch launch, struct outcome outcome)
+{
+    char host[sizeof((struct trace_header *)0)->host] = "";
+    gethostname(host, sizeof host - 1);
+    const char *own = format("%s-%ld-0" TRACE_SUFFIX, host, (long)outcome.pid);
+    buffer text = {0};
+    appendf(&text, "%" PRIu64 "\n%s\n", outcome.wall_ns, is_file(path_from(directory, own)) ? own : "-");
+    strings files = launch.size == 1 ? trace_files(directory) : (strings){0};
+    each (file, files)
+        if (!equal(base_name(*file), own))
+            appendf(&text, "%s\n", base_name(*file));
+    return text;
+}
+
 const char *finish_trace(struct run run, strings unrecorded, struct outcome outcome)
 {
     /* Where the file system has no locks, a later run cannot tell that this one goes on. */
@@ -368,13 +377,26 @@ const char *finish_trace(struct run run, strings unrecorded, struct outcome outc
                 unrecorded.count > 1 ? format(", and %zu more", unrecorded.count - 1) : "");
     if (run.launch.size != 1)
         publish();
-    buffer wall = {0};
-    appendf(&wall, "%" PRIu64 "\n", outcome.wall_ns);
     signal(SIGXFSZ, SIG_IGN);
-    write_file(format("%s/rank-%ld%s", directory, run.launch.rank, done_suffix), wall);
+    write_file(done_file(directory, run.launch.rank), describe_end(directory, run.launch, outcome));
     if (run.launch.rank == 0)
         wait_for_ranks(directory, run.launch, outcome.was_terminated);
     return directory;
+}
+
+static struct rank_run read_run(const char *directory, int32_t rank, const char *path)
+{
+    struct rank_run run = {.rank = rank};
+    strings start = read_lines(path), end = read_lines(done_file(directory, rank));
+    for (size_t i = 1; i < start.count; i++)
+        push(&run.unrecorded, as_utf8(start.items[i]));
+    run.wall_ns = end.count ? MIN(strtoull(end.items[0], NULL, 10), INT64_MAX) : 0;
+    for (size_t i = 1; i < end.count; i++)
+        if (ends_with(end.items[i], TRACE_SUFFIX)) {
+            push(&run.files, end.items[i]);
+            run.own_file = i == 1 ? end.items[i] : run.own_file;
+        }
+    return run;
 }
 
 struct trace_index open_trace(const char *directory)
@@ -393,10 +415,10 @@ struct trace_index open_trace(const char *directory)
     json_int_t ranks = json_integer_value(json_object_get(index, "ranks"));
     struct trace_index about = {.ranks = ranks > 0 ? (size_t)ranks : 0,
                                 .uses_cuda = json_is_true(json_object_get(index, "cuda"))};
-    strings ends = files_ending(directory, done_suffix);
-    each (path, ends) {
-        buffer wall;
-        about.command_ns += read_file(*path, &wall) ? strtoull(text_of(wall), NULL, 10) : 0;
+    strings runs = files_ending(directory, RUN_SUFFIX);
+    each (path, runs) {
+        long rank = strtol(base_name(*path) + strcspn(base_name(*path), "0123456789"), NULL, 10);
+        push(&about.runs, read_run(directory, (int32_t)MIN(rank, INT32_MAX), *path));
     }
     const json_t *word;
     size_t at;

@@ -8,12 +8,21 @@
 
 #define DEFAULT_TRACE "nvgen.trace"
 
-/* What trace.json says. */
+/* What one rank's `nvgen run` has left, or that of a whole job. */
+struct rank_run {
+    int32_t rank;
+    uint64_t wall_ns;     /* of its command; 0 if it has not ended */
+    const char *own_file; /* the name of the command's first file; null if it made none */
+    strings files;        /* the names of those that it knew of */
+    strings unrecorded;   /* what it gave to finish_trace */
+};
+
+/* What trace.json says, and the runs. */
 struct trace_index {
     strings command;
     size_t ranks; /* 0 unless the launcher stood around `run` */
     bool uses_cuda;
-    uint64_t command_ns; /* how long the command ran, summed over those ranks; 0 if unknown */
+    LIST(struct rank_run) runs; /* none in the oldest traces */
 };
 
 /* One `nvgen run`, and its part in a trace. */
@@ -31,9 +40,6 @@ struct run start_trace(const char *directory, struct trace_index index, struct l
 /* Says that this rank's command has ended, and which of its processes were not recorded. Rank 0
  * then waits a while for the others. Gives where the trace is now, or null if it is gone. */
 const char *finish_trace(struct run run, strings unrecorded, struct outcome outcome);
-
-/* What all runs gave to finish_trace. */
-strings unrecorded_processes(const char *directory);
 
 /* Ends the program if the directory is no trace, or a newer one. */
 struct trace_index open_trace(const char *directory);

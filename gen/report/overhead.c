@@ -89,11 +89,21 @@ static void note_throttling(struct profile *profile)
                                      first_of(labels)));
 }
 
+static void sum_overhead(struct profile *profile)
+{
+    each (range, profile->ranges)
+        profile->overhead_ns += (*range)->overhead_ns;
+}
+
 void note_overhead(struct profile *profile, const char *trace)
 {
     note_throttling(profile);
-    each (range, profile->ranges)
-        profile->overhead_ns += (*range)->overhead_ns;
+    sum_overhead(profile);
+    each (part, profile->parts) {
+        sum_overhead(*part);
+        each (node, (*part)->tree)
+            (*part)->has_throttled |= (*node)->range->is_throttled = (*node)->whole->range->is_throttled;
+    }
     struct tuning tuning = tune(profile, NOTED_PERCENT);
     if (tuning.percent_before <= NOTED_PERCENT)
         return;

@@ -53,7 +53,7 @@ static int by_rank(const void *first, const void *second)
     return strcmp(a->path, b->path);
 }
 
-process_files find_processes(const char *directory)
+process_files find_processes(const char *directory, process_files *unreadable)
 {
     process_files files = {0};
     strings paths = trace_files(directory);
@@ -62,8 +62,7 @@ process_files find_processes(const char *directory)
         const char *fault = read_header(&file);
         if (fault)
             error_at((struct place){.file = *path}, "%s", fault);
-        else
-            push(&files, file);
+        push(fault ? unreadable : &files, file);
     }
     if (files.count)
         qsort(files.items, files.count, sizeof *files.items, by_rank);

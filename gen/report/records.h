@@ -16,8 +16,8 @@ struct process_file {
 
 typedef LIST(struct process_file) process_files;
 
-/* By rank, then by start. Reports and leaves out those that cannot be read. */
-process_files find_processes(const char *directory);
+/* By rank, then by start. Reports and sets aside those that cannot be read. */
+process_files find_processes(const char *directory, process_files *unreadable);
 
 /* False if the record is damaged. */
 typedef bool record_function(void *data, const struct trace_record *record, uint64_t offset);
