@@ -92,7 +92,7 @@ use_example() {
     run -0 --separate-stderr nvgen run --all curand.h -- ./plain
     same "$output" "$(./plain)"
     same "$(calls curand::GenerateUniform)" 3
-    has "$stderr" "nsys profile -t cuda,nvtx"
+    has "$stderr" "nvgen run --gpu"
 }
 
 @test "cuda: the pipeline builds with nvcc, and says so where there is no GPU" {

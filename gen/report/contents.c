@@ -14,7 +14,7 @@ struct open_node {
 
 struct thread {
     struct part part;
-    const char *given_name; /* through NVTX */
+    const char *given_name;  /* through NVTX */
     struct profile *profile; /* where its ranges go; null until it has one */
     uint64_t *calls;         /* with those of the threads that ran before and after it */
 };
@@ -56,7 +56,7 @@ static struct thread *thread_for(struct reader *reader, uint32_t id)
     struct thread *thread = map_get(&reader->threads_by_id, key);
     if (!thread) {
         thread = push(&reader->threads, NEW(struct thread));
-        *thread = (struct thread){{reader->life.rank, reader->header->pid, id},
+        *thread = (struct thread){{reader->life.rank, reader->header->pid, id, NULL},
                                   .calls = NEW(uint64_t)};
         *map_slot(&reader->threads_by_id, copy(key)) = thread;
     }
@@ -157,12 +157,11 @@ static bool read_times(struct reader *reader, const struct trace_times *record)
     uint64_t first = (record->least >> record->shift) / TRACE_TIME_STEPS * TRACE_TIME_STEPS;
     for (size_t step = 0; step < TRACE_TIME_STEPS; step++) {
         uint64_t middle = ((first + step) << record->shift) + (UINT64_C(1) << record->shift) / 2;
-        add_call_times(
-            node,
-            (struct timing){record->counts[step],
-                            to_ns(reader->header, MIN(MAX(middle, record->least), record->most)),
-                            to_ns(reader->header, record->least),
-                            to_ns(reader->header, record->most)});
+        add_call_times(node, (struct timing){record->counts[step],
+                                             to_ns(reader->header,
+                                                   MIN(MAX(middle, record->least), record->most)),
+                                             to_ns(reader->header, record->least),
+                                             to_ns(reader->header, record->most)});
     }
     return true;
 }
@@ -184,9 +183,9 @@ static struct space *add_space(struct reader *reader, struct profile *profile, s
 {
     struct space *space = NEW(struct space);
     *space = given;
-    void **slot = map_slot(&reader->contents->spaces,
-                           format("%p %p %p", (void *)profile, (const void *)given.domain,
-                                  (const void *)given.label));
+    void **slot = map_slot(
+        &reader->contents->spaces,
+        format("%p %p %p", (void *)profile, (const void *)given.domain, (const void *)given.label));
     if (!*slot) {
         *slot = NEW(size_t);
         *(size_t *)*slot = profile->spaces.count;
@@ -301,7 +300,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
     reader = (struct reader){contents,
                              profile,
                              header,
-                             {file, header->rank},
+                             {.file = file, .rank = header->rank},
                              .nodes = reader.nodes,
                              .threads_of_nodes = reader.threads_of_nodes,
                              .last_ticks = header->exit_ticks};

@@ -8,9 +8,9 @@
 struct contents {
     struct profile *profile;
     struct map spaces, thread_names;
-    uint32_t flags;          /* of any process */
+    uint32_t flags; /* of any process */
     size_t job_size;
-    uint64_t recorded_ns; /* summed over the processes that have calls */
+    uint64_t recorded_ns;    /* summed over the processes that have calls */
     uint64_t merged_threads; /* those that share their nodes with others */
 };
 

@@ -347,7 +347,8 @@ static buffer describe_end(const char *directory, struct launch launch, struct o
     gethostname(host, sizeof host - 1);
     const char *own = format("%s-%ld-0" TRACE_SUFFIX, host, (long)outcome.pid);
     buffer text = {0};
-    appendf(&text, "%" PRIu64 "\n%s\n", outcome.wall_ns, is_file(path_from(directory, own)) ? own : "-");
+    appendf(&text, "%" PRIu64 "\n%s\n", outcome.wall_ns,
+            is_file(path_from(directory, own)) ? own : "-");
     strings files = launch.size == 1 ? trace_files(directory) : (strings){0};
     each (file, files)
         if (!equal(base_name(*file), own))

@@ -102,7 +102,8 @@ void note_overhead(struct profile *profile, const char *trace)
     each (part, profile->parts) {
         sum_overhead(*part);
         each (node, (*part)->tree)
-            (*part)->has_throttled |= (*node)->range->is_throttled = (*node)->whole->range->is_throttled;
+            (*part)->has_throttled |= (*node)->range->is_throttled =
+                (*node)->whole->range->is_throttled;
     }
     struct tuning tuning = tune(profile, NOTED_PERCENT);
     if (tuning.percent_before <= NOTED_PERCENT)

@@ -20,15 +20,18 @@ bool has_rank(rank_list ranks, int32_t rank)
     return ranks.count && bsearch(&rank, ranks.items, ranks.count, sizeof rank, by_number);
 }
 
-/* A damaged header may still have its rank, if the pid beside that is the one in the file's name. */
+/* A damaged header may still have its rank, if the pid beside that is the one in the file's name.
+ */
 static int32_t rank_in_header(const struct process_file *file)
 {
-    return file->header.pid && strstr(base_name(file->path), format("-%" PRIu32 "-", file->header.pid))
+    return file->header.pid &&
+                   strstr(base_name(file->path), format("-%" PRIu32 "-", file->header.pid))
                ? file->header.rank
                : -1;
 }
 
-rank_list find_losses(process_files files, process_files unreadable, const struct trace_index *index)
+rank_list find_losses(process_files files, process_files unreadable,
+                      const struct trace_index *index)
 {
     struct map present = {0}, rank_of = {0};
     rank_list lost = {0};
@@ -55,7 +58,7 @@ rank_list find_losses(process_files files, process_files unreadable, const struc
 }
 
 struct census {
-    enum { SILENT, HEARD, DAMAGED } *states; /* by rank */
+    enum { SILENT, HEARD, DAMAGED } * states; /* by rank */
     size_t ranks;
     size_t lost_files; /* of no known rank */
 };
@@ -164,9 +167,8 @@ static process_times join_programs(lives all, const struct trace_index *index)
         struct process_time *process = *slot;
         if (!process) {
             process = *slot = push(&processes, NEW(struct process_time));
-            *process = (struct process_time){.part = {life->rank, header->pid},
-                                             less(first, life->age_ns),
-                                             first};
+            *process = (struct process_time){
+                .part = {life->rank, header->pid}, less(first, life->age_ns), first};
         }
         process->last = MAX(process->last, first + life->recorded_ns);
         process->inside_ns += life->inside_ns;
@@ -195,31 +197,44 @@ static void time_processes(struct profile *profile, process_times processes, uin
     profile->wall_ns = command_ns ? MAX(profile->wall_ns, command_ns) : less(last, first);
 }
 
+static uint64_t outside_of(const struct process_time *process)
+{
+    return less(process->ns, process->inside_ns);
+}
+
 static void time_part(struct profile *part, const struct process_time *process)
 {
     if (part && process->ns >= part->wall_ns) {
         part->wall_ns = process->ns;
-        part->outside_ns = less(process->ns, process->inside_ns);
+        part->outside_ns = outside_of(process);
     }
 }
 
-/* A rank's longest process stands for it, and a silent rank was outside for all of the run. */
-static uint64_t mean_outside(const struct profile *profile, process_times processes)
+/* A rank's longest process stands for it. A silent rank was outside for all of its run. */
+static uint64_t mean_outside(const struct profile *profile, process_times processes,
+                             const struct trace_index *index)
 {
-    rank_list damaged = {profile->damaged_ranks.items, profile->damaged_ranks.count, 0};
+    rank_list damaged = {profile->damaged_ranks.items, profile->damaged_ranks.count, 0},
+              heard = {0};
     double sum = 0;
-    size_t count = 0;
     for (size_t i = 0; i < processes.count;) {
         const struct process_time *longest = processes.items[i++];
         int32_t rank = longest->part.rank;
         for (; rank >= 0 && i < processes.count && processes.items[i]->part.rank == rank; i++)
             longest = processes.items[i]->ns > longest->ns ? processes.items[i] : longest;
         if (!profile->ranks || (rank >= 0 && !has_rank(damaged, rank))) {
-            sum += (double)less(longest->ns, longest->inside_ns);
-            count++;
+            sum += (double)outside_of(longest);
+            push(&heard, rank);
         }
     }
-    size_t all = MAX(MAX(count, 1), profile->ranks - profile->damaged_ranks.count);
+    size_t count = heard.count;
+    each (run, index->runs)
+        if (index->ranks && run->wall_ns && !has_rank(heard, run->rank) &&
+            !has_rank(damaged, run->rank)) {
+            sum += (double)run->wall_ns;
+            count++;
+        }
+    size_t all = MAX(MAX(count, 1), profile->ranks - damaged.count);
     double mean = (sum + (double)(all - count) * (double)profile->wall_ns) / (double)all;
     return mean < (double)profile->wall_ns ? (uint64_t)mean : profile->wall_ns;
 }
@@ -234,7 +249,7 @@ void time_run(struct profile *profile, lives all, const struct trace_index *inde
     each (run, index->runs)
         command_ns = MAX(command_ns, run->wall_ns);
     time_processes(profile, processes, command_ns);
-    profile->outside_ns = mean_outside(profile, processes);
+    profile->outside_ns = mean_outside(profile, processes, index);
     if (profile->reading.by)
         each (at, processes)
             time_part(profile->reading.by == BY_RANK ? part_for(profile, (*at)->part) : (*at)->main,

@@ -8,9 +8,9 @@
 /* What a file tells of its process as a whole. */
 struct life {
     const struct process_file *file;
-    int32_t rank;  /* or -1 */
-    bool is_whole; /* the file is */
-    bool has_age;  /* older recorders gave none */
+    int32_t rank;           /* or -1 */
+    bool is_whole;          /* the file is */
+    bool has_age;           /* older recorders gave none */
     uint64_t age_ns, birth; /* as in trace_process */
     uint64_t recorded_ns;   /* from its first event to its last sign of life */
     uint64_t inside_ns;     /* its main thread's, in scoped ranges */
@@ -24,7 +24,8 @@ typedef LIST(int32_t) rank_list; /* in order */
 bool has_rank(rank_list ranks, int32_t rank);
 
 /* The rank, or -1, of each file that is blank, unreadable or gone. */
-rank_list find_losses(process_files files, process_files unreadable, const struct trace_index *index);
+rank_list find_losses(process_files files, process_files unreadable,
+                      const struct trace_index *index);
 
 /* Names the damaged ranks, and notes those and the silent ones. Needs the number of ranks. */
 void find_damaged_ranks(struct profile *profile, lives all, rank_list lost,

@@ -10,7 +10,7 @@
 #include <unistd.h>
 
 /* Of the threads that have ended, and are still told apart. */
-enum { MOST_THREADS = 1000, MOST_PATHS = 100000 };
+enum { MOST_THREADS = 256, MOST_PATHS = 100000 };
 
 void owner_adopt(struct paths *paths)
 {

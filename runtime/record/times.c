@@ -39,7 +39,8 @@ static struct trace_times *append(struct times *times, uint64_t ticks)
     unsigned doubling = times_doubling(ticks);
     struct trace_times fixed = {.record.type = TRACE_TIMES,
                                 .node = (uint32_t)(times->node / TRACE_ALIGNMENT),
-                                .shift = doubling > TRACE_TIME_BITS ? doubling - TRACE_TIME_BITS : 0,
+                                .shift =
+                                    doubling > TRACE_TIME_BITS ? doubling - TRACE_TIME_BITS : 0,
                                 .least = ticks,
                                 .most = ticks};
     struct doubling *added = times->node ? nvgen_allocate(&arena, sizeof *added) : NULL;
