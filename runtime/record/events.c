@@ -218,7 +218,7 @@ static inline uint64_t leave_node(const struct path *path, uint64_t now)
 static void end_call(struct path *path, uint64_t now)
 {
     uint64_t ticks = leave_node(path, now);
-    if (path->origin != BEGAN_BEFORE_FORK && !times_add_quickly(path->times, ticks))
+    if (path->origin != BEGAN_BEFORE_FORK && !times_add_quickly(path->times, ticks, false))
         times_add(path->times, ticks);
     path->origin = BEGAN_HERE;
 }
@@ -282,17 +282,18 @@ int event_pop(const struct name *domain, uintptr_t position)
         return event_pop_with(domain, NULL, position);
     struct thread *thread = local->quick;
     struct path *path = thread->top;
-    if (UNLIKELY(path->domain != domain || !path->node || path->origin != BEGAN_HERE)) {
+    if (UNLIKELY(path->domain != domain || path->origin != BEGAN_HERE)) {
         end_quickly(local);
         return event_pop_with(domain, NULL, position);
     }
     thread->top = path->below;
     struct trace_node *node = path->node;
     uint64_t now = clock_counter(), ticks = now - node->latest; /* below zero, it fits no record */
-    if (UNLIKELY(!times_add_quickly(path->times, ticks)))
+    if (UNLIKELY(!times_add_quickly(path->times, ticks, false)))
         return end_unusual_call(local, path, now);
     node->ticks += ticks;
     node->latest = now;
+    SIGNAL_FENCE(); /* or gcc joins the two sums in a vector, which takes longer */
     node->ended++;
     end_quickly(local);
     return path->level;

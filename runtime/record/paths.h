@@ -20,7 +20,7 @@ struct event {
 };
 
 /* Where an open range began. Unless it is here, another node has counted the call. */
-enum origin { BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
+enum origin { IS_ROOT, BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
 
 struct path {
     struct trace_node *node;

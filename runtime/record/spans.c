@@ -93,7 +93,8 @@ void span_end(struct timeline *timeline, const struct name *domain, uint64_t id,
     uint64_t ticks = clock_between(span->start, now);
     __atomic_add_fetch(&path->node->ticks, ticks, __ATOMIC_RELAXED);
     __atomic_add_fetch(&path->node->ended, 1, __ATOMIC_RELAXED);
-    times_add(path->times, ticks);
+    if (UNLIKELY(!times_add_quickly(path->times, ticks, true)))
+        times_add(path->times, ticks);
     if (span->bytes)
         hold(timeline, path, -(int64_t)span->bytes, now);
     if (timeline_wanted)

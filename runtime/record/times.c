@@ -54,7 +54,7 @@ static struct trace_times *append(struct times *times, uint64_t ticks)
     return added->record;
 }
 
-__attribute__((noinline)) static struct trace_times *find_or_append(struct times *times,
+static struct trace_times *find_or_append(struct times *times,
                                                                     uint64_t ticks)
 {
     struct trace_times *record = find(times, ticks);
@@ -76,13 +76,10 @@ static bool replace(uint64_t *place, uint64_t old, uint64_t new)
 
 void times_add(struct times *times, uint64_t ticks)
 {
-    struct trace_times **recent = &times->recent[times_doubling(ticks) % RECENT_TIMES];
-    struct trace_times *record = LOAD(*recent);
-    if (UNLIKELY(!takes(record, ticks))) {
-        if (!(record = find_or_append(times, ticks)))
-            return;
-        STORE(*recent, record);
-    }
+    struct trace_times *record = find_or_append(times, ticks);
+    if (!record)
+        return;
+    STORE(times->recent[times_doubling(ticks) % RECENT_TIMES], record);
     for (uint64_t old; ticks < (old = LOAD(record->least)) && !replace(&record->least, old, ticks);)
         continue;
     for (uint64_t old; ticks > (old = LOAD(record->most)) && !replace(&record->most, old, ticks);)

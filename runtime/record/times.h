@@ -29,18 +29,23 @@ static inline uint32_t *times_counter(struct trace_times *record, uint64_t ticks
     return &record->counts[(ticks >> record->shift) % TRACE_TIME_STEPS];
 }
 
-/* Only where no other thread adds. False if it takes times_add. A time between a record's least and
- * most belongs there, and changes neither. */
-static inline bool times_add_quickly(struct times *times, uint64_t ticks)
+/* False if it takes times_add. A time between a record's least and most belongs there, and changes
+ * neither. `is_shared` if other threads may add meanwhile. */
+static inline bool times_add_quickly(struct times *times, uint64_t ticks, bool is_shared)
 {
-    struct trace_times *record = times->recent[times_doubling(ticks) % RECENT_TIMES];
-    if (UNLIKELY(ticks < record->least) || UNLIKELY(ticks > record->most))
+#define READ(place) (is_shared ? LOAD(place) : (place))
+    struct trace_times *record = READ(times->recent[times_doubling(ticks) % RECENT_TIMES]);
+    if (UNLIKELY(ticks < READ(record->least)) || UNLIKELY(ticks > READ(record->most)))
         return false;
     uint32_t *counter = times_counter(record, ticks);
-    if (UNLIKELY(*counter >= FULL_COUNT))
+    if (UNLIKELY(READ(*counter) >= FULL_COUNT))
         return false;
-    ++*counter;
+    if (is_shared)
+        __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED);
+    else
+        ++*counter;
     return true;
+#undef READ
 }
 
 #endif
