@@ -31,9 +31,9 @@ text() {
     has "$output" $'min median p99 max calls one call of\n50.0 us 50.0 us 150 us 150 us 2 solve'
     lacks "$output" '50.0 us 50.0 us 50.0 us'
     has "$(text report --view flat r.sqlite)" '50.0 us 50.0 us 50.0 us 50.0 us 1 step'
-    prints 'domain,label,calls,total_ns,self_ns,kind,call_min_ns,call_median_ns,call_p99_ns,call_max_ns
-,solve,2,200000,150000,scoped,50000,50000,150000,150000
-,step,1,50000,50000,scoped,50000,50000,50000,50000' sed 's/,\(49\|50\)[0-9][0-9][0-9],150000,/,50000,150000,/' <(nvgen report --view flat --format csv r.sqlite)
+    prints 'domain,label,calls,total_ns,self_ns,kind,call_min_ns,call_median_ns,call_p99_ns,call_max_ns,gpu_ns,gpu_ops
+,solve,2,200000,150000,scoped,50000,50000,150000,150000,0,0
+,step,1,50000,50000,scoped,50000,50000,50000,50000,0,0' sed 's/,\(49\|50\)[0-9][0-9][0-9],150000,/,50000,150000,/' <(nvgen report --view flat --format csv r.sqlite)
 }
 
 @test "a trace with no wall time says what its percentages are of, and keeps its columns" {
@@ -73,7 +73,7 @@ text() {
     printf '0 100 main\t7\t30\n10 50 work\t8\t10\n60 70 work\t8\n' | run_of r.sqlite
     run -0 text report --by thread r.sqlite
     [[ $output == *'== process 7, thread 7 =='*' 1 main'*'== process 7, thread 8 =='*' 2 work'* ]]
-    lacks "${output#*thread 8}" main
+    lacks "${output#*thread 8}" ' main'
     lacks "${output#*thread 8}" outside
     prints 'domain,label,calls,total_ns,self_ns,kind,depth,path,gpu_ns,gpu_ops,rank,pid,thread,name
 ,main,1,100000,100000,scoped,0,main,30000,1,,7,7,

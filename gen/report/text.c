@@ -40,7 +40,7 @@ static void print_run(struct sheet *sheet)
     }
     if (profile->overhead_ns)
         print_share(sheet, profile->overhead_ns / ranks, "recording, estimated");
-    if (profile->has_gpu)
+    if (profile->gpu.ops)
         print_share(sheet, profile->gpu.ns / ranks, "on the GPU");
 }
 
@@ -109,12 +109,12 @@ static void print_problems(const struct sheet *sheet)
 static void print_view(struct sheet *sheet)
 {
     enum view view = sheet->report.view;
-    if (view != VIEW_MEMORY && sheet->report.profile->ranges.count)
-        print_run(sheet);
     if (view == VIEW_GPU)
         print_gpu(sheet);
     else if (view != VIEW_MEMORY)
         print_ranges(sheet);
+    if (view != VIEW_MEMORY && sheet->report.profile->ranges.count)
+        print_run(sheet);
     print_memory(sheet);
 }
 
@@ -131,25 +131,40 @@ static const char *name_of(struct part part)
     return text_of(name);
 }
 
-static const char *introduction(const struct profile *profile, enum view view)
+static const char *introduction(const struct profile *profile)
 {
     if (!profile->ranges.count)
         return "nvgen: no range was recorded";
-    return format("nvgen: %s in %s%s; times are the host's, summed over threads%s",
+    return format("nvgen: %s in %s%s; times are the host's, summed over threads",
                   counted(profile->ranges.count, "range"), counted(profile->processes, "process"),
-                  profile->ranks ? format(" of %zu ranks", profile->ranks) : "",
-                  view == VIEW_MEMORY ? ""
-                  : !profile->wall_ns ? "\n% is of the time in ranges: this trace has no wall time."
-                  : profile->ranks && !profile->reading.by
-                      ? "\n% run is of all ranks' wall time; threads that run at once can pass 100."
-                      : "\n% run is of the wall time; threads that run at once can pass 100.");
+                  profile->ranks ? format(" of %zu ranks", profile->ranks) : "");
+}
+
+static strings notes_on(const struct sheet *sheet)
+{
+    const struct profile *profile = sheet->report.profile;
+    strings notes = {0};
+    if (sheet->report.view != VIEW_MEMORY && profile->ranges.count)
+        push(&notes,
+             profile->wall_ns
+                 ? format("%% run is of %s wall time; threads that run at once can pass 100.",
+                          profile->ranks && !profile->reading.by ? "all ranks'" : "the")
+                 : "% is of the time in ranges: this trace has no wall time.");
+    if (sheet->has_folded)
+        push(&notes,
+             "Tiny and very deep rows are folded; 'nvgen report --min-percent 0' shows them.");
+    if (sheet->has_recursion)
+        push(&notes,
+             "Recursion is folded into its outermost call, so the rows below that may overlap.");
+    push_all(&notes, profile->notes);
+    return notes;
 }
 
 void print_text(FILE *out, struct report report)
 {
     const struct profile *profile = report.profile;
     struct sheet sheet = {.out = out, .report = report, .width = width_of(out)};
-    print_wrapped(out, introduction(profile, report.view), sheet.width);
+    print_wrapped(out, introduction(profile), sheet.width);
     if (!profile->parts.count)
         print_view(&sheet);
     each (part, profile->parts) {
@@ -159,13 +174,5 @@ void print_text(FILE *out, struct report report)
     }
     sheet.report = report;
     print_problems(&sheet);
-    if (sheet.has_folded)
-        print_notes(
-            &sheet,
-            STRINGS(
-                "Tiny and very deep rows are folded; 'nvgen report --min-percent 0' shows them."));
-    if (sheet.has_recursion)
-        print_notes(&sheet, STRINGS("Recursion is folded into its outermost call, so the rows "
-                                    "below that may overlap."));
-    print_notes(&sheet, profile->notes);
+    print_notes(&sheet, notes_on(&sheet));
 }

@@ -13,7 +13,7 @@ static const char *columns(const struct sheet *sheet, const char *const cells[CO
     const struct profile *profile = sheet->report.profile;
     bool with_ranks = profile->ranks && sheet->width >= 70;
     int room = sheet->width - (with_ranks ? 40 : 0);
-    bool with_gpu = profile->has_gpu && room >= 60, with_other = room >= (with_gpu ? 70 : 60);
+    bool with_gpu = profile->gpu.ops && room >= 60, with_other = room >= (with_gpu ? 70 : 60);
     buffer line = {0};
     for (enum column i = WEIGHT; i < CALLS; i++)
         if (i == OTHER_TIME ? with_other : i == GPU ? with_gpu : i < MEAN || with_ranks)
