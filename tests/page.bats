@@ -163,7 +163,7 @@ Outside any range|1.00 s|50.0%
 A|750 ms|37.5%
 (default domain)|250 ms|12.5%
 Recording added about 10.0 ms (0.5% of wall
-Range|Calls|Total|Self Time|Self % of wall|Per call Min|Per call Median|Per call p99|Per call Max|Per rank Mean|Per rank Max|Per rank On|Per rank Imbalance|Domain|Category
+Range|Calls|Total|Self Time|Self % of wall|Per call Min|Per call Median|Per call p99|Per call Max|Per rank Mean|Per rank Max|Per rank Slowest|Per rank Imbalance|Domain|Category
 A::solve|1,200|3.00 s|3.00 s|37.5%|90 ns|4.00 ms|9.00 ms|12.0 ms|750 ms|900 ms|2|150 ms +20%|A|
 B::write|8|1.00 s|1.00 s|12.5%|||||250 ms|501 ms|0|250 ms +100%||disk
 B::waitspan|4|2.00 µs|||||||500 ns|2.00 µs|1|1.50 µs +300%||
@@ -286,4 +286,114 @@ END
     )" 'true false
 true bottom 100001
 0 All ranges'
+}
+
+@test "--by gives a chooser of threads or ranks, and a damaged rank is named and left out of the means" {
+    use_app threads
+    nvgen report --by thread --format html -o page.html
+    for rank in 0 1 2; do
+        PMIX_RANK=$rank PMIX_NAMESPACE=job nvgen run -o job.trace -- ./app 2>/dev/null
+    done
+    mean=$(nvgen report --by rank --format json job.trace |
+        jq '[.parts[] | select(.rank != 1).ranges[] | select(.label == "Geo::io::write").total_ns] | add / 2 | floor')
+    for file in job.trace/*.nvt; do
+        [ "$(od -An -j28 -N4 -td4 "$file")" -ne 1 ] || truncate -s 100 "$file"
+    done
+    run -1 nvgen report --by rank --format html -o ranks.html job.trace
+    same "$(browse <<END
+say(options());
+pick("both");
+sort("Calls");
+say(column("Calls"), texts(".parts h3"), all(".parts td:nth-child(2)").map(cell => cell.textContent).sort(), texts("#run td.wide"));
+choose("#part", all("#part option").find(option => option.text.includes("worker")).value);
+@reload
+say(one("#part").selectedOptions[0].text.includes("worker"), texts(".frame").split("|").sort(), column("Calls"), texts("#run td.wide"));
+@back
+say(one("#part").selectedOptions[0].text, column("Calls"));
+@open ranks.html#search=write
+say(options(), texts(".damaged"), /left out of the means.*rank 1/.test(texts("#notes")));
+say(Math.abs(nanoseconds(column("Per rank Mean")) / $mean - 1) < 0.01, /in domain Geo on rank [02] peaked at 4.00 KiB/.test(texts("#memory h3")));
+choose("#part", all("#part option").at(-1).value);
+say(column("Calls"), titles().includes("Per rank Mean"), texts("#memory h3"));
+END
+    )" 'Every thread|process N, thread N (<b>worker)|process N, thread N (app)
+3|1 By thread 1,2 Outside any range|(default domain)
+true All ranges,assist,both 1|1 (default domain)
+Every thread 3|1
+Every rank|rank 0|rank 2 rank 1 true
+true true
+1 false Geo::buffer in domain Geo peaked at 4.00 KiB'
+}
+
+# export_of FILE LABEL=HOST_NS,GPU_NS...: an Nsight Systems export. Each range launches a kernel on each of two devices.
+export_of() {
+    local start=0 process=$((7 << 24)) label host gpu
+    {
+        cat "$CASES/gpu/schema.sql"
+        echo "INSERT INTO StringIds VALUES (1, 'gemm<float>');"
+        for range in "${@:2}"; do
+            IFS='=,' read -r label host gpu <<<"$range"
+            echo "INSERT INTO NVTX_EVENTS (eventType, text, start, end, globalTid, domainId) VALUES (59, '$label', $start, $start + $host, $process + 7, 0);"
+            for device in ${gpu:+0 1}; do
+                echo "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES ($start + 1, $start + 2, $process + 7, $start + $device + 1);
+                    INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (0, $gpu * (3 - 2 * $device) / 4, $device, 7, $start + $device + 1, $process, 1);"
+            done
+            start=$((start + host))
+        done
+    } | sqlite3 -bail "$1"
+}
+
+@test "GPU time shows with its kernels and devices, and the page of a diff shows what grew and shrank" {
+    export_of old.sqlite load=7000 copy=2000,200 step=1000,600 gone=100
+    export_of new.sqlite load=3000 copy=2000,200 step=3000,1000 '<b>new=500'
+    nvgen report --format html -o page.html old.sqlite
+    nvgen report --format html --view gpu -o gpu.html old.sqlite
+    run -1 nvgen diff --format html --fail-above 50 -o diff.html old.sqlite new.sqlite
+    same "$(browse <<'END'
+say(texts("#ranges .name"), span("step"), rows("#gpu").replace("\n", " "));
+choose("#measure", "gpu");
+say(span("step"), texts(".frame"));
+@open gpu.html
+say(texts("#ranges .name"), column("GPU Time"), column("GPU % of all GPU"), span("step"));
+pick("step");
+search("copy");
+say(texts("#found").split(", ").at(-1));
+say(rows(".kernels"));
+@open diff.html
+const names = () => column("Range");
+say(texts("#totals dt"), texts("#totals dd"));
+say(rows("#run"));
+say(names(), all("b").length);
+for (const title of ["Total Change", "Total % of old", "Total Old", "Total New", "GPU Change"]) say(column(title));
+const bars = all(".balance > *"), axis = centre(one(".balance")).x;
+say(bars.slice(0, 2).map(bar => `${bar.offsetWidth} ${centre(bar).x < axis ? "left" : "right"}`),
+    getComputedStyle(bars[0]).color === getComputedStyle(bars[1]).color);
+sort("Total Growth");
+search("O");
+@reload
+say(column("Range"), texts("#found"));
+@screen 360 touch
+say(document.documentElement.scrollWidth <= 360);
+END
+    )" 'load|copy|step|gone 10 GPU 0|2|600 ns|75.0% GPU 1|2|200 ns|25.0%
+75 All ranges|step|copy
+step|copy|load|gone 600 ns|200 ns|| 75.0%|25.0%|| 75
+GPU 200 ns (25.0% of all GPU)
+gemm<float>|GPU 0|1|450 ns|75.0%
+gemm<float>|GPU 1|1|150 ns|25.0%
+Ranges|Grew|Shrank|New|Gone|Over the limit 5|1|1|1|1|2
+Wall time|10.1 µs|8.50 µs|−1.60 µs|−15.8%
+Outside any range|0 ns|0 ns|0 ns|
+GPU time|800 ns|1.20 µs|+400 ns|+50.0%
+Self time in (default domain)|10.1 µs|8.50 µs|−1.60 µs|−15.8%
+load|stepover the limit|<b>newnewover the limit|gonegone|copy 0
+−4.00 µs|+2.00 µs|+500 ns|−100 ns|0 ns
+−57.1%|+200.0%||−100.0%|0.0%
+7.00 µs|1.00 µs||100 ns|2.00 µs
+3.00 µs|3.00 µs|500 ns||2.00 µs
+|+400 ns|||
+80 left,40 right false
+copy|gonegone|load 3 of 5 ranges
+true'
+    run -1 grep -E '://|src=|href=|url\(|@import' diff.html
 }

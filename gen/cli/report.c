@@ -78,8 +78,8 @@ int command_report(const struct options *options)
 
 int command_diff(const struct options *options)
 {
-    static const char *const names[] = {"text", "json", NULL};
-    static diff_function *const printers[] = {print_diff_text, print_diff_json};
+    static const char *const names[] = {"text", "json", "html", NULL};
+    static diff_function *const printers[] = {print_diff_text, print_diff_json, print_diff_html};
     int format =
         options->format ? choose_value(COMMAND_DIFF, "--format", options->format, names) : 0;
     double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, -1);

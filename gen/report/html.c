@@ -1,6 +1,7 @@
-/* The report as a page, which draws itself from the JSON in it. */
+/* A report or a diff as a page, which draws itself from the JSON in it. */
 #include "base/diagnostics.h"
 #include "emit/template.h"
+#include "report/diff.h"
 #include "report/formats.h"
 
 #include <stdlib.h>
@@ -44,5 +45,12 @@ void print_html(FILE *out, struct report report)
         .template = "report/page", .command = "report", .view = view_names[report.view]};
     report.view = VIEW_TOP_DOWN;
     print_json(open_json(&page), report);
+    print_page(out, &page);
+}
+
+void print_diff_html(FILE *out, struct diff diff)
+{
+    struct page page = {.template = "report/diff", .command = "diff", .view = ""};
+    print_diff_json(open_json(&page), diff);
     print_page(out, &page);
 }

@@ -54,8 +54,7 @@ static struct trace_times *append(struct times *times, uint64_t ticks)
     return added->record;
 }
 
-static struct trace_times *find_or_append(struct times *times,
-                                                                    uint64_t ticks)
+static struct trace_times *find_or_append(struct times *times, uint64_t ticks)
 {
     struct trace_times *record = find(times, ticks);
     if (record || !LOAD(times->node))

@@ -15,7 +15,7 @@ const ratioChange = ratio => signed(ratio, percent(Math.abs(ratio)));
  */
 function changeBar(ns, largest) {
   const bar = element("span", ns > 0 ? "grew" : "shrank");
-  bar.style.width = percent(Math.abs(ns), 2 * largest);
+  bar.style.width = `${50 * Math.abs(ns) / (largest || 1)}%`;
   return element("span", "balance", bar);
 }
 
@@ -24,27 +24,29 @@ const eitherSide = change => /** @type {RangeRow} */ (change.new ?? change.old);
 
 /** @param {Diff} diff */
 function showRuns(diff) {
+  /** @type {(run: ComparedRun, ns: number | undefined) => number | undefined} */
+  const perRank = (run, ns) => ns === undefined ? ns : ns / (run.ranks || 1);
   const rows = [
     { name: "Wall time", old: diff.old.wall_ns, new: diff.new.wall_ns },
     { name: "Outside any range", old: diff.old.outside_ns, new: diff.new.outside_ns },
-    { name: "GPU time", old: diff.old.gpu_ns, new: diff.new.gpu_ns },
-    { name: "Added by recording, estimated", old: diff.old.overhead_ns || undefined, new: diff.new.overhead_ns || undefined },
+    { name: "GPU time", old: perRank(diff.old, diff.old.gpu_ns), new: perRank(diff.new, diff.new.gpu_ns) },
+    { name: "Added by recording, estimated", old: perRank(diff.old, diff.old.overhead_ns || undefined), new: perRank(diff.new, diff.new.overhead_ns || undefined) },
   ].filter(row => row.old !== undefined || row.new !== undefined);
-  const [before, after] = [diff.old, diff.new].map(run => new Map(run.domains.map(each => [each.domain, each.self_ns])));
+  const [before, after] = [diff.old, diff.new].map(run => new Map(run.domains.map(each => [each.domain, each.self_ns / (run.ranks || 1)])));
   for (const domain of new Set([...after.keys(), ...before.keys()]))
     rows.push({ name: `Self time in ${domainName(domain)}`, old: before.get(domain) ?? 0, new: after.get(domain) ?? 0 });
   /** @param {typeof rows[0]} row */
   const change = row => row.old === undefined || row.new === undefined ? undefined : row.new - row.old;
   /** @type {Column<typeof rows[0]>[]} */
   const columns = [
-    { title: "Figure", type: "wide", value: row => row.name },
+    { title: diff.old.ranks || diff.new.ranks ? "For a mean rank" : "Figure", type: "wide", value: row => row.name },
     figures("Old", row => row.old, time),
     figures("New", row => row.new, time),
     figures("Change", change, timeChange),
     figures("% of old", row => row.old && row.new !== undefined ? row.new / row.old - 1 : undefined, ratioChange),
   ];
   byId("run").hidden = !rows.length;
-  byId("run").append(new Table(columns, "").show(rows));
+  byId("run").append(new Table(columns, "", { batch: 12 }).show(rows));
 }
 
 /** @param {Diff} diff */

@@ -40,8 +40,17 @@ const time = ns => scaled(ns, 1000, ["ns", "\u00b5s", "ms", "s"]);
 const size = bytes => scaled(bytes, 1024, ["B", "KiB", "MiB", "GiB", "TiB"]);
 /** @param {number} number */
 const count = number => number.toLocaleString("en-US");
-/** @param {number} part @param {number} whole */
-const percent = (part, whole = 1) => `${(whole ? 100 * part / whole : 0).toFixed(1)}%`;
+
+/**
+ * A small share keeps a digit.
+ * @param {number} part @param {number} whole
+ */
+function percent(part, whole = 1) {
+  const share = whole ? 100 * part / whole : 0;
+  if (share && share < 0.001) return "<0.001%";
+  return `${share.toFixed(share >= 0.095 || !share ? 1 : share >= 0.0095 ? 2 : 3)}%`;
+}
+
 
 /** @param {number} ns @param {Whole} whole */
 const timeAndShare = (ns, whole) => `${time(ns)} (${percent(ns, whole.ns)} of ${whole.name})`;
@@ -60,7 +69,7 @@ const sameName = (a, b) => a.label === b.label && a.domain === b.domain;
 /** @param {number} part @param {number} whole */
 function shareBar(part, whole) {
   const bar = element("span", "share", percent(part, whole));
-  bar.style.setProperty("--share", percent(part, whole));
+  bar.style.setProperty("--share", `${100 * part / (whole || 1)}%`);
   return bar;
 }
 

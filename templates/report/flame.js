@@ -127,6 +127,7 @@ class FlameGraph {
     made.style.setProperty("--left", `${100 * left}%`);
     made.classList.toggle("root", frame === this.root);
     made.classList.toggle("block", frame.first !== undefined);
+    made.classList.toggle("valued", /[,(]/.test(frame.node.label));
     made.classList.toggle("above", row < this.zoomed.row);
     made.classList.toggle("zoomed", box === this.zoomed);
     made.classList.toggle("narrow", width * pixels < LABELLED_PX);

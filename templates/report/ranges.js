@@ -41,7 +41,7 @@ function figureColumns(profile, whole) {
     columns.push(
       figures("Mean", overRanks("mean_ns"), time, "Per rank"),
       figures("Max", overRanks("max_ns"), time, "Per rank"),
-      figures("On", overRanks("max_rank"), String, "Per rank"),
+      figures("Slowest", overRanks("max_rank"), String, "Per rank"),
       figures("Imbalance", waitingNs, (ns, range) =>
         element("span", "", time(ns), element("span", "muted", ` +${(100 * (range.imbalance ?? 0)).toFixed(0)}%`)), "Per rank"));
   return columns.filter(column => profile.ranges.some(range => column.value(range) !== undefined));

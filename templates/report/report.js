@@ -11,6 +11,8 @@ const PROBLEMS = {
   truncated: "A process's file is cut short",
 };
 
+const NAMED_RANKS = 4;
+
 /**
  * The column that each --view sorts by.
  * @type {Record<string, string>}
@@ -28,6 +30,9 @@ function showTotals(report, profile) {
   if (profile !== report) return;
   totals.append(fact("Processes", count(report.processes)));
   if (report.ranks) totals.append(fact("Ranks", count(report.ranks)));
+  const damaged = report.damaged_ranks.slice(0, NAMED_RANKS).map(rank => `rank ${rank}`), more = report.damaged_ranks.length - damaged.length;
+  if (damaged.length)
+    totals.append(fact("Damaged, and not in the means", element("span", "damaged", damaged.join(", "), more ? ` and ${count(more)} more` : "")));
   if (report.peak_rss_bytes) totals.append(fact("Peak resident", size(report.peak_rss_bytes)));
   if (report.problems.length)
     totals.append(fact("Problems", button("name", toProblems, count(sum(report.problems, problem => problem.count)))));
@@ -37,9 +42,6 @@ function showTotals(report, profile) {
 function showHeader({ command, damaged_ranks: damaged, notes, parts }) {
   if (command) document.title = `${command} - nvgen report`;
   byId("command").textContent = command || "Recorded ranges";
-  if (damaged.length)
-    byId("notes").append(element("li", "damaged",
-      `Damaged, and left out of the means and imbalance: rank${damaged.length > 1 ? "s" : ""} ${damaged.join(", ")}.`));
   for (const note of notes) byId("notes").append(element("li", "", note));
   if (!parts) return;
   const chooser = /** @type {HTMLSelectElement} */ (byId("part"));

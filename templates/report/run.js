@@ -32,7 +32,8 @@ function showRun(profile, whole) {
   const ranks = profile.ranks || 1;
   /** @type {Portion[]} */
   const portions = profile.domains.map(({ domain, self_ns }) => ({ name: domainName(domain), ns: self_ns / ranks, isDomain: true }));
-  if (profile.outside_ns !== undefined) portions.unshift({ name: "Outside any range", ns: profile.outside_ns });
+  const hasMainThread = profile.thread === undefined || profile.thread === profile.pid;
+  if (profile.outside_ns !== undefined && hasMainThread) portions.unshift({ name: "Outside any range", ns: profile.outside_ns });
   /** @type {Column<Portion>[]} */
   const columns = [
     { title: "Domain", type: "wide", value: portion => portion.name,

@@ -32,8 +32,8 @@ interface Run extends Partial<GpuCost> {
 }
 
 /** What the whole report and each of its parts have. */
-interface Profile extends Run { ranks?: number; ranges: RangeRow[]; tree: TreeNode[]; memory: Space[] }
-interface Part extends Profile { rank: number | null; pid: number; thread?: number; name?: string }
+interface Profile extends Run { ranks?: number; pid?: number; thread?: number; ranges: RangeRow[]; tree: TreeNode[]; memory: Space[] }
+interface Part extends Profile { rank: number | null; pid: number; name?: string }
 
 interface WholeReport extends Profile {
   command?: string;
@@ -46,7 +46,7 @@ interface WholeReport extends Profile {
   notes: string[];
 }
 
-interface ComparedRun extends Run { command?: string; notes: string[] }
+interface ComparedRun extends Run { command?: string; ranks: number; notes: string[] }
 interface Change extends Named { old: RangeRow | null; new: RangeRow | null; change_ns: number; failed?: boolean }
 interface Diff { old: ComparedRun; new: ComparedRun; ranges: Change[] }
 

@@ -1,6 +1,10 @@
-/* With no argument, a little of everything. With a number, that many levels of ranges. */
+/* With no argument, a little of everything. With a number, that many levels of ranges. With
+ * "threads", a range on each of two threads. */
 #include <nvtx3/nvToolsExt.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void work(const char *label, unsigned milliseconds)
@@ -33,8 +37,23 @@ static void nest(long levels)
         nvtxRangePop();
 }
 
+static void *assist(void *name)
+{
+    nvtxNameOsThreadA((uint32_t)syscall(SYS_gettid), name);
+    work("assist", 5);
+    work("both", 5);
+    return NULL;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc > 1 && strcmp(argv[1], "threads") == 0) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, assist, "<b>worker");
+        work("both", 5);
+        work("both", 5);
+        return pthread_join(thread, NULL);
+    }
     if (argc > 1) {
         nest(strtol(argv[1], NULL, 10));
         return 0;

@@ -52,3 +52,8 @@ const brightness = property => Number(getComputedStyle(document.body)[property].
 // What the address is to keep.
 const view = () => [texts(".zoomed"), `[${one("#search").value}]`, texts("#ranges [aria-sort]"), texts("#ranges .name"),
   `[${texts("#details:not([hidden]) h2")}]`].join(" ");
+
+const nanoseconds = text => parseFloat(text) * 1000 ** ["ns", "\u00b5s", "ms", "s"].indexOf(text.split(" ")[1]);
+
+// The chooser's threads or ranks, less their times and ids.
+const options = () => all("#part option").map(option => option.text.replace(/:.*/, "").replace(/(process|thread) \d+/g, "$1 N")).sort().join("|");
