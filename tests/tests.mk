@@ -96,7 +96,9 @@ check-types:
 	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/gcc CC=gcc CFLAGS='-O2 -Werror' >/dev/null
 	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/clang CC=clang CFLAGS='-O2 -Werror' >/dev/null
 
-tidy = @output=$$(clang-tidy --quiet $< -- $1 2>&1) || { printf '%s\n' "$$output"; false; }
+# How far the analyzer follows a function's paths. With its own default, 225000, it takes five times as long.
+TIDY_NODES ?= 40000
+tidy = @output=$$(clang-tidy --quiet $< -- $1 -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>&1) || { printf '%s\n' "$$output"; false; }
 OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -I$(<D) -isystem '$(NVTX_INCLUDE)' -isystem /usr/include/eigen3 -w
 
 tidy/gen/%: gen/%
