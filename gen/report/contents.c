@@ -166,6 +166,15 @@ static bool read_times(struct reader *reader, const struct trace_times *record)
     return true;
 }
 
+static bool read_last_call(struct reader *reader, const struct trace_last_call *record)
+{
+    struct node *node = find_by_offset(reader->nodes, (uint64_t)record->node * TRACE_ALIGNMENT);
+    uint64_t ns = to_ns(reader->header, record->ticks);
+    if (node && record->ticks != TRACE_NO_CALL)
+        add_call_times(node, (struct timing){1, ns, ns, ns});
+    return node;
+}
+
 static bool read_problem(struct reader *reader, const struct trace_problem *record)
 {
     static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain", "ignored"};
@@ -268,6 +277,8 @@ static bool read_record(void *data, const struct trace_record *record, uint64_t 
         return read_start(data, (const void *)record);
     case TRACE_OWNER:
         return read_owner(data, (const void *)record);
+    case TRACE_LAST_CALL:
+        return read_last_call(data, (const void *)record);
     case TRACE_TIMES:
         return read_times(data, (const void *)record);
     case TRACE_THREAD:

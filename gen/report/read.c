@@ -26,6 +26,8 @@ static void add_notes(struct profile *profile, uint32_t flags)
     if (flags & TRACE_INTERRUPTED)
         push(&profile->notes, "Some events are missing: they came from a signal handler or a "
                               "wrapped call while the recorder was at work on another.");
+    if (flags & TRACE_TRUNCATED)
+        push(&profile->notes, "A file could not grow, so the times per call may miss later calls.");
     if (flags & TRACE_UNSTEADY_CLOCK)
         push(&profile->notes,
              "The processor's clock jumped or changed its rate, as when a machine "

@@ -148,7 +148,7 @@ __attribute__((noinline)) static struct thread *adopt_thread(void)
     struct local *local = own();
     struct thread *self = nvgen_pool_take(&pool, sizeof *self);
     if (self) {
-        owner_adopt(&self->paths);
+        owner_adopt(&self->paths, &self->spans);
         self->top = &self->paths.root;
         SIGNAL_FENCE();
         local->self = self;
@@ -218,8 +218,8 @@ static inline uint64_t leave_node(const struct path *path, uint64_t now)
 static void end_call(struct path *path, uint64_t now)
 {
     uint64_t ticks = leave_node(path, now);
-    if (path->origin != BEGAN_BEFORE_FORK && !times_add_quickly(path->times, ticks, false))
-        times_add(path->times, ticks);
+    if (path->origin != BEGAN_BEFORE_FORK)
+        times_add_own(path->times, ticks, false);
     path->origin = BEGAN_HERE;
 }
 
@@ -288,9 +288,14 @@ int event_pop(const struct name *domain, uintptr_t position)
     }
     thread->top = path->below;
     struct trace_node *node = path->node;
-    uint64_t now = clock_counter(), ticks = now - node->latest; /* below zero, it fits no record */
-    if (UNLIKELY(!times_add_quickly(path->times, ticks, false)))
+    struct times *times = path->times;
+    struct trace_last_call *last = path->last_call;
+    uint64_t before = last->ticks;
+    SIGNAL_FENCE(); /* times_add_own, with its loads ahead of the clock, where they cost nothing */
+    uint64_t now = clock_counter(), ticks = clock_between(node->latest, now);
+    if (UNLIKELY(!times_add_quickly(times, before, false)))
         return end_unusual_call(local, path, now);
+    last->ticks = ticks;
     node->ticks += ticks;
     node->latest = now;
     SIGNAL_FENCE(); /* or gcc joins the two sums in a vector, which takes longer */
@@ -317,7 +322,7 @@ void event_range_end(const struct name *domain, uint64_t id, const struct payloa
 {
     struct thread *thread = id ? begin_event(position) : NULL;
     if (thread) {
-        span_end(&thread->timeline, domain, id, payload, clock_ticks());
+        span_end(&thread->spans, &thread->timeline, domain, id, payload, clock_ticks());
         end();
     }
 }
@@ -384,7 +389,7 @@ void event_submit(struct event *event)
     if (path && is_range) {
         uint64_t id = span_begin(&thread->spans, &thread->timeline, path, &event->payload, first);
         if (id)
-            span_end(&thread->timeline, event->domain, id, NULL, last);
+            span_end(&thread->spans, &thread->timeline, event->domain, id, NULL, last);
     } else if (path) {
         count_mark(thread, path, &event->payload, first);
     }

@@ -12,7 +12,19 @@
 /* Of the threads that have ended, and are still told apart. */
 enum { MOST_THREADS = 256, MOST_PATHS = 100000 };
 
-void owner_adopt(struct paths *paths)
+/* The old paths' memory serves again, unless open unique ranges still point at them. */
+static struct nvgen_arena next_arena(const struct paths *paths, const struct span_pool *spans)
+{
+    struct nvgen_arena arena = paths->arena, empty = paths->empty_arena;
+    if (empty.next && empty.end == arena.end && spans_are_over(spans)) {
+        memset(empty.next, 0, (size_t)(arena.next - empty.next));
+        return empty;
+    }
+    nvgen_allocate(&arena, 0); /* so that it has a block */
+    return arena;
+}
+
+void owner_adopt(struct paths *paths, const struct span_pool *spans)
 {
     static size_t ended_threads, ended_paths;
     uint32_t thread = (uint32_t)syscall(SYS_gettid), main_thread = (uint32_t)getpid();
@@ -27,9 +39,10 @@ void owner_adopt(struct paths *paths)
         __atomic_add_fetch(&ended_threads, 1, __ATOMIC_RELAXED);
         __atomic_add_fetch(&ended_paths, paths->count, __ATOMIC_RELAXED);
     }
-    /* The old paths stay where they are, since open unique ranges point at them. */
+    struct nvgen_arena arena = next_arena(paths, spans);
     file_lock();
-    *paths = (struct paths){.arena = paths->arena,
+    *paths = (struct paths){.arena = arena,
+                            .empty_arena = arena,
                             .thread = thread,
                             .first_thread = paths->first_thread ? paths->first_thread : thread};
     file_unlock();

@@ -3,10 +3,11 @@
 #define NVGEN_OWNERS_H
 
 #include "paths.h"
+#include "spans.h"
 
 /* The calling thread takes over `paths`, which are new or were left by a thread that ended. It
  * starts them anew, so that its figures are its own, until too many threads have ended. */
-void owner_adopt(struct paths *paths);
+void owner_adopt(struct paths *paths, const struct span_pool *spans);
 
 /* Before each node: writes the owner's record if this is the first. Needs the file's lock. */
 void owner_write(struct paths *paths);

@@ -82,10 +82,10 @@ static struct times *times_of(struct paths *paths, const struct path *path)
     const struct path *known = find(paths, &label);
     if (known)
         return known->times;
-    if (!(label.times = nvgen_allocate(&paths->arena, sizeof *label.times)))
-        return NULL;
-    times_start(label.times, path->offset);
-    return insert(paths, &label) ? label.times : NULL;
+    label.times = nvgen_allocate(&paths->arena, sizeof *label.times);
+    return label.times && times_start(label.times, path->offset) && insert(paths, &label)
+               ? label.times
+               : NULL;
 }
 
 static struct path *add(struct paths *paths, struct path *path, const struct event *event)
@@ -97,6 +97,7 @@ static struct path *add(struct paths *paths, struct path *path, const struct eve
     if (!(path->node = write_node(paths, path, event)) ||
         (path->kind != TRACE_MARK && !(path->times = times_of(paths, path))))
         return NULL;
+    path->last_call = path->times ? path->times->last : NULL;
     return insert(paths, path);
 }
 

@@ -24,7 +24,8 @@ enum origin { IS_ROOT, BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
 
 struct path {
     struct trace_node *node;
-    struct times *times; /* of its label; null for a mark */
+    struct times *times;               /* of its label; null for a mark */
+    struct trace_last_call *last_call; /* that of `times`, one load sooner */
     const struct name *domain, *name;
     struct path *parent;
     struct path *recent; /* the child that was looked up last */
@@ -44,8 +45,8 @@ struct paths {
     struct path root;
     struct path **buckets;
     size_t bucket_count, count;
-    struct nvgen_arena arena;
-    struct trace_owner *owner; /* null until there is a node */
+    struct nvgen_arena arena, empty_arena; /* the second is the first before these paths */
+    struct trace_owner *owner;             /* null until there is a node */
     uint32_t thread, first_thread;
 };
 

@@ -33,10 +33,21 @@ static struct span *add_block(struct span_pool *pool)
                                      .next = i + 1 < BLOCK_SPANS ? &block[i + 1] : NULL,
                                      .index = block_count * BLOCK_SPANS + i};
         STORE(blocks[block_count++], block);
+        pool->count += BLOCK_SPANS;
     }
     file_unlock();
     errno = saved;
     return block;
+}
+
+bool spans_are_over(const struct span_pool *pool)
+{
+    size_t idle = 0;
+    for (const struct span *span = pool->free; span; span = span->next)
+        idle++;
+    for (const struct span *span = LOAD(pool->returned); span; span = span->next)
+        idle++;
+    return idle == pool->count;
 }
 
 static void hold(struct timeline *timeline, const struct path *path, int64_t bytes, uint64_t now)
@@ -74,8 +85,8 @@ uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const str
     return id;
 }
 
-void span_end(struct timeline *timeline, const struct name *domain, uint64_t id,
-              const struct payload *payload, uint64_t now)
+void span_end(const struct span_pool *own, struct timeline *timeline, const struct name *domain,
+              uint64_t id, const struct payload *payload, uint64_t now)
 {
     uint32_t block_index = (uint32_t)id / BLOCK_SPANS;
     struct span *block = block_index < MOST_BLOCKS ? LOAD(blocks[block_index]) : NULL;
@@ -93,7 +104,9 @@ void span_end(struct timeline *timeline, const struct name *domain, uint64_t id,
     uint64_t ticks = clock_between(span->start, now);
     __atomic_add_fetch(&path->node->ticks, ticks, __ATOMIC_RELAXED);
     __atomic_add_fetch(&path->node->ended, 1, __ATOMIC_RELAXED);
-    if (UNLIKELY(!times_add_quickly(path->times, ticks, true)))
+    if (LIKELY(span->pool == own))
+        times_add_own(path->times, ticks, true);
+    else if (!times_add_quickly(path->times, ticks, true))
         times_add(path->times, ticks);
     if (span->bytes)
         hold(timeline, path, -(int64_t)span->bytes, now);

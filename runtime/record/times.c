@@ -12,12 +12,21 @@ struct doubling {
 
 static struct nvgen_arena arena;
 
-void times_start(struct times *times, uint64_t node)
+bool times_start(struct times *times, uint64_t node)
 {
     static struct trace_times none = {.least = UINT64_MAX};
     *times = (struct times){.node = node};
     for (int i = 0; i < RECENT_TIMES; i++)
         times->recent[i] = &none;
+    struct trace_last_call fixed = {.record.type = TRACE_LAST_CALL,
+                                    .node = (uint32_t)(node / TRACE_ALIGNMENT),
+                                    .ticks = TRACE_NO_CALL};
+    file_lock();
+    times->last = node ? file_reserve(&fixed.record, sizeof fixed, sizeof fixed) : NULL;
+    if (!times->last && (times->last = nvgen_allocate(&arena, sizeof fixed)))
+        *times->last = fixed;
+    file_unlock();
+    return times->last;
 }
 
 static bool takes(struct trace_times *record, uint64_t ticks)

@@ -10,11 +10,13 @@ enum { RECENT_TIMES = 4, FULL_COUNT = INT32_MAX };
 
 struct times {
     struct trace_times *recent[RECENT_TIMES]; /* by their doubling; never null */
+    struct trace_last_call *last;
     struct doubling *doublings;
     uint64_t node; /* the offset of one with the label, or 0 once the file has no room */
 };
 
-void times_start(struct times *times, uint64_t node);
+/* False if memory has run out. Takes the file's lock. */
+bool times_start(struct times *times, uint64_t node);
 
 /* From any thread. It keeps errno. */
 void times_add(struct times *times, uint64_t ticks);
@@ -46,6 +48,17 @@ static inline bool times_add_quickly(struct times *times, uint64_t ticks, bool i
         ++*counter;
     return true;
 #undef READ
+}
+
+/* For the label's own thread. A call is sorted in only when the next one ends: finding the counter
+ * of a time that the clock has just given would hold up the next read of the clock. */
+static inline void times_add_own(struct times *times, uint64_t ticks, bool is_shared)
+{
+    uint64_t before = times->last->ticks;
+    if (UNLIKELY(!times_add_quickly(times, before, is_shared)) && before != TRACE_NO_CALL)
+        times_add(times, before);
+    SIGNAL_FENCE();
+    times->last->ticks = ticks;
 }
 
 #endif

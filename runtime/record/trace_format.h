@@ -56,7 +56,8 @@ enum trace_type {
     TRACE_JOB,
     TRACE_PROCESS,
     TRACE_OWNER,
-    TRACE_TIMES
+    TRACE_TIMES,
+    TRACE_LAST_CALL
 };
 
 struct trace_record {
@@ -106,6 +107,15 @@ struct trace_times {
     uint32_t shift;
     uint64_t least, most;
     uint32_t counts[TRACE_TIME_STEPS]; /* by (ticks >> shift) % TRACE_TIME_STEPS */
+};
+
+#define TRACE_NO_CALL UINT64_MAX
+
+/* The one call of that label which is not yet among those. */
+struct trace_last_call {
+    struct trace_record record;
+    uint32_t node, reserved;
+    uint64_t ticks; /* or TRACE_NO_CALL */
 };
 
 enum trace_problem_kind {

@@ -1,5 +1,6 @@
-/* An input is a byte that chooses the view, the width and the folding; trace.json; a zero byte; and
- * processes' files, each after the first starting at its magic. It is printed in every format. */
+/* An input is a byte that chooses the view, the width, the folding and the parts; trace.json; a
+ * zero byte; and processes' files, each after the first starting at its magic. It is printed in
+ * every format. */
 #include "harness.h"
 
 #include "base/files.h"
@@ -154,8 +155,8 @@ void fuzz(buffer input)
     setenv("COLUMNS", widths[choices / 4 % 4], true);
     watch_diagnostics(check_message);
 
-    struct report report = {read_profile(directory, (struct reading){0}), (enum view)(choices % 4),
-                            percents[choices / 16 % 4]};
+    struct report report = {read_profile(directory, (struct reading){.by = choices / 64 % 3}),
+                            (enum view)(choices % 4), percents[choices / 16 % 4]};
     check_text(printed(print_text, report));
     check_json(printed(print_json, report));
     check_csv(printed(print_csv, report));
