@@ -108,7 +108,7 @@ timeline() {
     record callers
     same "$(nvgen report --view bottom-up --format json | jq -c '.bottom_up[0] | [.label, .calls, (.children | map([.label, .calls])), .self_ns == ([.children[].self_ns] | add)]')" \
         '["leaf",3,[["a",1],["b",2]],true]'
-    same "$(nvgen report --view bottom-up | awk 'NR >= 4 && NR <= 6 { print $(NF - 1), $NF }' | paste -sd,)" "3 leaf,1 a,2 b"
+    same "$(nvgen report --view bottom-up | awk '$NF ~ /^(leaf|a|b)$/ && n++ < 3 { print $(NF - 1), $NF }' | paste -sd,)" "3 leaf,1 a,2 b"
     same "$(nvgen report --view flat --format csv | cut -d, -f1-3 | head -2 | paste -sd' ')" "domain,label,calls ,leaf,3"
     same "$(nvgen report --format csv | cut -d, -f3,7,8 | paste -sd' ')" "calls,depth,path 1,0,a 1,1,a/leaf 1,0,b 2,1,b/leaf"
     record forms
