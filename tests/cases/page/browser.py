@@ -25,7 +25,7 @@ class Browser:
             ["sh", "-c", 'exec chromium "$@" 3<&0 4>&1 </dev/null >browser.log 2>&1', "sh", "--headless", "--no-sandbox",
              "--disable-gpu", "--disable-background-networking", "--remote-debugging-pipe",
              f"--user-data-dir={os.getcwd()}/browser", "about:blank"],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0, start_new_session=True)
+            stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0)
         self.unread, self.events, self.session = b"", [], {}
 
     def start(self):
@@ -115,5 +115,8 @@ try:
         for line in browser.evaluate("said.splice(0)") if "Page.loadEventFired" in browser.events else []:
             print(line)
 finally:
-    os.killpg(browser.process.pid, signal.SIGKILL)
-    browser.process.wait()
+    browser.process.stdin.close()  # which makes it tidy up and end
+    try:
+        browser.process.wait(30)
+    finally:
+        browser.process.kill()
