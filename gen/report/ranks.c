@@ -168,7 +168,7 @@ static process_times join_programs(lives all, const struct trace_index *index)
         if (!process) {
             process = *slot = push(&processes, NEW(struct process_time));
             *process = (struct process_time){
-                .part = {life->rank, header->pid}, less(first, life->age_ns), first};
+                .part = {life->rank, header->pid, 0, NULL}, less(first, life->age_ns), first};
         }
         process->last = MAX(process->last, first + life->recorded_ns);
         process->inside_ns += life->inside_ns;
