@@ -35,7 +35,7 @@ other() {
         INSERT INTO CUPTI_ACTIVITY_KIND_$1 VALUES ($4 * 100000, $4 * 100000 + $5, 0, 7, $4, $(pid), $3);"
 }
 
-export_of() { { echo 'BEGIN;' && cat "$CASES/gpu/schema.sql" - && echo 'COMMIT;'; } | sqlite3 -bail "${1:-r.sqlite}"; }
+export_of() { { echo 'BEGIN;' && cat "$CASES/gpu/schema.sql" - && echo 'COMMIT;'; } | sqlite3 -bail r.sqlite; }
 
 # json FILTER OPTIONS...
 json() { nvgen report --format json "${@:2}" r.sqlite | jq -c "$1"; }

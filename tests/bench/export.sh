@@ -37,7 +37,7 @@ measure() {
 }
 
 printf '| ranges | labels | kernels | nvgen, s | MB | nsys stats, s | MB | nsys / nvgen |\n|--:|--:|--:|--:|--:|--:|--:|--:|\n'
-for size in '5000 200' '50000 200' '150000 200' '5000 20000' '50000 200000'; do
+for size in '5000 200' '50000 200' '5000 20000' '50000 200000'; do
     read -r kernels labels <<<"$size"
     build "$kernels" "$labels"
     ours=$(measure "$nvgen" report --view gpu)
