@@ -290,7 +290,7 @@ struct run start_trace(const char *directory, struct trace_index index, struct l
 static strings read_lines(const char *path)
 {
     buffer contents;
-    return read_file(path, &contents) ? split(text_of(contents), "\n") : (strings){0};
+    return read_file(path, &contents) ? split(text_of(contents), "\r\n") : (strings){0};
 }
 
 static bool has_run(const char *directory, struct run run)

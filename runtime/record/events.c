@@ -187,20 +187,21 @@ int event_push(struct event *event)
     return path ? path->level : NOT_TRACKED;
 }
 
-bool event_push_again(const struct name *domain, const struct name *name, uintptr_t position,
-                      int *depth)
+int event_push_again(const struct name *domain, const void *given, const struct name *name,
+                     uintptr_t position, push_function *otherwise)
 {
     struct local *local = begin_quickly(position);
     if (UNLIKELY(!local))
-        return false;
+        return otherwise(domain, given);
     struct thread *thread = local->quick;
     struct path *path = paths_recent(thread->top, TRACE_SCOPED, domain, name);
-    if (LIKELY(path)) {
-        *depth = path->level;
-        enter_path(thread, path, true, clock_counter());
+    if (UNLIKELY(!path)) {
+        end_quickly(local);
+        return otherwise(domain, given);
     }
+    enter_path(thread, path, true, clock_counter());
     end_quickly(local);
-    return path;
+    return path->level;
 }
 
 /* Gives the ticks of the whole call so far. */
@@ -292,8 +293,9 @@ int event_pop(const struct name *domain, uintptr_t position)
     struct trace_last_call *last = path->last_call;
     uint64_t before = last->ticks;
     SIGNAL_FENCE(); /* times_add_own, with its loads ahead of the clock, where they cost nothing */
-    uint64_t now = clock_counter(), ticks = clock_between(node->latest, now);
-    if (UNLIKELY(!times_add_quickly(times, before, false)))
+    uint64_t now = clock_counter(), ticks;
+    if (UNLIKELY(__builtin_sub_overflow(now, node->latest, &ticks)) ||
+        UNLIKELY(!times_add_quickly(times, before, false)))
         return end_unusual_call(local, path, now);
     last->ticks = ticks;
     node->ticks += ticks;

@@ -58,13 +58,16 @@ EVENT_FORMS(int, RangePush, return event_push)
 EVENT_FORMS(nvtxRangeId_t, RangeStart, return event_range_start)
 EVENT_FORMS(void, Mark, event_mark)
 
+static int push_anew(const struct name *domain, const void *given)
+{
+    return DomainRangePushEx((nvtxDomainHandle_t)domain, given);
+}
+
 static int push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t *given)
 {
-    int depth;
-    if (LIKELY(
-            given && given->messageType == NVTX_MESSAGE_TYPE_REGISTERED &&
-            event_push_again(AS_NAME(domain), AS_NAME(given->message.registered), CALLER, &depth)))
-        return depth;
+    if (LIKELY(given && given->messageType == NVTX_MESSAGE_TYPE_REGISTERED))
+        return event_push_again(AS_NAME(domain), given, AS_NAME(given->message.registered), CALLER,
+                                push_anew);
     return DomainRangePushEx(domain, given);
 }
 

@@ -40,13 +40,14 @@ static inline bool times_add_quickly(struct times *times, uint64_t ticks, bool i
     if (UNLIKELY(ticks < READ(record->least)) || UNLIKELY(ticks > READ(record->most)))
         return false;
     uint32_t *counter = times_counter(record, ticks);
-    if (UNLIKELY(READ(*counter) >= FULL_COUNT))
-        return false;
     if (is_shared)
-        __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED);
-    else
-        ++*counter;
-    return true;
+        return LIKELY(LOAD(*counter) < FULL_COUNT) &&
+               __atomic_add_fetch(counter, 1, __ATOMIC_RELAXED);
+    if (LIKELY(++*counter))
+        return true;
+    SIGNAL_FENCE(); /* taking it back is cheaper than a test beforehand */
+    --*counter;
+    return false;
 #undef READ
 }
 
