@@ -146,6 +146,8 @@ json_t *describe_run(const struct profile *profile)
         json_t *item = add_object(domains);
         put_text(item, "domain", (*time)->domain);
         put_number(item, "self_ns", (*time)->self_ns);
+        if (profile->ranks)
+            put_number(item, "mean_ns", (*time)->mean_ns);
     }
     return about;
 }

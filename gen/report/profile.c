@@ -6,6 +6,7 @@
 
 #include <inttypes.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 const char *const trace_kind_names[] = {"scoped", "unique", "mark"};
 
@@ -315,14 +316,21 @@ static int by_domain_time(const void *first, const void *second)
 static void sum_domains(struct profile *profile)
 {
     struct map known = {0};
-    each (range, profile->ranges) {
-        if ((*range)->kind != TRACE_SCOPED)
-            continue;
-        void **slot = map_slot(&known, (*range)->domain);
+    each (at, profile->tree) {
+        const struct node *node = *at;
+        uint64_t ranks_ns = node->cost.ranks_ns;
+        each (child, node->children)
+            if ((*child)->range->kind == TRACE_SCOPED)
+                ranks_ns -= MIN(ranks_ns, (*child)->cost.ranks_ns);
+        void **slot = map_slot(&known, node->range->domain);
         struct domain_time *time = *slot ? *slot : push(&profile->domains, NEW(struct domain_time));
-        *time = (struct domain_time){(*range)->domain, time->self_ns + (*range)->cost.self_ns};
         *slot = time;
+        time->domain = node->range->domain;
+        time->self_ns += node->cost.self_ns;
+        time->mean_ns += ranks_ns;
     }
+    each (time, profile->domains)
+        (*time)->mean_ns = profile->ranks ? (*time)->mean_ns / sound_ranks(profile) : (*time)->self_ns;
     if (profile->domains.count)
         qsort(profile->domains.items, profile->domains.count, sizeof(struct domain_time *),
               by_domain_time);

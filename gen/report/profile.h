@@ -84,7 +84,7 @@ struct problem {
 
 struct domain_time {
     const char *domain;
-    uint64_t self_ns;
+    uint64_t self_ns, mean_ns; /* without ranks, the two are equal */
 };
 
 /* A thread, or a rank. Where there are no ranks, each process stands for one. */

@@ -26,17 +26,19 @@ static void print_run(struct sheet *sheet)
         print_share(sheet, profile->wall_ns, "wall time");
     if (profile->wall_ns && has_main_thread)
         print_share(sheet, profile->outside_ns, "outside any range");
-    uint64_t left = ranged_ns(profile);
+    uint64_t left = 0;
+    each (time, profile->domains)
+        left += (*time)->mean_ns;
     for (size_t i = 0; i < profile->domains.count; i++) {
         const struct domain_time *time = profile->domains.items[i];
         if (folds(sheet, i, UNFOLDED_DOMAINS, time->self_ns, ranged_ns(profile))) {
-            print_share(sheet, left / ranks, format("(%zu more)", profile->domains.count - i));
+            print_share(sheet, left, format("(%zu more)", profile->domains.count - i));
             break;
         }
-        print_share(sheet, time->self_ns / ranks,
+        print_share(sheet, time->mean_ns,
                     *time->domain ? format("in %s", printable(time->domain))
                                   : "in the default domain");
-        left -= time->self_ns;
+        left -= time->mean_ns;
     }
     if (profile->overhead_ns)
         print_share(sheet, profile->overhead_ns / ranks, "recording, estimated");

@@ -32,7 +32,7 @@ function showRuns(diff) {
     { name: "GPU time", old: perRank(diff.old, diff.old.gpu_ns), new: perRank(diff.new, diff.new.gpu_ns) },
     { name: "Added by recording, estimated", old: perRank(diff.old, diff.old.overhead_ns || undefined), new: perRank(diff.new, diff.new.overhead_ns || undefined) },
   ].filter(row => row.old !== undefined || row.new !== undefined);
-  const [before, after] = [diff.old, diff.new].map(run => new Map(run.domains.map(each => [each.domain, each.self_ns / (run.ranks || 1)])));
+  const [before, after] = [diff.old, diff.new].map(run => new Map(run.domains.map(each => [each.domain, each.mean_ns ?? each.self_ns])));
   for (const domain of new Set([...after.keys(), ...before.keys()]))
     rows.push({ name: `Self time in ${domainName(domain)}`, old: before.get(domain) ?? 0, new: after.get(domain) ?? 0 });
   /** @param {typeof rows[0]} row */

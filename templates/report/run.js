@@ -31,7 +31,7 @@ function partName({ rank, pid, thread, name }) {
 function showRun(profile, whole) {
   const ranks = profile.ranks || 1;
   /** @type {Portion[]} */
-  const portions = profile.domains.map(({ domain, self_ns }) => ({ name: domainName(domain), ns: self_ns / ranks, isDomain: true }));
+  const portions = profile.domains.map(({ domain, self_ns, mean_ns }) => ({ name: domainName(domain), ns: mean_ns ?? self_ns, isDomain: true }));
   const hasMainThread = profile.thread === undefined || profile.thread === profile.pid;
   if (profile.outside_ns !== undefined && hasMainThread) portions.unshift({ name: "Outside any range", ns: profile.outside_ns });
   /** @type {Column<Portion>[]} */

@@ -28,7 +28,7 @@ interface Run extends Partial<GpuCost> {
   overhead_ns?: number;
   gpu_outside_ns?: number;
   devices?: GpuWork[];
-  domains: { domain: string; self_ns: number }[];
+  domains: { domain: string; self_ns: number; mean_ns?: number }[];
 }
 
 /** What the whole report and each of its parts have. */
