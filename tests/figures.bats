@@ -148,6 +148,7 @@ file_of_rank() {
             $damage "$file"
             holds '.damaged_ranks == [2], (.notes | any(test("left out of the means.*rank 2"))), (.ranks - 1) as $sound |
                 range("work") | .mean_ns == ('"$kept"' | add / $sound | floor), .max_ns == ('"$kept"' | max)'
+            holds '(([.domains[].mean_ns] | add) - ([.tree[].mean_ns] | add) | fabs) < 10'
         done
     done
 }

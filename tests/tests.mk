@@ -48,6 +48,8 @@ bench: all ## measure what a call costs
 	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 	@echo && tests/bench/recording.sh
+	@echo && tests/bench/ranks.sh
+	@echo && tests/bench/export.sh
 	@tests/bench/generator.sh
 	@echo && tests/bench/clients.sh
 

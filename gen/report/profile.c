@@ -330,7 +330,8 @@ static void sum_domains(struct profile *profile)
         time->mean_ns += ranks_ns;
     }
     each (time, profile->domains)
-        (*time)->mean_ns = profile->ranks ? (*time)->mean_ns / sound_ranks(profile) : (*time)->self_ns;
+        (*time)->mean_ns =
+            profile->ranks ? (*time)->mean_ns / sound_ranks(profile) : (*time)->self_ns;
     if (profile->domains.count)
         qsort(profile->domains.items, profile->domains.count, sizeof(struct domain_time *),
               by_domain_time);

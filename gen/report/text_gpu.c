@@ -34,7 +34,7 @@ static void print_kernels(struct sheet *sheet, const struct range *range)
             return;
         }
         print_work(sheet, work->cost, NULL, 1,
-                   printable(whole->devices.count > 1 ? format("%s on %s", work->name, work->device)
+                   printable(whole->devices.count > 1 ? format("%s: %s", work->device, work->name)
                                                       : work->name));
         left.ns -= work->cost.ns;
         left.ops -= work->cost.ops;
