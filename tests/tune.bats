@@ -98,7 +98,7 @@ recorded() {
     has "$stderr" "above the budget of 2%: the other ranges are not nvgen's"
     refuses 2 "--budget takes a number from 0 to 100, not 'much'" nvgen tune --budget much
     refuses 1 "there is no trace 'absent'" nvgen tune absent
-    refuses 1 "'app' is not a trace" nvgen tune app
+    refuses 1 "app: error: this is not a trace" nvgen tune app
     truncate -s 300 nvgen.trace/*.nvt
     run -1 --separate-stderr nvgen tune
     same "$output" ""

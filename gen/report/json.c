@@ -2,6 +2,8 @@
 #include "base/json.h"
 #include "report/formats.h"
 
+#include <stdlib.h>
+
 /* jq and Python refuse JSON that nests much deeper. */
 enum { REPORT_FORMAT = 1, DEEPEST_FOR_READERS = 64 };
 
@@ -46,6 +48,7 @@ void print_item(FILE *out, json_t *item, bool is_first)
 {
     fputs(is_first ? "\n  " : ",\n  ", out);
     json_dumpf(item, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    json_decref(item);
 }
 
 json_t *describe_range(const struct profile *profile, const struct range *range)
@@ -78,8 +81,9 @@ static void print_tree(FILE *out, struct profile *profile, enum view view, size_
         for (; open > (*at)->depth; open--)
             fputs("]}", out);
         fputs(has_sibling ? ",\n  {" : "\n  {", out);
-        json_dumpf(describe(profile, (*at)->range, &(*at)->cost, view == VIEW_TOP_DOWN || !open),
-                   out, JSON_EMBED | JSON_REAL_PRECISION(6));
+        json_t *row = describe(profile, (*at)->range, &(*at)->cost, view == VIEW_TOP_DOWN || !open);
+        json_dumpf(row, out, JSON_EMBED | JSON_REAL_PRECISION(6));
+        json_decref(row);
         fputs(", \"children\": [", out);
         open++;
     }
@@ -155,9 +159,10 @@ json_t *describe_run(const struct profile *profile)
 /* What a part has, like the whole. The object stays open. */
 static void print_figures(FILE *out, json_t *about, struct profile *profile, enum view view)
 {
-    json_object_update(about, describe_run(profile));
+    json_object_update_new(about, describe_run(profile));
     fputc('{', out);
     json_dumpf(about, out, JSON_EMBED);
+    json_decref(about);
     fputs(",\n \"ranges\": [", out);
     each (at, profile->ranges)
         print_item(out, describe_range(profile, *at), at == profile->ranges.items);
@@ -191,6 +196,8 @@ static void print_parts(FILE *out, const struct profile *profile, enum view view
 void print_json(FILE *out, struct report report)
 {
     struct profile *profile = report.profile;
+    json_set_alloc_funcs(malloc,
+                         free); /* in the arena, the rows would take more than the profile */
     json_t *about = json_object();
     put_number(about, "format", REPORT_FORMAT);
     put_number(about, "processes", profile->processes);
@@ -211,4 +218,5 @@ void print_json(FILE *out, struct report report)
             (uintmax_t)profile->peak_rss_bytes);
     print_problems(out, profile);
     fputs("]}\n", out);
+    json_use_arena();
 }
