@@ -35,6 +35,12 @@ other() {
         INSERT INTO CUPTI_ACTIVITY_KIND_$1 VALUES ($4 * 100000, $4 * 100000 + $5, 0, 7, $4, $(pid), $3);"
 }
 
+# A capture of 5000 ns, which began at 90000 on the system's clock. nsys notes its start and its end.
+capture() {
+    echo "CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime); INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);
+        CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (-70), (0), (400), (5000);"
+}
+
 export_of() { { echo 'BEGIN;' && cat "$CASES/gpu/schema.sql" - && echo 'COMMIT;'; } | sqlite3 -bail r.sqlite; }
 
 # json FILTER OPTIONS...
@@ -58,9 +64,8 @@ use_stand_in() {
     {
         echo "INSERT INTO StringIds VALUES (50, 'registered'), (51, 'worker'), (52, 'comm');
             CREATE TABLE ThreadNames (nameId, priority, globalTid);
-            INSERT INTO ThreadNames VALUES (51, 9, $(T=8 tid)), (52, 1, $(T=8 tid));
-            CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime);
-            INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);"
+            INSERT INTO ThreadNames VALUES (51, 9, $(T=8 tid)), (52, 1, $(T=8 tid));"
+        capture
         D=1 range '' 100 130 textId 50 category 3
         D=1 range '' 130 200 textId 50 category 3
         range outer 100 1000
@@ -88,12 +93,28 @@ use_stand_in() {
 }
 
 @test "a range that never ended lasts until the last event, though nsys gives it the system's clock" {
-    {
-        echo 'CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime); INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);'
-        range main 90010 90900 && span never 20 95000 && step
-    } | export_of
-    same "$(json '[.wall_ns, (.tree[] | recurse(.children[0] | values) | [.label, .total_ns, .gpu_ns]), [.problems[].label]]')" \
-        '[5000,["main",941,43],["step",800,42],["solve",300,40],["main","never"]]'
+    { capture && range main 90010 90900 && span never 20 95000 && step; } | export_of
+    # The second time as after nsys export --ts-normalize.
+    for shift in 0 1798519948841009567; do
+        sqlite3 r.sqlite "CREATE TABLE IF NOT EXISTS META_DATA_EXPORT (name, value); DELETE FROM META_DATA_EXPORT;
+            INSERT INTO META_DATA_EXPORT VALUES ('EXPORT_CONFIG_TIME_SHIFT', '$shift');
+            UPDATE ANALYSIS_DETAILS SET startTime = startTime + $shift, stopTime = stopTime + $shift;
+            UPDATE NVTX_EVENTS SET start = start + $shift, end = end + $shift;
+            UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET start = start + $shift, end = end + $shift"
+        same "$(json '[.wall_ns, (.tree[] | recurse(.children[0] | values) | [.label, .total_ns, .gpu_ns]), [.problems[].label]]')" \
+            '[5000,["main",941,43],["step",800,42],["solve",300,40],["main","never"]]'
+    done
+}
+
+@test "an export that is cut to a window has that as its wall time, and --fail-above goes by it" {
+    { capture && event 39 main 0 NULL && step && range tiny 300 320; } | export_of
+    same "$(json '[.wall_ns, .notes]')" '[5000,[]]'
+    sqlite3 r.sqlite 'DELETE FROM DIAGNOSTIC_EVENT WHERE timestamp NOT BETWEEN 100 AND 1000'
+    same "$(json '[.wall_ns, .outside_ns]')" '[851,51]'
+    has "$(json .notes)" "17% of nsys's capture"
+    cp r.sqlite new.sqlite
+    sqlite3 new.sqlite "UPDATE NVTX_EVENTS SET end = 340 WHERE text = 'tiny'"
+    refuses 1 "1 range grew" nvgen diff --fail-above 50 r.sqlite new.sqlite
 }
 
 @test "ranges of two domains that overlap keep their whole times" {

@@ -38,7 +38,7 @@ struct reader {
     const struct export_file *file;
     struct map works, thread_names, commands;
     strings command;
-    uint64_t operations, unlaunched;
+    uint64_t operations, unlaunched, captured_ns;
 
     const struct export_process *process; /* that is being read */
     LIST(struct thread *) threads;
@@ -256,7 +256,8 @@ static void read_file_of_rank(struct reader *reader, struct export_file *file)
         file, (struct export_listener){enter_process, take_range, take_work, leave_process, false},
         reader);
     profile->has_gpu |= capture.has_gpu;
-    profile->wall_ns = capture.ns > profile->wall_ns ? capture.ns : profile->wall_ns;
+    profile->wall_ns = capture.held_ns > profile->wall_ns ? capture.held_ns : profile->wall_ns;
+    reader->captured_ns = capture.ns > reader->captured_ns ? capture.ns : reader->captured_ns;
     if (file->is_damaged)
         profile_problem(profile,
                         (struct problem){"truncated", "", as_utf8(base_name(file->path)), 1});
@@ -301,18 +302,24 @@ static void find_exports(struct profile *profile, const char *directory)
         profile->exports.items[0]->rank = -1;
 }
 
-static void add_notes(struct profile *profile, uint64_t unlaunched)
+static void add_notes(struct profile *profile, const struct reader *reader)
 {
+    if (profile->wall_ns < reader->captured_ns / 10 * 9)
+        push(
+            &profile->notes,
+            format(
+                "The wall time is that of the export's events, which are %.2g%% of nsys's capture.",
+                100 * (double)profile->wall_ns / (double)reader->captured_ns));
     if (!profile->has_gpu)
         push(&profile->notes, "Nsight Systems saw no GPU work: the program ran none, or it was "
                               "profiled without -t cuda,nvtx.");
     else if (!profile->ranges.count)
         push(&profile->notes, "Nsight Systems saw no range: the program opened none, or it was "
                               "profiled without -t cuda,nvtx.");
-    if (unlaunched)
+    if (reader->unlaunched)
         push(&profile->notes,
              format("With no launch call in the export, and so outside any range: %s.",
-                    counted(unlaunched, "GPU operation")));
+                    counted(reader->unlaunched, "GPU operation")));
     size_t heard = profile->exports.items[0]->rank < 0 ? profile->ranks : profile->exports.count;
     if (heard < profile->ranks)
         push(&profile->notes, format("%s left no report, and so no time in the means.",
@@ -341,7 +348,7 @@ bool read_exports(struct profile *profile, const char *path)
     profile->ranks = is_job && profile->ranks > 1 ? profile->ranks : 0;
     profile->command = profile->command ? profile->command : join(reader.command, ", ");
     profile->uses_cuda = profile->has_gpu;
-    add_notes(profile, reader.unlaunched);
+    add_notes(profile, &reader);
     each (part, profile->parts)
         finish_part(*part, profile->wall_ns, 1);
     finish_part(profile, profile->wall_ns,

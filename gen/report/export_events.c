@@ -5,6 +5,7 @@
 #include <inttypes.h>
 
 #define NVTX "NVTX_EVENTS"
+#define NOTES "DIAGNOSTIC_EVENT"
 #define CUPTI "CUPTI_ACTIVITY_KIND_"
 #define CALLS CUPTI "RUNTIME" /* the driver's too */
 
@@ -318,39 +319,58 @@ static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
  * clock: as both of its times if it was pushed, else as its end. Returns the capture's length. */
 static int64_t read_clock(struct scan *scan)
 {
-    int64_t ns = 0;
+    int64_t ns = 0, shift = 0; /* by nsys export --ts-normalize or --ts-shift */
+    sqlite3_stmt *row = query_extra(scan, "META_DATA_EXPORT", "value, name",
+                                    "WHERE name = 'EXPORT_CONFIG_TIME_SHIFT'");
+    while (row && next_row(scan->file, row))
+        shift = time_in(row, 0);
     scan->start = "start";
     scan->end = "end";
-    sqlite3_stmt *row = query_extra(scan, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
+    row = query_extra(scan, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
     while (row && next_row(scan->file, row)) {
         ns = time_in(row, 0) > 0 ? time_in(row, 0) : 0;
         int64_t zero = time_in(row, 1), stop = time_in(row, 2), late = zero > ns ? zero : ns;
         if (zero <= 0)
             continue;
-        scan->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero);
+        scan->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero - shift);
         scan->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN end END",
                            late, stop);
     }
     return ns;
 }
 
-static uint64_t measure_capture(struct scan *scan)
+/* nsys notes when it starts and stops, and an export that was cut to a window lacks those notes. */
+static int64_t noted_ns(struct scan *scan, int64_t captured)
 {
-    int64_t ns = read_clock(scan), first = INT64_MAX;
-    static const char *const tables[] = {NVTX, CALLS};
+    if (!has_column(scan->file, NOTES, "timestamp"))
+        return 0;
+    return query_number(scan->file, format("SELECT min(max(timestamp), %" PRId64
+                                           ") - max(min(timestamp), 0) FROM " NOTES,
+                                           captured));
+}
+
+static struct capture measure_capture(struct scan *scan)
+{
+    int64_t captured = read_clock(scan), first = INT64_MAX;
+    const struct {
+        const char *name, *columns, *timed;
+    } tables[] = {{NVTX, "start end eventType",
+                   format("eventType IN (%d, %d, %d)", MARK, PUSH_POP, START_END)},
+                  {CALLS, "start end", "1"}};
     for (size_t i = 0; i < COUNT(tables); i++) {
-        if (!require_columns(scan->file, tables[i], "start end"))
+        if (!require_columns(scan->file, tables[i].name, tables[i].columns))
             continue;
-        sqlite3_stmt *row =
-            query(scan->file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s", scan->start,
-                                     scan->end, scan->start, tables[i]));
+        sqlite3_stmt *row = query(
+            scan->file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s WHERE %s", scan->start,
+                               scan->end, scan->start, tables[i].name, tables[i].timed));
         while (next_row(scan->file, row)) {
             first = !is_null(row, 0) && time_in(row, 0) < first ? time_in(row, 0) : first;
             scan->last = time_in(row, 1) > scan->last ? time_in(row, 1) : scan->last;
         }
     }
-    first = first > 0 ? first : 0; /* names come from before a capture that starts late */
-    return (uint64_t)(scan->last - first > ns ? scan->last - first : ns);
+    int64_t held = noted_ns(scan, captured);
+    held = scan->last - first > held ? scan->last - first : held;
+    return (struct capture){(uint64_t)captured, (uint64_t)(held > 0 ? held : captured), false};
 }
 
 /* SQLite sorts in temporary files, so no event stays in memory. */
@@ -379,7 +399,7 @@ struct capture read_events(struct export_file *file, struct export_listener list
     if (open_export(file)) {
         struct scan scan = {file,
                             .string = query(file, "SELECT value FROM StringIds WHERE id = ?")};
-        capture.ns = measure_capture(&scan);
+        capture = measure_capture(&scan);
         read_system(&scan);
         strings selects = select_work(file);
         capture.has_gpu = selects.count;

@@ -45,7 +45,7 @@ struct export_listener {
 };
 
 struct capture {
-    uint64_t ns;
+    uint64_t ns, held_ns; /* all of it, and the part that the export holds */
     bool has_gpu;
 };
 
