@@ -349,6 +349,8 @@ export_of() {
     nvgen report --format html -o page.html old.sqlite
     nvgen report --format html --view gpu -o gpu.html old.sqlite
     run -1 nvgen diff --format html --fail-above 50 -o diff.html old.sqlite new.sqlite
+    export_of counters.sqlite step{1..30}=100,4
+    nvgen diff --format html -o counters.html old.sqlite counters.sqlite
     same "$(browse <<'END'
 say(texts("#ranges .name"), span("step"), rows("#gpu").replace("\n", " "));
 choose("#measure", "gpu");
@@ -364,7 +366,7 @@ const names = () => column("Range");
 say(texts("#totals dt"), texts("#totals dd"));
 say(rows("#run"));
 say(names(), all("b").length);
-for (const title of ["Total Change", "Total % of old", "Total Old", "Total New", "GPU Change"]) say(column(title));
+for (const title of ["Total Change", "Total % of old", "Total Old", "Total New", "GPU Change", "GPU % of old"]) say(column(title));
 const bars = all(".balance > *"), axis = centre(one(".balance")).x;
 say(bars.slice(0, 2).map(bar => `${bar.offsetWidth} ${centre(bar).x < axis ? "left" : "right"}`),
     getComputedStyle(bars[0]).color === getComputedStyle(bars[1]).color);
@@ -373,7 +375,13 @@ search("O");
 @reload
 say(column("Range"), texts("#found"));
 @screen 360 touch
-say(document.documentElement.scrollWidth <= 360);
+search("load");
+const name = centre(one("#ranges tbody .wide"));
+one("#ranges .table").scrollLeft = centre(one(".balance > *")).x - name.x;
+middle(one("#ranges tbody .wide"));
+say(document.documentElement.scrollWidth <= 360, inView(one("#ranges tbody .wide")));
+@open counters.html
+say(texts("#notes li"));
 END
     )" 'load|copy|step|gone 10 GPU 0|2|600 ns|75.0% GPU 1|2|200 ns|25.0%
 75 All ranges|step|copy
@@ -392,8 +400,10 @@ load|stepover the limit|<b>newnewover the limit|gonegone|copy 0
 7.00 µs|1.00 µs||100 ns|2.00 µs
 3.00 µs|3.00 µs|500 ns||2.00 µs
 |+400 ns|||
+|+66.7%|||0.0%
 80 left,40 right false
 copy|gonegone|load 3 of 5 ranges
-true'
+true true
+30 labels with numbers in them are in one run only. nvgen diff --group compares them without the numbers.'
     run -1 grep -E '://|src=|href=|url\(|@import' diff.html
 }

@@ -1,5 +1,7 @@
 // The page of `nvgen diff`.
 
+const MANY_LABELS = 25;
+
 /** @param {number} change @param {string} amount how large it is, with no sign */
 const signed = (change, amount) => element("span", change > 0 ? "grew" : change < 0 ? "shrank" : "muted", `${change > 0 ? "+" : change < 0 ? "\u2212" : ""}${amount}`);
 
@@ -59,6 +61,8 @@ function changeTable(diff) {
   ];
   /** @type {(key: "self_ns" | "gpu_ns") => (change: Change) => number | undefined} */
   const changeOf = key => change => (change.new?.[key] ?? 0) - (change.old?.[key] ?? 0) || undefined;
+  /** @type {(key: "total_ns" | "gpu_ns") => (change: Change) => number | undefined} */
+  const ratioOf = key => change => change.old?.[key] ? (change.new?.[key] ?? 0) / change.old[key] - 1 : undefined;
   /** @param {Change} change */
   const tags = change => [change.old ? "" : "new", change.new ? "" : "gone", change.failed ? "over the limit" : ""]
     .filter(Boolean).map(tag => element("span", tag === "over the limit" ? "tag grew" : "tag", tag));
@@ -69,16 +73,27 @@ function changeTable(diff) {
       show: (label, change) => element("span", "", swatch(label), label, ...tagsOf(eitherSide(change)), ...tags(change)) },
     figures("Change", change => Math.abs(change.change_ns), (_, change) => timeChange(change.change_ns), "Total"),
     figures("Growth", change => change.change_ns, ns => changeBar(ns, largest), "Total"),
-    figures("% of old", change => change.old?.total_ns ? change.change_ns / change.old.total_ns : undefined, ratioChange, "Total"),
+    figures("% of old", ratioOf("total_ns"), ratioChange, "Total"),
     ...bothSides("Total", range => range.kind === "mark" ? undefined : range.total_ns, time),
     figures("Change", changeOf("self_ns"), timeChange, "Self"),
-    ...hasGpu ? [figures("Change", changeOf("gpu_ns"), timeChange, "GPU")] : [],
+    ...hasGpu ? [figures("Change", changeOf("gpu_ns"), timeChange, "GPU"), figures("% of old", ratioOf("gpu_ns"), ratioChange, "GPU")] : [],
     ...bothSides("GPU", range => range.gpu_ns || undefined, time),
     ...bothSides("Calls", range => range.calls, count),
     ...bothSides("Median call", range => range.per_call?.median_ns, time),
     ...placeColumns(diff.ranges, eitherSide),
   ];
   return new Table(columns.filter((column, i) => !i || diff.ranges.some(change => column.value(change) !== undefined)), "total-change", { key: "sort" });
+}
+
+/** @param {Diff} diff */
+function notesOn(diff) {
+  const numbered = diff.ranges.filter(change => !(change.old && change.new) && /\d/.test(change.label)).length, notes = [];
+  if (numbered > MANY_LABELS)
+    notes.push(`${count(numbered)} labels with numbers in them are in one run only. nvgen diff --group compares them without the numbers.`);
+  if (diff.old.ranks !== diff.new.ranks) notes.push("The runs have different numbers of ranks, and a range's times are summed over them.");
+  for (const note of new Set([...diff.old.notes, ...diff.new.notes]))
+    notes.push(`${!diff.new.notes.includes(note) ? "Old: " : diff.old.notes.includes(note) ? "" : "New: "}${note}`);
+  return notes;
 }
 
 /** @param {Diff} diff */
@@ -91,8 +106,7 @@ function showDiff(diff) {
     ["New", change => !change.old], ["Gone", change => !change.new]];
   if (diff.ranges.some(change => change.failed)) kinds.push(["Over the limit", change => change.failed]);
   byId("totals").append(fact("Ranges", count(diff.ranges.length)), ...kinds.map(([name, test]) => fact(name, count(diff.ranges.filter(test).length))));
-  for (const note of new Set([...diff.old.notes, ...diff.new.notes]))
-    byId("notes").append(element("li", "", `${!diff.new.notes.includes(note) ? "Old: " : diff.old.notes.includes(note) ? "" : "New: "}${note}`));
+  byId("notes").append(...notesOn(diff).map(note => element("li", "", note)));
   showRuns(diff);
   const table = changeTable(diff);
   byId("ranges").append(table.element);

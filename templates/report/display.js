@@ -51,7 +51,6 @@ function percent(part, whole = 1) {
   return `${share.toFixed(share >= 0.095 || !share ? 1 : share >= 0.0095 ? 2 : 3)}%`;
 }
 
-
 /** @param {number} ns @param {Whole} whole */
 const timeAndShare = (ns, whole) => `${time(ns)} (${percent(ns, whole.ns)} of ${whole.name})`;
 /** @param {number} number @param {string} noun */

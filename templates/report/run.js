@@ -45,7 +45,7 @@ function showRun(profile, whole) {
   byId("domains").replaceChildren(new Table(columns, "", { batch: 12 }).show(portions));
   byId("run-help").textContent = [
     profile.overhead_ns ? `Recording added about ${timeAndShare(profile.overhead_ns / ranks, { ...whole, ns: whole.ns / ranks })}.` : "",
-    profile.wall_ns ? "Threads add up, and can pass 100%; outside is the main thread's." : "This trace does not hold the wall time.",
+    profile.wall_ns ? "Threads and processes add up, and can pass 100%; outside is the main thread's." : "This trace does not hold the wall time.",
   ].join(" ").trim();
 
   byId("gpu").hidden = !profile.devices?.length;
