@@ -85,10 +85,19 @@ file_of_rank() {
     holds 'agrees("step"), agrees("span")'
 }
 
+@test "processes that follow one another add up, and a script's own time has a row" {
+    timed nvgen run --quiet -- sh -c 'sleep 0.1; "$0" phases; "$0" phases; "$0" phases; :' "$SLEEPS"
+    holds '.outside_ns + .domains[0].self_ns | within(life; $around - 1e8 + 1e7)'
+    has "$(nvgen report)" 'in no recorded process'
+    record phases
+    lacks "$(nvgen report)" 'in no recorded process'
+}
+
 @test "a killed process keeps its calls' times, and its open range is not outside" {
     record killed || same $? 137
     holds 'agrees("step"), agrees("span"), (range("open") | has("per_call") | not)'
     holds '(.wall_ns | within(life; $around)), inside >= 0.995 * (sum("step"; .least) + sum("open"; .least))'
+    has "$(nvgen diff "$ROOT/tests/traces/format-1-timed" nvgen.trace)" 'The new run has problems (unclosed)'
 }
 
 @test "a call that moves to other nodes is timed whole, and once" {
@@ -99,7 +108,8 @@ file_of_rank() {
 @test "a range that a fork inherits is the parent's call, and the child is inside it" {
     record forking
     holds 'agrees("around"), agrees("child")'
-    holds '(.parts | length == 2), .outside_ns == ([.parts[].outside_ns] | add / 2 | floor)' --by rank
+    holds '(.parts | length == 2), .outside_ns == (.parts | max_by(.wall_ns).outside_ns)' --by rank
+    holds 'range("around").self_ns | within(sum("around"; .least); sum("around"; .most))'
     holds '.parts[] | select(.pid == seen("around")[0].pid) | inside | within(sum("around"; .least); sum("around"; .most))' --by rank
     holds '.parts[] | select(.pid == seen("child")[0].pid) | (.wall_ns | within(1.3e8; sum("around"; .most))), .outside_ns < 0.01 * .wall_ns' --by rank
 }
@@ -110,6 +120,9 @@ file_of_rank() {
     holds '.parts[] | .ranges[0].label as $name | agrees($name), [.pid, .thread] == (seen($name)[0] | [.pid, .thread])' --by thread
     same "$(jq -c '.parts | map([.ranges[].label, .name]) | sort' report.json)" \
         '[["endless","endless"],["first","first"],["second","from NVTX"],["third","from NVTX"]]'
+    run -0 nvgen report --by thread
+    same "$(grep -c '% run .* range$' <<<"$output")" 4
+    lacks "$output" 100.0
 }
 
 @test "very many short threads are merged, the report says so, and the main thread stays apart" {
@@ -157,6 +170,7 @@ file_of_rank() {
     timed launch_around
     rm nvgen.trace/rank-3.*
     holds '.damaged_ranks == [3], .ranks == 4'
+    refuses 1 'lost the time of 1 rank' nvgen diff --fail-above 5 nvgen.trace nvgen.trace
     timed launch_inside 4
     rm "$(file_of_rank 1)"
     holds '.damaged_ranks == [], (.notes | any(test("2 ranks left no range.*1 file of unknown rank")))'

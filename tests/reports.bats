@@ -55,7 +55,10 @@ text() {
  800 us 20.0 500 us 2    array (recursive, 2 deep)
  100 us 2.5 100 us 1      number'
     has "$(text report r.sqlite)" 'Recursion is folded'
-    same "$(text report --view bottom-up r.sqlite | grep -c ' walk$')" 3 # itself, as a caller, and its single calls
+    has "$(COLUMNS=40 text report r.sqlite)" $'50.0 100 walk\n'
+    # Bottom-up, each caller is a true one.
+    run -0 text report --view bottom-up r.sqlite
+    has "$(cut -d' ' -f6- <<<"$output" | tr '\n' ,)" ',100 walk,99 walk,2 array,2 value,1 array,1 value,2 value,1 array,1 value,100 visit,100 walk,99 walk,1 number,1 array,1 value,1 array,1 value,'
     same "$(nvgen report --format csv r.sqlite | grep -c ',walk,')" 100
 }
 
@@ -97,6 +100,7 @@ two_runs() {
     run -0 text diff old.sqlite new.sqlite
     has "$output" $'3.00 ms 1.00 ms -2.00 ms -66.7 -2.00 ms 1 load\n4.00 ms 5.00 ms +1.00 ms +25.0 +1.00 ms 1 solve\n40.0 us - -40.0 us gone -40.0 us 1 > 0 gone'
     has "$output" '- 20.0 us +20.0 us new +20.0 us 0 > 1 come'
+    has "$(COLUMNS=40 text diff old.sqlite new.sqlite)" $'\n+1.00 ms +25.0 solve\n'
     has "$(text diff --min-percent 5 old.sqlite new.sqlite)" $'solve\n(4 more)'
 }
 

@@ -97,6 +97,9 @@ int command_diff(const struct options *options)
         error("%s grew by more than %g%%", counted(diff.failures, "range"), limit);
     else if (limit >= 0 && !diff.new->ranges.count)
         error("'%s' holds no range, so --fail-above has nothing to judge", traces.items[1]);
+    else if (limit >= 0 && diff.new->damaged_ranks.count)
+        error("'%s' has lost the time of %s, so --fail-above cannot pass it", traces.items[1],
+              counted(diff.new->damaged_ranks.count, "rank"));
     else if (limit >= 0 && !diff.has_judged)
         warning("no range has 1%% of either run, so --fail-above judged none");
     return close_output(out, options->job.output);

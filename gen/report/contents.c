@@ -12,6 +12,12 @@ struct open_node {
     bool is_outermost;     /* a scoped range of the main thread */
 };
 
+/* A range that a fork inherited and never ended, as before _exit. */
+struct inherited {
+    struct node *node;
+    const struct inherited *outer;
+};
+
 struct thread {
     struct part part;
     const char *given_name;  /* through NVTX */
@@ -25,7 +31,7 @@ struct reader {
     const struct trace_header *header;
     struct life life;
     struct profile *rank_part; /* with --by rank */
-    offset_table nodes, threads_of_nodes, spaces, part_spaces;
+    offset_table nodes, threads_of_nodes, inherited, spaces, part_spaces;
     uint64_t last_ticks, inherited_since;
     LIST(struct open_node) open;
     LIST(struct thread *) threads;
@@ -114,6 +120,22 @@ uint64_t scaled(uint64_t value, uint64_t numerator, uint64_t denominator)
     return result < (double)INT64_MAX ? (uint64_t)result : INT64_MAX;
 }
 
+/* Such a range lasts as long as those inside it, or they would come off the parent's own time. */
+static void fill_inherited(struct reader *reader, struct node *node,
+                           const struct trace_node *record, uint64_t offset)
+{
+    if (record->kind != TRACE_SCOPED || !reader->life.has_age)
+        return;
+    const struct inherited *outer = find_by_offset(reader->inherited, record->parent);
+    if (!record->begun && !record->ticks) {
+        struct inherited *added = NEW(struct inherited);
+        *added = (struct inherited){node, outer};
+        push(&reader->inherited, {offset, added});
+    }
+    for (; outer && record->ticks; outer = outer->outer)
+        add_time(outer->node, 0, to_ns(reader->header, record->ticks));
+}
+
 static bool read_node(struct reader *reader, const struct trace_node *record, uint64_t offset)
 {
     const char *text[3];
@@ -134,6 +156,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     push(&reader->nodes, {offset, node});
     push(&reader->threads_of_nodes, {offset, thread});
     count_calls(reader, thread, node, record);
+    fill_inherited(reader, node, record, offset);
     reader->last_ticks = MAX(reader->last_ticks, record->latest);
 
     bool is_main = record->thread == reader->header->pid;

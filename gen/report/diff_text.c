@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { UNFOLDED_CHANGES = 25, ROOM_FOR_COUNTS = 80, ROOM_FOR_SELF = 100 };
+enum { UNFOLDED_CHANGES = 25, ROOM_FOR_TIMES = 60, ROOM_FOR_COUNTS = 80, ROOM_FOR_SELF = 100 };
 
 static const char *signed_time(uint64_t old, uint64_t new)
 {
@@ -23,7 +23,9 @@ static const char *growth(uint64_t old, uint64_t new)
 static const char *columns(const struct sheet *sheet, const char *const cells[6])
 {
     buffer line = {0};
-    appendf(&line, "%9s %9s %9s %7s", cells[0], cells[1], cells[2], cells[3]);
+    if (sheet->width >= ROOM_FOR_TIMES)
+        appendf(&line, "%9s %9s ", cells[0], cells[1]);
+    appendf(&line, "%9s %7s", cells[2], cells[3]);
     if (sheet->width >= ROOM_FOR_SELF)
         appendf(&line, " %9s", cells[4]);
     if (sheet->width >= ROOM_FOR_COUNTS)
@@ -118,6 +120,18 @@ static int by_gpu_change(const void *first, const void *second)
                          either(second));
 }
 
+/* A run that was cut short would otherwise read as a faster one. */
+static void note_problems(strings *notes, const struct profile *profile, const char *side)
+{
+    strings kinds = {0};
+    each (problem, profile->problems)
+        if (!contains(kinds, (*problem)->kind))
+            push(&kinds, (*problem)->kind);
+    if (kinds.count)
+        push(notes, format("The %s run has problems (%s); 'nvgen report' lists them.", side,
+                           join(kinds, ", ")));
+}
+
 static strings notes_on(const struct sheet *sheet, struct diff diff)
 {
     strings notes = {0};
@@ -134,6 +148,8 @@ static strings notes_on(const struct sheet *sheet, struct diff diff)
         push(&notes, "The runs have different numbers of ranks, and times are summed over them.");
     if (diff.old->has_gpu != diff.new->has_gpu)
         push(&notes, "Only one run has the GPU's times, so they are not compared.");
+    note_problems(&notes, diff.old, "old");
+    note_problems(&notes, diff.new, "new");
     each (note, diff.old->notes)
         push(&notes, contains(diff.new->notes, *note) ? *note : format("Old: %s", *note));
     each (note, diff.new->notes)

@@ -159,6 +159,8 @@ static void walk(struct node *root, bool only_touched, void (*enter)(void *data,
         if (top->next_child < children->count) {
             struct node *child = children->items[top->next_child++];
             child->is_recursive = child->range->nesting++;
+            child->outermost = child->is_recursive ? child->range->outermost : child;
+            child->range->outermost = child->outermost;
             enter(data, child);
             push(&stack, {child, 0});
         } else if (--stack.count) {
@@ -239,7 +241,8 @@ uint64_t ranged_ns(const struct profile *profile)
 
 uint64_t whole_ns(const struct profile *profile)
 {
-    return profile->wall_ns ? profile->wall_ns * rank_count(profile) : ranged_ns(profile);
+    uint64_t wall_ns = profile->wall_ns ? profile->wall_ns : whole_of(profile)->wall_ns;
+    return wall_ns ? wall_ns * rank_count(profile) : ranged_ns(profile);
 }
 
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost)

@@ -46,7 +46,8 @@ struct range {
     gpu_works kernels;         /* the longest first */
     uint64_t overhead_ns;      /* an estimate of what recording it added */
     bool is_throttled;
-    size_t nesting; /* while the tree is walked */
+    size_t nesting;         /* while the tree is walked, */
+    struct node *outermost; /* with the first of those calls */
 };
 
 typedef LIST(struct node *) nodes;
@@ -55,7 +56,8 @@ typedef LIST(struct node *) nodes;
 struct node {
     struct range *range;
     struct node *parent;
-    struct node *whole; /* in a part, the same path in the whole profile */
+    struct node *whole;     /* in a part, the same path in the whole profile */
+    struct node *outermost; /* the first on its path with its range */
     struct cost cost;
     size_t depth;
     size_t nesting, deepest; /* of the calls that without_recursion merges into it */
@@ -104,6 +106,7 @@ struct profile {
     /* The run from start to end, or 0 if the trace does not tell; and the time that a main thread
      * spent in no scoped range, as a mean over the ranks. */
     uint64_t wall_ns, outside_ns;
+    uint64_t absent_ns; /* of the wall time, when a mean rank had no recorded process */
     /* Both summed over threads. A process's time counts once for each thread that made as many
      * calls as its busiest, and in part for the others. */
     uint64_t overhead_ns, run_ns;
@@ -138,7 +141,7 @@ static inline uint64_t rank_count(const struct profile *profile)
 }
 
 /* The time in scoped ranges; and what percentages are of: the wall time of all ranks, or else that.
- */
+ * A part with no wall time of its own has the whole's. */
 uint64_t ranged_ns(const struct profile *profile);
 uint64_t whole_ns(const struct profile *profile);
 

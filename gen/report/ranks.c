@@ -210,33 +210,60 @@ static void time_part(struct profile *part, const struct process_time *process)
     }
 }
 
-/* A rank's longest process stands for it. A silent rank was outside for all of its run. */
-static uint64_t mean_outside(const struct profile *profile, process_times processes,
-                             const struct trace_index *index)
+struct rank_time {
+    uint64_t alive_ns; /* with at least one process */
+    uint64_t outside_ns;
+};
+
+/* Processes that ran one after another add up. Of those that ran at once, the longest counts. */
+static struct rank_time time_rank(struct process_time *const *processes, size_t count)
+{
+    const struct process_time *longest = processes[0];
+    uint64_t ns = 0, inside_ns = 0, first = UINT64_MAX, last = 0;
+    for (size_t i = 0; i < count; i++) {
+        longest = processes[i]->ns > longest->ns ? processes[i] : longest;
+        ns += processes[i]->ns;
+        inside_ns += processes[i]->inside_ns;
+        first = MIN(first, processes[i]->born);
+        last = MAX(last, processes[i]->last);
+    }
+    if (longest->command_ns)
+        return (struct rank_time){longest->ns, outside_of(longest)};
+    ns = MAX(longest->ns, MIN(ns, less(last, first)));
+    return (struct rank_time){ns, MAX(outside_of(longest), less(ns, inside_ns))};
+}
+
+/* A job without ranks is one rank. A silent rank was outside for all of its run. */
+static void time_mean_rank(struct profile *profile, process_times processes,
+                           const struct trace_index *index)
 {
     rank_list damaged = {profile->damaged_ranks.items, profile->damaged_ranks.count, 0},
               heard = {0};
-    double sum = 0;
-    for (size_t i = 0; i < processes.count;) {
-        const struct process_time *longest = processes.items[i++];
-        int32_t rank = longest->part.rank;
-        for (; rank >= 0 && i < processes.count && processes.items[i]->part.rank == rank; i++)
-            longest = processes.items[i]->ns > longest->ns ? processes.items[i] : longest;
+    double alive = 0, outside = 0, wall = (double)profile->wall_ns;
+    for (size_t first = 0, end = 0; first < processes.count; first = end) {
+        int32_t rank = processes.items[first]->part.rank;
+        while (end < processes.count &&
+               (!profile->ranks || processes.items[end]->part.rank == rank))
+            end++;
         if (!profile->ranks || (rank >= 0 && !has_rank(damaged, rank))) {
-            sum += (double)outside_of(longest);
+            struct rank_time time = time_rank(processes.items + first, end - first);
+            alive += (double)time.alive_ns;
+            outside += (double)time.outside_ns;
             push(&heard, rank);
         }
     }
     size_t count = heard.count;
+    double silent = 0;
     each (run, index->runs)
         if (index->ranks && run->wall_ns && !has_rank(heard, run->rank) &&
             !has_rank(damaged, run->rank)) {
-            sum += (double)run->wall_ns;
+            silent += (double)run->wall_ns;
             count++;
         }
     size_t all = MAX(MAX(count, 1), profile->ranks - damaged.count);
-    double mean = (sum + (double)(all - count) * (double)profile->wall_ns) / (double)all;
-    return mean < (double)profile->wall_ns ? (uint64_t)mean : profile->wall_ns;
+    silent += (double)(all - count) * wall;
+    profile->outside_ns = (uint64_t)MIN((outside + silent) / (double)all, wall);
+    profile->absent_ns = (uint64_t)MAX(wall - (alive + silent) / (double)all, 0);
 }
 
 void time_run(struct profile *profile, lives all, const struct trace_index *index)
@@ -249,7 +276,7 @@ void time_run(struct profile *profile, lives all, const struct trace_index *inde
     each (run, index->runs)
         command_ns = MAX(command_ns, run->wall_ns);
     time_processes(profile, processes, command_ns);
-    profile->outside_ns = mean_outside(profile, processes, index);
+    time_mean_rank(profile, processes, index);
     if (profile->reading.by)
         each (at, processes)
             time_part(profile->reading.by == BY_RANK ? part_for(profile, (*at)->part) : (*at)->main,

@@ -45,6 +45,8 @@ const char *title_of(const struct range *range)
 const char *as_percent(uint64_t part, uint64_t whole)
 {
     double percent = whole ? 100 * (double)part / (double)whole : 0;
+    if (part && whole && percent < 0.0005)
+        return "<0.001";
     return format("%.*f", percent >= 0.095 || !part ? 1 : percent >= 0.0095 ? 2 : 3, percent);
 }
 

@@ -20,12 +20,14 @@ static void print_run(struct sheet *sheet)
     const struct profile *profile = sheet->report.profile;
     uint64_t ranks = rank_count(profile);
     bool has_main_thread = !profile->part.thread || profile->part.thread == profile->part.pid;
-    print_heading(sheet, format("%9s %6s", "time", profile->wall_ns ? "% run" : "%"),
+    print_heading(sheet, format("%9s %6s", "time", whole_of(profile)->wall_ns ? "% run" : "%"),
                   profile->ranks ? "the whole run, for a mean rank" : "the whole run");
     if (profile->wall_ns)
         print_share(sheet, profile->wall_ns, "wall time");
     if (profile->wall_ns && has_main_thread)
         print_share(sheet, profile->outside_ns, "outside any range");
+    if (profile->absent_ns > profile->wall_ns / 1000)
+        print_share(sheet, profile->absent_ns, "in no recorded process");
     uint64_t left = 0;
     each (time, profile->domains)
         left += (*time)->mean_ns;
@@ -156,8 +158,11 @@ static strings notes_on(const struct sheet *sheet)
         push(&notes,
              "Tiny and very deep rows are folded; 'nvgen report --min-percent 0' shows them.");
     if (sheet->has_recursion)
-        push(&notes,
-             "Recursion is folded into its outermost call, so the rows below that may overlap.");
+        push(&notes, sheet->report.view == VIEW_BOTTOM_UP
+                         ? "Recursion is folded: below a caller that comes again are those of its "
+                           "outermost call."
+                         : "Recursion is folded into its outermost call, so the rows below that "
+                           "may overlap.");
     push_all(&notes, profile->notes);
     return notes;
 }

@@ -92,6 +92,15 @@ static struct node *const *print_folded(const struct sheet *sheet, struct node *
     return at;
 }
 
+/* On a narrow terminal, the depth must not crowd out the label. */
+static const char *name_of(const struct sheet *sheet, const struct node *row)
+{
+    const char *name = title_of(row->range);
+    if (row->deepest < 2 || sheet->width < 60)
+        return name;
+    return format("%s (%s%zu deep)", name, sheet->width < 100 ? "" : "recursive, ", row->deepest);
+}
+
 static void print_rows(struct sheet *sheet, nodes rows, const char *heading)
 {
     if (!rows.count)
@@ -101,7 +110,7 @@ static void print_rows(struct sheet *sheet, nodes rows, const char *heading)
     const char *cells[COLUMNS] = {"total", "", "", "GPU", "mean", "max", "imbalance", "calls"};
     if (kind == TRACE_SCOPED) {
         cells[WEIGHT] = top_down ? "total" : "self";
-        cells[PERCENT] = sheet->report.profile->wall_ns ? "% run" : "%";
+        cells[PERCENT] = whole_of(sheet->report.profile)->wall_ns ? "% run" : "%";
         cells[OTHER_TIME] = top_down ? "self" : "total";
     }
     print_heading(
@@ -117,10 +126,7 @@ static void print_rows(struct sheet *sheet, nodes rows, const char *heading)
             at = print_folded(sheet, at);
             sheet->has_folded = true;
         } else {
-            const char *name = title_of((*at)->range);
-            print_line(sheet, figures_of(sheet, *at, kind), (*at)->depth,
-                       (*at)->deepest > 1 ? format("%s (recursive, %zu deep)", name, (*at)->deepest)
-                                          : name);
+            print_line(sheet, figures_of(sheet, *at, kind), (*at)->depth, name_of(sheet, *at));
             at++;
         }
 }
@@ -166,9 +172,8 @@ void print_ranges(struct sheet *sheet)
 {
     enum view view = sheet->report.view;
     struct profile *profile = sheet->report.profile;
-    struct profile *folded = view == VIEW_FLAT ? profile : without_recursion(profile);
-    sheet->has_recursion |= folded != profile;
-    print_rows(sheet, rows_of(folded, view),
+    sheet->has_recursion |= view != VIEW_FLAT && has_recursion(profile);
+    print_rows(sheet, folded_rows_of(profile, view),
                view == VIEW_BOTTOM_UP ? "range, and its callers" : "range");
     print_rows(sheet, rows_of_kind(profile, TRACE_UNIQUE), "unique range");
     print_rows(sheet, rows_of_kind(profile, TRACE_MARK), "mark");

@@ -48,16 +48,9 @@ static struct node *folded_row(struct profile *folded, struct node *parent, cons
     return child_for(folded, parent, node->range);
 }
 
-struct profile *without_recursion(struct profile *profile)
+static nodes without_recursion(const struct profile *profile)
 {
-    bool has_recursion = false;
-    each (node, profile->tree)
-        has_recursion |= (*node)->is_recursive;
-    if (!has_recursion)
-        return profile;
-
     struct profile *folded = NEW(struct profile);
-    folded->ranges = profile->ranges;
     nodes open = {0};
     each (at, profile->tree) {
         const struct cost *cost = &(*at)->cost;
@@ -78,11 +71,20 @@ struct profile *without_recursion(struct profile *profile)
             row->cost.max_ns = row->range->cost.max_ns;
         push(&open, row);
     }
-    folded->tree = in_order(&folded->root, longest_node_first);
-    return folded;
+    return in_order(&folded->root, longest_node_first);
 }
 
-static void add_callers(struct profile *profile, struct node *root, const struct node *callee)
+static bool repeats(const struct node *row)
+{
+    for (const struct node *at = row->parent; at->range; at = at->parent)
+        if (at->range == row->range)
+            return true;
+    return false;
+}
+
+/* When it folds, a caller that comes a second time goes on with those of its outermost call. */
+static void add_callers(struct profile *profile, struct node *root, const struct node *callee,
+                        bool folds)
 {
     struct node *row = root;
     const struct node *node = callee;
@@ -92,22 +94,46 @@ static void add_callers(struct profile *profile, struct node *root, const struct
         row->cost.self_ns += callee->cost.self_ns;
         if (!callee->is_recursive)
             add_inclusive(&row->cost, &callee->cost);
+        if (folds && repeats(row))
+            node = node->outermost;
     }
+}
+
+static nodes callers_of(struct profile *profile, bool folds)
+{
+    struct node *root = NEW(struct node);
+    each (node, profile->tree)
+        add_callers(profile, root, *node, folds);
+    each (row, root->children)
+        (*row)->cost = (*row)->range->cost;
+    return in_order(root, by_self);
 }
 
 nodes rows_of(struct profile *profile, enum view view)
 {
-    struct node *root = NEW(struct node);
     if (view == VIEW_TOP_DOWN)
         return profile->tree;
-    if (view != VIEW_BOTTOM_UP)
-        each (range, profile->ranges)
-            if (view == VIEW_GPU ? (*range)->cost.gpu.ops : (*range)->kind == TRACE_SCOPED)
-                push(&root->children, NEW(struct node))->range = *range;
     if (view == VIEW_BOTTOM_UP)
-        each (node, profile->tree)
-            add_callers(profile, root, *node);
-    each (row, root->children)
-        (*row)->cost = (*row)->range->cost;
+        return callers_of(profile, false);
+    struct node *root = NEW(struct node);
+    each (range, profile->ranges)
+        if (view == VIEW_GPU ? (*range)->cost.gpu.ops : (*range)->kind == TRACE_SCOPED)
+            *push(&root->children, NEW(struct node)) =
+                (struct node){.range = *range, .cost = (*range)->cost};
     return in_order(root, view == VIEW_GPU ? by_gpu : by_self);
+}
+
+bool has_recursion(const struct profile *profile)
+{
+    each (node, profile->tree)
+        if ((*node)->is_recursive)
+            return true;
+    return false;
+}
+
+nodes folded_rows_of(struct profile *profile, enum view view)
+{
+    if (view == VIEW_FLAT || !has_recursion(profile))
+        return rows_of(profile, view);
+    return view == VIEW_BOTTOM_UP ? callers_of(profile, true) : without_recursion(profile);
 }

@@ -11,9 +11,9 @@ extern const char *const view_names[];
  * through each. */
 nodes rows_of(struct profile *profile, enum view view);
 
-/* A profile whose tree has each recursive call merged with the outermost one, and all that it calls
- * below that. The same profile if it has none. */
-struct profile *without_recursion(struct profile *profile);
+/* The same for the text, where each recursive call is merged with the outermost one. */
+nodes folded_rows_of(struct profile *profile, enum view view);
+bool has_recursion(const struct profile *profile);
 
 /* The unique ranges or the marks, as rows. */
 nodes rows_of_kind(const struct profile *profile, enum trace_kind kind);
