@@ -407,3 +407,17 @@ true true
 30 labels with numbers in them are in one run only. nvgen diff --group compares them without the numbers.'
     run -1 grep -E '://|src=|href=|url\(|@import' diff.html
 }
+
+@test "one label in two domains has two names in the tables" {
+    export_of r.sqlite copy=2000 copy=1000
+    sqlite3 r.sqlite 'UPDATE NVTX_EVENTS SET domainId = 3 WHERE start > 0'
+    nvgen report --format html -o page.html r.sqlite
+    nvgen diff --format html -o diff.html r.sqlite r.sqlite
+    same "$(browse <<'END'
+say(column("Range"));
+@open diff.html
+say(column("Range").split("|").sort());
+END
+    )" 'copy|copy [domain 3]
+copy,copy [domain 3]'
+}

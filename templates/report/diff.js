@@ -62,7 +62,10 @@ function changeTable(diff) {
   /** @type {(key: "self_ns" | "gpu_ns") => (change: Change) => number | undefined} */
   const changeOf = key => change => (change.new?.[key] ?? 0) - (change.old?.[key] ?? 0) || undefined;
   /** @type {(key: "total_ns" | "gpu_ns") => (change: Change) => number | undefined} */
-  const ratioOf = key => change => change.old?.[key] ? (change.new?.[key] ?? 0) / change.old[key] - 1 : undefined;
+  const ratioOf = key => change => {
+    const old = change.old?.[key];
+    return old ? (change.new?.[key] ?? 0) / old - 1 : undefined;
+  };
   /** @param {Change} change */
   const tags = change => [change.old ? "" : "new", change.new ? "" : "gone", change.failed ? "over the limit" : ""]
     .filter(Boolean).map(tag => element("span", tag === "over the limit" ? "tag grew" : "tag", tag));
@@ -70,7 +73,7 @@ function changeTable(diff) {
   /** @type {Column<Change>[]} */
   const columns = [
     { title: "Range", type: "wide", value: change => change.label,
-      show: (label, change) => element("span", "", swatch(label), label, ...tagsOf(eitherSide(change)), ...tags(change)) },
+      show: (label, change) => element("span", "", swatch(label), fullName(change), ...tagsOf(eitherSide(change)), ...tags(change)) },
     figures("Change", change => Math.abs(change.change_ns), (_, change) => timeChange(change.change_ns), "Total"),
     figures("Growth", change => change.change_ns, ns => changeBar(ns, largest), "Total"),
     figures("% of old", ratioOf("total_ns"), ratioChange, "Total"),

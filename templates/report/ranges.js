@@ -51,7 +51,7 @@ function figureColumns(profile, whole) {
 function rangeTable(profile, whole, usualOrder) {
   /** @type {Column<RangeRow>} */
   const name = { title: "Range", type: "wide", value: range => range.label,
-    show: (label, range) => element("span", "", button("name", () => pickRange(range), swatch(label), label), ...tagsOf(range)) };
+    show: (label, range) => element("span", "", button("name", () => pickRange(range), swatch(label), fullName(range)), ...tagsOf(range)) };
   byId("ranks-help").hidden = (profile.ranks ?? 0) < 2;
   byId("gpu-help").hidden = profile.gpu_ns === undefined;
   return new Table([name, ...figureColumns(profile, whole), ...placeColumns(profile.ranges, range => range)], usualOrder, { key: "sort" });
