@@ -100,7 +100,7 @@ check-types:
 
 # How far the analyzer follows a function's paths. With its own default, 225000, it takes five times as long.
 TIDY_NODES ?= 40000
-tidy = @output=$$(clang-tidy --quiet $< -- $1 -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>&1) || { printf '%s\n' "$$output"; false; }
+tidy = @output=$$($2clang-tidy --quiet $< -- $1 -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>&1) || { printf '%s\n' "$$output"; false; }
 OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -I$(<D) -isystem '$(NVTX_INCLUDE)' -isystem /usr/include/eigen3 -w
 
 tidy/gen/%: gen/%
@@ -124,6 +124,15 @@ tidy/examples/kokkos/% tidy/tests/cases/tools/%: OTHER_FLAGS += -isystem /usr/in
 
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 tidy/examples/migrate/%: OTHER_FLAGS += -Iexamples/migrate/include
+
+# Module partitions need the newest clang, and its clang-tidy.
+MODULES := $(BUILD)/check/modules
+precompile = $(llvm)/bin/clang++ -std=c++20 -fprebuilt-module-path=$(MODULES) --precompile tests/cases/modules/$1.cppm
+$(MODULES)/geo.pcm: $(wildcard tests/cases/modules/*)
+	@mkdir -p $(@D) && $(call precompile,shapes) -o $(@D)/geo-shapes.pcm && $(call precompile,geo) -o $@
+
+tidy/tests/cases/modules/%.cpp: tests/cases/modules/%.cpp $(MODULES)/geo.pcm
+	$(call tidy,-std=c++20 -fprebuilt-module-path=$(MODULES) $(OTHER_FLAGS),$(llvm)/bin/)
 
 tidy/%.cpp: %.cpp
 	$(call tidy,-std=c++17 $(OTHER_FLAGS))

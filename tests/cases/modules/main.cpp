@@ -1,10 +1,10 @@
 #include <stdio.h>
 import geo;
 // nvgen: args=cells(mesh.cells)
-void work(geo::mesh &mesh)
+void work(geo::mesh &mesh) // NOLINT(misc-use-internal-linkage): static means off by default
 {
     start(7);
-    int line = mesh.refine(2), sum = total(4);
+    const int line = mesh.refine(2), sum = total(4);
     finish(7);
     printf("%d %d %d\n", line, sum, extra(3));
 }
