@@ -307,6 +307,7 @@ sort("Calls");
 say(column("Calls"), texts(".parts h3"), all(".parts td:nth-child(2)").map(cell => cell.textContent).sort(), texts("#run td.wide"));
 choose("#part", all("#part option").find(option => option.text.includes("worker")).value);
 @reload
+say(texts("#run th"), texts("#run-help").includes("does not hold"));
 say(one("#part").selectedOptions[0].text.includes("worker"), texts(".frame").split("|").sort(), column("Calls"), texts("#run td.wide"));
 @back
 say(one("#part").selectedOptions[0].text, column("Calls"));
@@ -318,6 +319,7 @@ say(column("Calls"), titles().includes("Per rank Mean"), texts("#memory h3"));
 END
     )" 'Every thread|process N, thread N (<b>worker)|process N, thread N (app)
 3|1 By thread 1,2 Outside any range|(default domain)
+Domain|Self time|% of wall false
 true All ranges,assist,both 1|1 (default domain)
 Every thread 3|1
 Every rank|rank 0|rank 2 rank 1 true

@@ -90,9 +90,9 @@ function showProblems(problems) {
   if (problems.length) byId("problems").append(new Table(columns, "count").show(problems));
 }
 
-/** @param {Profile} profile @param {boolean} byGpu */
-function flameGraph(profile, byGpu) {
-  const host = hostWhole(profile), gpu = gpuWhole(profile);
+/** @param {Profile} profile @param {Whole} host @param {boolean} byGpu */
+function flameGraph(profile, host, byGpu) {
+  const gpu = gpuWhole(profile);
   /** @param {Frame} frame */
   const factsOf = ({ node, width }) => {
     if (!node.calls && !node.total_ns) return [fact(byGpu ? "GPU" : "Total", timeAndShare(width, byGpu ? gpu : host))];
@@ -107,9 +107,9 @@ function flameGraph(profile, byGpu) {
 
 /**
  * Marks the matches in the graph, says what they cost, and gives them.
- * @param {Profile} profile @param {FlameGraph} graph
+ * @param {Profile} profile @param {Whole} host @param {FlameGraph} graph
  */
-function searchRanges(profile, graph) {
+function searchRanges(profile, host, graph) {
   const matches = currentSearch();
   if (!matches) {
     graph.highlight(undefined);
@@ -123,7 +123,7 @@ function searchRanges(profile, graph) {
     if (kind === "scoped") nested.set(domain, (nested.get(domain) ?? new Set()).add(label));
   const { found, outermost } = findFrames(graph.frames, node => nested.get(node.domain)?.has(node.label) ?? false);
   const gpuNs = sum(outermost, frame => frame.node.gpu_ns), said = [`${count(ranges.length)} of ${counted(profile.ranges.length, "range")}`];
-  if (found.length) said.push(timeAndShare(sum(outermost, frame => frame.node.total_ns), hostWhole(profile)));
+  if (found.length) said.push(timeAndShare(sum(outermost, frame => frame.node.total_ns), host));
   if (gpuNs) said.push(`GPU ${timeAndShare(gpuNs, gpuWhole(profile))}`);
   if (spans.length) said.push(`${time(sum(spans, span => span.total_ns))} in spans`);
   graph.highlight(found);
@@ -136,6 +136,8 @@ function showReport(report, view) {
   const measure = /** @type {HTMLSelectElement} */ (byId("measure"));
   /** @type {Profile} */
   let profile;
+  /** @type {Whole} */
+  let host;
   /** @type {FlameGraph} */
   let graph;
   /** @type {Table<RangeRow>} */
@@ -152,21 +154,22 @@ function showReport(report, view) {
   address.follow(changed => {
     if (changed("part")) {
       profile = report.parts?.[parseInt(address.get("part"), 10)] ?? report;
+      host = hostWhole(profile, report);
       /** @type {HTMLSelectElement} */ (byId("part")).value = profile === report ? "" : address.get("part");
       showTotals(report, profile);
-      showRun(profile, hostWhole(profile));
+      showRun(profile, host);
       showMemory(profile.memory, profile === report ? report.peak_rss_bytes : 0);
-      table = rangeTable(profile, hostWhole(profile), view === "gpu" && !profile.gpu_ns ? "total" : VIEW_ORDERS[view] ?? "total");
+      table = rangeTable(profile, host, view === "gpu" && !profile.gpu_ns ? "total" : VIEW_ORDERS[view] ?? "total");
       byId("range-table").replaceChildren(table.element);
     }
     if (changed("part", "width")) {
       measure.value = report.gpu_ns && (address.get("width") || view) === "gpu" ? "gpu" : "host";
-      graph = flameGraph(profile, measure.value === "gpu");
+      graph = flameGraph(profile, host, measure.value === "gpu");
     }
     if (changed("part", "width", "zoom")) graph.showZoom(address.get("zoom"));
-    if (changed("part", "width", "search")) found = searchRanges(profile, graph);
+    if (changed("part", "width", "search")) found = searchRanges(profile, host, graph);
     if (changed("part", "search", "sort")) table.show(found, address.get("sort"));
-    if (changed("part", "range")) showDetails(profile, hostWhole(profile), graph.frames, report.parts);
+    if (changed("part", "range")) showDetails(profile, host, graph.frames, report.parts);
   });
 }
 

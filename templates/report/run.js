@@ -1,11 +1,11 @@
 // The run as a whole: where its time went, its GPUs, and its threads or ranks.
 
 /**
- * Times are summed over ranks, and each rank has the whole wall time.
- * @param {Profile} profile @returns {Whole}
+ * Times are summed over ranks, and each rank has the whole wall time. So has a part with none of its own.
+ * @param {Profile} profile @param {Run} run @returns {Whole}
  */
-const hostWhole = profile => profile.wall_ns
-  ? { name: "wall", ns: profile.wall_ns * (profile.ranks || 1) }
+const hostWhole = (profile, { wall_ns: runNs = 0 }) => profile.wall_ns || runNs
+  ? { name: "wall", ns: (profile.wall_ns || runNs) * (profile.ranks || 1) }
   : { name: "nested time", ns: sum(profile.tree, node => node.total_ns) };
 
 /** @param {Run} run @returns {Whole} */
@@ -45,7 +45,7 @@ function showRun(profile, whole) {
   byId("domains").replaceChildren(new Table(columns, "", { batch: 12 }).show(portions));
   byId("run-help").textContent = [
     profile.overhead_ns ? `Recording added about ${timeAndShare(profile.overhead_ns / ranks, { ...whole, ns: whole.ns / ranks })}.` : "",
-    profile.wall_ns ? "Threads and processes add up, and can pass 100%; outside is the main thread's." : "This trace does not hold the wall time.",
+    whole.name === "wall" ? "Threads and processes add up, and can pass 100%; outside is the main thread's." : "This trace does not hold the wall time.",
   ].join(" ").trim();
 
   byId("gpu").hidden = !profile.devices?.length;
