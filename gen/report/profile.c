@@ -224,13 +224,6 @@ void profile_end_rank(struct profile *profile, int32_t rank)
     }
 }
 
-static size_t sound_ranks(const struct profile *profile)
-{
-    return profile->ranks > profile->damaged_ranks.count
-               ? profile->ranks - profile->damaged_ranks.count
-               : 1;
-}
-
 uint64_t ranged_ns(const struct profile *profile)
 {
     uint64_t ns = 0;
@@ -247,13 +240,13 @@ uint64_t whole_ns(const struct profile *profile)
 
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost)
 {
-    return cost->ranks_ns / sound_ranks(profile);
+    return cost->ranks_ns / rank_count(profile);
 }
 
 double imbalance(const struct profile *profile, const struct cost *cost)
 {
     return cost->ranks_ns
-               ? (double)cost->max_ns * (double)sound_ranks(profile) / (double)cost->ranks_ns - 1
+               ? (double)cost->max_ns * (double)rank_count(profile) / (double)cost->ranks_ns - 1
                : 0;
 }
 
@@ -334,7 +327,7 @@ static void sum_domains(struct profile *profile)
     }
     each (time, profile->domains)
         (*time)->mean_ns =
-            profile->ranks ? (*time)->mean_ns / sound_ranks(profile) : (*time)->self_ns;
+            profile->ranks ? (*time)->mean_ns / rank_count(profile) : (*time)->self_ns;
     if (profile->domains.count)
         qsort(profile->domains.items, profile->domains.count, sizeof(struct domain_time *),
               by_domain_time);

@@ -135,9 +135,11 @@ static inline const struct profile *whole_of(const struct profile *profile)
     return profile->whole ? profile->whole : profile;
 }
 
+/* Less the damaged ones, and at least 1. */
 static inline uint64_t rank_count(const struct profile *profile)
 {
-    return profile->ranks ? profile->ranks : 1;
+    size_t damaged = profile->damaged_ranks.count;
+    return profile->ranks > damaged ? profile->ranks - damaged : 1;
 }
 
 /* The time in scoped ranges; and what percentages are of: the wall time of all ranks, or else that.

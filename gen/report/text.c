@@ -83,9 +83,10 @@ static void print_memory(struct sheet *sheet)
         if (whole)
             print_holders(sheet, space);
     }
-    print_line(sheet, format("%9s %6s", as_size(profile->peak_rss_bytes), ""), 0,
-               profile->processes > 1 ? "high-water mark of the largest process"
-                                      : "high-water mark of the process");
+    if (profile->peak_rss_bytes || !profile->spaces.count)
+        print_line(sheet, format("%9s %6s", as_size(profile->peak_rss_bytes), ""), 0,
+                   profile->processes > 1 ? "high-water mark of the largest process"
+                                          : "high-water mark of the process");
     if (!profile->spaces.count)
         print_wrapped(sheet->out, "No allocation was recorded: 'begin=' with 'bytes=' makes one.",
                       sheet->width);

@@ -1,11 +1,14 @@
 // The run as a whole: where its time went, its GPUs, and its threads or ranks.
 
+/** @param {Profile} profile */
+const soundRanks = profile => Math.max((profile.ranks ?? 0) - (profile.damaged_ranks?.length ?? 0), 1);
+
 /**
  * Times are summed over ranks, and each rank has the whole wall time. So has a part with none of its own.
  * @param {Profile} profile @param {Run} run @returns {Whole}
  */
 const hostWhole = (profile, { wall_ns: runNs = 0 }) => profile.wall_ns || runNs
-  ? { name: "wall", ns: (profile.wall_ns || runNs) * (profile.ranks || 1) }
+  ? { name: "wall", ns: (profile.wall_ns || runNs) * soundRanks(profile) }
   : { name: "nested time", ns: sum(profile.tree, node => node.total_ns) };
 
 /** @param {Run} run @returns {Whole} */
@@ -29,7 +32,7 @@ function partName({ rank, pid, thread, name }) {
 
 /** @param {Profile} profile @param {Whole} whole */
 function showRun(profile, whole) {
-  const ranks = profile.ranks || 1;
+  const ranks = soundRanks(profile);
   /** @type {Portion[]} */
   const portions = profile.domains.map(({ domain, self_ns, mean_ns }) => ({ name: domainName(domain), ns: mean_ns ?? self_ns, isDomain: true }));
   const hasMainThread = profile.thread === undefined || profile.thread === profile.pid;

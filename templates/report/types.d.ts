@@ -32,7 +32,7 @@ interface Run extends Partial<GpuCost> {
 }
 
 /** What the whole report and each of its parts have. */
-interface Profile extends Run { ranks?: number; pid?: number; thread?: number; ranges: RangeRow[]; tree: TreeNode[]; memory: Space[] }
+interface Profile extends Run { ranks?: number; damaged_ranks?: number[]; pid?: number; thread?: number; ranges: RangeRow[]; tree: TreeNode[]; memory: Space[] }
 interface Part extends Profile { rank: number | null; pid: number; name?: string }
 
 interface WholeReport extends Profile {

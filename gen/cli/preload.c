@@ -1,0 +1,134 @@
+#include "cli/preload.h"
+
+#include "base/files.h"
+#include "driver/abi.h"
+#include "driver/job.h"
+#include "report/labels.h"
+#include "toolchain/cache.h"
+#include "toolchain/compiler.h"
+#include "toolchain/launcher.h"
+#include "toolchain/nsys.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* A file that appears at one of these would be found in place of an input. */
+static strings shadows_of(const struct options *options, strings inputs)
+{
+    strings directories = {0}, shadows = {0};
+    push_all(&directories, options->job.library_directories);
+    push_all(&directories, include_directories_in(options->job.flags));
+    strings names = {0};
+    push_all(&names, options->job.files);
+    each (name, options->job.library_names)
+        push_all(&names, STRINGS(format("lib%s.so", *name), format("lib%s.a", *name)));
+    each (input, inputs)
+        each (directory, directories)
+            if (is_under(absolute_path(*input), absolute_path(*directory)))
+                push(&names, absolute_path(*input) + strlen(absolute_path(*directory)) + 1);
+    push(&directories, ".");
+    each (directory, directories)
+        each (name, names)
+            push(&shadows, path_from(*directory, *name));
+    return shadows;
+}
+
+/* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
+static json_t *build_wrappers(const struct options *options, strings linked, struct cache cache)
+{
+    struct job_options given = options->job;
+    given.linked = linked;
+    jobs list = prepare_jobs(&given);
+    struct written written = write_jobs(list, cache.directory);
+    push_all(&written.inputs, shadows_of(options, written.inputs));
+    push_all(&written.inputs, linked);
+    json_t *record = json_object(), *libraries = put_array(record, "libraries");
+    each (job, list) {
+        json_t *library = add_object(libraries), *labels = json_object();
+        put_text(library, "name", job->plan->name);
+        put_flag(library, "cuda", job->uses_cuda);
+        put_text(library, "mismatch", job->mismatch ? job->mismatch : "");
+        put_number(library, "missed", job->plan->missed);
+        each (site, job->plan->sites)
+            if (!site->reason)
+                put_flag(labels, as_utf8(site->label), true);
+        json_object_set_new(library, "labels", labels);
+    }
+    cache_store(cache, record, written.inputs, written.outputs);
+    return record;
+}
+
+void add_to_variable(const char *name, const char *value, bool in_front)
+{
+    const char *old = variable(name);
+    if (old)
+        value = in_front ? format("%s:%s", value, old) : format("%s:%s", old, value);
+    setenv(name, value, true);
+}
+
+/* LD_PRELOAD splits at spaces, which the library's name and the cache's path may have. So the
+ * object has a plain second name, which the loader can also find along LD_LIBRARY_PATH. */
+static void preload(const char *list, const char *directory, const char *object)
+{
+    if (strpbrk(directory, ":;"))
+        fatal(
+            "the loader cannot take a path with ':' or ';'; name another directory in NVGEN_CACHE");
+    if (strpbrk(object, " :$")) {
+        const char *plain = format("%" PRIx64 ".nvgen.so", hash_bytes(object, strlen(object)));
+        if (symlink(object, path_from(directory, plain)) != 0 && errno != EEXIST)
+            fatal("cannot write in '%s': %s", directory, strerror(errno));
+        object = plain;
+    }
+    if (strchr(directory, ' '))
+        add_to_variable("LD_LIBRARY_PATH", directory, false);
+    add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object), false);
+}
+
+json_t *add_wrappers(const struct options *options)
+{
+    strings linked = find_linked(&options->job, options->program), key = {0};
+    push_all(&key, options->job.arguments);
+    push_all(&key, linked);
+    struct cache cache = cache_open(key);
+    if (!cache.directory)
+        fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
+    json_t *record = cache_load(cache);
+    if (!json_array_size(json_object_get(record, "libraries")))
+        record = build_wrappers(options, linked, cache);
+    cache_close(cache);
+    json_t *libraries = json_object_get(record, "libraries"), *library;
+    size_t index;
+    json_array_foreach (libraries, index, library) {
+        preload(options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD", cache.directory,
+                shared_object_name(get_text(library, "name")));
+        if (*get_text(library, "mismatch") && read_launch().rank == 0)
+            warning("%s; its calls get ranges, but no arguments or spans. Name its own header and "
+                    "library with --pkg, or with -I and -L",
+                    printable(get_text(library, "mismatch")));
+    }
+    /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
+    add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
+    return libraries;
+}
+
+void explain_gaps(const json_t *wrappers, const struct profile *profile)
+{
+    const char *name = printable(get_text(wrappers, "name"));
+    json_int_t missed = json_integer_value(json_object_get(wrappers, "missed"));
+    if (missed)
+        note("%s of %s cannot be wrapped; 'nvgen list --mode preload' says why",
+             counted((uint64_t)missed, "selected function"), name);
+    each (range, profile->ranges)
+        if (json_object_get(json_object_get(wrappers, "labels"), label_alone((*range)->label)))
+            return;
+    warning("the wrappers of %s got no call", name);
+    if (variable("NVGEN_TO"))
+        note("NVGEN_TO may have sent their ranges to another tool");
+    if (variable("NVGEN_LEVEL") || variable("NVGEN_FILTER"))
+        note("NVGEN_LEVEL or NVGEN_FILTER may have switched their ranges off");
+    note("if the program does use it, the likely cause is static linking%s, for which there is "
+         "--mode link, or dlsym on the library's handle, for which there is --mode ship",
+         profile->uses_cuda ? " (nvcc's default for the CUDA runtime: try -cudart shared)" : "");
+}

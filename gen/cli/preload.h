@@ -1,0 +1,19 @@
+/* The wrappers of `nvgen run`. */
+#ifndef CLI_PRELOAD_H
+#define CLI_PRELOAD_H
+
+#include "base/json.h"
+#include "cli/options.h"
+#include "report/profile.h"
+
+/* Builds them or finds them in the cache, and puts them into the environment. Gives an object for
+ * each library. */
+json_t *add_wrappers(const struct options *options);
+
+/* After the run, for one of those. */
+void explain_gaps(const json_t *wrappers, const struct profile *profile);
+
+/* To a list with colons, in the environment. */
+void add_to_variable(const char *name, const char *value, bool in_front);
+
+#endif
