@@ -8,46 +8,53 @@
 #include <stdio.h>
 
 /* The wrappers of the other modes are made from headers; a source is there for its labels. */
-static struct options for_wrappers(const struct options *given)
+static struct job_options for_wrappers(struct job_options options)
 {
-    struct options options = *given;
-    options.job.reports_errors = true;
+    options.reports_errors = true;
     strings headers = {0};
-    each (file, given->job.files)
+    each (file, options.files)
         if (!is_source_name(*file))
             push(&headers, *file);
-    if (options.job.mode != MODE_OVERLAY && headers.count)
-        options.job.files = headers;
-    else if (given->job.files.count)
-        options.job.mode = MODE_OVERLAY;
+    if (options.mode != MODE_OVERLAY && headers.count)
+        options.files = headers;
+    else if (options.files.count)
+        options.mode = MODE_OVERLAY;
     return options;
+}
+
+/* The plan of a library's FILEs comes before those of its rules files. */
+static void check_labels_of(struct job_options labels, const struct plan *first, strings ranges)
+{
+    labels.mode = MODE_OVERLAY;
+    labels.only_labels = labels.reports_errors = true;
+    if (first->wrapped)
+        labels.name = first->name;
+    check_labels(plan_jobs((option_sets){&labels, 1, 1}).items[0].plan, ranges);
 }
 
 int command_check(const struct options *given)
 {
     collect_findings(given->json);
-    struct options options = for_wrappers(given);
-    jobs list = plan_jobs(&options.job);
+    option_sets libraries = {0};
+    each (library, given->libraries)
+        push(&libraries, for_wrappers(*library));
+    jobs list = plan_jobs(libraries);
     plans all = {0};
     each (job, list) {
         push(&all, job->plan);
-        if (options.coverage)
+        if (given->coverage)
             check_coverage(job->plan);
-        if (options.branches)
+        if (given->branches)
             check_branches(job->plan);
-        each (binary, options.binaries)
-            check_binary(job->plan, *binary, options.job.library_directories);
+        each (binary, given->binaries)
+            check_binary(job->plan, *binary, libraries.items[job->origin].library_directories);
     }
-    if (options.baseline)
-        check_baseline(all, options.baseline);
-
-    struct options labels = *given;
-    labels.job.mode = MODE_OVERLAY;
-    labels.job.only_labels = labels.job.reports_errors = true;
-    if (all.items && all.items[0]->wrapped)
-        labels.job.name = all.items[0]->name;
-    if (given->job.files.count)
-        check_labels(plan_jobs(&labels.job).items[0].plan, given->ranges);
+    if (given->baseline)
+        check_baseline(all, given->baseline);
+    each (job, list)
+        if (libraries.items[job->origin].files.count &&
+            (job == list.items || job[-1].origin != job->origin))
+            check_labels_of(given->libraries.items[job->origin], job->plan, given->ranges);
 
     if (!given->json && !given->quiet)
         printf("%s\n", finding_count() ? counted(finding_count(), "finding") : "no findings");

@@ -7,7 +7,7 @@
 
 int command_gen(const struct options *options)
 {
-    const char *summary = update_output(&options->job);
+    const char *summary = update_output(options->libraries);
     if (!options->quiet)
         printf("%s%s\n", summary, mode_misses(options->job.mode, options->job.standalone));
     return 0;

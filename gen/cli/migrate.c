@@ -58,7 +58,7 @@ static bool is_accepted(struct job_options options, rewrites list)
         push(&options.drafts, {file->code->real_path, apply_edits(file->code->text, file->edits)});
     has_refused = false;
     watch_diagnostics(refuse);
-    const struct plan *plan = plan_jobs(&options).items[0].plan;
+    const struct plan *plan = plan_jobs((option_sets){&options, 1, 1}).items[0].plan;
     watch_diagnostics(NULL);
     each (site, plan->sites) {
         each (annotation, site->function->annotations)
@@ -116,7 +116,7 @@ int command_migrate(const struct options *given)
 {
     struct job_options options = given->job;
     options.only_labels = true;
-    const struct plan *plan = prepare_jobs(&options).items[0].plan;
+    const struct plan *plan = prepare_jobs((option_sets){&options, 1, 1}).items[0].plan;
     options.only_labels = false;
     options.name = plan->name;
     all_hosts = find_ranges(plan, given->ranges);

@@ -27,7 +27,7 @@ enum {
 struct option {
     const char *name;
     unsigned commands;
-    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION } type;
+    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION, AND } type;
     size_t field;
 };
 
@@ -35,6 +35,7 @@ struct option {
 
 static const struct option table[] = {
     {"-o", PARSERS | REPORTERS, VALUE, FIELD(job.output)},
+    {"--and", PARSERS & ~(1 << COMMAND_MIGRATE), AND, 0},
     {"--mode", PARSERS, MODE, 0},
     {"--name", PARSERS, VALUE, FIELD(job.name)},
     {"--domain", PARSERS, VALUE, FIELD(job.domain)},
@@ -165,6 +166,20 @@ static void read_configuration(struct options *options, strings words)
     push(&options->job.configurations, {added.job.language, headers_only, flags});
 }
 
+/* What is about the whole command, wherever it stands. The rest is one library's. */
+static void take_shared(struct job_options *library, const struct job_options *from)
+{
+    library->mode = from->mode;
+    library->compile = from->compile;
+    library->standalone = from->standalone;
+    library->output = from->output;
+    library->users = from->users;
+    library->database = from->database;
+    library->runtime = from->runtime;
+    library->depfile_target = from->depfile_target;
+    library->known_copies = from->known_copies;
+}
+
 static void read_option(struct options *options, const struct option *option, const char *value,
                         const char *const **word)
 {
@@ -172,13 +187,15 @@ static void read_option(struct options *options, const struct option *option, co
     if (!(option->commands & 1U << options->command))
         misuse(options, "'%s' is not an option of %s", option->name,
                command_names[options->command]);
-    if (option->type == SWITCH && value)
+    bool takes_value = option->type != SWITCH && option->type != AND;
+    if (!takes_value && value)
         misuse(options, "%s takes no value", option->name);
-    if (option->type != SWITCH && !value)
+    if (takes_value && !value)
         value = *++*word;
     bool may_be_empty = option->type == FLAGS || option->type == CONFIGURATION ||
                         option->field == FIELD(job.prefix);
-    if (option->type != SWITCH && (!value || (!*value && !may_be_empty) || (equal(value, "--"))))
+    if (takes_value &&
+        (!value || (!*value && !may_be_empty) || equal(value, "--") || equal(value, "--and")))
         misuse(options, "%s needs a value", option->name);
 
     void *field = (char *)options + option->field;
@@ -197,6 +214,11 @@ static void read_option(struct options *options, const struct option *option, co
         break;
     case LANGUAGE:
         options->job.language = LANGUAGE_C + choose_value(options->command, "-x", value, languages);
+        break;
+    case AND:
+        push(&options->libraries, options->job);
+        options->job = (struct job_options){0};
+        take_shared(&options->job, &options->libraries.items[options->libraries.count - 1]);
         break;
     case FLAGS:
         read_compiler_flags(options, split_words(value).items);
@@ -288,6 +310,58 @@ static void read_word(struct options *options, const char *const **word)
         push(&options->job.arguments, *first);
 }
 
+static bool names_library(const struct job_options *job)
+{
+    return job->files.count || job->rules_names.count;
+}
+
+static void check_library(const struct options *options, const struct job_options *job)
+{
+    if (job->name && name_fault(job->name))
+        misuse(options, "the name %s; it is part of file names", name_fault(job->name));
+    if (job->mode == MODE_OVERLAY && job->users.count)
+        misuse(options, "--used-by goes by symbols, and an overlay needs none; leave it out");
+    if (job->configurations.count && job->mode != MODE_OVERLAY)
+        misuse(options, "--config needs --mode overlay: wrappers are made for one set of flags");
+    if (job->standalone && job->mode != MODE_OVERLAY)
+        misuse(options, "--standalone needs --mode overlay: it puts guards into the headers");
+    if (options->libraries.count > 1 && job->mode == MODE_OVERLAY &&
+        options->command != COMMAND_CHECK)
+        misuse(options, "an overlay is one library's; in place of --and, run nvgen for each, with "
+                        "an -o of its own");
+    if (names_library(job))
+        return;
+    if (options->libraries.count > 1)
+        misuse(options, "name a library on each side of --and");
+    if (options->command == COMMAND_RUN && job->all)
+        misuse(options, "name the header to wrap, before --");
+    if (options->command < COMMAND_RUN)
+        misuse(options, "name at least one header");
+}
+
+/* Each gets what the whole command shares, and the compiler's flags that follow the --. */
+static void finish_libraries(struct options *options, strings flags)
+{
+    push(&options->libraries, options->job);
+    bool has_mode = false;
+    each (library, options->libraries)
+        has_mode |= contains(library->arguments, "--mode");
+    struct job_options last = options->job;
+    each (library, options->libraries) {
+        options->job = *library;
+        take_shared(&options->job, &last);
+        read_compiler_flags(options, flags.items);
+        *library = options->job;
+        if (options->command == COMMAND_MIGRATE ||
+            (options->command == COMMAND_CHECK && library->configurations.count && !has_mode))
+            library->mode = MODE_OVERLAY;
+        check_library(options, library);
+    }
+    options->job = options->libraries.items[0];
+    if (!names_library(&options->job))
+        options->libraries.count = 0;
+}
+
 struct options read_options(enum command command, const char *const *words)
 {
     words = with_argument_files(command, words);
@@ -299,37 +373,19 @@ struct options read_options(enum command command, const char *const *words)
     strings rest = strings_from(words + (*words != NULL));
     if (command == COMMAND_RUN)
         options.program = rest;
-    else if (command >= COMMAND_REPORT)
+    if (command >= COMMAND_REPORT)
         push_all(&options.job.files, rest);
     else
-        read_compiler_flags(&options, rest.items);
+        finish_libraries(&options, command == COMMAND_RUN ? (strings){0} : rest);
 
-    if (options.job.name && name_fault(options.job.name))
-        misuse(&options, "the name %s; it is part of file names", name_fault(options.job.name));
-    if (command == COMMAND_MIGRATE)
-        options.job.mode = MODE_OVERLAY;
-    if (options.job.mode == MODE_OVERLAY && options.job.users.count)
-        misuse(&options, "--used-by goes by symbols, and an overlay needs none; leave it out");
-    if (options.job.configurations.count && command == COMMAND_CHECK &&
-        !contains(options.job.arguments, "--mode"))
-        options.job.mode = MODE_OVERLAY;
-    if (options.job.configurations.count && options.job.mode != MODE_OVERLAY)
-        misuse(&options, "--config needs --mode overlay: wrappers are made for one set of flags");
-    if (options.job.standalone && options.job.mode != MODE_OVERLAY)
-        misuse(&options, "--standalone needs --mode overlay: it puts guards into the headers");
     if (command == COMMAND_RUN && !options.program.count)
         misuse(&options, "name the command to run, after --");
     if (command == COMMAND_RUN && options.job.mode != MODE_PRELOAD)
         misuse(&options, "run uses preload mode; build other modes' wrappers into the program, and "
                          "name no FILE");
-    if (command == COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count &&
-        options.job.all)
-        misuse(&options, "name the header to wrap, before --");
     if (command == COMMAND_DIFF && options.job.files.count != 2)
         misuse(&options, "name two traces, the old and then the new");
     if (command >= COMMAND_REPORT && command != COMMAND_DIFF && options.job.files.count > 1)
         misuse(&options, "name one trace");
-    if (command < COMMAND_RUN && !options.job.files.count && !options.job.rules_names.count)
-        misuse(&options, "name at least one header");
     return options;
 }

@@ -19,7 +19,8 @@ extern const char *const command_names[];
 
 struct options {
     enum command command;
-    struct job_options job;
+    struct job_options job; /* the first library's, with what all of them share */
+    option_sets libraries;  /* one for each side of an --and; none if no library is named */
     bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter, group;
     const char *baseline;
     strings binaries, ranges;

@@ -15,14 +15,14 @@
 #include <unistd.h>
 
 /* A file that appears at one of these would be found in place of an input. */
-static strings shadows_of(const struct options *options, strings inputs)
+static strings shadows_of(const struct job_options *options, strings inputs)
 {
     strings directories = {0}, shadows = {0};
-    push_all(&directories, options->job.library_directories);
-    push_all(&directories, include_directories_in(options->job.flags));
+    push_all(&directories, options->library_directories);
+    push_all(&directories, include_directories_in(options->flags));
     strings names = {0};
-    push_all(&names, options->job.files);
-    each (name, options->job.library_names)
+    push_all(&names, options->files);
+    each (name, options->library_names)
         push_all(&names, STRINGS(format("lib%s.so", *name), format("lib%s.a", *name)));
     each (input, inputs)
         each (directory, directories)
@@ -36,14 +36,15 @@ static strings shadows_of(const struct options *options, strings inputs)
 }
 
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
-static json_t *build_wrappers(const struct options *options, strings linked, struct cache cache)
+static json_t *build_wrappers(option_sets given, struct cache cache)
 {
-    struct job_options given = options->job;
-    given.linked = linked;
-    jobs list = prepare_jobs(&given);
+    jobs list = prepare_jobs(given);
     struct written written = write_jobs(list, cache.directory);
-    push_all(&written.inputs, shadows_of(options, written.inputs));
-    push_all(&written.inputs, linked);
+    strings read = written.inputs;
+    each (library, given) {
+        push_all(&written.inputs, shadows_of(library, read));
+        push_all(&written.inputs, library->linked);
+    }
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
     each (job, list) {
         json_t *library = add_object(libraries), *labels = json_object();
@@ -88,15 +89,19 @@ static void preload(const char *list, const char *directory, const char *object)
 
 json_t *add_wrappers(const struct options *options)
 {
-    strings linked = find_linked(&options->job, options->program), key = {0};
-    push_all(&key, options->job.arguments);
-    push_all(&key, linked);
+    strings key = {0};
+    each (given, options->libraries) {
+        given->linked = find_linked(given, options->program);
+        push_all(&key, given->arguments);
+        push_all(&key, given->linked);
+        push(&key, "--and");
+    }
     struct cache cache = cache_open(key);
     if (!cache.directory)
         fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
     json_t *record = cache_load(cache);
     if (!json_array_size(json_object_get(record, "libraries")))
-        record = build_wrappers(options, linked, cache);
+        record = build_wrappers(options->libraries, cache);
     cache_close(cache);
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;

@@ -67,10 +67,7 @@ int command_run(const struct options *options)
         fatal("--gpu starts nsys, but " TOOL_VARIABLE " names a tool already; leave one out");
     const char *nsys = options->gpu ? find_nsys("--gpu") : NULL;
     stop_on_errors();
-    const json_t *libraries = options->job.files.count || options->job.rules_names.count
-                                  ? add_wrappers(options)
-                                  : NULL,
-                 *library;
+    const json_t *libraries = options->libraries.count ? add_wrappers(options) : NULL, *library;
     size_t index;
     bool uses_cuda = false;
     json_array_foreach (libraries, index, library)

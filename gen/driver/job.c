@@ -261,30 +261,39 @@ static const struct candidates *candidates_in(jobs list)
     return candidates;
 }
 
-jobs plan_jobs(const struct job_options *options)
+jobs plan_jobs(option_sets libraries)
 {
-    option_sets sets = split_libraries(options);
+    option_sets sets = {0};
+    LIST(size_t) origins = {0};
+    for (size_t i = 0; i < libraries.count; i++) {
+        option_sets parts = split_libraries(&libraries.items[i]);
+        each (part, parts) {
+            push(&sets, *part);
+            push(&origins, i);
+        }
+    }
     jobs list = {0};
     strings names = {0};
     struct map warned = {0};
     each (set, sets) {
         struct job job = prepare_job(set);
+        job.origin = origins.items[set - sets.items];
         if (contains(names, job.plan->name))
-            error("two of the libraries are called '%s'; give one another 'file name='",
+            error("two of the libraries are called '%s'; give one another --name or 'file name='",
                   job.plan->name);
         push(&names, job.plan->name);
         push(&list, job);
     }
     each (set, sets)
         each (rules, set->rules)
-            if (map_add(&warned, (*rules)->path) && !options->only_labels && has_idle_rules(*rules))
+            if (map_add(&warned, (*rules)->path) && !set->only_labels && has_idle_rules(*rules))
                 warn_of_idle_rules(*rules, candidates_in(list));
     return list;
 }
 
-jobs prepare_jobs(const struct job_options *options)
+jobs prepare_jobs(option_sets libraries)
 {
-    jobs list = plan_jobs(options);
+    jobs list = plan_jobs(libraries);
     stop_on_errors();
     return list;
 }

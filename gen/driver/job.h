@@ -8,6 +8,7 @@
 struct job {
     const struct plan *plan;
     struct output_request output;
+    size_t origin; /* which of the given libraries it comes from */
     bool uses_cuda;
     const char *mismatch; /* why the header is not that of the linked library, or null */
 };
@@ -15,10 +16,10 @@ struct job {
 typedef LIST(struct job) jobs;
 
 /* One for each library. Ends the program on any error. */
-jobs prepare_jobs(const struct job_options *options);
+jobs prepare_jobs(option_sets libraries);
 
 /* The same, but it goes on after errors in annotations. */
-jobs plan_jobs(const struct job_options *options);
+jobs plan_jobs(option_sets libraries);
 
 /* Ends the program if one of them has nothing to wrap. */
 void require_wrappers(jobs list);

@@ -4,8 +4,6 @@
 
 #include "driver/options.h"
 
-typedef LIST(struct job_options) option_sets;
-
 /* Reads the rules. Ends the program on a mistake in them. */
 option_sets split_libraries(const struct job_options *options);
 

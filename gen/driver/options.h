@@ -35,4 +35,7 @@ struct job_options {
     strings arguments;          /* those that decide the wrappers, as given */
 };
 
+/* The libraries of one command, in its order. */
+typedef LIST(struct job_options) option_sets;
+
 #endif

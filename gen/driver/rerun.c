@@ -54,13 +54,14 @@ static strings searched_directories(const struct job *job)
     return found;
 }
 
-static const char *generate(const struct job_options *options, struct cache cache)
+static const char *generate(option_sets libraries, struct cache cache)
 {
+    const struct job_options *options = libraries.items;
     json_t *record = json_object();
     messages = put_array(record, "messages");
     copies = copy_path(output_directory(options), "/");
     watch_diagnostics(keep_message);
-    jobs list = prepare_jobs(options);
+    jobs list = prepare_jobs(libraries);
     struct written written = write_jobs(list, output_directory(options));
     watch_diagnostics(NULL);
 
@@ -75,8 +76,9 @@ static const char *generate(const struct job_options *options, struct cache cach
     return text_of(summary);
 }
 
-const char *update_output(const struct job_options *options)
+const char *update_output(option_sets libraries)
 {
+    const struct job_options *options = libraries.items; /* an overlay has no other */
     strings key = STRINGS("gen", output_directory(options));
     push_all(&key, options->arguments);
     push_all(&key, options->flags);
@@ -89,7 +91,7 @@ const char *update_output(const struct job_options *options)
         remove_dead_stages(output_directory(options));
         repeat_messages(record);
     } else {
-        summary = generate(options, cache);
+        summary = generate(libraries, cache);
     }
     cache_close(cache);
     return summary;

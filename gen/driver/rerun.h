@@ -6,6 +6,6 @@
 #include "driver/job.h"
 
 /* Gives a line for each library. Warnings are repeated, whether or not anything is parsed. */
-const char *update_output(const struct job_options *options);
+const char *update_output(option_sets libraries);
 
 #endif
