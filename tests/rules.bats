@@ -56,8 +56,8 @@ G::version|scoped|G"
     iconv -f utf8 -t utf16 a.rules >wide.rules
     refuses 1 "UTF-16" nvgen list --rules wide.rules geo.h
     refuses 1 "not a regular file" nvgen list --rules /dev/zero geo.h
-    refuses 1 "one of: cublas, cuda, curand, mpi, nccl, sqlite3" nvgen list --rules mpl
-    refuses 0 "cublas, cuda, curand, mpi, nccl, sqlite3" nvgen run --help
+    refuses 1 "one of: blas, cublas, cuda, " nvgen list --rules mpl
+    refuses 0 "lapack, mpi, nccl, sqlite3" nvgen run --help
 }
 
 @test "a rules file with a header is a library of its own, beside others, and renews the cache" {

@@ -48,8 +48,11 @@ static void take_library(struct job_options *options, const struct rules *rules)
         return;
     if (strchr(library, '/') || strstr(library, ".so") || ends_with(library, ".a"))
         options->library_files = STRINGS(beside(rules, library));
-    else
+    else if (!strchr(library, ','))
         options->library_names = STRINGS(library);
+    /* Which of several a program loads, and when, no file here tells: all symbols get wrappers. */
+    else if (options->mode != MODE_PRELOAD)
+        options->library_names = STRINGS(copy_bytes(library, strcspn(library, ",")));
 }
 
 static bool names_header(const struct job_options *options, const char *headers)

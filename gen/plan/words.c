@@ -87,8 +87,7 @@ static const char *scan_text(struct scanner *scanner, enum word word, struct pla
 {
     if (at_quote(scanner))
         return scan_quoted(scanner);
-    const char *value =
-        scan_bare(scanner, word == ALSO || word == HEADER || word == PACKAGE ? "=" : "=,");
+    const char *value = scan_bare(scanner, word == ALSO || word >= HEADER ? "=" : "=,");
     if (*value && *scanner->at != '=')
         return value;
     error_at(place, "'%s=' needs a value; one that holds '=' or ',' goes in quotes", words[word]);

@@ -25,6 +25,11 @@ static unsigned closing;        /* calls of dlclose under way */
 static const struct nvgen_thread *opener; /* null if there are several */
 static time_t open_until;                 /* 0 if none is under way */
 
+unsigned nvgen_generation(void)
+{
+    return LOAD(generation);
+}
+
 /* The strings after a site's constants. */
 enum text { SYMBOL, VERSION, LABEL, DOMAIN, CATEGORY };
 

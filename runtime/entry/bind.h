@@ -32,6 +32,9 @@ struct nvgen_route nvgen_route(struct nvgen_thread *thread, const struct nvgen_p
 /* The real function alone, with no lock and no call that may be wrapped. */
 nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller);
 
+/* Changes whenever an object may have come or gone. Never 0. */
+unsigned nvgen_generation(void);
+
 /* dlopen is about to be called with those flags: every site decides again. */
 void nvgen_before_dlopen(const struct nvgen_library *library, int flags);
 

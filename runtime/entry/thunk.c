@@ -204,8 +204,8 @@ static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
     struct nvgen_call plain, *opening = &plain;
     nvgen_call_start(&plain, thread, range, NULL, position);
     if (replays)
-        opening = nvgen_replay_before(thread, &record->replays, parts, call->arguments, call->stack,
-                                      &plain);
+        opening = nvgen_replay_before(thread, &record->replays, parts, route.real, call->arguments,
+                                      call->stack, &plain);
     nvgen_call_open(opening);
     if (opening->opened == CALL_PUSHED)
         thread->top->place =

@@ -3,6 +3,7 @@
 #include "entry/thunk_expressions.h"
 
 #include "entry/bind.h"
+#include "entry/callee.h"
 
 #include <setjmp.h>
 
@@ -21,6 +22,7 @@ enum { STACK_WORDS = 32 };
 struct nvgen_saved_call {
     struct nvgen_replay replay;
     const struct nvgen_about *about;
+    nvgen_fn real;
     intptr_t adjustment;
     struct nvgen_registers arguments;
     uintptr_t stack[STACK_WORDS];
@@ -71,7 +73,7 @@ save_stack(struct nvgen_saved_call *call, const volatile uintptr_t *stack, unsig
 }
 
 struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen_replays *replays,
-                                       const struct nvgen_parts *parts,
+                                       const struct nvgen_parts *parts, nvgen_fn real,
                                        const struct nvgen_registers *arguments,
                                        const uintptr_t *stack, struct nvgen_call *plain)
 {
@@ -83,6 +85,7 @@ struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen
     call->next = replays->waiting;
     replays->waiting = call;
     call->about = parts->about;
+    call->real = real;
     call->replay.nvgen_returned = false;
     call->arguments = *arguments;
     save_stack(call, stack, parts->extras->stack_words);
@@ -119,6 +122,12 @@ struct nvgen_replay *nvgen_replaying(void)
 void nvgen_replayed(void)
 {
     _longjmp(now_playing()->done, 1);
+}
+
+int nvgen_callee_is(const char *const *globs)
+{
+    const struct nvgen_saved_call *call = now_playing()->call;
+    return nvgen_callee_matches(call->real, (const char *)(call->about + 1), globs);
 }
 
 static intptr_t read_offset(const char **at)

@@ -102,6 +102,10 @@ NVGEN_PUBLIC struct nvgen_replay *nvgen_replaying(void);
 NVGEN_PUBLIC void *nvgen_this(void *nvgen_given);
 NVGEN_PUBLIC __attribute__((__noreturn__)) void nvgen_replayed(void);
 
+/* In a replay: whether the real function's "SONAME:SYMBOL" matches a glob of a constant list, which
+ * a null ends. One declaration may stand for symbols whose integers differ in width. */
+NVGEN_PUBLIC int nvgen_callee_is(const char *const *nvgen_globs);
+
 /* Binds the site of a wrapper that is its own entry, and gives the real function. */
 NVGEN_PUBLIC nvgen_fn nvgen_bind_portable(const struct nvgen_parts *nvgen_parts,
                                           void *nvgen_position, void *nvgen_caller);
