@@ -43,7 +43,71 @@ two_libraries() {
     refuses 2 "on each side of --and" nvgen run --and --all a.h -- true
     refuses 2 "--name needs a value" nvgen list a.h --name --and a.h
     refuses 2 "not an option of migrate" nvgen migrate a.h --and a.h
-    refuses 2 "an overlay is one library's" nvgen gen a.h --and a.h --mode overlay
     refuses 1 "two of the libraries are called 'a'" nvgen gen --all a.h --and --all a.h
     [ ! -e nvgen.out ]
+}
+
+@test "a function that two libraries select is counted once, as the one with expressions" {
+    two_libraries
+    printf 'int a_one(int n);\nint b_two(int n);\n' >both.h
+    printf 'file name=Rich header=a.h\na_one args=n\n' >rich.rules
+    both=(--all both.h --and --rules rich.rules)
+    prints $'a_one selected by Rich too: its calls show as Rich::a_one\nb_two null\na_one null' \
+        listed '"\(.name) \(.reason)"' "${both[@]}"
+    spy nvgen run "${both[@]}" -- ./app
+    prints 'Rich::a_one()both::b_two()' shape
+    spy nvgen run --all both.h --rules rich.rules -- ./app
+    prints 'Rich::a_one()both::b_two()' shape
+
+    nvgen build -o link "${both[@]}"
+    cc main.o @link/both.ldflags @link/Rich.ldflags -L. -la -lb -o linked
+    spy ./linked
+    prints 'Rich::a_one()both::b_two()' shape
+
+    nvgen build --mode ship -o . "${both[@]}"
+    echo 'int a_one(int n) { return n + 1; }' | cc -shared -fPIC -x c - @both.ldflags @Rich.ldflags -o liba.so
+    spy ./app
+    prints 'Rich::a_one()both::b_two()' shape
+    prints 'One::a_one Two::a_one' labels --mode ship --all a.h -L. -la --name One --and \
+        --all a.h --name Two --library "$(cp liba.so other.so && echo other.so)"
+}
+
+@test "a symbol of also= is counted once, and a library may yield all that it has" {
+    two_libraries
+    printf 'file name=Also header=a.h\na_one also=b_two\n' >also.rules
+    run -0 nvgen run --all b.h -DWITH_B --and --rules also.rules -- ./app
+    lacks "$output" "got no call"
+    prints '[["Also::a_one",2]]' report '[.ranges[] | [.label, .calls]]'
+}
+
+@test "two rules files for one header make one library" {
+    two_libraries
+    printf 'file header=a.h\na_one args=n\n' >first.rules
+    printf 'file header=a.h\na_one label=first\n' >second.rules
+    spy nvgen run --rules first.rules --rules second.rules -- ./app
+    prints 'a::first()' shape
+}
+
+@test "overlays of one command share their output, and a body gets one guard" {
+    echo "inline int a_one(int n) $LOOP" >a.hpp
+    printf '#include "a.hpp"\ninline int b_two(int n) { a_one(n); while (n > 0) n--; return n; }\n' >b.hpp
+    echo 'int main() { return b_two(2); }' | cat <(echo '#include <b.hpp>') - >main.cpp
+    both=(--mode overlay --all a.hpp -I. --and --all b.hpp --root-file a.hpp -I.)
+    has "$(nvgen list "${both[@]}")" "selected by a too"
+    nvgen gen "${both[@]}"
+    c++ main.cpp @nvgen.out/{a,b}.{cflags,ldflags} -o app
+    spy ./app
+    prints 'b::b_two(a::a_one())' shape
+}
+
+@test "run inside run leaves a function to the wrappers that are preloaded already" {
+    two_libraries
+    printf 'int a_one(int n);\nint b_two(int n);\n' >both.h
+    for NVGEN_CACHE in "$NVGEN_CACHE" "$PWD/a cache"; do
+        run -0 spy nvgen run --all a.h -- nvgen run --all both.h -- ./app
+        has "$output" "preloaded already keep 1 function of both"
+        prints 'a::one()both::b_two()' shape
+    done
+    spy nvgen run --all both.h -- ./app
+    prints 'both::a_one()both::b_two()' shape
 }

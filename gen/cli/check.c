@@ -47,12 +47,13 @@ int command_check(const struct options *given)
         if (given->branches)
             check_branches(job->plan);
         each (binary, given->binaries)
-            check_binary(job->plan, *binary, libraries.items[job->origin].library_directories);
+            check_binary(job->plan, *binary,
+                         given->libraries.items[job->origin].library_directories);
     }
     if (given->baseline)
         check_baseline(all, given->baseline);
     each (job, list)
-        if (libraries.items[job->origin].files.count &&
+        if (given->libraries.items[job->origin].files.count &&
             (job == list.items || job[-1].origin != job->origin))
             check_labels_of(given->libraries.items[job->origin], job->plan, given->ranges);
 

@@ -325,10 +325,6 @@ static void check_library(const struct options *options, const struct job_option
         misuse(options, "--config needs --mode overlay: wrappers are made for one set of flags");
     if (job->standalone && job->mode != MODE_OVERLAY)
         misuse(options, "--standalone needs --mode overlay: it puts guards into the headers");
-    if (options->libraries.count > 1 && job->mode == MODE_OVERLAY &&
-        options->command != COMMAND_CHECK)
-        misuse(options, "an overlay is one library's; in place of --and, run nvgen for each, with "
-                        "an -o of its own");
     if (names_library(job))
         return;
     if (options->libraries.count > 1)

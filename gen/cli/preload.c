@@ -44,6 +44,7 @@ static json_t *build_wrappers(option_sets given, struct cache cache)
     each (library, given) {
         push_all(&written.inputs, shadows_of(library, read));
         push_all(&written.inputs, library->linked);
+        push_all(&written.inputs, library->preloaded);
     }
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
     each (job, list) {
@@ -52,6 +53,7 @@ static json_t *build_wrappers(option_sets given, struct cache cache)
         put_flag(library, "cuda", job->uses_cuda);
         put_text(library, "mismatch", job->mismatch ? job->mismatch : "");
         put_number(library, "missed", job->plan->missed);
+        put_number(library, "yielded", job->yielded_to_preloaded);
         each (site, job->plan->sites)
             if (!site->reason)
                 put_flag(labels, as_utf8(site->label), true);
@@ -87,13 +89,32 @@ static void preload(const char *list, const char *directory, const char *object)
     add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object), false);
 }
 
+/* As an outer nvgen run leaves them. */
+static strings preloaded_wrappers(void)
+{
+    strings names = split(variable("LD_PRELOAD") ? variable("LD_PRELOAD") : "", ": "), paths = {0};
+    strings directories =
+        split(variable("LD_LIBRARY_PATH") ? variable("LD_LIBRARY_PATH") : "", ":");
+    each (name, names) {
+        const char *path = strchr(*name, '/') ? *name : NULL;
+        each (directory, directories)
+            if (!path && is_file(path_from(*directory, *name)))
+                path = path_from(*directory, *name);
+        if (path && ends_with(path, ".nvgen.so") && is_file(path))
+            push(&paths, path);
+    }
+    return paths;
+}
+
 json_t *add_wrappers(const struct options *options)
 {
-    strings key = {0};
+    strings key = {0}, preloaded = preloaded_wrappers();
     each (given, options->libraries) {
         given->linked = find_linked(given, options->program);
         push_all(&key, given->arguments);
         push_all(&key, given->linked);
+        given->preloaded = preloaded;
+        push_all(&key, preloaded);
         push(&key, "--and");
     }
     struct cache cache = cache_open(key);
@@ -108,6 +129,10 @@ json_t *add_wrappers(const struct options *options)
     json_array_foreach (libraries, index, library) {
         preload(options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD", cache.directory,
                 shared_object_name(get_text(library, "name")));
+        json_int_t yielded = json_integer_value(json_object_get(library, "yielded"));
+        if (yielded && !options->quiet && read_launch().rank == 0)
+            note("the wrappers that are preloaded already keep %s of %s",
+                 counted((uint64_t)yielded, "function"), printable(get_text(library, "name")));
         if (*get_text(library, "mismatch") && read_launch().rank == 0)
             warning("%s; its calls get ranges, but no arguments or spans. Name its own header and "
                     "library with --pkg, or with -I and -L",
@@ -125,6 +150,8 @@ void explain_gaps(const json_t *wrappers, const struct profile *profile)
     if (missed)
         note("%s of %s cannot be wrapped; 'nvgen list --mode preload' says why",
              counted((uint64_t)missed, "selected function"), name);
+    if (!json_object_size(json_object_get(wrappers, "labels")))
+        return;
     each (range, profile->ranges)
         if (json_object_get(json_object_get(wrappers, "labels"), label_alone((*range)->label)))
             return;

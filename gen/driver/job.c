@@ -4,6 +4,7 @@
 #include "driver/abi.h"
 #include "driver/flags.h"
 #include "driver/libraries.h"
+#include "driver/overlaps.h"
 #include "driver/sources.h"
 #include "emit/stage.h"
 #include "emit/template.h"
@@ -278,12 +279,15 @@ jobs plan_jobs(option_sets libraries)
     each (set, sets) {
         struct job job = prepare_job(set);
         job.origin = origins.items[set - sets.items];
+        job.has_header = set->files.count;
         if (contains(names, job.plan->name))
             error("two of the libraries are called '%s'; give one another --name or 'file name='",
                   job.plan->name);
         push(&names, job.plan->name);
         push(&list, job);
     }
+    if (sets.count && !sets.items[0].only_labels)
+        settle_overlaps(list, sets.items[0].preloaded);
     each (set, sets)
         each (rules, set->rules)
             if (map_add(&warned, (*rules)->path) && !set->only_labels && has_idle_rules(*rules))
@@ -301,20 +305,26 @@ jobs prepare_jobs(option_sets libraries)
 void require_wrappers(jobs list)
 {
     each (job, list)
-        if (!job->plan->wrapped && !job->plan->phases)
+        if (!job->plan->wrapped && !job->plan->phases && !job->yielded)
             explain_empty_plan(job->plan);
     stop_on_errors();
 }
 
 struct written write_jobs(jobs list, const char *directory)
 {
-    strings inputs = {0};
+    struct written written = {0};
     require_wrappers(list);
-    stage_open(directory);
+    bool is_open = false;
     each (job, list) {
+        if (!is_open)
+            stage_open(directory);
         job->output.directory = directory;
         stage_output(job->plan, &job->output);
-        push_all(&inputs, job->output.inputs);
+        push_all(&written.inputs, job->output.inputs);
+        /* An overlay reads in the output what the others have copied there. */
+        is_open = job->plan->request->mode != MODE_OVERLAY && job + 1 < list.items + list.count;
+        if (!is_open)
+            push_all(&written.outputs, stage_commit(written.inputs));
     }
-    return (struct written){inputs, stage_commit(inputs)};
+    return written;
 }

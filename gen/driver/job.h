@@ -6,10 +6,11 @@
 #include "emit/output.h"
 
 struct job {
-    const struct plan *plan;
+    struct plan *plan;
     struct output_request output;
-    size_t origin; /* which of the given libraries it comes from */
-    bool uses_cuda;
+    size_t origin;                        /* which of the given libraries it comes from */
+    size_t yielded, yielded_to_preloaded; /* functions: see overlaps.h */
+    bool has_header, uses_cuda;
     const char *mismatch; /* why the header is not that of the linked library, or null */
 };
 
@@ -30,7 +31,7 @@ struct written {
     strings inputs, outputs;
 };
 
-/* Writes all their output, or ends the program and writes none. */
+/* Writes all their output, or ends the program and writes none; but overlays one by one. */
 struct written write_jobs(jobs list, const char *directory);
 
 #endif

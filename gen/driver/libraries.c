@@ -74,13 +74,17 @@ static void add_headers(struct job_options *options, const struct rules *rules)
     options->files = files;
 }
 
+static const char *first_header(const struct rules *rules)
+{
+    return beside(rules, copy_bytes(rules->file.header, strcspn(rules->file.header, ",")));
+}
+
 /* Beside other libraries, what is about one library alone is about the FILEs. */
 static struct job_options library_of(const struct job_options *given, const struct rules *rules,
                                      bool alone)
 {
     struct job_options options = *given;
-    options.files =
-        STRINGS(beside(rules, copy_bytes(rules->file.header, strcspn(rules->file.header, ","))));
+    options.files = STRINGS(first_header(rules));
     if (!alone) {
         options.name = options.domain = options.prefix = NULL;
         options.library_names = options.library_files = options.packages = options.roots =
@@ -105,8 +109,10 @@ option_sets split_libraries(const struct job_options *given)
 
     struct job_options files = *given;
     files.takes_file_lines = true;
+    struct map headers = {0};
     each (rules, all)
-        if ((*rules)->file.header && !names_header(given, (*rules)->file.header))
+        if ((*rules)->file.header && !names_header(given, (*rules)->file.header) &&
+            map_add(&headers, first_header(*rules)))
             push(&own, *rules);
     option_sets sets = {0};
     if (given->files.count)

@@ -32,6 +32,7 @@ struct job_options {
     bool takes_file_lines;      /* of rules that name no header */
     strings flags, build_flags; /* the compiler's */
     strings linked;             /* for run: see find_linked */
+    strings preloaded;          /* for run: the wrappers that it finds in LD_PRELOAD */
     strings arguments;          /* those that decide the wrappers, as given */
 };
 

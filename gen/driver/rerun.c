@@ -78,12 +78,15 @@ static const char *generate(option_sets libraries, struct cache cache)
 
 const char *update_output(option_sets libraries)
 {
-    const struct job_options *options = libraries.items; /* an overlay has no other */
+    const struct job_options *options = libraries.items;
     strings key = STRINGS("gen", output_directory(options));
-    push_all(&key, options->arguments);
-    push_all(&key, options->flags);
-    each (configuration, options->configurations) /* they may come from a file */
-        push(&key, join(configuration->flags, "\n"));
+    each (library, libraries) {
+        push_all(&key, library->arguments);
+        push_all(&key, library->flags);
+        each (configuration, library->configurations) /* they may come from a file */
+            push(&key, join(configuration->flags, "\n"));
+        push(&key, "--and");
+    }
     struct cache cache = options->mode == MODE_OVERLAY ? cache_open(key) : (struct cache){0};
     const json_t *record = cache_load(cache);
     const char *summary = get_text(record, "summary");

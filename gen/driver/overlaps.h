@@ -1,0 +1,10 @@
+/* Gives a function that several libraries of a command select to one of them. */
+#ifndef DRIVER_OVERLAPS_H
+#define DRIVER_OVERLAPS_H
+
+#include "driver/job.h"
+
+/* The others' sites get a reason. All yield to `preloaded`, the wrappers that are there already. */
+void settle_overlaps(jobs list, strings preloaded);
+
+#endif
