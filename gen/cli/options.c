@@ -312,7 +312,8 @@ static void read_word(struct options *options, const char *const **word)
 
 static bool names_library(const struct job_options *job)
 {
-    return job->files.count || job->rules_names.count;
+    return job->files.count || job->rules_names.count ||
+           (job->all && (job->library_names.count || job->library_files.count));
 }
 
 static void check_library(const struct options *options, const struct job_options *job)
@@ -330,9 +331,9 @@ static void check_library(const struct options *options, const struct job_option
     if (options->libraries.count > 1)
         misuse(options, "name a library on each side of --and");
     if (options->command == COMMAND_RUN && job->all)
-        misuse(options, "name the header to wrap, before --");
+        misuse(options, "name the header to wrap, or a library with -l, before --");
     if (options->command < COMMAND_RUN)
-        misuse(options, "name at least one header");
+        misuse(options, "name at least one header, or pass --all and a library with -l");
 }
 
 /* Each gets what the whole command shares, and the compiler's flags that follow the --. */

@@ -95,6 +95,33 @@ static struct job_options library_of(const struct job_options *given, const stru
     return options;
 }
 
+/* With no header each is a library of its own, unless --name joins them. */
+static option_sets headerless_libraries(struct job_options given, rules_files all)
+{
+    each (rules, all)
+        take_library(&given, *rules);
+    if (given.name && (given.library_names.count || given.library_files.count)) {
+        option_sets joined = {0};
+        push(&joined, given);
+        return joined;
+    }
+    option_sets sets = {0};
+    struct job_options one = given;
+    struct map seen = {0};
+    one.library_names = one.library_files = (strings){0};
+    each (name, given.library_names)
+        if (map_add(&seen, *name)) {
+            push(&sets, one);
+            sets.items[sets.count - 1].library_names = STRINGS(*name);
+        }
+    each (file, given.library_files)
+        if (map_add(&seen, *file)) {
+            push(&sets, one);
+            sets.items[sets.count - 1].library_files = STRINGS(*file);
+        }
+    return sets;
+}
+
 option_sets split_libraries(const struct job_options *given)
 {
     rules_files all = {0}, own = {0};
@@ -119,8 +146,11 @@ option_sets split_libraries(const struct job_options *given)
         push(&sets, files);
     each (rules, own)
         push(&sets, library_of(given, *rules, own.count == 1 && !given->files.count));
+    if (!sets.count)
+        sets = headerless_libraries(files, all);
     if (!sets.count && all.count)
-        fatal("'%s' has no 'file header=' line, so name the header too", all.items[0]->path);
+        fatal("'%s' has no 'file header=' line, so name the header too, or a library with -l",
+              all.items[0]->path);
 
     each (set, sets)
         each (at, all) {
