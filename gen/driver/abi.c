@@ -160,14 +160,15 @@ struct abi follow_linked(struct job_options *options)
         } else {
             changed = true;
             push_all(&files, linked);
-            if (linked.count > 1 || !take_header_of(options, *wanted, linked.items[0]))
+            if (options->files.count &&
+                (linked.count > 1 || !take_header_of(options, *wanted, linked.items[0])))
                 mismatch = format("the command loads %s, but %s goes with %s",
                                   join(linked, " and "), options->files.items[0],
                                   library ? soname_of(library) : "no library that nvgen finds");
             library = linked.items[0];
         }
         const char *soname = soname_of(library);
-        if (soname && *wanted->stem)
+        if (soname && *wanted->stem && options->files.count)
             push_all(&sonames, STRINGS(wanted->stem, soname));
     }
     if (changed) {

@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "driver/abi.h"
+#include "driver/exports.h"
 #include "driver/flags.h"
 #include "driver/libraries.h"
 #include "driver/overlaps.h"
@@ -183,6 +184,11 @@ static struct job prepare_job(const struct job_options *given)
     struct job_options options = *given;
     struct job job = {.output.directory = output_directory(given)};
     strings *inputs = &job.output.inputs;
+    if (!options.files.count && options.mode == MODE_OVERLAY)
+        fatal("an overlay puts guards into sources, and a library has only symbols; name its "
+              "headers, or use --mode preload");
+    if (!options.files.count && options.database)
+        fatal("-p gives the flags for a header; name one, or leave -p out");
     struct abi abi = follow_linked(&options);
     job.mismatch = abi.mismatch;
     take_outside_flags(&options, inputs);
@@ -221,7 +227,9 @@ static struct job prepare_job(const struct job_options *given)
         exit_failed();
     check_reach(request, options.flags);
 
-    const struct unit *unit = read_sources(&sources, &variations, options.reports_errors);
+    const struct unit *unit = options.files.count
+                                  ? read_sources(&sources, &variations, options.reports_errors)
+                                  : unit_from_exports(request, options.compile);
     each (source, unit->sources)
         push(inputs, (*source)->path);
     push_all(inputs, STRINGS(own_program(), home_path("lib/nvgen/parser.so")));

@@ -125,8 +125,11 @@ buffer emit_manifest(const struct plan *plan)
 
 static const char *plan_summary(const struct plan *plan)
 {
+    size_t functions = 0;
+    each (site, plan->sites)
+        functions += !site->function->is_variable;
     return format("%s: %zu of %s wrapped%s", printable(plan->name), plan->wrapped,
-                  counted(plan->sites.count, "function"),
+                  counted(functions, "function"),
                   plan->phases ? format(" and %s", counted(plan->phases, "phase")) : "");
 }
 
@@ -174,7 +177,7 @@ const char *output_summary(const struct plan *plan)
 
 static const char *place_of(struct place place)
 {
-    return format("%s:%u", printable(place.file), place.line);
+    return place.line ? format("%s:%u", printable(place.file), place.line) : printable(place.file);
 }
 
 static const char *outcome_of(const struct plan *plan, const struct site *site)

@@ -150,6 +150,7 @@ struct body {
 struct function {
     const char *name;
     const char *qualified_name;
+    const char *other_name;     /* a Fortran procedure's symbol, which rules may use too; or null */
     const char *parameter_list; /* tells overloads apart; null in C */
     const struct scope *scope;
     const struct scope *friend_of; /* the class that first declares it as a friend, or null */
@@ -162,7 +163,9 @@ struct function {
     const char *obstacle; /* why no symbol of it can be wrapped, or null */
     bool c_linkage, is_public, is_virtual, is_pure, is_deleted, never_returns, returns_twice,
         is_weak;
-    bool guesses_fall_short; /* it may have symbols beyond those that were guessed */
+    bool is_variable;                /* an export that is no function, listed for its reason */
+    const struct function *alias_of; /* the export of a like name at the same address, or null */
+    bool guesses_fall_short;         /* it may have symbols beyond those that were guessed */
 
     /* For an overlay. With a body, the signature has that one's parameters and no more. */
     struct body *body;
@@ -277,6 +280,7 @@ struct unit {
     strings flags;          /* those that it was parsed with, as the real compiler takes them */
     strings files, includes;
     bool lacks_input;
+    const char *library_name;     /* if it is made from a library's exports, with no parse */
     bool is_configuration;        /* it is one of --config */
     bool has_c;                   /* among an overlay's parses */
     bool wrappers_include_inputs; /* or else the signatures use built-in types alone */

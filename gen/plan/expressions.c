@@ -295,8 +295,18 @@ static void prepare_site(const struct unit *unit, struct site *site, probes *lis
 probes prepare_expressions(struct plan *plan)
 {
     probes list = {0};
-    each (site, plan->sites)
-        if (!site->reason && has_expressions(&site->settings))
+    struct map refused = {0};
+    each (site, plan->sites) {
+        if (site->reason || !has_expressions(&site->settings))
+            continue;
+        struct place place = place_of(&site->settings);
+        if (!plan->unit->library_name)
             prepare_site(plan->unit, site, &list);
+        else if (map_add(&refused, format("%s:%u", place.file ? place.file : "", place.line)))
+            error_at(place,
+                     "an expression needs the prototype of '%s', and a symbol has none; name a "
+                     "header that declares it",
+                     site->function->qualified_name);
+    }
     return list;
 }

@@ -55,6 +55,8 @@ static bool has_rules_by_label(const struct plan_request *request)
 
 static const char *default_name(const struct plan *plan)
 {
+    if (plan->unit->library_name)
+        return plan->unit->library_name;
     bool any_selected = false;
     each (site, plan->sites)
         any_selected |= site->selected;
@@ -167,6 +169,10 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
         site->reason = function->lost;
         site->missed = true;
         plan->missed++;
+    } else if (!site->selected && plan->unit->library_name) {
+        site->reason = function->obstacle    ? function->obstacle
+                       : function->is_public ? "not selected: name it in a rule, or pass --all"
+                                             : "hidden: name it in a rule to select it";
     } else if (!site->selected) {
         site->reason = function->is_public ? "not selected: annotate it, or pass --all"
                                            : "not public: annotate it to select it";
@@ -293,7 +299,8 @@ struct plan *make_plan(const struct unit *unit, const struct plan_request *reque
         settle_shared_symbols(plan);
     check_guards(plan, &selection);
     check_literal_rules(plan);
-    warn_of_shared_labels(plan);
+    if (!unit->library_name) /* where most such pairs are internals that no header shows */
+        warn_of_shared_labels(plan);
     return plan;
 }
 
@@ -348,7 +355,13 @@ void explain_empty_plan(const struct plan *plan)
         has_bodies |= site->selected && site->function->body;
         is_tuned_away |= site->label_skip != NULL;
     }
-    if (!plan->sites.count)
+    if (plan->unit->library_name && !reason && !is_tuned_away)
+        error_at(file, "nothing to wrap: %s",
+                 !plan->request->all
+                     ? "no rule selects one of its functions; add one, or pass --all"
+                 : plan->request->users ? "what --used-by names calls none of its functions"
+                                        : "it exports no function of its own");
+    else if (!plan->sites.count)
         error_at(file, "nothing to wrap: it declares no function itself; if the headers that it "
                        "includes do, name their directory with --root, or their library with -l");
     else if (!reason && is_tuned_away)
@@ -361,7 +374,7 @@ void explain_empty_plan(const struct plan *plan)
                  "none of the selected functions can be wrapped (%s); 'nvgen list' gives each "
                  "one's reason",
                  reason);
-    if (plan->unit->language == LANGUAGE_C && plan->request->library &&
+    if (plan->unit->language == LANGUAGE_C && !plan->unit->library_name && plan->request->library &&
         plan->request->library->has_cxx)
         note("the library has C++ symbols; if the header is C++, pass -x c++");
 }

@@ -1,11 +1,7 @@
 #include "plan/reach.h"
 
-/* Compilers know these by name, so headers need not mark them. */
-static const char *const returning_twice[] = {"setjmp",      "_setjmp",     "sigsetjmp",
-                                              "__sigsetjmp", "vfork",       "savectx",
-                                              "getcontext",  "swapcontext", NULL};
-static const char *const reading_their_caller[] = {
-    "dlopen", "dlmopen", "dlsym", "dlvsym", "mcount", "backtrace", "dl_iterate_phdr", NULL};
+#include "plan/hazards.h"
+
 static const char *const needed_for_lookup[] = {"dlopen",    "dlclose",          "dl_iterate_phdr",
                                                 "getauxval", "__errno_location", "__tls_get_addr",
                                                 NULL};
@@ -26,9 +22,8 @@ static bool has_symbol_among(const struct function *function, const char *const 
 
 const char *frame_obstacle(const struct function *function)
 {
-    if (function->returns_twice || has_symbol_among(function, returning_twice))
-        return "returns twice";
-    return has_symbol_among(function, reading_their_caller) ? "looks at its caller" : NULL;
+    return function->returns_twice ? "returns twice"
+                                   : frame_hazard(function->symbols.items[0].name);
 }
 
 static bool is_plain_symbol(const char *name)
@@ -64,7 +59,10 @@ static symbol_list symbols_of(const struct plan_request *request, const struct s
         const char *name = star ? format("%.*s%s%s", (int)(star - *other), *other,
                                          function->symbols.items[0].name, star + 1)
                                 : *other;
-        if (is_plain_symbol(name) && (request->library || request->mode != MODE_LINK))
+        bool is_new = true;
+        each (symbol, symbols)
+            is_new &= !equal(symbol->name, name);
+        if (is_new && is_plain_symbol(name) && (request->library || request->mode != MODE_LINK))
             push(&symbols, {name, ROLE_PLAIN, false});
     }
     return symbols;

@@ -162,7 +162,7 @@ static rule_list rules_for(const struct plan_request *request, strings names)
 
 static strings names_around(const struct function *function)
 {
-    strings names = STRINGS(function->qualified_name);
+    strings names = STRINGS(function->qualified_name, function->other_name);
     for (const struct scope *scope = function->friend_of ? function->friend_of : function->scope;
          scope; scope = scope->parent)
         if (*scope->name)
@@ -188,7 +188,8 @@ static bool apply_rules(const struct plan_request *request, struct site *site, c
     each (at, matching) {
         struct rule *rule = *at;
         struct settings settings = rule->settings;
-        bool own = is_of_label(rule->pattern) || rule_matches(rule, function->qualified_name);
+        bool own = is_of_label(rule->pattern) || rule_matches(rule, function->qualified_name) ||
+                   (function->other_name && rule_matches(rule, function->other_name));
         if (rule->parameters &&
             !(own && rule->best_fit && fit_of(rule, function->parameter_list) == rule->best_fit))
             continue;

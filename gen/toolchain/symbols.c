@@ -16,6 +16,7 @@ enum { VERSION_HIDDEN = 0x8000, VERSION_INDEX = 0x7fff, LONGEST_SCRIPT = 64 * 10
 struct object {
     struct symbol_table *table;
     Elf *elf;
+    const char *path;
     bool is_linked, is_program;
     Elf_Data *symbol_versions;
     strings version_names; /* by index */
@@ -93,6 +94,58 @@ static struct version version_of(const struct object *object, int symbol)
                             !(version & VERSION_HIDDEN)};
 }
 
+static void add_export(const struct object *object, const char *name, const GElf_Sym *symbol,
+                       struct version version)
+{
+    int type = GELF_ST_TYPE(symbol->st_info), visibility = GELF_ST_VISIBILITY(symbol->st_other);
+    if (symbol->st_shndx == SHN_ABS) /* a version's name, or a number */
+        return;
+    push(&object->table->exports,
+         {.name = name,
+          .file = object->path,
+          .sort = type == STT_FUNC || type == STT_GNU_IFUNC ? EXPORT_FUNCTION
+                  : type == STT_TLS                         ? EXPORT_THREAD_LOCAL
+                  : type == STT_NOTYPE                      ? EXPORT_UNTYPED
+                                                            : EXPORT_DATA,
+          .object = object->table->objects,
+          .section = symbol->st_shndx,
+          .address = symbol->st_value,
+          .version = version.name,
+          .is_weak = GELF_ST_BIND(symbol->st_info) != STB_GLOBAL,
+          .is_hidden = visibility == STV_HIDDEN || visibility == STV_INTERNAL,
+          .is_shared = object->is_linked,
+          .is_old_version = !version.is_default});
+}
+
+static void read_pointers(const struct object *object, Elf_Data *data, const GElf_Shdr *header)
+{
+    Elf_Scn *section = elf_getscn(object->elf, header->sh_link);
+    GElf_Shdr symbols;
+    GElf_Rela relocation;
+    GElf_Sym symbol;
+    if (!gelf_getshdr(section, &symbols))
+        return;
+    for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
+        uint64_t type = GELF_R_TYPE(relocation.r_info);
+        const char *name = (type == R_X86_64_64 || type == R_AARCH64_ABS64) &&
+                                   gelf_getsym(elf_getdata(section, NULL),
+                                               (int)GELF_R_SYM(relocation.r_info), &symbol)
+                               ? elf_strptr(object->elf, symbols.sh_link, symbol.st_name)
+                               : NULL;
+        if (name && starts_with(name, "_Z") && !map_get(&object->table->in_tables, name))
+            map_add(&object->table->in_tables, copy(name));
+    }
+}
+
+static const char *target_of(const GElf_Ehdr *file)
+{
+    if (file->e_ident[EI_CLASS] != ELFCLASS64 || file->e_ident[EI_DATA] != ELFDATA2LSB)
+        return NULL;
+    return file->e_machine == EM_X86_64    ? "x86_64-linux"
+           : file->e_machine == EM_AARCH64 ? "aarch64-linux"
+                                           : NULL;
+}
+
 static void read_table(const struct object *object, Elf_Data *data, const GElf_Shdr *header)
 {
     bool exports = (header->sh_type == SHT_DYNSYM) == object->is_linked;
@@ -107,7 +160,10 @@ static void read_table(const struct object *object, Elf_Data *data, const GElf_S
             map_add(&object->table->used, name);
         bool is_data =
             GELF_ST_TYPE(symbol.st_info) == STT_OBJECT || GELF_ST_TYPE(symbol.st_info) == STT_TLS;
-        if (symbol.st_shndx != SHN_UNDEF && exports && !is_data)
+        if (symbol.st_shndx == SHN_UNDEF || !exports)
+            continue;
+        add_export(object, name, &symbol, version_of(object, i));
+        if (!is_data)
             define(object->table, name, version_of(object, i));
     }
 }
@@ -150,8 +206,11 @@ static bool read_object(struct symbol_table *table, Elf *elf, const char *path)
         return false;
     struct object object = {.table = table,
                             .elf = elf,
+                            .path = path,
                             .is_linked = file.e_type != ET_REL,
                             .is_program = is_program(elf, &file)};
+    if (!table->objects++)
+        table->target = target_of(&file);
     table->has_shared |= file.e_type == ET_DYN;
     for (int pass = 0; pass < 2; pass++)
         for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
@@ -164,6 +223,8 @@ static bool read_object(struct symbol_table *table, Elf *elf, const char *path)
                 read_version_names(&object, elf_getdata(section, NULL), &header);
             } else if (pass && (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)) {
                 read_table(&object, elf_getdata(section, NULL), &header);
+            } else if (pass && header.sh_type == SHT_RELA && object.is_linked) {
+                read_pointers(&object, elf_getdata(section, NULL), &header);
             } else if (pass && name && starts_with(name, ".gnu.lto_.symtab")) {
                 const Elf_Data *data = elf_getdata(section, NULL);
                 if (data && data->d_buf)

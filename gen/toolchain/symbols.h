@@ -14,7 +14,23 @@ struct definition {
     bool linkable; /* false if only old versions are left */
 };
 
+/* Any symbol that a file defines for others. */
+struct export
+{
+    const char *name, *file;
+    enum { EXPORT_FUNCTION, EXPORT_DATA, EXPORT_THREAD_LOCAL, EXPORT_UNTYPED } sort;
+    /* Aliases have these three in common. */
+    unsigned object, section;
+    uint64_t address;
+    const char *version; /* null if it has none */
+    bool is_weak, is_hidden, is_shared, is_old_version;
+};
+
 struct symbol_table {
+    LIST(struct export) exports;
+    struct map in_tables; /* a set: what a linked file's data points to, as virtual tables do */
+    unsigned objects;
+    const char *target;   /* of the first: "x86_64-linux", "aarch64-linux", or null for any other */
     struct map defined;   /* to struct definition */
     struct map adjustors; /* a virtual function's symbol to the strings of its thunks */
     struct map used;      /* a set */

@@ -1,0 +1,11 @@
+/* What a symbol's name alone says against wrapping it. */
+#ifndef PLAN_HAZARDS_H
+#define PLAN_HAZARDS_H
+
+/* Why no wrapper may stand under it, though a mark may; or null. */
+const char *frame_hazard(const char *symbol);
+
+/* Why it is not wrapped at all without a header to vouch for it, or null. */
+const char *export_hazard(const char *symbol);
+
+#endif
