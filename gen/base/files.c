@@ -186,6 +186,15 @@ const char *extension_of(const char *path)
     return dot && dot != name ? dot + 1 : "";
 }
 
+const char *find_in(strings directories, strings files)
+{
+    each (directory, directories)
+        each (file, files)
+            if (is_file(path_from(*directory, *file)))
+                return path_from(*directory, *file);
+    return NULL;
+}
+
 bool is_under(const char *path, const char *directory)
 {
     return equal(directory, "/") ||
@@ -196,6 +205,14 @@ const char *variable(const char *name)
 {
     const char *value = getenv(name);
     return value && *value ? value : NULL;
+}
+
+strings directories_in_variable(const char *name)
+{
+    strings directories = {0};
+    for (const char *at = variable(name); at; at = strchr(at, ':') ? strchr(at, ':') + 1 : NULL)
+        push(&directories, strcspn(at, ":") ? copy_bytes(at, strcspn(at, ":")) : ".");
+    return directories;
 }
 
 bool is_utf16(buffer contents)

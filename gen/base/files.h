@@ -41,6 +41,9 @@ const char *link_target(const char *path);
 /* `path` as seen from `directory`, unless it is absolute. */
 const char *path_from(const char *directory, const char *path);
 
+/* The first of the files in the first of the directories that has one, or null. */
+const char *find_in(strings directories, strings files);
+
 const char *base_name(const char *path);
 const char *directory_of(const char *path);
 
@@ -65,5 +68,8 @@ const char *way_up(const char *path);
 
 /* An environment variable, or null if it is unset or empty. */
 const char *variable(const char *name);
+
+/* Of a variable like PATH. An empty part stands for the current directory. */
+strings directories_in_variable(const char *name);
 
 #endif

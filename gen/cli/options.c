@@ -174,7 +174,6 @@ static void take_shared(struct job_options *library, const struct job_options *f
     library->standalone = from->standalone;
     library->output = from->output;
     library->users = from->users;
-    library->database = from->database;
     library->runtime = from->runtime;
     library->depfile_target = from->depfile_target;
     library->known_copies = from->known_copies;

@@ -2,11 +2,13 @@
 
 #include "base/files.h"
 #include "driver/abi.h"
+#include "driver/inputs.h"
 #include "driver/job.h"
 #include "report/labels.h"
 #include "toolchain/cache.h"
-#include "toolchain/compiler.h"
+#include "toolchain/conda.h"
 #include "toolchain/launcher.h"
+#include "toolchain/lock.h"
 #include "toolchain/nsys.h"
 
 #include <errno.h>
@@ -14,38 +16,13 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* A file that appears at one of these would be found in place of an input. */
-static strings shadows_of(const struct job_options *options, strings inputs)
-{
-    strings directories = {0}, shadows = {0};
-    push_all(&directories, options->library_directories);
-    push_all(&directories, include_directories_in(options->flags));
-    strings names = {0};
-    push_all(&names, options->files);
-    each (name, options->library_names)
-        push_all(&names, STRINGS(format("lib%s.so", *name), format("lib%s.a", *name)));
-    each (input, inputs)
-        each (directory, directories)
-            if (is_under(absolute_path(*input), absolute_path(*directory)))
-                push(&names, absolute_path(*input) + strlen(absolute_path(*directory)) + 1);
-    push(&directories, ".");
-    each (directory, directories)
-        each (name, names)
-            push(&shadows, path_from(*directory, *name));
-    return shadows;
-}
-
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
 static json_t *build_wrappers(option_sets given, struct cache cache)
 {
     jobs list = prepare_jobs(given);
     struct written written = write_jobs(list, cache.directory);
-    strings read = written.inputs;
-    each (library, given) {
-        push_all(&written.inputs, shadows_of(library, read));
-        push_all(&written.inputs, library->linked);
-        push_all(&written.inputs, library->preloaded);
-    }
+    each (job, list)
+        push_all(&written.inputs, watched_for(&given.items[job->origin], &job->output));
     json_t *record = json_object(), *libraries = put_array(record, "libraries");
     each (job, list) {
         json_t *library = add_object(libraries), *labels = json_object();
@@ -93,13 +70,10 @@ static void preload(const char *list, const char *directory, const char *object)
 static strings preloaded_wrappers(void)
 {
     strings names = split(variable("LD_PRELOAD") ? variable("LD_PRELOAD") : "", ": "), paths = {0};
-    strings directories =
-        split(variable("LD_LIBRARY_PATH") ? variable("LD_LIBRARY_PATH") : "", ":");
     each (name, names) {
-        const char *path = strchr(*name, '/') ? *name : NULL;
-        each (directory, directories)
-            if (!path && is_file(path_from(*directory, *name)))
-                path = path_from(*directory, *name);
+        const char *path = strchr(*name, '/') ? *name
+                                              : find_in(directories_in_variable("LD_LIBRARY_PATH"),
+                                                        STRINGS(*name));
         if (path && ends_with(path, ".nvgen.so") && is_file(path))
             push(&paths, path);
     }
@@ -109,21 +83,23 @@ static strings preloaded_wrappers(void)
 json_t *add_wrappers(const struct options *options)
 {
     strings key = {0}, preloaded = preloaded_wrappers();
+    bool in_conda = runs_in_conda(options->program);
     each (given, options->libraries) {
         given->linked = find_linked(given, options->program);
-        push_all(&key, given->arguments);
-        push_all(&key, given->linked);
         given->preloaded = preloaded;
-        push_all(&key, preloaded);
-        push(&key, "--and");
+        given->in_conda = in_conda;
+        push_all(&key, describe_library(given));
     }
     struct cache cache = cache_open(key);
-    if (!cache.directory)
-        fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
     json_t *record = cache_load(cache);
-    if (!json_array_size(json_object_get(record, "libraries")))
-        record = build_wrappers(options->libraries, cache);
-    cache_close(cache);
+    if (!record) {
+        cache_lock(&cache);
+        if (!cache.directory)
+            fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
+        record = cache_load(cache);
+        record = record ? record : build_wrappers(options->libraries, cache);
+        release_lock();
+    }
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;
     json_array_foreach (libraries, index, library) {

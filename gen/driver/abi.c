@@ -2,6 +2,8 @@
 
 #include "base/files.h"
 #include "driver/libraries.h"
+#include "toolchain/compiler.h"
+#include "toolchain/conda.h"
 #include "toolchain/libraries.h"
 #include "toolchain/loader.h"
 #include "toolchain/packages.h"
@@ -25,6 +27,23 @@ static struct package package_if_any(const char *name)
     return package_exists(name) ? read_package(name) : (struct package){0};
 }
 
+/* Of a rules file's, the first that pkg-config knows; with a library named there need be none.
+ * Conda's serve for what it does not know. */
+static void choose_package(struct job_options *options)
+{
+    strings chosen = {0};
+    each (name, options->packages)
+        push(&chosen,
+             conda_package(*name) && !package_exists(*name) ? conda_package(*name) : *name);
+    each (name, options->package_choices)
+        if (!chosen.count && package_exists(*name))
+            push(&chosen, *name);
+    each (name, options->package_choices)
+        if (!chosen.count && options->needs_package && (conda_package(*name) || !name[1]))
+            push(&chosen, conda_package(*name) ? conda_package(*name) : *name);
+    options->packages = chosen;
+}
+
 static wanted_list wanted_by(const struct job_options *options)
 {
     wanted_list list = {0};
@@ -45,6 +64,8 @@ strings find_linked(const struct job_options *options, strings command)
     option_sets sets = split_libraries(options);
     wanted_list all = {0};
     each (set, sets) {
+        if (!set->library_names.count && !set->library_files.count)
+            choose_package(set);
         wanted_list own = wanted_by(set);
         each (wanted, own)
             push(&all, *wanted);
@@ -142,8 +163,63 @@ static bool take_header_of(struct job_options *options, struct wanted wanted, co
     return true;
 }
 
+/* By a path, a flag or a variable. */
+static bool header_is_placed(const struct job_options *options, strings packages)
+{
+    strings directories = include_directories_in(options->flags);
+    push_all(&directories, include_directories_in(options->build_flags));
+    push_all(&directories, directories_in_variable("CPATH"));
+    each (name, packages)
+        if (find_in(directories_in_variable("PKG_CONFIG_PATH"), STRINGS(format("%s.pc", *name))))
+            return true;
+    return path_exists(options->files.items[0]) || options->database ||
+           find_in(directories, STRINGS(options->files.items[0]));
+}
+
+static bool loads_it_from_elsewhere(const struct job_options *options)
+{
+    wanted_list list = wanted_by(options);
+    each (wanted, list)
+        each (path, options->linked)
+            if (equal(stem_of(*path), wanted->stem) && !is_in_conda(*path))
+                return true;
+    return false;
+}
+
+/* Conda's programs load its libraries, if only later by dlopen, so its headers come first for them.
+ */
+static void prefer_conda(struct job_options *options, strings named_packages)
+{
+    strings names = named_packages.count ? named_packages : options->package_choices;
+    if (loads_it_from_elsewhere(options) ||
+        (options->files.count && header_is_placed(options, names)))
+        return;
+    strings packages = {0}, flags = {0}, directories = {0};
+    bool has_package = false;
+    each (name, names) {
+        if (named_packages.count || (!has_package && conda_package(*name)))
+            push(&packages, conda_package(*name) ? conda_package(*name) : *name);
+        has_package |= conda_package(*name) != NULL;
+    }
+    strings own = options->files.count ? conda_flags_for(options->files.items[0]) : (strings){0};
+    if (options->files.count && !own.count && !has_package)
+        return;
+    if (packages.count || !options->needs_package)
+        options->packages = packages;
+    push_all(&flags, options->flags);
+    push_all(&flags, own);
+    options->flags = flags;
+    push_all(&directories, options->library_directories);
+    push_all(&directories, conda_directories("lib"));
+    options->library_directories = directories;
+}
+
 struct abi follow_linked(struct job_options *options)
 {
+    strings named_packages = options->packages;
+    choose_package(options);
+    if (options->in_conda || runs_in_conda(options->users))
+        prefer_conda(options, named_packages);
     /* Shipped wrappers are reached through their own library only. */
     wanted_list list = options->mode == MODE_LINK || options->mode == MODE_PRELOAD
                            ? wanted_by(options)

@@ -13,7 +13,7 @@ struct abi {
     strings sonames;      /* for the wrappers to check: see struct plan_request */
 };
 
-/* Turns one library's options to the header and the file of what is in their `linked`. */
+/* Turns one library's options to the package, the header and the file of what the command loads. */
 struct abi follow_linked(struct job_options *options);
 
 #endif

@@ -2,7 +2,6 @@
 
 #include "base/files.h"
 #include "toolchain/home.h"
-#include "toolchain/packages.h"
 
 static const char shipped_directory[] = "share/nvgen/rules", suffix[] = ".rules";
 
@@ -34,16 +33,13 @@ static const char *beside(const struct rules *rules, const char *name)
     return is_file(path) ? path : name;
 }
 
-/* Of the packages, the first that pkg-config knows. With a library named, there need be none. */
 static void take_library(struct job_options *options, const struct rules *rules)
 {
-    strings packages = split(rules->file.package ? rules->file.package : "", ",");
-    const char *library = rules->file.library, *package = NULL;
-    each (name, packages)
-        if (!package && ((!name[1] && !library) || package_exists(*name)))
-            package = *name;
-    if (package && !options->packages.count)
-        options->packages = STRINGS(package);
+    const char *library = rules->file.library;
+    if (rules->file.package && !options->package_choices.count) {
+        options->package_choices = split(rules->file.package, ",");
+        options->needs_package = !library;
+    }
     if (!library || options->library_names.count || options->library_files.count)
         return;
     if (strchr(library, '/') || strstr(library, ".so") || ends_with(library, ".a"))

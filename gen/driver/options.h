@@ -13,6 +13,7 @@ struct configuration {
 
 typedef LIST(struct configuration) configurations;
 
+/* A field that changes the wrappers of `nvgen run` belongs in describe_library too. */
 struct job_options {
     enum mode mode;
     enum language language;
@@ -30,6 +31,9 @@ struct job_options {
     rules_files rules; /* these three come from split_libraries */
     struct settings file_settings;
     bool takes_file_lines;      /* of rules that name no header */
+    strings package_choices;    /* of a rules file's pkg=: see choose_package */
+    bool needs_package;         /* that file names no library */
+    bool in_conda;              /* for run: see runs_in_conda */
     strings flags, build_flags; /* the compiler's */
     strings linked;             /* for run: see find_linked */
     strings preloaded;          /* for run: the wrappers that it finds in LD_PRELOAD */

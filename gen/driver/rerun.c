@@ -6,6 +6,7 @@
 #include "emit/search.h"
 #include "emit/stage.h"
 #include "toolchain/cache.h"
+#include "toolchain/lock.h"
 
 static json_t *messages;
 static const char *copies;
@@ -79,7 +80,7 @@ static const char *generate(option_sets libraries, struct cache cache)
 const char *update_output(option_sets libraries)
 {
     const struct job_options *options = libraries.items;
-    strings key = STRINGS("gen", output_directory(options));
+    strings key = STRINGS("gen", absolute_path("."), output_directory(options));
     each (library, libraries) {
         push_all(&key, library->arguments);
         push_all(&key, library->flags);
@@ -88,6 +89,7 @@ const char *update_output(option_sets libraries)
         push(&key, "--and");
     }
     struct cache cache = options->mode == MODE_OVERLAY ? cache_open(key) : (struct cache){0};
+    cache_lock(&cache);
     const json_t *record = cache_load(cache);
     const char *summary = get_text(record, "summary");
     if (summary) {
@@ -96,6 +98,6 @@ const char *update_output(option_sets libraries)
     } else {
         summary = generate(libraries, cache);
     }
-    cache_close(cache);
+    release_lock();
     return summary;
 }

@@ -10,6 +10,7 @@
 #include "driver/merge.h"
 #include "driver/outline.h"
 #include "plan/select.h"
+#include "toolchain/conda.h"
 #include "toolchain/nvcc.h"
 
 #include <errno.h>
@@ -186,6 +187,22 @@ static bool reads_from(const struct unit *unit, const char *directory)
     return false;
 }
 
+/* Only once one is missed, so that an environment changes no parse that works without it. */
+static bool takes_conda_headers(struct parse_request *request, parts list)
+{
+    each (part, list)
+        each (header, part->unit->missing_headers) {
+            strings own = conda_flags_for(*header), flags = {0};
+            if (!own.count || contains(request->flags, own.items[1]))
+                continue;
+            push_all(&flags, request->flags);
+            push_all(&flags, own);
+            request->flags = flags;
+            return true;
+        }
+    return false;
+}
+
 const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
                                 bool reports_errors)
 {
@@ -194,6 +211,8 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     parts list =
         request->bodies ? parts_of_overlay(request, variations, &modules) : (parts){&alone, 1, 1};
     parse_with_barred_calls(list);
+    if (takes_conda_headers(request, list))
+        return read_sources(request, variations, reports_errors);
     units parsed = {0};
     each (part, list) {
         push(&parsed, part->unit)->is_configuration = part->is_configuration;

@@ -2,13 +2,14 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "toolchain/compiler.h"
 #include "toolchain/home.h"
+#include "toolchain/lock.h"
+#include "toolchain/nvcc.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -61,56 +62,93 @@ const char *plain_link_to(const char *directory)
     return link ? link : link_in(private_directory(), directory);
 }
 
-static uint64_t key_of(strings arguments)
+/* The file that a word of a command runs. A compiler cache goes on to the next of that name. */
+static void add_tool(strings *tools, const char *word)
 {
-    static const char *const variables[] = {"CC",
-                                            "CXX",
-                                            "PATH",
-                                            "CPATH",
-                                            "C_INCLUDE_PATH",
-                                            "CPLUS_INCLUDE_PATH",
-                                            "LIBRARY_PATH",
-                                            "LD_LIBRARY_PATH",
-                                            "CUDACXX",
-                                            "CUDAHOSTCXX",
-                                            "NVCC_PREPEND_FLAGS",
-                                            "NVCC_APPEND_FLAGS",
-                                            "CUDA_HOME",
-                                            "CUDA_PATH",
-                                            "PKG_CONFIG",
-                                            "PKG_CONFIG_PATH",
-                                            "PKG_CONFIG_LIBDIR"};
-    strings parts = STRINGS(own_program(), absolute_path("."));
-    for (size_t i = 0; i < COUNT(variables); i++)
-        push(&parts, variable(variables[i]) ? variable(variables[i]) : "");
-    push_all(&parts, arguments);
+    strings passers = STRINGS("ccache", "sccache", "distcc", "icecc");
+    strings directories = strchr(word, '/') ? STRINGS(".") : directories_in_variable("PATH");
+    each (directory, directories) {
+        const char *path = path_from(*directory, word);
+        if (*word == '-' || access(path, X_OK) != 0 || !is_file(path))
+            continue;
+        push(tools, real_path(path));
+        if (!contains(passers, base_name(real_path(path))))
+            return;
+    }
+}
+
+/* All that PATH decides. mpicc and the like run the gcc there. */
+static strings find_tools(void)
+{
+    strings words = STRINGS("gcc", variable("PKG_CONFIG") ? variable("PKG_CONFIG") : "pkg-config");
+    push_all(&words, compiler_command(false));
+    push_all(&words, compiler_command(true));
+    if (cuda_directory("bin"))
+        push(&words, path_from(cuda_directory("bin"), "nvcc"));
+    strings tools = {0};
+    each (word, words)
+        add_tool(&tools, *word);
+    return tools;
+}
+
+static const char *describe_compiler(bool cxx)
+{
+    strings words = compiler_command(cxx);
+    return format("%s %s", base_name(words.items[0]),
+                  describe_flags((strings){words.items + 1, words.count - 1, 0}));
+}
+
+static uint64_t key_of(strings given, strings tools)
+{
+    strings texts =
+        STRINGS("CUDAHOSTCXX", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "PKG_CONFIG_SYSROOT_DIR");
+    strings paths =
+        STRINGS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH", "LIBRARY_PATH", "LD_LIBRARY_PATH",
+                "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR", "CONDA_PREFIX");
+    const char *cuda = cuda_directory(".");
+    strings parts = STRINGS(own_program(), describe_compiler(false), describe_compiler(true),
+                            cuda ? real_path(cuda) : "");
+    each (name, texts)
+        push(&parts, variable(*name) ? variable(*name) : "");
+    each (name, paths) {
+        strings directories = directories_in_variable(*name);
+        push(&parts, variable(*name) ? *name : "");
+        each (directory, directories)
+            if (real_path(*directory))
+                push(&parts, real_path(*directory));
+    }
+    push_all(&parts, tools);
+    push_all(&parts, given);
     const char *key = join(parts, "\x1F");
     return hash_bytes(key, strlen(key));
 }
 
-struct cache cache_open(strings arguments)
+static json_t *read_record(const char *directory)
+{
+    return json_load_file(path_from(directory, "record.json"), 0, NULL);
+}
+
+struct cache cache_open(strings key)
 {
     const char *root = cache_root();
     if (!root)
         return (struct cache){.failure = "there is no private directory"};
-    const char *directory = absolute_path(format("%s/%016" PRIx64, root, key_of(arguments)));
-    struct cache cache = {.directory = directory};
-    cache.lock = make_directories(directory)
-                     ? open(path_from(directory, "lock"), O_RDWR | O_CREAT | O_CLOEXEC, 0666)
-                     : -1;
-    if (cache.lock < 0)
-        return (struct cache){.failure = format("'%s': %s", directory, strerror(errno))};
-    flock(cache.lock,
-          LOCK_EX); /* where there are no locks, atomic renames still keep the files whole */
-    clock_gettime(CLOCK_REALTIME, &cache.opened);
-    cache.record = json_load_file(path_from(directory, "record.json"), 0, NULL);
-    return cache;
+    strings tools = find_tools();
+    const char *directory = absolute_path(format("%s/%016" PRIx64, root, key_of(key, tools)));
+    return (struct cache){directory, .tools = tools, .record = read_record(directory)};
 }
 
-void cache_close(struct cache cache)
+void cache_lock(struct cache *cache)
 {
-    if (cache.directory)
-        close(cache.lock);
+    if (!cache->directory)
+        return;
+    const char *path = path_from(cache->directory, "lock");
+    if (!make_directories(cache->directory) || !take_lock(path)) {
+        *cache = (struct cache){.failure = format("'%s': %s", cache->directory, strerror(errno))};
+        return;
+    }
+    clock_gettime(CLOCK_REALTIME, &cache->opened);
+    cache->record = read_record(cache->directory);
 }
 
 static const char *stamp_of(const char *path, struct stat *status)
@@ -162,12 +200,23 @@ json_t *cache_load(struct cache cache)
     return files ? cache.record : NULL;
 }
 
+/* Not by way of the current directory, which may be gone when another run asks. */
+static const char *lasting_path(const char *path)
+{
+    const char *directory = absolute_path(".");
+    if (is_under(path, directory))
+        path = path_below(path, directory);
+    for (path = path_from(".", path); starts_with(path, "../"); path += strspn(path + 2, "/") + 2)
+        directory = directory_of(directory);
+    return path_from(directory, path);
+}
+
 /* False if one has changed since that time. */
 static bool add_files(json_t *files, const json_t *earlier, strings paths,
                       const struct timespec *since)
 {
     each (path, paths) {
-        const char *key = as_utf8(absolute_path(*path));
+        const char *key = as_utf8(lasting_path(*path));
         if (json_object_get(files, key))
             continue;
         struct stat status;
@@ -198,6 +247,7 @@ void cache_store(struct cache cache, json_t *record, strings inputs, strings out
     /* An input that was saved during the run may have been read before that. */
     if (add_files(files, earlier, outputs, NULL) &&
         add_files(files, earlier, inputs, &cache.opened) &&
+        add_files(files, earlier, cache.tools, &cache.opened) &&
         json_dump_file(record, fresh, JSON_COMPACT) == 0)
         rename(fresh, path);
     else

@@ -10,14 +10,17 @@
 struct cache {
     const char *directory; /* null if there is none: such a cache is empty, and keeps nothing */
     const char *failure;   /* why */
-    int lock;
+    strings tools;
     json_t *record; /* good or not */
     struct timespec opened;
 };
 
-/* The entry for these arguments in this environment, locked against other runs. */
-struct cache cache_open(strings arguments);
-void cache_close(struct cache cache);
+/* The entry for this key, with these compilers and search paths, in any working directory. */
+struct cache cache_open(strings key);
+
+/* Waits for other runs that are building it, and reads what they have stored. Call it before
+ * cache_store, and release_lock after. */
+void cache_lock(struct cache *cache);
 
 /* What was stored, or null if there is nothing or one of its files or directories has changed. */
 json_t *cache_load(struct cache cache);

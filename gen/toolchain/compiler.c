@@ -70,6 +70,28 @@ strings flags_from(const char *directory, strings flags, bool keep_others)
     return result;
 }
 
+static bool names_no_file(const char *flag)
+{
+    return starts_with(flag, "-std=") || equal(flag, "-pthread") || is_nvcc_flag(flag) ||
+           (*flag == '-' && flag[1] && strchr("fgmOW", flag[1]) && !strpbrk(flag, ",=")) ||
+           starts_with(flag, "-march=") || starts_with(flag, "-mtune=");
+}
+
+const char *describe_flags(strings flags)
+{
+    strings parts = {0};
+    for (const char *const *word = flags.items; word && *word; word++) {
+        struct flag flag;
+        if (!read_preprocessor_flag(&word, &flag) || !flag.value)
+            push_all(&parts, STRINGS(*word, names_no_file(*word) ? "" : absolute_path(".")));
+        else if (flag.is_path && real_path(flag.value))
+            push_all(&parts, STRINGS(flag.name, real_path(flag.value)));
+        else
+            push_all(&parts, STRINGS(flag.name, flag.value));
+    }
+    return join(parts, "\x1E");
+}
+
 strings include_directories_in(strings flags)
 {
     strings directories = {0};

@@ -26,6 +26,9 @@ void push_flag(strings *flags, struct flag flag);
  * others. */
 strings flags_from(const char *directory, strings flags, bool keep_others);
 
+/* A text that is the same in two directories only if the flags mean the same in both. */
+const char *describe_flags(strings flags);
+
 /* What -I, -isystem and the like name. */
 strings include_directories_in(strings flags);
 

@@ -2,16 +2,8 @@
 
 #include "base/files.h"
 #include "toolchain/compiler.h"
+#include "toolchain/conda.h"
 #include "toolchain/nvcc.h"
-
-static const char *find_in(strings directories, strings files)
-{
-    each (directory, directories)
-        each (file, files)
-            if (is_file(path_from(*directory, *file)))
-                return path_from(*directory, *file);
-    return NULL;
-}
 
 /* The toolkit comes before the compiler's own, which may include the toolkit's stubs. */
 static strings standard_directories(void)
@@ -34,6 +26,8 @@ static strings standard_directories(void)
     push_all(&directories, STRINGS("/usr/local/lib64", "/usr/local/lib", "/usr/lib64", "/usr/lib"));
     if (cuda_directory("lib64/stubs"))
         push(&directories, cuda_directory("lib64/stubs"));
+    push_all(&directories, conda_directories("lib"));
+    push_all(&directories, conda_directories("lib/stubs"));
     return directories;
 }
 

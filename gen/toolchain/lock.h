@@ -1,0 +1,11 @@
+/* Keeps runs apart, also on file systems that have no locks. A process holds one at a time. */
+#ifndef TOOLCHAIN_LOCK_H
+#define TOOLCHAIN_LOCK_H
+
+#include <stdbool.h>
+
+/* Waits for it. False, with the cause in errno, if the file cannot be written. */
+bool take_lock(const char *path);
+void release_lock(void);
+
+#endif
