@@ -111,3 +111,29 @@ two_libraries() {
     spy nvgen run --all both.h -- ./app
     prints 'both::a_one()both::b_two()' shape
 }
+
+@test "run warns of wrappers that the program has already" {
+    two_libraries
+    nvgen build --all a.h
+    cc main.o @nvgen.out/a.ldflags -L. -la -lb -o linked
+    refuses 0 "'./linked' has wrappers of its own, so calls of a_one are counted twice" nvgen run --all a.h -- ./linked
+    same "$(calls a::one)" 2
+    run -0 nvgen run --all b.h -DWITH_B -- ./linked
+    lacks "$output" twice
+    strip linked
+    refuses 0 "a_one may be counted twice" spy nvgen run --all a.h -- ./linked
+
+    nvgen build --mode ship -o . --all a.h
+    echo 'int a_one(int n) { return n + 1; }' | cc -shared -fPIC -x c - @a.ldflags -o liba.so
+    refuses 0 "liba.nvgen.so' has wrappers of its own" nvgen run --all a.h -- ./app
+    same "$(calls a::one)" 2
+}
+
+@test "rules by label alone go to every library, and others to their own" {
+    two_libraries
+    echo 'int a_two(int n), b_one(int n);' | tee -a a.h >>b.h
+    printf 'label:a::two skip\nlabel:b::two skip\n' >hot.rules
+    echo 'b_one label=renamed' >own.rules
+    run -0 labels --rules hot.rules --all a.h --and --all b.h -DWITH_B --rules own.rules
+    same "$output" "a::one b::a_two b::renamed"
+}

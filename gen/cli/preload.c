@@ -66,8 +66,7 @@ static void preload(const char *list, const char *directory, const char *object)
     add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object), false);
 }
 
-/* As an outer nvgen run leaves them. */
-static strings preloaded_wrappers(void)
+strings preloaded_wrappers(void)
 {
     strings names = split(variable("LD_PRELOAD") ? variable("LD_PRELOAD") : "", ": "), paths = {0};
     each (name, names) {

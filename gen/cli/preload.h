@@ -13,6 +13,9 @@ json_t *add_wrappers(const struct options *options);
 /* After the run, for one of those. */
 void explain_gaps(const json_t *wrappers, const struct profile *profile);
 
+/* The paths of those in the environment, as an outer nvgen run leaves them. */
+strings preloaded_wrappers(void);
+
 /* To a list with colons, in the environment. */
 void add_to_variable(const char *name, const char *value, bool in_front);
 

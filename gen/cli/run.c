@@ -2,6 +2,7 @@
 #include "record/run.h"
 #include "base/files.h"
 #include "cli/commands.h"
+#include "cli/doubles.h"
 #include "cli/preload.h"
 #include "report/directory.h"
 #include "report/formats.h"
@@ -79,8 +80,11 @@ int command_run(const struct options *options)
         setenv("NVGEN_SHOW", "1", true);
     if (options->kokkos)
         attach_kokkos_tool(options->program);
-    if (variable(TOOL_VARIABLE))
+    if (variable(TOOL_VARIABLE)) {
+        if (read_launch().rank == 0)
+            warn_of_doubles(options->program);
         return become_command(options->program);
+    }
 
     struct launch launch = read_launch();
     struct run run =
@@ -94,6 +98,8 @@ int command_run(const struct options *options)
     int status = outcome.status;
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
     const char *trace = finish_trace(run, unrecorded, outcome);
+    if (launch.rank == 0)
+        warn_of_doubles(options->program);
     if (!trace || !outcome.started || options->quiet || launch.rank != 0)
         return status;
 

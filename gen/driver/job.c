@@ -281,6 +281,7 @@ jobs plan_jobs(option_sets libraries)
             push(&origins, i);
         }
     }
+    share_rules(sets);
     jobs list = {0};
     strings names = {0};
     struct map warned = {0};

@@ -163,3 +163,33 @@ option_sets split_libraries(const struct job_options *given)
         }
     return sets;
 }
+
+static bool is_by_label_alone(const struct rules *rules)
+{
+    each (rule, rules->list)
+        if (!is_of_label(rule->pattern))
+            return false;
+    return !rules->file.header;
+}
+
+void share_rules(option_sets sets)
+{
+    rules_files all = {0};
+    struct map firsts = {0};
+    each (set, sets)
+        each (rules, set->rules) {
+            void **first = map_slot(&firsts, (*rules)->path);
+            *first = *first ? *first : push(&all, *rules);
+            *rules = *first;
+        }
+    each (set, sets) {
+        rules_files own = {0};
+        struct map paths = {0};
+        each (rules, set->rules)
+            map_add(&paths, push(&own, *rules)->path);
+        each (rules, all)
+            if (is_by_label_alone(*rules) && map_add(&paths, (*rules)->path))
+                push(&own, *rules);
+        set->rules = own;
+    }
+}

@@ -7,6 +7,10 @@
 /* Reads the rules. Ends the program on a mistake in them. */
 option_sets split_libraries(const struct job_options *options);
 
+/* A file that several name becomes one. Rules by label alone, as `nvgen tune` writes them, name
+ * their library, and so go to all. */
+void share_rules(option_sets sets);
+
 /* The names that --rules takes in place of a file. */
 strings shipped_rules(void);
 

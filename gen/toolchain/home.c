@@ -5,8 +5,8 @@
 
 const char *own_program(void)
 {
-    const char *path = real_path("/proc/self/exe");
-    if (!path)
+    static _Thread_local const char *path;
+    if (!path && !(path = real_path("/proc/self/exe")))
         fatal("cannot find nvgen's own files without /proc");
     return path;
 }
