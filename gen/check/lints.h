@@ -4,8 +4,6 @@
 
 #include "plan/plan.h"
 
-typedef LIST(const struct plan *) plans;
-
 /* Of a plan that was made for its labels alone. The openers are those of --range. */
 void check_labels(const struct plan *plan, strings openers);
 

@@ -1,16 +1,43 @@
 /* nvgen list. */
 #include "cli/commands.h"
-#include "driver/job.h"
+#include "driver/auto.h"
 #include "emit/manifest.h"
 
 #include <stdio.h>
 
+static void print(const struct options *options, jobs list)
+{
+    each (job, list)
+        fputs(text_of(options->json ? emit_manifest(job->plan) : emit_listing(job->plan)), stdout);
+}
+
+static void list_found(const struct options *options)
+{
+    option_sets libraries = options->libraries;
+    struct survey survey = survey_command(&libraries, (strings){0});
+    each (obstacle, survey.obstacles)
+        error("%s; 'run --auto' wraps nothing in it. To list a header's functions, name it",
+              *obstacle);
+    stop_on_errors();
+    struct found found = plan_found(&survey, true);
+    print(options, found.list);
+    each (text, found.notes)
+        note("%s", *text);
+    if (!summary_of_found(found))
+        fatal("there is no call to wrap into a library but the language's own");
+    if (!options->json)
+        printf("\n'nvgen run --auto' wraps %s.\n", summary_of_found(found));
+}
+
 /* A plan that wraps nothing is listed too: the reasons are the way out. */
 int command_list(const struct options *options)
 {
+    if (options->automatic) {
+        list_found(options);
+        return 0;
+    }
     jobs list = prepare_jobs(options->libraries);
-    each (job, list)
-        fputs(text_of(options->json ? emit_manifest(job->plan) : emit_listing(job->plan)), stdout);
+    print(options, list);
     require_wrappers(list);
     return 0;
 }

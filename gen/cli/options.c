@@ -65,6 +65,7 @@ static const struct option table[] = {
     {"--binary", CHECKER, VALUES, FIELD(binaries)},
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
     {"--range", LINTERS, VALUES, FIELD(ranges)},
+    {"--auto", 1 << COMMAND_RUN, SWITCH, FIELD(automatic)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
     {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},
     {"--show", 1 << COMMAND_RUN, SWITCH, FIELD(show)},
@@ -325,12 +326,12 @@ static void check_library(const struct options *options, const struct job_option
         misuse(options, "--config needs --mode overlay: wrappers are made for one set of flags");
     if (job->standalone && job->mode != MODE_OVERLAY)
         misuse(options, "--standalone needs --mode overlay: it puts guards into the headers");
-    if (names_library(job))
+    if (names_library(job) || options->automatic)
         return;
     if (options->libraries.count > 1)
         misuse(options, "name a library on each side of --and");
     if (options->command == COMMAND_RUN && job->all)
-        misuse(options, "name the header to wrap, or a library with -l, before --");
+        misuse(options, "name the header to wrap, or a library with -l, before --; or pass --auto");
     if (options->command < COMMAND_RUN)
         misuse(options, "name at least one header, or pass --all and a library with -l");
 }
@@ -338,6 +339,8 @@ static void check_library(const struct options *options, const struct job_option
 /* Each gets what the whole command shares, and the compiler's flags that follow the --. */
 static void finish_libraries(struct options *options, strings flags)
 {
+    options->automatic |= options->command == COMMAND_LIST && options->job.users.count &&
+                          !options->libraries.count && !names_library(&options->job);
     push(&options->libraries, options->job);
     bool has_mode = false;
     each (library, options->libraries)
@@ -354,7 +357,7 @@ static void finish_libraries(struct options *options, strings flags)
         check_library(options, library);
     }
     options->job = options->libraries.items[0];
-    if (!names_library(&options->job))
+    if (!names_library(&options->job) && !options->automatic)
         options->libraries.count = 0;
 }
 

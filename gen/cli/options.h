@@ -22,6 +22,7 @@ struct options {
     struct job_options job; /* the first library's, with what all of them share */
     option_sets libraries;  /* one for each side of an --and; none if no library is named */
     bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter, group;
+    bool automatic; /* --auto, or list's --used-by with no FILE */
     const char *baseline;
     strings binaries, ranges;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;

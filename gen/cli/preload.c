@@ -17,8 +17,9 @@
 #include <unistd.h>
 
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
-static json_t *build_wrappers(option_sets given, struct cache cache)
+static json_t *build_wrappers(const void *libraries_given, struct cache cache)
 {
+    option_sets given = *(const option_sets *)libraries_given;
     jobs list = prepare_jobs(given);
     struct written written = write_jobs(list, cache.directory);
     each (job, list)
@@ -31,9 +32,14 @@ static json_t *build_wrappers(option_sets given, struct cache cache)
         put_text(library, "mismatch", job->mismatch ? job->mismatch : "");
         put_number(library, "missed", job->plan->missed);
         put_number(library, "yielded", job->yielded_to_preloaded);
-        each (site, job->plan->sites)
+        json_t *skipped = put_array(library, "skipped");
+        each (site, job->plan->sites) {
             if (!site->reason)
                 put_flag(labels, as_utf8(site->label), true);
+            each (symbol, site->function->symbols)
+                if (site->settings.kind == KIND_SKIP)
+                    add_text(skipped, symbol->name);
+        }
         json_object_set_new(library, "labels", labels);
     }
     cache_store(cache, record, written.inputs, written.outputs);
@@ -50,8 +56,9 @@ void add_to_variable(const char *name, const char *value, bool in_front)
 
 /* LD_PRELOAD splits at spaces, which the library's name and the cache's path may have. So the
  * object has a plain second name, which the loader can also find along LD_LIBRARY_PATH. */
-static void preload(const char *list, const char *directory, const char *object)
+void preload(const struct options *options, const char *directory, const char *object)
 {
+    const char *list = options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD";
     if (strpbrk(directory, ":;"))
         fatal(
             "the loader cannot take a path with ':' or ';'; name another directory in NVGEN_CACHE");
@@ -64,11 +71,16 @@ static void preload(const char *list, const char *directory, const char *object)
     if (strchr(directory, ' '))
         add_to_variable("LD_LIBRARY_PATH", directory, false);
     add_to_variable(list, strchr(directory, ' ') ? object : path_from(directory, object), false);
+    /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
+    static const char any_order[] = "verify_asan_link_order=0";
+    if (!variable("ASAN_OPTIONS") || !starts_with(variable("ASAN_OPTIONS"), any_order))
+        add_to_variable("ASAN_OPTIONS", any_order, true);
 }
 
 strings preloaded_wrappers(void)
 {
-    strings names = split(variable("LD_PRELOAD") ? variable("LD_PRELOAD") : "", ": "), paths = {0};
+    const char *now = variable("LD_PRELOAD"), *later = variable(LATER_PRELOAD_VARIABLE);
+    strings names = split(format("%s:%s", now ? now : "", later ? later : ""), ": "), paths = {0};
     each (name, names) {
         const char *path = strchr(*name, '/') ? *name
                                               : find_in(directories_in_variable("LD_LIBRARY_PATH"),
@@ -77,6 +89,20 @@ strings preloaded_wrappers(void)
             push(&paths, path);
     }
     return paths;
+}
+
+json_t *load_or_build(struct cache *cache, build_function *build, const void *data)
+{
+    json_t *record = cache_load(*cache);
+    if (record)
+        return record;
+    cache_lock(cache);
+    if (!cache->directory)
+        fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache->failure);
+    record = cache_load(*cache);
+    record = record ? record : build(data, *cache);
+    release_lock();
+    return record;
 }
 
 json_t *add_wrappers(const struct options *options)
@@ -90,20 +116,11 @@ json_t *add_wrappers(const struct options *options)
         push_all(&key, describe_library(given));
     }
     struct cache cache = cache_open(key);
-    json_t *record = cache_load(cache);
-    if (!record) {
-        cache_lock(&cache);
-        if (!cache.directory)
-            fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
-        record = cache_load(cache);
-        record = record ? record : build_wrappers(options->libraries, cache);
-        release_lock();
-    }
+    json_t *record = load_or_build(&cache, build_wrappers, &options->libraries);
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;
     json_array_foreach (libraries, index, library) {
-        preload(options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD", cache.directory,
-                shared_object_name(get_text(library, "name")));
+        preload(options, cache.directory, shared_object_name(get_text(library, "name")));
         json_int_t yielded = json_integer_value(json_object_get(library, "yielded"));
         if (yielded && !options->quiet && read_launch().rank == 0)
             note("the wrappers that are preloaded already keep %s of %s",
@@ -113,8 +130,6 @@ json_t *add_wrappers(const struct options *options)
                     "library with --pkg, or with -I and -L",
                     printable(get_text(library, "mismatch")));
     }
-    /* AddressSanitizer refuses to start behind any preloaded object unless it is told so. */
-    add_to_variable("ASAN_OPTIONS", "verify_asan_link_order=0", true);
     return libraries;
 }
 

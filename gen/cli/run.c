@@ -1,6 +1,7 @@
 /* nvgen run. */
 #include "record/run.h"
 #include "base/files.h"
+#include "cli/automatic.h"
 #include "cli/commands.h"
 #include "cli/doubles.h"
 #include "cli/preload.h"
@@ -60,21 +61,26 @@ static int become_wrapped_command(const struct options *options)
     return become_command(options->program);
 }
 
-int command_run(const struct options *options)
+int command_run(const struct options *given)
 {
+    struct options own = *given, *options = &own;
     if (leave_nsys())
         return become_wrapped_command(options);
     if (options->gpu && variable(TOOL_VARIABLE))
         fatal("--gpu starts nsys, but " TOOL_VARIABLE " names a tool already; leave one out");
     const char *nsys = options->gpu ? find_nsys("--gpu") : NULL;
     stop_on_errors();
+    struct survey survey = options->automatic
+                               ? survey_command(&options->libraries, options->program)
+                               : (struct survey){0};
     const json_t *libraries = options->libraries.count ? add_wrappers(options) : NULL, *library;
     size_t index;
-    bool uses_cuda = false;
+    bool uses_cuda = options->automatic && add_found_wrappers(options, survey, libraries);
     json_array_foreach (libraries, index, library)
         uses_cuda |= json_is_true(json_object_get(library, "cuda"));
     const char *throttle = variable("NVGEN_THROTTLE");
-    if (options->throttle && (!throttle || strcasecmp(throttle, "off") == 0))
+    if (throttle ? options->throttle && strcasecmp(throttle, "off") == 0
+                 : options->throttle || options->automatic)
         setenv("NVGEN_THROTTLE", "on", true);
     if (options->show)
         setenv("NVGEN_SHOW", "1", true);

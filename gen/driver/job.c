@@ -58,11 +58,13 @@ static void take_outside_flags(struct job_options *options, strings *inputs)
     options->flags = flags;
 }
 
-static struct symbol_table *read_tables(strings paths, strings directories, strings *inputs)
+static struct symbol_table *read_tables(strings paths, strings directories, const struct map *only,
+                                        strings *inputs)
 {
     if (!paths.count)
         return NULL;
     struct symbol_table *table = NEW(struct symbol_table);
+    table->only = only;
     each (path, paths)
         read_symbols(table, *path, directories);
     push_all(inputs, table->files);
@@ -209,8 +211,12 @@ static struct job prepare_job(const struct job_options *given)
         .directory = job.output.directory,
         .rules = options.rules,
         .file_settings = options.file_settings,
-        .library = read_tables(find_libraries(&options), options.library_directories, inputs),
-        .users = read_tables(options.users, options.library_directories, inputs)};
+        .library = read_tables(
+            find_libraries(&options), options.library_directories,
+            options.is_indirect && !options.files.count ? &options.imports->used : NULL, inputs),
+        .users = options.imports
+                     ? options.imports
+                     : read_tables(options.users, options.library_directories, NULL, inputs)};
     struct parse_request sources = {.language = options.language,
                                     .files = options.files,
                                     .includes = spell_includes(options.files),
@@ -275,7 +281,8 @@ jobs plan_jobs(option_sets libraries)
     option_sets sets = {0};
     LIST(size_t) origins = {0};
     for (size_t i = 0; i < libraries.count; i++) {
-        option_sets parts = split_libraries(&libraries.items[i]);
+        option_sets parts = libraries.items[i].is_found ? (option_sets){&libraries.items[i], 1, 1}
+                                                        : split_libraries(&libraries.items[i]);
         each (part, parts) {
             push(&sets, *part);
             push(&origins, i);
@@ -289,7 +296,7 @@ jobs plan_jobs(option_sets libraries)
         struct job job = prepare_job(set);
         job.origin = origins.items[set - sets.items];
         job.has_header = set->files.count;
-        if (contains(names, job.plan->name))
+        if (!set->is_found && contains(names, job.plan->name))
             error("two of the libraries are called '%s'; give one another --name or 'file name='",
                   job.plan->name);
         push(&names, job.plan->name);

@@ -27,6 +27,13 @@ static const char *find_rules(const char *name)
     return name;
 }
 
+struct rules *read_named_rules(const char *name)
+{
+    struct rules *rules = read_rules(find_rules(name));
+    rules->is_shipped = !equal(rules->path, name);
+    return rules;
+}
+
 static const char *beside(const struct rules *rules, const char *name)
 {
     const char *path = path_from(directory_of(rules->path), name);
@@ -125,8 +132,7 @@ option_sets split_libraries(const struct job_options *given)
     unsigned earlier_errors = error_count();
     each (name, given->rules_names)
         if (map_add(&seen, find_rules(*name)))
-            push(&all, read_rules(find_rules(*name)))->is_shipped =
-                !equal(find_rules(*name), *name);
+            push(&all, read_named_rules(*name));
     if (error_count() > earlier_errors)
         exit_failed();
 

@@ -11,6 +11,9 @@ option_sets split_libraries(const struct job_options *options);
  * their library, and so go to all. */
 void share_rules(option_sets sets);
 
+/* Those of a --rules. Reports each mistake. */
+struct rules *read_named_rules(const char *name);
+
 /* The names that --rules takes in place of a file. */
 strings shipped_rules(void);
 

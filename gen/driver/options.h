@@ -37,7 +37,10 @@ struct job_options {
     strings flags, build_flags; /* the compiler's */
     strings linked;             /* for run: see find_linked */
     strings preloaded;          /* for run: the wrappers that it finds in LD_PRELOAD */
-    strings arguments;          /* those that decide the wrappers, as given */
+    bool is_found;              /* by --auto: it is split already, and its name may be another's */
+    struct symbol_table *imports; /* of one that is found, in place of `users`; or null */
+    bool is_indirect;  /* only other libraries call it; with no header, only `imports` are read */
+    strings arguments; /* those that decide the wrappers, as given */
 };
 
 /* The libraries of one command, in its order. */

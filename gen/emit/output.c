@@ -16,7 +16,8 @@
 #include <stdio.h>
 
 struct output {
-    const struct plan *plan;
+    const struct plan *plan; /* of a bundle, the first */
+    const char *name;
     const struct output_request *request;
     const char *directory; /* absolute */
     const char *source, *compiled, *version_script;
@@ -31,7 +32,7 @@ const char *shared_object_name(const char *library_name)
 
 static const char *file_name(const struct output *output, const char *suffix)
 {
-    return format("%s.%s", output->plan->name, suffix);
+    return format("%s.%s", output->name, suffix);
 }
 
 static strings compile_flags(const struct output *output, bool for_wrappers)
@@ -77,7 +78,9 @@ static void compile(const struct output *output)
     bool cxx = output->plan->unit->language != LANGUAGE_C;
     const char *source = compilable_source(output);
     strings command = compiler_command(cxx);
-    push_all(&command, STRINGS("-O2", "-g"));
+    /* With no header there is only data and assembly, which leave nothing to optimize or step
+     * through. */
+    push_all(&command, output->plan->unit->library_name ? STRINGS("-pipe") : STRINGS("-O2", "-g"));
     push_all(&command, compile_flags(output, true));
     /* An expression may call a library that is not always loaded, so that call binds late. */
     push_all(&command,
@@ -188,10 +191,31 @@ static bool is_disabled(strings flags)
     return false;
 }
 
+static void write_versions(struct output *output, plans list)
+{
+    buffer versions = emit_version_script(list);
+    if (versions.count)
+        stage_write(output->version_script = file_name(output, "nvgen.map"), versions);
+}
+
+void stage_bundle(const char *name, plans list, const struct output_request *request)
+{
+    struct output output = {list.items[0],
+                            name,
+                            request,
+                            absolute_path(request->directory),
+                            .compiled = shared_object_name(name),
+                            .disabled = is_disabled(request->flags)};
+    stage_write(output.source = file_name(&output, "nvgen.c"), emit_bundle(name, list));
+    write_versions(&output, list);
+    compile(&output);
+}
+
 void stage_output(const struct plan *plan, struct output_request *request)
 {
     enum mode mode = plan->request->mode;
     struct output output = {.plan = plan,
+                            .name = plan->name,
                             .request = request,
                             .directory = absolute_path(request->directory),
                             .disabled = is_disabled(request->flags)};
@@ -213,9 +237,7 @@ void stage_output(const struct plan *plan, struct output_request *request)
         mode == MODE_LINK ? file_name(&output, "nvgen.o") : shared_object_name(plan->name);
 
     stage_write(output.source, emit_wrappers(plan, request->includes));
-    buffer versions = emit_version_script(plan);
-    if (versions.count)
-        stage_write(output.version_script = file_name(&output, "nvgen.map"), versions);
+    write_versions(&output, (plans){&plan, 1, 1});
     write_flags(&output);
     write_depfile(&output);
     if (request->compile)

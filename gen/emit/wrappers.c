@@ -93,23 +93,36 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
               plan->request->mode == MODE_LINK ? format("__wrap_%s", symbol) : symbol);
 }
 
-buffer emit_wrappers(const struct plan *plan, strings includes)
+static json_t *values_of(const char *name, plans list)
 {
     json_t *values = json_object(), *entries = put_array(values, "entries");
     uint32_t hash = 0; /* two files of one name may meet in a link */
-    each (site, plan->sites)
-        each (entry, site->entries)
-            if (!site->reason) {
-                put_entry(add_object(entries), plan, site, entry);
-                hash ^= (uint32_t)hash_bytes(entry->symbol.name, strlen(entry->symbol.name));
-            }
-    const char *mode = mode_names[plan->request->mode];
-    put_text(values, "name", plan->name);
-    put_bytes(values, "library",
-              format("nvgen_library_%s_%08" PRIx32, as_identifier(plan->name), hash));
+    const char *mode = NULL;
+    each (plan, list) {
+        mode = mode_names[(*plan)->request->mode];
+        each (site, (*plan)->sites)
+            each (entry, site->entries)
+                if (!site->reason) {
+                    put_entry(add_object(entries), *plan, site, entry);
+                    hash ^= (uint32_t)hash_bytes(entry->symbol.name, strlen(entry->symbol.name));
+                }
+    }
+    put_text(values, "name", name);
+    put_bytes(values, "library", format("nvgen_library_%s_%08" PRIx32, as_identifier(name), hash));
     put_bytes(values, "mode", mode);
     put_bytes(values, "MODE", in_capitals(mode));
     put_flag(values, mode, true);
+    return values;
+}
+
+buffer emit_bundle(const char *name, plans list)
+{
+    return fill_template("wrappers", values_of(name, list));
+}
+
+buffer emit_wrappers(const struct plan *plan, strings includes)
+{
+    json_t *values = values_of(plan->name, (plans){&plan, 1, 1});
     put_byte_list(values, "sonames", plan->request->sonames);
     put_flag(values, "cxx", plan->unit->language != LANGUAGE_C);
     put_flag(values, "expressions", plan_has_expressions(plan));
@@ -119,16 +132,28 @@ buffer emit_wrappers(const struct plan *plan, strings includes)
     return fill_template("wrappers", values);
 }
 
-buffer emit_version_script(const struct plan *plan)
+static bool has_versions(const struct plan *plan)
 {
-    bool needed = false;
     each (site, plan->sites)
         each (entry, site->entries)
-            needed |= entry->version != NULL;
-    if (!needed)
+            if (entry->version)
+                return true;
+    return false;
+}
+
+/* In the library's order: a reference with no version gets the first. */
+buffer emit_version_script(plans list)
+{
+    strings names = {0};
+    each (plan, list) {
+        strings own = has_versions(*plan) ? (*plan)->request->library->version_names : (strings){0};
+        each (name, own)
+            if (!contains(names, *name))
+                push(&names, *name);
+    }
+    if (!names.count)
         return (buffer){0};
-    /* In the library's order: a reference with no version gets the first. */
     json_t *values = json_object();
-    put_byte_list(values, "versions", plan->request->library->version_names);
+    put_byte_list(values, "versions", names);
     return fill_template("versions", values);
 }

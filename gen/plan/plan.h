@@ -4,6 +4,8 @@
 
 #include "plan/site.h"
 
+typedef LIST(const struct plan *) plans;
+
 /* Reports errors, and goes on to find the others. */
 struct plan *make_plan(const struct unit *unit, const struct plan_request *request);
 

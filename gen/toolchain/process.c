@@ -11,6 +11,7 @@
 #include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -96,6 +97,33 @@ const char *ask_tool(strings command, int stream)
     const char *answer = *slot;
     pthread_mutex_unlock(&lock);
     return answer;
+}
+
+static const char *drain(int descriptor)
+{
+    buffer text = {0};
+    char bytes[4096];
+    for (ssize_t size; (size = pread(descriptor, bytes, sizeof bytes, (off_t)text.count)) > 0;)
+        append_bytes(&text, bytes, (size_t)size);
+    close(descriptor);
+    return text_of(text);
+}
+
+struct attempt attempt_apart(const char *(*work)(void *data), void *data)
+{
+    int result = memfd_create("result", MFD_CLOEXEC),
+        messages = memfd_create("messages", MFD_CLOEXEC);
+    fflush(NULL);
+    pid_t child = result < 0 || messages < 0 ? -1 : fork();
+    if (child < 0)
+        fatal("cannot start a process: %s", strerror(errno));
+    if (child == 0) {
+        dup2(messages, STDERR_FILENO);
+        _exit(dprintf(result, "%s", work(data)) < 0);
+    }
+    bool has_failed = wait_for(child, NULL) != 0;
+    const char *text = drain(result);
+    return (struct attempt){has_failed ? NULL : text, drain(messages)};
 }
 
 int become_command(strings command)

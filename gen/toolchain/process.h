@@ -18,6 +18,14 @@ int run_tool(strings command, buffer *output);
  * command is run once, whichever threads ask. */
 const char *ask_tool(strings command, int stream);
 
+struct attempt {
+    const char *result;   /* null if it has failed */
+    const char *messages; /* its stderr */
+};
+
+/* Calls a function in a copy of this process, so that a fatal error ends only that. */
+struct attempt attempt_apart(const char *(*work)(void *data), void *data);
+
 struct outcome {
     bool started;
     bool was_terminated; /* nvgen itself got SIGTERM meanwhile */

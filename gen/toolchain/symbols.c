@@ -152,7 +152,8 @@ static void read_table(const struct object *object, Elf_Data *data, const GElf_S
     GElf_Sym symbol;
     for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(object->elf, header->sh_link, symbol.st_name);
-        if (!name || GELF_ST_BIND(symbol.st_info) == STB_LOCAL)
+        if (!name || GELF_ST_BIND(symbol.st_info) == STB_LOCAL ||
+            (object->table->only && !map_get(object->table->only, name)))
             continue;
         name = copy_bytes(name, strcspn(name, "@"));
         /* What a program took from an archive is there because it is called. */
@@ -223,7 +224,7 @@ static bool read_object(struct symbol_table *table, Elf *elf, const char *path)
                 read_version_names(&object, elf_getdata(section, NULL), &header);
             } else if (pass && (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)) {
                 read_table(&object, elf_getdata(section, NULL), &header);
-            } else if (pass && header.sh_type == SHT_RELA && object.is_linked) {
+            } else if (pass && header.sh_type == SHT_RELA && object.is_linked && !table->only) {
                 read_pointers(&object, elf_getdata(section, NULL), &header);
             } else if (pass && name && starts_with(name, ".gnu.lto_.symtab")) {
                 const Elf_Data *data = elf_getdata(section, NULL);

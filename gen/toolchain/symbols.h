@@ -27,6 +27,7 @@ struct export
 };
 
 struct symbol_table {
+    const struct map *only; /* a set: if it is given, no other symbol is read */
     LIST(struct export) exports;
     struct map in_tables; /* a set: what a linked file's data points to, as virtual tables do */
     unsigned objects;

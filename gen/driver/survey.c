@@ -1,0 +1,156 @@
+#include "driver/auto.h"
+
+#include "base/files.h"
+#include "driver/exports.h"
+#include "driver/libraries.h"
+#include "toolchain/libraries.h"
+#include "toolchain/loader.h"
+#include "toolchain/process.h"
+
+#include <fnmatch.h>
+
+/* By the file's name. A range around a call of OpenMP's runtime would tell little. */
+static bool is_runtime(const char *path)
+{
+    static const char *const names[] = {
+        /* The C library and its loader. */
+        "ld-*", "ld64", "libc", "libm", "libmvec", "libdl", "librt", "libpthread", "libutil",
+        "libanl", "libresolv", "libnss_*", "libc_malloc_debug", "libimf", "libsvml", "libintlc",
+        "libirng",
+        /* The compilers'. */
+        "libgcc_s", "libatomic", "libitm", "libstdc++", "libc++", "libc++abi", "libunwind*",
+        "libgfortran", "libgfortran-*", "libquadmath", "libquadmath-*", "libflang*", "libifcore*",
+        "libifport", "libnvf", "libnvc", "libnvcpumath", "libgomp", "libgomp-*", "libomp",
+        "libiomp5", "libnvomp",
+        /* What lies under MPI, and under its launcher. */
+        "libopen-pal", "libopen-rte", "libprrte", "libpmi*", "libmca_common_*",
+        /* Tools. */
+        "lib[almt]san", "libubsan", "libhwasan", "libclang_rt.*", "libnvToolsExt",
+        "libnvtx3interop", "libToolsInjection*", "libcupti", "libroctx*", "libnvgen", "*.nvgen"};
+    const char *name = base_name(path), *suffix = strstr(name, ".so");
+    name = suffix ? copy_bytes(name, (size_t)(suffix - name)) : name;
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (fnmatch(names[i], name, 0) == 0)
+            return true;
+    return false;
+}
+
+static void add_process(struct survey *survey, const char *user, const char *library_path)
+{
+    loaded_objects objects = {0};
+    push(&objects, {user, .is_user = true, .is_left_out = is_runtime(user) && soname_of(user)});
+    push(&survey->files, real_path(user));
+    strings libraries = libraries_of(user, library_path);
+    each (path, libraries) {
+        push(&objects, {absolute_path(*path), .is_left_out = is_runtime(*path)});
+        push(&survey->files, absolute_path(*path));
+    }
+    push(&survey->processes, objects);
+}
+
+static void add_program(struct survey *survey, const char *path, const char *library_path)
+{
+    const char *obstacle = preload_obstacle(path);
+    if (obstacle)
+        push(&survey->obstacles, format("'%s' %s", printable(path), obstacle));
+    else
+        add_process(survey, path, library_path);
+}
+
+/* With --used-by: a program that the command does not show, or a plugin. */
+static void add_user(struct survey *survey, const char *name)
+{
+    const char *path = path_exists(name) || strchr(name, '/') ? name : find_program(name);
+    if (!path || !is_file(path))
+        fatal("--used-by cannot find the program '%s'", name);
+    strings programs =
+        is_shared_library(path) ? (strings){0} : started_by(STRINGS(absolute_path(path))).programs;
+    each (program, programs)
+        add_program(survey, *program, NULL);
+    if (is_shared_library(path))
+        add_process(survey, path, NULL);
+    else if (!programs.count)
+        add_program(survey, path, NULL);
+}
+
+/* One that the command loads anyway is the one that is meant. */
+static const char *find_later(const struct survey *survey, const char *name)
+{
+    each (path, survey->files)
+        if (starts_with(base_name(*path), format("lib%s.so", name)))
+            return *path;
+    const char *path = find_library(name, survey->common.library_directories);
+    if (!path)
+        fatal(
+            "cannot find the library -l%s; name its directory with -L, or its file with --library",
+            name);
+    return path;
+}
+
+static void add_later(struct survey *survey, const char *path)
+{
+    struct symbol_table table = {0};
+    read_symbols(&table, path, survey->common.library_directories); /* through a linker script */
+    stop_on_errors();
+    each (file, table.files)
+        if (is_shared_library(*file)) {
+            push(&survey->later, absolute_path(*file));
+            add_process(survey, *file, NULL);
+            return;
+        }
+    fatal(
+        "'%s' is no shared library, so nothing loads it later; for an archive there is --mode link",
+        path);
+}
+
+/* The rules that name no header go to all libraries. False if the options name one of their own. */
+static bool take_common(struct job_options *common, struct job_options *given)
+{
+    if (given->files.count ||
+        (given->all && (given->library_names.count || given->library_files.count)))
+        return false;
+    strings own = {0};
+    each (name, given->rules_names) {
+        struct rules *rules = read_named_rules(*name);
+        stop_on_errors();
+        if (rules->file.header || rules->file.library)
+            push(&own, *name);
+        else
+            push(&common->rules, rules);
+    }
+    push_all(&common->flags, given->flags);
+    push_all(&common->library_directories, given->library_directories);
+    if (own.count)
+        return false;
+    push_all(&common->library_names, given->library_names);
+    push_all(&common->library_files, given->library_files);
+    return true;
+}
+
+struct survey survey_command(option_sets *libraries, strings command)
+{
+    struct survey survey = {.common = {.mode = MODE_PRELOAD, .compile = command.count}};
+    strings users = libraries->count ? libraries->items[0].users : (strings){0};
+    size_t kept = 0;
+    each (given, *libraries)
+        if (!take_common(&survey.common, given))
+            libraries->items[kept++] = *given;
+    libraries->count = kept;
+
+    struct started started = started_by(command);
+    each (program, started.programs)
+        add_program(&survey, *program, started.library_path);
+    each (user, users)
+        add_user(&survey, *user);
+    each (name, survey.common.library_names)
+        add_later(&survey, find_later(&survey, *name));
+    each (file, survey.common.library_files)
+        add_later(&survey, path_exists(*file) || strchr(*file, '/')
+                               ? *file
+                               : find_later(&survey, format(":%s", *file)));
+    survey.common.library_names = survey.common.library_files = (strings){0};
+    each (launcher, started.launchers)
+        if (!preload_obstacle(*launcher))
+            push_all(&survey.of_launchers, libraries_of(*launcher, NULL));
+    return survey;
+}
