@@ -103,7 +103,7 @@ static void watch_set(strings *places, const struct job_options *set,
     strings directories = with_listed(include_directories_in(made->flags),
                                       STRINGS("CPATH", "C_INCLUDE_PATH", "CPLUS_INCLUDE_PATH"));
     add_places(places, directories, names_included(made->inputs, directories));
-    push(&directories, "/usr/local/include");
+    push_all(&directories, STRINGS("/usr/local/include", "/usr/include"));
     push_all(&directories, conda_directories("include"));
     add_places(places, directories, set->files);
 
