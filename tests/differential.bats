@@ -17,8 +17,9 @@ compare() {
         "$2" "${flags[@]}" -c "main.$1"
         "$2" main.o -L. -llib -o plain
         ${3:+"$3"} ./plain >expected
-        for mode in link preload; do
-            CC=$2 CXX=$2 nvgen build --quiet --all --mode $mode -x "${1/cpp/c++}" lib.h -L. -llib \
+        for way in link:lib.h preload:lib.h preload:; do
+            header=${way#*:}
+            CC=$2 CXX=$2 nvgen build --quiet --all --mode "${way%:*}" -x "${1/cpp/c++}" ${header:+"$header"} -L. -llib \
                 --runtime "$BUILD${3:+/test/aarch64}/lib" -- "${strict[@]}"
             "$2" main.o @nvgen.out/lib.ldflags -L. -llib -o wrapped
             ${3:+"$3"} ./wrapped | diff expected -

@@ -250,7 +250,7 @@ static struct source_name cxx_name(const char *symbol)
 {
     struct source_name name = {.whole = demangle(symbol)};
     if (!name.whole || !split_text(&name, name.whole))
-        return (struct source_name){.whole = symbol, .name = symbol};
+        return (struct source_name){.whole = name.whole ? name.whole : symbol, .name = symbol};
     name.is_structor = is_structor(&name, symbol);
     name.is_member |= name.is_structor;
     if (name.is_structor)

@@ -207,7 +207,8 @@ static bool read_object(struct symbol_table *table, Elf *elf, const char *path)
         return false;
     struct object object = {.table = table,
                             .elf = elf,
-                            .path = path,
+                            .path =
+                                strstr(path, "/../") && real_path(path) ? real_path(path) : path,
                             .is_linked = file.e_type != ET_REL,
                             .is_program = is_program(elf, &file)};
     if (!table->objects++)

@@ -12,6 +12,7 @@
 #define WHOLE 224
 #define YMM_IN_USE 0x04
 #define ZMM_IN_USE 0x40
+#define OSXSAVE 27
 
 /* The caller's stack need not be aligned. */
 .macro make_frame wide
@@ -58,13 +59,17 @@
 8:
 .endm
 
-/* If wide, clobbers %rax, %rcx and %rdx. */
+/* If wide, clobbers %rax, %rcx, %rdx and %r8. */
 .macro save_vectors wide, count
     save movaps, xmm, \count, 0, 16
 .if \wide
     mov nvgen_state_query(%rip), %ecx
-    xgetbv
-    mov %al, IN_USE(%rsp)
+    test %ecx, %ecx
+    jnz 6f
+    call enabled_state
+    jmp 9f
+6:  xgetbv
+9:  mov %al, IN_USE(%rsp)
     upper_parts save, \count
 .endif
 .endm
@@ -178,6 +183,31 @@ end \name
 
     thunk nvgen_thunk, 0
     thunk nvgen_thunk_wide, 1
+
+/* The register sets that are enabled, in %al. A processor may have no xgetbv, and a call may come
+ * before any constructor. Clobbers %rcx, %rdx and %r8. */
+enabled_state:
+    .cfi_startproc
+    mov known_state(%rip), %eax
+    test %eax, %eax
+    jnz 2f
+    mov %rbx, %r8
+    .cfi_register %rbx, %r8
+    inc %eax
+    cpuid
+    mov %r8, %rbx
+    .cfi_restore %rbx
+    bt $OSXSAVE, %ecx
+    mov $1, %eax /* x87, which is always there */
+    jnc 1f
+    xor %ecx, %ecx
+    xgetbv
+1:  mov %eax, known_state(%rip)
+2:  ret
+    .cfi_endproc
+
+    .local known_state
+    .comm known_state, 4, 4
 
 /* Sets the zero flag if so. Clobbers %rax. */
 x87_is_empty:

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Wraps each library of libraries.txt, or the named ones, in link and preload mode, runs its
-# program from programs/, and prints the table of docs/coverage.md. What it builds, and a log for
+# program from programs/, and prints the tables of docs/coverage.md. What it builds, and a log for
 # each library, stay in build/sweep.
 set -uo pipefail
 here=$(cd "$(dirname "$0")" && pwd)
@@ -106,13 +106,37 @@ check_coverage() {
     ! grep 'has no wrapper' link/coverage preload/coverage
 }
 
+# With no header: the program behaves the same, and each symbol that both ways wrap has one label.
+check_symbols() {
+    local files
+    mapfile -t files < <(library_files | sed 's/^/--library=/')
+    step "$build/bin/nvgen" build --all --mode preload --name "$name" -o symbols "${files[@]}" -- "${STRICT[@]}"
+    run symbols NVGEN_LEVEL=all NVTX_INJECTION64_PATH="$build/test/spy.so" SPY_LOG="$PWD/symbols/events" \
+        LD_PRELOAD="$PWD/symbols/lib$name.nvgen.so" "$PWD/plain"
+    step cmp runs/plain.out runs/symbols.out
+    step test -s symbols/events
+    [ "$language" = c ] ||
+        step jq --arg package "$package" --slurpfile symbols "symbols/$name.nvgen.json" -f "$here/labels.jq" \
+            "preload/$name.nvgen.json" >labels.json
+}
+
+# Fails under 99%.
+print_labels() {
+    jq -sr '(map(.compared) | add) as $compared | ($compared - (map(.different[]) | length)) as $equal
+        | "", "| library | wrapped from symbols | wrapped from headers | equal labels |", "|---|--:|--:|--:|",
+          (.[] | "| \(.package) | \(.wrapped) | \(.compared) | \(.compared - (.different | length)) |"),
+          "| all | \(map(.wrapped) | add) | \($compared) | \($equal) (\(1000 * $equal / $compared | floor / 10)%) |", "",
+          .[].different[],
+          if 100 * $equal < 99 * $compared then "sweep: under 99% of the labels are equal\n" | halt_error else empty end' "$@"
+}
+
 libraries=$(grep '^[^#]' "$here/libraries.txt")
 for wanted; do
     awk '{ print $2 }' <<<"$libraries" | grep -qxF -- "$wanted" ||
         { echo "sweep: libraries.txt has no library named '$wanted'" >&2 && exit 2; }
 done
 
-passed=0 failed=0
+passed=0 failed=0 label_files=()
 echo '| library | language | in scope | wrapped | public exports wrapped | commonest reason for the rest | ranges, link | ranges, preload |'
 echo '|---|---|--:|--:|--:|---|--:|--:|'
 while read -ra fields <&3; do
@@ -127,10 +151,12 @@ while read -ra fields <&3; do
         cd "$work"
         check_modes "${arguments[@]}"
         check_coverage
+        check_symbols
     ) >"$work/log" 2>&1
     status=$?
     if [ $status = 0 ]; then
         passed=$((passed + 1))
+        [ "$language" = c ] || label_files+=("$work/labels.json")
         echo "| $package | ${language^} | $(<"$work/link/coverage") | $(<"$work/link/ranges") | $(<"$work/preload/ranges") |"
     else
         failed=$((failed + 1))
@@ -139,5 +165,6 @@ while read -ra fields <&3; do
     fi
 done 3<<<"$libraries"
 
+[ ${#label_files[@]} = 0 ] || print_labels "${label_files[@]}" || failed=$((failed + 1))
 printf '\n%d passed, %d failed\n' $passed $failed
 [ $failed = 0 ] && [ $passed -gt 0 ]
