@@ -175,6 +175,11 @@ END
     prints 111234 spy nvgen run --all -L. -lnet --rules a.rules -- ./app
     same "$(shape)" 'net::Send()net::Send()net::folded()net::tuned()net::pick()net::pick()'
     has "$(nvgen list --all -L. -lnet)" "same symbol as Net_Send: its calls show as net::Send"
+    for pair in 'skip=' 'mark=!net::PNet_Send'; do
+        echo "PNet_Send ${pair%=*}" >a.rules
+        prints 111234 spy nvgen run --all -L. -lnet --rules a.rules -- ./app
+        has "$(shape)" "net::Send()${pair#*=}net::folded()"
+    done
 }
 
 @test "NAME comes from the soname, the file's name, or what a linker script leads to; each -l is a library" {
@@ -182,6 +187,9 @@ END
         library file.so 'void f(){}' -Wl,-soname,"${pair%=*}"
         prints "${pair#*=}::f" labels --all --library file.so
     done
+    library libbare.so.9 'void old(){}'
+    library libbare.so.10 'void new(){}'
+    prints bare::new labels --all -L. -lbare
     library 'my plugin.so' 'void g(){}'
     echo 'INPUT(file.so)' >libscript.so
     cc -c -xc - -o h.o <<<'void h(void){} __attribute__((visibility("hidden"))) void inner(void){}'
@@ -217,6 +225,12 @@ END
     refuses 1 "is compiled with -flto" nvgen list --all --library lto.o
     head -c 2000 libx.so >libcut.so
     refuses 1 "is damaged" nvgen list --all -L. -lcut
+}
+
+@test "the C library itself, with a shell that forks and jumps" {
+    run -0 --separate-stderr nvgen run --quiet --all -lc -- bash -c 'echo a | cat; (exit 3); echo $?'
+    same "$output|$stderr" $'a\n3|'
+    [ "$(calls c::fork)" -gt 1 ]
 }
 
 @test "libclang is not loaded" {

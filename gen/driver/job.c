@@ -76,6 +76,8 @@ static strings find_libraries(const struct job_options *options)
     strings paths = {0};
     each (name, options->library_names) {
         const char *path = find_library(*name, options->library_directories);
+        if (!path && !options->files.count)
+            path = find_versioned_library(*name, options->library_directories);
         if (path)
             push(&paths, path);
         else

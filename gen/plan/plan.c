@@ -221,6 +221,9 @@ static const struct site *claim_symbols(struct map *owners, struct site *site)
 static void settle_shared_symbols(struct plan *plan)
 {
     struct map owners = {0};
+    each (site, plan->sites) /* an alias that a rule singles out keeps its symbol */
+        if (site->function->alias_of && (site->literal_rule || site->settings.kind == KIND_SKIP))
+            *map_slot(&owners, site->function->symbols.items[0].name) = site;
     for (int named = 1; named >= 0; named--)
         each (site, plan->sites) {
             if (site->reason || site->named != named)
@@ -229,8 +232,9 @@ static void settle_shared_symbols(struct plan *plan)
             plan->wrapped += !other;
             if (!other)
                 continue;
-            site->reason = format("same symbol as %s: its calls show as %s",
-                                  other->function->qualified_name, other->label);
+            site->reason = other->reason ? other->reason
+                                         : format("same symbol as %s: its calls show as %s",
+                                                  other->function->qualified_name, other->label);
             if (site->named)
                 warning_at(site->function->place, "%s", site->reason);
         }

@@ -2,9 +2,9 @@
 
 #include "plan/hazards.h"
 
-static const char *const needed_for_lookup[] = {"dlopen",    "dlclose",          "dl_iterate_phdr",
-                                                "getauxval", "__errno_location", "__tls_get_addr",
-                                                NULL};
+static const char *const needed_for_lookup[] = {
+    "dlopen",           "dlclose",        "dl_iterate_phdr",      "getauxval",
+    "__errno_location", "__tls_get_addr", "gnu_get_libc_version", NULL};
 
 static bool target_has_thunk(const struct unit *unit)
 {

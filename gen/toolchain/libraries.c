@@ -5,6 +5,8 @@
 #include "toolchain/conda.h"
 #include "toolchain/nvcc.h"
 
+#include <ctype.h>
+
 /* The toolkit comes before the compiler's own, which may include the toolkit's stubs. */
 static strings standard_directories(void)
 {
@@ -37,4 +39,22 @@ const char *find_library(const char *name, strings directories)
                                  : STRINGS(format("lib%s.so", name), format("lib%s.a", name));
     const char *path = find_in(directories, files);
     return path ? path : find_in(standard_directories(), files);
+}
+
+const char *find_versioned_library(const char *name, strings directories)
+{
+    const char *start = format("lib%s.so.", name), *best = NULL;
+    strings all = {0};
+    push_all(&all, directories);
+    push_all(&all, standard_directories());
+    each (directory, all) {
+        strings files = list_directory(*directory);
+        each (file, files)
+            if (starts_with(*file, start) && isdigit((unsigned char)(*file)[strlen(*file) - 1]) &&
+                is_file(path_from(*directory, *file)) && (!best || strverscmp(*file, best) > 0))
+                best = *file;
+        if (best)
+            return path_from(*directory, best);
+    }
+    return NULL;
 }

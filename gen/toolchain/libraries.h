@@ -7,4 +7,7 @@
 /* `name` is what follows -l. Null if there is no such library. */
 const char *find_library(const char *name, strings directories);
 
+/* The highest libNAME.so.N, where there is no link for compilers; or null. */
+const char *find_versioned_library(const char *name, strings directories);
+
 #endif

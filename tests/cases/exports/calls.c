@@ -5,6 +5,10 @@
 #include <stdarg.h>
 #include <stdio.h>
 
+#ifndef WIDTH
+#define WIDTH 16
+#endif
+
 typedef double wide __attribute__((vector_size(WIDTH)));
 struct big {
     long words[9];

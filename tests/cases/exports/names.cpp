@@ -35,6 +35,7 @@ template <class T, int N> struct Grid {
     operator callback() const;
     operator std::vector<int>() const;
     static void *operator new[](size_t);
+    static void operator delete[](void *);
 };
 // geo::Grid::Grid
 template <class T, int N> Grid<T, N>::Grid() = default;
@@ -79,6 +80,11 @@ template <class T, int N> Grid<T, N>::operator std::vector<int>() const
 template <class T, int N> void *Grid<T, N>::operator new[](size_t n)
 {
     return ::operator new(n);
+}
+// geo::Grid::operator delete[]
+template <class T, int N> void Grid<T, N>::operator delete[](void *at)
+{
+    ::operator delete(at);
 }
 using Odd = Grid<std::vector<int (*)(char)>, -3>;
 template struct Grid<std::vector<int (*)(char)>, -3>;
