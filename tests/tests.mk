@@ -5,7 +5,7 @@ export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 include tests/unit/unit.mk
 
-.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
+.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-auto test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -31,6 +31,9 @@ test-nsys: all ## check the ranges under Nsight Systems
 test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats
 
+test-auto: all ## run ffmpeg, LAMMPS and others with --auto, and compare the counts with ltrace's
+	@tests/run tests/auto/programs.bats
+
 test-scipy: all ## run numpy's and scipy's linalg tests with BLAS and LAPACK wrapped
 	@tests/run tests/scipy/scipy.bats
 
@@ -48,6 +51,7 @@ bench: all ## measure what a call costs
 	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 	@echo && tests/bench/recording.sh
+	@echo && tests/bench/auto.sh
 	@echo && tests/bench/ranks.sh
 	@echo && tests/bench/export.sh
 	@tests/bench/generator.sh

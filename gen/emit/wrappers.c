@@ -2,6 +2,7 @@
 
 #include "emit/expressions.h"
 #include "emit/template.h"
+#include "include/nvgen_wrap.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -49,6 +50,40 @@ static void put_signature(json_t *values, const struct signature *signature)
     put_bytes(values, "arguments", join(names, ", "));
 }
 
+/* Link mode's sites start with a pointer to the real function. */
+static bool is_bare(const struct plan *plan)
+{
+    return plan->unit->library_name && plan->request->mode != MODE_LINK;
+}
+
+static void put_bare(json_t *values, const struct site *site, const struct entry *entry)
+{
+    static const int kinds[] = {[KIND_SCOPED] = NVGEN_KIND_SCOPED,
+                                [KIND_UNIQUE] = NVGEN_KIND_UNIQUE,
+                                [KIND_MARK] = NVGEN_KIND_MARK};
+    static const int levels[] = {[LEVEL_USER] = NVGEN_LEVEL_USER,
+                                 [LEVEL_API] = NVGEN_LEVEL_API,
+                                 [LEVEL_INTERNAL] = NVGEN_LEVEL_INTERNAL,
+                                 [LEVEL_ALL] = NVGEN_LEVEL_ALL};
+    static const int roles[] = {NVGEN_ROLE_PLAIN, NVGEN_ROLE_LOADER, NVGEN_ROLE_STRUCTOR,
+                                NVGEN_ROLE_ADJUSTOR, NVGEN_ROLE_DESTRUCTOR_ADJUSTOR};
+    put_bytes(values, "numbers",
+              format("%d, %d, %d", kinds[site->settings.kind], levels[site->settings.level],
+                     roles[entry->symbol.role]));
+    static const char *const keys[] = {"symbol", "version", "label", "domain", "category"};
+    buffer texts = {0};
+    for (size_t i = 0; i < COUNT(keys); i++) {
+        append(&texts, i ? ", \"" : "\"");
+        for (const char *at = get_text(values, keys[i]); *at; at++)
+            if (isalnum((unsigned char)*at) || strchr("_:.-", *at))
+                push(&texts, *at);
+            else
+                appendf(&texts, "\\%03o", (unsigned char)*at);
+        push(&texts, '"');
+    }
+    put_bytes(values, "texts", text_of(texts));
+}
+
 static void put_entry(json_t *values, const struct plan *plan, const struct site *site,
                       const struct entry *entry)
 {
@@ -72,6 +107,8 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
     put_flag(values, "wide",
              function->signature.wide || entry->old_version || plan->request->other_abi);
     put_flag(values, "typed", entry->typed);
+    if (is_bare(plan))
+        put_bare(values, site, entry);
     if (entry->typed)
         put_signature(values, &function->signature);
 
@@ -100,6 +137,7 @@ static json_t *values_of(const char *name, plans list)
     const char *mode = NULL;
     each (plan, list) {
         mode = mode_names[(*plan)->request->mode];
+        put_flag(values, "bare", is_bare(*plan));
         each (site, (*plan)->sites)
             each (entry, site->entries)
                 if (!site->reason) {
