@@ -41,6 +41,7 @@ auto() {
     program idle 'int twice(int); int main(int n, char **v) { return n > 5 ? twice(n) : 3; }' libtop.so.2
     run -3 nvgen run --auto --timeline -- ./idle
     lacks "$output" "got no call"
+    has "$output" "name a library with -l"
 }
 
 @test "it follows run paths and LD_LIBRARY_PATH, runs the program once, and notices another library" {
@@ -126,7 +127,6 @@ auto() {
 
 @test "-l adds a library that is loaded later, with what that calls" {
     use_layers
-    ln -s libtop.so.2 libtop.so
     program host 'int main(void) { printf("%d\n", ((int (*)(int))dlsym(dlopen("./plugin.so", RTLD_NOW), "start"))(2)); }' -include dlfcn.h
     library plugin.so 'int twice(int); int start(int a) { return twice(a); }' libtop.so.2
     for added in -ltop "--library libtop.so.2" "--used-by plugin.so"; do
@@ -188,6 +188,8 @@ auto() {
     refuses 4 "nor a script that starts with #!" nvgen run --auto -- ./bare
     run -127 nvgen run --auto -- ./absent
     same "$output" "nvgen: error: cannot run './absent': No such file or directory"
+    cc -c -x c - -o part.o <<<'int part;'
+    refuses 1 "is not linked yet" nvgen list --used-by part.o
     refuses 1 "cannot find the program 'absent'" nvgen list --used-by absent
 
     CC=absent run -0 --separate-stderr nvgen run --auto -- ./app
@@ -212,6 +214,7 @@ auto() {
         same "$(grep 'auto wraps' <<<"$stderr")" "nvgen: note: --auto wraps 2 functions of top, low"
         same "$output $(calls low::add)" $'42\n42\n42 3'
     done
+    has "$(auto -- timeout 9 ./app git 2>&1)" "wraps 2 functions of top, low"
     library other/libown.so 'int add(int a, int b) { return a - b; }'
     program child 'int add(int, int); __attribute__((weak)) int twice(int); int main(void) { printf("%d %d\n", add(5, 3), !twice); }' \
         -fPIE -pie other/libown.so "-Wl,-rpath,$PWD/other"

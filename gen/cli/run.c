@@ -118,6 +118,9 @@ int command_run(const struct options *given)
         fclose(terminal);
     json_array_foreach (libraries, index, library)
         explain_gaps(library, profile);
+    if (options->automatic && !profile->ranges.count && preloaded_wrappers().count)
+        note("--auto does not see what a program loads later, or what a script starts; name a "
+             "library with -l, and a plugin or a program with --used-by");
     if (options->kokkos)
         explain_silent_kokkos(profile);
     return status;

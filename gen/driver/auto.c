@@ -218,16 +218,16 @@ struct found plan_found(const struct survey *survey, bool with_shipped_rules)
     each (job, list) {
         narrow(job, &search, &decided);
         push_all(&found.inputs, job->output.inputs);
-        if (job->has_header) {
-            struct job_options given =
-                by_rules(survey, sets.items[job->origin].rules_names.items[0]);
-            push_all(&found.inputs, watched_for(&given, &job->output));
-        }
     }
+    each (set, sets) /* none was split, so each has its job */
+        each (name, set->rules_names) {
+            struct job_options given = by_rules(survey, *name);
+            push_all(&found.inputs, watched_for(&given, &list.items[set - sets.items].output));
+        }
     for (int is_indirect = 0; is_indirect < 2; is_indirect++)
-        each (job, list)
-            if (job->plan->sites.count && sets.items[job->origin].is_indirect == is_indirect)
-                push(&found.list, *job);
+        each (set, sets)
+            if (set->is_indirect == is_indirect && list.items[set - sets.items].plan->sites.count)
+                push(&found.list, list.items[set - sets.items]);
     return found;
 }
 

@@ -12,9 +12,9 @@
 #include <unistd.h>
 
 struct linkage {
-    int machine, word_class; /* EM_NONE unless it is an ELF file */
+    int machine, word_class, type; /* EM_NONE unless it is an ELF file */
     const char *loader, *soname;
-    bool is_program;
+    bool is_pie;
 };
 
 static void read_dynamic(struct linkage *linkage, Elf *elf, Elf_Scn *section,
@@ -26,7 +26,7 @@ static void read_dynamic(struct linkage *linkage, Elf *elf, Elf_Scn *section,
             entry.d_tag == DT_SONAME ? elf_strptr(elf, header->sh_link, entry.d_un.d_val) : NULL;
         if (name)
             linkage->soname = copy(name);
-        linkage->is_program |= entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE);
+        linkage->is_pie |= entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE);
     }
 }
 
@@ -44,7 +44,7 @@ static struct linkage read_linkage(const char *path)
     size_t size = 0;
     const char *bytes = gelf_getehdr(elf, &file) ? elf_rawfile(elf, &size) : NULL;
     linkage.machine = bytes ? file.e_machine : EM_NONE;
-    linkage.is_program = !bytes || file.e_type != ET_DYN;
+    linkage.type = bytes ? file.e_type : ET_NONE;
     linkage.word_class = gelf_getclass(elf);
     for (int i = 0; bytes && gelf_getphdr(elf, i, &segment); i++)
         if (segment.p_type == PT_INTERP && segment.p_offset <= size &&
@@ -66,7 +66,7 @@ const char *soname_of(const char *path)
 bool is_shared_library(const char *path)
 {
     struct linkage linkage = read_linkage(path);
-    return linkage.soname || (!linkage.loader && !linkage.is_program);
+    return linkage.soname || (linkage.type == ET_DYN && !linkage.loader && !linkage.is_pie);
 }
 
 /* As ldd asks, and like it with the system's loader and not with one that the file names. The
@@ -104,6 +104,8 @@ static const char *why_not_loadable(const char *path)
         return "is not an ELF program, nor a script that starts with #!";
     if (linkage.machine != own.machine || linkage.word_class != own.word_class)
         return "is built for another architecture than nvgen";
+    if (linkage.type == ET_REL)
+        return "is not linked yet";
     if (!linkage.loader)
         return "is linked statically, so it loads no library";
     return own.loader && equal(base_name(own.loader), base_name(linkage.loader))
@@ -167,16 +169,17 @@ static void add_started(struct started *started, strings command, int depth)
 {
     enum { MOST_INTERPRETERS = 5 };
     static const char assignment[] = "LD_LIBRARY_PATH=";
-    bool is_launched = false;
+    bool is_launched = false, has_launcher = false;
     each (word, command) {
         bool is_first = word == command.items;
+        is_launched |= has_launcher && equal(*word, ":"); /* mpirun's next program */
         if (is_launched && starts_with(*word, assignment))
             started->library_path = *word + strlen(assignment);
         strings paths = programs_called(*word, is_first);
         each (path, paths) {
             strings interpreter = interpreter_of(*path);
             if ((is_first || is_launched) && is_launcher(*path)) {
-                is_launched = true;
+                is_launched = has_launcher = true;
                 push(&started->launchers, *path);
             } else if (!is_first && !is_launched) {
                 if (!why_not_loadable(*path))
@@ -188,6 +191,9 @@ static void add_started(struct started *started, strings command, int depth)
                 push(&started->programs, *path);
             }
         }
+        /* After an option, the word may only be its value: `--map-by node`. */
+        if (paths.count && !is_launcher(*word) && (is_first || *word[-1] != '-'))
+            is_launched = false;
     }
 }
 

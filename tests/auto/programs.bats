@@ -21,7 +21,7 @@ agrees() {
         label=$(awk -v symbol="$symbol" '$1 == symbol { print $2 }' labels)
         expected=$(awk -v symbol="$symbol" '$5 == symbol { print $4 }' counts)
         [ "$expected" -gt 0 ]
-        same "$symbol $(calls "$label")" "$symbol $expected"
+        same "$symbol $(report "[.ranges[] | select(.label | split(\"(\")[0] == \"$label\") | .calls] | add")" "$symbol $expected"
     done
 }
 
@@ -56,10 +56,9 @@ agrees() {
 
 @test "Fortran on LAPACK" {
     gfortran "$BATS_TEST_DIRNAME/solve.f90" -llapack -o solve
-    prints "$(./solve)" nvgen run --auto --show -- ./solve
-    has "$(paths)" "lapack::dgesv"
+    prints "$(./solve)" nvgen run --auto -- ./solve
+    has "$(paths)" "lapack::dgesv(n=150, nrhs=1) > blas::dgemm("
     has "$(paths | grep '^lapack::dsyev' | sed 's/.* > //')" "blas::dsymv"
-    has "$(paths | grep '^lapack::dgesv')" 150
     agrees "dgesv_ dsyev_ dsymv_ dsyr2k_" ./solve
 }
 

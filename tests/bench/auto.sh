@@ -66,7 +66,7 @@ row() {
                      least["peer"], least["first"] / least["peer"], least["cached"] / least["peer"] }'
 }
 
-printf '| ms | plain | first `--auto` | cached | uftrace | first / uftrace | cached / uftrace |\n|---|--:|--:|--:|--:|--:|--:|\n'
+printf '| ms | plain | first --auto | cached | uftrace | first / uftrace | cached / uftrace |\n|---|--:|--:|--:|--:|--:|--:|\n'
 calls=2000000
 row "$libraries libraries, until the first call returns" start ./app 0 0 1
 row "a whole run, $libraries functions in turn" whole ./app 0 $((calls / libraries)) 1
