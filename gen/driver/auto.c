@@ -95,12 +95,15 @@ static struct job_options by_rules(const struct survey *survey, const char *name
     return given;
 }
 
+/* A package may tell another name: Debian's hdf5-serial has libhdf5_serial. */
 static bool is_about(const struct rules *rules, const struct provider *provider)
 {
-    return contains(split(format("%s,%s", rules->file.library ? rules->file.library : "",
-                                 rules->file.package ? rules->file.package : ""),
-                          ","),
-                    provider->name);
+    char *packages = copy(rules->file.package ? rules->file.package : "");
+    for (char *dash = packages; (dash = strchr(dash, '-'));)
+        *dash = '_';
+    return contains(
+        split(format("%s,%s", rules->file.library ? rules->file.library : "", packages), ","),
+        provider->name);
 }
 
 static const char *try_plan(void *set)
