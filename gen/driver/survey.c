@@ -81,6 +81,8 @@ static const char *find_later(const struct survey *survey, const char *name)
             return *path;
     const char *path = find_library(name, survey->common.library_directories);
     if (!path)
+        path = find_versioned_library(name, survey->common.library_directories);
+    if (!path)
         fatal(
             "cannot find the library -l%s; name its directory with -L, or its file with --library",
             name);
