@@ -7,6 +7,8 @@
 #ifndef NVGEN_LINEAR_ALGEBRA_H
 #define NVGEN_LINEAR_ALGEBRA_H
 
+#include "helpers.h"
+
 /* The arguments before the sizes, by their number. */
 #define AFTER_0(T)
 #define AFTER_1(T) T,
@@ -49,10 +51,9 @@
                48)
 
 #define NVGEN_BY_ADDRESS(size) __builtin_types_compatible_p(__typeof__(size), const void *)
-#define NVGEN_OUT_OF_LINE                                                                          \
-    static __attribute__((__noinline__, __unused__, __no_instrument_function__))
 
-extern int nvgen_has_wide_integers(const char *const *globs) __asm__("nvgen_callee_is");
+/* The runtime's, under a name of its own: nvgen_call.h may or may not come first. */
+extern int nvgen_goes_to(const char *const *globs) __asm__("nvgen_callee_is");
 
 NVGEN_OUT_OF_LINE int nvgen_is_wide(void)
 {
@@ -65,14 +66,14 @@ NVGEN_OUT_OF_LINE int nvgen_is_wide(void)
                                         "liblapacke64*:*",
                                         "lib*ilp64*:*",
                                         0};
-    return nvgen_has_wide_integers(globs);
+    return nvgen_goes_to(globs);
 }
 
 NVGEN_OUT_OF_LINE long long nvgen_read_size(int wide, int by_address, long long given)
 {
     if (!by_address || !given)
         return wide ? given : (int)given;
-    return wide ? *(const long long *)given : *(const int *)given;
+    return nvgen_integer_at((const void *)given, wide ? sizeof(long long) : sizeof(int));
 }
 
 NVGEN_OUT_OF_LINE long long nvgen_value_of(int by_address, long long given)
