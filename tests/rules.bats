@@ -79,7 +79,7 @@ G::version|scoped|G"
 }
 
 builds_quietly() {
-    for compiler in gcc clang; do
+    for compiler in ${COMPILERS:-gcc clang}; do
         CC=$compiler run -0 --separate-stderr nvgen build --mode preload --rules "$1" -- -O0 "${STRICT[@]}"
         same "$stderr" ""
     done
@@ -184,6 +184,18 @@ END
     cc -I"$CUDA/include" main.c -L. -lmock -o app
     nvgen run --rules cuda -- ./app
     same "$(report '[.memory[].peak_bytes, .problems]')" "[1020,[]]"
+}
+
+@test "the rules of cuFFT, cuSPARSE and cuSOLVER agree with the toolkit's headers" {
+    need_cuda
+    COMPILERS=gcc agrees cufft cufftXt.h -I"$CUDA/include"
+    COMPILERS=gcc agrees cusparse cusparse.h -I"$CUDA/include"
+    COMPILERS=gcc agrees cusolver cusolverDn.h,cusolverSp.h,cusolverRf.h -I"$CUDA/include"
+}
+
+@test "the rules of FFTW and HDF5 agree with their headers" {
+    COMPILERS=clang agrees fftw fftw3.h
+    COMPILERS=clang agrees hdf5 hdf5.h $(pkg-config --cflags hdf5)
 }
 
 @test "NCCL's rules agree with its header" {

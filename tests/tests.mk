@@ -34,8 +34,8 @@ test-qt: test-support ## wrap Qt Core and run a client
 test-auto: all ## run ffmpeg, LAMMPS and others with --auto, and compare the counts with ltrace's
 	@tests/run tests/auto/programs.bats
 
-test-scipy: all ## run numpy's and scipy's linalg tests with BLAS and LAPACK wrapped
-	@tests/run tests/scipy/scipy.bats
+test-scipy: test-support ## run the shipped rules on numpy, scipy, and conda-forge's numpy, MPICH and HDF5
+	@tests/run tests/scipy/scipy.bats tests/scipy/conda.bats
 
 SEEDS ?= 100
 GRAPHS ?= 2000
@@ -126,6 +126,7 @@ tidy/tests/bench/clients/thrust.cpp: tests/bench/clients/thrust.cpp
 tidy/examples/kokkos/% tidy/tests/cases/tools/%: OTHER_FLAGS += -isystem /usr/include/trilinos \
     -DOMPI_SKIP_MPICXX $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi))
 
+tidy/tests/cases/rules/%: OTHER_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi hdf5))
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 tidy/examples/migrate/%: OTHER_FLAGS += -Iexamples/migrate/include
 

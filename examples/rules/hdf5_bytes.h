@@ -28,7 +28,7 @@ NVGEN_MAY_CALL(H5VLobject_is_native);
 
 NVGEN_OUT_OF_LINE int nvgen_h5_is(hid_t id, H5I_type_t type)
 {
-    return !IS_GONE(id) && nvgen_H5Iget_type && nvgen_H5Iget_type(id) == type;
+    return nvgen_H5Iget_type && nvgen_H5Iget_type(id) == type;
 }
 
 NVGEN_OUT_OF_LINE long long nvgen_h5_points(hid_t space)
