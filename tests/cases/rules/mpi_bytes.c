@@ -19,8 +19,8 @@ static void expect(const char *call, long bytes, long received)
 int main(void)
 {
     static double in[64], out[64];
-    const MPI_Comm world = MPI_COMM_WORLD;
-    const MPI_Datatype none = MPI_DATATYPE_NULL, wild = (MPI_Datatype)8;
+    MPI_Comm world = MPI_COMM_WORLD;
+    MPI_Datatype none = MPI_DATATYPE_NULL, wild = (MPI_Datatype)8;
     const int counts[] = {1, 3}, places[] = {0, 8}, ones[] = {1, 1}, *nowhere = (int *)8;
     MPI_Comm lenient, ring, between;
     MPI_Datatype triple;
