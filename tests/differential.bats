@@ -6,7 +6,7 @@ load support/common
 
 # compare SUFFIX COMPILER [EMULATOR]: the wrappers are built by the same compiler as the library.
 compare() {
-    local strict=("${STRICT[@]}" -Wno-psabi)
+    local strict=("${STRICT[@]}" -Wno-psabi) cc=${2/clang++/clang}
     [[ $2 == clang* ]] || strict+=(-Wno-packed-not-aligned) # about the random header's own types
     for seed in $(seq "${DIFFERENTIAL_SEEDS:-2}"); do
         echo "seed $seed"
@@ -19,7 +19,7 @@ compare() {
         ${3:+"$3"} ./plain >expected
         for way in link:lib.h preload:lib.h preload:; do
             header=${way#*:}
-            CC=$2 CXX=$2 nvgen build --quiet --all --mode "${way%:*}" -x "${1/cpp/c++}" ${header:+"$header"} -L. -llib \
+            CC=${cc/g++/gcc} CXX=$2 nvgen build --quiet --all --mode "${way%:*}" -x "${1/cpp/c++}" ${header:+"$header"} -L. -llib \
                 --runtime "$BUILD${3:+/test/aarch64}/lib" -- "${strict[@]}"
             "$2" main.o @nvgen.out/lib.ldflags -L. -llib -o wrapped
             ${3:+"$3"} ./wrapped | diff expected -

@@ -63,9 +63,10 @@ outcomes() {
 
 @test "C++ gives the ranges that its header gives, with variants and thunks as one, and exceptions" {
     cp "$CASES"/classes/* .
+    c++ -c main.cpp
     for compiler in g++ clang++; do
         $compiler -shared -fPIC zoo.cpp -o libzoo.so
-        $compiler main.cpp -L. -lzoo -o plain
+        c++ main.o -L. -lzoo -o plain
         nvgen build --all --mode preload zoo.hpp -L. -lzoo -o header
         nvgen build --all --mode preload -L. -lzoo -o symbols
         spy LD_PRELOAD="$PWD/header/libzoo.nvgen.so" ./plain
