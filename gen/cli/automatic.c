@@ -4,7 +4,6 @@
 #include "cli/preload.h"
 #include "toolchain/cache.h"
 #include "toolchain/compiler.h"
-#include "toolchain/conda.h"
 #include "toolchain/home.h"
 #include "toolchain/launcher.h"
 #include "toolchain/loader.h"
@@ -125,7 +124,6 @@ bool add_found_wrappers(const struct options *options, struct survey survey, con
             push(&survey.skipped, json_string_value(name));
     survey.common.preloaded = preloaded_wrappers();
 
-    survey.common.in_conda = runs_in_conda(options->program);
     struct cache cache = cache_open(key_of(&survey));
     const json_t *record = load_or_build(&cache, build_apart, &survey);
     json_array_foreach (json_object_get(record, "objects"), index, name)

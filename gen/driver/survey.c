@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "driver/exports.h"
 #include "driver/libraries.h"
+#include "toolchain/conda.h"
 #include "toolchain/libraries.h"
 #include "toolchain/loader.h"
 #include "toolchain/process.h"
@@ -138,6 +139,7 @@ struct survey survey_command(option_sets *libraries, strings command)
         if (!take_common(&survey.common, given))
             libraries->items[kept++] = *given;
     libraries->count = kept;
+    survey.common.in_conda = runs_in_conda(command) || runs_in_conda(users);
 
     struct started started = started_by(command);
     each (program, started.programs)
