@@ -120,14 +120,14 @@ check_symbols() {
             "preload/$name.nvgen.json" >labels.json
 }
 
-# Fails under 99%.
+# print_labels PERCENT FILE...: fails if fewer are equal.
 print_labels() {
-    jq -sr '(map(.compared) | add) as $compared | ($compared - (map(.different[]) | length)) as $equal
+    jq -sr --argjson least "$1" '(map(.compared) | add) as $compared | ($compared - (map(.different[]) | length)) as $equal
         | "", "| library | wrapped from symbols | wrapped from headers | equal labels |", "|---|--:|--:|--:|",
           (.[] | "| \(.package) | \(.wrapped) | \(.compared) | \(.compared - (.different | length)) |"),
           "| all | \(map(.wrapped) | add) | \($compared) | \($equal) (\(1000 * $equal / $compared | floor / 10)%) |", "",
           .[].different[],
-          if 100 * $equal < 99 * $compared then "sweep: under 99% of the labels are equal\n" | halt_error else empty end' "$@"
+          if 100 * $equal < $least * $compared then "sweep: under \($least)% of the labels are equal\n" | halt_error else empty end' "${@:2}"
 }
 
 libraries=$(grep '^[^#]' "$here/libraries.txt")
@@ -165,6 +165,6 @@ while read -ra fields <&3; do
     fi
 done 3<<<"$libraries"
 
-[ ${#label_files[@]} = 0 ] || print_labels "${label_files[@]}" || failed=$((failed + 1))
+[ ${#label_files[@]} = 0 ] || print_labels $(($# ? 0 : 99)) "${label_files[@]}" || failed=$((failed + 1))
 printf '\n%d passed, %d failed\n' $passed $failed
 [ $failed = 0 ] && [ $passed -gt 0 ]
