@@ -78,6 +78,13 @@ G::version|scoped|G"
     same "$(shape)" "Geo::v()SQLite::libversion()"
 }
 
+@test "of several libraries with one interface, preload mode needs none, and link mode takes the first" {
+    echo 'const char *zlibVersion(void), *absent(void);' >a.h
+    printf 'file name=A header=a.h library=z,nowhere\n* scoped\n' >a.rules
+    prints "A::zlibVersion A::absent" labels --mode preload --rules a.rules
+    prints "A::zlibVersion" labels --rules a.rules
+}
+
 builds_quietly() {
     for compiler in ${COMPILERS:-gcc clang}; do
         CC=$compiler run -0 --separate-stderr nvgen build --mode preload --rules "$1" -- -O0 "${STRICT[@]}"

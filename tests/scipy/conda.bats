@@ -21,7 +21,9 @@ DEPS=$ROOT/build/deps
     same "$(calls 'lapack::dgesdd(m=4, n=3)') $(calls 'lapack::zheevd(n=3)') $(report .problems)" "2 2 []"
 }
 
-@test "MPI's calls show their bytes under MPICH" {
+@test "MPI's rules agree with MPICH's header, and its calls show their bytes" {
+    nvgen build --mode preload --rules mpi --pkg "$DEPS/mpich/lib/pkgconfig/mpich.pc" -- -O0 "${STRICT[@]}"
+    prints "" "$PYTHON" "$CASES/rules/audit.py" mpi mpi.h -I"$DEPS/mpich/include" -DMPICH_SKIP_MPICXX
     cc -w -I"$DEPS/mpich/include" "$CASES/rules/mpi_bytes.c" -L"$DEPS/mpich/lib" -Wl,-rpath,"$DEPS/mpich/lib" -lmpi -o app
     shows_mpi_bytes "$DEPS/mpich/bin/mpiexec" -launcher fork -hosts localhost
 }
