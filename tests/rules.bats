@@ -246,6 +246,21 @@ END
     same "$(calls MPI::request) $(calls MPI::persistent) $(calls MPI::communicator) $(report .problems)" "12 4 2 []"
 }
 
+@test "MPI's rules list only MPI's functions, take a build's warnings, and fit a serial stand-in" {
+    nvgen build --all --rules mpi -- -O0 -std=c99 -pedantic -Wconversion -Wdeclaration-after-statement "${STRICT[@]}"
+    prints "" jq -r '.functions[].name | select(test("MPI_") and (startswith("nvgen") | not) | not)' nvgen.out/MPI.nvgen.json
+    mkdir serial
+    echo 'enum { MPI_SUCCESS, MPI_PROC_NULL = -1 };
+#define MPI_IN_PLACE ((void *)1)
+int MPI_Bcast(void *, int, int, int, int), MPI_Gatherv(void *, int, int, void *, int *, int *, int, int, int);' >serial/mpi.h
+    echo 'int MPI_Bcast() { return 0; }' | cc -shared -fPIC -xc - -o libserial.so
+    echo '#include "serial/mpi.h"
+int main(void) { return MPI_Bcast(0, 3, 0, 0, 0); }' >main.c
+    cc main.c -L. -lserial -o app
+    spy nvgen run --show --rules mpi serial/mpi.h --library libserial.so -- ./app
+    prints 'MPI::Bcast(count=3, root=0, bytes=-1)()' shape
+}
+
 @test "MPI's rules show requests from their start to their wait, and one range a call from Fortran" {
     cat >main.c <<'END'
 #include <mpi.h>

@@ -4,7 +4,7 @@
  * touches the file, as H5Dget_space would for a virtual dataset. */
 #include "helpers.h"
 
-#define BYTES(object, type, memory_space, file_space)                                              \
+#define TRANSFER(object, type, memory_space, file_space)                                           \
     nvgen_h5_bytes(object, type, memory_space, file_space)
 
 /* For a `when=`: the dataset or attribute has that dataspace; the last reference has been closed.

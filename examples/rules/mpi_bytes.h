@@ -2,6 +2,10 @@
  *
  * MPI answers a question about a bad handle by calling an error handler, which by default ends the
  * job. So each handle is looked at first, and an error is left to the call itself. */
+
+/* It is compiled with the warnings of the user's build. */
+#pragma GCC system_header
+
 #include "helpers.h"
 
 #define BYTES(count, type) nvgen_mpi_bytes(count, type)
@@ -22,6 +26,14 @@
 #define SHARE(root, comm, buffer, in_place, bytes)                                                 \
     ((root) < 0 ? 0 : (buffer) == MPI_IN_PLACE ? AT_ROOT(root, comm, in_place) : (bytes))
 
+/* An older MPI, or a serial stand-in, has nothing to ask. */
+#if !defined(MPI_VERSION) || MPI_VERSION < 3
+#define nvgen_mpi_bytes(count, type) (-1LL)
+#define nvgen_mpi_sum(...) (-1LL)
+#define nvgen_mpi_is_root(root, comm) 1
+#define nvgen_mpi_peers(comm) (-1)
+#define nvgen_mpi_neighbors(comm, outward) (-1)
+#else
 NVGEN_MAY_CALL(PMPI_Initialized);
 NVGEN_MAY_CALL(PMPI_Finalized);
 NVGEN_MAY_CALL(PMPI_Type_size_x);
@@ -130,3 +142,4 @@ NVGEN_OUT_OF_LINE int nvgen_mpi_neighbors(MPI_Comm comm, int outward)
         return outward ? out : in;
     return -1;
 }
+#endif

@@ -225,6 +225,12 @@ static void describe(struct parser *parser, struct entity *entity)
     push(&parser->unit->functions, function);
 }
 
+/* What a header defines for the expressions of its rules is no part of the library. */
+static bool is_helper(const struct entity *entity)
+{
+    return entity->file->source.in_scope && starts_with(name_of(entity->first), "nvgen_");
+}
+
 void choose_functions(struct parser *parser)
 {
     each (at, parser->entities) {
@@ -237,7 +243,8 @@ void choose_functions(struct parser *parser)
         struct entity *entity = *at;
         bool beside_library =
             entity->file->source.counts && (entity->is_inline || entity->is_template);
-        if (entity->in_scope || beside_library || is_annotated(parser, entity))
+        if (((entity->in_scope || beside_library) && !is_helper(entity)) ||
+            is_annotated(parser, entity))
             describe(parser, entity);
     }
 }
