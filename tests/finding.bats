@@ -118,6 +118,30 @@ built() {
     shows '' --all own.h -lnet -- sh -c 'one/app;'
 }
 
+@test "a package's flags are an input: relative ones, and those of what it requires" {
+    make_prefix one first
+    make_prefix two second
+    count_builds
+    export PKG_CONFIG_PATH=$PWD
+    printf 'Name: n\nDescription: n\nVersion: 1\nCflags: -Iinclude\n' >deep.pc
+    printf 'Name: n\nDescription: n\nVersion: 1\nRequires: deep\n' >net.pc
+    cd one && shows 'net::first()' net.h --pkg net -- ./app
+    cd ../two && shows 'net::second()' net.h --pkg net -- ./app
+    sed -i "s|-I|&$TOP/one/|" ../deep.pc
+    shows 'net::first()' net.h --pkg net -- ./app
+    built 2
+}
+
+@test "a header is watched in its own place, after the link that led to it has moved on" {
+    make_prefix one first
+    ln -s one current
+    shows 'net::first()' net.h -Icurrent/include -- one/app
+    cp -r one two
+    ln -sfn two current
+    sed -i s/first/edited/g one/include/net.h
+    shows 'net::edited()' net.h -Ione/include -- one/app
+}
+
 @test "ranks that start at once, each in its own directory, build once, with or without flock" {
     make_prefix one first
     count_builds

@@ -4,6 +4,7 @@
 #include "driver/libraries.h"
 #include "toolchain/compiler.h"
 #include "toolchain/conda.h"
+#include "toolchain/packages.h"
 
 /* A link stays one: its name may be the library's, and a header's neighbours are those beside it.
  */
@@ -25,6 +26,19 @@ static void add_paths(strings *key, strings paths, const char *(*form)(const cha
         push(key, form(*path));
 }
 
+/* Their flags may be relative to the working directory, or come from packages that they require. */
+static void add_packages(strings *key, const struct job_options *set)
+{
+    strings names = set->packages.count ? set->packages : set->package_choices;
+    bool is_chosen = false;
+    each (name, names) {
+        const char *flags = is_chosen ? NULL : describe_package(*name);
+        const char *conda = conda_package(*name) ? describe_package(conda_package(*name)) : NULL;
+        push_all(key, STRINGS(flags ? flags : "", conda ? conda : ""));
+        is_chosen |= flags && !set->packages.count;
+    }
+}
+
 static void add_set(strings *key, const struct job_options *set)
 {
     push(key, format("%d %d %d %d", set->language, set->all, set->takes_file_lines, set->in_conda));
@@ -39,6 +53,7 @@ static void add_set(strings *key, const struct job_options *set)
                              set->linked, set->users,         set->preloaded};
     for (size_t i = 0; i < COUNT(files); i++)
         add_paths(key, files[i], located);
+    add_packages(key, set);
     add_paths(key, set->roots, resolved);
     add_paths(key, set->root_files, resolved);
     add_paths(key, set->library_directories, resolved);

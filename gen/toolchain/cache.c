@@ -244,9 +244,15 @@ void cache_store(struct cache cache, json_t *record, strings inputs, strings out
     json_object_set_new(record, "files", files);
     const char *path = path_from(cache.directory, "record.json"),
                *fresh = format("%s.%d", path, getpid());
+    /* The key may name the file that a link leads to today. */
+    strings targets = {0};
+    each (input, inputs)
+        if (real_path(*input))
+            push(&targets, real_path(*input));
     /* An input that was saved during the run may have been read before that. */
     if (add_files(files, earlier, outputs, NULL) &&
         add_files(files, earlier, inputs, &cache.opened) &&
+        add_files(files, earlier, targets, &cache.opened) &&
         add_files(files, earlier, cache.tools, &cache.opened) &&
         json_dump_file(record, fresh, JSON_COMPACT) == 0)
         rename(fresh, path);

@@ -2,6 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "toolchain/compiler.h"
 #include "toolchain/conda.h"
 #include "toolchain/process.h"
 
@@ -35,6 +36,22 @@ static int run_about(const char *package, strings command, buffer *output)
 bool package_exists(const char *name)
 {
     return run_about(name, STRINGS(tool_name(), "--exists", "--", name), NULL) == 0;
+}
+
+const char *describe_package(const char *name)
+{
+    buffer output = {0};
+    strings command = STRINGS(tool_name(), "--silence-errors", "--cflags", "--libs-only-L",
+                              "--libs-only-l", "--", name);
+    if (run_about(name, command, &output) != 0)
+        return NULL;
+    strings words = split_words(text_of(output)), flags = {0}, libraries = {0};
+    each (word, words)
+        if (starts_with(*word, "-L") && real_path(*word + strlen("-L")))
+            push(&libraries, real_path(*word + strlen("-L")));
+        else
+            push(starts_with(*word, "-L") || starts_with(*word, "-l") ? &libraries : &flags, *word);
+    return format("%s %s", describe_flags(flags), join(libraries, "\n"));
 }
 
 static const char *ask(const char *package, const char *question, const char *name)
