@@ -80,6 +80,13 @@ two_libraries() {
     prints '[["Also::a_one",2]]' report '[.ranges[] | [.label, .calls]]'
 }
 
+@test "a library whose calls all went to another says so, and blames no static linking" {
+    two_libraries
+    echo 'int a_one(int n), a_idle(void);' >wide.h
+    refuses 0 "calls of 1 function of it show under another library" nvgen run --all a.h --and --all wide.h -- ./app
+    lacks "$output" static
+}
+
 @test "two rules files for one header make one library" {
     two_libraries
     printf 'file header=a.h\na_one args=n\n' >first.rules

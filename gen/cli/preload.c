@@ -32,6 +32,7 @@ static json_t *build_wrappers(const void *libraries_given, struct cache cache)
         put_text(library, "mismatch", job->mismatch ? job->mismatch : "");
         put_number(library, "missed", job->plan->missed);
         put_number(library, "yielded", job->yielded_to_preloaded);
+        put_number(library, "shared", job->yielded);
         json_t *skipped = put_array(library, "skipped");
         each (site, job->plan->sites) {
             if (!site->reason)
@@ -146,6 +147,12 @@ void explain_gaps(const json_t *wrappers, const struct profile *profile)
         if (json_object_get(json_object_get(wrappers, "labels"), label_alone((*range)->label)))
             return;
     warning("the wrappers of %s got no call", name);
+    json_int_t shared = json_integer_value(json_object_get(wrappers, "shared"));
+    if (shared) {
+        note("calls of %s of it show under another library, which selects them too",
+             counted((uint64_t)shared, "function"));
+        return;
+    }
     if (variable("NVGEN_TO"))
         note("NVGEN_TO may have sent their ranges to another tool");
     if (variable("NVGEN_LEVEL") || variable("NVGEN_FILTER"))
