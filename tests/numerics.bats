@@ -140,6 +140,15 @@ END
     shows_hdf5_bytes
 }
 
+@test "HDF5's header is that of the parallel build, where the program loads that" {
+    sed s/libhdf5_serial/libhdf5_mpich_/g "$(cc -print-file-name=libhdf5_serial.so)" >libhdf5.so
+    ln -s libhdf5.so libhdf5_mpich_.so.$(readelf -d libhdf5.so | sed -n 's/.*soname.*[.]\([0-9]*\)]/\1/p')
+    printf 'Name: h\nDescription: h\nVersion: 1\nCflags: %s\nLibs: -L%s -lhdf5\n' "$(pkg-config --cflags hdf5)" "$PWD" >hdf5-mpich.pc
+    export PKG_CONFIG_PATH=$PWD
+    cc "$CASES/rules/hdf5_bytes.c" $(pkg-config --cflags --libs hdf5-mpich) -o app
+    shows_hdf5_bytes
+}
+
 @test "MPI's calls show their bytes, and what MPI ignores is not read" {
     export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_plm_rsh_agent='' OMPI_MCA_btl=self,vader
     mpicc -w "$CASES/rules/mpi_bytes.c" -o app
