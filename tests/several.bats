@@ -87,6 +87,20 @@ two_libraries() {
     lacks "$output" static
 }
 
+@test "a library that is named beside several rules files is not dropped in silence" {
+    two_libraries
+    printf 'file header=a.h\na_one\n' >a.rules
+    echo 'int c_idle(void);' >c.h
+    printf 'file header=c.h\nc_idle\n' >c.rules
+    for _ in first cached; do
+        refuses 0 "'-lb' has no effect" nvgen run --rules a.rules --rules c.rules --all -lb -- ./app
+        same "$(grep -c 'no effect' <<<"$output")" 1
+    done
+    run -0 spy nvgen run --rules a.rules --rules c.rules --and --all -lb -- ./app
+    lacks "$output" "no effect"
+    prints 'a::one()b::two()' shape
+}
+
 @test "two rules files for one header make one library" {
     two_libraries
     printf 'file header=a.h\na_one args=n\n' >first.rules

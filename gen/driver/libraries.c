@@ -98,6 +98,23 @@ static struct job_options library_of(const struct job_options *given, const stru
     return options;
 }
 
+/* Each is said once, though one command splits its libraries several times. */
+static void warn_of_unclaimed(const struct job_options *given)
+{
+    static struct map told;
+    strings words = {0};
+    each (name, given->library_names)
+        push(&words, format("-l%s", *name));
+    each (file, given->library_files)
+        push(&words, format("--library %s", *file));
+    each (package, given->packages)
+        push(&words, format("--pkg %s", *package));
+    if (words.count && map_add(&told, join(words, " ")))
+        warning("'%s' has no effect beside several rules files that name their own libraries; "
+                "part the libraries with --and",
+                printable(join(words, " ")));
+}
+
 /* With no header each is a library of its own, unless --name joins them. */
 static option_sets headerless_libraries(struct job_options given, rules_files all)
 {
@@ -146,6 +163,8 @@ option_sets split_libraries(const struct job_options *given)
     option_sets sets = {0};
     if (given->files.count)
         push(&sets, files);
+    else if (own.count > 1)
+        warn_of_unclaimed(given);
     each (rules, own)
         push(&sets, library_of(given, *rules, own.count == 1 && !given->files.count));
     if (!sets.count)
