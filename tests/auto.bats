@@ -6,6 +6,8 @@ load support/common
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
 
+UNSEEN='; add a library that is loaded later with -l, and a child program with --used-by'
+
 # library PATH SOURCE FLAGS...
 library() {
     mkdir -p "$(dirname "$1")"
@@ -32,7 +34,7 @@ auto() {
 @test "it wraps the calls of a program and of its libraries, in one object, and says so in one line" {
     use_layers
     run -0 --separate-stderr auto -- ./app
-    same "$output $stderr" "42 nvgen: note: --auto wraps 2 functions of top, low"
+    same "$output $stderr" "42 nvgen: note: --auto wraps 2 functions of top, low$UNSEEN"
     same "$(shape)" 'top::twice(low::add())'
     [[ $(auto --quiet --used-by app -- sh -c 'echo "$LD_PRELOAD"' 2>&1) =~ ^[^:]*/libauto.nvgen.so$ ]]
     same "$(labels --used-by app)" "top::twice low::add"
@@ -41,7 +43,6 @@ auto() {
     program idle 'int twice(int); int main(int n, char **v) { return n > 5 ? twice(n) : 3; }' libtop.so.2
     run -3 nvgen run --auto --timeline -- ./idle
     lacks "$output" "got no call"
-    has "$output" "name a library with -l"
 }
 
 @test "it follows run paths and LD_LIBRARY_PATH, runs the program once, and notices another library" {
@@ -68,6 +69,7 @@ auto() {
     library "my lib/libpick.so" 'int pick(void) { return 7; } void *malloc(unsigned long n) { extern void *__libc_malloc(unsigned long); return __libc_malloc(n); }'
     CC=$PWD/counted run -0 auto -- ./link
     has "$output" "finds no call into a library"
+    has "$output" "libpick.so' replaces malloc, and is left out"
 }
 
 @test "a script stands for its interpreter, and --used-by names what it starts" {
@@ -82,8 +84,9 @@ auto() {
     same "$(labels --used-by script)" "top::twice low::add"
     printf '#!/bin/sh\n./app\n' >script
     run -0 auto -- ./script
-    has "$output" "a program that a script starts with --used-by"
-    prints 42 auto --used-by app -- ./script
+    has "$output" "$UNSEEN"
+    run -0 auto --used-by app -- ./script
+    same "$output" $'nvgen: note: --auto wraps 2 functions of top, low\n42'
     same "$(shape)" 'top::twice(low::add())'
 }
 
@@ -99,15 +102,44 @@ auto() {
     same "$(shape)" 'get::get()put::put()get::both()'
 }
 
+@test "a name that stands for two functions is left alone, with the reason" {
+    echo 'A1 { global: *; }; A2 { global: get; } A1;' >a && echo 'B { global: *; };' >b
+    library liba.so 'int both(void) { return 1; } int get(void) { return 2; }'
+    library libb.so 'int both(void) { return 3; }' -Wl,--version-script=b
+    library libvia.so 'int both(void); int via(void) { return both(); }' libb.so
+    program app 'int both(void), get(void), via(void); int main(void) { printf("%d %d %d\n", both(), get(), via()); }' liba.so libvia.so
+    library liba.so 'int both(void) { return 1; } int old(void) { return 2; } int new(void) { return 4; }
+        __asm__(".symver old, get@A1\n.symver new, get@@A2");' -Wl,--version-script=a
+    prints "1 2 3" ./app
+    prints "1 2 3" auto -- ./app
+    same "$(shape)" 'via::via()'
+    same "$(listed 'select(.reason) | "\(.name) \(.reason | sub(":.*"; ""))"' --used-by app)" $'both defined twice\nget several versions'
+}
+
 @test "a function whose address a library compares is left alone, with the reason" {
     source='int tick(void) { return 1; } int tock(void) { return 2; } int is_tick(int (*f)(void)) { return f == tick; }'
     library libclock.so "$source" -Wl,-Bsymbolic-functions
     program app 'int tick(void), tock(void), is_tick(int (*)(void)); int (*volatile later)(void) = tock;
         int main(void) { int known = is_tick(tick); printf("%d %d\n", known, later()); }' -fPIE -pie libclock.so
     run -0 auto -- ./app
-    has "$output" $'says why not 1 more\n1 2'
+    has "$output" "says why not 1 more$UNSEEN"$'\n1 2'
     same "$(shape)" 'clock::is_tick()clock::tock()'
     has "$(listed 'select(.name == "tick") | .reason' --used-by app)" "address taken"
+
+    # With no PLT a call reads the address too, but does not keep it.
+    program direct 'int tick(void); int main(void) { printf("%d\n", tick()); }' -fno-plt libclock.so
+    prints 1 auto -- ./direct
+    same "$(shape)" 'clock::tick()'
+    program both 'int tick(void), is_tick(int (*)(void)); int main(void) { return tick() + is_tick(tick); }' -fno-plt -fPIE -pie libclock.so
+    run -2 auto -- ./both
+    same "$(shape)" 'clock::is_tick()'
+
+    # Nothing is known of a plugin that only -l speaks for.
+    program host 'int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "start"))(); }' -include dlfcn.h
+    library plugin.so 'int tick(void), is_tick(int (*)(void)); int start(void) { return 4 + is_tick(tick); }' libclock.so
+    run -5 auto -lclock -- ./host
+    same "$(shape)" 'clock::is_tick()'
+
     library libclock.so "$source"
     prints "1 2" auto -- ./app
     same "$(labels --used-by app)" "clock::is_tick clock::tick clock::tock"
@@ -163,7 +195,7 @@ auto() {
 @test "shipped rules serve a library whose header can be read, and symbols serve otherwise" {
     program app 'int main(void) { sqlite3 *db; sqlite3_open(":memory:", &db); sqlite3_mutex_free(0); return sqlite3_close(db); }' -include sqlite3.h -lsqlite3
     run -0 auto --show -- ./app
-    same "$output" "nvgen: note: --auto wraps 2 functions of SQLite"
+    same "$output" "nvgen: note: --auto wraps 2 functions of SQLite$UNSEEN"
     has "$(shape)" 'SQLite::open'
     has "$(shape)" ':memory:'
     lacks "$(shape)" mutex
@@ -174,6 +206,9 @@ auto() {
     rm broken/sqlite3.h
     auto -Ibroken -- ./app
     has "$(shape)" 'SQLite::open('
+    echo '#include <absent.h>' >broken/sqlite3.h # hides the one that the cached wrappers are from
+    auto -Ibroken -- ./app
+    has "$(shape)" 'sqlite3::open('
 }
 
 @test "a program that is out of reach gets a message, and runs" {
@@ -211,7 +246,7 @@ auto() {
     for way in "${launch[*]} nvgen run --auto --" "nvgen run --auto -- ${launch[*]}"; do
         read -ra words <<<"$way"
         run -0 --separate-stderr "${words[@]}" ./app
-        same "$(grep 'auto wraps' <<<"$stderr")" "nvgen: note: --auto wraps 2 functions of top, low"
+        same "$(grep 'auto wraps' <<<"$stderr")" "nvgen: note: --auto wraps 2 functions of top, low$UNSEEN"
         same "$output $(calls low::add)" $'42\n42\n42 3'
     done
     has "$(auto -- timeout 9 ./app git 2>&1)" "wraps 2 functions of top, low"

@@ -29,6 +29,26 @@ outcomes() {
     listed '"\(.name)=\(.label // (.reason | sub(":.*"; "")))"' "$@" | paste -sd,
 }
 
+@test "a function whose address its library takes is left alone, unless a rule names it" {
+    source='int tick(void) { return 1; } int tock(void) { return 2; } int (*table[])(void) = {tock};
+        int is_tick(int (*f)(void)) { return f == tick; }'
+    library libclock.so "$source" -Wl,-Bsymbolic-functions
+    cc -xc - -fPIE -pie -L. -lclock -o app <<<'int tick(void), is_tick(int (*)(void)); int main(void) { return 4 + is_tick(tick); }'
+    run -5 nvgen run --all -L. -lclock -- ./app
+    has "$output" "1 selected function of clock cannot be wrapped"
+    expected="is_tick=clock::is_tick,table=data,tick=address taken,tock=clock::tock"
+    same "$(outcomes --all -L. -lclock)" "$expected"
+    echo 'tick scoped' >tick.rules
+    has "$(outcomes --all --rules tick.rules -L. -lclock)" "tick=clock::tick"
+    library libclock.so "$source"
+    has "$(outcomes --all -L. -lclock)" "tick=clock::tick"
+    for model in small tiny; do
+        aarch64-linux-gnu-gcc -O2 -mcmodel=$model -shared -fPIC -xc - -o libclock.so \
+            <<<"static int own(void) __attribute__((alias(\"tick\"))); ${source/== tick/== own}"
+        same "$(CC=aarch64-linux-gnu-gcc outcomes --all --library libclock.so)" "$expected"
+    done
+}
+
 @test "vectors, x87, structs, variadics, callbacks, longjmp and errno pass in link, preload and ship mode" {
     flags=(16)
     ! grep -qw avx /proc/cpuinfo || flags=(32 -mavx)

@@ -294,7 +294,8 @@ use_stand_in() {
     run -7 --separate-stderr nvgen run --gpu --quiet -o '100%p' -- sh -c 'cat; env | grep NVGEN_NSYS; echo aside >&2; exit 7' <<<input
     same "$output|$stderr" "input|aside"
     [ -f '100%p/rank-0.nsys-rep' ]
-    refuses 127 "cannot run 'absent'" nvgen run --gpu -- absent
+    run -127 nvgen run --gpu -- absent
+    same "$output" "nvgen: error: cannot run 'absent': No such file or directory"
     NSYS=true refuses 1 "left no report" nvgen run --gpu -- true
     NVTX_INJECTION64_PATH=$SPY refuses 1 "names a tool already" nvgen run --gpu -- true
     NSYS='' refuses 1 "--gpu needs nsys: install Nsight Systems" env PATH="$BUILD/bin" nvgen run --gpu -o none -- /bin/true

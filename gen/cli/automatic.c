@@ -83,9 +83,11 @@ static strings key_of(const struct survey *survey)
     return key;
 }
 
-static void say_what_is_wrapped(const struct options *options, const json_t *record,
-                                bool has_others)
+static void say_what_is_wrapped(const struct options *options, const struct survey *survey,
+                                const json_t *record, bool has_others)
 {
+    static const char unseen[] =
+        "; add a library that is loaded later with -l, and a child program with --used-by";
     const json_t *text;
     size_t index;
     json_int_t missed = json_integer_value(json_object_get(record, "missed"));
@@ -97,12 +99,9 @@ static void say_what_is_wrapped(const struct options *options, const json_t *rec
     if (!record)
         warning("--auto wraps nothing, and the command runs without it");
     else if (!summary && !has_others)
-        warning(
-            "--auto finds no call into a library but the language's own%s; name one that is loaded "
-            "later with -l, or a program that a script starts with --used-by",
-            rest);
+        warning("--auto finds no call into a library but the language's own%s%s", rest, unseen);
     else if (summary && !options->quiet)
-        note("--auto wraps %s%s", summary, rest);
+        note("--auto wraps %s%s%s", summary, rest, survey->has_additions ? "" : unseen);
     json_array_foreach (json_object_get(record, "notes"), index, text)
         if (!options->quiet)
             note("%s", json_string_value(text));
@@ -129,6 +128,6 @@ bool add_found_wrappers(const struct options *options, struct survey survey, con
     json_array_foreach (json_object_get(record, "objects"), index, name)
         preload(options, cache.directory, json_string_value(name));
     if (speaks)
-        say_what_is_wrapped(options, record, given || survey.common.preloaded.count);
+        say_what_is_wrapped(options, &survey, record, given || survey.common.preloaded.count);
     return json_is_true(json_object_get(record, "cuda"));
 }

@@ -49,7 +49,14 @@ static struct outcome run_captured(const struct options *options, const char *ns
 {
     strings starter = STRINGS(own_program(), "run", "--");
     push_all(&starter, options->program);
-    return run_under_nsys(nsys, capture_stem(run.directory, run.launch.rank), starter);
+    struct outcome outcome =
+        run_under_nsys(nsys, capture_stem(run.directory, run.launch.rank), starter);
+    /* nsys has started the starter, which has said why it got no further. */
+    const char *name = options->program.items[0];
+    if (outcome.status == STATUS_NOT_FOUND || outcome.status == STATUS_CANNOT_RUN)
+        outcome.started &=
+            strchr(name, '/') ? is_file(name) && access(name, X_OK) == 0 : !!find_program(name);
+    return outcome;
 }
 
 /* With the wrappers that were held back from nsys. */
@@ -118,9 +125,6 @@ int command_run(const struct options *given)
         fclose(terminal);
     json_array_foreach (libraries, index, library)
         explain_gaps(library, profile);
-    if (options->automatic && !profile->ranges.count && preloaded_wrappers().count)
-        note("--auto does not see what a program loads later, or what a script starts; name a "
-             "library with -l, and a plugin or a program with --used-by");
     if (options->kokkos)
         explain_silent_kokkos(profile);
     return status;

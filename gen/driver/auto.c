@@ -202,6 +202,12 @@ struct found plan_found(const struct survey *survey, bool with_shipped_rules)
 {
     struct found found = {0};
     struct search search = find_providers(survey);
+    each (process, survey->processes)
+        each (object, *process)
+            if (object->is_allocator && !map_get(&search.by_path, real_path(object->path)))
+                push(&found.notes,
+                     format("'%s' replaces malloc, and is left out; --library adds it",
+                            printable(object->path)));
     option_sets sets = {0};
     strings shipped = with_shipped_rules ? shipped_rules() : (strings){0};
     each (name, shipped)

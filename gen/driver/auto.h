@@ -15,6 +15,7 @@ struct survey {
     strings files;        /* all of these */
     strings obstacles;    /* a sentence for each program that is out of reach */
     strings skipped;      /* symbols that the user's other libraries skip */
+    bool has_additions;   /* from -l, --library or --used-by */
 };
 
 /* Takes out of `libraries` those that only say what is loaded later, or give rules to all. */
@@ -22,7 +23,7 @@ struct survey survey_command(option_sets *libraries, strings command);
 
 struct found {
     jobs list;      /* those that the program itself calls come first */
-    strings notes;  /* why a library does not get its shipped rules */
+    strings notes;  /* why a library is left out, or does not get its shipped rules */
     strings inputs; /* beyond the jobs' own */
 };
 

@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "plan/hazards.h"
 #include "plan/source_name.h"
+#include "toolchain/addresses.h"
 #include "toolchain/compiler.h"
 #include "toolchain/loader.h"
 
@@ -307,6 +308,20 @@ static bool is_used(const struct plan_request *request, const struct function *f
     return function->is_virtual && function->is_public;
 }
 
+/* Only by its code: the tables of a library that binds to itself hold most of its functions. */
+static void mark_held(const struct reader *reader)
+{
+    struct map images = {0};
+    each (item, reader->items) {
+        const struct export *export = item->export;
+        if (!export->is_shared || item->name.is_structor)
+            continue;
+        void **image = map_slot(&images, export->file);
+        *image = *image ? *image : open_image(export->file);
+        item->function->is_held = code_holds(*image, export->address);
+    }
+}
+
 static void check_target(const struct symbol_table *table, const char *path, bool will_compile)
 {
     if (table->lto_file && !table->has_shared)
@@ -373,6 +388,8 @@ const struct unit *unit_from_exports(const struct plan_request *request, bool wi
         add_symbol(item->function, item);
     }
     join_aliases(&reader);
+    if (!request->is_surveyed)
+        mark_held(&reader);
     /* A large library's other functions would only fill the manifest, unless rules look for them.
      */
     each (function, functions)

@@ -207,6 +207,7 @@ static struct job prepare_job(const struct job_options *given)
         .standalone = options.standalone,
         .only_labels = options.only_labels,
         .other_abi = job.mismatch,
+        .is_surveyed = options.imports,
         .sonames = abi.sonames,
         .roots = find_roots(&options),
         .given_roots = options.roots,

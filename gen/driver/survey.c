@@ -152,6 +152,7 @@ struct survey survey_command(option_sets *libraries, strings command)
         add_later(&survey, path_exists(*file) || strchr(*file, '/')
                                ? *file
                                : find_later(&survey, format(":%s", *file)));
+    survey.has_additions = users.count || survey.later.count;
     survey.common.library_names = survey.common.library_files = (strings){0};
     each (launcher, started.launchers)
         if (!preload_obstacle(*launcher))

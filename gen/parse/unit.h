@@ -165,7 +165,8 @@ struct function {
         is_weak;
     bool is_variable;                /* an export that is no function, listed for its reason */
     const struct function *alias_of; /* the export of a like name at the same address, or null */
-    bool guesses_fall_short;         /* it may have symbols beyond those that were guessed */
+    bool is_held;            /* its library takes its address, and unknown callers may too */
+    bool guesses_fall_short; /* it may have symbols beyond those that were guessed */
 
     /* For an overlay. With a body, the signature has that one's parameters and no more. */
     struct body *body;

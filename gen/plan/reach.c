@@ -90,6 +90,9 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     const struct function *function = site->function;
     if (function->obstacle)
         return function->obstacle;
+    if (function->is_held && !site->literal_rule)
+        return "address taken: the library may compare it with a caller's; a rule that names it "
+               "exactly wraps it anyway";
     const struct symbol_table *library = plan->request->library;
     const char *symbol = function->symbols.items[0].name;
     bool vouched_for = library && map_get(&library->defined, symbol);

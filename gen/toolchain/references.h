@@ -16,13 +16,15 @@ struct loaded_object {
     bool is_left_out; /* its imports do not count, nor does any function that it defines */
     bool is_user;     /* the program, or what it will load: the others' imports are not from here */
 
+    struct image *image;
     imports provided;
     bool serves_user;
+    bool is_allocator; /* it replaces malloc, and so is left out too */
 };
 
 typedef LIST(struct loaded_object) loaded_objects;
 
-/* They are in the loader's order. One that replaces malloc is left out too. */
+/* They are in the loader's order. */
 void resolve_references(loaded_objects objects);
 
 #endif
