@@ -42,6 +42,10 @@ outcomes() {
     has "$(outcomes --all --rules tick.rules -L. -lclock)" "tick=clock::tick"
     library libclock.so "$source"
     has "$(outcomes --all -L. -lclock)" "tick=clock::tick"
+    c++ -O2 -shared -fPIC -xc++ - -o libzoo.so <<<'struct Cat { virtual int speak(); virtual ~Cat(); };
+        int Cat::speak() { return 1; } Cat::~Cat() {}
+        extern "C" { static int own(Cat *) __attribute__((alias("_ZN3Cat5speakEv"))); } void *guess() { return (void *)own; }' -w
+    has "$(labels --all --library libzoo.so)" zoo::Cat::speak
     for model in small tiny; do
         aarch64-linux-gnu-gcc -O2 -mcmodel=$model -shared -fPIC -xc - -o libclock.so \
             <<<"static int own(void) __attribute__((alias(\"tick\"))); ${source/== tick/== own}"

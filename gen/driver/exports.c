@@ -308,13 +308,14 @@ static bool is_used(const struct plan_request *request, const struct function *f
     return function->is_virtual && function->is_public;
 }
 
-/* Only by its code: the tables of a library that binds to itself hold most of its functions. */
+/* Only by its code: the tables of a library that binds to itself hold most of its functions.
+ * gcc compares a virtual function's address only to choose a faster way to the same result. */
 static void mark_held(const struct reader *reader)
 {
     struct map images = {0};
     each (item, reader->items) {
         const struct export *export = item->export;
-        if (!export->is_shared || item->name.is_structor)
+        if (!export->is_shared || item->name.is_structor || item->function->is_virtual)
             continue;
         void **image = map_slot(&images, export->file);
         *image = *image ? *image : open_image(export->file);
