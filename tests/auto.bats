@@ -198,7 +198,7 @@ auto() {
     same "$output" "nvgen: note: --auto wraps 2 functions of SQLite$UNSEEN"
     has "$(shape)" 'SQLite::open'
     has "$(shape)" ':memory:'
-    lacks "$(shape)" mutex
+    omits mutex shape
     mkdir broken && echo '#include <absent.h>' >broken/sqlite3.h
     run -0 auto -Ibroken -- ./app
     has "$output" "sqlite3 gets ranges without arguments"

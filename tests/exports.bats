@@ -55,8 +55,8 @@ outcomes() {
 
 @test "vectors, x87, structs, variadics, callbacks, longjmp and errno pass in link, preload and ship mode" {
     flags=(16)
-    ! grep -qw avx /proc/cpuinfo || flags=(32 -mavx)
-    ! grep -qw avx512f /proc/cpuinfo || flags=(64 -mavx512f)
+    if grep -qw avx /proc/cpuinfo; then flags=(32 -mavx); fi
+    if grep -qw avx512f /proc/cpuinfo; then flags=(64 -mavx512f); fi
     use_calls cc "${flags[@]}"
     EXPECTED=$(./plain)
     for mode in link preload ship; do

@@ -90,7 +90,7 @@ file_of_rank() {
     holds '.outside_ns + .domains[0].self_ns | within(life; $around - 1e8 + 1e7)'
     has "$(nvgen report)" 'in no recorded process'
     record phases
-    lacks "$(nvgen report)" 'in no recorded process'
+    omits 'in no recorded process' nvgen report
 }
 
 @test "a killed process keeps its calls' times, and its open range is not outside" {

@@ -278,7 +278,7 @@ use_stand_in() {
     same "$output" "$(./app)"
     has "$stderr" saxpy
     has "$stderr" Geo::mesh::refine
-    lacks "$(cat nsys.preload)" nvgen.so
+    omits nvgen.so cat nsys.preload
     same "$(report '[.command, (.ranges[] | select(.label == "Geo::mesh::refine") | .gpu_ops, .gpu_ns)]')" '["./app",3,3000000]'
 
     rm nvgen.trace/*.sqlite

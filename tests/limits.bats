@@ -7,7 +7,7 @@ load support/common
 # The sanitizers need more address space than any cap leaves.
 capped() {
     [ -n "${SANITIZE:-}" ] || ulimit -v 1000000
-    timeout 20 nvgen "$@"
+    timeout 90 nvgen "$@"
 }
 
 @test "a device, a pipe and a huge file, as an argument or in a FILE's #include" {

@@ -3,18 +3,7 @@
 #define DRIVER_JOB_H
 
 #include "driver/options.h"
-#include "emit/output.h"
-
-struct job {
-    struct plan *plan;
-    struct output_request output;
-    size_t origin;                        /* which of the given libraries it comes from */
-    size_t yielded, yielded_to_preloaded; /* functions: see overlaps.h */
-    bool has_header, uses_cuda;
-    const char *mismatch; /* why the header is not that of the linked library, or null */
-};
-
-typedef LIST(struct job) jobs;
+#include "driver/planned.h"
 
 /* One for each library. Ends the program on any error. */
 jobs prepare_jobs(option_sets libraries);

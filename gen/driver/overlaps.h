@@ -2,7 +2,7 @@
 #ifndef DRIVER_OVERLAPS_H
 #define DRIVER_OVERLAPS_H
 
-#include "driver/job.h"
+#include "driver/planned.h"
 
 /* The others' sites get a reason. All yield to `preloaded`, the wrappers that are there already. */
 void settle_overlaps(jobs list, strings preloaded);
