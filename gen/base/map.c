@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#include <stdarg.h>
+#include <stdio.h>
+
 enum { FIRST_CAPACITY = 8 };
 
 struct map_entry {
@@ -34,17 +37,32 @@ static void grow(struct map *map)
             *probe(map, old.entries[i].key, old.entries[i].hash) = old.entries[i];
 }
 
-void **map_slot(struct map *map, const char *key)
+static void **slot_of(struct map *map, const char *key, bool copies)
 {
     if (4 * map->count >= 3 * map->capacity)
         grow(map);
     uint64_t hash = hash_bytes(key, strlen(key));
     struct map_entry *entry = probe(map, key, hash);
     if (!entry->key) {
-        *entry = (struct map_entry){key, NULL, hash};
+        *entry = (struct map_entry){copies ? copy(key) : key, NULL, hash};
         map->count++;
     }
     return &entry->value;
+}
+
+void **map_slot(struct map *map, const char *key)
+{
+    return slot_of(map, key, false);
+}
+
+void **map_slot_by_numbers(struct map *map, const char *pattern, ...)
+{
+    char key[96];
+    va_list numbers;
+    va_start(numbers, pattern);
+    vsnprintf(key, sizeof key, pattern, numbers);
+    va_end(numbers);
+    return slot_of(map, key, true);
 }
 
 bool map_add(struct map *map, const char *key)

@@ -15,6 +15,10 @@ void *map_get(const struct map *map, const char *key);
  * copied. */
 void **map_slot(struct map *map, const char *key);
 
+/* The same for a key of up to four numbers or pointers, which takes memory only if it is new. */
+void **map_slot_by_numbers(struct map *map, const char *pattern, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* For a map used as a set: true if the key is new. */
 bool map_add(struct map *map, const char *key);
 

@@ -57,14 +57,12 @@ static void note_category(struct reader *reader, struct range *range, uint32_t n
 
 static struct thread *thread_for(struct reader *reader, uint32_t id)
 {
-    char key[16];
-    snprintf(key, sizeof key, "%" PRIu32, id);
-    struct thread *thread = map_get(&reader->threads_by_id, key);
+    void **slot = map_slot_by_numbers(&reader->threads_by_id, "%" PRIu32, id);
+    struct thread *thread = *slot;
     if (!thread) {
-        thread = push(&reader->threads, NEW(struct thread));
+        thread = *slot = push(&reader->threads, NEW(struct thread));
         *thread = (struct thread){{reader->life.rank, reader->header->pid, id, NULL},
                                   .calls = NEW(uint64_t)};
-        *map_slot(&reader->threads_by_id, copy(key)) = thread;
     }
     return thread;
 }

@@ -140,12 +140,11 @@ static void add_cost(struct gpu_cost *cost, const struct export_event *event)
 static bool add_work(struct reader *reader, gpu_works *list, const char *name,
                      const struct export_event *event)
 {
-    char key[64];
-    snprintf(key, sizeof key, "%p %p %p", (void *)list, (const void *)name,
-             (const void *)event->device);
-    struct counted_work *counted = map_get(&reader->works, key);
+    void **slot = map_slot_by_numbers(&reader->works, "%p %p %p", (void *)list, (const void *)name,
+                                      (const void *)event->device);
+    struct counted_work *counted = *slot;
     if (!counted) {
-        counted = *map_slot(&reader->works, copy(key)) = NEW(struct counted_work);
+        counted = *slot = NEW(struct counted_work);
         counted->work = (struct gpu_work){.name = name, .device = event->device};
         push(list, &counted->work);
     }

@@ -41,14 +41,11 @@ struct scan {
     int64_t last;            /* the host's last event */
 };
 
-/* A key takes memory only if it is new. */
 static void **slot_of(struct scan *scan, enum key kind, int64_t first, int64_t second,
                       int64_t third)
 {
-    char key[64];
-    snprintf(key, sizeof key, "%d %" PRIx64 " %" PRIx64 " %" PRIx64, kind, (uint64_t)first,
-             (uint64_t)second, (uint64_t)third);
-    return map_slot(&scan->known, map_get(&scan->known, key) ? key : copy(key));
+    return map_slot_by_numbers(&scan->known, "%d %" PRIx64 " %" PRIx64 " %" PRIx64, kind,
+                               (uint64_t)first, (uint64_t)second, (uint64_t)third);
 }
 
 static int64_t number_in(sqlite3_stmt *row, int column)

@@ -42,10 +42,8 @@ static void release_first(struct memory *memory)
 
 static void **slot_of(struct memory *memory, const struct range *range, const void *holder)
 {
-    char key[64];
-    snprintf(key, sizeof key, "%p %p %p", (const void *)range->domain, (const void *)range->label,
-             holder);
-    return map_slot(&memory->known, intern(key));
+    return map_slot_by_numbers(&memory->known, "%p %p %p", (const void *)range->domain,
+                               (const void *)range->label, holder);
 }
 
 static struct holding *holding_for(struct memory *memory, const struct range *range,

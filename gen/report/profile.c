@@ -15,17 +15,10 @@ static const char *key_of(const char *kind, const char *domain, const char *labe
     return format("%s %zu %s%s", kind, strlen(domain), domain, label);
 }
 
-/* A key takes memory only if it is new: each rank asks for the same ones again. */
-static void **slot_of(struct map *map, const void *first, const void *second, int third)
-{
-    char key[48];
-    snprintf(key, sizeof key, "%p %p %d", first, second, third);
-    return map_slot(map, map_get(map, key) ? key : copy(key));
-}
-
 struct node *child_for(struct profile *profile, struct node *parent, struct range *range)
 {
-    void **slot = slot_of(&profile->nodes_by_key, parent, range, 0);
+    void **slot =
+        map_slot_by_numbers(&profile->nodes_by_key, "%p %p", (void *)parent, (void *)range);
     struct node *node = *slot;
     if (!node) {
         node = *slot = NEW(struct node);
@@ -42,9 +35,8 @@ struct profile *part_for(struct profile *profile, struct part thread)
     if (profile->reading.by == BY_RANK)
         thread = (struct part){.rank = thread.rank, .pid = thread.pid};
     bool spans_processes = profile->reading.by == BY_RANK && thread.rank >= 0;
-    void **slot =
-        map_slot(&profile->parts_by_key, format("%" PRId32 " %" PRIu64 " %" PRIu64, thread.rank,
-                                                spans_processes ? 0 : thread.pid, thread.thread));
+    void **slot = map_slot_by_numbers(&profile->parts_by_key, "%" PRId32 " %" PRIu64 " %" PRIu64,
+                                      thread.rank, spans_processes ? 0 : thread.pid, thread.thread);
     struct profile *part = *slot;
     if (!part) {
         part = *slot = push(&profile->parts, NEW(struct profile));
@@ -67,7 +59,9 @@ static const char *grouped(const char *label)
 
 static struct node *node_in(struct profile *profile, struct node *parent, struct range wanted)
 {
-    void **slot = slot_of(&profile->ranges_by_key, wanted.domain, wanted.label, wanted.kind);
+    void **slot =
+        map_slot_by_numbers(&profile->ranges_by_key, "%p %p %d", (const void *)wanted.domain,
+                            (const void *)wanted.label, wanted.kind);
     struct range *range = *slot;
     if (!range) {
         range = *slot = NEW(struct range);
