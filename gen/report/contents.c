@@ -208,34 +208,15 @@ static bool read_problem(struct reader *reader, const struct trace_problem *reco
     return true;
 }
 
-/* A profile keeps each space as it was in the process where its peak was highest. */
-static struct space *add_space(struct reader *reader, struct profile *profile, struct space given)
-{
-    struct space *space = NEW(struct space);
-    *space = given;
-    void **slot = map_slot(
-        &reader->contents->spaces,
-        format("%p %p %p", (void *)profile, (const void *)given.domain, (const void *)given.label));
-    if (!*slot) {
-        *slot = NEW(size_t);
-        *(size_t *)*slot = profile->spaces.count;
-        push(&profile->spaces, space);
-    }
-    struct space **highest = &profile->spaces.items[*(size_t *)*slot];
-    if (space->peak_bytes > (*highest)->peak_bytes)
-        *highest = space;
-    return space;
-}
-
 static bool read_space(struct reader *reader, const struct trace_space *record, uint64_t offset)
 {
     const char *text[2];
     if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
         return false;
     struct space space = {text[0], text[1], record->peak, reader->header->rank, {0}};
-    push(&reader->spaces, {offset, add_space(reader, reader->profile, space)});
+    push(&reader->spaces, {offset, profile_space(reader->profile, space)});
     if (reader->rank_part)
-        push(&reader->part_spaces, {offset, add_space(reader, reader->rank_part, space)});
+        push(&reader->part_spaces, {offset, profile_space(reader->rank_part, space)});
     return true;
 }
 

@@ -7,7 +7,7 @@
 /* What lasts from one file to the next. All but the profile start as zero. */
 struct contents {
     struct profile *profile;
-    struct map spaces, thread_names;
+    struct map thread_names;
     uint32_t flags; /* of any process */
     size_t job_size;
     uint64_t recorded_ns;    /* summed over the processes that have calls */

@@ -351,8 +351,7 @@ bool read_exports(struct profile *profile, const char *path)
     each (part, profile->parts)
         finish_part(*part, profile->wall_ns, 1);
     finish_part(profile, profile->wall_ns,
-                profile->ranks ? profile->ranks - profile->damaged_ranks.count
-                               : profile->processes);
+                profile->ranks ? rank_count(profile) : profile->processes);
     profile_finish(profile);
     return true;
 }

@@ -87,11 +87,7 @@ void keep_peaks(struct memory *memory, struct profile *profile, int32_t rank)
             if (bytes)
                 push(&space->at_peak, {(*at)->node, bytes});
         }
-        void **slot = map_slot(&memory->highest, intern(format("%p %p", (const void *)space->domain,
-                                                               (const void *)space->label)));
-        struct space *highest = *slot = *slot ? *slot : push(&profile->spaces, space);
-        if (space->peak_bytes > highest->peak_bytes)
-            *highest = *space;
+        profile_space(profile, *space);
     }
-    *memory = (struct memory){.highest = memory->highest};
+    *memory = (struct memory){0};
 }

@@ -6,7 +6,7 @@
 
 /* Empty when zeroed. */
 struct memory {
-    struct map known, highest; /* in this process, and in all so far */
+    struct map known;
     LIST(struct level *) levels;
     LIST(struct allocation {
         int64_t end;

@@ -99,6 +99,23 @@ void add_call_times(struct node *node, struct timing timing)
         add_timing(&node->range->per_call, timing);
 }
 
+struct space *profile_space(struct profile *profile, struct space given)
+{
+    struct space *space = NEW(struct space);
+    *space = given;
+    void **slot = map_slot_by_numbers(&profile->spaces_by_key, "%p %p", (const void *)given.domain,
+                                      (const void *)given.label);
+    if (!*slot) {
+        *slot = NEW(size_t);
+        *(size_t *)*slot = profile->spaces.count;
+        push(&profile->spaces, space);
+    }
+    struct space **highest = &profile->spaces.items[*(size_t *)*slot];
+    if (space->peak_bytes > (*highest)->peak_bytes)
+        *highest = space;
+    return space;
+}
+
 void profile_problem(struct profile *profile, struct problem problem)
 {
     void **slot =

@@ -96,13 +96,15 @@ struct part {
     const char *name;     /* the thread's; may be null */
 };
 
+typedef LIST(int32_t) rank_list; /* in order */
+
 struct profile {
     struct reading reading;
     process_files files;
     LIST(struct export_file *) exports; /* Nsight Systems', in place of those */
     size_t processes, ranks;
-    LIST(int32_t) damaged_ranks; /* in order; they are in the totals, but not in the means */
-    uint64_t peak_rss_bytes;     /* of the largest process */
+    rank_list damaged_ranks; /* they are in the totals, but not in the means */
+    uint64_t peak_rss_bytes; /* of the largest process */
     /* The run from start to end, or 0 if the trace does not tell; and the time that a main thread
      * spent in no scoped range, as a mean over the ranks. */
     uint64_t wall_ns, outside_ns;
@@ -127,7 +129,7 @@ struct profile {
     LIST(struct profile *) parts; /* with --by */
     struct profile *whole;        /* in a part, */
     struct part part;             /* and which it is */
-    struct map nodes_by_key, ranges_by_key, problems_by_key, parts_by_key;
+    struct map nodes_by_key, ranges_by_key, spaces_by_key, problems_by_key, parts_by_key;
 };
 
 static inline const struct profile *whole_of(const struct profile *profile)
@@ -157,6 +159,10 @@ strings path_of(const struct node *node, size_t most);
 /* For the readers and the views: each adds to what is there already. */
 struct node *child_for(struct profile *profile, struct node *parent, struct range *range);
 void profile_problem(struct profile *profile, struct problem problem);
+
+/* Gives a copy, which the profile keeps while no process has a higher peak. Its texts are interned.
+ */
+struct space *profile_space(struct profile *profile, struct space given);
 
 /* Where a thread's ranges go: without --by, the profile itself. What the next three add to a part,
  * they add to the whole too. */

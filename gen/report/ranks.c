@@ -237,8 +237,7 @@ static struct rank_time time_rank(struct process_time *const *processes, size_t 
 static void time_mean_rank(struct profile *profile, process_times processes,
                            const struct trace_index *index)
 {
-    rank_list damaged = {profile->damaged_ranks.items, profile->damaged_ranks.count, 0},
-              heard = {0};
+    rank_list damaged = profile->damaged_ranks, heard = {0};
     double alive = 0, outside = 0, wall = (double)profile->wall_ns;
     for (size_t first = 0, end = 0; first < processes.count; first = end) {
         int32_t rank = processes.items[first]->part.rank;

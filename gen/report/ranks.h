@@ -19,8 +19,6 @@ struct life {
 
 typedef LIST(struct life) lives;
 
-typedef LIST(int32_t) rank_list; /* in order */
-
 bool has_rank(rank_list ranks, int32_t rank);
 
 /* The rank, or -1, of each file that is blank, unreadable or gone. */
