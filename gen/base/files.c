@@ -186,6 +186,11 @@ const char *extension_of(const char *path)
     return dot && dot != name ? dot + 1 : "";
 }
 
+bool is_executable(const char *path)
+{
+    return is_file(path) && access(path, X_OK) == 0;
+}
+
 const char *find_in(strings directories, strings files)
 {
     each (directory, directories)

@@ -41,6 +41,9 @@ const char *link_target(const char *path);
 /* `path` as seen from `directory`, unless it is absolute. */
 const char *path_from(const char *directory, const char *path);
 
+/* A regular file that this user may run. */
+bool is_executable(const char *path);
+
 /* The first of the files in the first of the directories that has one, or null. */
 const char *find_in(strings directories, strings files);
 

@@ -79,6 +79,13 @@ const char *join(strings list, const char *separator)
     return text_of(out);
 }
 
+const char *join_first(strings list, size_t most)
+{
+    size_t more = list.count > most ? list.count - most : 0;
+    list.count -= more;
+    return more ? format("%s and %zu more", join(list, ", "), more) : join(list, ", ");
+}
+
 strings split(const char *text, const char *separators)
 {
     strings pieces = {0};

@@ -31,10 +31,9 @@ static void compare(const char *path, const struct symbol_table *preloaded)
             push(&both, name);
     }
     if (both.count)
-        warning("'%s' has wrappers of its own, so calls of %s%s %s counted twice; leave that "
+        warning("'%s' has wrappers of its own, so calls of %s %s counted twice; leave that "
                 "library out of this run",
-                path, both.items[0], both.count > 1 ? format(" and %zu more", both.count - 1) : "",
-                is_stripped ? "may be" : "are");
+                path, join_first(both, 1), is_stripped ? "may be" : "are");
 }
 
 void warn_of_doubles(strings command)

@@ -54,8 +54,7 @@ static struct outcome run_captured(const struct options *options, const char *ns
     /* nsys has started the starter, which has said why it got no further. */
     const char *name = options->program.items[0];
     if (outcome.status == STATUS_NOT_FOUND || outcome.status == STATUS_CANNOT_RUN)
-        outcome.started &=
-            strchr(name, '/') ? is_file(name) && access(name, X_OK) == 0 : !!find_program(name);
+        outcome.started &= strchr(name, '/') ? is_executable(name) : !!find_program(name);
     return outcome;
 }
 

@@ -273,10 +273,7 @@ const char *summary_of_found(struct found found)
         if (job->plan->wrapped && (!names.count || index_of(names.items, job->plan->name) < 0))
             push(&names, job->plan->name);
     }
-    size_t count = names.count;
-    names.count = count > MOST_NAMED ? MOST_NAMED : count;
-    return count
-               ? format("%s of %s%s", counted(functions, "function"), printable(join(names, ", ")),
-                        count > MOST_NAMED ? format(" and %zu more", count - MOST_NAMED) : "")
-               : NULL;
+    return names.count ? format("%s of %s", counted(functions, "function"),
+                                printable(join_first(names, MOST_NAMED)))
+                       : NULL;
 }

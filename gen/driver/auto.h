@@ -32,7 +32,7 @@ struct found plan_found(const struct survey *survey, bool with_shipped_rules);
 /* Gives the names of the shared objects in `objects`. The libraries with no header share one. */
 struct written write_found(struct found found, const char *directory, strings *objects);
 
-/* "12 functions of 2 libraries: z, pcre2-8"; null if none is wrapped. */
+/* "12 functions of z, pcre2-8"; null if none is wrapped. */
 const char *summary_of_found(struct found found);
 
 #endif

@@ -59,14 +59,6 @@ struct tuning tune(const struct profile *profile, double budget_percent)
     return tuning;
 }
 
-static const char *first_of(strings labels)
-{
-    size_t more = labels.count > NAMED_LABELS ? labels.count - NAMED_LABELS : 0;
-    labels.count -= more;
-    const char *text = printable(join(labels, ", "));
-    return more ? format("%s and %zu more", text, more) : text;
-}
-
 static void note_throttling(struct profile *profile)
 {
     struct map marks = {0}, named = {0};
@@ -86,7 +78,7 @@ static void note_throttling(struct profile *profile)
     if ((profile->has_throttled = labels.count))
         push(&profile->notes, format("Throttled: %s. Their figures stop there, and their later "
                                      "time counts as their callers' own.",
-                                     first_of(labels)));
+                                     printable(join_first(labels, NAMED_LABELS))));
 }
 
 static void sum_overhead(struct profile *profile)
@@ -120,8 +112,9 @@ void note_overhead(struct profile *profile, const char *trace)
         escape_argument(&command, trace);
     }
     const char *share = format("Recording took about %.0f%% of the run", tuning.percent_before);
-    push(&profile->notes, labels.count
-                              ? format("%s, most for %s; '%s' prints the rules to mend it.", share,
-                                       first_of(labels), printable(text_of(command)))
-                              : format("%s.", share));
+    push(&profile->notes,
+         labels.count
+             ? format("%s, most for %s; '%s' prints the rules to mend it.", share,
+                      printable(join_first(labels, NAMED_LABELS)), printable(text_of(command)))
+             : format("%s.", share));
 }

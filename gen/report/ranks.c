@@ -100,13 +100,12 @@ static void note_damage(struct profile *profile)
 {
     size_t count = profile->damaged_ranks.count;
     strings names = {0};
-    for (size_t i = 0; i < MIN(count, NAMED_RANKS); i++)
-        push(&names, format("%" PRId32, profile->damaged_ranks.items[i]));
+    each (rank, profile->damaged_ranks)
+        push(&names, format("%" PRId32, *rank));
     if (count)
         push(&profile->notes,
-             format("Damaged or missing, and left out of the means, maxima and imbalance: %s %s%s.",
-                    count > 1 ? "ranks" : "rank", join(names, ", "),
-                    count > names.count ? format(" and %zu more", count - names.count) : ""));
+             format("Damaged or missing, and left out of the means, maxima and imbalance: %s %s.",
+                    count > 1 ? "ranks" : "rank", join_first(names, NAMED_RANKS)));
 }
 
 void find_damaged_ranks(struct profile *profile, lives all, rank_list lost,

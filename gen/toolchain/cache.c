@@ -69,7 +69,7 @@ static void add_tool(strings *tools, const char *word)
     strings directories = strchr(word, '/') ? STRINGS(".") : directories_in_variable("PATH");
     each (directory, directories) {
         const char *path = path_from(*directory, word);
-        if (*word == '-' || access(path, X_OK) != 0 || !is_file(path))
+        if (*word == '-' || !is_executable(path))
             continue;
         push(tools, real_path(path));
         if (!contains(passers, base_name(real_path(path))))

@@ -160,7 +160,7 @@ static strings programs_called(const char *word, bool is_first)
     strings paths = {0};
     if (*word && !strchr(word, '/') && find_program(word))
         push(&paths, find_program(word));
-    if ((strchr(word, '/') || !is_first) && is_file(word) && access(word, X_OK) == 0)
+    if ((strchr(word, '/') || !is_first) && is_executable(word))
         push(&paths, word);
     return paths;
 }

@@ -16,7 +16,7 @@ const char *find_nsys(const char *purpose)
 {
     const char *named = variable("NSYS");
     const char *path = named && strchr(named, '/') ? named : find_program(named ? named : "nsys");
-    if (path && is_file(path) && access(path, X_OK) == 0)
+    if (path && is_executable(path))
         return path;
     if (named)
         error("%s needs nsys, but NSYS names '%s', which is no program", purpose, named);

@@ -23,7 +23,7 @@ const char *find_program(const char *name)
     strings directories = split(variable("PATH") ? variable("PATH") : "", ":");
     each (directory, directories) {
         const char *path = path_from(*directory, name);
-        if (is_file(path) && access(path, X_OK) == 0)
+        if (is_executable(path))
             return path;
     }
     return NULL;
