@@ -6,6 +6,7 @@
 #include "toolchain/database.h"
 #include "toolchain/nvcc.h"
 
+#include <math.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,15 +105,15 @@ int choose_value(enum command command, const char *option, const char *value,
     return index;
 }
 
-double read_percent(enum command command, const char *option, const char *value, double otherwise)
+double read_percent(enum command command, const char *option, const char *value, double most)
 {
-    char *end = NULL;
-    double percent = value ? strtod(value, &end) : otherwise;
-    bool is_share = !equal(option, "--fail-above");
-    if (value && (end == value || (*end && !equal(end, "%")) || !(percent >= 0) ||
-                  (is_share && percent > 100)))
-        usage_error(command_names[command], "%s takes a number from 0%s, not '%s'", option,
-                    is_share ? " to 100" : " up", value);
+    if (!value)
+        return -1;
+    char *end;
+    double percent = strtod(value, &end);
+    if (end == value || (*end && !equal(end, "%")) || !(percent >= 0 && percent <= most))
+        usage_error(command_names[command], "%s takes a number from 0 %s, not '%s'", option,
+                    isinf(most) ? "up" : format("to %g", most), value);
     return percent;
 }
 
@@ -301,12 +302,9 @@ static void read_word(struct options *options, const char *const **word)
         read_option(options, option, value, word);
     else
         unknown_option(options, **word);
-    bool is_about_run =
-        option && (option->field == FIELD(job.output) || option->field == FIELD(quiet) ||
-                   option->field == FIELD(timeline) || option->field == FIELD(throttle) ||
-                   option->field == FIELD(show) || option->field == FIELD(kokkos) ||
-                   option->field == FIELD(gpu));
-    for (; first <= *word && !is_about_run; first++)
+    bool decides_nothing =
+        option && (option->field == FIELD(job.output) || option->field == FIELD(quiet));
+    for (; first <= *word && !decides_nothing; first++)
         push(&options->job.arguments, *first);
 }
 

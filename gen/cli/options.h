@@ -36,9 +36,8 @@ struct options read_options(enum command command, const char *const *words);
 int choose_value(enum command command, const char *option, const char *value,
                  const char *const *choices);
 
-/* A number from 0 to 100, or of any size for --fail-above, or a usage error; `otherwise` where the
- * value is null. */
-double read_percent(enum command command, const char *option, const char *value, double otherwise);
+/* A number from 0 to `most`, or a usage error; -1 where the value is null. */
+double read_percent(enum command command, const char *option, const char *value, double most);
 
 _Noreturn void usage_error(const char *command, const char *pattern, ...) PRINTF(2);
 

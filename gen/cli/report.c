@@ -7,6 +7,7 @@
 #include "report/input.h"
 
 #include <errno.h>
+#include <math.h>
 
 enum format { TEXT, JSON, CSV, CHROME, HTML };
 static const char *const formats[] = {"text", "json", "csv", "chrome", "html", NULL};
@@ -48,8 +49,8 @@ int command_report(const struct options *options)
 {
     static format_function *const printers[] = {print_text, print_json, print_csv, print_chrome,
                                                 print_html};
-    struct report report = {
-        .least_percent = read_percent(COMMAND_REPORT, "--min-percent", options->least_percent, -1)};
+    struct report report = {.least_percent = read_percent(COMMAND_REPORT, "--min-percent",
+                                                          options->least_percent, 100)};
     if (options->view)
         report.view = (enum view)choose_value(COMMAND_REPORT, "--view", options->view, view_names);
     int format =
@@ -82,8 +83,8 @@ int command_diff(const struct options *options)
     static diff_function *const printers[] = {print_diff_text, print_diff_json, print_diff_html};
     int format =
         options->format ? choose_value(COMMAND_DIFF, "--format", options->format, names) : 0;
-    double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, -1);
-    double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, -1);
+    double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, INFINITY);
+    double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
     strings traces = options->job.files;
     struct reading reading = {.groups = options->group};
     const struct profile *old = read_profile(traces.items[0], reading);

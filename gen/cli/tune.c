@@ -48,7 +48,8 @@ static void print_rules(const struct tuning *tuning)
 
 int command_tune(const struct options *options)
 {
-    double budget = read_percent(COMMAND_TUNE, "--budget", options->budget, USUAL_BUDGET);
+    double budget = options->budget ? read_percent(COMMAND_TUNE, "--budget", options->budget, 100)
+                                    : USUAL_BUDGET;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
     const struct profile *profile = read_profile(trace, (struct reading){0});
     if (profile->exports.count)
