@@ -58,6 +58,14 @@ static struct linkage read_linkage(const char *path)
     return linkage;
 }
 
+static struct linkage own_linkage(void)
+{
+    static struct linkage own;
+    if (own.machine == EM_NONE)
+        own = read_linkage(own_program());
+    return own;
+}
+
 const char *soname_of(const char *path)
 {
     return read_linkage(path).soname;
@@ -74,7 +82,7 @@ bool is_shared_library(const char *path)
 strings libraries_of(const char *program, const char *library_path)
 {
     static const char request[] = "LD_TRACE_LOADED_OBJECTS", arrow[] = " => ";
-    const char *loader = read_linkage(own_program()).loader;
+    const char *loader = own_linkage().loader;
     strings paths = {0}, command = STRINGS(loader);
     if (!loader || !real_path(program))
         return paths;
@@ -97,7 +105,7 @@ strings libraries_of(const char *program, const char *library_path)
 
 static const char *why_not_loadable(const char *path)
 {
-    struct linkage own = read_linkage(own_program()), linkage = read_linkage(path);
+    struct linkage own = own_linkage(), linkage = read_linkage(path);
     if (access(path, R_OK) != 0)
         return "cannot be read";
     if (linkage.machine == EM_NONE)
@@ -204,9 +212,8 @@ struct started started_by(strings command)
     return started;
 }
 
-strings programs_among(strings command)
+static strings loadable_programs(struct started started)
 {
-    struct started started = started_by(command);
     strings all = started.launchers, paths = {0};
     push_all(&all, started.programs);
     push_all(&all, started.others);
@@ -216,12 +223,17 @@ strings programs_among(strings command)
     return paths;
 }
 
+strings programs_among(strings command)
+{
+    return loadable_programs(started_by(command));
+}
+
 strings libraries_loaded_by(strings command)
 {
-    strings programs = programs_among(command), paths = {0};
-    const char *library_path = started_by(command).library_path;
+    struct started started = started_by(command);
+    strings programs = loadable_programs(started), paths = {0};
     each (program, programs) {
-        strings loaded = libraries_of(*program, library_path);
+        strings loaded = libraries_of(*program, started.library_path);
         each (path, loaded)
             if (!contains(paths, *path))
                 push(&paths, *path);
