@@ -1,6 +1,6 @@
 # Builds nvgen into $(BUILD), in the layout of an installation. `make help` lists the targets.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
@@ -55,9 +55,9 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 
-RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.1 libnvgen.a nvgen/recorder.so nvgen/kokkos.so) $(HEADERS)
+RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.2 libnvgen.a nvgen/recorder.so nvgen/kokkos.so) $(HEADERS)
 FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so lib/pkgconfig/nvgen.pc \
-    share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md $(wildcard docs/*)) \
+    share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md CHANGELOG.md $(wildcard docs/*)) \
     $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*)) \
     $(patsubst templates/cmake/%,lib/cmake/nvgen/%,$(wildcard templates/cmake/*)))
 
@@ -79,12 +79,12 @@ $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 # None of these is ever unloaded: threads and exit handlers point into them.
 LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections
 
-$(BUILD)/lib/libnvgen.so.1: $(RUNTIME_OBJECTS) runtime/libnvgen.map
+$(BUILD)/lib/libnvgen.so.2: $(RUNTIME_OBJECTS) runtime/libnvgen.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -Wl,-soname,$(@F) \
 	    -Wl,--version-script=runtime/libnvgen.map -o $@ $(RUNTIME_OBJECTS)
 
-$(BUILD)/lib/libnvgen.so: $(BUILD)/lib/libnvgen.so.1
+$(BUILD)/lib/libnvgen.so: $(BUILD)/lib/libnvgen.so.2
 	ln -sf $(<F) $@
 
 $(BUILD)/lib/libnvgen.a: $(RUNTIME_OBJECTS)
@@ -136,7 +136,7 @@ $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
 # All but the fast paths is kept small: NVTX would have its start-up copied into each of its functions.
 # Nothing unwinds what only a first call runs.
 runtime_objects = $(call objects,$(wildcard $(1:%=runtime/%.c)))
-FAST := $(call runtime_objects,core/expressions core/fields core/scope entry/guard* entry/thunk entry/thunk_expressions entry/wrapper)
+FAST := $(call runtime_objects,core/expressions core/fields core/scope entry/guard* entry/thunk* entry/wrapper*)
 ONCE := $(call runtime_objects,backend/* loader/* core/lock core/settings core/slots core/site core/tool entry/processor core/support)
 $(filter-out $(FAST),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 $(ONCE): SMALL += -fno-asynchronous-unwind-tables
@@ -162,13 +162,13 @@ $(BUILD)/obj/settings:
 include tests/tests.mk
 
 INSTALLED := $(FILES:$(BUILD)/%=%)
-PROGRAMS := bin/% %.so %.so.1
+PROGRAMS := bin/% %.so %.so.2
 export nvgen_destination = $(DESTDIR)$(PREFIX)
 
 install: all ## copy it into DESTDIR/PREFIX
 	@echo "installing into $$nvgen_destination"
 	@$(foreach file,$(INSTALLED),install -Dm$(if $(filter $(PROGRAMS),$(file)),755,644) \
-	    $(BUILD)/$(file) "$$nvgen_destination/$(file)" &&) ln -sf libnvgen.so.1 "$$nvgen_destination/lib/libnvgen.so"
+	    $(BUILD)/$(file) "$$nvgen_destination/$(file)" &&) ln -sf libnvgen.so.2 "$$nvgen_destination/lib/libnvgen.so"
 
 uninstall: ## remove what install copied
 	@[ ! -d "$$nvgen_destination" ] || { cd "$$nvgen_destination" && rm -f $(INSTALLED) lib/libnvgen.so && \

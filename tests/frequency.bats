@@ -286,18 +286,13 @@ END
     prints "" nvgen check --quiet --coverage --mode overlay --all a.hpp
 }
 
-@test "a manifest of the first release is excused the labels that only its guess chose, and a later one is not" {
+@test "a manifest of the first release opens as a baseline, and each label that has gone is a finding" {
     write_solver
-    run -0 nvgen check --mode overlay --all --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp
-    has "$output" "the baseline has 2 labels that nvgen no longer chooses by itself"
-    echo 'a::solve skip' >a.rules
-    run -1 nvgen check --mode overlay --all --rules a.rules --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp
-    has "$output" "the label a::solve of 'a::solve' is gone"
-
-    echo a::norm >a.rules
-    nvgen list --json --mode overlay --all --rules a.rules a.hpp >later.json
-    run -1 nvgen check --mode overlay --all --baseline later.json a.hpp
+    run -1 nvgen check --mode overlay --all --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp
     has "$output" "the label a::norm of 'a::norm' is gone"
+    lacks "$output" "a::solve"
+    jq -r '.functions[] | select(.label) | "label:" + .label' "$ROOT/tests/traces/format-1.manifest.json" >a.rules
+    nvgen check --mode overlay --all --rules a.rules --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp
 }
 
 @test "real libraries show their entry points, and nothing that runs per element" {

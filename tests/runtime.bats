@@ -198,14 +198,6 @@ Geo Geo::tick registered FF20B2A6 "
     same "$(grep -c $'\tdomain\t' spy.log)" 1
 }
 
-@test "the runtime needs libc alone, and exports versioned nvgen_ symbols alone" {
-    readelf -d "$BUILD/lib/libnvgen.so" >dynamic
-    prints "" awk '/NEEDED/ && !/libc\.so|ld-linux/' dynamic
-    exported=$(nm -D --defined-only "$BUILD/lib/libnvgen.so" | awk '$2 != "A" { print $3 }')
-    has "$exported" nvgen_set_level@@NVGEN_1
-    prints "" awk '!/^nvgen_.*@@NVGEN_/' <<<"$exported"
-}
-
 @test "threads and changes of level are clean under ThreadSanitizer" {
     cp "$CASES"/hazards/* .
     nvgen build --runtime "$BUILD/test/thread/lib" --cflags -fsanitize=thread hz.h

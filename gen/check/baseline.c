@@ -4,8 +4,6 @@
 #include "check/lints.h"
 #include "emit/manifest.h"
 
-#include <stdio.h>
-
 /* Its label and its phases', or its symbols. */
 static strings names_in(const json_t *function, bool labels)
 {
@@ -18,27 +16,6 @@ static strings names_in(const json_t *function, bool labels)
         if (json_is_string(name))
             push(&names, json_string_value(name));
     return names;
-}
-
-/* The first release left out only small bodies, and its manifests do not say who chose a label. */
-static void excuse_old_choices(plans list, const json_t *earlier, struct map *known)
-{
-    struct map left_out = {0};
-    each (plan, list)
-        each (site, (*plan)->sites)
-            if (site->is_left_out)
-                map_add(&left_out, site->label);
-    const json_t *function;
-    size_t index, count = 0;
-    json_array_foreach (earlier, index, function) {
-        const char *label = get_text(function, "label");
-        count += label && map_get(&left_out, label) && map_add(known, label);
-    }
-    if (count)
-        fprintf(stderr,
-                "nvgen: note: the baseline has %s that nvgen no longer chooses by itself; "
-                "'nvgen list' says why, and the rule 'label:LABEL' brings one back\n",
-                counted(count, "label"));
 }
 
 static void compare(plans list, const json_t *manifest, const char *path, bool labels)
@@ -58,8 +35,6 @@ static void compare(plans list, const json_t *manifest, const char *path, bool l
                     (void *)get_text(function, "label");
         }
     }
-    if (labels && !json_object_get(manifest, "unseen")) /* all later releases write that */
-        excuse_old_choices(list, earlier, &known);
     json_array_foreach (earlier, index, function) {
         strings names = names_in(function, labels);
         const char *owner = get_text(function, "name") ? get_text(function, "name") : "";

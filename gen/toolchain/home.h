@@ -2,7 +2,7 @@
 #ifndef TOOLCHAIN_HOME_H
 #define TOOLCHAIN_HOME_H
 
-#define RUNTIME_FILE "libnvgen.so.1"
+#define RUNTIME_FILE "libnvgen.so.2"
 
 const char *own_program(void);
 

@@ -241,9 +241,35 @@ static void start_opening(void *library)
     objects_change(library);
 }
 
-void nvgen_before_dlopen(const struct nvgen_library *library, int flags)
+static uintptr_t part(const int32_t *offset)
+{
+    return *offset ? (uintptr_t)offset + (uintptr_t)(intptr_t)*offset : 0;
+}
+
+void nvgen_parts_read(struct nvgen_parts *parts, const int32_t *offsets)
+{
+    parts->site = nvgen_site_of(offsets);
+    parts->about = (const struct nvgen_about *)part(offsets + 1);
+    parts->library = (struct nvgen_library *)part(offsets + 2);
+    parts->traced = (nvgen_fn)part(offsets + 3);
+    parts->slot = (nvgen_fn *)part(offsets + 4);
+    parts->stub = (nvgen_fn)part(offsets + 5);
+    parts->extras = (struct nvgen_extras *)part(offsets + 6);
+}
+
+nvgen_fn nvgen_hand_over(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                         nvgen_fn real, uintptr_t position)
+{
+    (void)thread, (void)real, (void)position;
+    return parts->traced;
+}
+
+void nvgen_before_loader(const struct nvgen_parts *parts, const void *caller, uintptr_t *arguments)
 {
     static bool warned;
+    const struct nvgen_library *library = parts->library;
+    int flags = (int)arguments[1];
+    (void)caller;
     nvgen_with_lock(start_opening, (void *)library);
     if ((flags & RTLD_DEEPBIND) && nvgen_tool_is_named() &&
         !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))

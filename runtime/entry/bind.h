@@ -35,8 +35,20 @@ nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller);
 /* Changes whenever an object may have come or gone. Never 0. */
 unsigned nvgen_generation(void);
 
-/* dlopen is about to be called with those flags: every site decides again. */
-void nvgen_before_dlopen(const struct nvgen_library *library, int flags);
+/* Gives the typed wrapper, to which the call at that position goes on. It will call `real`. */
+nvgen_fn nvgen_hand_over(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                         nvgen_fn real, uintptr_t position);
+
+/* A function with NVGEN_ROLE_LOADER is about to be called with those arguments. */
+void nvgen_before_loader(const struct nvgen_parts *parts, const void *caller, uintptr_t *arguments);
+
+/* An entry's stub gives the thunk its parts as offsets. The first leads to the site. */
+static inline struct nvgen_site *nvgen_site_of(const int32_t *offsets)
+{
+    return (struct nvgen_site *)((uintptr_t)offsets + (uintptr_t)(intptr_t)*offsets);
+}
+
+void nvgen_parts_read(struct nvgen_parts *parts, const int32_t *offsets);
 
 static inline void nvgen_site_start_call(struct nvgen_call *call, struct nvgen_thread *thread,
                                          const struct nvgen_site *site, struct nvgen_extras *extras,

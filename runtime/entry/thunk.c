@@ -55,15 +55,10 @@ extern const char nvgen_thunk_return[] __attribute__((visibility("hidden")));
 extern const char nvgen_thunk_wide_return[] __attribute__((visibility("hidden")));
 
 struct jump nvgen_thunk_enter(const int32_t *offsets, const uintptr_t *stack,
-                              const struct nvgen_registers *arguments);
+                              struct nvgen_registers *arguments);
 void nvgen_thunk_leave(struct return_record *record, const struct nvgen_registers *result);
 
 static unsigned returns_key;
-
-static uintptr_t part(const int32_t *offset)
-{
-    return (uintptr_t)offset + (uintptr_t)(intptr_t)*offset;
-}
 
 __attribute__((cold)) static void sweep(struct returns *returns)
 {
@@ -219,17 +214,10 @@ static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
 
 __attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets,
                                                           const uintptr_t *stack,
-                                                          const struct nvgen_registers *arguments)
+                                                          struct nvgen_registers *arguments)
 {
-    const struct nvgen_parts parts = {
-        (struct nvgen_site *)part(offsets),
-        (const struct nvgen_about *)part(offsets + 1),
-        (struct nvgen_library *)part(offsets + 2),
-        offsets[3] ? (nvgen_fn)part(offsets + 3) : NULL,
-        (nvgen_fn *)part(offsets + 4),
-        (nvgen_fn)part(offsets + 5),
-        offsets[6] ? (struct nvgen_extras *)part(offsets + 6) : NULL,
-    };
+    struct nvgen_parts parts;
+    nvgen_parts_read(&parts, offsets);
     const void *caller = nvgen_caller(arguments, stack);
     struct call call = {stack, caller, arguments,
                         caller == nvgen_thunk_return || caller == nvgen_thunk_wide_return};
@@ -239,23 +227,25 @@ __attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets
 
     struct jump jump = {0};
     if (parts.about->role == NVGEN_ROLE_LOADER) {
-        nvgen_before_dlopen(parts.library, (int)arguments->general[1]);
+        nvgen_before_loader(&parts, caller, arguments->general);
         jump.target = nvgen_real(&parts, caller);
     } else {
         struct nvgen_route route = nvgen_route(thread, &parts, caller);
         if ((route.state & (ON | TYPED)) == ON)
             jump = trace(thread, route, &parts, &call);
+        else if (route.state & ON)
+            jump.target = nvgen_hand_over(thread, &parts, route.real, (uintptr_t)stack);
         else
-            jump.target = route.state & ON ? parts.traced : route.real;
+            jump.target = route.real;
     }
     nvgen_runtime_leave(thread);
     return jump;
 }
 
 struct jump nvgen_thunk_enter(const int32_t *offsets, const uintptr_t *stack,
-                              const struct nvgen_registers *arguments)
+                              struct nvgen_registers *arguments)
 {
-    const struct nvgen_site *site = (const struct nvgen_site *)part(offsets);
+    const struct nvgen_site *site = nvgen_site_of(offsets);
     uintptr_t position = (uintptr_t)stack + BY_THUNK;
     struct nvgen_thread *thread =
         LIKELY(LOAD(site->state) & THUNK_ONLY) ? nvgen_runtime_try_push(position) : NULL;

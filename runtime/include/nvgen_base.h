@@ -18,6 +18,9 @@
 #define NVGEN_DISABLE
 #endif
 
+/* The number in the runtime's soname. It changes with what compiled code asks of the runtime. */
+#define NVGEN_ABI 2
+
 /* A range is on if its level is at or below the process's. */
 #define NVGEN_LEVEL_NONE 0
 #define NVGEN_LEVEL_USER 1

@@ -1,5 +1,5 @@
 /* The protocol for expressions, which make names, payloads and spans: wrappers, the thunk and
- * guards all follow it. Like nvgen_wrap.h it is not for hand-written code, and only ever grows. */
+ * guards all follow it. Like nvgen_wrap.h it is not for hand-written code. */
 #ifndef NVGEN_CALL_H
 #define NVGEN_CALL_H
 

@@ -1,5 +1,4 @@
-/* The guards that an overlay puts into bodies. Not for hand-written code, and like nvgen_wrap.h it
- * only ever grows.
+/* The guards that an overlay puts into bodies. Not for hand-written code.
  *
  * It comes before a source's first line, so it includes no system header, and suits every C and C++
  * from C89 and C++98 on. A site is a string, read on

@@ -1,5 +1,4 @@
-/* How nvgen.h's macros and an overlay's guards reach the runtime. Programs are compiled against it,
- * so like nvgen_wrap.h it only ever grows. Use nvgen.h. */
+/* How nvgen.h's macros and an overlay's guards reach the runtime. Use nvgen.h. */
 #ifndef NVGEN_HAND_H
 #define NVGEN_HAND_H
 
@@ -16,7 +15,6 @@ enum {
     NVGEN_ASK_DECIDE, /* reads the level, looks for a tool, and gives the threshold */
     NVGEN_ASK_PUSH,   /* a scope that longjmp or an exception may leave without a word */
     NVGEN_ASK_OWNED,  /* a scope that a destructor ends */
-    NVGEN_ASK_POP,
     NVGEN_ASK_MARK,
     NVGEN_ASK_START,
     NVGEN_ASK_END,

@@ -10,8 +10,6 @@
 #pragma GCC system_header
 #endif
 
-#define NVGEN_WRAP_REVISION 2
-
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -83,9 +81,6 @@ struct nvgen_parts {
  * longjmp has abandoned. `range` is its site's. */
 NVGEN_DIRECT void nvgen_wrapper_push(void *nvgen_position, const struct nvgen_range *nvgen_range);
 NVGEN_DIRECT void nvgen_leave(void *nvgen_position);
-
-/* The push of revision 1. */
-NVGEN_PUBLIC void nvgen_enter(struct nvgen_site *nvgen_site, void *nvgen_position);
 
 /* The push of a wrapper that is its own entry. Returns the real function. */
 NVGEN_PUBLIC nvgen_fn nvgen_enter_portable(const struct nvgen_parts *nvgen_parts,
