@@ -47,7 +47,7 @@ RUNTIME_FLAGS = $(COMMON_FLAGS) -DNVGEN_RUNTIME -Iruntime -Iruntime/include -isy
 
 PARSE_SOURCES := $(wildcard gen/parse/*.c)
 GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
-RUNTIME_SOURCES := $(filter-out runtime/record/% runtime/kokkos/%,$(wildcard runtime/*/*.c runtime/*/*.S))
+RUNTIME_SOURCES := $(filter-out runtime/record/% runtime/kokkos/% runtime/auto/%,$(wildcard runtime/*/*.c runtime/*/*.S))
 RECORD_SOURCES := $(wildcard runtime/record/*.c runtime/core/local*.[cS]) runtime/core/support.c
 TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in templates/report/*.js templates/report/*.css))
 
@@ -55,7 +55,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 
-RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.2 libnvgen.a nvgen/recorder.so nvgen/kokkos.so) $(HEADERS)
+RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.2 libnvgen.a nvgen/recorder.so nvgen/kokkos.so nvgen/auto.so) $(HEADERS)
 FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so lib/pkgconfig/nvgen.pc \
     share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md CHANGELOG.md $(wildcard docs/*)) \
     $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*)) \
@@ -68,7 +68,7 @@ all: runtime $(FILES) ## build everything into build/
 runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and recorder alone
 
 # The parser uses the program's own base/ functions.
-$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates)
+$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates runtime/loader/call_sites)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson -lsqlite3
 
@@ -96,6 +96,10 @@ $(BUILD)/lib/nvgen/kokkos.so: $(call objects,$(wildcard runtime/kokkos/*.c) runt
 $(BUILD)/lib/nvgen/recorder.so $(BUILD)/lib/nvgen/kokkos.so:
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^
+
+$(BUILD)/lib/nvgen/auto.so: $(call objects,runtime/auto/auto.c) $(BUILD)/lib/libnvgen.so.2
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -Wl,-rpath,'$$ORIGIN/..' -o $@ $^
 
 $(BUILD)/include/%: runtime/include/%
 	install -Dm644 $< $@

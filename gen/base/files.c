@@ -55,6 +55,16 @@ bool read_file(const char *path, buffer *contents)
     return !failed;
 }
 
+buffer drain_file(int descriptor)
+{
+    buffer text = {0};
+    char bytes[4096];
+    for (ssize_t size; (size = pread(descriptor, bytes, sizeof bytes, (off_t)text.count)) > 0;)
+        append_bytes(&text, bytes, (size_t)size);
+    close(descriptor);
+    return text;
+}
+
 bool write_file(const char *path, buffer contents)
 {
     FILE *file = fopen(path, "wbe");

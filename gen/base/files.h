@@ -14,6 +14,9 @@ enum { LARGEST_FILE = 256 << 20 };
 bool read_file(const char *path, buffer *contents);
 const char *why_unread(void); /* straight after it has failed */
 
+/* All of a file that is open, which this closes. */
+buffer drain_file(int descriptor);
+
 bool write_file(const char *path, buffer contents);
 bool make_directories(const char *path);
 

@@ -106,14 +106,12 @@ static void check_link(const struct check *check)
                                   check->plan->name));
 }
 
-/* The first of its libraries that defines a wrapped function, the wrappers' own included. */
-static const char *first_definer(const struct check *check, const char *object)
+/* The first of its libraries that defines a wrapped function. */
+static const char *first_definer(const struct check *check)
 {
     each (name, check->program->needed) {
         const char *path = find_needed(check->program, *name, check->directories);
         struct symbol_table table = {0};
-        if (equal(base_name(*name), object))
-            return *name;
         if (path)
             read_symbols(&table, path, check->directories);
         if (has_any(check, &table.defined, ""))
@@ -137,17 +135,8 @@ static bool report_static(const struct check *check)
 
 static void check_preload(const struct check *check)
 {
-    const char *object = shared_object_name(check->plan->name),
-               *first = first_definer(check, object);
-    if (report_static(check))
-        return;
-    if (contains(check->program->needed, object) && !equal(base_name(first), object))
-        report_file(
-            check,
-            format("wrong link order: '%s' comes before %s, so no call reaches the wrappers; "
-                   "put %s.ldflags before the library",
-                   base_name(first), object, check->plan->name));
-    else if (!has_any(check, &check->program->imports, "") && !first)
+    if (!report_static(check) && !has_any(check, &check->program->imports, "") &&
+        !first_definer(check))
         report_file(check,
                     format("it takes no function of %s from a shared library; if it is linked "
                            "statically, use --mode link",
@@ -156,7 +145,7 @@ static void check_preload(const struct check *check)
 
 static void check_ship(const struct check *check)
 {
-    const char *object = shared_object_name(check->plan->name), *path = first_definer(check, "");
+    const char *object = shared_object_name(check->plan->name), *path = first_definer(check);
     bool is_library = strstr(base_name(real_path(check->program->path)), ".so");
     if (!is_library && report_static(check))
         return;

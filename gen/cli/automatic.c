@@ -1,133 +1,84 @@
 #include "cli/automatic.h"
 
-#include "base/files.h"
-#include "cli/preload.h"
-#include "toolchain/cache.h"
-#include "toolchain/compiler.h"
+#include "loader/table_format.h"
 #include "toolchain/home.h"
+#include "toolchain/image.h"
 #include "toolchain/launcher.h"
-#include "toolchain/loader.h"
-#include "toolchain/process.h"
 
-#include <stdio.h>
+#include <stdlib.h>
 
-struct build {
-    const struct survey *survey;
-    struct cache cache;
-    bool with_shipped_rules;
-};
-
-static const char *build_wrappers(void *data)
+static strings texts_in(const json_t *array)
 {
-    const struct build *build = data;
-    struct found found = plan_found(build->survey, build->with_shipped_rules);
-    const char *compiler = compiler_command(false).items[0];
-    if (summary_of_found(found) && !is_file(compiler) && !find_program(compiler))
-        fatal("the wrappers need a C compiler, and there is no '%s'; install one, or name it in CC",
-              compiler);
-    strings objects = {0};
-    struct written written = write_found(found, build->cache.directory, &objects);
-    json_t *record = json_object(), *names = put_array(record, "objects"),
-           *notes = put_array(record, "notes");
-    each (object, objects)
-        add_text(names, *object);
-    each (text, found.notes)
-        add_text(notes, *text);
-    if (!build->with_shipped_rules)
-        add_text(notes,
-                 "no library gets its shipped rules, since the wrappers of one did not compile");
-    bool uses_cuda = false;
-    size_t missed = 0;
-    each (job, found.list) {
-        uses_cuda |= job->uses_cuda;
-        missed += job->plan->missed;
-        if (job->mismatch)
-            add_text(notes, format("%s; its calls get ranges, but no arguments or spans",
-                                   printable(job->mismatch)));
-    }
-    put_flag(record, "cuda", uses_cuda);
-    put_number(record, "missed", missed);
-    put_text(record, "summary", summary_of_found(found));
-    const char *text = json_dumps(record, JSON_COMPACT);
-    push(&written.inputs, own_program());
-    cache_store(build->cache, record, written.inputs, written.outputs);
-    return text;
-}
-
-/* Null after saying why. */
-static json_t *build_apart(const void *survey, struct cache cache)
-{
-    struct attempt attempt = attempt_apart(build_wrappers, &(struct build){survey, cache, true});
-    if (!attempt.result)
-        attempt = attempt_apart(build_wrappers, &(struct build){survey, cache, false});
-    if (attempt.result || read_launch().rank == 0)
-        fputs(attempt.messages, stderr);
-    return attempt.result ? json_loads(attempt.result, 0, NULL) : NULL;
-}
-
-static strings key_of(const struct survey *survey)
-{
-    strings key = STRINGS("--auto");
-    const strings lists[] = {survey->files,
-                             survey->later,
-                             survey->of_launchers,
-                             survey->skipped,
-                             survey->common.preloaded,
-                             flags_from(absolute_path("."), survey->common.flags, true)};
-    for (size_t i = 0; i < COUNT(lists); i++)
-        push(&key, join(lists[i], "\n"));
-    each (directory, survey->common.library_directories)
-        push(&key, absolute_path(*directory));
-    each (rules, survey->common.rules)
-        push(&key, absolute_path((*rules)->path));
-    return key;
-}
-
-static void say_what_is_wrapped(const struct options *options, const struct survey *survey,
-                                const json_t *record, bool has_others)
-{
-    static const char unseen[] =
-        "; add a library that is loaded later with -l, and a child program with --used-by";
+    strings texts = {0};
     const json_t *text;
     size_t index;
-    json_int_t missed = json_integer_value(json_object_get(record, "missed"));
-    const char *summary = get_text(record, "summary"),
-               *rest = missed ? format("; 'nvgen list --used-by' says why not %" JSON_INTEGER_FORMAT
-                                       " more",
-                                       missed)
-                              : "";
-    if (!record)
-        warning("--auto wraps nothing, and the command runs without it");
-    else if (!summary && !has_others)
-        warning("--auto finds no call into a library but the language's own%s%s", rest, unseen);
-    else if (summary && !options->quiet)
-        note("--auto wraps %s%s%s", summary, rest, survey->has_additions ? "" : unseen);
-    json_array_foreach (json_object_get(record, "notes"), index, text)
-        if (!options->quiet)
-            note("%s", json_string_value(text));
+    json_array_foreach (array, index, text)
+        push(&texts, json_string_value(text));
+    return texts;
 }
 
-bool add_found_wrappers(const struct options *options, struct survey survey, const json_t *given)
+/* Tables that are written now take none of the command's time, and serve its processes on other
+ * hosts too. The server is asked again for any that fails here, and then says why. */
+struct tables *start_automatic(struct survey *survey, const json_t *given, bool *uses_cuda)
 {
-    bool speaks = read_launch().rank == 0;
-    each (obstacle, survey.obstacles)
-        if (speaks)
+    each (obstacle, survey->obstacles)
+        if (read_launch().rank == 0)
             warning("%s; --auto wraps nothing in it", *obstacle);
-    if (!survey.processes.count &&
-        (survey.obstacles.count || !started_by(options->program).launchers.count))
-        return false;
-    const json_t *library, *name;
-    size_t index, inner;
+    const json_t *library;
+    size_t index;
     json_array_foreach (given, index, library)
-        json_array_foreach (json_object_get(library, "skipped"), inner, name)
-            push(&survey.skipped, json_string_value(name));
-    survey.common.preloaded = preloaded_wrappers();
+        push(&survey->named,
+             {get_text(library, "name"), texts_in(json_object_get(library, "wrapped")),
+              texts_in(json_object_get(library, "skipped"))});
+    struct tables *tables = NEW(struct tables);
+    *tables = open_tables(survey);
+    wanted_tables wanted = {0};
+    struct map seen = {0};
+    strings files =
+        STRINGS(home_path(AUTO_FILE), home_path("lib/" RUNTIME_FILE), home_path(RECORDER_FILE));
+    push_all(&files, survey->files);
+    each (path, files)
+        if (map_add(&seen, *path))
+            push(&wanted, {*path, image_key(open_image(*path))});
+    write_tables(tables, wanted);
+    each (table, wanted)
+        *uses_cuda |= flags_of_table(tables, table->key) & TABLE_CUDA;
+    setenv(TABLES_VARIABLE, tables->cache.directory, true);
+    return tables;
+}
 
-    struct cache cache = cache_open(key_of(&survey));
-    const json_t *record = load_or_build(&cache, build_apart, &survey);
-    json_array_foreach (json_object_get(record, "objects"), index, name)
-        preload(options, cache.directory, json_string_value(name));
-    if (speaks)
-        say_what_is_wrapped(options, &survey, record, given || survey.common.preloaded.count);
-    return json_is_true(json_object_get(record, "cuda"));
+strings messages_of_kind(strings messages, char kind)
+{
+    strings texts = {0};
+    each (message, messages)
+        if (**message == kind)
+            push(&texts, *message + 1);
+    return texts;
+}
+
+static void warn_of_unmatched_rules(const struct survey *survey, strings matched)
+{
+    for (size_t i = 0; i < survey->common.rules.count; i++) {
+        struct rules *rules = survey->common.rules.items[i];
+        each (rule, rules->list)
+            rule->matched |= contains(matched, name_of_rule(i, rule));
+        if (has_idle_rules(rules))
+            warn_of_idle_rules(rules, &(struct candidates){0});
+    }
+}
+
+void end_automatic(const struct options *options, const struct survey *survey, strings messages,
+                   bool has_others)
+{
+    enum { MOST_NAMED = 8 };
+    strings wrapped = messages_of_kind(messages, MESSAGE_WRAPPED),
+            notes = messages_of_kind(messages, MESSAGE_NOTE);
+    if (!wrapped.count && !has_others && !survey->obstacles.count)
+        warning("--auto found no call into a library but the language's own");
+    else if (wrapped.count && !options->quiet)
+        note("--auto wrapped the calls into %s", printable(join_first(wrapped, MOST_NAMED)));
+    each (text, notes)
+        if (!options->quiet)
+            note("%s", printable(*text));
+    warn_of_unmatched_rules(survey, messages_of_kind(messages, MESSAGE_MATCHED));
 }

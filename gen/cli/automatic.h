@@ -1,14 +1,21 @@
-/* The wrappers of `nvgen run --auto`. */
+/* `nvgen run --auto`, before and after the command. */
 #ifndef CLI_AUTOMATIC_H
 #define CLI_AUTOMATIC_H
 
 #include "cli/options.h"
-#include "driver/auto.h"
+#include "driver/tables.h"
 
 #include <jansson.h>
 
-/* As add_wrappers does, and after it: `given` is what that gave. Says what it wrapped. Whatever
- * fails, the command can still run. True if CUDA is among the libraries. */
-bool add_found_wrappers(const struct options *options, struct survey survey, const json_t *given);
+/* Writes the tables of the libraries that the command is known to load, and sets its environment
+ * up. `given` is what build_named gave. `*uses_cuda` is set if CUDA is among the libraries. */
+struct tables *start_automatic(struct survey *survey, const json_t *given, bool *uses_cuda);
+
+/* Says what was wrapped. The messages are those that stop_server gave. */
+void end_automatic(const struct options *options, const struct survey *survey, strings messages,
+                   bool has_others);
+
+/* The texts of the messages of one kind. */
+strings messages_of_kind(strings messages, char kind);
 
 #endif

@@ -19,7 +19,7 @@ static void list_found(const struct options *options)
         error("%s; 'run --auto' wraps nothing in it. To list a header's functions, name it",
               *obstacle);
     stop_on_errors();
-    struct found found = plan_found(&survey, true);
+    struct found found = plan_found(&survey);
     print(options, found.list);
     each (text, found.notes)
         note("%s", *text);

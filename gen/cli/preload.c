@@ -4,22 +4,25 @@
 #include "driver/abi.h"
 #include "driver/inputs.h"
 #include "driver/job.h"
+#include "driver/libraries.h"
 #include "report/labels.h"
 #include "toolchain/cache.h"
+#include "toolchain/compiler.h"
 #include "toolchain/conda.h"
+#include "toolchain/home.h"
 #include "toolchain/launcher.h"
 #include "toolchain/lock.h"
 #include "toolchain/nsys.h"
 
 #include <errno.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* What a run needs to know of its wrappers is kept beside them, so a cached run parses nothing. */
-static json_t *build_wrappers(const void *libraries_given, struct cache cache)
+static json_t *build_wrappers(option_sets given, struct cache cache)
 {
-    option_sets given = *(const option_sets *)libraries_given;
     jobs list = prepare_jobs(given);
     struct written written = write_jobs(list, cache.directory);
     each (job, list)
@@ -31,15 +34,14 @@ static json_t *build_wrappers(const void *libraries_given, struct cache cache)
         put_flag(library, "cuda", job->uses_cuda);
         put_text(library, "mismatch", job->mismatch ? job->mismatch : "");
         put_number(library, "missed", job->plan->missed);
-        put_number(library, "yielded", job->yielded_to_preloaded);
         put_number(library, "shared", job->yielded);
-        json_t *skipped = put_array(library, "skipped");
+        json_t *skipped = put_array(library, "skipped"), *wrapped = put_array(library, "wrapped");
         each (site, job->plan->sites) {
             if (!site->reason)
                 put_flag(labels, as_utf8(site->label), true);
             each (symbol, site->function->symbols)
-                if (site->settings.kind == KIND_SKIP)
-                    add_text(skipped, symbol->name);
+                if (site->settings.kind == KIND_SKIP || !site->reason)
+                    add_text(site->reason ? skipped : wrapped, symbol->name);
         }
         json_object_set_new(library, "labels", labels);
     }
@@ -57,7 +59,7 @@ void add_to_variable(const char *name, const char *value, bool in_front)
 
 /* LD_PRELOAD splits at spaces, which the library's name and the cache's path may have. So the
  * object has a plain second name, which the loader can also find along LD_LIBRARY_PATH. */
-void preload(const struct options *options, const char *directory, const char *object)
+static void preload(const struct options *options, const char *directory, const char *object)
 {
     const char *list = options->gpu ? LATER_PRELOAD_VARIABLE : "LD_PRELOAD";
     if (strpbrk(directory, ":;"))
@@ -78,60 +80,101 @@ void preload(const struct options *options, const char *directory, const char *o
         add_to_variable("ASAN_OPTIONS", any_order, true);
 }
 
-strings preloaded_wrappers(void)
+/* Of all the runs that lack the entry, one builds it. */
+static json_t *load_or_build(option_sets given)
 {
-    const char *now = variable("LD_PRELOAD"), *later = variable(LATER_PRELOAD_VARIABLE);
-    strings names = split(format("%s:%s", now ? now : "", later ? later : ""), ": "), paths = {0};
-    each (name, names) {
-        const char *path = strchr(*name, '/') ? *name
-                                              : find_in(directories_in_variable("LD_LIBRARY_PATH"),
-                                                        STRINGS(*name));
-        if (path && ends_with(path, ".nvgen.so") && is_file(path))
-            push(&paths, path);
-    }
-    return paths;
-}
-
-json_t *load_or_build(struct cache *cache, build_function *build, const void *data)
-{
-    json_t *record = cache_load(*cache);
-    if (record)
-        return record;
-    cache_lock(cache);
-    if (!cache->directory)
-        fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache->failure);
-    record = cache_load(*cache);
-    record = record ? record : build(data, *cache);
-    release_lock();
-    return record;
-}
-
-json_t *add_wrappers(const struct options *options)
-{
-    strings key = {0}, preloaded = preloaded_wrappers();
-    bool in_conda = runs_in_conda(options->program);
-    each (given, options->libraries) {
-        given->linked = find_linked(given, options->program);
-        given->preloaded = preloaded;
-        given->in_conda = in_conda;
-        push_all(&key, describe_library(given));
-    }
+    strings key = {0};
+    each (set, given)
+        push_all(&key, describe_library(set));
     struct cache cache = cache_open(key);
-    json_t *record = load_or_build(&cache, build_wrappers, &options->libraries);
+    json_t *record = cache_load(cache);
+    if (!record) {
+        cache_lock(&cache);
+        if (!cache.directory)
+            fatal("cannot write the cache: %s; name another place in NVGEN_CACHE", cache.failure);
+        record = cache_load(cache);
+        record = record ? record : build_wrappers(given, cache);
+        release_lock();
+    }
     json_t *libraries = json_object_get(record, "libraries"), *library;
     size_t index;
-    json_array_foreach (libraries, index, library) {
-        preload(options, cache.directory, shared_object_name(get_text(library, "name")));
-        json_int_t yielded = json_integer_value(json_object_get(library, "yielded"));
-        if (yielded && !options->quiet && read_launch().rank == 0)
-            note("the wrappers that are preloaded already keep %s of %s",
-                 counted((uint64_t)yielded, "function"), printable(get_text(library, "name")));
-        if (*get_text(library, "mismatch") && read_launch().rank == 0)
+    json_array_foreach (libraries, index, library)
+        put_bytes(library, "directory", cache.directory);
+    return libraries;
+}
+
+static const char *try_build(void *given)
+{
+    load_or_build(*(const option_sets *)given);
+    return "";
+}
+
+/* Each rules file is tried alone, so that one missing header costs no other library its own. */
+static bool keep_usable_rules(struct job_options *set, bool speaks)
+{
+    strings names = set->rules_names, usable = {0};
+    bool has_library = false;
+    each (name, names) {
+        const struct settings *file = &read_named_rules(*name)->file;
+        struct job_options alone = *set;
+        alone.rules_names = STRINGS(*name);
+        alone.arguments = STRINGS(join(set->arguments, "\n"), *name);
+        bool is_library = file->header || file->library;
+        if (!is_library || attempt_apart(try_build, &(option_sets){&alone, 1, 1}).result) {
+            push(&usable, *name);
+            has_library |= is_library;
+        } else if (speaks && has_compiler() && !read_named_rules(*name)->is_shipped) {
+            note(
+                "the library of '%s' goes by its symbols, since those rules cannot be used; 'nvgen "
+                "build --rules %s' says why",
+                printable(*name), printable(*name));
+        } else if (speaks && !read_named_rules(*name)->is_shipped) {
+            note("the library of '%s' goes by its symbols, since there is no C compiler",
+                 printable(*name));
+        }
+    }
+    set->rules_names = usable;
+    set->arguments = STRINGS(join(set->arguments, "\n"), join(usable, "\n"));
+    return has_library;
+}
+
+json_t *build_named(const struct options *options)
+{
+    bool in_conda = runs_in_conda(options->program), speaks = read_launch().rank == 0;
+    option_sets given = options->libraries;
+    each (set, given) {
+        set->linked = find_linked(set, options->program);
+        set->in_conda = in_conda;
+    }
+    struct attempt attempt =
+        options->automatic ? attempt_apart(try_build, &given) : (struct attempt){"", ""};
+    if (attempt.result) {
+        fputs(attempt.messages, stderr);
+    } else {
+        given = (option_sets){0};
+        each (set, options->libraries)
+            if (set->files.count || !set->rules_names.count || keep_usable_rules(set, speaks))
+                push(&given, *set);
+    }
+    json_t *libraries = given.count ? load_or_build(given) : NULL, *library;
+    size_t index;
+    json_array_foreach (libraries, index, library)
+        if (*get_text(library, "mismatch") && speaks)
             warning("%s; its calls get ranges, but no arguments or spans. Name its own header and "
                     "library with --pkg, or with -I and -L",
                     printable(get_text(library, "mismatch")));
-    }
     return libraries;
+}
+
+void preload_all(const struct options *options, const json_t *libraries)
+{
+    const json_t *library;
+    size_t index;
+    json_array_foreach (libraries, index, library)
+        preload(options, get_text(library, "directory"),
+                shared_object_name(get_text(library, "name")));
+    if (options->automatic)
+        preload(options, directory_of(home_path(AUTO_FILE)), base_name(AUTO_FILE));
 }
 
 void explain_gaps(const json_t *wrappers, const struct profile *profile)
@@ -158,6 +201,6 @@ void explain_gaps(const json_t *wrappers, const struct profile *profile)
     if (variable("NVGEN_LEVEL") || variable("NVGEN_FILTER"))
         note("NVGEN_LEVEL or NVGEN_FILTER may have switched their ranges off");
     note("if the program does use it, the likely cause is static linking%s, for which there is "
-         "--mode link, or dlsym on the library's handle, for which there is --mode ship",
+         "--mode link, or calls through pointers, for which there is --mode ship",
          profile->uses_cuda ? " (nvcc's default for the CUDA runtime: try -cudart shared)" : "");
 }

@@ -5,24 +5,16 @@
 #include "base/json.h"
 #include "cli/options.h"
 #include "report/profile.h"
-#include "toolchain/cache.h"
 
-/* Builds them or finds them in the cache, and puts them into the environment. Gives an object for
- * each library. */
-json_t *add_wrappers(const struct options *options);
+/* Builds them or finds them in the cache. Gives an object for each library. Under --auto, rules
+ * that cannot be used are dropped with a note, since their library can go by its symbols. */
+json_t *build_named(const struct options *options);
+
+/* Puts those, and --auto's own object, into the command's environment. */
+void preload_all(const struct options *options, const json_t *libraries);
 
 /* After the run, for one of those. */
 void explain_gaps(const json_t *wrappers, const struct profile *profile);
-
-/* The record of a cache's entry. Of all the runs that lack it, one builds it. */
-typedef json_t *build_function(const void *data, struct cache cache);
-json_t *load_or_build(struct cache *cache, build_function *build, const void *data);
-
-/* Puts a shared object into the command's environment. */
-void preload(const struct options *options, const char *directory, const char *object);
-
-/* The wrappers that are there already, as an outer nvgen run leaves them. */
-strings preloaded_wrappers(void);
 
 /* To a list with colons, in the environment. */
 void add_to_variable(const char *name, const char *value, bool in_front);

@@ -1,14 +1,16 @@
 /* nvgen run. */
-#include "record/run.h"
+#include "core/run.h"
 #include "base/files.h"
 #include "cli/automatic.h"
 #include "cli/commands.h"
-#include "cli/doubles.h"
 #include "cli/preload.h"
+#include "cli/server.h"
+#include "loader/table_format.h"
 #include "report/directory.h"
 #include "report/formats.h"
 #include "report/input.h"
 #include "report/strays.h"
+#include "report/unreached.h"
 #include "report/watch.h"
 #include "toolchain/home.h"
 #include "toolchain/kokkos.h"
@@ -32,7 +34,7 @@ static void explain_silent_kokkos(const struct profile *profile)
 static struct outcome run_recorded(const struct options *options, struct run run,
                                    strings *unrecorded)
 {
-    setenv(TOOL_VARIABLE, home_path("lib/nvgen/recorder.so"), true);
+    setenv(TOOL_VARIABLE, home_path(RECORDER_FILE), true);
     setenv(TRACE_DIRECTORY_VARIABLE, run.directory, true);
     setenv(RUN_VARIABLE, run.id, true);
     if (options->timeline)
@@ -58,13 +60,83 @@ static struct outcome run_captured(const struct options *options, const char *ns
     return outcome;
 }
 
-/* With the wrappers that were held back from nsys. */
-static int become_wrapped_command(const struct options *options)
+/* The wrappers that were held back from nsys. */
+static void preload_held_back(void)
 {
     if (variable(LATER_PRELOAD_VARIABLE))
         add_to_variable("LD_PRELOAD", variable(LATER_PRELOAD_VARIABLE), false);
     unsetenv(LATER_PRELOAD_VARIABLE);
+}
+
+static int become_wrapped_command(const struct options *options)
+{
+    preload_held_back();
     return become_command(options->program);
+}
+
+/* What the command is wrapped with. */
+struct wrapping {
+    const json_t *libraries; /* those that the user has named; may be null */
+    struct survey survey;
+    struct server server;
+    bool uses_cuda;
+};
+
+/* The server is started before the environment has any wrappers in it. Without --auto it only
+ * collects messages, which takes a trace to keep them in, and an outer run's server does as well.
+ */
+static struct wrapping *start_wrapping(struct options *options)
+{
+    struct wrapping *wrapping = NEW(struct wrapping);
+    if (options->automatic)
+        wrapping->survey = survey_command(&options->libraries, options->program);
+    wrapping->libraries = options->libraries.count ? build_named(options) : NULL;
+    const json_t *library;
+    size_t index;
+    json_array_foreach (wrapping->libraries, index, library)
+        wrapping->uses_cuda |= json_is_true(json_object_get(library, "cuda"));
+    if (options->automatic)
+        wrapping->server = start_server(
+            start_automatic(&wrapping->survey, wrapping->libraries, &wrapping->uses_cuda));
+    else if (wrapping->libraries && !variable(TOOL_VARIABLE) && !variable(SERVER_VARIABLE))
+        wrapping->server = start_server(NULL);
+    preload_all(options, wrapping->libraries);
+    return wrapping;
+}
+
+/* Gives a line for each function that some caller's calls do not reach. */
+static strings end_wrapping(const struct options *options, const struct wrapping *wrapping,
+                            struct outcome outcome)
+{
+    strings messages = stop_server(wrapping->server);
+    if (options->automatic && outcome.started && read_launch().rank == 0)
+        end_automatic(options, &wrapping->survey, messages, wrapping->libraries);
+    return messages_of_kind(messages, MESSAGE_UNREACHED);
+}
+
+/* With no trace of its own, `run` stays only to serve --auto. */
+static int run_untraced(const struct options *options, const struct wrapping *wrapping)
+{
+    if (!wrapping->server.pid)
+        return become_wrapped_command(options);
+    preload_held_back();
+    struct outcome outcome = run_command(options->program, NULL, NULL);
+    strings unreached = end_wrapping(options, wrapping, outcome);
+    if (unreached.count && !options->quiet && read_launch().rank == 0)
+        note_unreached(unreached, NULL);
+    return outcome.status;
+}
+
+static void set_switches(const struct options *options)
+{
+    const char *throttle = variable("NVGEN_THROTTLE");
+    if (throttle ? options->throttle && strcasecmp(throttle, "off") == 0
+                 : options->throttle || options->automatic)
+        setenv("NVGEN_THROTTLE", "on", true);
+    if (options->show)
+        setenv("NVGEN_SHOW", "1", true);
+    if (options->kokkos)
+        attach_kokkos_tool(options->program);
 }
 
 int command_run(const struct options *given)
@@ -76,42 +148,25 @@ int command_run(const struct options *given)
         fatal("--gpu starts nsys, but " TOOL_VARIABLE " names a tool already; leave one out");
     const char *nsys = options->gpu ? find_nsys("--gpu") : NULL;
     stop_on_errors();
-    struct survey survey = options->automatic
-                               ? survey_command(&options->libraries, options->program)
-                               : (struct survey){0};
-    const json_t *libraries = options->libraries.count ? add_wrappers(options) : NULL, *library;
-    size_t index;
-    bool uses_cuda = options->automatic && add_found_wrappers(options, survey, libraries);
-    json_array_foreach (libraries, index, library)
-        uses_cuda |= json_is_true(json_object_get(library, "cuda"));
-    const char *throttle = variable("NVGEN_THROTTLE");
-    if (throttle ? options->throttle && strcasecmp(throttle, "off") == 0
-                 : options->throttle || options->automatic)
-        setenv("NVGEN_THROTTLE", "on", true);
-    if (options->show)
-        setenv("NVGEN_SHOW", "1", true);
-    if (options->kokkos)
-        attach_kokkos_tool(options->program);
-    if (variable(TOOL_VARIABLE)) {
-        if (read_launch().rank == 0)
-            warn_of_doubles(options->program);
-        return become_command(options->program);
-    }
+    const struct wrapping *wrapping = start_wrapping(options);
+    set_switches(options);
+    if (variable(TOOL_VARIABLE))
+        return run_untraced(options, wrapping);
 
     struct launch launch = read_launch();
-    struct run run =
-        start_trace(absolute_path(options->job.output ? options->job.output : DEFAULT_TRACE),
-                    (struct trace_index){options->program, .uses_cuda = uses_cuda}, launch);
+    struct run run = start_trace(
+        absolute_path(options->job.output ? options->job.output : DEFAULT_TRACE),
+        (struct trace_index){options->program, .uses_cuda = wrapping->uses_cuda}, launch);
     if (!run.directory)
-        return become_wrapped_command(options);
+        return run_untraced(options, wrapping);
     strings unrecorded = {0};
     struct outcome outcome =
         nsys ? run_captured(options, nsys, run) : run_recorded(options, run, &unrecorded);
     int status = outcome.status;
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
+    strings unreached = end_wrapping(options, wrapping, outcome);
     const char *trace = finish_trace(run, unrecorded, outcome);
-    if (launch.rank == 0)
-        warn_of_doubles(options->program);
+    const char *list = trace && unreached.count ? save_unreached(trace, launch, unreached) : NULL;
     if (!trace || !outcome.started || options->quiet || launch.rank != 0)
         return status;
 
@@ -122,7 +177,11 @@ int command_run(const struct options *given)
                (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1});
     if (terminal)
         fclose(terminal);
-    json_array_foreach (libraries, index, library)
+    if (unreached.count)
+        note_unreached(unreached, list);
+    const json_t *library;
+    size_t index;
+    json_array_foreach (wrapping->libraries, index, library)
         explain_gaps(library, profile);
     if (options->kokkos)
         explain_silent_kokkos(profile);

@@ -4,87 +4,45 @@
 #include "driver/exports.h"
 #include "driver/inputs.h"
 #include "driver/libraries.h"
-#include "emit/stage.h"
+#include "toolchain/compiler.h"
+#include "toolchain/loader.h"
 #include "toolchain/process.h"
+#include "toolchain/references.h"
 
 /* A library that something calls into. */
 struct provider {
     const char *path, *name;
-    strings symbols;
-    bool serves_user, is_whole;
+    bool is_whole, serves_user;
+    struct symbol_table imports; /* unless it is whole, what its callers use */
+    struct map called;           /* a set: those of them that are not only pointed to */
 };
 
-struct search {
-    LIST(struct provider *) providers;
-    struct map by_path;
-    struct map imported;  /* a set */
-    struct map obstacles; /* from a symbol to a reason */
+typedef LIST(struct provider *) providers;
+
+struct planning {
+    const struct survey *survey;
+    bool with_shipped_rules;
+    struct found found;
+    option_sets sets;
+    providers of_sets;
 };
 
-static struct provider *provider_at(struct search *search, const char *path)
+static struct provider *new_provider(const char *path)
 {
-    struct provider **provider = (struct provider **)map_slot(&search->by_path, real_path(path));
-    if (!*provider) {
-        *provider = push(&search->providers, NEW(struct provider));
-        **provider = (struct provider){path, library_name_of(path), .is_whole = false};
-    }
-    return *provider;
+    struct provider *provider = NEW(struct provider);
+    provider->path = path;
+    provider->name = library_name_of(path);
+    return provider;
 }
 
-static void add_imports(struct search *search, const struct loaded_object *object)
+/* A virtual call names no symbol. Those into the program's own libraries are worth their ranges. */
+static void add_set(struct planning *planning, struct job_options set, struct provider *provider)
 {
-    struct provider *provider = provider_at(search, object->path);
-    provider->serves_user |= object->serves_user;
-    each (import, object->provided) {
-        if (map_add(&search->imported, import->symbol))
-            push(&provider->symbols, import->symbol);
-        if (import->obstacle)
-            *map_slot(&search->obstacles, import->symbol) = (void *)import->obstacle;
-    }
-}
-
-/* A launcher gets the wrappers too, so its libraries have none unless the program calls them. */
-static struct search find_providers(const struct survey *survey)
-{
-    struct search search = {0};
-    struct map of_launchers = {0};
-    each (path, survey->of_launchers)
-        map_add(&of_launchers, real_path(*path));
-    each (path, survey->later)
-        provider_at(&search, *path)->is_whole = true;
-    each (process, survey->processes)
-        resolve_references(*process);
-    for (int directly = 1; directly >= 0; directly--)
-        each (process, survey->processes)
-            each (object, *process)
-                if (object->provided.count && object->serves_user == directly &&
-                    (directly || !map_get(&of_launchers, real_path(object->path))))
-                    add_imports(&search, object);
-    each (symbol, survey->skipped)
-        *map_slot(&search.obstacles, *symbol) = "skip: as annotated";
-    return search;
-}
-
-static void add_used(struct job_options *set, const struct provider *provider)
-{
-    set->is_indirect &= !provider->serves_user && !provider->is_whole;
-    if (provider->is_whole)
-        set->imports = NULL;
-    for (size_t i = 0; set->imports && i < provider->symbols.count; i++)
-        map_add(&set->imports->used, provider->symbols.items[i]);
-}
-
-/* A virtual call names no symbol. Those into the program's own libraries are worth their wrappers.
- */
-static struct job_options by_symbols(const struct survey *survey, const struct provider *provider)
-{
-    struct job_options set = survey->common;
-    set.is_found = set.all = true;
-    set.library_files = STRINGS(provider->path);
-    set.imports = NEW(struct symbol_table);
-    set.is_indirect = true;
-    add_used(&set, provider);
-    return set;
+    set.is_found = true;
+    set.imports = provider->is_whole ? NULL : &provider->imports;
+    set.is_indirect = !provider->is_whole && !provider->serves_user;
+    push(&planning->sets, set);
+    push(&planning->of_sets, provider);
 }
 
 static struct job_options by_rules(const struct survey *survey, const char *name)
@@ -101,9 +59,10 @@ static bool is_about(const struct rules *rules, const struct provider *provider)
     char *packages = copy(rules->file.package ? rules->file.package : "");
     for (char *dash = packages; (dash = strchr(dash, '-'));)
         *dash = '_';
-    return contains(
-        split(format("%s,%s", rules->file.library ? rules->file.library : "", packages), ","),
-        provider->name);
+    return rules->file.header &&
+           contains(split(format("%s,%s", rules->file.library ? rules->file.library : "", packages),
+                          ","),
+                    provider->name);
 }
 
 static const char *try_plan(void *set)
@@ -112,40 +71,70 @@ static const char *try_plan(void *set)
     return "";
 }
 
-/* Adds the library of some shipped rules, if the command has it and its header can be read. */
-static void add_by_rules(option_sets *sets, struct found *found, const struct survey *survey,
-                         const struct search *search, const char *name)
+/* Plans a library by some shipped rules, if their header can be read. */
+static bool add_by_rules(struct planning *planning, struct provider *provider, const char *name)
 {
-    const struct rules *rules = read_named_rules(name);
-    LIST(const struct provider *) providers = {0};
-    each (provider, search->providers)
-        if (rules->file.header && is_about(rules, *provider))
-            push(&providers, *provider);
-    if (!providers.count)
-        return;
+    const struct survey *survey = planning->survey;
+    struct found *found = &planning->found;
+    if (survey->common.compile && !has_compiler()) {
+        push(&found->notes, "there is no C compiler, so the libraries that nvgen has rules for get "
+                            "ranges without arguments; install one, or name it in CC");
+        return false;
+    }
     struct job_options given = by_rules(survey, name);
     struct job_options set = split_libraries(&given).items[0];
     each (own, survey->common.rules)
         push(&set.rules, *own);
-    set.is_found = set.is_indirect = true;
-    set.imports = NEW(struct symbol_table);
-    each (at, providers) {
-        const char *path = (*at)->path;
-        add_used(&set, *at);
-        push(&set.linked, path);
-        /* This link comes with the header's package. */
-        push(&found->inputs, format("%s/lib%s.so", directory_of(path), (*at)->name));
-    }
-    struct attempt attempt = attempt_apart(try_plan, &set);
-    if (attempt.result) {
-        push(sets, set);
-        return;
+    set.is_found = true;
+    set.linked = STRINGS(provider->path);
+    /* This link comes with the header's package. */
+    push(&found->inputs, format("%s/lib%s.so", directory_of(provider->path), provider->name));
+    if (planning->with_shipped_rules && attempt_apart(try_plan, &set).result) {
+        add_set(planning, set, provider);
+        return true;
     }
     push_all(&found->inputs, watched_for(&given, &(struct output_request){.flags = given.flags}));
     push(&found->notes,
          format("%s gets ranges without arguments, since its shipped rules cannot be used; "
-                "'nvgen list --rules %s' says why",
-                printable(providers.items[0]->name), name));
+                "'nvgen build --rules %s' says why",
+                printable(provider->name), name));
+    return false;
+}
+
+/* The one of the user's own libraries that this file is: it defines most of what that wraps. */
+static const char *named_as(const struct survey *survey, const char *path)
+{
+    struct symbol_table table = {0};
+    if (survey->named.count)
+        read_symbols(&table, path, (strings){0});
+    each (library, survey->named) {
+        size_t defined = 0;
+        each (symbol, library->wrapped)
+            defined += map_get(&table.defined, *symbol) != NULL;
+        if (2 * defined > library->wrapped.count)
+            return library->name;
+    }
+    return NULL;
+}
+
+/* What a header has left goes by its symbols, under the header's NAME. */
+static void add_provider(struct planning *planning, struct provider *provider)
+{
+    struct job_options set = planning->survey->common;
+    set.name = named_as(planning->survey, provider->path);
+    strings shipped = set.name ? (strings){0} : shipped_rules();
+    each (name, shipped) {
+        const struct rules *rules = read_named_rules(*name);
+        if (is_about(rules, provider) && add_by_rules(planning, provider, *name) && !set.name) {
+            set.name = rules->file.name;
+            set.prefix = rules->file.prefix;
+        }
+    }
+    set.prefix = set.prefix ? set.prefix : provider->name;
+    set.all = true;
+    set.compile = false;
+    set.library_files = STRINGS(provider->path);
+    add_set(planning, set, provider);
 }
 
 static strings users_rules;
@@ -165,9 +154,26 @@ static bool has_any(const struct map *symbols, const struct function *function)
     return false;
 }
 
+static void note_obstacles(struct site *site, const struct provider *provider,
+                           const struct map *skipped)
+{
+    if (has_any(skipped, site->function)) {
+        site->reason = "skip: as annotated";
+        site->settings.kind = KIND_SKIP;
+    } else if (!provider->is_whole && !site->function->is_virtual &&
+               !has_any(&provider->called, site->function)) {
+        site->reason = "address taken: its callers hold a pointer, and a call through that gets no "
+                       "range";
+        site->missed = true;
+    }
+    if (site->reason)
+        site->expressions = NULL;
+}
+
 /* Leaves a plan the sites that are wrapped, and those that were wanted and that no header's plan
  * has decided on. `decided` gets the symbols of this one's. */
-static void narrow(struct job *job, const struct search *search, struct map *decided)
+static void narrow(struct job *job, const struct provider *provider, const struct map *skipped,
+                   struct map *decided)
 {
     struct plan *plan = job->plan;
     size_t kept = 0;
@@ -175,15 +181,10 @@ static void narrow(struct job *job, const struct search *search, struct map *dec
     each (site, plan->sites) {
         if (!job->has_header && has_any(decided, site->function))
             continue;
-        each (entry, site->entries) {
-            const char *obstacle = map_get(&search->obstacles, entry->symbol.name);
-            if (obstacle && !site->reason) {
-                site->reason = obstacle;
-                site->expressions = NULL;
-                site->missed = !starts_with(obstacle, "skip");
-            }
-        }
-        if (site->reason && !has_any(&search->imported, site->function))
+        if (!site->reason)
+            note_obstacles(site, provider, skipped);
+        if (site->reason && !provider->is_whole &&
+            !has_any(&provider->imports.used, site->function))
             continue;
         if (job->has_header && (!site->reason || site->settings.kind == KIND_SKIP)) {
             each (symbol, site->function->symbols)
@@ -198,69 +199,95 @@ static void narrow(struct job *job, const struct search *search, struct map *dec
     plan->sites.count = kept;
 }
 
-struct found plan_found(const struct survey *survey, bool with_shipped_rules)
+static void plan_sets(struct planning *planning)
 {
-    struct found found = {0};
-    struct search search = find_providers(survey);
-    each (process, survey->processes)
-        each (object, *process)
-            if (object->is_allocator && !map_get(&search.by_path, real_path(object->path)))
-                push(&found.notes,
-                     format("'%s' replaces malloc, and is left out; --library adds it",
-                            printable(object->path)));
-    option_sets sets = {0};
-    strings shipped = with_shipped_rules ? shipped_rules() : (strings){0};
-    each (name, shipped)
-        add_by_rules(&sets, &found, survey, &search, *name);
-    each (provider, search.providers)
-        if ((*provider)->symbols.count || (*provider)->is_whole)
-            push(&sets, by_symbols(survey, *provider));
-
-    each (rules, survey->common.rules)
-        push(&users_rules, (*rules)->path);
+    const struct survey *survey = planning->survey;
+    struct map skipped = {0}, decided = {0};
+    each (library, survey->named)
+        each (symbol, library->skipped)
+            map_add(&skipped, *symbol);
     watch_diagnostics(is_about_library);
-    jobs list = prepare_jobs(sets);
+    jobs list = prepare_jobs(planning->sets);
     watch_diagnostics(NULL);
-    struct map decided = {0};
-    push_all(&found.inputs, survey->files);
-    push_all(&found.inputs, users_rules);
-    each (job, list) {
-        narrow(job, &search, &decided);
-        push_all(&found.inputs, job->output.inputs);
-    }
-    each (set, sets) /* none was split, so each has its job */
-        each (name, set->rules_names) {
+    for (size_t i = 0; i < list.count; i++) { /* none was split, so each set has its job */
+        struct job *job = &list.items[i];
+        narrow(job, planning->of_sets.items[i], &skipped, &decided);
+        if (!job->has_header)
+            decided = (struct map){0};
+        if (job->plan->sites.count)
+            push(&planning->found.list, *job);
+        each (name, planning->sets.items[i].rules_names) {
             struct job_options given = by_rules(survey, *name);
-            push_all(&found.inputs, watched_for(&given, &list.items[set - sets.items].output));
+            push_all(&planning->found.inputs, job->output.inputs);
+            push_all(&planning->found.inputs, watched_for(&given, &job->output));
         }
-    for (int is_indirect = 0; is_indirect < 2; is_indirect++)
-        each (set, sets)
-            if (set->is_indirect == is_indirect && list.items[set - sets.items].plan->sites.count)
-                push(&found.list, list.items[set - sets.items]);
-    return found;
+    }
 }
 
-struct written write_found(struct found found, const char *directory, strings *objects)
+struct found plan_library(const struct survey *survey, const char *path, bool with_shipped_rules)
 {
-    static const char bundle_name[] = "auto";
-    plans bundle = {0};
-    struct output_request *request = NULL;
-    stage_open(directory);
-    each (job, found.list) {
-        job->output.directory = directory;
-        if (job->plan->wrapped && job->has_header) {
-            stage_output(job->plan, &job->output);
-            push(objects, shared_object_name(job->plan->name));
-        } else if (job->plan->wrapped) {
-            push(&bundle, job->plan);
-            request = &job->output;
+    struct planning planning = {survey, with_shipped_rules, .sets = {0}};
+    struct provider *provider = new_provider(path);
+    provider->is_whole = true;
+    add_provider(&planning, provider);
+    plan_sets(&planning);
+    return planning.found;
+}
+
+const char *note_on_allocator(const char *path)
+{
+    return format("'%s' replaces malloc, and is left out; --library adds it", printable(path));
+}
+
+static struct provider *provider_at(providers *list, const char *path)
+{
+    each (provider, *list)
+        if (equal(real_path((*provider)->path), real_path(path)))
+            return *provider;
+    return push(list, new_provider(path));
+}
+
+static void add_process(providers *list, struct planning *planning, strings files)
+{
+    loaded_objects objects = {0};
+    each (path, files) {
+        bool is_user = path == files.items;
+        enum exclusion exclusion =
+            (is_user && !is_shared_library(*path)) || is_whole(planning->survey, *path)
+                ? NOT_EXCLUDED
+                : exclusion_of(*path);
+        push(&objects, {*path, .is_left_out = exclusion, .is_user = is_user});
+        if (exclusion == EXCLUDED_AS_ALLOCATOR)
+            push(&planning->found.notes, note_on_allocator(*path));
+    }
+    resolve_references(objects);
+    each (object, objects) {
+        struct provider *provider = object->provided.count ? provider_at(list, object->path) : NULL;
+        each (import, object->provided) {
+            provider->serves_user |= object->serves_user;
+            map_add(&provider->imports.used, import->symbol);
+            if (import->is_called)
+                map_add(&provider->called, import->symbol);
         }
     }
-    if (request) {
-        stage_bundle(bundle_name, bundle, request);
-        push(objects, shared_object_name(bundle_name));
-    }
-    return (struct written){found.inputs, stage_commit(found.inputs)};
+}
+
+struct found plan_found(const struct survey *survey)
+{
+    struct planning planning = {survey, true, .sets = {0}};
+    providers list = {0};
+    each (path, survey->later)
+        provider_at(&list, *path)->is_whole = true;
+    each (process, survey->processes)
+        add_process(&list, &planning, *process);
+    for (int directly = 1; directly >= 0; directly--)
+        each (provider, list)
+            if (((*provider)->serves_user || (*provider)->is_whole) == directly)
+                add_provider(&planning, *provider);
+    each (rules, survey->common.rules)
+        push(&users_rules, (*rules)->path);
+    plan_sets(&planning);
+    return planning.found;
 }
 
 const char *summary_of_found(struct found found)

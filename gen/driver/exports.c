@@ -21,6 +21,7 @@ struct item {
 struct reader {
     const struct symbol_table *table;
     struct unit *unit;
+    bool changes_addresses; /* a caller that takes a function's address gets the wrapper's */
     LIST(struct item) items;
     struct map scopes; /* by their path, as the symbols have it */
 
@@ -193,7 +194,7 @@ static void describe(struct reader *reader, struct item *item)
     function->is_virtual = map_get(&reader->table->in_tables, export->name);
     function->obstacle = why_not_own(reader, item);
     function->is_public = !function->obstacle && !export->is_hidden;
-    if (!function->obstacle && may_be_signal(reader, item))
+    if (!function->obstacle && reader->changes_addresses && may_be_signal(reader, item))
         function->obstacle = "may be a Qt signal, which connect() knows by its address; name the "
                              "header to wrap the class";
 }
@@ -357,7 +358,9 @@ const struct unit *unit_from_exports(const struct plan_request *request, bool wi
     if (!request->library)
         fatal("name a header, or a library with -l or --library");
     struct unit *unit = NEW(struct unit);
-    struct reader reader = {.table = request->library, .unit = unit};
+    struct reader reader = {.table = request->library,
+                            .unit = unit,
+                            .changes_addresses = request->mode != MODE_PRELOAD};
     struct source *source = source_of(reader.table);
     check_target(reader.table, source->path, will_compile);
     push(&unit->sources, source);
@@ -389,7 +392,7 @@ const struct unit *unit_from_exports(const struct plan_request *request, bool wi
         add_symbol(item->function, item);
     }
     join_aliases(&reader);
-    if (!request->is_surveyed)
+    if (reader.changes_addresses)
         mark_held(&reader);
     /* A large library's other functions would only fill the manifest, unless rules look for them.
      */

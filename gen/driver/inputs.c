@@ -49,8 +49,8 @@ static void add_set(strings *key, const struct job_options *set)
     push(key, join(set->library_names, "\n"));
     push(key, describe_flags(set->flags));
     push(key, describe_flags(set->build_flags));
-    const strings files[] = {set->files,  set->library_files, set->packages,
-                             set->linked, set->users,         set->preloaded};
+    const strings files[] = {set->files, set->library_files, set->packages, set->linked,
+                             set->users};
     for (size_t i = 0; i < COUNT(files); i++)
         add_paths(key, files[i], located);
     add_packages(key, set);
@@ -144,7 +144,6 @@ strings watched_for(const struct job_options *given, const struct output_request
 {
     strings places = {0};
     push_all(&places, given->linked);
-    push_all(&places, given->preloaded);
     option_sets sets = split_libraries(given);
     each (set, sets)
         watch_set(&places, set, made);

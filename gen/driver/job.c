@@ -207,7 +207,6 @@ static struct job prepare_job(const struct job_options *given)
         .standalone = options.standalone,
         .only_labels = options.only_labels,
         .other_abi = job.mismatch,
-        .is_surveyed = options.imports,
         .sonames = abi.sonames,
         .roots = find_roots(&options),
         .given_roots = options.roots,
@@ -306,7 +305,7 @@ jobs plan_jobs(option_sets libraries)
         push(&list, job);
     }
     if (sets.count && !sets.items[0].only_labels)
-        settle_overlaps(list, sets.items[0].preloaded);
+        settle_overlaps(list);
     each (set, sets)
         each (rules, set->rules)
             if (map_add(&warned, (*rules)->path) && !set->only_labels && has_idle_rules(*rules))

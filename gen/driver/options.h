@@ -36,7 +36,6 @@ struct job_options {
     bool in_conda;              /* for run: see runs_in_conda */
     strings flags, build_flags; /* the compiler's */
     strings linked;             /* for run: see find_linked */
-    strings preloaded;          /* for run: the wrappers that it finds in LD_PRELOAD */
     bool is_found;              /* by --auto: it is split already, and its name may be another's */
     struct symbol_table *imports; /* of one that is found, in place of `users`; or null */
     bool is_indirect;  /* only other libraries call it; with no header, only `imports` are read */

@@ -3,8 +3,8 @@
 #include "base/files.h"
 
 struct owner {
-    const struct job *job; /* null for wrappers that are preloaded */
-    const char *reason;    /* for those that yield to it */
+    const struct job *job;
+    const char *reason; /* for those that yield to it */
 };
 
 enum { RANK_NAMED = 1, RANK_PROTOTYPE = 2, RANK_EXPRESSIONS = 4, RANKS = 8 };
@@ -65,23 +65,13 @@ static void settle(struct map *owners, struct job *job, struct site *site)
     site->phases.count = 0;
     job->plan->wrapped--;
     job->yielded++;
-    job->yielded_to_preloaded += !other->job;
 }
 
-void settle_overlaps(jobs list, strings preloaded)
+void settle_overlaps(jobs list)
 {
-    if (list.count < 2 && !preloaded.count)
+    if (list.count < 2)
         return;
     struct map owners = {0};
-    struct symbol_table taken = {0};
-    each (path, preloaded)
-        read_symbols(&taken, *path, (strings){0});
-    static const struct owner earlier = {NULL, "wrapped by what is preloaded already"};
-    each (job, list)
-        each (site, job->plan->sites)
-            each (entry, site->entries)
-                if (map_get(&taken.defined, entry->symbol.name))
-                    *map_slot(&owners, entry->symbol.name) = (void *)&earlier;
     for (int rank = RANKS - 1; rank >= 0; rank--)
         each (job, list)
             each (site, job->plan->sites)

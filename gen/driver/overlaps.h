@@ -4,7 +4,7 @@
 
 #include "driver/planned.h"
 
-/* The others' sites get a reason. All yield to `preloaded`, the wrappers that are there already. */
-void settle_overlaps(jobs list, strings preloaded);
+/* The others' sites get a reason. */
+void settle_overlaps(jobs list);
 
 #endif

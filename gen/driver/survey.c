@@ -1,9 +1,11 @@
-#include "driver/auto.h"
+#include "driver/survey.h"
 
 #include "base/files.h"
 #include "driver/exports.h"
 #include "driver/libraries.h"
 #include "toolchain/conda.h"
+#include "toolchain/home.h"
+#include "toolchain/image.h"
 #include "toolchain/libraries.h"
 #include "toolchain/loader.h"
 #include "toolchain/process.h"
@@ -36,17 +38,37 @@ static bool is_runtime(const char *path)
     return false;
 }
 
+bool is_whole(const struct survey *survey, const char *path)
+{
+    return survey->whole.count && contains(survey->whole, library_name_of(path));
+}
+
+static bool replaces_malloc(const char *path)
+{
+    const struct image *image = open_image(path);
+    GElf_Sym symbol;
+    const char *name;
+    for (size_t i = 1; (name = read_symbol(image, i, &symbol)); i++)
+        if (symbol.st_shndx != SHN_UNDEF && equal(name, "malloc"))
+            return true;
+    return false;
+}
+
+enum exclusion exclusion_of(const char *library)
+{
+    if (is_runtime(library) || is_under(absolute_path(library), home_path("lib/nvgen")))
+        return EXCLUDED_AS_RUNTIME;
+    return replaces_malloc(library) ? EXCLUDED_AS_ALLOCATOR : NOT_EXCLUDED;
+}
+
 static void add_process(struct survey *survey, const char *user, const char *library_path)
 {
-    loaded_objects objects = {0};
-    push(&objects, {user, .is_user = true, .is_left_out = is_runtime(user) && soname_of(user)});
-    push(&survey->files, real_path(user));
+    strings files = STRINGS(is_shared_library(user) ? absolute_path(user) : real_path(user));
     strings libraries = libraries_of(user, library_path);
-    each (path, libraries) {
-        push(&objects, {absolute_path(*path), .is_left_out = is_runtime(*path)});
-        push(&survey->files, absolute_path(*path));
-    }
-    push(&survey->processes, objects);
+    each (path, libraries)
+        push(&files, absolute_path(*path));
+    push(&survey->processes, files);
+    push_all(&survey->files, files);
 }
 
 static void add_program(struct survey *survey, const char *path, const char *library_path)
@@ -98,6 +120,7 @@ static void add_later(struct survey *survey, const char *path)
     each (file, table.files)
         if (is_shared_library(*file)) {
             push(&survey->later, absolute_path(*file));
+            push(&survey->whole, library_name_of(*file));
             add_process(survey, *file, NULL);
             return;
         }
@@ -152,10 +175,6 @@ struct survey survey_command(option_sets *libraries, strings command)
         add_later(&survey, path_exists(*file) || strchr(*file, '/')
                                ? *file
                                : find_later(&survey, format(":%s", *file)));
-    survey.has_additions = users.count || survey.later.count;
     survey.common.library_names = survey.common.library_files = (strings){0};
-    each (launcher, started.launchers)
-        if (!preload_obstacle(*launcher))
-            push_all(&survey.of_launchers, libraries_of(*launcher, NULL));
     return survey;
 }

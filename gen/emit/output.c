@@ -16,8 +16,7 @@
 #include <stdio.h>
 
 struct output {
-    const struct plan *plan; /* of a bundle, the first */
-    const char *name;
+    const struct plan *plan;
     const struct output_request *request;
     const char *directory; /* absolute */
     const char *source, *compiled, *version_script;
@@ -32,7 +31,7 @@ const char *shared_object_name(const char *library_name)
 
 static const char *file_name(const struct output *output, const char *suffix)
 {
-    return format("%s.%s", output->name, suffix);
+    return format("%s.%s", output->plan->name, suffix);
 }
 
 static strings compile_flags(const struct output *output, bool for_wrappers)
@@ -51,6 +50,8 @@ static strings shared_link_flags(const struct output *output)
     const char *runtime = output->request->runtime;
     strings flags = STRINGS("-shared", "-Xlinker", format("-soname=%s", output->compiled),
                             "-Wl,--as-needed,-z,lazy");
+    if (output->plan->request->mode == MODE_PRELOAD)
+        push(&flags, "-Wl,-z,nodelete");
     if (output->version_script)
         push_all(&flags, STRINGS("-Xlinker", format("--version-script=%s",
                                                     stage_path(output->version_script))));
@@ -147,8 +148,6 @@ static void write_flags(const struct output *output)
     put_bytes(values, "runtime_directory", output->request->runtime);
     if (output->request->compile && output->compiled)
         put_bytes(values, "compiled", path_from(output->directory, output->compiled));
-    else if (output->version_script)
-        put_bytes(values, "version_script", path_from(output->directory, output->version_script));
     stage_write(file_name(output, "cflags"), fill_template("cflags", values));
     stage_write(file_name(output, "ldflags"), fill_template("ldflags", values));
     stage_write(response, fill_template("response", values));
@@ -191,31 +190,10 @@ static bool is_disabled(strings flags)
     return false;
 }
 
-static void write_versions(struct output *output, plans list)
-{
-    buffer versions = emit_version_script(list);
-    if (versions.count)
-        stage_write(output->version_script = file_name(output, "nvgen.map"), versions);
-}
-
-void stage_bundle(const char *name, plans list, const struct output_request *request)
-{
-    struct output output = {list.items[0],
-                            name,
-                            request,
-                            absolute_path(request->directory),
-                            .compiled = shared_object_name(name),
-                            .disabled = is_disabled(request->flags)};
-    stage_write(output.source = file_name(&output, "nvgen.c"), emit_bundle(name, list));
-    write_versions(&output, list);
-    compile(&output);
-}
-
 void stage_output(const struct plan *plan, struct output_request *request)
 {
     enum mode mode = plan->request->mode;
     struct output output = {.plan = plan,
-                            .name = plan->name,
                             .request = request,
                             .directory = absolute_path(request->directory),
                             .disabled = is_disabled(request->flags)};
@@ -237,7 +215,9 @@ void stage_output(const struct plan *plan, struct output_request *request)
         mode == MODE_LINK ? file_name(&output, "nvgen.o") : shared_object_name(plan->name);
 
     stage_write(output.source, emit_wrappers(plan, request->includes));
-    write_versions(&output, (plans){&plan, 1, 1});
+    buffer versions = emit_version_script(plan);
+    if (versions.count)
+        stage_write(output.version_script = file_name(&output, "nvgen.map"), versions);
     write_flags(&output);
     write_depfile(&output);
     if (request->compile)

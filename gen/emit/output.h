@@ -8,9 +8,6 @@
 /* Puts them on the open stage. Ends the program on a failure. */
 void stage_output(const struct plan *plan, struct output_request *request);
 
-/* One preloaded object for plans that have no header, and no symbol in common. */
-void stage_bundle(const char *name, plans list, const struct output_request *request);
-
 /* The file name of preload's and ship's shared object. */
 const char *shared_object_name(const char *library_name);
 

@@ -1,11 +1,12 @@
 #include "emit/wrappers.h"
 
+#include "emit/about.h"
 #include "emit/expressions.h"
 #include "emit/template.h"
-#include "include/nvgen_wrap.h"
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 
 static const char *as_identifier(const char *text)
 {
@@ -56,20 +57,11 @@ static bool is_bare(const struct plan *plan)
     return plan->unit->library_name && plan->request->mode != MODE_LINK;
 }
 
-static void put_bare(json_t *values, const struct site *site, const struct entry *entry)
+static void put_bare(json_t *values, struct nvgen_about about)
 {
-    static const int kinds[] = {[KIND_SCOPED] = NVGEN_KIND_SCOPED,
-                                [KIND_UNIQUE] = NVGEN_KIND_UNIQUE,
-                                [KIND_MARK] = NVGEN_KIND_MARK};
-    static const int levels[] = {[LEVEL_USER] = NVGEN_LEVEL_USER,
-                                 [LEVEL_API] = NVGEN_LEVEL_API,
-                                 [LEVEL_INTERNAL] = NVGEN_LEVEL_INTERNAL,
-                                 [LEVEL_ALL] = NVGEN_LEVEL_ALL};
-    static const int roles[] = {NVGEN_ROLE_PLAIN, NVGEN_ROLE_LOADER, NVGEN_ROLE_STRUCTOR,
-                                NVGEN_ROLE_ADJUSTOR, NVGEN_ROLE_DESTRUCTOR_ADJUSTOR};
     put_bytes(values, "numbers",
-              format("%d, %d, %d", kinds[site->settings.kind], levels[site->settings.level],
-                     roles[entry->symbol.role]));
+              format("%d, %d, %d, %d", about.nvgen_kind, about.nvgen_level, about.nvgen_role,
+                     about.nvgen_flags));
     static const char *const keys[] = {"symbol", "version", "label", "domain", "category"};
     buffer texts = {0};
     for (size_t i = 0; i < COUNT(keys); i++) {
@@ -107,8 +99,11 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
     put_flag(values, "wide",
              function->signature.wide || entry->old_version || plan->request->other_abi);
     put_flag(values, "typed", entry->typed);
+    struct nvgen_about about = about_of(plan, site, entry);
+    put_flag(values, "virtual", about.nvgen_flags & NVGEN_IS_VIRTUAL);
+    put_bytes(values, "name_hash", format("%#x", about.nvgen_name));
     if (is_bare(plan))
-        put_bare(values, site, entry);
+        put_bare(values, about);
     if (entry->typed)
         put_signature(values, &function->signature);
 
@@ -130,37 +125,53 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
               plan->request->mode == MODE_LINK ? format("__wrap_%s", symbol) : symbol);
 }
 
-static json_t *values_of(const char *name, plans list)
+static int by_hash(const void *a, const void *b)
 {
-    json_t *values = json_object(), *entries = put_array(values, "entries");
-    uint32_t hash = 0; /* two files of one name may meet in a link */
-    const char *mode = NULL;
-    each (plan, list) {
-        mode = mode_names[(*plan)->request->mode];
-        put_flag(values, "bare", is_bare(*plan));
-        each (site, (*plan)->sites)
-            each (entry, site->entries)
-                if (!site->reason) {
-                    put_entry(add_object(entries), *plan, site, entry);
-                    hash ^= (uint32_t)hash_bytes(entry->symbol.name, strlen(entry->symbol.name));
-                }
-    }
-    put_text(values, "name", name);
-    put_bytes(values, "library", format("nvgen_library_%s_%08" PRIx32, as_identifier(name), hash));
-    put_bytes(values, "mode", mode);
-    put_bytes(values, "MODE", in_capitals(mode));
-    put_flag(values, mode, true);
-    return values;
+    uint32_t first = symbol_hash((*(const struct entry *const *)a)->symbol.name),
+             second = symbol_hash((*(const struct entry *const *)b)->symbol.name);
+    return first != second ? (first > second ? 1 : -1)
+                           : strcmp((*(const struct entry *const *)a)->symbol.name,
+                                    (*(const struct entry *const *)b)->symbol.name);
 }
 
-buffer emit_bundle(const char *name, plans list)
+/* Calls reach shipped wrappers by their symbols, so their index only says that they are there. */
+static void put_index(json_t *values, const struct plan *plan)
 {
-    return fill_template("wrappers", values_of(name, list));
+    LIST(const struct entry *) listed = {0};
+    each (site, plan->sites)
+        each (entry, site->entries)
+            if (!site->reason && plan->request->mode != MODE_SHIP)
+                push(&listed, entry);
+    if (listed.count)
+        qsort(listed.items, listed.count, sizeof(const struct entry *), by_hash);
+    put_number(values, "listed", listed.count);
+    json_t *listings = put_array(values, "listings");
+    each (entry, listed) {
+        json_t *listing = add_object(listings);
+        put_bytes(listing, "hash", format("0x%08" PRIx32, symbol_hash((*entry)->symbol.name)));
+        put_bytes(listing, "id", id_of(*entry));
+    }
 }
 
 buffer emit_wrappers(const struct plan *plan, strings includes)
 {
-    json_t *values = values_of(plan->name, (plans){&plan, 1, 1});
+    json_t *values = json_object(), *entries = put_array(values, "entries");
+    uint32_t hash = 0; /* two files of one name may meet in a link */
+    each (site, plan->sites)
+        each (entry, site->entries)
+            if (!site->reason) {
+                put_entry(add_object(entries), plan, site, entry);
+                hash ^= (uint32_t)hash_bytes(entry->symbol.name, strlen(entry->symbol.name));
+            }
+    put_index(values, plan);
+    const char *mode = mode_names[plan->request->mode];
+    put_text(values, "name", plan->name);
+    put_bytes(values, "library",
+              format("nvgen_library_%s_%08" PRIx32, as_identifier(plan->name), hash));
+    put_bytes(values, "mode", mode);
+    put_bytes(values, "MODE", in_capitals(mode));
+    put_flag(values, mode, true);
+    put_flag(values, "bare", is_bare(plan));
     put_byte_list(values, "sonames", plan->request->sonames);
     put_flag(values, "cxx", plan->unit->language != LANGUAGE_C);
     put_flag(values, "expressions", plan_has_expressions(plan));
@@ -180,15 +191,12 @@ static bool has_versions(const struct plan *plan)
 }
 
 /* In the library's order: a reference with no version gets the first. */
-buffer emit_version_script(plans list)
+buffer emit_version_script(const struct plan *plan)
 {
-    strings names = {0};
-    each (plan, list) {
-        strings own = has_versions(*plan) ? (*plan)->request->library->version_names : (strings){0};
-        each (name, own)
-            if (!contains(names, *name))
-                push(&names, *name);
-    }
+    strings names = {0}, all = has_versions(plan) ? plan->request->library->version_names : names;
+    each (name, all)
+        if (!contains(names, *name))
+            push(&names, *name);
     if (!names.count)
         return (buffer){0};
     json_t *values = json_object();

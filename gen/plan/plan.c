@@ -33,7 +33,7 @@ const char *mode_misses(enum mode mode, bool standalone)
     return format("%s mode misses statically linked calls, calls that the library binds to itself "
                   "(as with -Bsymbolic)%s",
                   mode_names[mode],
-                  mode == MODE_PRELOAD ? ", and dlsym on the library's handle" : "");
+                  mode == MODE_PRELOAD ? ", and calls through a pointer to the function" : "");
 }
 
 static const struct scope *outermost_namespace(const struct scope *scope)

@@ -123,12 +123,13 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     return NULL;
 }
 
-/* Only the default version is what the header describes. */
+/* Only the default version is what the header describes. In preload mode the runtime sees which one
+ * the loader has chosen. */
 static void add_entries(const struct plan *plan, struct site *site, struct entry entry,
                         const struct definition *definition)
 {
     bool several = definition && (definition->versions.count > 1 || !definition->linkable);
-    if (!several || plan->request->mode == MODE_LINK || !target_has_thunk(plan->unit)) {
+    if (!several || plan->request->mode != MODE_SHIP || !target_has_thunk(plan->unit)) {
         push(&site->entries, entry);
         return;
     }

@@ -64,7 +64,6 @@ struct plan_request {
     bool all, standalone;
     bool only_labels;           /* every function gets its label, and nothing else is decided */
     bool other_abi;             /* the header tells the library's names, but not its types */
-    bool is_surveyed;           /* --auto has seen which addresses the callers take */
     strings sonames;            /* that the header goes with, each after its stem, as "libmpi" */
     strings roots, given_roots; /* as real paths, and as the user wrote them */
     const char *directory;      /* the output's */

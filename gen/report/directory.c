@@ -2,8 +2,9 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
-#include "record/run.h"
+#include "core/run.h"
 #include "record/trace_format.h"
+#include "report/unreached.h"
 #include "toolchain/nsys.h"
 
 #include <errno.h>
@@ -51,7 +52,7 @@ bool is_trace_file(const char *name)
 {
     return equal(name, index_name) || ends_with(name, TRACE_SUFFIX) ||
            ends_with(name, done_suffix) || ends_with(name, RUN_SUFFIX) ||
-           rank_of_capture(name) >= 0;
+           ends_with(name, UNREACHED_SUFFIX) || rank_of_capture(name) >= 0;
 }
 
 /* The user may have saved a report or a note in it. */

@@ -2,7 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
-#include "record/run.h"
+#include "core/run.h"
 #include "record/trace_format.h"
 #include "report/strays.h"
 

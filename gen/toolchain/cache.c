@@ -138,6 +138,14 @@ struct cache cache_open(strings key)
     return (struct cache){directory, .tools = tools, .record = read_record(directory)};
 }
 
+struct cache cache_inside(struct cache outer, const char *name)
+{
+    const char *directory = path_from(outer.directory, name);
+    struct cache cache = {directory, .tools = outer.tools, .record = read_record(directory)};
+    clock_gettime(CLOCK_REALTIME, &cache.opened);
+    return cache;
+}
+
 void cache_lock(struct cache *cache)
 {
     if (!cache->directory)

@@ -18,6 +18,9 @@ struct cache {
 /* The entry for this key, with these compilers and search paths, in any working directory. */
 struct cache cache_open(strings key);
 
+/* A further entry in that one's directory. Its owner must keep other runs out while it stores. */
+struct cache cache_inside(struct cache outer, const char *name);
+
 /* Waits for other runs that are building it, and reads what they have stored. Call it before
  * cache_store, and release_lock after. */
 void cache_lock(struct cache *cache);

@@ -15,6 +15,12 @@ strings compiler_command(bool cxx)
     return words.count ? words : STRINGS(cxx ? "c++" : "cc");
 }
 
+bool has_compiler(void)
+{
+    const char *compiler = compiler_command(false).items[0];
+    return strchr(compiler, '/') ? is_executable(compiler) : find_program(compiler) != NULL;
+}
+
 const char *ask_compiler(strings compiler, strings flags)
 {
     strings command = {0};

@@ -7,6 +7,9 @@
 /* $CC or $CXX, as words. */
 strings compiler_command(bool cxx);
 
+/* Whether $CC is there to be run. */
+bool has_compiler(void);
+
 /* What it prints; empty if it fails. */
 const char *ask_compiler(strings compiler, strings flags);
 

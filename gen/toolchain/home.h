@@ -3,6 +3,8 @@
 #define TOOLCHAIN_HOME_H
 
 #define RUNTIME_FILE "libnvgen.so.2"
+#define RECORDER_FILE "lib/nvgen/recorder.so"
+#define AUTO_FILE "lib/nvgen/auto.so"
 
 const char *own_program(void);
 

@@ -3,6 +3,7 @@
 #define TOOLCHAIN_IMAGE_H
 
 #include "base/text.h"
+#include "loader/call_sites.h"
 
 #include <gelf.h>
 
@@ -13,6 +14,7 @@ struct section {
 
 struct image {
     Elf *elf;
+    const char *path;
     bool is_x86_64;
     LIST(struct section) sections; /* those that are loaded */
     struct section symbols;
@@ -29,5 +31,11 @@ const char *read_symbol(const struct image *image, size_t index, GElf_Sym *symbo
 
 /* Null if it has none. */
 const char *symbol_version(const struct image *image, size_t index);
+
+/* The name of its table, as a process that has loaded it from that path works it out. */
+uint64_t image_key(const struct image *image);
+
+/* How its code calls through its GOT. None unless it is for x86-64. */
+struct nvgen_call_sites image_call_sites(const struct image *image);
 
 #endif

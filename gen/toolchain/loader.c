@@ -153,12 +153,12 @@ static strings interpreter_of(const char *path)
     return words;
 }
 
-/* They start a program that their arguments name. */
-static bool is_launcher(const char *path)
+bool is_launcher(const char *path)
 {
     static const char names[] =
-        " aprun chrt env flux ibrun ionice jsrun lrun mpiexec mpirun nice nohup numactl "
-        "orterun oshrun prterun setarch setsid srun stdbuf taskset time timeout xargs ";
+        " aprun chrt env flux hydra_pmi_proxy ibrun ionice jsrun lrun mpiexec mpirun nice nohup "
+        "numactl nvgen orted orterun oshrun prte prted prterun setarch setsid srun stdbuf taskset "
+        "time timeout xargs ";
     return is_listed(names, base_name(path), strcspn(base_name(path), "."));
 }
 

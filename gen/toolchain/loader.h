@@ -27,6 +27,9 @@ strings libraries_loaded_by(strings command);
 /* Those programs. */
 strings programs_among(strings command);
 
+/* By its name: it starts a program that its arguments name. */
+bool is_launcher(const char *path);
+
 bool is_shared_library(const char *path);
 
 /* Whether an ELF file has that text anywhere. */

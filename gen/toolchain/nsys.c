@@ -73,11 +73,6 @@ static const char *as_output(const char *path)
     return text_of(plain);
 }
 
-static void watch_nothing(void *data, long pid)
-{
-    (void)data, (void)pid;
-}
-
 /* nsys prints its progress on stdout, and would pass the command's output through pipes and keep it
  * in the report. So the command gets ours past it, on two other descriptors. */
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
@@ -91,7 +86,7 @@ struct outcome run_under_nsys(const char *nsys, const char *stem, strings starte
     setenv(OUTPUT_VARIABLE, format("%d %d", out, err), true);
     if (!freopen("/dev/null", "w", stdout))
         fatal("cannot open /dev/null: %s", strerror(errno));
-    struct outcome outcome = run_command(command, watch_nothing, NULL);
+    struct outcome outcome = run_command(command, NULL, NULL);
     const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
     if (outcome.started && !is_file(report))
         error("'%s' ended with status %d, and left no report", nsys, outcome.status);

@@ -99,16 +99,6 @@ const char *ask_tool(strings command, int stream)
     return answer;
 }
 
-static const char *drain(int descriptor)
-{
-    buffer text = {0};
-    char bytes[4096];
-    for (ssize_t size; (size = pread(descriptor, bytes, sizeof bytes, (off_t)text.count)) > 0;)
-        append_bytes(&text, bytes, (size_t)size);
-    close(descriptor);
-    return text_of(text);
-}
-
 struct attempt attempt_apart(const char *(*work)(void *data), void *data)
 {
     int result = memfd_create("result", MFD_CLOEXEC),
@@ -122,8 +112,8 @@ struct attempt attempt_apart(const char *(*work)(void *data), void *data)
         _exit(dprintf(result, "%s", work(data)) < 0);
     }
     bool has_failed = wait_for(child, NULL) != 0;
-    const char *text = drain(result);
-    return (struct attempt){has_failed ? NULL : text, drain(messages)};
+    const char *text = text_of(drain_file(result));
+    return (struct attempt){has_failed ? NULL : text, text_of(drain_file(messages))};
 }
 
 int become_command(strings command)
@@ -161,7 +151,7 @@ static void watch_until_end(pid_t child, watch_function *watch, void *data)
             poll(&end, 1, end.fd < 0 ? PAUSE_MILLISECONDS / 5 : PAUSE_MILLISECONDS) == 0;
         if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 && errno != EINTR)
             break;
-        if (timed_out && !info.si_pid)
+        if (watch && timed_out && !info.si_pid)
             watch(data, child);
     }
     if (end.fd >= 0)

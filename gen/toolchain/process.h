@@ -34,7 +34,7 @@ struct outcome {
     uint64_t peak_rss_bytes, wall_ns;
 };
 
-/* Called now and then while the command runs. */
+/* Called now and then while the command runs. It may be null. */
 typedef void watch_function(void *data, long pid);
 
 /* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */

@@ -1,13 +1,12 @@
 #include "toolchain/references.h"
 
 #include "base/map.h"
-#include "toolchain/addresses.h"
+#include "toolchain/image.h"
 
 struct reference {
     const struct loaded_object *user;
     const char *version;
-    uint64_t slot;  /* in the user's GOT, where its code may read the address; or 0 */
-    bool is_stored; /* the address is put anywhere else but in the PLT */
+    bool is_called;
     struct loaded_object *provider;
     GElf_Sym definition;
 };
@@ -42,16 +41,16 @@ static void add_references(struct names *names, const struct loaded_object *obje
         push(&by_index, reference);
     }
     size_t call = user->is_x86_64 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT;
+    struct nvgen_call_sites sites = image_call_sites(user);
     GElf_Rela entry;
     each (section, user->sections)
         for (int i = 0;
              section->header.sh_type == SHT_RELA && gelf_getrela(section->data, i, &entry); i++) {
             size_t index = GELF_R_SYM(entry.r_info), type = GELF_R_TYPE(entry.r_info);
             struct reference *reference = index < by_index.count ? by_index.items[index] : NULL;
-            if (reference && type == R_X86_64_GLOB_DAT && !reference->slot)
-                reference->slot = entry.r_offset;
-            else if (reference && type != call)
-                reference->is_stored = true;
+            if (reference)
+                reference->is_called |=
+                    type == call || nvgen_call_sites_of(sites, entry.r_offset).count;
         }
 }
 
@@ -64,8 +63,6 @@ static void add_definitions(const struct names *names, struct loaded_object *obj
     for (size_t i = 1; (text = read_symbol(image, i, &symbol)); i++) {
         if (symbol.st_shndx == SHN_UNDEF)
             continue;
-        if (!object->is_user && !object->is_left_out && equal(text, "malloc"))
-            object->is_left_out = object->is_allocator = true;
         struct name *name = map_get(&names->by_text, text);
         if (!name)
             continue;
@@ -80,41 +77,20 @@ static void add_definitions(const struct names *names, struct loaded_object *obj
     }
 }
 
-static bool splits_address(const struct reference *reference)
-{
-    return (reference->is_stored || reference->slot) &&
-           code_or_data_holds(reference->provider->image, reference->definition.st_value) &&
-           (reference->is_stored || !only_calls_through(reference->user->image, reference->slot));
-}
-
 static void settle(const struct name *name)
 {
     each (definer, name->definers)
         if ((*definer)->is_left_out)
             return;
-    struct loaded_object *provider = NULL;
-    struct import import = {name->text, NULL};
     each (at, name->references) {
         const struct reference *reference = *at;
         int type = GELF_ST_TYPE(reference->definition.st_info);
         if (!reference->provider || reference->provider->is_user || reference->user->is_left_out ||
             type == STT_OBJECT || type == STT_TLS)
             continue;
-        provider = provider ? provider : reference->provider;
-        provider->serves_user |= reference->user->is_user;
-        if (provider != reference->provider)
-            import.obstacle = format("defined twice: other callers mean the one in %s",
-                                     reference->provider->path);
-        else if (!reference->version && name->definers.count > 1 &&
-                 name->definers.items[0] == name->definers.items[1])
-            import.obstacle =
-                "several versions: a caller names none, and might get another from a wrapper";
-        else if (!import.obstacle && splits_address(reference))
-            import.obstacle =
-                "address taken: the library may compare it with its own, and a wrapper has another";
+        reference->provider->serves_user |= reference->user->is_user;
+        push(&reference->provider->provided, {name->text, reference->is_called});
     }
-    if (provider)
-        push(&provider->provided, import);
 }
 
 void resolve_references(loaded_objects objects)

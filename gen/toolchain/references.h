@@ -6,7 +6,7 @@
 
 struct import {
     const char *symbol;
-    const char *obstacle; /* why a wrapper would change the program, or null */
+    bool is_called; /* by its name; otherwise only its address is taken */
 };
 
 typedef LIST(struct import) imports;
@@ -19,7 +19,6 @@ struct loaded_object {
     struct image *image;
     imports provided;
     bool serves_user;
-    bool is_allocator; /* it replaces malloc, and so is left out too */
 };
 
 typedef LIST(struct loaded_object) loaded_objects;

@@ -117,6 +117,30 @@ static void add_export(const struct object *object, const char *name, const GElf
           .is_old_version = !version.is_default});
 }
 
+typedef LIST(GElf_Sym) symbol_list;
+
+static int by_address(const void *a, const void *b)
+{
+    const GElf_Sym *first = a, *second = b;
+    return first->st_value >= second->st_value + second->st_size  ? 1
+           : first->st_value + first->st_size <= second->st_value ? -1
+                                                                  : 0;
+}
+
+static symbol_list virtual_tables_in(const struct object *object, Elf_Scn *section, size_t names)
+{
+    symbol_list tables = {0};
+    GElf_Sym symbol;
+    for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
+        const char *name = symbol.st_size ? elf_strptr(object->elf, names, symbol.st_name) : NULL;
+        if (name && starts_with(name, "_ZTV"))
+            push(&tables, symbol);
+    }
+    if (tables.count)
+        qsort(tables.items, tables.count, sizeof symbol, by_address);
+    return tables;
+}
+
 static void read_pointers(const struct object *object, Elf_Data *data, const GElf_Shdr *header)
 {
     Elf_Scn *section = elf_getscn(object->elf, header->sh_link);
@@ -125,6 +149,7 @@ static void read_pointers(const struct object *object, Elf_Data *data, const GEl
     GElf_Sym symbol;
     if (!gelf_getshdr(section, &symbols))
         return;
+    symbol_list tables = virtual_tables_in(object, section, symbols.sh_link);
     for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
         uint64_t type = GELF_R_TYPE(relocation.r_info);
         const char *name = (type == R_X86_64_64 || type == R_AARCH64_ABS64) &&
@@ -132,8 +157,14 @@ static void read_pointers(const struct object *object, Elf_Data *data, const GEl
                                                (int)GELF_R_SYM(relocation.r_info), &symbol)
                                ? elf_strptr(object->elf, symbols.sh_link, symbol.st_name)
                                : NULL;
-        if (name && starts_with(name, "_Z") && !map_get(&object->table->in_tables, name))
+        if (!name || !starts_with(name, "_Z"))
+            continue;
+        if (!map_get(&object->table->in_tables, name))
             map_add(&object->table->in_tables, copy(name));
+        GElf_Sym word = {.st_value = relocation.r_offset, .st_size = 1};
+        if (tables.count && !map_get(&object->table->in_virtual_tables, name) &&
+            bsearch(&word, tables.items, tables.count, sizeof word, by_address))
+            map_add(&object->table->in_virtual_tables, copy(name));
     }
 }
 

@@ -30,6 +30,7 @@ struct symbol_table {
     const struct map *only; /* a set: if it is given, no other symbol is read */
     LIST(struct export) exports;
     struct map in_tables; /* a set: what a linked file's data points to, as virtual tables do */
+    struct map in_virtual_tables; /* those of them that an exported virtual table holds */
     unsigned objects;
     const char *target;   /* of the first: "x86_64-linux", "aarch64-linux", or null for any other */
     struct map defined;   /* to struct definition */

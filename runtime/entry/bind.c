@@ -1,5 +1,10 @@
 /* A bound site's slot points at the real function (off) or the typed wrapper (on), or stays at the
- * stub where the thunk must see each call. */
+ * stub where the thunk must see each call.
+ *
+ * In link and ship mode the site and the slot are generated. In preload mode each function that the
+ * loader has chosen has a redirect with a site and a slot of its own, since one name may stand for
+ * several functions. The generated site then only serves the typed wrapper, which calls the first
+ * of those functions to be bound. The others go through the thunk. */
 #include "entry/bind.h"
 
 #include "core/lock.h"
@@ -10,43 +15,52 @@
 #include "core/tool.h"
 #include "loader/abi.h"
 #include "loader/lookup.h"
-#include "loader/scopes.h"
-#include "loader/weak.h"
+#include "loader/records.h"
+#include "loader/sweep.h"
+#include "loader/withdraw.h"
 
-#include <dlfcn.h>
-#include <time.h>
 #include <unistd.h>
 
-static unsigned generation = 1; /* of the set of loaded objects */
-static unsigned closing;        /* calls of dlclose under way */
-
-/* Nothing tells when dlopen returns, since nothing may stand under it. It has mapped its libraries
- * when its thread calls a wrapper, and for the others, a second or two after it was called. */
-static const struct nvgen_thread *opener; /* null if there are several */
-static time_t open_until;                 /* 0 if none is under way */
-
-unsigned nvgen_generation(void)
+static void read_record(struct nvgen_parts *parts, const int32_t *record)
 {
-    return LOAD(generation);
+    parts->site = nvgen_follow(record + PART_SITE);
+    parts->about = nvgen_follow(record + PART_ABOUT);
+    parts->library = nvgen_follow(record + PART_LIBRARY);
+    parts->traced = (nvgen_fn)nvgen_follow(record + PART_TRACED);
+    parts->slot = nvgen_follow(record + PART_SLOT);
+    parts->stub = (nvgen_fn)nvgen_follow(record + PART_STUB);
+    parts->extras = nvgen_follow(record + PART_EXTRAS);
+    parts->redirect = NULL;
 }
 
-/* The strings after a site's constants. */
-enum text { SYMBOL, VERSION, LABEL, DOMAIN, CATEGORY };
-
-/* Calls nothing, so it is safe while string functions are wrapped and not yet bound. */
-static const char *text_of(const struct nvgen_parts *parts, enum text which)
+#ifdef NVGEN_REDIRECTS
+static void read_redirect(struct nvgen_parts *parts, struct nvgen_redirect *redirect)
 {
-    const volatile char *text = (const char *)(parts->about + 1);
-    for (int left = which; left;)
-        left -= !*text++;
-    return (const char *)text;
+    static const int32_t no_record[PARTS];
+    static const struct nvgen_about of_lazy, of_hook = {.role = NVGEN_ROLE_LOADER};
+    read_record(parts, redirect->record ? redirect->record : no_record);
+    if (!redirect->record)
+        parts->about = redirect->sort == REDIRECT_LAZY ? &of_lazy : &of_hook;
+    parts->site = &redirect->site;
+    parts->slot = &redirect->next;
+    parts->stub = nvgen_stub_to_thunk(redirect);
+    parts->redirect = redirect;
 }
 
-static struct nvgen_found find(const struct nvgen_library *library, const char *symbol,
-                               const char *version, const void *caller)
+void nvgen_parts_read(struct nvgen_parts *parts, const int32_t *offsets)
 {
-    struct nvgen_query query = {symbol, version, library, caller, library->mode == NVGEN_MODE_SHIP};
-    struct nvgen_found found = nvgen_lookup(&query);
+    if (offsets[PART_ABOUT])
+        read_record(parts, offsets);
+    else
+        read_redirect(parts, CONTAINER(offsets, struct nvgen_redirect, offsets));
+}
+#endif
+
+static struct nvgen_found look_up(const struct nvgen_parts *parts)
+{
+    const char *symbol = nvgen_text_of(parts->about, TEXT_SYMBOL);
+    struct nvgen_found found =
+        nvgen_lookup(parts->library, symbol, nvgen_text_of(parts->about, TEXT_VERSION));
     if (!found.function) {
         /* The loader's own way to end a program that calls what nothing defines. */
         nvgen_warn(
@@ -58,33 +72,58 @@ static struct nvgen_found find(const struct nvgen_library *library, const char *
     return found;
 }
 
-static struct nvgen_found find_site(const struct nvgen_parts *parts, const void *caller)
+static struct nvgen_found find_function(const struct nvgen_parts *parts)
 {
-    if (parts->library->mode == NVGEN_MODE_LINK)
-        return (struct nvgen_found){.function = parts->site->nvgen_real};
-    return find(parts->library, text_of(parts, SYMBOL), text_of(parts, VERSION), caller);
+    if (parts->redirect)
+        return (struct nvgen_found){parts->redirect->target, parts->redirect->old_version, false};
+    return parts->library->mode == NVGEN_MODE_LINK
+               ? (struct nvgen_found){.function = parts->site->nvgen_real}
+               : look_up(parts);
+}
+
+/* In preload mode only expressions can call a generated entry, which is local to its object. */
+static bool is_helper(const struct nvgen_parts *parts)
+{
+    return !parts->redirect && parts->library->mode == NVGEN_MODE_PRELOAD;
 }
 
 nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller)
 {
-    nvgen_fn real = (LOAD(parts->site->state) & (BOUND | BY_CALLER)) == BOUND
-                        ? LOAD(parts->site->nvgen_real)
-                        : NULL;
-    return real ? real : find_site(parts, caller).function;
+    (void)caller;
+#ifdef NVGEN_REDIRECTS
+    if (parts->redirect) {
+        nvgen_fn target = LOAD(parts->redirect->target);
+        return target ? target : nvgen_stub_to_resolver(parts->redirect);
+    }
+    if (is_helper(parts)) {
+        nvgen_fn function = look_up(parts).function;
+        STORE(*parts->slot, function);
+        nvgen_note_helper();
+        return function;
+    }
+#endif
+    nvgen_fn real = LOAD(parts->site->nvgen_real);
+    if (real)
+        return real;
+    struct nvgen_found found = look_up(parts);
+    if (!found.may_go)
+        STORE(parts->site->nvgen_real, found.function);
+    return found.function;
 }
 
 static unsigned find_wanted(const struct nvgen_parts *parts)
 {
     const struct nvgen_extras *extras = parts->extras;
+    const struct nvgen_about *about = parts->about;
     unsigned wanted = extras && extras->ends_spans && nvgen_spans_begun() ? WANTS_ENDS : 0;
-    if (parts->about->level > nvgen_settings_level())
+    if (about->level > nvgen_settings_level())
         return wanted;
     const struct nvgen_site_record *record = nvgen_site_add(
-        0, &(struct nvgen_description){.kind = parts->about->kind,
-                                       .color = parts->about->color,
-                                       .label = text_of(parts, LABEL),
-                                       .domain = text_of(parts, DOMAIN),
-                                       .category = text_of(parts, CATEGORY),
+        0, &(struct nvgen_description){.kind = about->kind,
+                                       .color = about->color,
+                                       .label = nvgen_text_of(about, TEXT_LABEL),
+                                       .domain = nvgen_text_of(about, TEXT_DOMAIN),
+                                       .category = nvgen_text_of(about, TEXT_CATEGORY),
                                        .span = extras ? extras->span : NULL,
                                        .span_is_memory = extras && extras->span_is_memory});
     if (!record)
@@ -94,22 +133,29 @@ static unsigned find_wanted(const struct nvgen_parts *parts)
     return wanted | (record->on ? WANTS_RANGE : 0) | (record->span ? WANTS_SPAN : 0);
 }
 
-static time_t seconds(void)
+static bool has_other_abi(const struct nvgen_parts *parts)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC_COARSE, &time);
-    return time.tv_sec;
+    return nvgen_has_other_abi(parts->library, nvgen_text_of(parts->about, TEXT_SYMBOL));
 }
 
-static bool may_be_opening(void)
+/* The state that the typed wrapper gives a redirect. A function that jumps to dlopen must not have
+ * a wrapper for its caller, and only the thunk can step aside. */
+static unsigned share_wrapper(const struct nvgen_parts *parts)
 {
-    return LOAD(open_until) && LOAD(opener) != nvgen_thread() &&
-           (seconds() < LOAD(open_until) || _r_debug.r_state != RT_CONSISTENT);
+    const struct nvgen_redirect *redirect = parts->redirect;
+    struct nvgen_site *shared = nvgen_follow(redirect->record + PART_SITE);
+    if (redirect->object->calls_loader && !parts->extras)
+        return 0;
+    STORE(shared->range, parts->site->range);
+    STORE(shared->span, parts->site->span);
+    STORE(shared->wanted, parts->site->wanted);
+    if (!shared->nvgen_real && !redirect->is_provisional)
+        STORE(shared->nvgen_real, redirect->target);
+    return shared->nvgen_real == redirect->target ? TYPED : parts->extras ? TYPED | HANDED : 0;
 }
 
 struct binding {
     const struct nvgen_parts *parts;
-    const void *caller;
     unsigned state;
 };
 
@@ -120,174 +166,146 @@ static void bind_site(void *data)
     struct nvgen_site *site = parts->site;
     if ((binding->state = site->state))
         return;
-    struct nvgen_found found = find_site(parts, binding->caller);
+    struct nvgen_found found = find_function(parts);
     unsigned wanted = find_wanted(parts);
-    bool described =
-        !found.old_version && !(wanted && nvgen_has_other_abi(parts, text_of(parts, SYMBOL)));
-    unsigned state = BOUND | (wanted ? ON : 0) | (described ? DESCRIBED : 0);
-    if (parts->library->mode == NVGEN_MODE_PRELOAD && (LOAD(closing) || may_be_opening()))
-        state |= BY_CALLER | (LOAD(closing) ? 0 : PROVISIONAL);
-    else if (found.depends_on_caller)
-        state |= BY_CALLER;
-
-    /* A call that is under way in a typed wrapper goes on to the function that it would have
-     * reached. */
-    bool asks = parts->about->revision && parts->extras && parts->traced;
-    if (parts->library->mode != NVGEN_MODE_LINK && (asks || !(state & BY_CALLER)))
-        STORE(site->nvgen_real, state & BY_CALLER ? NULL : found.function);
+    bool is_own_abi = parts->redirect && parts->redirect->is_own_abi;
+    bool described = !found.old_version && (!wanted || is_own_abi || !has_other_abi(parts));
+    unsigned state =
+        BOUND | (wanted ? ON : 0) | (described ? DESCRIBED : 0) | (found.may_go ? FLEETING : 0);
+    STORE(site->nvgen_real, found.may_go ? NULL : found.function);
     STORE(site->wanted, wanted);
-    if (parts->traced && described && (asks || !(state & BY_CALLER)))
-        state |= TYPED;
-    else if (wanted && !(state & BY_CALLER) && !parts->extras &&
-             parts->about->role == NVGEN_ROLE_PLAIN && parts->about->kind != NVGEN_KIND_MARK)
+    if (wanted && parts->traced && described)
+        state |= parts->redirect ? share_wrapper(parts) : TYPED;
+    if (wanted && !(state & TYPED) && !parts->extras && parts->about->role == NVGEN_ROLE_PLAIN &&
+        parts->about->kind != NVGEN_KIND_MARK)
         state |= THUNK_ONLY;
 
     /* Destructors that run after the library's own may still call it, but its memory may go. */
-    if (!parts->library->closed)
+    if (parts->redirect || !parts->library->closed)
         nvgen_slots_add(parts);
     STORE(site->state, binding->state = state);
-    if (parts->slot && !(state & (ON | BY_CALLER)))
+    if (parts->slot && !(state & ON))
         STORE(*parts->slot, found.function);
-    else if (parts->slot && (state & ON) && (state & TYPED))
+    else if (parts->slot && (state & (TYPED | HANDED)) == TYPED)
         STORE(*parts->slot, parts->traced);
 }
 
-static void settle(void *unused)
-{
-    (void)unused;
-    if (!may_be_opening()) {
-        STORE(open_until, 0);
-        nvgen_slots_reset(NULL);
-    }
-}
-
-static nvgen_fn real_for_caller(struct nvgen_thread *thread, const struct nvgen_parts *parts,
-                                const void *caller)
-{
-    static bool warned;
-    static unsigned state_key;
-    struct answer {
-        struct nvgen_entry entry;
-        unsigned generation;
-        nvgen_fn real;
-    };
-    if ((LOAD(parts->site->state) & PROVISIONAL) && !may_be_opening())
-        nvgen_with_lock(settle, NULL);
-    struct nvgen_table *answers =
-        LOAD(closing) ? NULL : nvgen_state(thread, &state_key, sizeof *answers);
-    uint64_t key =
-        nvgen_key_of_number(nvgen_key_of_number(0, (uintptr_t)parts->site), (uintptr_t)caller);
-    struct answer *answer = answers ? (struct answer *)nvgen_table_find(answers, key) : NULL;
-    unsigned now = LOAD(generation);
-    if (answer && answer->generation == now)
-        return answer->real;
-
-    struct nvgen_found found = find_site(parts, caller);
-    if (found.guessed && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
-        nvgen_warn("%s has several definitions in this process, and a call does not show which it "
-                   "means; taking the first. For symbol versions, generate with --library",
-                   text_of(parts, SYMBOL));
-    if (answers && !answer && (answer = nvgen_allocate(&thread->storage->arena, sizeof *answer))) {
-        answer->entry.key = key;
-        nvgen_table_add(answers, &answer->entry, &thread->storage->arena);
-    }
-    if (answer) {
-        answer->real = found.function;
-        STORE(answer->generation, now);
-    }
-    return found.function;
-}
-
-struct nvgen_route nvgen_route(struct nvgen_thread *thread, const struct nvgen_parts *parts,
-                               const void *caller)
+static struct nvgen_route route_of(const struct nvgen_parts *parts)
 {
     struct nvgen_site *site = parts->site;
-    struct binding binding = {parts, caller, LOAD(site->state)};
-    if (UNLIKELY(!binding.state) && !nvgen_first_call(bind_site, &binding))
-        return (struct nvgen_route){.real = nvgen_real(parts, caller)};
-    nvgen_fn real = binding.state & BY_CALLER ? NULL : LOAD(site->nvgen_real);
-    return (struct nvgen_route){real ? real : real_for_caller(thread, parts, caller),
-                                LOAD(site->wanted) & WANTS_RANGE ? LOAD(site->range) : NULL,
-                                binding.state};
+    struct binding binding = {parts, LOAD(site->state)};
+    if (is_helper(parts) || (UNLIKELY(!binding.state) && !nvgen_first_call(bind_site, &binding)))
+        return (struct nvgen_route){.real = nvgen_real(parts, NULL)};
+    return (struct nvgen_route){
+        binding.state & FLEETING ? look_up(parts).function : LOAD(site->nvgen_real),
+        LOAD(site->wanted) & WANTS_RANGE ? LOAD(site->range) : NULL, binding.state};
 }
 
-nvgen_fn nvgen_real_for(struct nvgen_site *site, const struct nvgen_about *about,
-                        struct nvgen_library *library, void *caller)
+#ifdef NVGEN_REDIRECTS
+/* The call itself goes where the loader sends it, whichever function it counts under. */
+static struct nvgen_route route_lazily(struct nvgen_parts *parts)
 {
-    struct nvgen_parts parts; /* set by field: an initializer would call memset */
-    parts.site = site;
-    parts.about = about;
-    parts.library = library;
-    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
-    if (!thread)
-        return nvgen_real(&parts, caller);
-    nvgen_fn real = real_for_caller(thread, &parts, caller);
-    nvgen_runtime_leave(thread);
-    return real;
+    bool is_guess;
+    struct nvgen_redirect *bound = nvgen_resolve_lazy(parts->redirect, &is_guess);
+    nvgen_fn real = nvgen_real(parts, NULL);
+    if (!bound)
+        return (struct nvgen_route){.real = real};
+    read_redirect(parts, bound);
+    struct nvgen_route route = route_of(parts);
+    if (route.real != real && !parts->extras)
+        route.state &= ~(unsigned)TYPED;
+    if (is_guess && parts->extras && has_other_abi(parts))
+        route.state &= ~(unsigned)(TYPED | DESCRIBED);
+    route.real = real;
+    return route;
+}
+#endif
+
+struct nvgen_route nvgen_route(struct nvgen_thread *thread, struct nvgen_parts *parts,
+                               const void *caller)
+{
+    (void)thread, (void)caller;
+#ifdef NVGEN_REDIRECTS
+    if (parts->redirect && parts->redirect->sort == REDIRECT_LAZY)
+        return route_lazily(parts);
+#endif
+    return route_of(parts);
 }
 
-/* Needs the lock. */
-static void objects_change(void *library)
-{
-    __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
-    nvgen_slots_reset(NULL);
-    nvgen_with_object_at(library, nvgen_scopes_note, NULL);
-}
+#ifdef NVGEN_REDIRECTS
+/* What the thunk has told typed wrappers that have yet to read it. There is more than one only
+ * while signal handlers make calls of their own. */
+enum { MOST_HANDED = 8 };
+struct handed {
+    unsigned count;
+    struct handover {
+        const struct nvgen_site *site;
+        uintptr_t position;
+        nvgen_fn real;
+    } items[MOST_HANDED];
+};
 
-static void start_opening(void *library)
-{
-    STORE(opener, may_be_opening() ? NULL : nvgen_thread());
-    STORE(open_until, seconds() + 2);
-    objects_change(library);
-}
-
-static uintptr_t part(const int32_t *offset)
-{
-    return *offset ? (uintptr_t)offset + (uintptr_t)(intptr_t)*offset : 0;
-}
-
-void nvgen_parts_read(struct nvgen_parts *parts, const int32_t *offsets)
-{
-    parts->site = nvgen_site_of(offsets);
-    parts->about = (const struct nvgen_about *)part(offsets + 1);
-    parts->library = (struct nvgen_library *)part(offsets + 2);
-    parts->traced = (nvgen_fn)part(offsets + 3);
-    parts->slot = (nvgen_fn *)part(offsets + 4);
-    parts->stub = (nvgen_fn)part(offsets + 5);
-    parts->extras = (struct nvgen_extras *)part(offsets + 6);
-}
+static unsigned handed_key;
 
 nvgen_fn nvgen_hand_over(struct nvgen_thread *thread, const struct nvgen_parts *parts,
                          nvgen_fn real, uintptr_t position)
 {
-    (void)thread, (void)real, (void)position;
+    const struct nvgen_site *shared =
+        parts->redirect ? nvgen_follow(parts->redirect->record + PART_SITE) : parts->site;
+    if (LOAD(shared->nvgen_real) == real)
+        return parts->traced;
+    struct handed *handed = nvgen_state(thread, &handed_key, sizeof *handed);
+    if (!handed)
+        return real;
+    handed->items[handed->count++ % MOST_HANDED] = (struct handover){shared, position, real};
     return parts->traced;
+}
+
+nvgen_fn nvgen_real_for(const struct nvgen_site *site, void *position)
+{
+    struct handed *handed = nvgen_state_if_any(nvgen_thread(), &handed_key);
+    if (handed && UNLIKELY(handed->count)) {
+        struct handover last = handed->items[(handed->count - 1) % MOST_HANDED];
+        SIGNAL_FENCE();
+        if (last.site == site && last.position == (uintptr_t)position) {
+            handed->count--;
+            return last.real;
+        }
+    }
+    return LOAD(site->nvgen_real);
 }
 
 void nvgen_before_loader(const struct nvgen_parts *parts, const void *caller, uintptr_t *arguments)
 {
-    static bool warned;
-    const struct nvgen_library *library = parts->library;
-    int flags = (int)arguments[1];
     (void)caller;
-    nvgen_with_lock(start_opening, (void *)library);
-    if ((flags & RTLD_DEEPBIND) && nvgen_tool_is_named() &&
-        !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
-        nvgen_warn("a library is opened with RTLD_DEEPBIND: its calls pass the preloaded wrappers "
-                   "by, and get no range");
+    nvgen_run_hook(nvgen_thread(), parts->redirect, arguments);
 }
+
+/* With no tool nothing is redirected, so every call goes as it would without the wrappers. */
+void nvgen_loaded(const void *address)
+{
+    struct nvgen_thread *thread = environ && nvgen_tool_is_named()
+                                      ? nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa())
+                                      : NULL;
+    if (!thread)
+        return;
+    nvgen_sweep(thread, address);
+    nvgen_runtime_leave(thread);
+}
+#endif
 
 void nvgen_library_open(struct nvgen_library *library)
 {
-    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
-    nvgen_clear_weak_references(library);
-    if (thread)
-        nvgen_runtime_leave(thread);
+    if (library->mode == NVGEN_MODE_INTERPOSE)
+        nvgen_count_lasting_objects();
+#ifdef NVGEN_REDIRECTS
+    else
+        nvgen_withdraw_ambiguous(library);
+#endif
 }
 
 static void close_library(void *library)
 {
-    __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
     nvgen_slots_reset(NULL);
     ((struct nvgen_library *)library)->closed = true;
 }
@@ -295,17 +313,4 @@ static void close_library(void *library)
 void nvgen_library_close(struct nvgen_library *library)
 {
     nvgen_with_lock(close_library, library);
-}
-
-/* While it runs no address is kept: destructors call into a library that is about to go. */
-int nvgen_dlclose(struct nvgen_library *library, void *handle)
-{
-    int (*real)(void *) = (int (*)(void *))find(library, "dlclose", "", NULL).function;
-    __atomic_add_fetch(&closing, 1, __ATOMIC_ACQ_REL);
-    nvgen_with_lock(objects_change, library);
-    int result = real(handle);
-    __atomic_add_fetch(&generation, 1, __ATOMIC_ACQ_REL);
-    __atomic_sub_fetch(&closing, 1, __ATOMIC_ACQ_REL);
-    nvgen_with_lock(objects_change, library);
-    return result;
 }

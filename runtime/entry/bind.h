@@ -4,17 +4,10 @@
 
 #include "core/expressions.h"
 
-/* A site's `state`. THUNK_ONLY: the thunk has nothing to do but the push and the pop. PROVISIONAL:
- * by caller only because another thread may be loading a library. */
-enum {
-    BOUND = 1,
-    ON = 2,
-    TYPED = 4,
-    BY_CALLER = 8,
-    DESCRIBED = 16,
-    THUNK_ONLY = 32,
-    PROVISIONAL = 64
-};
+/* A site's `state`. THUNK_ONLY: the thunk has nothing to do but the push and the pop. HANDED: the
+ * typed wrapper calls another function of that name, unless the thunk tells it this one. FLEETING:
+ * the real function may be unloaded unnoticed, so each call looks for it. */
+enum { BOUND = 1, ON = 2, TYPED = 4, HANDED = 8, DESCRIBED = 16, THUNK_ONLY = 32, FLEETING = 64 };
 
 /* Its `wanted`, which unlike its state is never cleared: calls under way read it. */
 enum { WANTS_RANGE = 1, WANTS_SPAN = 2, WANTS_ENDS = 4 };
@@ -25,15 +18,12 @@ struct nvgen_route {
     unsigned state;
 };
 
-/* Binds the site if need be. */
-struct nvgen_route nvgen_route(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+/* Binds the site if need be. For a lazy slot, the parts become those of the function behind it. */
+struct nvgen_route nvgen_route(struct nvgen_thread *thread, struct nvgen_parts *parts,
                                const void *caller);
 
-/* The real function alone, with no lock and no call that may be wrapped. */
+/* The real function alone, without the runtime's lock or a call that may be wrapped. */
 nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller);
-
-/* Changes whenever an object may have come or gone. Never 0. */
-unsigned nvgen_generation(void);
 
 /* Gives the typed wrapper, to which the call at that position goes on. It will call `real`. */
 nvgen_fn nvgen_hand_over(struct nvgen_thread *thread, const struct nvgen_parts *parts,

@@ -1,8 +1,8 @@
 #include "entry/callee.h"
 
 #include "core/table.h"
-#include "entry/bind.h"
-#include "loader/object.h"
+#include "core/thread.h"
+#include "loader/stubs.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -44,6 +44,12 @@ bool nvgen_callee_matches(nvgen_fn real, const char *symbol, const char *const *
 {
     static unsigned state_key;
     struct nvgen_thread *thread = nvgen_thread();
+#ifdef NVGEN_REDIRECTS
+    /* A lazy slot's first call goes to the loader's resolver. */
+    const struct nvgen_redirect *lazy = nvgen_redirect_at((const void *)real);
+    if (lazy && lazy->guess)
+        real = lazy->guess->target;
+#endif
     struct nvgen_table *answers = nvgen_state(thread, &state_key, sizeof *answers);
     uint64_t key = nvgen_key_of_number(
         nvgen_key_of_number(nvgen_key_of_number(0, (uintptr_t)real), (uintptr_t)symbol),

@@ -212,9 +212,8 @@ static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
     return jump;
 }
 
-__attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets,
-                                                          const uintptr_t *stack,
-                                                          struct nvgen_registers *arguments)
+__attribute__((noinline)) static struct jump
+enter_slowly(const int32_t *offsets, const uintptr_t *stack, struct nvgen_registers *arguments)
 {
     struct nvgen_parts parts;
     nvgen_parts_read(&parts, offsets);

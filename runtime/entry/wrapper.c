@@ -1,5 +1,4 @@
 /* Typed wrappers, which call the runtime before and after the real function. */
-#include "core/expressions.h"
 #include "entry/bind.h"
 
 #include <unwind.h>
@@ -42,13 +41,14 @@ void nvgen_leave(void *place)
     nvgen_runtime_leave(thread);
 }
 
-static nvgen_fn route_portable(const struct nvgen_parts *parts, uintptr_t position, void *caller,
+static nvgen_fn route_portable(const struct nvgen_parts *given, uintptr_t position, void *caller,
                                bool pushes)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter(position);
     if (!thread)
-        return nvgen_real(parts, caller);
-    struct nvgen_route route = nvgen_route(thread, parts, caller);
+        return nvgen_real(given, caller);
+    struct nvgen_parts parts = *given;
+    struct nvgen_route route = nvgen_route(thread, &parts, caller);
     if (pushes)
         nvgen_push_slowly(thread, route.range ? route.range : &nvgen_no_range, position);
     nvgen_runtime_leave(thread);

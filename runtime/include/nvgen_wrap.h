@@ -1,7 +1,7 @@
 /* The contract between generated wrappers and libnvgen. Not for hand-written code.
  *
- * Compiled wrappers outlive releases, so no layout or value here may change: add to it. The file
- * includes no system header, because the wrapped header may need to choose its feature macros. */
+ * A change to a layout or a value here needs a new NVGEN_ABI. The file includes no system header,
+ * because the wrapped header may need to choose its feature macros. */
 #ifndef NVGEN_WRAP_H
 #define NVGEN_WRAP_H
 
@@ -16,27 +16,26 @@ extern "C" {
 
 typedef void (*nvgen_fn)(void);
 
-enum { NVGEN_MODE_LINK, NVGEN_MODE_PRELOAD, NVGEN_MODE_SHIP };
+/* INTERPOSE is preload mode on an architecture where the runtime cannot redirect calls. */
+enum { NVGEN_MODE_LINK, NVGEN_MODE_PRELOAD, NVGEN_MODE_SHIP, NVGEN_MODE_INTERPOSE };
 enum { NVGEN_KIND_SCOPED, NVGEN_KIND_UNIQUE, NVGEN_KIND_MARK };
 
 /* What else the runtime must know about a symbol. */
 enum {
     NVGEN_ROLE_PLAIN,
-    NVGEN_ROLE_LOADER,   /* dlopen: no range, but it may change which function is the real one */
+    NVGEN_ROLE_LOADER,   /* dlopen and the like: no range, but the runtime notes the call */
     NVGEN_ROLE_STRUCTOR, /* a constructor or destructor, whose variants call each other */
     NVGEN_ROLE_ADJUSTOR, /* a C++ thunk, which adjusts `this` and may go on to the function */
     NVGEN_ROLE_DESTRUCTOR_ADJUSTOR
 };
 
+/* A site's flags. One that is skipped has the reason in place of its label. */
+enum { NVGEN_IS_VIRTUAL = 1, NVGEN_IS_SKIPPED = 2 };
+
 /* One per generated file. */
 struct nvgen_library {
     int NVGEN_MEMBER(mode);
     int NVGEN_MEMBER(closed);
-};
-
-/* What holds it from revision 2. */
-struct nvgen_library_2 {
-    struct nvgen_library NVGEN_MEMBER(library);
 
     /* Two strings for each library that the header goes with: how its name begins in any version
      * ("libmpi"), and its soname. An empty string ends them. */
@@ -49,9 +48,8 @@ struct nvgen_library_2 {
  * which keeps start-up short however many sites there are. */
 struct nvgen_about {
     unsigned NVGEN_MEMBER(color); /* ARGB, or 0 to have one picked */
-    unsigned char NVGEN_MEMBER(kind), NVGEN_MEMBER(level), NVGEN_MEMBER(role);
-    /* 0 in revision 1. From 2, a typed wrapper with expressions knows nvgen_real_for. */
-    unsigned char NVGEN_MEMBER(revision);
+    unsigned char NVGEN_MEMBER(kind), NVGEN_MEMBER(level), NVGEN_MEMBER(role), NVGEN_MEMBER(flags);
+    unsigned NVGEN_MEMBER(name); /* the hash of the function's qualified name */
 };
 
 /* What the runtime has found out about a site. Zero at first, but for link mode's real function. */
@@ -65,16 +63,30 @@ struct nvgen_site {
     const struct nvgen_range *NVGEN_MEMBER(span);
 };
 
-/* The parts of one wrapper. Assembly entries hold them as 32-bit offsets, in this order. */
+/* The parts of one wrapper. Its record holds them in this order, as 32-bit offsets from where each
+ * offset stands, with 0 for a part that it lacks. */
 struct nvgen_parts {
     struct nvgen_site *NVGEN_MEMBER(site);
     const struct nvgen_about *NVGEN_MEMBER(about);
     struct nvgen_library *NVGEN_MEMBER(library);
-    nvgen_fn NVGEN_MEMBER(traced); /* the typed wrapper, if there is one */
-    nvgen_fn *
-        NVGEN_MEMBER(slot); /* the pointer that the entry jumps through, if it is in assembly */
+    nvgen_fn NVGEN_MEMBER(traced);             /* the typed wrapper, if there is one */
+    nvgen_fn *NVGEN_MEMBER(slot);              /* the pointer that the entry jumps through */
     nvgen_fn NVGEN_MEMBER(stub);               /* the slot's first value: it leads to nvgen_thunk */
     struct nvgen_extras *NVGEN_MEMBER(extras); /* if it has expressions: see nvgen_call.h */
+    struct nvgen_redirect *NVGEN_MEMBER(redirect); /* the runtime's, and in no record */
+};
+
+/* Leads from a symbol to its record. An ELF note with the name "nvgen" and the type NVGEN_ABI holds
+ * the offset of a generated file's index, so the runtime finds it before any constructor has run.
+ * The listings follow the index, sorted by their symbols' GNU hashes. */
+struct nvgen_index {
+    int NVGEN_MEMBER(library); /* an offset */
+    unsigned NVGEN_MEMBER(count);
+};
+
+struct nvgen_listing {
+    unsigned NVGEN_MEMBER(hash);
+    int NVGEN_MEMBER(record); /* an offset */
 };
 
 /* `position` is the wrapper's place on the stack. It pairs the two calls, and tells which ranges a
@@ -89,18 +101,15 @@ NVGEN_PUBLIC nvgen_fn nvgen_enter_portable(const struct nvgen_parts *nvgen_parts
 /* The personality routine of every wrapper: ends its range when the stack unwinds through it. */
 NVGEN_PUBLIC int nvgen_personality(int nvgen_version, int nvgen_actions);
 
-/* The real function for that caller, where the site's is null because callers mean different ones.
- */
-NVGEN_PUBLIC nvgen_fn nvgen_real_for(struct nvgen_site *nvgen_site,
-                                     const struct nvgen_about *nvgen_about,
-                                     struct nvgen_library *nvgen_library, void *nvgen_caller);
+/* The function that a preloaded wrapper with expressions must call, of several with its name. */
+NVGEN_DIRECT nvgen_fn nvgen_real_for(const struct nvgen_site *nvgen_site, void *nvgen_position);
 
-/* A preloaded file has been loaded; any generated file is about to be unloaded. */
+/* The loader has relocated the object that holds that address, and others with it. */
+NVGEN_PUBLIC void nvgen_loaded(const void *nvgen_address);
+
+/* Wrappers that define a library's symbols have been loaded; any are about to be unloaded. */
 NVGEN_PUBLIC void nvgen_library_open(struct nvgen_library *nvgen_library);
 NVGEN_PUBLIC void nvgen_library_close(struct nvgen_library *nvgen_library);
-
-/* dlclose, after which no wrapper points into what was unloaded. */
-NVGEN_PUBLIC int nvgen_dlclose(struct nvgen_library *nvgen_library, void *nvgen_handle);
 
 #ifdef __cplusplus
 }

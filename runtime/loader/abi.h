@@ -2,12 +2,13 @@
 #ifndef NVGEN_ABI_H
 #define NVGEN_ABI_H
 
-#include "nvgen_wrap.h"
+#include "loader/object.h"
 
-#include <stdbool.h>
+/* Whether the object has one of the sonames that the header goes with. */
+bool nvgen_has_own_abi(const struct nvgen_library *library, const struct nvgen_object *object);
 
-/* Whether such a library defines the symbol, be it behind another definition: that may be a tool's,
- * which passes the call on. Says so once. Needs the lock. */
-bool nvgen_has_other_abi(const struct nvgen_parts *parts, const char *symbol);
+/* Whether a library of another ABI defines the symbol, be it behind another definition: that may be
+ * a tool's, which passes the call on. Says so once. */
+bool nvgen_has_other_abi(struct nvgen_library *library, const char *symbol);
 
 #endif

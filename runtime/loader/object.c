@@ -7,12 +7,6 @@
 
 enum { VERSION_HIDDEN = 0x8000, VERSION_INDEX = 0x7fff, FIRST_VERSION = 2 };
 
-#if __ELF_NATIVE_CLASS == 64
-#define RELOCATION_SYMBOL ELF64_R_SYM
-#else
-#define RELOCATION_SYMBOL ELF32_R_SYM
-#endif
-
 const char *nvgen_past(const char *text, const char *prefix)
 {
     for (; *prefix; text++, prefix++)
@@ -27,51 +21,84 @@ bool nvgen_same_text(const char *a, const char *b)
     return rest && !*rest;
 }
 
-static uintptr_t value_of(const struct nvgen_object *object, ElfW(Sxword) tag)
+const ElfW(Dyn) * nvgen_object_entry(const struct nvgen_object *object, ElfW(Sxword) tag)
 {
     for (const ElfW(Dyn) *entry = object->dynamic; entry->d_tag != DT_NULL; entry++)
         if (entry->d_tag == tag)
-            return entry->d_un.d_val;
-    return 0;
+            return entry;
+    return NULL;
+}
+
+uintptr_t nvgen_object_value(const struct nvgen_object *object, ElfW(Sxword) tag)
+{
+    const ElfW(Dyn) *entry = nvgen_object_entry(object, tag);
+    return entry ? entry->d_un.d_val : 0;
 }
 
 /* The loader adds the base to some entries and not to others. */
-static const void *table_of(const struct nvgen_object *object, ElfW(Sxword) tag)
+const void *nvgen_object_table(const struct nvgen_object *object, ElfW(Sxword) tag)
 {
-    uintptr_t address = value_of(object, tag);
+    uintptr_t address = nvgen_object_value(object, tag);
     return (const void *)(address && address < object->base ? address + object->base : address);
-}
-
-static bool read_dynamic(struct nvgen_object *object)
-{
-    if (!object->dynamic || nvgen_past(object->path, "linux-vdso") ||
-        nvgen_past(object->path, "linux-gate"))
-        return false;
-    object->symbols = table_of(object, DT_SYMTAB);
-    object->strings = table_of(object, DT_STRTAB);
-    object->versions = table_of(object, DT_VERSYM);
-    object->gnu_hash = table_of(object, DT_GNU_HASH);
-    object->sysv_hash = object->gnu_hash ? NULL : table_of(object, DT_HASH);
-    return object->symbols && object->strings;
 }
 
 bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info)
 {
     object->base = info->dlpi_addr;
     object->path = info->dlpi_name;
+    object->segments = info->dlpi_phdr;
+    object->segment_count = info->dlpi_phnum;
     object->dynamic = NULL;
     for (unsigned i = 0; i < info->dlpi_phnum; i++)
         if (info->dlpi_phdr[i].p_type == PT_DYNAMIC)
             object->dynamic = (const ElfW(Dyn) *)(object->base + info->dlpi_phdr[i].p_vaddr);
-    return read_dynamic(object);
+    if (!object->dynamic || nvgen_past(object->path, "linux-vdso") ||
+        nvgen_past(object->path, "linux-gate"))
+        return false;
+    object->symbols = nvgen_object_table(object, DT_SYMTAB);
+    object->strings = nvgen_object_table(object, DT_STRTAB);
+    object->versions = nvgen_object_table(object, DT_VERSYM);
+    object->gnu_hash = nvgen_object_table(object, DT_GNU_HASH);
+    object->sysv_hash = object->gnu_hash ? NULL : nvgen_object_table(object, DT_HASH);
+    return object->symbols && object->strings;
 }
 
-bool nvgen_object_of_map(struct nvgen_object *object, const struct link_map *map)
+const ElfW(Phdr) *
+    nvgen_object_segment(const struct nvgen_object *object, ElfW(Word) type, const void *address)
 {
-    object->base = map->l_addr;
-    object->path = map->l_name;
-    object->dynamic = map->l_ld;
-    return read_dynamic(object);
+    for (const ElfW(Phdr) *segment = object->segments;
+         segment < object->segments + object->segment_count; segment++)
+        if (segment->p_type == type &&
+            (uintptr_t)address - (object->base + segment->p_vaddr) < segment->p_memsz)
+            return segment;
+    return NULL;
+}
+
+static uintptr_t rounded_up(uintptr_t size, uintptr_t unit)
+{
+    return (size + unit - 1) & -unit;
+}
+
+const ElfW(Nhdr) * nvgen_object_note(const struct nvgen_object *object, const char *owner,
+                                     ElfW(Word) type, const ElfW(Nhdr) * previous)
+{
+    for (const ElfW(Phdr) *segment = object->segments;
+         segment < object->segments + object->segment_count; segment++) {
+        uintptr_t at = object->base + segment->p_vaddr, end = at + segment->p_filesz,
+                  unit = segment->p_align == 8 ? 8 : 4;
+        if (segment->p_type != PT_NOTE || !nvgen_object_segment(object, PT_LOAD, (void *)at))
+            continue;
+        while (at + sizeof(ElfW(Nhdr)) <= end) {
+            const ElfW(Nhdr) *note = (const ElfW(Nhdr) *)at;
+            at +=
+                rounded_up(sizeof *note + note->n_namesz, unit) + rounded_up(note->n_descsz, unit);
+            if (!previous && at <= end && note->n_type == type && note->n_namesz &&
+                nvgen_same_text((const char *)(note + 1), owner))
+                return note;
+            previous = note == previous ? NULL : previous;
+        }
+    }
+    return NULL;
 }
 
 struct visit {
@@ -103,13 +130,11 @@ bool nvgen_with_object_at(const void *address, void (*work)(struct dl_phdr_info 
 
 bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address)
 {
-    for (unsigned i = 0; i < info->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &info->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD &&
-            (uintptr_t)address - (info->dlpi_addr + segment->p_vaddr) < segment->p_memsz)
-            return true;
-    }
-    return false;
+    struct nvgen_object object; /* set by field: an initializer would call memset */
+    object.base = info->dlpi_addr;
+    object.segments = info->dlpi_phdr;
+    object.segment_count = info->dlpi_phnum;
+    return nvgen_object_segment(&object, PT_LOAD, address);
 }
 
 static const char *file_name(const char *path)
@@ -123,7 +148,7 @@ static const char *file_name(const char *path)
 
 const char *nvgen_object_name(const struct nvgen_object *object)
 {
-    uintptr_t soname = value_of(object, DT_SONAME);
+    uintptr_t soname = nvgen_object_value(object, DT_SONAME);
     return soname ? object->strings + soname : file_name(object->path);
 }
 
@@ -158,14 +183,6 @@ bool nvgen_object_is_beside(const struct nvgen_object *object, const struct nvge
     return a == object->path && (b == other->path || (*a != '/' && b[-1] == '/'));
 }
 
-bool nvgen_object_is_wrappers(const struct nvgen_object *object)
-{
-    for (const char *at = object->path; *at; at++)
-        if (nvgen_same_text(at, ".nvgen.so"))
-            return true;
-    return false;
-}
-
 static void consider(const struct nvgen_object *object, uint32_t index, const char *name,
                      struct nvgen_definitions *found)
 {
@@ -175,20 +192,26 @@ static void consider(const struct nvgen_object *object, uint32_t index, const ch
         found->symbols[found->count++] = index;
 }
 
-static void search_gnu(const struct nvgen_object *object, const char *name,
+static const uint32_t *gnu_buckets(const struct nvgen_object *object)
+{
+    return (const uint32_t *)((const ElfW(Addr) *)(object->gnu_hash + 4) + object->gnu_hash[2]);
+}
+
+static void search_gnu(const struct nvgen_object *object, struct nvgen_name name,
                        struct nvgen_definitions *found)
 {
-    uint32_t hash = 5381;
-    for (const char *at = name; *at; at++)
-        hash = hash * 33 + (unsigned char)*at;
     uint32_t bucket_count = object->gnu_hash[0], first_hashed = object->gnu_hash[1];
     const ElfW(Addr) *bloom = (const ElfW(Addr) *)(object->gnu_hash + 4);
-    const uint32_t *buckets = (const uint32_t *)(bloom + object->gnu_hash[2]);
-    uint32_t index = bucket_count ? buckets[hash % bucket_count] : 0;
+    if (!bucket_count || !(bloom[name.hash / __ELF_NATIVE_CLASS & (object->gnu_hash[2] - 1)] >>
+                               name.hash % __ELF_NATIVE_CLASS &
+                           1))
+        return;
+    const uint32_t *buckets = gnu_buckets(object);
+    uint32_t index = buckets[name.hash % bucket_count];
     for (bool last = !index; !last; index++) {
         uint32_t chained = buckets[bucket_count + index - first_hashed];
-        if ((chained ^ hash) >> 1 == 0)
-            consider(object, index, name, found);
+        if ((chained ^ name.hash) >> 1 == 0)
+            consider(object, index, name.text, found);
         last = chained & 1;
     }
 }
@@ -208,53 +231,29 @@ static void search_sysv(const struct nvgen_object *object, const char *name,
         consider(object, index, name, found);
 }
 
-struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *object,
-                                                  const char *name)
+struct nvgen_definitions nvgen_object_find(const struct nvgen_object *object,
+                                           struct nvgen_name name)
 {
     struct nvgen_definitions found = {0};
     if (object->gnu_hash)
         search_gnu(object, name, &found);
     else if (object->sysv_hash)
-        search_sysv(object, name, &found);
+        search_sysv(object, name.text, &found);
     return found;
 }
 
-/* The loader sets the third word of the PLT's table only where it binds lazily. Relative
- * relocations come first, and name no symbol. */
-static void find_relocations(struct nvgen_object *object)
+/* A GNU hash table does not hold the count, but its last chain ends at the last symbol. */
+uint32_t nvgen_object_symbol_count(const struct nvgen_object *object)
 {
-    bool with_addend = value_of(object, DT_RELA) || value_of(object, DT_PLTREL) == DT_RELA;
-    object->relocation_size = with_addend ? sizeof(ElfW(Rela)) : sizeof(ElfW(Rel));
-    size_t relative =
-        value_of(object, with_addend ? DT_RELACOUNT : DT_RELCOUNT) * object->relocation_size;
-    object->calls = (struct nvgen_relocations){(uintptr_t)table_of(object, DT_JMPREL),
-                                               value_of(object, DT_PLTRELSZ)};
-    object->others = (struct nvgen_relocations){
-        (uintptr_t)table_of(object, with_addend ? DT_RELA : DT_REL) + relative,
-        value_of(object, with_addend ? DT_RELASZ : DT_RELSZ) - relative};
-    const uintptr_t *table = table_of(object, DT_PLTGOT);
-    object->is_lazy = object->calls.size && table && table[2];
-}
-
-struct nvgen_reference nvgen_object_next_reference(struct nvgen_object *object, size_t *at)
-{
-    if (!*at || *at == NVGEN_PAST_CALLS)
-        find_relocations(object);
-    for (;;) {
-        if (*at < NVGEN_PAST_CALLS && (*at >= object->calls.size || !object->calls.entries))
-            *at = NVGEN_PAST_CALLS;
-        bool is_call = *at < NVGEN_PAST_CALLS;
-        if (!is_call && (*at - NVGEN_PAST_CALLS >= object->others.size || !object->others.entries))
-            return (struct nvgen_reference){NULL, 0, false};
-        const ElfW(Rel) *entry =
-            (const ElfW(Rel) *)(is_call ? object->calls.entries + *at
-                                        : object->others.entries + (*at - NVGEN_PAST_CALLS));
-        *at += object->relocation_size;
-        if (RELOCATION_SYMBOL(entry->r_info))
-            return (struct nvgen_reference){(void **)(object->base + entry->r_offset),
-                                            RELOCATION_SYMBOL(entry->r_info),
-                                            is_call && object->is_lazy};
-    }
+    if (!object->gnu_hash)
+        return object->sysv_hash ? object->sysv_hash[1] : 0;
+    uint32_t bucket_count = object->gnu_hash[0], first_hashed = object->gnu_hash[1], last = 0;
+    const uint32_t *buckets = gnu_buckets(object);
+    for (uint32_t i = 0; i < bucket_count; i++)
+        last = buckets[i] > last ? buckets[i] : last;
+    while (last && !(buckets[bucket_count + last - first_hashed] & 1))
+        last++;
+    return last ? last + 1 : first_hashed;
 }
 
 static const void *step_by(const void *entry, uint32_t offset)
@@ -267,13 +266,13 @@ const char *nvgen_symbol_version(const struct nvgen_object *object, uint32_t sym
     unsigned index = object->versions ? object->versions[symbol] & VERSION_INDEX : 0;
     if (index < FIRST_VERSION)
         return NULL;
-    for (const ElfW(Verdef) *own = table_of(object, DT_VERDEF); own;
+    for (const ElfW(Verdef) *own = nvgen_object_table(object, DT_VERDEF); own;
          own = step_by(own, own->vd_next)) {
         const ElfW(Verdaux) *name = step_by(own, own->vd_aux);
         if (own->vd_ndx == index && name)
             return object->strings + name->vda_name;
     }
-    for (const ElfW(Verneed) *file = table_of(object, DT_VERNEED); file;
+    for (const ElfW(Verneed) *file = nvgen_object_table(object, DT_VERNEED); file;
          file = step_by(file, file->vn_next))
         for (const ElfW(Vernaux) *needed = step_by(file, file->vn_aux); needed;
              needed = step_by(needed, needed->vna_next))
@@ -287,13 +286,33 @@ bool nvgen_symbol_is_default(const struct nvgen_object *object, uint32_t symbol)
     return !object->versions || !(object->versions[symbol] & VERSION_HIDDEN);
 }
 
-bool nvgen_symbol_is_oldest(const struct nvgen_object *object, uint32_t symbol)
+static bool is_oldest(const struct nvgen_object *object, uint32_t symbol)
 {
     return !object->versions || (object->versions[symbol] & VERSION_INDEX) <= FIRST_VERSION;
 }
 
-nvgen_fn nvgen_resolve_indirect(uintptr_t address)
+uint32_t nvgen_object_pick(const struct nvgen_object *object, struct nvgen_name name,
+                           const char *version, bool is_reference)
 {
+    struct nvgen_definitions found = nvgen_object_find(object, name);
+    uint32_t fallback = 0;
+    for (unsigned i = 0; i < found.count; i++) {
+        uint32_t symbol = found.symbols[i];
+        const char *own = version ? nvgen_symbol_version(object, symbol) : NULL;
+        if (version ? own && nvgen_same_text(own, version)
+                    : is_reference && is_oldest(object, symbol))
+            return symbol;
+        if (nvgen_symbol_is_default(object, symbol) && !own)
+            fallback = symbol;
+    }
+    return fallback;
+}
+
+nvgen_fn nvgen_symbol_function(const struct nvgen_object *object, uint32_t symbol)
+{
+    uintptr_t address = object->base + object->symbols[symbol].st_value;
+    if (!nvgen_symbol_is_indirect(object, symbol))
+        return (nvgen_fn)address;
 #if defined(__x86_64__) || defined(__i386__)
     return ((nvgen_fn(*)(void))address)();
 #elif defined(__aarch64__)

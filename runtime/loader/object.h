@@ -6,23 +6,34 @@
 
 #include <link.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 struct nvgen_object {
     uintptr_t base;
     const char *path;
+    const ElfW(Phdr) * segments;
+    unsigned segment_count;
     const ElfW(Dyn) * dynamic;
     const ElfW(Sym) * symbols;
     const char *strings;
     const ElfW(Versym) * versions;
     const uint32_t *gnu_hash, *sysv_hash;
-    struct nvgen_relocations {
-        uintptr_t entries;
-        size_t size;
-    } calls, others;
-    size_t relocation_size;
-    bool is_lazy;
 };
+
+/* A symbol's name, with the hash that both the loader and an index know it by. */
+struct nvgen_name {
+    const char *text;
+    uint32_t hash;
+};
+
+static inline struct nvgen_name nvgen_name_of(const char *text)
+{
+    uint32_t hash = 5381;
+    for (const char *at = text; *at; at++)
+        hash = hash * 33 + (unsigned char)*at;
+    return (struct nvgen_name){text, hash};
+}
 
 /* Symbols are known by their index in the object, and 0 is none. */
 enum { MOST_VERSIONS = 8 };
@@ -38,35 +49,57 @@ bool nvgen_with_object_at(const void *address, void (*work)(struct dl_phdr_info 
 
 /* False for an object whose symbols the loader would never bind to. */
 bool nvgen_object_open(struct nvgen_object *object, const struct dl_phdr_info *info);
-bool nvgen_object_of_map(struct nvgen_object *object, const struct link_map *map);
 const char *nvgen_object_name(const struct nvgen_object *object); /* its soname, or its file's */
 bool nvgen_object_holds(const struct dl_phdr_info *info, const void *address);
 bool nvgen_object_needs(const struct nvgen_object *object, const struct nvgen_object *other);
 bool nvgen_object_has_filter(const struct nvgen_object *object, const struct nvgen_object *filter);
 bool nvgen_object_is_beside(const struct nvgen_object *object, const struct nvgen_object *other);
-bool nvgen_object_is_wrappers(const struct nvgen_object *object);
 
-struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *object,
-                                                  const char *name);
+/* An entry of the dynamic section, or null; its value, or 0; and the table that it points to. */
+const ElfW(Dyn) * nvgen_object_entry(const struct nvgen_object *object, ElfW(Sxword) tag);
+uintptr_t nvgen_object_value(const struct nvgen_object *object, ElfW(Sxword) tag);
+const void *nvgen_object_table(const struct nvgen_object *object, ElfW(Sxword) tag);
 
-/* A relocation that names a symbol. A lazy one is bound on its first call. */
-struct nvgen_reference {
-    void **slot; /* null after the last */
-    uint32_t symbol;
-    bool is_lazy;
-};
+/* The first segment of that type that holds the address, or null. */
+const ElfW(Phdr) *
+    nvgen_object_segment(const struct nvgen_object *object, ElfW(Word) type, const void *address);
 
-/* `at` starts at 0, with the references that only calls use, or at NVGEN_PAST_CALLS. */
-#define NVGEN_PAST_CALLS (SIZE_MAX / 2)
-struct nvgen_reference nvgen_object_next_reference(struct nvgen_object *object, size_t *at);
+/* The first note with that owner and type after `previous`, which is null at first; or null. */
+const ElfW(Nhdr) * nvgen_object_note(const struct nvgen_object *object, const char *owner,
+                                     ElfW(Word) type, const ElfW(Nhdr) * previous);
+
+static inline const void *nvgen_note_contents(const ElfW(Nhdr) * note)
+{
+    return (const char *)(note + 1) + (note->n_namesz + 3) / 4 * 4;
+}
+
+uint32_t nvgen_object_symbol_count(const struct nvgen_object *object);
+struct nvgen_definitions nvgen_object_find(const struct nvgen_object *object,
+                                           struct nvgen_name name);
+
+static inline struct nvgen_definitions nvgen_object_definitions(const struct nvgen_object *object,
+                                                                const char *name)
+{
+    return nvgen_object_find(object, nvgen_name_of(name));
+}
+
+/* The definition that a reference to that version gets, or 0. A reference with no version dates
+ * from before the library had any, and gets the oldest; without `is_reference` it is the default.
+ */
+uint32_t nvgen_object_pick(const struct nvgen_object *object, struct nvgen_name name,
+                           const char *version, bool is_reference);
 
 /* Null for a symbol with no version. */
 const char *nvgen_symbol_version(const struct nvgen_object *object, uint32_t symbol);
 bool nvgen_symbol_is_default(const struct nvgen_object *object, uint32_t symbol);
-bool nvgen_symbol_is_oldest(const struct nvgen_object *object, uint32_t symbol);
 
-/* Calls an ifunc's resolver. */
-nvgen_fn nvgen_resolve_indirect(uintptr_t address);
+static inline bool nvgen_symbol_is_indirect(const struct nvgen_object *object, uint32_t symbol)
+{
+    return ELF64_ST_TYPE(object->symbols[symbol].st_info) == STT_GNU_IFUNC;
+}
+
+/* For an ifunc, this calls its resolver. */
+nvgen_fn nvgen_symbol_function(const struct nvgen_object *object, uint32_t symbol);
 
 bool nvgen_same_text(const char *a, const char *b);
 

@@ -1,9 +1,9 @@
 #include "file.h"
 
 #include "clock.h"
+#include "core/run.h"
 #include "core/support.h"
 #include "launchers.h"
-#include "run.h"
 #include "text.h"
 
 #include <errno.h>

@@ -1,0 +1,83 @@
+#include "loader/server.h"
+
+#include "core/run.h"
+#include "loader/table_format.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { QUEUE_SIZE = 64 * 1024, LONGEST_MESSAGE = 12 * 1024 };
+
+static struct sockaddr_un address;
+static socklen_t address_size;
+static char *queue;
+static size_t queued;
+static bool expects_answer;
+
+void nvgen_server_find(void)
+{
+    const char *id = getenv(SERVER_VARIABLE);
+    if (id && *id && (queue = nvgen_held_allocate(QUEUE_SIZE)))
+        address_size = run_address(id, &address);
+}
+
+/* Anybody can take an address that `run` has left, and might never answer. */
+static bool is_trusted(int server)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(server, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
+}
+
+static bool send_queue(int server)
+{
+    for (size_t sent = 0; sent < queued;) {
+        ssize_t size = send(server, queue + sent, queued - sent, MSG_NOSIGNAL);
+        if (size < 0 && errno != EINTR)
+            return false;
+        sent += size > 0 ? (size_t)size : 0;
+    }
+    return shutdown(server, SHUT_WR) == 0;
+}
+
+bool nvgen_server_flush(void)
+{
+    if (!queued)
+        return address_size;
+    int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    bool is_sent = server >= 0 && connect(server, (struct sockaddr *)&address, address_size) == 0 &&
+                   is_trusted(server) && send_queue(server);
+    for (char byte; is_sent && expects_answer && read(server, &byte, 1) < 0 && errno == EINTR;)
+        continue;
+    if (server >= 0)
+        close(server);
+    queued = 0;
+    expects_answer = false;
+    return is_sent;
+}
+
+void nvgen_server_send(char kind, ...)
+{
+    if (!address_size)
+        return;
+    if (queued + LONGEST_MESSAGE > QUEUE_SIZE)
+        nvgen_server_flush();
+    size_t end = queued + LONGEST_MESSAGE - 1;
+    queue[queued++] = kind;
+    va_list parts;
+    va_start(parts, kind);
+    for (const char *part; (part = va_arg(parts, const char *));)
+        while (*part && queued < end)
+            queue[queued++] = *part++;
+    va_end(parts);
+    queue[queued++] = '\0';
+    expects_answer |= kind == MESSAGE_TABLE;
+}
+
+void nvgen_report_unreached(const char *function, const struct nvgen_loaded *caller,
+                            const char *reason)
+{
+    nvgen_server_send(MESSAGE_UNREACHED, function, "\t", caller->object.path, "\t", reason, NULL);
+}

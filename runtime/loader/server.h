@@ -1,0 +1,21 @@
+/* Sends messages to the server of `nvgen run`. No descriptor stays open between two flushes. All of
+ * this needs nvgen_hold_objects. */
+#ifndef NVGEN_SERVER_H
+#define NVGEN_SERVER_H
+
+#include "loader/loaded.h"
+
+/* Keeps its address, since the program may clear its environment. */
+void nvgen_server_find(void);
+
+/* Queues a message of one of table_format.h's kinds. A null ends the parts of its text. */
+void nvgen_server_send(char kind, ...) __attribute__((sentinel));
+
+/* Sends what is queued, and waits if that asks for a table. False if no server has taken it. */
+bool nvgen_server_flush(void);
+
+/* Queues that some calls of a function from that object get no range. */
+void nvgen_report_unreached(const char *function, const struct nvgen_loaded *caller,
+                            const char *reason);
+
+#endif

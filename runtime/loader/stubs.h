@@ -1,0 +1,57 @@
+/* Redirects, and the few instructions that stand for each in a caller's slot.
+ *
+ * A stub jumps through its redirect's `next`. That first leads to the stub's second part, which
+ * goes on to the thunk as a generated entry's stub does. */
+#ifndef NVGEN_STUBS_H
+#define NVGEN_STUBS_H
+
+#include "loader/choose.h"
+
+enum nvgen_sort {
+    REDIRECT_BOUND, /* all the calls of one function */
+    REDIRECT_LAZY,  /* those through one slot, until the loader has bound it */
+    REDIRECT_OPEN,  /* these three note a call, and pass it on as it is */
+    REDIRECT_SYMBOL,
+    REDIRECT_FOREIGN
+};
+
+struct nvgen_redirect {
+    nvgen_fn next;
+    int32_t offsets[2]; /* what the thunk gets: the site's, and a 0 that no record has there */
+    nvgen_fn target;    /* the loader's choice; for a lazy slot, the loader writes it here */
+    struct nvgen_site site;
+    struct nvgen_entry entry;
+    const char *code;
+    struct nvgen_loaded *object; /* of a bound one the provider, of the others the user */
+    enum nvgen_sort sort;
+
+    /* Of a bound one. */
+    const int32_t *record;
+    bool old_version;
+    bool is_own_abi;     /* the provider has the soname that the header goes with */
+    bool is_provisional; /* `target` is an ifunc's resolver: it serves only a lazy slot's first call
+                          */
+
+    /* Of a lazy one. */
+    bool is_settled;
+    uint32_t symbol;
+    nvgen_fn unbound;                   /* what the slot held: it leads to the loader's resolver */
+    uintptr_t token;                    /* what the PLT tells the resolver in a register */
+    nvgen_fn *slot;                     /* which is to get the bound stub */
+    const struct nvgen_redirect *guess; /* the bound one that its first call was counted under */
+    struct nvgen_redirect *next_guessed;
+};
+
+/* The redirect with that key, or a new one whose `object` is null; or null if there is no memory
+ * for code. Needs nvgen_hold_objects. */
+struct nvgen_redirect *nvgen_redirect_for(uint64_t key);
+
+/* The three parts of its stub. The last sends a lazy slot's call on to the loader's resolver. */
+nvgen_fn nvgen_stub_of(const struct nvgen_redirect *redirect);
+nvgen_fn nvgen_stub_to_thunk(const struct nvgen_redirect *redirect);
+nvgen_fn nvgen_stub_to_resolver(const struct nvgen_redirect *redirect);
+
+/* The redirect whose stub holds that address, or null. */
+struct nvgen_redirect *nvgen_redirect_at(const void *address);
+
+#endif

@@ -1,0 +1,237 @@
+/* Each object's _init calls __gmon_start__ if anything defines it, and preloaded wrappers do. That
+ * call comes after the loader has relocated all the objects of one dlopen, while it still holds the
+ * lock that keeps other threads' dlopen out. So dlopen needs no wrapper.
+ *
+ * An object that was linked with -nostartfiles makes no such call, and in a program that was built
+ * with -pg none reaches the wrappers. Those objects are found by the next call of dlsym or dlopen.
+ */
+#include "loader/sweep.h"
+
+#include "loader/records.h"
+#include "loader/redirect.h"
+#include "loader/server.h"
+#include "loader/tables.h"
+
+#include <dlfcn.h>
+
+#ifdef NVGEN_REDIRECTS
+
+struct sweep {
+    struct nvgen_opening opening;
+    bool is_by_loader;     /* no other thread can be loading an object */
+    uint64_t seen_loads;   /* otherwise, the loads that are known to be complete */
+    bool is_again;         /* the objects have changed, so it must wait and try again */
+    const char *companion; /* or it must open this first */
+};
+
+static unsigned opening_key;
+static bool has_started, has_helpers;
+
+void nvgen_note_helper(void)
+{
+    STORE(has_helpers, true);
+}
+
+static void reset_slots(const struct nvgen_named *list)
+{
+    for (; list; list = list->next)
+        for (unsigned i = 0; list->index && i < list->index->count; i++) {
+            const int32_t *record = nvgen_follow(&nvgen_listings(list->index)[i].record);
+            nvgen_fn *slot = nvgen_follow(record + PART_SLOT);
+            if (slot)
+                STORE(*slot, (nvgen_fn)nvgen_follow(record + PART_STUB));
+        }
+}
+
+/* A library that has come back may be at another address. */
+static void forget_helpers(void)
+{
+    if (!__atomic_exchange_n(&has_helpers, false, __ATOMIC_ACQ_REL))
+        return;
+    reset_slots(nvgen_first_named());
+    for (const struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next)
+        reset_slots(loaded->companions);
+}
+
+static bool is_runtime(const struct nvgen_loaded *loaded)
+{
+    return !loaded->is_program && nvgen_loaded_at(&has_started) == loaded;
+}
+
+static void sweep_held(void *data)
+{
+    struct sweep *sweep = data;
+    uint64_t loads = nvgen_unlisted_loads();
+    sweep->is_again = !sweep->is_by_loader && loads && loads != sweep->seen_loads;
+    sweep->seen_loads = loads;
+    if (sweep->is_again || (!loads && !sweep->companion))
+        return;
+    if (!nvgen_first_loaded()) {
+        nvgen_server_find();
+        nvgen_tables_find();
+    }
+    nvgen_add_objects(sweep->opening);
+    if ((sweep->companion = nvgen_tables_gather()))
+        return;
+    forget_helpers();
+    for (struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next) {
+        if (loaded->is_pending && !is_runtime(loaded))
+            nvgen_redirect_calls(loaded);
+        loaded->is_pending = false;
+    }
+    nvgen_server_flush();
+}
+
+/* This comes only where the program is inside a function of the loader's, or about to call one, so
+ * it has no message waiting in dlerror. */
+static void open_companion(const char *path)
+{
+    if (!dlopen(path, RTLD_LAZY | RTLD_LOCAL))
+        nvgen_warn("the calls that its shipped rules describe get no range: %s", dlerror());
+}
+
+static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
+{
+    struct nvgen_opening *opening = nvgen_state_if_any(thread, &opening_key);
+    struct sweep sweep = {.is_by_loader = is_by_loader};
+    if (opening)
+        sweep.opening = *opening;
+    for (;;) {
+        nvgen_hold_objects(sweep_held, &sweep);
+        Dl_info unused;
+        if (sweep.is_again)
+            dladdr(&has_started, &unused); /* waits for any other thread's dlopen to end */
+        else if (sweep.companion)
+            open_companion(sweep.companion);
+        else
+            return;
+    }
+}
+
+/* While the program starts, the loader holds no lock, and a constructor's thread may be in dlopen.
+ * But the first sweep has done all the initial objects by then. */
+void nvgen_sweep(struct nvgen_thread *thread, const void *address)
+{
+    if (nvgen_is_initial(address))
+        return;
+    if (!__atomic_exchange_n(&has_started, true, __ATOMIC_ACQ_REL))
+        nvgen_watch_forks();
+    sweep_all(thread, true);
+}
+
+struct question {
+    struct nvgen_redirect *redirect;
+    struct nvgen_loaded *user;
+    uintptr_t argument;
+    bool is_guess;
+};
+
+static void ask_behind(void *data)
+{
+    struct question *question = data;
+    question->redirect = nvgen_redirect_behind(question->redirect, &question->is_guess);
+    nvgen_server_flush();
+}
+
+struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy, bool *is_guess)
+{
+    struct question question = {.redirect = lazy};
+    nvgen_hold_objects(ask_behind, &question);
+    *is_guess = question.is_guess;
+    return question.redirect;
+}
+
+static void ask_by_address(void *data)
+{
+    struct question *question = data;
+    question->redirect = nvgen_redirect_by_address(question->user, (nvgen_fn)question->argument);
+    nvgen_server_flush();
+}
+
+/* libffi calls the function that ctypes and the like have got from dlsym. A stub in that argument
+ * is one that the program never sees. Each thread keeps its answers until objects come or go. */
+static uintptr_t foreign_target(struct nvgen_thread *thread, struct nvgen_loaded *user,
+                                uintptr_t function)
+{
+    static unsigned key;
+    struct answer {
+        struct nvgen_entry entry;
+        unsigned generation;
+        uintptr_t target;
+    };
+    struct nvgen_table *answers = nvgen_state(thread, &key, sizeof *answers);
+    uint64_t both = nvgen_key_of_number((uintptr_t)user, function);
+    struct answer *answer = answers ? (struct answer *)nvgen_table_find(answers, both) : NULL;
+    if (answers && !answer && (answer = nvgen_allocate(&thread->storage->arena, sizeof *answer))) {
+        answer->entry.key = both;
+        nvgen_table_add(answers, &answer->entry, &thread->storage->arena);
+    }
+    if (answer && answer->generation != nvgen_generation()) {
+        struct question question = {.user = user, .argument = function};
+        answer->generation = nvgen_generation();
+        nvgen_hold_objects(ask_by_address, &question);
+        answer->target = question.redirect ? (uintptr_t)nvgen_stub_of(question.redirect) : function;
+    }
+    return answer ? answer->target : function;
+}
+
+/* Only for what the user has asked for by name: --auto would list every plugin's entry point. */
+static void report_lookup(void *data)
+{
+    static struct nvgen_table reported;
+    const struct question *question = data;
+    struct nvgen_name name = nvgen_name_of((const char *)question->argument);
+    const int32_t *record = nvgen_named_record(name);
+    for (const struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded && !record;
+         loaded = loaded->next)
+        if (nvgen_has_flag(loaded, TABLE_WHOLE))
+            record = nvgen_index_find(nvgen_follow(&loaded->table->index), name);
+    uint64_t key = nvgen_key_of_number((uintptr_t)question->user, (uintptr_t)record);
+    struct nvgen_entry *entry = NULL;
+    if (!record || question->user->calls_foreign || nvgen_table_find(&reported, key) ||
+        (nvgen_about_of(record)->flags & NVGEN_IS_SKIPPED) ||
+        !(entry = nvgen_held_allocate(sizeof *entry)))
+        return;
+    entry->key = key;
+    nvgen_table_add(&reported, entry, &nvgen_held_arena);
+    nvgen_report_unreached(
+        nvgen_text_of(nvgen_about_of(record), TEXT_LABEL), question->user,
+        "it is looked up with dlsym, and a call through a pointer gets no range");
+    nvgen_server_flush();
+}
+
+void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *hook,
+                    uintptr_t *arguments)
+{
+    if (hook->sort == REDIRECT_FOREIGN) {
+        arguments[1] = foreign_target(thread, hook->object, arguments[1]);
+        return;
+    }
+    sweep_all(thread, false);
+    struct nvgen_opening *opening =
+        hook->sort == REDIRECT_OPEN ? nvgen_state(thread, &opening_key, sizeof *opening) : NULL;
+    if (opening)
+        *opening = (struct nvgen_opening){hook->object, (int)arguments[1]};
+    if (hook->sort == REDIRECT_SYMBOL && arguments[1])
+        nvgen_hold_objects(report_lookup,
+                           &(struct question){.user = hook->object, .argument = arguments[1]});
+}
+
+static void check_guesses(void *unused)
+{
+    (void)unused;
+    nvgen_check_guesses();
+    nvgen_server_flush();
+}
+
+__attribute__((destructor)) static void end(void)
+{
+    struct nvgen_thread *thread =
+        LOAD(has_started) ? nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa()) : NULL;
+    if (!thread)
+        return;
+    nvgen_hold_objects(check_guesses, NULL);
+    nvgen_runtime_leave(thread);
+}
+
+#endif
