@@ -84,7 +84,7 @@ static bool add_block(void)
     struct block *block = (struct block *)(code + code_size);
     for (size_t i = 0; i < count; i++)
         write_stub(code + i * STUB_BYTES, &block->redirects[i], &block->thunk);
-    __builtin___clear_cache(code, code + code_size);
+    /* Linux brings the instruction cache up to date when a page first becomes executable. */
     if (mprotect(code, code_size, PROT_READ | PROT_EXEC) != 0) {
         munmap(code, size);
         return false;
