@@ -281,14 +281,16 @@ THROTTLED_WAYS=("${WAYS[@]:0:9}")
 }
 
 @test "a throttled call takes as many instructions as one that is filtered out" {
+    # Only the last of 20 calls is counted. The rest of a process varies from run to run: the spy,
+    # for one, takes 640 instructions more to log a process id with one more digit.
     instructions() {
-        for calls in 100 1100; do
-            spy "$2" valgrind -q --tool=callgrind --callgrind-out-file=$calls "$AT/hot" "$1" $calls
-        done
-        awk '/^summary:/ { total[FILENAME] = $2 } END { printf "%.0f", (total[1100] - total[100]) / 1000 }' 100 1100
+        spy "$2" valgrind -q --tool=callgrind --toggle-collect=call --zero-before=call --callgrind-out-file=counts "$AT/hot" "$1" 20
+        sed -n 's/^totals: //p' counts
     }
     for way in wrapper guard_args owned; do
-        same "$way $(instructions $way NVGEN_THROTTLE=5,1000000)" "$way $(instructions $way "NVGEN_FILTER=-Way::$way")"
+        filtered=$(instructions $way "NVGEN_FILTER=-Way::$way")
+        same "$way $(instructions $way NVGEN_THROTTLE=5,1000000)" "$way $filtered"
+        [ "$(instructions $way NVGEN_THROTTLE=off)" -gt "$filtered" ]
     done
 }
 
