@@ -24,6 +24,43 @@ timeline() {
     same "$(report .problems)" '[]'
 }
 
+@test "many registered names, in turn and in no order, count under their own caller and domain" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+#include <stdlib.h>
+static nvtxDomainHandle_t domains[2];
+static nvtxEventAttributes_t names[300];
+/* An odd number takes the same name as the one before it, in the other domain. */
+static void push(int number) { nvtxDomainRangePushEx(domains[number % 2], &names[number / 2]); }
+static void call(int outer, int inner) {
+    push(inner), nvtxDomainRangePop(domains[inner % 2]);
+    if (inner % 7 == 0) nvtxDomainMarkEx(domains[0], &names[0]);
+    printf("%d:%d %d:%d\n", outer % 2, outer / 2, inner % 2, inner / 2);
+}
+int main(void) {
+    domains[0] = nvtxDomainCreateA("0"), domains[1] = nvtxDomainCreateA("1");
+    for (int i = 0; i < 300; i++) {
+        char text[8];
+        sprintf(text, "%d", i);
+        names[i].messageType = NVTX_MESSAGE_TYPE_REGISTERED;
+        names[i].message.registered = nvtxDomainRegisterStringA(domains[0], text);
+    }
+    for (int round = 0; round < 24; round++) {
+        int outer = round % 4;
+        push(outer);
+        for (int i = 0; i < 600; i++)
+            call(outer, round < 12 ? i : rand() % (round < 20 ? 600 : 4));
+        nvtxDomainRangePop(domains[outer % 2]);
+    }
+}
+END
+    cc -I"$NVTX" main.c -o app
+    nvgen run --quiet -- ./app | sort | uniq -c | awk '{ print $2, $3, $1 }' | sort >expected
+    nvgen report --format json | jq -r '.tree[] | "\(.domain):\(.label)" as $outer | .children[] |
+        "\($outer) \(.domain):\(.label) \(.calls)"' | sort | cmp expected -
+}
+
 @test "each shared object initializes NVTX by itself, and they share one tree" {
     for name in a b; do
         printf '#include <nvtx3/nvToolsExt.h>\nvoid %s(void (*f)(void)) { nvtxDomainHandle_t d = nvtxDomainCreateA("D"); nvtxEventAttributes_t e = {.messageType = 1, .message.ascii = "%s"}; nvtxDomainRangePushEx(d, &e); if (f) f(); nvtxDomainRangePop(d); }' $name $name >$name.c

@@ -1,3 +1,15 @@
+/* A label is throttled once it has had so many calls, and their mean time is below a limit. The
+ * calls are counted exactly. Reading the precise clock twice in each would cost more than recording
+ * it, so their total time is estimated in two ways, and the larger figure counts:
+ *
+ * - One call in 16 is timed precisely, and stands for 16. This is accurate where calls are alike,
+ *   but is likely to miss a rare call that is very long.
+ * - The others read the kernel's coarse clock, which is cheap, and moves every 1 to 10 ms. It
+ *   cannot miss a long call, and a short one meets a step as often as its length deserves. So the
+ *   sum is right on average, whatever the calls are like, but rough.
+ *
+ * Where NVGEN_THROTTLE's figures leave too few samples or steps for that, every call is timed
+ * precisely. */
 #include "core/throttle.h"
 
 #include "core/lock.h"
@@ -11,18 +23,27 @@
 
 #define MARK_COLOR 0xFFD62728
 
-struct nvgen_watch {
-    struct nvgen_tally *tally;
-    struct nvgen_watch *next;
-    const struct nvgen_range *range, **on;
-    nvgen_begin_fn *begin;
-    nvgen_end_fn *end;
+enum {
+    CALLS_PER_SAMPLE = 16,
+    FEWEST_SAMPLES = 512,
+    SHORTEST_TOTAL_NS = 50000000, /* five steps of the slowest coarse clock */
+    LONG_CALL_NS = 1000000,       /* such a sample stands for itself alone */
+    IS_PRECISE = 1                /* the lowest bit of a frame's `began` tells its clock */
 };
 
-static uint64_t now(void)
+struct nvgen_watch {
+    struct nvgen_tally *tally;
+    nvgen_begin_fn *begin;
+    nvgen_end_fn *end;
+    bool is_sampling;
+    struct nvgen_watch *next;
+    const struct nvgen_range *range, **on;
+};
+
+static inline uint64_t now(clockid_t clock)
 {
     struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
 }
 
@@ -52,12 +73,43 @@ static void switch_off(void *data)
     leave_mark(last->range);
 }
 
+/* Multiples of the golden ratio spread the samples evenly, and keep step with no period that the
+ * program's calls may have. */
+static bool is_sample(uint64_t call)
+{
+    return call * 0x9E3779B97F4A7C15ULL <= UINT64_MAX / CALLS_PER_SAMPLE;
+}
+
 /* The tool's own time is left out at both ends. */
 static void begin_timed(void *domain, const struct nvgen_event *event)
 {
     struct nvgen_frame *frame = nvgen_thread()->top;
-    frame->range->watch->begin(domain, event);
-    frame->began = now();
+    const struct nvgen_watch *watch = frame->range->watch;
+    bool is_precise = !watch->is_sampling || is_sample(LOAD(watch->tally->calls));
+    watch->begin(domain, event);
+    frame->began = is_precise ? now(CLOCK_MONOTONIC) | IS_PRECISE
+                              : now(CLOCK_MONOTONIC_COARSE) & ~(uint64_t)IS_PRECISE;
+}
+
+static void add_time(const struct nvgen_watch *watch, uint64_t began)
+{
+    struct nvgen_tally *tally = watch->tally;
+    uint64_t ns;
+    if (began & IS_PRECISE) {
+        ns = (now(CLOCK_MONOTONIC) | IS_PRECISE) - began;
+        uint64_t weight = watch->is_sampling && ns < LONG_CALL_NS ? CALLS_PER_SAMPLE : 1;
+        __atomic_add_fetch(&tally->sampled_ns, ns * weight, __ATOMIC_RELAXED);
+    } else {
+        ns = (now(CLOCK_MONOTONIC_COARSE) & ~(uint64_t)IS_PRECISE) - began;
+    }
+    if (ns)
+        __atomic_add_fetch(&tally->ns, ns, __ATOMIC_RELAXED);
+}
+
+static bool has_short_calls(const struct nvgen_tally *tally, uint64_t calls)
+{
+    return LOAD(tally->ns) / calls < nvgen_throttle.mean_ns &&
+           LOAD(tally->sampled_ns) / calls < nvgen_throttle.mean_ns;
 }
 
 static void end_timed(void *domain)
@@ -65,10 +117,10 @@ static void end_timed(void *domain)
     const struct nvgen_frame *frame = nvgen_thread()->top + 1;
     struct nvgen_watch *watch = frame->range->watch;
     struct nvgen_tally *tally = watch->tally;
-    uint64_t ns = __atomic_add_fetch(&tally->ns, now() - frame->began, __ATOMIC_RELAXED);
+    add_time(watch, frame->began);
     uint64_t calls = __atomic_add_fetch(&tally->calls, 1, __ATOMIC_RELAXED);
     watch->end(domain);
-    if (calls >= nvgen_throttle.calls && ns / calls < nvgen_throttle.mean_ns &&
+    if (calls >= nvgen_throttle.calls && has_short_calls(tally, calls) &&
         !LOAD(tally->is_throttled))
         nvgen_with_lock(switch_off, watch);
 }
@@ -81,8 +133,10 @@ void nvgen_throttle_watch(struct nvgen_range *range, const struct nvgen_range **
     if (!*on || !nvgen_throttle.calls || range->kind == NVGEN_KIND_MARK ||
         !(range->watch = nvgen_locked_allocate(sizeof *range->watch)))
         return;
-    *range->watch =
-        (struct nvgen_watch){tally, tally->watches, range, on, range->begin, range->end};
+    bool is_sampling = nvgen_throttle.calls / CALLS_PER_SAMPLE >= FEWEST_SAMPLES &&
+                       nvgen_throttle.mean_ns >= SHORTEST_TOTAL_NS / nvgen_throttle.calls;
+    *range->watch = (struct nvgen_watch){tally,          range->begin, range->end, is_sampling,
+                                         tally->watches, range,        on};
     tally->watches = range->watch;
     range->begin = begin_timed;
     range->end = end_timed;

@@ -7,7 +7,8 @@
 
 /* One for each label in a domain, zeroed at first. */
 struct nvgen_tally {
-    uint64_t calls, ns;
+    uint64_t calls;
+    uint64_t ns, sampled_ns; /* two estimates of their total time, which throttle.c explains */
     struct nvgen_watch *watches;
     bool is_throttled;
 };

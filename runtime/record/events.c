@@ -187,21 +187,41 @@ int event_push(struct event *event)
     return path ? path->level : NOT_TRACKED;
 }
 
+static inline int enter_quickly(struct local *local, struct path *path)
+{
+    enter_path(local->quick, path, true, clock_counter());
+    end_quickly(local);
+    return path->level;
+}
+
+/* Out of line, so that a push of the recent path saves no registers. */
+__attribute__((noinline)) static int push_other(const struct name *domain, const void *given,
+                                                const struct name *name, struct local *local,
+                                                push_function *otherwise)
+{
+    struct path *path = paths_known(&local->quick->paths, local->quick->top, domain, name);
+    if (UNLIKELY(!path)) {
+        end_quickly(local);
+        return otherwise(domain, given);
+    }
+    /* Thousands of paths do not fit in the processor's nearer caches. This fetches what the pop
+     * and the next push will want while the call runs. */
+    __builtin_prefetch(times_likely_record(path->times, path->last_call->ticks));
+    __builtin_prefetch(path->follower);
+    __builtin_prefetch((const void *)((uintptr_t)path->follower + offsetof(struct path, origin)));
+    return enter_quickly(local, path);
+}
+
 int event_push_again(const struct name *domain, const void *given, const struct name *name,
                      uintptr_t position, push_function *otherwise)
 {
     struct local *local = begin_quickly(position);
     if (UNLIKELY(!local))
         return otherwise(domain, given);
-    struct thread *thread = local->quick;
-    struct path *path = paths_recent(thread->top, TRACE_SCOPED, domain, name);
-    if (UNLIKELY(!path)) {
-        end_quickly(local);
-        return otherwise(domain, given);
-    }
-    enter_path(thread, path, true, clock_counter());
-    end_quickly(local);
-    return path->level;
+    struct path *path = local->quick->top->recent;
+    if (UNLIKELY(!path_is(path, TRACE_SCOPED, domain, name)))
+        return push_other(domain, given, name, local, otherwise);
+    return enter_quickly(local, path);
 }
 
 /* Gives the ticks of the whole call so far. */

@@ -25,8 +25,8 @@ void event_mark(struct event *event);
 uint64_t event_timestamp(void);
 void event_submit(struct event *event);
 
-/* A push of what was pushed there last, as in a loop. Any other is passed on with `given`, so that
- * the caller needs no frame. */
+/* A push of what has been pushed there before. Any other is passed on with `given`, so that the
+ * caller needs no frame. */
 typedef int push_function(const struct name *domain, const void *given);
 int event_push_again(const struct name *domain, const void *given, const struct name *name,
                      uintptr_t position, push_function *otherwise);

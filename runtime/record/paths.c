@@ -9,6 +9,13 @@
 
 enum { FIRST_BUCKETS = 64 };
 
+/* Equal texts have one name, so addresses tell paths apart. `count` is a power of two. */
+static size_t bucket_of(const struct path *parent, const struct name *name, size_t count)
+{
+    const uint64_t odd = 0x9E3779B97F4A7C15ULL;
+    return (((uintptr_t)parent * odd + (uintptr_t)name) * odd >> 32) & (count - 1);
+}
+
 static bool grow(struct paths *paths)
 {
     size_t count = paths->bucket_count ? 4 * paths->bucket_count : FIRST_BUCKETS;
@@ -17,9 +24,10 @@ static bool grow(struct paths *paths)
         return false;
     for (size_t i = 0; i < paths->bucket_count; i++)
         for (struct path *path = paths->buckets[i], *next; path; path = next) {
+            struct path **bucket = &buckets[bucket_of(path->parent, path->name, count)];
             next = path->next;
-            path->next = buckets[path->hash & (count - 1)];
-            buckets[path->hash & (count - 1)] = path;
+            path->next = *bucket;
+            *bucket = path;
         }
     paths->buckets = buckets;
     paths->bucket_count = count;
@@ -47,18 +55,34 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
     return node ? node : nvgen_allocate(&paths->arena, sizeof *node);
 }
 
-static struct path *find(const struct paths *paths, struct path *wanted)
+static inline struct path *find(const struct paths *paths, const struct path *wanted)
 {
-    wanted->label = wanted->name->text;
-    wanted->hash =
-        wanted->name->hash + (uint32_t)((uintptr_t)wanted->parent * 0x9E3779B97F4A7C15ULL >> 32);
     struct path *path =
-        paths->count ? paths->buckets[wanted->hash & (paths->bucket_count - 1)] : NULL;
-    while (path && (path->name != wanted->name || path->parent != wanted->parent ||
-                    path->domain != wanted->domain || path->kind != wanted->kind ||
-                    path->category != wanted->category))
+        paths->count ? paths->buckets[bucket_of(wanted->parent, wanted->name, paths->bucket_count)]
+                     : NULL;
+    while (path && !(path_is(path, wanted->kind, wanted->domain, wanted->name) &&
+                     path->parent == wanted->parent && path->category == wanted->category))
         path = path->next;
     return path;
+}
+
+static struct path *make_recent(struct path *parent, struct path *path)
+{
+    if (parent->recent)
+        parent->recent->follower = path;
+    return parent->recent = path;
+}
+
+/* A loop makes its calls in the same order each time, which spares most of them the search. */
+struct path *paths_known(struct paths *paths, struct path *parent, const struct name *domain,
+                         const struct name *name)
+{
+    struct path *path = parent->recent ? parent->recent->follower : NULL;
+    if (LIKELY(path_is(path, TRACE_SCOPED, domain, name)))
+        return parent->recent = path;
+    path = find(paths, &(struct path){
+                           .domain = domain, .name = name, .parent = parent, .kind = TRACE_SCOPED});
+    return path ? make_recent(parent, path) : NULL;
 }
 
 static struct path *insert(struct paths *paths, const struct path *wanted)
@@ -68,7 +92,8 @@ static struct path *insert(struct paths *paths, const struct path *wanted)
     struct path *path = nvgen_allocate(&paths->arena, sizeof *path);
     if (!path)
         return NULL;
-    struct path **bucket = &paths->buckets[wanted->hash & (paths->bucket_count - 1)];
+    struct path **bucket =
+        &paths->buckets[bucket_of(wanted->parent, wanted->name, paths->bucket_count)];
     *path = *wanted;
     path->next = *bucket;
     paths->count++;
@@ -90,6 +115,7 @@ static struct times *times_of(struct paths *paths, const struct path *path)
 
 static struct path *add(struct paths *paths, struct path *path, const struct event *event)
 {
+    path->label = path->name->text;
     const struct path *outer = path->parent;
     while (outer->node && outer->domain != path->domain)
         outer = outer->parent;
@@ -150,11 +176,11 @@ static struct path *find_or_add(struct paths *paths, struct path *wanted, const 
     enum { MOST_NUMBERED_PATHS = 100000 };
     static unsigned numbered;
     struct path *path = find(paths, wanted);
-    if (path || event->registered || !strpbrk(wanted->label, "0123456789"))
+    if (path || event->registered || !strpbrk(wanted->name->text, "0123456789"))
         return path ? path : add(paths, wanted, event);
     if (LOAD(numbered) < MOST_NUMBERED_PATHS)
         __atomic_add_fetch(&numbered, 1, __ATOMIC_RELAXED);
-    else if (!(wanted->name = name_stand_in(wanted->label)) || (path = find(paths, wanted)))
+    else if (!(wanted->name = name_stand_in(wanted->name->text)) || (path = find(paths, wanted)))
         return path;
     return add(paths, wanted, event);
 }
@@ -164,8 +190,8 @@ struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kin
 {
     const struct name *name = name_of(parent, event);
     uint32_t category = kind == TRACE_UNIQUE ? event->category : 0;
-    struct path *path = paths_recent(parent, kind, event->domain, name);
-    if (path && path->category == category)
+    struct path *path = parent->recent;
+    if (path_is(path, kind, event->domain, name) && path->category == category)
         return path;
     int saved = errno;
     struct path wanted = {.domain = event->domain,
@@ -177,5 +203,5 @@ struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kin
     if (!path)
         file_set_flag(TRACE_TRUNCATED);
     errno = saved;
-    return parent->recent = path;
+    return make_recent(parent, path);
 }

@@ -22,22 +22,24 @@ struct event {
 /* Where an open range began. Unless it is here, another node has counted the call. */
 enum origin { IS_ROOT, BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
 
+/* What every call reads comes first, to take few cache lines. */
 struct path {
     struct trace_node *node;
     struct times *times;               /* of its label; null for a mark */
     struct trace_last_call *last_call; /* that of `times`, one load sooner */
     const struct name *domain, *name;
+    struct path *recent;   /* the child that was looked up last */
+    struct path *follower; /* the sibling that last took this one's place as the recent child */
+    struct path *below;    /* while open: the next on the thread's stack */
+    uint32_t kind;
+    int level; /* the ranges of its domain around it */
+    enum origin origin;
+    uint32_t category; /* tells only unique ranges apart: some may be allocations */
     struct path *parent;
-    struct path *recent; /* the child that was looked up last */
-    struct path *below;  /* while open: the next on the thread's stack */
-    struct path *next;   /* in its bucket */
+    struct path *next; /* in its bucket */
     const char *label;
     uint64_t offset; /* 0 if the file had no room */
     struct holding holding;
-    uint32_t hash, kind;
-    uint32_t category; /* tells only unique ranges apart: some may be allocations */
-    int level;         /* the ranges of its domain around it */
-    enum origin origin;
     uint64_t earlier_ticks; /* of the open call, in the nodes that it has moved out of */
 };
 
@@ -55,14 +57,15 @@ struct paths {
 struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kind kind,
                         struct event *event);
 
-static inline struct path *paths_recent(const struct path *parent, enum trace_kind kind,
-                                        const struct name *domain, const struct name *name)
+/* The scoped path of that name under `parent`, which becomes the recent one there; or null if it is
+ * new. The name is only compared, so it may be any handle that a program made up. */
+struct path *paths_known(struct paths *paths, struct path *parent, const struct name *domain,
+                         const struct name *name);
+
+static inline bool path_is(const struct path *path, enum trace_kind kind, const struct name *domain,
+                           const struct name *name)
 {
-    struct path *recent = parent->recent;
-    return LIKELY(recent && recent->name == name && recent->domain == domain &&
-                  recent->kind == kind)
-               ? recent
-               : NULL;
+    return path && path->name == name && path->domain == domain && path->kind == kind;
 }
 
 #endif

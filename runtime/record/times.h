@@ -31,6 +31,13 @@ static inline uint32_t *times_counter(struct trace_times *record, uint64_t ticks
     return &record->counts[(ticks >> record->shift) % TRACE_TIME_STEPS];
 }
 
+/* The record that times_add_quickly will try for that time. */
+static inline const struct trace_times *times_likely_record(const struct times *times,
+                                                            uint64_t ticks)
+{
+    return times->recent[times_doubling(ticks) % RECENT_TIMES];
+}
+
 /* False if it takes times_add. A time between a record's least and most belongs there, and changes
  * neither. `is_shared` if other threads may add meanwhile. */
 static inline bool times_add_quickly(struct times *times, uint64_t ticks, bool is_shared)
