@@ -129,8 +129,11 @@ static struct path *add(struct paths *paths, struct path *path, const struct eve
 
 static inline const struct name *name_of_text(const struct path *parent, const char *text)
 {
-    if (parent->recent && strcmp(parent->recent->label, text) == 0)
-        return parent->recent->name;
+    const struct path *recent = parent->recent, *follower = recent ? recent->follower : NULL;
+    if (recent && strcmp(recent->label, text) == 0)
+        return recent->name;
+    if (follower && strcmp(follower->label, text) == 0)
+        return follower->name;
     int saved = errno;
     const struct name *name = name_for(text, false);
     errno = saved;
