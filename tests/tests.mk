@@ -31,8 +31,8 @@ test-nsys: all ## check the ranges under Nsight Systems
 test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats
 
-test-auto: all ## run ffmpeg, LAMMPS and others with --auto, and compare the counts with ltrace's
-	@tests/run tests/auto/programs.bats
+test-auto: all ## run interpreters, ffmpeg, LAMMPS and others with --auto, beside plain runs, ltrace and gdb
+	@tests/run tests/auto/programs.bats tests/auto/interpreters.bats
 
 test-scipy: test-support ## run the shipped rules on numpy, scipy, and conda-forge's numpy, MPICH and HDF5
 	@tests/run tests/scipy/scipy.bats tests/scipy/conda.bats

@@ -1,0 +1,11 @@
+# R's errors are longjmps, and its collector runs between the calls.
+set.seed(1)
+x <- matrix(rnorm(3000), 300)
+y <- x %*% (1:10) + rnorm(300)
+print(round(coef(lm(y ~ x)), 3))
+print(round(svd(x)$d, 3))
+print(tryCatch(solve(matrix(0, 2, 2)), error = conditionMessage))
+invisible(gc())
+print(gsub("(\\d+)", "<\\1>", "a1b22", perl = TRUE))
+print(length(memCompress(serialize(1:1000 + 0, NULL), "xz")))
+quit(status = 3)
