@@ -166,7 +166,7 @@ END
     same "$(timeline '(map(select(.name == "thread_name") | [.tid, .args.name]) | sort) == (map(select(.ph == "X") | [.tid, .name]) | sort)')" true
     same "$(timeline 'map(select(.ph == "C")) | length')" 18
     record --timeline callers
-    same "$(timeline 'map(select(.ph == "X")) | .[0].ts >= .[1].ts and .[0].dur >= 40000 and .[0].dur <= .[1].dur')" true
+    same "$(timeline 'map(select(.ph == "X")) | .[3].ts >= .[4].ts and .[3].dur >= 40000 and .[3].dur <= .[4].dur')" true
 }
 
 @test "named fields reach the timeline, from wrappers and from NVTX's payload calls" {
@@ -220,7 +220,7 @@ END
 }
 
 @test "a descendant that is killed has its open range timed, and runs side by side stay apart" {
-    nvgen run --quiet -- sh -c "$PLAIN wait 1 >ready & until [ -s ready ]; do sleep 0.01; done; sleep 0.4; kill -9 \$!; until [ -e go ]; do sleep 0.01; done" &
+    nvgen run --quiet -- sh -c "$PLAIN wait 1 >ready & until [ -s ready ]; do sleep 0.01; done; kill -9 \$!; until [ -e go ]; do sleep 0.01; done" &
     until [ -s ready ]; do sleep 0.01; done
     refuses 0 "another run is recording in" nvgen run -- "$PLAIN" calls 5
     touch go

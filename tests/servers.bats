@@ -56,8 +56,10 @@ PROBLEMS='[.problems[] | [.kind, .label, .count]]'
 @test "a worker that clears its environment keeps its rank, and a program started without one is named" {
     nvgen run -- env PMI_RANK=1 PMI_SIZE=2 "$WORKER" parent fork clearenv child
     same "$(for file in nvgen.trace/*.nvt; do od -An -j28 -N4 -td4 "$file"; done | xargs)" "1 1"
-    nvgen run -- sh -c '"$WORKER" title pause & env -i "$WORKER" lost pause; env -u NVTX_INJECTION64_PATH sleep 0.3'
-    prints "[\"sleep was started without nvgen's environment\",\"worker was started without nvgen's environment\"]" \
+    ln -s "$WORKER" other
+    nvgen run -- sh -c '"$WORKER" title +1 @go & env -i "$WORKER" lost +2 @go & env -u NVTX_INJECTION64_PATH ./other +3 @go &
+        "$WORKER" first @1 @2 @3 searched +go; wait'
+    prints "[\"other was started without nvgen's environment\",\"worker was started without nvgen's environment\"]" \
         report '[.problems[].label] | sort'
     refuses 0 "not recorded: worker cannot find the trace" nvgen run -- env NVGEN_TRACE=/nowhere "$WORKER" lost
 }

@@ -27,11 +27,12 @@ stops() {
         -ex 'info breakpoints' --args "${@:2}" 2>&1 | sed -n 's/.*already hit \([0-9]*\) time.*/\1/p'
 }
 
-# recorded SYMBOL: the calls of that function. Its label has the library before it and may have sizes
-# after it. It may lack the prefix of C's interface, or Fortran's underscore.
+# recorded SYMBOL: the calls of that function. Its label may lack Fortran's underscore, and have sizes
+# after it. In a library that is called cblas, cblas_dgemm may be cblas::dgemm.
 recorded() {
-    local name=${1#cblas_}
-    report "[.ranges[] | select(.label | test(\"::(cblas_)?${name%_}_?([(]|$)\")) | .calls] | add"
+    local pattern="::${1%_}_?"
+    [[ $1 != cblas_* ]] || pattern="cblas(_|::)${1#cblas_}"
+    report "[.ranges[] | select(.label | test(\"$pattern([(]|$)\")) | .calls] | add"
 }
 
 # shows PRODUCT VECTOR_PRODUCT COMMAND...: 7 calls of the one function and 5 of the other.

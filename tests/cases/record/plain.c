@@ -1,10 +1,13 @@
 /* plain SCENARIO [COUNT]: a program that knows NVTX and nothing of nvgen. */
+#include "watched.h"
+
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static long count;
@@ -138,14 +141,25 @@ static void timed(const char *name, unsigned microseconds)
     nvtxRangePop();
 }
 
+static long microseconds_now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+/* The leaf under `a` takes longer than all the rest, however long a busy machine makes that. */
 static void callers(void)
 {
-    nvtxRangePushA("a");
-    timed("leaf", 40000);
-    nvtxRangePop();
+    long start = microseconds_now();
     nvtxRangePushA("b");
     timed("leaf", 1000);
     timed("leaf", 1000);
+    nvtxRangePop();
+    nvtxRangePushA("a");
+    nvtxRangePushA("leaf");
+    usleep((useconds_t)(40000 + 2 * (microseconds_now() - start)));
+    nvtxRangePop();
     nvtxRangePop();
 }
 
@@ -153,7 +167,8 @@ static void end_abruptly(const char *how)
 {
     nvtxRangePushA("open");
     calls();
-    usleep(200000); /* `run` looks every 50 ms */
+    usleep(200000);
+    await_looks(2); /* the first may have begun during the sleep */
     if (strcmp(how, "exec") == 0)
         execl("/proc/self/exe", "plain", "calls", "5", NULL);
     if (strcmp(how, "_exit") == 0)

@@ -1,4 +1,6 @@
 /* A server's habits. Each argument is a step. */
+#include "watched.h"
+
 #include <fcntl.h>
 #include <nvtx3/nvToolsExt.h>
 #include <stdio.h>
@@ -43,6 +45,8 @@ static int take_step(const char *step)
         return close(2) || open("data", O_WRONLY | O_CREAT, 0644) != 2 || write(2, "mine", 4) != 4;
     else if (strcmp(step, "pause") == 0)
         return usleep(300000);
+    else if (strcmp(step, "searched") == 0)
+        await_looks(21); /* `run` searches for other programs at least once in 20 looks */
     else if (strcmp(step, "many") == 0)
         for (int i = 0; i < 2000; i++) {
             char label[32];
