@@ -65,7 +65,8 @@ struct path *paths_known(struct paths *paths, struct path *parent, const struct 
 static inline bool path_is(const struct path *path, enum trace_kind kind, const struct name *domain,
                            const struct name *name)
 {
-    return path && path->name == name && path->domain == domain && path->kind == kind;
+    return LIKELY(path) && LIKELY(path->name == name) && LIKELY(path->domain == domain) &&
+           LIKELY(path->kind == kind);
 }
 
 #endif
