@@ -196,9 +196,9 @@ static inline int enter_quickly(struct local *local, struct path *path)
 
 /* Out of line, so that a push of the recent path saves no registers. */
 __attribute__((noinline)) static int push_other(const struct name *domain, const void *given,
-                                                const struct name *name, push_function *otherwise)
+                                                const struct name *name, push_function *otherwise,
+                                                struct local *local)
 {
-    struct local *local = own();
     struct path *path = paths_known(&local->quick->paths, local->quick->top, domain, name);
     if (UNLIKELY(!path)) {
         end_quickly(local);
@@ -220,7 +220,7 @@ int event_push_again(const struct name *domain, const void *given, const struct 
         return otherwise(domain, given);
     struct path *path = local->quick->top->recent;
     if (UNLIKELY(!path_is(path, TRACE_SCOPED, domain, name)))
-        return push_other(domain, given, name, otherwise);
+        return push_other(domain, given, name, otherwise, local);
     return enter_quickly(local, path);
 }
 
