@@ -24,6 +24,43 @@ timeline() {
     same "$(report .problems)" '[]'
 }
 
+@test "many registered names, in turn and in no order, count under their own caller and domain" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+#include <stdlib.h>
+static nvtxDomainHandle_t domains[2];
+static nvtxEventAttributes_t names[300];
+/* An odd number takes the same name as the one before it, in the other domain. */
+static void push(int number) { nvtxDomainRangePushEx(domains[number % 2], &names[number / 2]); }
+static void call(int outer, int inner) {
+    push(inner), nvtxDomainRangePop(domains[inner % 2]);
+    if (inner % 7 == 0) nvtxDomainMarkEx(domains[0], &names[0]);
+    printf("%d:%d %d:%d\n", outer % 2, outer / 2, inner % 2, inner / 2);
+}
+int main(void) {
+    domains[0] = nvtxDomainCreateA("0"), domains[1] = nvtxDomainCreateA("1");
+    for (int i = 0; i < 300; i++) {
+        char text[8];
+        sprintf(text, "%d", i);
+        names[i].messageType = NVTX_MESSAGE_TYPE_REGISTERED;
+        names[i].message.registered = nvtxDomainRegisterStringA(domains[0], text);
+    }
+    for (int round = 0; round < 24; round++) {
+        int outer = round % 4;
+        push(outer);
+        for (int i = 0; i < 600; i++)
+            call(outer, round < 12 ? i : rand() % (round < 20 ? 600 : 4));
+        nvtxDomainRangePop(domains[outer % 2]);
+    }
+}
+END
+    cc -I"$NVTX" main.c -o app
+    nvgen run --quiet -- ./app | sort | uniq -c | awk '{ print $2, $3, $1 }' | sort >expected
+    nvgen report --format json | jq -r '.tree[] | "\(.domain):\(.label)" as $outer | .children[] |
+        "\($outer) \(.domain):\(.label) \(.calls)"' | sort | cmp expected -
+}
+
 @test "each shared object initializes NVTX by itself, and they share one tree" {
     for name in a b; do
         printf '#include <nvtx3/nvToolsExt.h>\nvoid %s(void (*f)(void)) { nvtxDomainHandle_t d = nvtxDomainCreateA("D"); nvtxEventAttributes_t e = {.messageType = 1, .message.ascii = "%s"}; nvtxDomainRangePushEx(d, &e); if (f) f(); nvtxDomainRangePop(d); }' $name $name >$name.c
@@ -129,7 +166,7 @@ timeline() {
     same "$(timeline '(map(select(.name == "thread_name") | [.tid, .args.name]) | sort) == (map(select(.ph == "X") | [.tid, .name]) | sort)')" true
     same "$(timeline 'map(select(.ph == "C")) | length')" 18
     record --timeline callers
-    same "$(timeline 'map(select(.ph == "X")) | .[0].ts >= .[1].ts and .[0].dur >= 40000 and .[0].dur <= .[1].dur')" true
+    same "$(timeline 'map(select(.ph == "X")) | .[3].ts >= .[4].ts and .[3].dur >= 40000 and .[3].dur <= .[4].dur')" true
 }
 
 @test "named fields reach the timeline, from wrappers and from NVTX's payload calls" {
@@ -183,7 +220,7 @@ END
 }
 
 @test "a descendant that is killed has its open range timed, and runs side by side stay apart" {
-    nvgen run --quiet -- sh -c "$PLAIN wait 1 >ready & until [ -s ready ]; do sleep 0.01; done; sleep 0.4; kill -9 \$!; until [ -e go ]; do sleep 0.01; done" &
+    nvgen run --quiet -- sh -c "$PLAIN wait 1 >ready & until [ -s ready ]; do sleep 0.01; done; kill -9 \$!; until [ -e go ]; do sleep 0.01; done" &
     until [ -s ready ]; do sleep 0.01; done
     refuses 0 "another run is recording in" nvgen run -- "$PLAIN" calls 5
     touch go

@@ -31,8 +31,8 @@ test-nsys: all ## check the ranges under Nsight Systems
 test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats
 
-test-auto: all ## run ffmpeg, LAMMPS and others with --auto, and compare the counts with ltrace's
-	@tests/run tests/auto/programs.bats
+test-auto: all ## run interpreters, ffmpeg, LAMMPS and others with --auto, beside plain runs, ltrace and gdb
+	@tests/run tests/auto/programs.bats tests/auto/interpreters.bats
 
 test-scipy: test-support ## run the shipped rules on numpy, scipy, and conda-forge's numpy, MPICH and HDF5
 	@tests/run tests/scipy/scipy.bats tests/scipy/conda.bats
@@ -52,6 +52,7 @@ bench: all ## measure what a call costs
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 	@echo && tests/bench/recording.sh
 	@echo && tests/bench/auto.sh
+	@echo && tests/bench/rules.sh
 	@echo && tests/bench/ranks.sh
 	@echo && tests/bench/export.sh
 	@tests/bench/generator.sh
