@@ -6,8 +6,6 @@ load support/common
 
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_btl=self,vader
 
-UNSEEN='; add a library that is loaded later with -l, and a child program with --used-by'
-
 # library PATH SOURCE FLAGS...
 library() {
     mkdir -p "$(dirname "$1")"
@@ -26,17 +24,21 @@ use_layers() {
     program app 'int twice(int); int main(void) { printf("%d\n", twice(21)); return 0; }' libtop.so.2
 }
 
+# ./host PLUGIN prints the plugin's start(2).
+use_host() {
+    program host 'int main(int n, char **v) { printf("%d\n", ((int (*)(int))dlsym(dlopen(v[1], RTLD_LAZY), "start"))(2)); }' -include dlfcn.h
+}
+
 # Under the spy.
 auto() {
     spy nvgen run --auto "$@"
 }
 
-@test "it wraps the calls of a program and of its libraries, in one object, and says so in one line" {
+@test "it wraps the calls of a program and of its libraries, with no compiler, and says so in one line" {
     use_layers
-    run -0 --separate-stderr auto -- ./app
-    same "$output $stderr" "42 nvgen: note: --auto wraps 2 functions of top, low$UNSEEN"
+    CC=absent run -0 --separate-stderr auto -- ./app
+    same "$output $stderr" "42 nvgen: note: --auto wrapped the calls into low, top"
     same "$(shape)" 'top::twice(low::add())'
-    [[ $(auto --quiet --used-by app -- sh -c 'echo "$LD_PRELOAD"' 2>&1) =~ ^[^:]*/libauto.nvgen.so$ ]]
     same "$(labels --used-by app)" "top::twice low::add"
     has "$(nvgen list --used-by app)" "wraps 2 functions of top, low."
 
@@ -61,18 +63,16 @@ auto() {
     prints 2 auto -- env LD_LIBRARY_PATH=other ./link
     same "$(shape)" 'pick::pick(extra::extra())'
 
-    cat >counted <<<$'#!/bin/sh\necho >>compiled\nexec cc "$@"' && chmod +x counted
-    CC=$PWD/counted auto -- ./link
-    rm compiled
-    CC=$PWD/counted auto -- ./link
-    [ ! -e compiled ]
+    before=$(ls -liR --full-time "$NVGEN_CACHE"/*/)
+    auto -- ./link
+    same "$(ls -liR --full-time "$NVGEN_CACHE"/*/)" "$before"
     library "my lib/libpick.so" 'int pick(void) { return 7; } void *malloc(unsigned long n) { extern void *__libc_malloc(unsigned long); return __libc_malloc(n); }'
-    CC=$PWD/counted run -0 auto -- ./link
-    has "$output" "finds no call into a library"
+    run -0 auto -- ./link
+    has "$output" "found no call into a library"
     has "$output" "libpick.so' replaces malloc, and is left out"
 }
 
-@test "a script stands for its interpreter, and --used-by names what it starts" {
+@test "it follows a script into its interpreter and into what that starts" {
     use_layers
     for line in "$PWD/app" " $PWD/app -x" "/usr/bin/env app" "/usr/bin/env -S A=1 app -x" "/usr/bin/env -Sapp -x" "$PWD/first"; do
         printf '#!%s\n' "$PWD/app" >first
@@ -83,11 +83,12 @@ auto() {
     done
     same "$(labels --used-by script)" "top::twice low::add"
     printf '#!/bin/sh\n./app\n' >script
-    run -0 auto -- ./script
-    has "$output" "$UNSEEN"
-    run -0 auto --used-by app -- ./script
-    same "$output" $'nvgen: note: --auto wraps 2 functions of top, low\n42'
-    same "$(shape)" 'top::twice(low::add())'
+    for words in "" "--used-by app"; do
+        read -ra options <<<"$words"
+        run -0 auto "${options[@]}" -- ./script
+        same "$output" $'42\nnvgen: note: --auto wrapped the calls into low, top'
+        same "$(shape)" 'top::twice(low::add())'
+    done
 }
 
 @test "each symbol goes to the library that provides it, in its version, and the C library keeps its own" {
@@ -102,7 +103,7 @@ auto() {
     same "$(shape)" 'get::get()put::put()get::both()'
 }
 
-@test "a name that stands for two functions is left alone, with the reason" {
+@test "a name that stands for two functions shows under each one's library" {
     echo 'A1 { global: *; }; A2 { global: get; } A1;' >a && echo 'B { global: *; };' >b
     library liba.so 'int both(void) { return 1; } int get(void) { return 2; }'
     library libb.so 'int both(void) { return 3; }' -Wl,--version-script=b
@@ -112,37 +113,30 @@ auto() {
         __asm__(".symver old, get@A1\n.symver new, get@@A2");' -Wl,--version-script=a
     prints "1 2 3" ./app
     prints "1 2 3" auto -- ./app
-    same "$(shape)" 'via::via()'
-    same "$(listed 'select(.reason) | "\(.name) \(.reason | sub(":.*"; ""))"' --used-by app)" $'both defined twice\nget several versions'
+    same "$(count a::both) $(count b::both) $(count a::get) $(count)" "1 1 1 4"
+    same "$(labels --used-by app)" "a::both a::get via::via b::both"
 }
 
-@test "a function whose address a library compares is left alone, with the reason" {
-    source='int tick(void) { return 1; } int tock(void) { return 2; } int is_tick(int (*f)(void)) { return f == tick; }'
-    library libclock.so "$source" -Wl,-Bsymbolic-functions
+@test "a function's address stays what it is, and calls through it are listed with the reason" {
+    library libclock.so 'int tick(void) { return 1; } int tock(void) { return 2; } int is_tick(int (*f)(void)) { return f == tick; }' -Wl,-Bsymbolic-functions
     program app 'int tick(void), tock(void), is_tick(int (*)(void)); int (*volatile later)(void) = tock;
-        int main(void) { int known = is_tick(tick); printf("%d %d\n", known, later()); }' -fPIE -pie libclock.so
-    run -0 auto -- ./app
-    has "$output" "says why not 1 more$UNSEEN"$'\n1 2'
-    same "$(shape)" 'clock::is_tick()clock::tock()'
-    has "$(listed 'select(.name == "tick") | .reason' --used-by app)" "address taken"
+        int main(void) { int known = is_tick(tick); printf("%d %d\n", known, tick() + later()); }' -fPIE -pie libclock.so
+    run -0 nvgen run --auto -- ./app
+    same "${lines[0]} $(calls clock::tick) $(calls clock::tock)" "1 3 1 0"
+    has "$output" "some calls of clock::tick, clock::tock may be missing; 'nvgen.trace/rank-0.unreached.txt' says why"
+    has "$(cat nvgen.trace/rank-0.unreached.txt)" "clock::tock, in $PWD/app: its address is taken, and a call through a pointer gets no range"
+    same "$(labels --used-by app)" "clock::is_tick clock::tick"
+    has "$(listed 'select(.name == "tock") | .reason' --used-by app)" "address taken"
+    nvgen run --auto -- ./app # the list is part of a trace, which may be replaced
+    nvgen run --auto -- ./app
+}
 
-    # With no PLT a call reads the address too, but does not keep it.
-    program direct 'int tick(void); int main(void) { printf("%d\n", tick()); }' -fno-plt libclock.so
-    prints 1 auto -- ./direct
-    same "$(shape)" 'clock::tick()'
-    program both 'int tick(void), is_tick(int (*)(void)); int main(void) { return tick() + is_tick(tick); }' -fno-plt -fPIE -pie libclock.so
-    run -2 auto -- ./both
-    same "$(shape)" 'clock::is_tick()'
-
-    # Nothing is known of a plugin that only -l speaks for.
-    program host 'int main(void) { return ((int (*)(void))dlsym(dlopen("./plugin.so", RTLD_NOW), "start"))(); }' -include dlfcn.h
-    library plugin.so 'int tick(void), is_tick(int (*)(void)); int start(void) { return 4 + is_tick(tick); }' libclock.so
-    run -5 auto -lclock -- ./host
-    same "$(shape)" 'clock::is_tick()'
-
-    library libclock.so "$source"
-    prints "1 2" auto -- ./app
-    same "$(labels --used-by app)" "clock::is_tick clock::tick clock::tock"
+@test "a function that cannot be wrapped is listed with its reason, also in a library that comes late" {
+    library libco.so 'int co_switch(void) { return 1; }'
+    library plugin.so 'int co_switch(void); int start(int n) { return n + co_switch(); }' libco.so
+    use_host
+    nvgen run --auto -- ./host ./plugin.so
+    has "$(cat nvgen.trace/rank-0.unreached.txt)" "co_switch, in $PWD/./plugin.so: switches stacks"
 }
 
 @test "C++: virtual calls get ranges, an exception passes, and the runtimes have none" {
@@ -157,16 +151,101 @@ auto() {
     same "$(count gomp::omp_get_level)" 1
 }
 
-@test "-l adds a library that is loaded later, with what that calls" {
+@test "it follows dlopen, with or without the options that name what comes late" {
     use_layers
-    program host 'int main(void) { printf("%d\n", ((int (*)(int))dlsym(dlopen("./plugin.so", RTLD_NOW), "start"))(2)); }' -include dlfcn.h
-    library plugin.so 'int twice(int); int start(int a) { return twice(a); }' libtop.so.2
+    use_host
+    for flags in "" -fno-plt -nostartfiles -Wl,--build-id=none; do
+        library plugin.so 'int twice(int); int start(int a) { return twice(a); }' libtop.so.2 $flags
+        CC=absent prints 4 auto -- ./host ./plugin.so
+        same "$(shape)" 'top::twice(low::add())'
+    done
     for added in -ltop "--library libtop.so.2" "--used-by plugin.so"; do
         read -ra words <<<"$added"
-        prints 4 auto "${words[@]}" -- ./host
+        prints 4 auto "${words[@]}" -- ./host ./plugin.so
         same "$(shape)" 'top::twice(low::add())'
     done
     refuses 1 "cannot find the library -labsent" auto -labsent -- ./host
+}
+
+@test "a library's calls to itself and a plugin's calls into its host get a range only with -l" {
+    library libhost.so 'int api(int a) { return a; } int inner(int a) { return a; }
+        int load(const char *name) { return ((int (*)(int))dlsym(dlopen(name, RTLD_NOW), "start"))(inner(2)); }' -include dlfcn.h
+    library liblow.so 'int add(int a, int b) { return a + b; }'
+    library plugin.so 'int api(int), own(int), add(int, int); int start(int a) { return add(api(a), own(a)); }' libhost.so liblow.so
+    program app 'int load(const char *); int own(int a) { return a; } int main(void) { printf("%d\n", load("./plugin.so")); }' -rdynamic libhost.so
+    prints 4 auto -- ./app
+    same "$(shape)" 'host::load(low::add())'
+    prints 4 auto -lhost -- ./app
+    same "$(shape)" 'host::load(host::inner()host::api()low::add())'
+}
+
+@test "calls through ctypes get their range, and ctypes sees the function's own address" {
+    library libcalc.so 'int solve(int n) { return n + 1; } void *where(void) { return solve; }' -Wl,-Bsymbolic
+    script='import ctypes
+calc = ctypes.CDLL("libcalc.so")
+calc.where.restype = ctypes.c_void_p
+print(sum(calc.solve(i) for i in range(100)), calc.where() == ctypes.cast(calc.solve, ctypes.c_void_p).value)'
+    prints "5050 True" auto -- "$PYTHON" -c "$script"
+    same "$(count calc::solve)" 100
+    echo 'int solve(int n); // nvgen: args=n' >calc.h
+    prints "5050 True" spy nvgen run calc.h -- "$PYTHON" -c "$script"
+    same "$(count calc::solve) $(count)" "100 100"
+}
+
+@test "a function that the user has named, and that the program looks up with dlsym, is listed" {
+    library libcalc.so 'int start(int n) { return n; }'
+    use_host
+    echo 'int start(int n); // nvgen: scoped' >calc.h
+    for options in calc.h "--auto -lcalc"; do
+        read -ra words <<<"$options"
+        nvgen run "${words[@]}" -- ./host libcalc.so
+        has "$(cat nvgen.trace/rank-0.unreached.txt)" "calc::start, in $PWD/host: it is looked up with dlsym"
+    done
+}
+
+@test "the program sees no extra child, signal or descriptor while tables are written" {
+    use_layers
+    library plugin.so 'int twice(int); int start(int a) { return twice(a); }' libtop.so.2
+    program app 'static int signals; static void count(int signal) { signals++; }
+        int main(void) {
+            for (int i = 1; i < 32; i++) signal(i, count);
+            int before = dup(0), result = ((int (*)(int))dlsym(dlopen("./plugin.so", RTLD_LAZY), "start"))(2);
+            printf("%d %d %d %d %d\n", result, dup(0) - before, signals, wait(0), dlerror() != 0);
+        }' -include dlfcn.h -include signal.h -include unistd.h -include sys/wait.h
+    prints "4 1 0 -1 0" nvgen run --auto -- ./app
+    same "$(calls low::add)" 1
+}
+
+@test "a process that outlives run does not hang, and says what it leaves out" {
+    use_layers
+    library plugin.so 'int twice(int); int start(int a) { return twice(a); }' libtop.so.2
+    use_host
+    mkfifo go printed
+    auto -- sh -c '(read -r _ <go; ./host ./plugin.so >printed 2>errors) >/dev/null 2>&1 3>&- &'
+    echo >go
+    same "$(timeout 60 cat printed)" 4
+    has "$(<errors)" "cannot reach 'nvgen run', which has ended"
+}
+
+@test "a library that was replaced after it was loaded is left out, with the reason" {
+    use_host
+    cc -shared -fPIC -xc - -o plugin.so <<<'int start(int a) { return a; }'
+    program app 'int main(void) { char path[99]; int file = open("plugin.so", O_RDONLY); sprintf(path, "/proc/self/fd/%d", dup2(file, 77));
+        printf("%d\n", ((int (*)(int))dlsym(dlopen(path, RTLD_NOW), "start"))(2)); }' -include dlfcn.h -include fcntl.h -include unistd.h
+    refuses 0 "'/proc/self/fd/77' is left out: that file is gone, or is not the one that was loaded" auto -- ./app
+    same "${lines[0]}" 2
+}
+
+@test "a function that has a guard gets no second range, and its neighbour gets one" {
+    printf '%s\n' 'namespace geo {' 'int guarded(int n); // nvgen: scoped' 'int guarded(double n);' \
+        '// nvgen: scoped' 'template <class T> T twice(T n) { return n + n; }' 'extern template int twice(int);' '}' 'extern "C" int geo_c(int n); // nvgen: scoped' >geo.hpp
+    printf '%s\n' '#include "geo.hpp"' 'int geo::guarded(int n) { return n; }' 'int geo::guarded(double) { return 0; }' \
+        'template int geo::twice(int);' 'int geo_c(int n) { return n; }' >geo.cpp
+    overlay --name Own geo.hpp geo.cpp
+    c++ -O2 -s -shared -fPIC "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}" -o libgeo.so
+    c++ -include geo.hpp -xc++ - -L. -lgeo -o app <<<'int main() { geo::guarded(0); geo::guarded(0.0); geo::twice(0); return geo_c(0); }'
+    auto -- ./app
+    same "$(shape)" 'Own::guarded()geo::guarded()Own::twice()Own::geo_c()'
 }
 
 @test "throttling is on unless NVGEN_THROTTLE says otherwise, and tune's rules apply" {
@@ -189,13 +268,13 @@ auto() {
     printf '%s\n' '// nvgen: file name=Geo' '// nvgen: scoped' 'int geo_a(void);' '// nvgen: skip' 'int geo_b(void);' 'int geo_c(void);' >geo.h
     program app 'int main(void) { geo_a(); geo_b(); geo_c(); }' -include geo.h libgeo.so
     auto geo.h -- ./app
-    same "$(shape)" 'Geo::a()geo::c()'
+    same "$(shape)" 'Geo::a()Geo::c()'
 }
 
 @test "shipped rules serve a library whose header can be read, and symbols serve otherwise" {
     program app 'int main(void) { sqlite3 *db; sqlite3_open(":memory:", &db); sqlite3_mutex_free(0); return sqlite3_close(db); }' -include sqlite3.h -lsqlite3
     run -0 auto --show -- ./app
-    same "$output" "nvgen: note: --auto wraps 2 functions of SQLite$UNSEEN"
+    same "$output" "nvgen: note: --auto wrapped the calls into SQLite"
     has "$(shape)" 'SQLite::open'
     has "$(shape)" ':memory:'
     omits mutex shape
@@ -209,6 +288,31 @@ auto() {
     echo '#include <absent.h>' >broken/sqlite3.h # hides the one that the cached wrappers are from
     auto -Ibroken -- ./app
     has "$(shape)" 'sqlite3::open('
+}
+
+@test "a library shows under one NAME, and shipped rules reach one that comes late" {
+    library plugin.so 'int start(int a) {
+        void *db; extern int sqlite3_open(const char *, void **), sqlite3_close(void *), sqlite3Strlen30(const char *);
+        sqlite3_open(":memory:", &db); sqlite3_close(db); return sqlite3Strlen30("four"); }' -lsqlite3
+    use_host
+    for options in "" "--rules sqlite3"; do
+        read -ra words <<<"$options"
+        prints 4 auto --show "${words[@]}" -- ./host ./plugin.so
+        has "$(shape)" 'SQLite::open(filename=:memory:)'
+        has "$(shape)" 'SQLite::Strlen30()'
+        omits sqlite3:: shape
+        CC=absent run -0 auto "${words[@]}" -- ./host ./plugin.so
+        same "$(grep -c "there is no C compiler" <<<"$output")" 1
+        same "$(shape)" 'sqlite3::open()sqlite3::close()sqlite3::Strlen30()'
+    done
+}
+
+@test "rules of the user's whose header is missing leave their library to its symbols" {
+    use_layers
+    printf 'file name=Top header=absent.h library=top\ntwice args=a\n' >top.rules
+    run -0 auto --rules top.rules -- ./app
+    has "$output" "the library of 'top.rules' goes by its symbols"
+    same "$(shape)" 'top::twice(low::add())'
 }
 
 @test "a program that is out of reach gets a message, and runs" {
@@ -227,13 +331,6 @@ auto() {
     refuses 1 "is not linked yet" nvgen list --used-by part.o
     refuses 1 "cannot find the program 'absent'" nvgen list --used-by absent
 
-    CC=absent run -0 --separate-stderr nvgen run --auto -- ./app
-    same "$output" 42
-    has "$stderr" "need a C compiler, and there is no 'absent'"
-    CC=false run -0 --separate-stderr nvgen run --auto -- ./app
-    same "$output" 42
-    has "$stderr" "the command runs without it"
-
     # Only root can give a file away; for anyone else the system has such a program.
     setuid=$(command -v su)
     [ "$UID" != 0 ] || { cp /bin/true setuid && chown nobody setuid && chmod u+s setuid && setuid=./setuid; }
@@ -246,10 +343,10 @@ auto() {
     for way in "${launch[*]} nvgen run --auto --" "nvgen run --auto -- ${launch[*]}"; do
         read -ra words <<<"$way"
         run -0 --separate-stderr "${words[@]}" ./app
-        same "$(grep 'auto wraps' <<<"$stderr")" "nvgen: note: --auto wraps 2 functions of top, low$UNSEEN"
+        same "$(grep 'auto wrapped' <<<"$stderr")" "nvgen: note: --auto wrapped the calls into low, top"
         same "$output $(calls low::add)" $'42\n42\n42 3'
     done
-    has "$(auto -- timeout 9 ./app git 2>&1)" "wraps 2 functions of top, low"
+    has "$(auto -- timeout 9 ./app git 2>&1)" "calls into low, top"
     library other/libown.so 'int add(int a, int b) { return a - b; }'
     program child 'int add(int, int); __attribute__((weak)) int twice(int); int main(void) { printf("%d %d\n", add(5, 3), !twice); }' \
         -fPIE -pie other/libown.so "-Wl,-rpath,$PWD/other"

@@ -136,13 +136,13 @@ the symbol geo_version of 'geo_version' is gone"
     refuses 1 "is not a linked program" nvgen check --binary main.o geo.h
 }
 
-@test "--binary, the other modes: a wrong link order, static linking, a missing filter, an original" {
+@test "--binary, the other modes: any link order, static linking, a missing filter, an original" {
     use_geo
     nvgen build --mode preload -o out geo.h
     cc main.o @out/Geo.ldflags -L. -lgeo -o app
     quiet --mode preload --binary app geo.h
     cc main.o -L. -lgeo @out/Geo.ldflags -o app
-    refuses 1 "wrong link order: 'libgeo.so' comes before libGeo.nvgen.so" nvgen check --mode preload --binary app geo.h
+    quiet --mode preload --binary app geo.h
     cc main.o geo.c -o static
     refuses 1 "is linked statically, where no shared wrapper reaches it; use --mode link" nvgen check --mode preload --binary static geo.h
 

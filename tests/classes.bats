@@ -5,7 +5,7 @@
 load support/common
 
 FUNCTIONS='pick()pick()pass()bump()shout()flip()sum()plain()fail()'
-MEMBERS='Value::Value()Value::Value()Value::make()Value::get()Value::operator+(Value::Value())Value::get()Value::~Value()Value::operator bool()Value::hide()Value::reveal()Value::through(Value::get())operator==()Value::Value()Value::~Value()Value::~Value()'
+MEMBERS='Value::Value()Value::Value()Value::make()Value::get()Value::operator+(Value::Value())Value::get()Value::~Value()Value::operator bool()Value::hide()Value::reveal()Value::through()operator==()Value::Value()Value::~Value()Value::~Value()'
 SECOND_BASE='Both::Both()Both::Both()Both::right(Both::right())Both::name()Both::self()Both::~Both(Both::~Both(Right::~Right()Left::~Left())Right::~Right()Left::~Left())'
 VIRTUAL_BASE='Leaf::Leaf(Root::Root()Branch::Branch())Branch::which()Leaf::~Leaf(Branch::~Branch()Root::~Root())'
 

@@ -29,27 +29,27 @@ outcomes() {
     listed '"\(.name)=\(.label // (.reason | sub(":.*"; "")))"' "$@" | paste -sd,
 }
 
-@test "a function whose address its library takes is left alone, unless a rule names it" {
+@test "where a wrapper has an address, a function whose address its library takes is left alone, unless a rule names it" {
     source='int tick(void) { return 1; } int tock(void) { return 2; } int (*table[])(void) = {tock};
         int is_tick(int (*f)(void)) { return f == tick; }'
     library libclock.so "$source" -Wl,-Bsymbolic-functions
     cc -xc - -fPIE -pie -L. -lclock -o app <<<'int tick(void), is_tick(int (*)(void)); int main(void) { return 4 + is_tick(tick); }'
     run -5 nvgen run --all -L. -lclock -- ./app
-    has "$output" "1 selected function of clock cannot be wrapped"
+    has "$output" "some calls of clock::tick may be missing"
     expected="is_tick=clock::is_tick,table=data,tick=address taken,tock=clock::tock"
-    same "$(outcomes --all -L. -lclock)" "$expected"
+    same "$(outcomes --mode ship --all -L. -lclock)" "$expected"
     echo 'tick scoped' >tick.rules
-    has "$(outcomes --all --rules tick.rules -L. -lclock)" "tick=clock::tick"
+    has "$(outcomes --mode ship --all --rules tick.rules -L. -lclock)" "tick=clock::tick"
     library libclock.so "$source"
-    has "$(outcomes --all -L. -lclock)" "tick=clock::tick"
+    has "$(outcomes --mode ship --all -L. -lclock)" "tick=clock::tick"
     c++ -O2 -shared -fPIC -xc++ - -o libzoo.so <<<'struct Cat { virtual int speak(); virtual ~Cat(); };
         int Cat::speak() { return 1; } Cat::~Cat() {}
         extern "C" { static int own(Cat *) __attribute__((alias("_ZN3Cat5speakEv"))); } void *guess() { return (void *)own; }' -w
-    has "$(labels --all --library libzoo.so)" zoo::Cat::speak
+    has "$(labels --mode ship --all --library libzoo.so)" zoo::Cat::speak
     for model in small tiny; do
         aarch64-linux-gnu-gcc -O2 -mcmodel=$model -shared -fPIC -xc - -o libclock.so \
             <<<"static int own(void) __attribute__((alias(\"tick\"))); ${source/== tick/== own}"
-        same "$(CC=aarch64-linux-gnu-gcc outcomes --all --library libclock.so)" "$expected"
+        same "$(CC=aarch64-linux-gnu-gcc outcomes --mode ship --all --library libclock.so)" "$expected"
     done
 }
 

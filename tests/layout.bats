@@ -24,7 +24,7 @@ runtime_includes() {
 }
 
 @test "each folder of the runtime includes only those before it, and no module of libnvgen is in a circle" {
-    order="include backend core loader entry record kokkos"
+    order="include backend core loader entry record kokkos auto"
     same "$(cd "$ROOT/runtime" && printf '%s\n' */ | tr -d / | sort)" "$(tr ' ' '\n' <<<"$order" | sort)"
     (runtime_includes) >modules
     [ "$(wc -l <modules)" -gt 100 ]

@@ -244,6 +244,23 @@ END
     same "$(shape)" '!Geo::tick!Geo::tick'
 }
 
+@test "shipped wrappers never give an old caller the new version of a function" {
+    make_versions
+    mv libver.so libplain.so
+    for library in '' --library=libplain.so; do
+        nvgen build --mode ship --all -o . ver.h $library
+        cc -shared -fPIC ver.c -Wl,--version-script=ver.map @ver.ldflags -o libver.so
+        for binding in LD_BIND_NOW= LD_BIND_NOW=1; do
+            run -0 spy $binding ./both
+            if [ -n "$library" ]; then
+                same "$output$(shape)" "ver::get()ver::get()"
+            else
+                has "$output" "get has several versions in $PWD/libver.so, and gets no range; generate the wrappers with --library"
+            fi
+        done
+    done
+}
+
 @test "two shipped copies of a library keep to their own functions" {
     echo 'int which(void); // nvgen: scoped' >which.h
     for n in 1 2; do

@@ -126,28 +126,32 @@ two_libraries() {
     printf 'int a_one(int n);\nint b_two(int n);\n' >both.h
     for NVGEN_CACHE in "$NVGEN_CACHE" "$PWD/a cache"; do
         run -0 spy nvgen run --all a.h -- nvgen run --all both.h -- ./app
-        has "$output" "preloaded already keep 1 function of both"
         prints 'a::one()both::b_two()' shape
     done
     spy nvgen run --all both.h -- ./app
     prints 'both::a_one()both::b_two()' shape
 }
 
-@test "run warns of wrappers that the program has already" {
+@test "a call that has a linked or a shipped wrapper already gets no second range" {
     two_libraries
-    nvgen build --all a.h
-    cc main.o @nvgen.out/a.ldflags -L. -la -lb -o linked
-    refuses 0 "'./linked' has wrappers of its own, so calls of a_one are counted twice" nvgen run --all a.h -- ./linked
-    same "$(calls a::one)" 2
-    run -0 nvgen run --all b.h -DWITH_B -- ./linked
-    lacks "$output" twice
-    strip linked
-    refuses 0 "a_one may be counted twice" spy nvgen run --all a.h -- ./linked
+    nvgen build --all --name own a.h
+    for flags in -s "-fno-pie -no-pie -fuse-ld=gold" "-fno-pie -no-pie -fuse-ld=lld -Wl,--gc-sections"; do
+        read -ra words <<<"$flags"
+        cc "${words[@]}" main.o @nvgen.out/own.ldflags -L. -la -lb -o linked
+        prints "" spy nvgen run --all a.h -- ./linked
+        same "$(count)" 1
+        spy nvgen run --auto -- ./linked
+        same "$(count own::a_one) $(count)" "1 2"
+    done
 
-    nvgen build --mode ship -o . --all a.h
-    echo 'int a_one(int n) { return n + 1; }' | cc -shared -fPIC -x c - @a.ldflags -o liba.so
-    refuses 0 "liba.nvgen.so' has wrappers of its own" nvgen run --all a.h -- ./app
-    same "$(calls a::one)" 2
+    nvgen build --mode ship -o . --all --name own a.h
+    echo 'int a_one(int n) { return n + 1; }' | cc -shared -fPIC -x c - @own.ldflags -o liba.so
+    for binding in LD_BIND_NOW= LD_BIND_NOW=1; do
+        spy $binding nvgen run --all a.h -- ./app
+        prints 'own::a_one()' shape
+        spy $binding nvgen run --auto -- ./app
+        same "$(count own::a_one) $(count)" "1 2"
+    done
 }
 
 @test "rules by label alone go to every library, and others to their own" {

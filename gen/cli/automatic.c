@@ -67,12 +67,19 @@ static void warn_of_unmatched_rules(const struct survey *survey, strings matched
     }
 }
 
+static int by_name(const void *a, const void *b)
+{
+    return strcasecmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 void end_automatic(const struct options *options, const struct survey *survey, strings messages,
                    bool has_others)
 {
     enum { MOST_NAMED = 8 };
     strings wrapped = messages_of_kind(messages, MESSAGE_WRAPPED),
             notes = messages_of_kind(messages, MESSAGE_NOTE);
+    if (wrapped.count)
+        qsort(wrapped.items, wrapped.count, sizeof(const char *), by_name);
     if (!wrapped.count && !has_others && !survey->obstacles.count)
         warning("--auto found no call into a library but the language's own");
     else if (wrapped.count && !options->quiet)

@@ -298,6 +298,7 @@ jobs plan_jobs(option_sets libraries)
         struct job job = prepare_job(set);
         job.origin = origins.items[set - sets.items];
         job.has_header = set->files.count;
+        job.is_found = set->is_found;
         if (!set->is_found && contains(names, job.plan->name))
             error("two of the libraries are called '%s'; give one another --name or 'file name='",
                   job.plan->name);

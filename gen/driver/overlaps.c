@@ -15,13 +15,15 @@ static int rank_of(const struct job *job, const struct site *site)
            (site->named || site->by_rule ? RANK_NAMED : 0);
 }
 
-/* Shipped wrappers see only the calls into their own library, and another may have that symbol. */
-static const char *reach_of(const struct plan_request *request)
+/* Shipped wrappers and those of --auto see only the calls into their own library, and another may
+ * have that symbol. */
+static const char *reach_of(const struct job *job)
 {
-    const char *file =
-        request->mode == MODE_SHIP && request->library && request->library->files.count
-            ? real_path(request->library->files.items[0])
-            : NULL;
+    const struct plan_request *request = job->plan->request;
+    const char *file = (request->mode == MODE_SHIP || job->is_found) && request->library &&
+                               request->library->files.count
+                           ? real_path(request->library->files.items[0])
+                           : NULL;
     return file ? file : "";
 }
 
@@ -49,7 +51,7 @@ static void settle(struct map *owners, struct job *job, struct site *site)
     size_t kept = 0;
     each (entry, site->entries) {
         const struct owner *owner =
-            claim(owners, format("%s%s", entry->symbol.name, reach_of(request)), job, site);
+            claim(owners, format("%s%s", entry->symbol.name, reach_of(job)), job, site);
         if (owner)
             other = owner;
         else

@@ -164,10 +164,10 @@
 #define NVGEN_ASSEMBLE(id, entry, symbol, traced, extras, thunk)                                   \
     __asm__(NVGEN_FUNCTION(                                                                        \
         entry, NVGEN_JUMP("2f") "1:\n" NVGEN_STUB(                                                 \
-                   ".L" id "__record",                                                             \
-                   thunk)) ".pushsection .data\n.p2align 3\n2: .quad "                             \
-                           "1b\n.popsection\n" NVGEN_RECORD(id, id "__site - .", traced,           \
-                                                            "2b - ., 1b - .", extras));
+                   ".L" id "__record", thunk)) ".pushsection .data\n.p2align 3\n2: .quad "         \
+                                               "1b\n.popsection\n" NVGEN_RECORD(                   \
+                                                   id, id "__site - .", traced, "2b - ., 1b - .",  \
+                                                   extras));
 #endif
 
 #define NVGEN_ENTRY(id, entry, symbol, extras)                                                     \

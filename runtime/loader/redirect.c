@@ -168,9 +168,10 @@ static bool is_worth_a_lazy_stub(const struct nvgen_reference *reference)
     if (!nvgen_may_choose(reference))
         return false;
     struct nvgen_prospect prospect = nvgen_prospect_of(reference);
-    return !prospect.provider ||
-           (prospect.is_wanted &&
-            (wanted_record(reference, prospect.provider) || prospect.has_rivals));
+    bool is_wanted = wanted_record(reference, prospect.provider);
+    if (is_wanted)
+        announce(prospect.provider, reference);
+    return !prospect.provider || is_wanted || (prospect.is_wanted && prospect.has_rivals);
 }
 
 /* Has the loader read its lazy relocations from a copy. */
@@ -309,6 +310,31 @@ static nvgen_fn function_at(const struct nvgen_loaded *user, const ElfW(Rela) * 
     return nvgen_redirect_at((const void *)function) ? NULL : function;
 }
 
+/* A program may have its own copy of a library's virtual table, which the loader has filled from
+ * the original. The original's relocations tell what the entries are. */
+static void redirect_copied_table(struct nvgen_patch *patch, struct nvgen_loaded *program,
+                                  const ElfW(Rela) * copy)
+{
+    struct nvgen_reference table = reference_to(program, ELF64_R_SYM(copy->r_info));
+    struct nvgen_loaded *origin = nvgen_past(table.name.text, "_ZTV") ? program->next : NULL;
+    while (origin && !nvgen_definition_in(origin, &table))
+        origin = origin->next;
+    if (!origin)
+        return;
+    uintptr_t start = origin->object.symbols[nvgen_definition_in(origin, &table)].st_value;
+    struct nvgen_relocations others = nvgen_other_relocations(&origin->object);
+    for (const ElfW(Rela) *entry = others.first; entry < others.end; entry++) {
+        uintptr_t offset = entry->r_offset - start;
+        if (ELF64_R_TYPE(entry->r_info) != DATA_WORD || entry->r_addend ||
+            offset >= program->object.symbols[table.symbol].st_size)
+            continue;
+        const nvgen_fn *place = (const nvgen_fn *)(program->object.base + copy->r_offset + offset);
+        struct nvgen_reference reference = reference_to(origin, ELF64_R_SYM(entry->r_info));
+        reference.is_data = true;
+        redirect_data_word(patch, &reference, place, *place);
+    }
+}
+
 void nvgen_redirect_calls(struct nvgen_loaded *user)
 {
     struct nvgen_patch patch = {.object = &user->object};
@@ -322,6 +348,8 @@ void nvgen_redirect_calls(struct nvgen_loaded *user)
     for (const struct nvgen_relocations *list = lists; list < lists + 2; list++)
         for (const ElfW(Rela) *entry = list->first; entry < list->end; entry++) {
             uint32_t type = ELF64_R_TYPE(entry->r_info);
+            if (type == DATA_COPY)
+                redirect_copied_table(&patch, user, entry);
             bool counts =
                 list == lists ? type == CALL_SLOT : type == ADDRESS_SLOT || type == DATA_WORD;
             nvgen_fn function = counts ? function_at(user, entry) : NULL;
