@@ -3,8 +3,7 @@
 #include "base/text.h"
 
 struct hazard {
-    const char *reason;
-    const char *names; /* a '*' may stand at either end */
+    const char *reason, *names;
 };
 
 /* Compilers know these by name, so headers need not mark them. */
@@ -50,16 +49,22 @@ static bool fits(const char *pattern, size_t length, const char *name)
     return size == length && memcmp(name, pattern, length) == 0;
 }
 
+bool is_among(const char *names, const char *name)
+{
+    for (const char *at = names; *at; at += *at == ' ') {
+        size_t length = strcspn(at, " ");
+        if ((*at == *name || *at == '*') && fits(at, length, name))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
 static const char *find_hazard(const struct hazard *hazard, const char *name)
 {
-    for (; hazard->reason; hazard++)
-        for (const char *at = hazard->names; *at; at += *at == ' ') {
-            size_t length = strcspn(at, " ");
-            if ((*at == *name || *at == '*') && fits(at, length, name))
-                return hazard->reason;
-            at += length;
-        }
-    return NULL;
+    while (hazard->reason && !is_among(hazard->names, name))
+        hazard++;
+    return hazard->reason;
 }
 
 const char *frame_hazard(const char *symbol)

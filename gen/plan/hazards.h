@@ -2,6 +2,12 @@
 #ifndef PLAN_HAZARDS_H
 #define PLAN_HAZARDS_H
 
+#include <stdbool.h>
+
+/* Whether a list of names with spaces between them has this one. In the list, a '*' at either end
+ * of a name stands for any text. */
+bool is_among(const char *names, const char *name);
+
 /* Why no wrapper may stand under it, though a mark may; or null. */
 const char *frame_hazard(const char *symbol);
 

@@ -4,6 +4,7 @@
 #include "plan/frequency.h"
 #include "plan/guards.h"
 #include "plan/label.h"
+#include "plan/profiling.h"
 #include "plan/reach.h"
 #include "plan/select.h"
 
@@ -176,6 +177,12 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
     } else if (!site->selected) {
         site->reason = function->is_public ? "not selected: annotate it, or pass --all"
                                            : "not public: annotate it to select it";
+    } else if ((site->reason = profiling_obstacle(function))) {
+        complete_settings(plan, site);
+        site->label = label_of(plan, selection, site);
+        if (site->named || site->literal_rule)
+            warning_at(site->named ? function->place : site->literal_rule->place,
+                       "'%s' gets no range (%s)", function->qualified_name, site->reason);
     } else {
         complete_settings(plan, site);
         if (function->is_broken || plan->request->other_abi)
