@@ -137,3 +137,48 @@ END
     warns "" "NVGEN_TO=itt is not nvtx, kokkos or roctx" NVGEN_TO=itt SPY_LOG=spy.log NVTX_INJECTION64_PATH="$SPY" "$AT/kinds"
     same "$(shape)" "$KINDS"
 }
+
+@test "--auto leaves Kokkos' hooks alone, so its regions and kernels are as with --kokkos alone" {
+    for options in --kokkos "--auto --kokkos"; do
+        # shellcheck disable=SC2086
+        nvgen run --quiet $options -- "$AT/kernels"
+        same "$(calls step) $(calls fill) $(calls sum) $(calls scan) $(calls section) $(report .problems)" "1 1 1 1 2 []"
+    done
+    same "$(calls trilinos_kokkoscore::initialize)" 1
+    omits Region report '[.ranges[].label]'
+}
+
+@test "no mode wraps what opens or closes a range for Kokkos, ROCTx or NVTX" {
+    cat >hooks.h <<'END'
+extern "C" {
+int roctxRangePushA(const char *);
+int nvtxRangePop(void);
+void kokkosp_begin_parallel_for(void);
+int nvtxRangePopular(void);
+}
+namespace Kokkos { namespace Profiling { void popRegion(); struct ScopedRegion { ScopedRegion(); }; } }
+namespace nvtx3 { inline namespace v1 { void end_range(int); } }
+namespace own { void popRegion(); }
+END
+    cat >hooks.cpp <<'END'
+#include "hooks.h"
+int roctxRangePushA(const char *) { return 1; }
+int nvtxRangePop(void) { return 2; }
+void kokkosp_begin_parallel_for(void) {}
+int nvtxRangePopular(void) { return 3; }
+void Kokkos::Profiling::popRegion() {}
+Kokkos::Profiling::ScopedRegion::ScopedRegion() {}
+void nvtx3::end_range(int) {}
+void own::popRegion() {}
+END
+    c++ -shared -fPIC hooks.cpp -o libhooks.so
+    for how in "-x c++ hooks.h --mode "{link,preload,ship} "--mode overlay hooks.cpp --root ." "-L. -lhooks --mode "{link,preload}; do
+        # shellcheck disable=SC2086
+        same "$(listed 'select(.reason // "" | startswith("profiling interface")) | .name' --all $how | LC_ALL=C sort | paste -sd' ')" \
+            "Kokkos::Profiling::ScopedRegion::ScopedRegion Kokkos::Profiling::popRegion kokkosp_begin_parallel_for nvtx3::end_range nvtxRangePop roctxRangePushA"
+    done
+    echo 'nvtxRangePop scoped' >named.rules
+    run -0 --separate-stderr labels --all --rules named.rules -L. -lhooks
+    same "$output" "hooks::nvtxRangePopular hooks::popRegion"
+    has "$stderr" "named.rules:1:1: warning: 'nvtxRangePop' gets no range"
+}

@@ -1,4 +1,5 @@
-/* The functions through which Kokkos, ROCTx and NVTX report to a tool. None of them gets a range. */
+/* The functions through which Kokkos, ROCTx and NVTX report to a tool. None of them gets a range.
+ */
 #ifndef PLAN_PROFILING_H
 #define PLAN_PROFILING_H
 
