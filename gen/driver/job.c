@@ -235,6 +235,8 @@ static struct job prepare_job(const struct job_options *given)
     if (error_count() > earlier_errors)
         exit_failed();
     check_reach(request, options.flags);
+    if (options.mode == MODE_LINK && !options.only_labels)
+        request->takers = find_takers(request->library, request->users);
 
     const struct unit *unit = options.files.count
                                   ? read_sources(&sources, &variations, options.reports_errors)

@@ -84,15 +84,36 @@ static const char *thunk_reason(const struct plan *plan, const struct site *site
     return frame_obstacle(function) ? frame_obstacle(function) : function->signature.untyped;
 }
 
+/* Whether the library and a caller may each hold the function's address, which link mode makes two.
+ * Where the callers are unknown only the library's code counts, since its tables may hold most of
+ * its functions. A program cannot take the address of a constructor, a destructor or the body of a
+ * virtual function. */
+static bool address_may_split(const struct plan *plan, const struct site *site, symbol_list symbols)
+{
+    const struct takers *takers = plan->request->takers;
+    if (!takers || site->function->is_virtual)
+        return false;
+    each (symbol, symbols) {
+        bool in_code = symbol->role == ROLE_PLAIN && map_get(&takers->library_code, symbol->name);
+        bool in_data = symbol->role == ROLE_PLAIN && map_get(&takers->library_data, symbol->name);
+        if (map_get(&takers->callers, symbol->name) ? in_code || in_data
+                                                    : in_code && !takers->knows_callers)
+            return true;
+    }
+    return false;
+}
+
 static const char *obstacle_of(const struct plan *plan, const struct site *site,
                                symbol_list symbols)
 {
     const struct function *function = site->function;
     if (function->obstacle)
         return function->obstacle;
-    if (function->is_held && !site->literal_rule)
-        return "address taken: the library may compare it with a caller's; a rule that names it "
-               "exactly wraps it anyway";
+    bool is_held =
+        plan->request->takers ? address_may_split(plan, site, symbols) : function->is_held;
+    if (is_held && !site->literal_rule && !site->named)
+        return "address taken: the library may compare it with a caller's; an annotation, or a "
+               "rule that names it exactly, wraps it anyway";
     const struct symbol_table *library = plan->request->library;
     const char *symbol = function->symbols.items[0].name;
     bool vouched_for = library && map_get(&library->defined, symbol);
@@ -144,6 +165,13 @@ bool reach_site(const struct plan *plan, struct site *site)
     site->reason = obstacle_of(plan, site, symbols);
     if (site->reason)
         return true;
+
+    if (request->takers && request->takers->knows_callers && address_may_split(plan, site, symbols))
+        warning_at(
+            site->function->place,
+            "the library and a caller both take the address of '%s', and the caller gets the "
+            "wrapper's; if the library compares the two, use 'skip'",
+            site->function->qualified_name);
 
     bool defined = false, typed = !thunk_reason(plan, site, symbols);
     each (symbol, symbols) {

@@ -4,7 +4,7 @@
 
 #include "parse/unit.h"
 #include "plan/rules.h"
-#include "toolchain/symbols.h"
+#include "toolchain/takers.h"
 
 enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP, MODE_OVERLAY };
 static const char *const mode_names[] = {"link", "preload", "ship", "overlay", NULL};
@@ -72,6 +72,7 @@ struct plan_request {
     struct settings file_settings;      /* from their `file` lines */
     const struct symbol_table *library; /* null if none was named */
     const struct symbol_table *users;   /* likewise, for --used-by */
+    const struct takers *takers;        /* null except in link mode with a library */
 };
 
 struct plan {
