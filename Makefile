@@ -41,7 +41,7 @@ RUNTIME_SANITIZERS := -fsanitize=undefined -fsanitize-undefined-trap-on-error
 endif
 GEN_FLAGS = $(COMMON_FLAGS) $(GEN_SANITIZERS) -Igen -Iruntime -DNVGEN_VERSION='"$(VERSION)"'
 PARSE_FLAGS = -isystem $(llvm)/include -DCLANG_RESOURCE_DIR='"$(clang_resources)"'
-BACKENDS := $(basename $(notdir $(sort $(wildcard runtime/backend/*.c))))
+BACKENDS := $(basename $(notdir $(sort $(filter-out $(wildcard runtime/backend/*_*.c),$(wildcard runtime/backend/*.c)))))
 RUNTIME_FLAGS = $(COMMON_FLAGS) -DNVGEN_RUNTIME -Iruntime -Iruntime/include -isystem '$(call needed,NVTX_INCLUDE,NVTX)' \
     -DNVGEN_BACKENDS='$(foreach name,$(BACKENDS),BACKEND($(name)))'
 
@@ -70,11 +70,11 @@ runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and reco
 # The parser uses the program's own base/ functions.
 $(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates)
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson -lsqlite3
+	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson -lsqlite3 -ldl
 
 $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-Bsymbolic -o $@ $^ -L$(llvm_lib) -Wl,-rpath,$(llvm_lib) -lclang
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -pthread -Wl,-Bsymbolic -o $@ $^ -L$(llvm_lib) -Wl,-rpath,$(llvm_lib) -lclang
 
 # None of these is ever unloaded: threads and exit handlers point into them.
 LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections
@@ -82,7 +82,7 @@ LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions,
 $(BUILD)/lib/libnvgen.so.2: $(RUNTIME_OBJECTS) runtime/libnvgen.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -Wl,-soname,$(@F) \
-	    -Wl,--version-script=runtime/libnvgen.map -o $@ $(RUNTIME_OBJECTS)
+	    -Wl,--version-script=runtime/libnvgen.map -o $@ $(RUNTIME_OBJECTS) -ldl
 
 $(BUILD)/lib/libnvgen.so: $(BUILD)/lib/libnvgen.so.2
 	ln -sf $(<F) $@
@@ -95,7 +95,7 @@ $(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES))
 $(BUILD)/lib/nvgen/kokkos.so: $(call objects,$(wildcard runtime/kokkos/*.c) runtime/core/table.c runtime/core/support.c)
 $(BUILD)/lib/nvgen/recorder.so $(BUILD)/lib/nvgen/kokkos.so:
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^
+	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^ -ldl
 
 $(BUILD)/include/%: runtime/include/%
 	install -Dm644 $< $@
@@ -137,7 +137,7 @@ $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
 # Nothing unwinds what only a first call runs.
 runtime_objects = $(call objects,$(wildcard $(1:%=runtime/%.c)))
 FAST := $(call runtime_objects,core/expressions core/fields core/scope entry/guard* entry/thunk* entry/wrapper*)
-ONCE := $(call runtime_objects,backend/* loader/* core/lock core/settings core/slots core/site core/tool entry/processor core/support)
+ONCE := $(call runtime_objects,backend/* loader/* core/environment core/lock core/settings core/slots core/site core/tool entry/processor core/support)
 $(filter-out $(FAST),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 $(ONCE): SMALL += -fno-asynchronous-unwind-tables
 # At -Os gcc makes NVTX's start-up 5 KB larger.

@@ -1,10 +1,11 @@
-/* What the core asks of a back end. Each source here is one: NAME.c defines nvgen_backend_NAME,
- * and the Makefile lists them. */
+/* What the core asks of a back end. NAME.c here defines nvgen_backend_NAME, and the Makefile lists
+ * them. A file NAME_PART.c is a part of that back end. */
 #ifndef NVGEN_BACKEND_H
 #define NVGEN_BACKEND_H
 
 #include "nvgen_call.h"
 
+#include <dlfcn.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -45,13 +46,30 @@ typedef void nvgen_attach_fn(struct nvgen_event *event, const struct nvgen_layou
 /* One line on stderr. */
 typedef void nvgen_warn_fn(const char *format, ...);
 
+/* Stands for getenv: it also knows what the program has removed from its environment. */
+typedef const char *nvgen_variable_fn(const char *name);
+
+/* Leaves the program no message of a failed dlopen or dlsym. The call after the message frees it.
+ */
+static inline void nvgen_forget_dlerror(void)
+{
+    while (dlerror())
+        continue;
+}
+
 /* Only `load` and `make_event` are needed. */
 struct nvgen_backend {
     /* The file of the tool that the user has named, or null. */
-    const char *(*tool_path)(void);
+    const char *(*tool_path)(nvgen_variable_fn *variable);
 
-    /* Loads the tool, and sets those of the next five that it takes. They are on the fast path, so
-     * they should be the tool's own functions. */
+    /* Makes all calls of dlopen and dlsym, and calls nothing in the tool. Gives its handle, or
+     * null. This comes at the process's start, since a later call would discard a message that the
+     * program has yet to read with dlerror. It comes again if the program names another tool. The
+     * path is that of `tool_path`, and stays. */
+    void *(*open)(const char *path, nvgen_variable_fn *variable);
+
+    /* At the first range: starts the tool, and sets those of the next five that it takes. They are
+     * on the fast path, so they should be the tool's own functions. */
     void (*load)(nvgen_warn_fn *warn);
     nvgen_begin_fn *push, *mark;
     nvgen_end_fn *pop;

@@ -1,20 +1,39 @@
 /* Sends ranges to a Kokkos tool. Such tools keep one stack with no lock, crash on a region before
- * their start or after their end, and abort on one that is open at their end. */
+ * their start or after their end, and abort on one that is open at their end.
+ *
+ * A tool has one owner, who starts it and ends it. In a Kokkos program that is Kokkos, and before
+ * each event nvgen asks it which callbacks are in force. In any other program it is nvgen, which
+ * takes the steps of Kokkos::initialize at the first range, and those of Kokkos::finalize at
+ * MPI_Finalize or at exit. */
 #include "backend/backend.h"
+#include "backend/kokkos_mpi.h"
+#include "backend/kokkos_search.h"
 
-#include <dlfcn.h>
+#include <errno.h>
 #include <limits.h>
-#include <link.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* Places in Kokkos_Profiling_EventSet, whose layout Kokkos keeps from version to version. */
-enum { INIT, FINALIZE, PUSH = 10, POP, CREATE = 14, START, STOP, DESTROY, MARK, CALLBACKS = 275 };
-enum { INTERFACE_VERSION = 20210225 };
+enum { INIT, FINALIZE, PARSE_ARGS, PUSH = 10, POP, CREATE = 14, START, STOP, DESTROY, MARK };
+enum { PROVIDE_INTERFACE = 26, REQUEST_SETTINGS, PLACES_USED, PLACES = 275 };
+enum { INTERFACE_VERSION = 20210225, DEEPEST_REGION = 65536, LONGEST_FAULT = 400 };
 
 struct callbacks {
-    nvgen_fn at[CALLBACKS];
+    nvgen_fn at[PLACES];
+};
+
+/* Kokkos_Tools_ToolSettings and Kokkos_Tools_ToolProgrammingInterface. */
+struct settings {
+    bool requires_global_fencing, padding[255];
+};
+
+struct interface {
+    void (*fence)(uint32_t device);
+    nvgen_fn padding[31];
 };
 
 /* A linker exports these from a program with a static Kokkos, since they are named here. */
@@ -25,81 +44,179 @@ void kokkos_set_finalize(nvgen_fn) IN_KOKKOS("5Tools12Experimental21set_finalize
 
 extern struct nvgen_backend nvgen_backend_kokkos;
 
-static struct callbacks tool;
-static enum { WAITING, RUNNING, ENDED } state;
+static nvgen_fn tool[PLACES_USED];
+static enum state { WAITING, RUNNING, PAUSED, ENDED } state;
 static pthread_t main_thread;
-static size_t open_regions;
-static nvgen_warn_fn *warn_once;
+static nvgen_variable_fn *variable;
+static nvgen_warn_fn *warn;
+static const char *fault; /* why the tool cannot be used, or null */
 
-#define CALL(place, ...) ((void (*)(__typeof__(__VA_ARGS__)))tool.at[place])(__VA_ARGS__)
+/* These two are for a tool that nvgen owns. */
+static pid_t owner;
+static bool tool_links_mpi;
+
+/* The main thread has `depth` ranges open, and the tool got those whose bits are set. */
+static size_t depth;
+static unsigned char delivered[DEEPEST_REGION / CHAR_BIT];
+
+#define CALL(place, ...) ((void (*)(__typeof__(__VA_ARGS__)))tool[place])(__VA_ARGS__)
 
 __attribute__((constructor(101))) static void note_main_thread(void)
 {
     main_thread = pthread_self();
 }
 
-static void finalize(void)
-{
-    state = ENDED;
-    for (; open_regions; open_regions--)
-        tool.at[POP]();
-    if (tool.at[FINALIZE])
-        tool.at[FINALIZE]();
-}
-
 static void warn_first(const char *text)
 {
-    nvgen_warn_fn *warn = __atomic_exchange_n(&warn_once, NULL, __ATOMIC_RELAXED);
-    if (warn)
+    static bool warned;
+    if (!__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
         warn("%s", text);
 }
 
-/* Whether the tool takes the call at that place, here and now. */
-static bool takes(int place)
+/* Ends the region at that depth, if the tool has it open. */
+static void close_region(size_t level)
 {
-    if (pthread_self() == main_thread) {
-        if (state == WAITING && kokkos_is_initialized()) {
-            tool = kokkos_get_callbacks();
-            if (tool.at[INIT] || tool.at[PUSH]) { /* not while the program has paused its tool */
-                kokkos_set_finalize(finalize);
-                state = RUNNING;
-            } else if (!getenv("KOKKOS_PROFILE_LIBRARY")) {
-                warn_first(
-                    "Kokkos has no tool at work; an old one reads only KOKKOS_PROFILE_LIBRARY");
-            }
-        }
-        if (state != RUNNING)
-            return false;
-        if (tool.at[place])
-            return true;
+    unsigned bit = 1U << level % CHAR_BIT;
+    if (level >= DEEPEST_REGION || !(delivered[level / CHAR_BIT] & bit))
+        return;
+    delivered[level / CHAR_BIT] &= ~bit;
+    if (tool[POP])
+        tool[POP]();
+}
+
+/* False if nvgen has stopped before. */
+static bool stop_sending(void)
+{
+    if (__atomic_exchange_n(&state, ENDED, __ATOMIC_RELAXED) == ENDED)
+        return false;
+    for (size_t level = depth; level--;)
+        close_region(level);
+    return true;
+}
+
+static void finalize(void)
+{
+    if (stop_sending() && tool[FINALIZE])
+        tool[FINALIZE]();
+}
+
+/* Kokkos pauses a tool by emptying its callbacks. nvgen's `finalize` stands in for the tool's
+ * own among them, so that the regions that are open end first. */
+static void follow_kokkos(void)
+{
+    if (!kokkos_is_initialized()) {
+        state = state == WAITING ? WAITING : ENDED;
+        return;
     }
-    warn_first("the Kokkos tool gets no ranges of other threads, or of kinds that it lacks");
+    struct callbacks now = kokkos_get_callbacks();
+    if (!now.at[INIT] && !now.at[PUSH] && !now.at[START] && !now.at[MARK]) {
+        if (state != WAITING)
+            state = PAUSED;
+        else if (!variable("KOKKOS_PROFILE_LIBRARY"))
+            warn_first("Kokkos has no tool at work; an old one reads only KOKKOS_PROFILE_LIBRARY");
+        return;
+    }
+    if (state == WAITING)
+        tool[FINALIZE] = now.at[FINALIZE];
+    if (now.at[FINALIZE] == tool[FINALIZE])
+        kokkos_set_finalize(finalize);
+    for (int place = PUSH; place <= MARK; place++)
+        tool[place] = now.at[place];
+    state = RUNNING;
+}
+
+static void finalize_with_mpi(void);
+
+/* A tool that calls MPI after MPI_Finalize aborts the job. */
+static void watch_own_tool(void)
+{
+    if (nvgen_kokkos_has_come()) {
+        stop_sending();
+        warn("no more ranges for Kokkos: the program has loaded a Kokkos of its own, and the tool "
+             "is left to that one");
+    } else if (nvgen_mpi_watch(finalize_with_mpi) == NVGEN_MPI_MISSED && tool_links_mpi) {
+        state = ENDED;
+        warn("the Kokkos tool needs MPI, which ended unnoticed, so the tool reports nothing; give "
+             "the thread that calls MPI_Init a range before MPI_Finalize");
+    }
+}
+
+static void update_state(void)
+{
+    if (state != ENDED)
+        (owner ? watch_own_tool : follow_kokkos)();
+}
+
+static void finalize_with_mpi(void)
+{
+    update_state();
+    finalize();
+}
+
+/* A child of fork has only a copy of the tool. While MPI runs, a tool that needs it waits for
+ * MPI_Finalize: a rank that exits without that has failed, and must not wait for the others. */
+static void finalize_at_exit(void)
+{
+    if (getpid() != owner)
+        return;
+    update_state();
+    if (state != ENDED &&
+        !(tool_links_mpi && nvgen_mpi_watch(finalize_with_mpi) == NVGEN_MPI_WATCHED))
+        finalize();
+}
+
+static bool on_main_thread(void)
+{
+    if (pthread_self() == main_thread)
+        return true;
+    warn_first("the Kokkos tool gets no ranges of other threads");
     return false;
+}
+
+/* Whether the tool is at work, and has the callbacks at those two places. */
+static bool takes(int first, int second)
+{
+    update_state();
+    if (state != RUNNING)
+        return false;
+    if (!tool[first] || !tool[second])
+        warn_first("the Kokkos tool gets no ranges of kinds that it lacks");
+    return tool[first] && tool[second];
+}
+
+/* What the tool saw begin also ends during a pause, or its stack would stay out of step. */
+static bool takes_ends(void)
+{
+    update_state();
+    return state != ENDED;
 }
 
 static void push(void *domain, const struct nvgen_event *event)
 {
     (void)domain;
-    if (takes(POP) && takes(PUSH)) {
-        open_regions++;
+    if (!on_main_thread())
+        return;
+    size_t level = depth++;
+    if (level < DEEPEST_REGION && takes(PUSH, POP)) {
+        delivered[level / CHAR_BIT] |= 1U << level % CHAR_BIT;
         CALL(PUSH, nvgen_label_of(event));
     }
 }
 
-/* Those that the tool did not get are outside all that it did. */
 static void pop(void *domain)
 {
     (void)domain;
-    if (pthread_self() == main_thread && open_regions) {
-        open_regions--;
-        tool.at[POP]();
-    }
+    if (!on_main_thread() || !depth)
+        return;
+    if (takes_ends())
+        close_region(depth - 1);
+    depth--;
 }
 
 static void mark(void *domain, const struct nvgen_event *event)
 {
     (void)domain;
-    if (takes(MARK))
+    if (on_main_thread() && takes(MARK, MARK))
         CALL(MARK, nvgen_label_of(event));
 }
 
@@ -108,9 +225,9 @@ static uint64_t start(void *domain, const struct nvgen_event *event)
 {
     (void)domain;
     uint32_t id = 0;
-    if (!takes(CREATE) || !takes(START))
+    if (!on_main_thread() || !takes(CREATE, START))
         return 0;
-    ((void (*)(const char *, uint32_t *))tool.at[CREATE])(nvgen_label_of(event), &id);
+    ((void (*)(const char *, uint32_t *))tool[CREATE])(nvgen_label_of(event), &id);
     CALL(START, id);
     return (uint64_t)id + 1;
 }
@@ -118,76 +235,135 @@ static uint64_t start(void *domain, const struct nvgen_event *event)
 static void end(void *domain, uint64_t id)
 {
     (void)domain;
-    for (int place = STOP; id && place <= DESTROY && takes(place); place++)
-        CALL(place, (uint32_t)(id - 1));
+    if (!id || !on_main_thread() || !takes_ends())
+        return;
+    for (int place = STOP; place <= DESTROY; place++)
+        if (tool[place])
+            CALL(place, (uint32_t)(id - 1));
 }
 
-static const char *tool_path(void)
+static const char *tool_path(nvgen_variable_fn *read)
 {
-    const char *path = getenv("KOKKOS_TOOLS_LIBS");
-    path = path && *path ? path : getenv("KOKKOS_PROFILE_LIBRARY");
+    const char *path = read("KOKKOS_TOOLS_LIBS");
+    path = path && *path ? path : read("KOKKOS_PROFILE_LIBRARY");
     return path && *path ? path : NULL;
 }
 
-/* Looks in the first object, the program, for a part of one of Kokkos' messages, other than `text`
- * itself. libc's searches would have AddressSanitizer check the gaps between the program's
- * constants. */
-__attribute__((no_sanitize_address)) static int find_kokkos(struct dl_phdr_info *object,
-                                                            size_t size, void *unused)
+static bool program_has_kokkos(void)
 {
-    (void)size, (void)unused;
-    static const char text[] = "KokkosP lib";
-    for (const ElfW(Phdr) *part = object->dlpi_phdr; part < object->dlpi_phdr + object->dlpi_phnum;
-         part++) {
-        const char *at = (const char *)(object->dlpi_addr + part->p_vaddr), *match = text;
-        bool is_constant = part->p_type == PT_LOAD && (part->p_flags & (PF_R | PF_W)) == PF_R;
-        for (size_t left = is_constant ? part->p_filesz : 0; left; left--, at++)
-            if (!*(match = *at == *match && at != match ? match + 1 : text))
-                return 1;
-    }
-    return -1;
+    return kokkos_is_initialized && kokkos_get_callbacks && kokkos_set_finalize;
 }
 
-/* In a program with no Kokkos. Gives what went wrong. */
-static const char *start_tool(const char *path)
+static void find_callbacks(void *library)
 {
-    static const char names[] =
-        "kokkosp_init_library\0kokkosp_finalize_library\0\0\0\0\0\0\0\0\0"
-        "kokkosp_push_profile_region\0kokkosp_pop_profile_region\0\0\0"
-        "kokkosp_create_profile_section\0kokkosp_start_profile_section\0"
-        "kokkosp_stop_profile_section\0kokkosp_destroy_profile_section\0kokkosp_profile_event";
+    static const struct {
+        unsigned char place;
+        char name[43];
+    } callbacks[] = {{INIT, "kokkosp_init_library"},
+                     {FINALIZE, "kokkosp_finalize_library"},
+                     {PARSE_ARGS, "kokkosp_parse_args"},
+                     {PUSH, "kokkosp_push_profile_region"},
+                     {POP, "kokkosp_pop_profile_region"},
+                     {CREATE, "kokkosp_create_profile_section"},
+                     {START, "kokkosp_start_profile_section"},
+                     {STOP, "kokkosp_stop_profile_section"},
+                     {DESTROY, "kokkosp_destroy_profile_section"},
+                     {MARK, "kokkosp_profile_event"},
+                     {PROVIDE_INTERFACE, "kokkosp_provide_tool_programming_interface"},
+                     {REQUEST_SETTINGS, "kokkosp_request_tool_settings"}};
+    for (size_t i = 0; i < sizeof callbacks / sizeof *callbacks; i++)
+        tool[callbacks[i].place] = (nvgen_fn)dlsym(library, callbacks[i].name);
+}
+
+/* Kokkos loads the first tool of a list, and with these flags. A tool that is there already belongs
+ * to someone else. */
+static void *open_tool(const char *path, nvgen_variable_fn *read)
+{
+    static char message[LONGEST_FAULT];
+    static bool kokkos_is_hidden;
+    static void *library;
+    variable = read;
+    fault = path ? NULL : "KOKKOS_TOOLS_LIBS is not set, nor KOKKOS_PROFILE_LIBRARY";
+    if (!path || program_has_kokkos())
+        return NULL;
     char first[PATH_MAX];
-    size_t length = 0;
-    for (; length < sizeof first - 1 && path[length] && path[length] != ';'; length++)
-        first[length] = path[length];
-    first[length] = '\0';
-    if (dlopen(first, RTLD_LAZY | RTLD_NOLOAD) || dl_iterate_phdr(find_kokkos, NULL) > 0)
-        return "the program hides its Kokkos; link it with libnvgen or -rdynamic";
-    void *library = dlopen(first, RTLD_NOW);
-    if (!library)
-        return dlerror();
-    const char *name = names;
-    for (int place = 0; place <= MARK; place++, name += strlen(name) + 1)
-        tool.at[place] = (nvgen_fn)dlsym(library, name);
-    if (tool.at[INIT])
-        ((void (*)(int, uint64_t, uint32_t, void *))tool.at[INIT])(0, INTERFACE_VERSION, 0, NULL);
-    state = RUNNING;
-    atexit(finalize);
-    return NULL;
+    snprintf(first, sizeof first, "%.*s", (int)strcspn(path, ";"), path);
+    kokkos_is_hidden = kokkos_is_hidden || nvgen_kokkos_has_come();
+    void *loaded = dlopen(first, RTLD_LAZY | RTLD_NOLOAD);
+    if (kokkos_is_hidden || (loaded && loaded != library)) {
+        fault = "the program hides its Kokkos; link it with libnvgen or -rdynamic";
+        return NULL;
+    }
+    library = dlopen(first, RTLD_NOW | RTLD_GLOBAL);
+    if (!library) {
+        snprintf(message, sizeof message, "%s", dlerror());
+        fault = message;
+        return NULL;
+    }
+    nvgen_kokkos_pass_over();
+    find_callbacks(library);
+    tool_links_mpi = dlsym(library, "PMPI_Finalized");
+    nvgen_mpi_find();
+    return library;
 }
 
-static void load(nvgen_warn_fn *warn)
+/* With no Kokkos there is no kernel to wait for. */
+static void fence_nothing(uint32_t device)
+{
+    (void)device;
+}
+
+/* The tool gets the words of KOKKOS_TOOLS_ARGS, or else the program's name. */
+static void give_arguments(void)
+{
+    const char *given = variable("KOKKOS_TOOLS_ARGS");
+    char *text = strdup(given ? given : program_invocation_name), *rest = NULL;
+    char **words = text ? (char **)calloc(strlen(text) / 2 + 2, sizeof *words) : NULL;
+    int count = 0;
+    while (words && (words[count] = strtok_r(count ? NULL : text, " \t", &rest)))
+        count++;
+    if (count)
+        ((void (*)(int, char **))tool[PARSE_ARGS])(count, words);
+    free((void *)words);
+    free(text);
+}
+
+/* The calls, their order and their arguments are those of Kokkos::Tools::initialize. */
+static void start_tool(void)
+{
+    static struct settings settings;
+    settings.requires_global_fencing = true;
+    if (tool[INIT])
+        ((void (*)(int, uint64_t, uint32_t, void *))tool[INIT])(0, INTERFACE_VERSION, 0, NULL);
+    if (tool[REQUEST_SETTINGS])
+        ((void (*)(uint32_t, struct settings *))tool[REQUEST_SETTINGS])(1, &settings);
+    if (tool[PROVIDE_INTERFACE])
+        ((void (*)(uint32_t, struct interface))tool[PROVIDE_INTERFACE])(
+            1, (struct interface){.fence = fence_nothing});
+    if (tool[PARSE_ARGS])
+        give_arguments();
+    nvgen_kokkos_pass_over();
+    owner = getpid();
+    state = RUNNING;
+    atexit(finalize_at_exit);
+}
+
+static void load(nvgen_warn_fn *warn_of)
 {
     struct nvgen_backend *self = &nvgen_backend_kokkos;
-    const char *path = tool_path();
-    const char *fault = !path ? "KOKKOS_TOOLS_LIBS is not set, nor KOKKOS_PROFILE_LIBRARY"
-                        : kokkos_is_initialized && kokkos_get_callbacks ? NULL
-                                                                        : start_tool(path);
+    warn = warn_of;
+    if (!fault && !program_has_kokkos()) {
+        if (nvgen_kokkos_has_come())
+            fault = "the program has loaded a Kokkos of its own, and the tool is left to that one";
+        else if (tool_links_mpi && nvgen_mpi_has_ended())
+            fault = "the tool needs MPI, and the first range comes after MPI_Finalize";
+        else
+            start_tool();
+    }
     if (fault) {
         warn("no ranges for Kokkos: %s", fault);
         return;
     }
-    warn_once = warn;
     self->push = push;
     self->pop = pop;
     self->mark = mark;
@@ -196,4 +372,4 @@ static void load(nvgen_warn_fn *warn)
 }
 
 struct nvgen_backend nvgen_backend_kokkos = {
-    .tool_path = tool_path, .load = load, .make_event = nvgen_make_label_event};
+    .tool_path = tool_path, .open = open_tool, .load = load, .make_event = nvgen_make_label_event};

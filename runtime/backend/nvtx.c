@@ -1,9 +1,52 @@
 /* Sends ranges to the tool in NVTX_INJECTION64_PATH. */
 #include "backend/backend.h"
 
-#include <nvtx3/nvToolsExt.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The tool as `open_tool` found it. Each of these may be null. */
+static struct {
+    const char *path;
+    void *library, *start, *start_extension;
+} opened;
+
+#define START_SYMBOL "InitializeInjectionNvtx2"
+#define EXTENSION_SYMBOL "InitializeInjectionNvtxExtension"
+
+static void *open_tool(const char *path, nvgen_variable_fn *variable)
+{
+    (void)variable;
+    opened.path = path;
+    opened.library = path ? dlopen(path, RTLD_LAZY) : NULL;
+    opened.start = opened.library ? dlsym(opened.library, START_SYMBOL) : NULL;
+    opened.start_extension = opened.library ? dlsym(opened.library, EXTENSION_SYMBOL) : NULL;
+    return opened.library;
+}
+
+static void *opened_symbol(void *library, const char *name)
+{
+    if (!library || library != opened.library)
+        return dlsym(library, name);
+    return strcmp(name, START_SYMBOL) == 0       ? opened.start
+           : strcmp(name, EXTENSION_SYMBOL) == 0 ? opened.start_extension
+                                                 : NULL;
+}
+
+/* NVTX's headers look for the tool when they are first called. Here they get the answers that
+ * `open_tool` has kept. That makes this copy of NVTX unlike the one that a program may have, so
+ * its symbols are static, and a link with libnvgen.a does not merge the two. */
+#define getenv(name) ((void)(name), opened.path)
+#define dlopen(path, flags) ((void)(path), opened.library)
+#define dlsym(library, name) opened_symbol(library, name)
+#define dlclose(library) ((void)(library))
+
+#include <nvtx3/nvtxDetail/nvtxLinkOnce.h>
+#undef NVTX_LINKONCE_DEFINE_GLOBAL
+#undef NVTX_LINKONCE_DEFINE_FUNCTION
+#define NVTX_LINKONCE_DEFINE_GLOBAL static __attribute__((unused))
+#define NVTX_LINKONCE_DEFINE_FUNCTION static __attribute__((unused, noinline))
+
+#include <nvtx3/nvToolsExt.h>
 
 #if __has_include(<nvtx3/nvToolsExtPayload.h>)
 #include <nvtx3/nvToolsExtPayload.h>
@@ -17,9 +60,9 @@ _Static_assert(sizeof(attributes) <= sizeof(struct nvgen_event), "an event holds
 
 extern struct nvgen_backend nvgen_backend_nvtx;
 
-static const char *tool_path(void)
+static const char *tool_path(nvgen_variable_fn *variable)
 {
-    return getenv(sizeof(void *) == 4 ? "NVTX_INJECTION32_PATH" : "NVTX_INJECTION64_PATH");
+    return variable(sizeof(void *) == 4 ? "NVTX_INJECTION32_PATH" : "NVTX_INJECTION64_PATH");
 }
 
 static void load(nvgen_warn_fn *warn)
@@ -283,6 +326,7 @@ static void attach_fields(struct nvgen_event *event, const struct nvgen_layout *
 }
 
 struct nvgen_backend nvgen_backend_nvtx = {.tool_path = tool_path,
+                                           .open = open_tool,
                                            .load = load,
                                            .add_domain = add_domain,
                                            .add_label = add_label,

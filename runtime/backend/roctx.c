@@ -1,12 +1,12 @@
 /* Sends ranges to AMD's ROCTx, which takes labels alone. */
 #include "backend/backend.h"
 
-#include <dlfcn.h>
 #include <string.h>
 
 extern struct nvgen_backend nvgen_backend_roctx;
 
 static int (*roctx_push)(const char *label);
+static nvgen_end_fn *roctx_pop;
 static void (*roctx_mark)(const char *label);
 static uint64_t (*roctx_start)(const char *label);
 static void (*roctx_stop)(uint64_t id);
@@ -39,25 +39,41 @@ static void end(void *domain, uint64_t id)
 static const char libraries[] = "\0librocprofiler-sdk-roctx.so.1\0librocprofiler-sdk-roctx.so"
                                 "\0libroctx64.so.4\0libroctx64.so";
 
+static void *library;
+
+static void *open_tool(const char *path, nvgen_variable_fn *variable)
+{
+    (void)path, (void)variable;
+    for (const char *name = libraries; name < libraries + sizeof libraries;
+         name += strlen(name) + 1)
+        if ((library = dlopen(name, RTLD_NOW)) &&
+            (roctx_push = dlsym(library, "roctxRangePushA")) &&
+            (roctx_pop = dlsym(library, "roctxRangePop")) &&
+            (roctx_mark = dlsym(library, "roctxMarkA")) &&
+            (roctx_start = dlsym(library, "roctxRangeStartA")) &&
+            (roctx_stop = dlsym(library, "roctxRangeStop")))
+            return library;
+    return library = NULL;
+}
+
+/* A ROCTx that was missing at the start may have come with a plugin since. */
 static void load(nvgen_warn_fn *warn)
 {
     struct nvgen_backend *self = &nvgen_backend_roctx;
-    for (const char *name = libraries; name < libraries + sizeof libraries;
-         name += strlen(name) + 1) {
-        void *library = dlopen(name, RTLD_NOW);
-        if (library && (roctx_push = dlsym(library, "roctxRangePushA")) &&
-            (self->pop = dlsym(library, "roctxRangePop")) &&
-            (roctx_mark = dlsym(library, "roctxMarkA")) &&
-            (roctx_start = dlsym(library, "roctxRangeStartA")) &&
-            (roctx_stop = dlsym(library, "roctxRangeStop"))) {
-            self->push = push;
-            self->mark = mark;
-            self->start = start;
-            self->end = end;
-            return;
-        }
+    if (!library) {
+        open_tool(NULL, NULL);
+        nvgen_forget_dlerror();
     }
-    warn("no ranges: ROCTx is missing; add ROCm's lib to LD_LIBRARY_PATH");
+    if (!library) {
+        warn("no ranges: ROCTx is missing; add ROCm's lib to LD_LIBRARY_PATH");
+        return;
+    }
+    self->push = push;
+    self->pop = roctx_pop;
+    self->mark = mark;
+    self->start = start;
+    self->end = end;
 }
 
-struct nvgen_backend nvgen_backend_roctx = {.load = load, .make_event = nvgen_make_label_event};
+struct nvgen_backend nvgen_backend_roctx = {
+    .open = open_tool, .load = load, .make_event = nvgen_make_label_event};

@@ -1,9 +1,7 @@
 #include "core/lock.h"
 
-#include "core/recorder.h"
 #include "core/thread.h"
 
-#include <dlfcn.h>
 #include <errno.h>
 #include <pthread.h>
 #include <signal.h>
@@ -22,7 +20,6 @@ static bool orphaned; /* the holder was left behind by a fork */
 static int holder_cancel_state;
 static uint64_t holder_signals;
 static const struct nvgen_fork_hooks *recorder;
-static uintptr_t dlerror_from_errno; /* both are in libc's TLS; 0 if it is not known */
 
 void *nvgen_locked_allocate(size_t size)
 {
@@ -77,13 +74,6 @@ static void unlock(void)
     pthread_setcancelstate(cancel_state, NULL);
 }
 
-/* The call after the message frees it. */
-static void forget_dlerror(void)
-{
-    while (dlerror())
-        continue;
-}
-
 /* The kernel takes a signal stack that has been switched from for free, so not even libc's own
  * signals may come. The gaps keep valgrind from taking the switch for a large frame. */
 static void on_own_stack(void (*work)(void *), void *data)
@@ -119,19 +109,6 @@ void nvgen_lock_allow_unhandled_signals(void)
     nvgen_restore_signals(mask);
 }
 
-/* NVTX calls dlopen, which would free a message that the program is yet to read or to print. */
-static void keeping_dlerror(void (*work)(void *), void *data)
-{
-    uintptr_t offset = LOAD(dlerror_from_errno);
-    void *none = NULL, **place = offset ? (void **)((uintptr_t)&errno + offset) : &none;
-    void *pending = *place;
-    *place = NULL;
-    on_own_stack(work, data);
-    if (*place)
-        forget_dlerror();
-    *place = pending;
-}
-
 /* The tool, or a handler that interrupts a fork, may set the level while this thread is the holder.
  */
 bool nvgen_with_lock(void (*work)(void *), void *data)
@@ -146,7 +123,7 @@ bool nvgen_with_lock(void (*work)(void *), void *data)
         work(data);
     } else if (locked) {
         holder_signals = mask;
-        keeping_dlerror(work, data);
+        on_own_stack(work, data);
         unlock();
     }
     errno = saved;
@@ -155,14 +132,9 @@ bool nvgen_with_lock(void (*work)(void *), void *data)
     return locked;
 }
 
-void nvgen_meet_recorder(const char *path)
+void nvgen_lock_share_forks(const struct nvgen_fork_hooks *hooks)
 {
-    void *tool = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-    if (tool) {
-        STORE(recorder, (const struct nvgen_fork_hooks *)dlsym(tool, NVGEN_FORK_HOOKS_SYMBOL));
-        STORE(nvgen_recorder_recover, (void (*)(void))dlsym(tool, NVGEN_RECOVER_SYMBOL));
-    }
-    forget_dlerror();
+    STORE(recorder, hooks);
 }
 
 /* A busy thread is the tool forking, or a signal handler: it may hold the lock already. The thread
@@ -207,11 +179,6 @@ __attribute__((constructor(101))) static void start(void)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    char *place = dlsym(RTLD_DEFAULT, "__libc_dlerror_result");
-    if (place)
-        STORE(dlerror_from_errno, (uintptr_t)place - (uintptr_t)&errno);
-    else
-        forget_dlerror();
     if (thread)
         nvgen_runtime_leave(thread);
 }

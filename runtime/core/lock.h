@@ -4,9 +4,10 @@
 #ifndef NVGEN_LOCK_H
 #define NVGEN_LOCK_H
 
+#include "core/recorder.h"
 #include "core/support.h"
 
-/* Does the work under the lock, and keeps errno and dlerror. It may be called anywhere: the thread
+/* Does the work under the lock, and keeps errno. It may be called anywhere: the thread
  * is busy meanwhile, and no signal handler interrupts it.
  *
  * The work calls the tool and the dynamic loader, which have locks of their own that a waiter may
@@ -23,7 +24,7 @@ void nvgen_lock_allow_unhandled_signals(void);
 void *nvgen_locked_allocate(size_t size);
 extern struct nvgen_arena nvgen_locked_arena;
 
-/* Once the tool in that file is loaded: works with it, if it is the recorder. */
-void nvgen_meet_recorder(const char *path);
+/* Once the recorder has started: its lock is taken after this one around a fork. */
+void nvgen_lock_share_forks(const struct nvgen_fork_hooks *hooks);
 
 #endif

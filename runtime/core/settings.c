@@ -1,5 +1,6 @@
 #include "core/settings.h"
 
+#include "core/environment.h"
 #include "core/support.h"
 #include "nvgen_base.h"
 
@@ -36,7 +37,7 @@ static char *trim(char *text)
 /* A trimmed copy, or null where the variable is unset or empty. */
 static char *variable(const char *name)
 {
-    const char *value = getenv(name);
+    const char *value = nvgen_variable(name);
     char *copy = value ? nvgen_copy(&arena, value) : NULL;
     if (copy)
         copy = trim(copy);
@@ -94,7 +95,7 @@ static void read_throttle(void)
         nvgen_throttle = given;
     else
         nvgen_warn("NVGEN_THROTTLE=%.100s is not on, off or CALLS,MICROSECONDS; using off",
-                   getenv("NVGEN_THROTTLE"));
+                   nvgen_variable("NVGEN_THROTTLE"));
 }
 
 static bool read_show(void)

@@ -1,5 +1,6 @@
 #include "core/tool.h"
 
+#include "core/environment.h"
 #include "core/lock.h"
 #include "core/settings.h"
 #include "core/thread.h"
@@ -9,6 +10,7 @@
 #include <gnu/libc-version.h>
 #include <link.h>
 #include <stdlib.h>
+#include <string.h>
 #include <strings.h>
 #include <unistd.h>
 
@@ -20,21 +22,55 @@ const struct nvgen_backend *nvgen_tool;
 int nvgen_threshold = NVGEN_UNDECIDED;
 static bool looked, constructed, refused;
 
-/* Null if NVGEN_TO is no back end's name. */
-static const struct nvgen_backend *chosen_backend(void)
+/* The last tool whose file was opened, and what it offers if it is the recorder. */
+static struct {
+    const struct nvgen_backend *backend;
+    const char *path;
+    const struct nvgen_fork_hooks *fork_hooks;
+    void (*recover)(void);
+} opened;
+
+static const char *path_for(const struct nvgen_backend *backend)
 {
-    const char *asked = getenv("NVGEN_TO");
+    return backend->tool_path ? backend->tool_path(nvgen_variable) : NULL;
+}
+
+/* Null if NVGEN_TO is no back end's name. */
+static const struct nvgen_backend *asked_backend(void)
+{
+    const char *asked = nvgen_variable("NVGEN_TO");
     if (!asked || !*asked)
         asked =
-            !nvgen_backend_nvtx.tool_path() && nvgen_backend_kokkos.tool_path() ? "kokkos" : "nvtx";
+            !path_for(&nvgen_backend_nvtx) && path_for(&nvgen_backend_kokkos) ? "kokkos" : "nvtx";
 #define BACKEND(name) strcasecmp(asked, #name) == 0 ? &nvgen_backend_##name:
     return NVGEN_BACKENDS NULL;
 }
 
+static const struct nvgen_backend *chosen_backend(void)
+{
+    const struct nvgen_backend *backend = asked_backend();
+    return backend ? backend : &nvgen_backend_nvtx;
+}
+
 bool nvgen_tool_is_named(void)
 {
-    const struct nvgen_backend *backend = chosen_backend();
-    return (backend && backend != &nvgen_backend_nvtx) || nvgen_backend_nvtx.tool_path();
+    return chosen_backend() != &nvgen_backend_nvtx || path_for(&nvgen_backend_nvtx);
+}
+
+/* Does nothing if that tool is open already. */
+static void open_tool(const struct nvgen_backend *backend)
+{
+    const char *path = path_for(backend);
+    if (!backend->open ||
+        (backend == opened.backend &&
+         (path && opened.path ? strcmp(path, opened.path) == 0 : path == opened.path)))
+        return;
+    opened.backend = backend;
+    opened.path = path ? nvgen_copy(&nvgen_locked_arena, path) : NULL;
+    void *library = backend->open(opened.path, nvgen_variable);
+    opened.fork_hooks = library ? dlsym(library, NVGEN_FORK_HOOKS_SYMBOL) : NULL;
+    opened.recover = library ? (void (*)(void))dlsym(library, NVGEN_RECOVER_SYMBOL) : NULL;
+    nvgen_forget_dlerror();
 }
 
 bool nvgen_tool_load(void)
@@ -42,15 +78,18 @@ bool nvgen_tool_load(void)
     if (looked)
         return nvgen_tool;
     const struct nvgen_backend *backend = chosen_backend();
-    if (!backend) {
-        nvgen_warn("NVGEN_TO=%.100s is not nvtx, kokkos or roctx; using nvtx", getenv("NVGEN_TO"));
-        backend = &nvgen_backend_nvtx;
-    }
-    if (nvgen_tool_is_named())
+    if (!asked_backend())
+        nvgen_warn("NVGEN_TO=%.100s is not nvtx, kokkos or roctx; using nvtx",
+                   nvgen_variable("NVGEN_TO"));
+    if (nvgen_tool_is_named()) {
         nvgen_lock_allow_unhandled_signals();
+        open_tool(backend);
+    }
     backend->load(nvgen_warn);
-    if (backend->tool_path && backend->tool_path())
-        nvgen_meet_recorder(backend->tool_path());
+    if (backend == opened.backend) {
+        nvgen_lock_share_forks(opened.fork_hooks);
+        STORE(nvgen_recorder_recover, opened.recover);
+    }
     if (backend->push || backend->start || backend->mark)
         STORE(nvgen_tool, backend);
     STORE(looked, true);
@@ -91,20 +130,38 @@ static void load_early(void *unused)
     nvgen_watch_exits();
 }
 
+/* The tool's file is opened while its variables are still there, and before the program can have a
+ * message waiting in dlerror. The tool itself is started at the first range. */
+static void open_early(void *unused)
+{
+    (void)unused;
+    if (looked)
+        return;
+    nvgen_lock_allow_unhandled_signals();
+    open_tool(chosen_backend());
+}
+
 /* A constructor is the one moment that is known to be outside the allocator. */
+static void prepare_tool(void)
+{
+    const char *level = nvgen_variable("NVGEN_LEVEL");
+    bool loads = !(level && strcasecmp(level, "none") == 0) && loading_may_hang();
+    nvgen_first_call(loads ? load_early : open_early, NULL);
+    if (loads && refused)
+        nvgen_warn("calls that came while the program's allocator may have been starting got no "
+                   "range");
+}
+
 __attribute__((constructor(102))) static void start(void)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
-    const char *level = getenv("NVGEN_LEVEL");
+    bool has_variables = nvgen_environment_keep();
     STORE(constructed, true);
-    if (thread && !(level && strcasecmp(level, "none") == 0) && loading_may_hang()) {
-        nvgen_first_call(load_early, NULL);
-        if (refused)
-            nvgen_warn("calls that came while the program's allocator may have been starting got "
-                       "no range");
-    }
-    if (thread)
-        nvgen_runtime_leave(thread);
+    if (!thread)
+        return;
+    if (has_variables && nvgen_tool_is_named())
+        prepare_tool();
+    nvgen_runtime_leave(thread);
 }
 
 void nvgen_threshold_update(void)

@@ -7,7 +7,8 @@
 /* The back end that NVGEN_TO chooses. Null until it has loaded a tool. */
 extern const struct nvgen_backend *nvgen_tool __attribute__((visibility("hidden")));
 
-/* Whether the user has named one. It loads nothing. */
+/* Whether the user has named one. It loads and allocates nothing, so it may be called before the
+ * runtime's constructor. It is false then while `environ` is null. */
 bool nvgen_tool_is_named(void);
 
 /* nvgen_with_lock, for work that may load the tool. False too where the process is not ready. */

@@ -42,17 +42,23 @@ static struct {
     bool failed;
 } file;
 
+/* Each variable that is set replaces what an earlier call has read. */
 bool file_choose_directory(void)
 {
     const char *name = getenv(TRACE_DIRECTORY_VARIABLE);
     const char *id = getenv(RUN_VARIABLE);
-    strncpy(run_id, id ? id : "", sizeof run_id - 1);
+    struct rank rank = find_rank();
+    if (id)
+        strncpy(run_id, id, sizeof run_id - 1);
     snprintf(run_file, sizeof run_file, RUN_FILE, strtol(run_id, NULL, 10));
     run_socket_size = run_address(run_id, &run_socket);
-    first_rank = find_rank();
+    if (rank.launcher || !first_rank.launcher)
+        first_rank = rank;
     if (name && *name == '/')
-        return strncpy(directory, name, sizeof directory - 1);
-    return name && realpath(name, directory);
+        strncpy(directory, name, sizeof directory - 1);
+    else if (name && !realpath(name, directory))
+        *directory = '\0';
+    return *directory;
 }
 
 static bool is_own_trace(int trace)

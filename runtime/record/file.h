@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* False if no trace directory is named. */
+/* Reads the environment. False if no trace directory is named, and none was at an earlier call. */
 bool file_choose_directory(void);
 
 /* Guards the file, and whatever else the recorder's threads share. No call of a known range on a

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <nvtx3/nvToolsExt.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -202,12 +203,36 @@ static bool attach(const NvtxExportTableCallbacks *callbacks, NvtxCallbackModule
     return true;
 }
 
+static bool timeline_asked;
+
+/* False if no directory is named. */
+static bool read_environment(void)
+{
+    const char *timeline = getenv(TRACE_TIMELINE_VARIABLE);
+    if (timeline)
+        timeline_asked = *timeline && *timeline != '0';
+    return file_choose_directory();
+}
+
+/* Between the loading and the first NVTX call the program may clear its environment, or add to it.
+ * So it is read at both. */
+__attribute__((constructor)) static void read_environment_early(void)
+{
+    int saved = errno;
+    read_environment();
+    errno = saved;
+}
+
 static void start(void)
 {
-    if (file_choose_directory())
-        events_start();
-    else
+    if (!read_environment()) {
         nvgen_warn("not recording: " TRACE_DIRECTORY_VARIABLE " must name a directory");
+        return;
+    }
+    events_start();
+    timeline_wanted = timeline_asked;
+    if (timeline_wanted)
+        file_set_flag(TRACE_HAS_TIMELINE);
 }
 
 __attribute__((visibility("default"))) int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get);

@@ -105,7 +105,7 @@ static void mock_make_event(struct nvgen_event *event, const char *label, void *
     memcpy(event, &(struct mock_event){label, color, category}, sizeof(struct mock_event));
 }
 
-static const char *no_path(void)
+static const char *no_path(nvgen_variable_fn *variable)
 {
     return NULL;
 }

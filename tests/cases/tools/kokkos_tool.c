@@ -1,8 +1,13 @@
 /* A Kokkos tool that prints what it receives, and aborts where real ones crash or abort. */
 #include <assert.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <unistd.h>
+
+#ifdef WITH_MPI
+#include <mpi.h>
+#endif
 
 static enum { NEW, RUNNING, ENDED } state;
 static int depth;
@@ -20,9 +25,48 @@ void kokkosp_init_library(int order, uint64_t version, uint32_t devices, void *i
     show("", "<");
 }
 
+#ifdef WHOLE_START
+struct settings {
+    bool requires_global_fencing, padding[255];
+};
+
+struct interface {
+    void (*fence)(uint32_t device);
+    void (*padding[31])(void);
+};
+
+void kokkosp_request_tool_settings(uint32_t count, struct settings *settings)
+{
+    assert(count == 1 && settings->requires_global_fencing);
+    settings->requires_global_fencing = false;
+    show("settings", ",");
+}
+
+void kokkosp_provide_tool_programming_interface(uint32_t count, struct interface interface)
+{
+    assert(count == 1);
+    interface.fence(0);
+    show("interface", ",");
+}
+
+void kokkosp_parse_args(int count, char **words)
+{
+    assert(!words[count]);
+    for (int i = 0; i < count; i++)
+        show(words[i], ",");
+}
+#endif
+
 void kokkosp_finalize_library(void)
 {
     assert(!depth);
+#ifdef WITH_MPI
+    int began = 0, ranks = 1;
+    MPI_Initialized(&began);
+    if (began)
+        MPI_Allreduce(MPI_IN_PLACE, &ranks, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    printf("ranks=%d", ranks);
+#endif
     show("", ">");
     state = ENDED;
 }
