@@ -18,6 +18,11 @@
 #include <time.h>
 #include <unistd.h>
 
+/* Headers before Linux 5.3 lack the number, which is the same on x86-64 and AArch64. */
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 const char *find_program(const char *name)
 {
     strings directories = split(variable("PATH") ? variable("PATH") : "", ":");
