@@ -90,6 +90,10 @@ left_out() {
     done
 }
 
+@test "SQLite keeps sqlite3_free, whose address it takes, and no other function" {
+    prints sqlite3_free left_out sqlite3.h -lsqlite3
+}
+
 @test "one object of an archive may hand the address to another" {
     sorting
     cc -c sort.c calls.c

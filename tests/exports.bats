@@ -41,7 +41,7 @@ outcomes() {
     echo 'tick scoped' >tick.rules
     has "$(outcomes --all --rules tick.rules -L. -lclock)" "tick=clock::tick"
     library libclock.so "$source"
-    has "$(outcomes --all -L. -lclock)" "tick=clock::tick"
+    has "$(outcomes --all --mode preload -L. -lclock)" "tick=clock::tick"
     c++ -O2 -shared -fPIC -xc++ - -o libzoo.so <<<'struct Cat { virtual int speak(); virtual ~Cat(); };
         int Cat::speak() { return 1; } Cat::~Cat() {}
         extern "C" { static int own(Cat *) __attribute__((alias("_ZN3Cat5speakEv"))); } void *guess() { return (void *)own; }' -w

@@ -6,6 +6,7 @@ load support/common
 
 OLD=$BATS_FILE_TMPDIR
 SYSROOT=$("$ROOT/.ci/locate" sysroot)
+LOADER=$SYSROOT/lib64/ld-2.28.so
 
 old_make() {
     make -s -C "$ROOT" BUILD="$OLD/build" CC="$OLD/cc" CFLAGS='-O0 -Werror' SANITIZE= "$@" >/dev/null
@@ -13,7 +14,7 @@ old_make() {
 
 # Runs a program with that glibc's loader and libraries.
 old() {
-    "$SYSROOT"/lib64/ld-linux-*.so.? --library-path "$SYSROOT/lib64:$PWD:$OLD/build/lib" "$@"
+    "$LOADER" --library-path "$SYSROOT/lib64:$PWD:$OLD/build/lib" "$@"
 }
 
 setup_file() {
@@ -58,7 +59,7 @@ recorded() {
     old_geo
     nvgen build --mode preload -o out --runtime "$OLD/build/lib" geo.h
     "$CC" main.o -L. -lgeo -o plain
-    recorded env LD_PRELOAD="$PWD/out/libGeo.nvgen.so" "$SYSROOT"/lib64/ld-linux-*.so.? --library-path "$SYSROOT/lib64:$PWD" ./plain
+    recorded env LD_PRELOAD="$PWD/out/libGeo.nvgen.so" "$LOADER" --library-path "$SYSROOT/lib64:$PWD" ./plain
     same "$(calls Geo::mesh::refine) $(calls Geo::mesh::split) $(report .problems)" "1 2 []"
 }
 

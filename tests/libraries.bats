@@ -4,13 +4,14 @@
 
 load support/common
 
-# accounts_for HEADER LIBRARY: each function that gcc sees declared and the library exports is wrapped.
+# accounts_for HEADER LIBRARY: each function that gcc sees declared and the library exports is wrapped,
+# in preload mode. Link mode leaves out those whose addresses the library takes.
 accounts_for() {
     echo "#include <$1>" | gcc -x c -fsyntax-only -aux-info declared.txt ${CUDA:+-I"$CUDA/include"} -
     grep -oP '\w+(?= \([^*])' declared.txt | sort -u >declared
     nm -D --defined-only "$2" | awk '{ sub(/@.*/, "", $3); print $3 }' | sort -u | comm -12 - declared >expected
     [ "$(wc -l <expected)" -gt 20 ]
-    same "$(listed 'select(.status == "wrapped") | .symbols[]' --all "$1" --library "$2" | sort)" "$(cat expected)"
+    same "$(listed 'select(.status == "wrapped") | .symbols[]' --all --mode preload "$1" --library "$2" | sort)" "$(cat expected)"
 }
 
 compiles_clean() {
