@@ -392,7 +392,7 @@ const struct unit *unit_from_exports(const struct plan_request *request, bool wi
         add_symbol(item->function, item);
     }
     join_aliases(&reader);
-    if (reader.changes_addresses)
+    if (request->mode == MODE_SHIP) /* link mode knows the callers too: see takers.h */
         mark_held(&reader);
     /* A large library's other functions would only fill the manifest, unless rules look for them.
      */

@@ -5,10 +5,9 @@
 typedef LIST(uint64_t) address_list;
 
 /* Code is not decoded: bytes that only look like an instruction seldom lead to the very start of a
- * function, or to a slot. */
+ * function. */
 struct addresses {
     address_list computed, stored; /* functions */
-    address_list called, read;     /* slots */
 };
 
 static int by_value(const void *first, const void *second)
@@ -24,7 +23,7 @@ static bool has(address_list list, uint64_t address)
 
 struct scan {
     struct addresses *found;
-    uint64_t code, code_end, data, data_end;
+    uint64_t code, code_end;
 };
 
 static void add_function(const struct scan *scan, address_list *list, uint64_t address)
@@ -33,25 +32,18 @@ static void add_function(const struct scan *scan, address_list *list, uint64_t a
         push(list, address);
 }
 
-/* An immediate may follow the offset, which then seems to fall short of the slot. */
+/* `lea` of an address that is relative to %rip. */
 static void scan_x86_64(const struct scan *scan, const struct section *section)
 {
-    enum { OPERAND_MASK = 0xC7, FROM_RIP = 0x05, LEA = 0x8D, INDIRECT = 0xFF };
-    enum { CALL_SLOT = 0x15, JUMP_SLOT = 0x25, BYTES = 6, SLOT_MASK = 7 };
+    enum { OPERAND_MASK = 0xC7, FROM_RIP = 0x05, LEA = 0x8D, BYTES = 6 };
     const unsigned char *code = section->data->d_buf;
     int32_t offset;
     for (size_t i = 0, size = section->data->d_size; i + BYTES <= size; i++) {
-        if ((code[i + 1] & OPERAND_MASK) != FROM_RIP)
+        if (code[i] != LEA || (code[i + 1] & OPERAND_MASK) != FROM_RIP)
             continue;
         memcpy(&offset, code + i + 2, sizeof offset);
-        uint64_t target = section->header.sh_addr + i + BYTES + (uint64_t)offset;
-        bool is_call =
-            code[i] == INDIRECT && (code[i + 1] == CALL_SLOT || code[i + 1] == JUMP_SLOT);
-        if (target + SLOT_MASK >= scan->data && target < scan->data_end)
-            push(is_call ? &scan->found->called : &scan->found->read,
-                 (target + SLOT_MASK) & ~(uint64_t)SLOT_MASK);
-        else if (code[i] == LEA)
-            add_function(scan, &scan->found->computed, target);
+        add_function(scan, &scan->found->computed,
+                     section->header.sh_addr + i + BYTES + (uint64_t)offset);
     }
 }
 
@@ -103,21 +95,19 @@ static const struct addresses *addresses_of(struct image *image)
     if (image->addresses)
         return image->addresses;
     struct addresses *found = image->addresses = NEW(struct addresses);
-    struct scan scan = {found, .code = UINT64_MAX, .data = UINT64_MAX};
+    struct scan scan = {found, .code = UINT64_MAX};
     bool is_packed = false;
     each (section, image->sections) {
         is_packed |= section->header.sh_type == PACKED_RELOCATIONS;
         if (section->header.sh_flags & SHF_EXECINSTR)
             widen(&scan.code, &scan.code_end, &section->header);
-        else if (section->header.sh_flags & SHF_WRITE)
-            widen(&scan.data, &scan.data_end, &section->header);
     }
     each (section, image->sections)
         if (section->header.sh_flags & SHF_EXECINSTR)
             (image->is_x86_64 ? scan_x86_64 : scan_aarch64)(&scan, section);
         else if (image->is_x86_64)
             scan_data(&scan, section, is_packed);
-    const address_list lists[] = {found->computed, found->stored, found->called, found->read};
+    const address_list lists[] = {found->computed, found->stored};
     for (size_t i = 0; i < COUNT(lists); i++)
         if (lists[i].count)
             qsort(lists[i].items, lists[i].count, sizeof(uint64_t), by_value);
@@ -138,6 +128,6 @@ bool code_or_data_holds(struct image *library, uint64_t function)
 
 bool only_calls_through(struct image *caller, uint64_t slot)
 {
-    return caller->is_x86_64 && has(addresses_of(caller)->called, slot) &&
-           !has(addresses_of(caller)->read, slot);
+    struct nvgen_call_sites sites = nvgen_call_sites_of(image_call_sites(caller), slot);
+    return sites.count && !sites.items[0].call;
 }

@@ -128,8 +128,10 @@ uint64_t image_key(const struct image *image)
     return table_key(image->path, segments, count * sizeof *segments, id.items, id.count, &status);
 }
 
-struct nvgen_call_sites image_call_sites(const struct image *image)
+struct nvgen_call_sites image_call_sites(struct image *image)
 {
+    if (image->call_sites)
+        return *image->call_sites;
     size_t count;
     struct nvgen_code code = {segments_of(image, &count), .first_slot = UINT64_MAX};
     code.segment_count = (unsigned)count;
@@ -141,5 +143,6 @@ struct nvgen_call_sites image_call_sites(const struct image *image)
              i++)
             if (GELF_R_TYPE(entry.r_info) == R_X86_64_GLOB_DAT)
                 nvgen_code_add_slot(&code, entry.r_offset);
-    return nvgen_find_call_sites(&code, allocate);
+    image->call_sites = NEW(struct nvgen_call_sites);
+    return *image->call_sites = nvgen_find_call_sites(&code, allocate);
 }

@@ -19,8 +19,9 @@ struct image {
     LIST(struct section) sections; /* those that are loaded */
     struct section symbols;
     Elf_Data *versions;
-    strings version_names;       /* by index */
-    struct addresses *addresses; /* null until addresses.c is asked */
+    strings version_names;               /* by index */
+    struct nvgen_call_sites *call_sites; /* null until they are asked for */
+    struct addresses *addresses;         /* null until addresses.c is asked */
 };
 
 /* Empty if it cannot be read. It stays mapped, for the names' sake. */
@@ -36,6 +37,6 @@ const char *symbol_version(const struct image *image, size_t index);
 uint64_t image_key(const struct image *image);
 
 /* How its code calls through its GOT. None unless it is for x86-64. */
-struct nvgen_call_sites image_call_sites(const struct image *image);
+struct nvgen_call_sites image_call_sites(struct image *image);
 
 #endif

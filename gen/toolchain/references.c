@@ -25,7 +25,7 @@ struct names {
 
 static void add_references(struct names *names, const struct loaded_object *object)
 {
-    const struct image *user = object->image;
+    struct image *user = object->image;
     LIST(struct reference *) by_index = {0};
     GElf_Sym symbol;
     for (const char *text; (text = read_symbol(user, by_index.count, &symbol));) {

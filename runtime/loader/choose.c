@@ -9,11 +9,12 @@ const int32_t *nvgen_named_record(struct nvgen_name name)
     return nvgen_find_among(nvgen_first_named(), name);
 }
 
-/* What a library that is left out opens, such as MPI's components, is a part of it. */
+/* What a library that is left out opens, such as MPI's components, is a part of it. So is what a
+ * tool brings with it. */
 static bool is_watched(const struct nvgen_loaded *user)
 {
     for (const struct nvgen_loaded *at = user; at; at = at->opener)
-        if (nvgen_has_flag(at, TABLE_LEFT_OUT))
+        if (nvgen_has_flag(at, TABLE_LEFT_OUT) || nvgen_has_flag(at->root, TABLE_LEFT_OUT))
             return false;
     return true;
 }

@@ -1,11 +1,11 @@
 #include "loader/server.h"
 
+#include "core/environment.h"
 #include "core/run.h"
 #include "loader/table_format.h"
 
 #include <errno.h>
 #include <stdarg.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum { QUEUE_SIZE = 64 * 1024, LONGEST_MESSAGE = 12 * 1024 };
@@ -18,7 +18,7 @@ static bool expects_answer;
 
 void nvgen_server_find(void)
 {
-    const char *id = getenv(SERVER_VARIABLE);
+    const char *id = nvgen_variable(SERVER_VARIABLE);
     if (id && *id && (queue = nvgen_held_allocate(QUEUE_SIZE)))
         address_size = run_address(id, &address);
 }

@@ -5,7 +5,7 @@
 
 #include "loader/loaded.h"
 
-/* Keeps its address, since the program may clear its environment. */
+/* Reads its address from the environment. */
 void nvgen_server_find(void);
 
 /* Queues a message of one of table_format.h's kinds. A null ends the parts of its text. */

@@ -1,12 +1,12 @@
 #include "loader/tables.h"
 
+#include "core/environment.h"
 #include "loader/records.h"
 #include "loader/server.h"
 
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -39,7 +39,7 @@ const int32_t *nvgen_find_among(const struct nvgen_named *list, struct nvgen_nam
 
 void nvgen_tables_find(void)
 {
-    const char *value = getenv(TABLES_VARIABLE);
+    const char *value = nvgen_variable(TABLES_VARIABLE);
     directory = value && *value ? nvgen_copy(&nvgen_held_arena, value) : NULL;
 }
 

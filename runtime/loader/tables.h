@@ -20,7 +20,7 @@ const struct nvgen_named *nvgen_first_named(void);
 /* The record in the first of the list that has one, or null. */
 const int32_t *nvgen_find_among(const struct nvgen_named *list, struct nvgen_name name);
 
-/* Keeps the directory of --auto's tables, since the program may clear its environment. */
+/* Reads the directory of --auto's tables from the environment. */
 void nvgen_tables_find(void);
 
 /* Takes the indexes and the tables of the pending objects. Gives the path of compiled wrappers that

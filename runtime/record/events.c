@@ -512,10 +512,6 @@ void events_start(void)
     bool began = begin(0);
     started = true;
     clock_start();
-    const char *timeline = getenv(TRACE_TIMELINE_VARIABLE);
-    timeline_wanted = timeline && *timeline && *timeline != '0';
-    if (timeline_wanted)
-        file_set_flag(TRACE_HAS_TIMELINE);
     have_exit_key = pthread_key_create(&exit_key, thread_ends) == 0;
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     if (began)
