@@ -1,294 +1,196 @@
 /* The C half of the thunk, which forwards a call without knowing its signature.
  *
  * Every first call comes here, and every traced call that no typed wrapper can forward. To get
- * control back, the thunk moves the return address and one callee-saved register to a return
- * record, points that register at it, and calls the real function on the untouched stack. */
+ * control back, the thunk has a return stub call the real function on the untouched stack;
+ * thunk_returns.h describes those. A function under the thunk may jump to another that is wrapped.
+ * Such a tail call already returns through a stub, which then ends the ranges of both. */
 #if defined(__x86_64__) || defined(__aarch64__)
 
-#include "core/table.h"
 #include "entry/bind.h"
-#include "entry/thunk_expressions.h"
+#include "entry/thunk_records.h"
+#include "entry/thunk_returns.h"
+#include "entry/thunk_subjects.h"
 
-/* A forwarding adjustor is a few instructions, and some more per argument when not optimized. */
-enum { ADJUSTOR_BYTES = 256 };
-
-/* How to know a call when it goes on through another of its function's symbols. The frame's `place`
- * points to it. */
-struct subject {
-    const void *function;
-    uintptr_t address; /* of the object being built or destroyed, or of the adjustor's code */
-    bool is_adjustor;
-    intptr_t adjustment; /* of `this`; 0 if only the object's table knows it */
-    uintptr_t arguments[2];
-};
-
-/* A thread keeps these by position, and never takes one for another while it is in use: its call
- * may be on a suspended fiber, or go on in another thread. One that a longjmp or an exception left
- * is known to be dead when another call is made from the same position. */
-struct return_record {
-    struct nvgen_entry entry;
-    const void *address, *saved_register; /* the assembly knows these two */
-    enum { UNUSED, ONE_FRAME, ANY } use;
-    struct nvgen_replays replays;
-    struct subject subject;
-};
-
-struct returns {
-    struct nvgen_table table;
-    struct nvgen_entry *spare;
-    size_t sweep_at; /* the count at which to look for unused ones */
-};
-
+/* Where the assembly goes on. With no stub it jumps to the target, and does not come back. */
 struct jump {
     nvgen_fn target;
-    struct return_record *record; /* null: leave the stack as it is and do not come back */
+    uintptr_t stub; /* it may have REPLACES_STUB added, even to 0 */
 };
 
-struct call {
-    const uintptr_t *stack;
-    const void *caller;
-    const struct nvgen_registers *arguments;
-    bool tail; /* a function under the thunk jumped here, so its return is set up already */
-};
+/* `stack` is the caller's stack pointer, and `flags` are those of the key for a plain call. */
+struct jump nvgen_thunk_enter(const int32_t *offsets, uintptr_t *stack,
+                              struct nvgen_registers *arguments, uintptr_t flags);
+void nvgen_thunk_leave(uintptr_t stack, const struct nvgen_registers *result, uintptr_t key);
 
-extern const char nvgen_thunk_return[] __attribute__((visibility("hidden")));
-extern const char nvgen_thunk_wide_return[] __attribute__((visibility("hidden")));
-
-struct jump nvgen_thunk_enter(const int32_t *offsets, const uintptr_t *stack,
-                              struct nvgen_registers *arguments);
-void nvgen_thunk_leave(struct return_record *record, const struct nvgen_registers *result);
-
-static unsigned returns_key;
-
-__attribute__((cold)) static void sweep(struct returns *returns)
+static uintptr_t position_of(const struct nvgen_arrival *call)
 {
-    struct nvgen_buckets *buckets = returns->table.buckets;
-    for (size_t i = 0; buckets && i <= buckets->mask; i++)
-        for (struct nvgen_entry *entry = buckets->heads[i], *next; entry; entry = next) {
-            next = entry->next;
-            if (LOAD(((struct return_record *)entry)->use) == UNUSED) {
-                nvgen_table_remove(&returns->table, entry);
-                STORE(entry->next, returns->spare);
-                STORE(returns->spare, entry);
-            }
-        }
-    size_t count = returns->table.count, size = buckets ? buckets->mask : 0;
-    returns->sweep_at = 2 * count + size / 8 + 256;
+    return (uintptr_t)call->stack + BY_THUNK;
 }
 
-static struct return_record *return_record_at(struct nvgen_thread *thread, uintptr_t position)
-{
-    struct returns *returns = nvgen_state(thread, &returns_key, sizeof *returns);
-    struct nvgen_entry *entry = returns ? nvgen_table_find(&returns->table, position) : NULL;
-    if (entry || !returns)
-        return (struct return_record *)entry;
-    if (returns->table.count >= returns->sweep_at)
-        sweep(returns);
-    struct nvgen_arena *arena = &thread->storage->arena;
-    entry = returns->spare ? returns->spare : nvgen_allocate(arena, sizeof(struct return_record));
-    if (!entry)
-        return NULL;
-    STORE(returns->spare, entry->next);
-    entry->key = position;
-    return nvgen_table_add(&returns->table, entry, arena) ? (struct return_record *)entry : NULL;
-}
-
-static inline struct subject *subject_of(const struct nvgen_frame *frame)
-{
-    return frame->position & BY_THUNK ? (struct subject *)frame->place : NULL;
-}
-
-/* Only `this` has changed. It is the second argument where the first is the address for the result.
- */
-static bool has_same_arguments(const struct subject *outer, const struct call *call)
-{
-    uintptr_t first = call->arguments->general[0] - outer->arguments[0];
-    uintptr_t second = call->arguments->general[1] - outer->arguments[1];
-    return !(first && second) &&
-           (!outer->adjustment || first + second == (uintptr_t)outer->adjustment);
-}
-
-/* An adjustor names the function that it calls, where a copy of a recursive body makes a virtual
- * call. */
-static bool is_call_by_name(const unsigned char *after)
+/* For a tail call: puts the true return address back. Gives what tells the assembly of that. */
+static uintptr_t give_up_stub(const struct nvgen_arrival *call)
 {
 #ifdef __x86_64__
-    return after[-5] == 0xe8 || (after[-6] == 0xff && after[-5] == 0x15);
+    call->stack[-1] = (uintptr_t)call->caller;
 #else
-    return (void)after, true; /* without a PLT the two look alike */
+    call->arguments->link = call->caller;
 #endif
+    return REPLACES_STUB;
 }
 
-/* What a function's symbols have in common, even where only its span is on. */
-static const void *function_of(const struct nvgen_parts *parts)
+/* Opens the range of a call that has expressions. If some come after the call, it must return
+ * through a stub with its record's ticket, which goes into `jump`. */
+static bool open_with_replays(struct nvgen_call *plain, const struct nvgen_parts *parts,
+                              const struct nvgen_arrival *call, struct jump *jump)
 {
-    return LOAD(parts->site->wanted) & WANTS_RANGE ? (const void *)LOAD(parts->site->range)
-                                                   : parts->extras;
-}
+    struct nvgen_thread *thread = plain->thread;
+    struct nvgen_record *shared = nvgen_record_of(position_of(call), call->tail_key);
+    struct nvgen_record *record = shared ? shared : nvgen_record_take(thread, position_of(call));
+    struct nvgen_call *opening =
+        record ? nvgen_replay_before(thread, &record->replays, parts, jump->target, call->arguments,
+                                     call->stack, plain)
+               : plain;
+    nvgen_call_open(opening);
+    bool pushed = opening->opened == CALL_PUSHED;
+    if (shared || !record)
+        return pushed;
 
-/* Whether the innermost range is this very call, come in through another of its symbols. An
- * adjustor need not come back here: it may jump past the wrapper, or hold a copy of the function.
- */
-static bool continues(const struct subject *outer, const struct nvgen_parts *parts,
-                      const struct call *call)
-{
-    int role = parts->about->role;
-    if (!outer || outer->function != function_of(parts))
-        return false;
-    if (!outer->is_adjustor)
-        return role == NVGEN_ROLE_STRUCTOR && outer->address == call->arguments->general[0];
-    return role == NVGEN_ROLE_PLAIN && has_same_arguments(outer, call) &&
-           (call->tail || ((uintptr_t)call->caller - outer->address < ADJUSTOR_BYTES &&
-                           is_call_by_name(call->caller)));
-}
-
-/* False if the function has none. */
-static bool note_subject(struct subject *subject, const struct nvgen_parts *parts, nvgen_fn real,
-                         const struct call *call)
-{
-    uintptr_t object = call->arguments->general[0];
-    const struct nvgen_about *about = parts->about;
-    if (about->role == NVGEN_ROLE_PLAIN)
-        return false;
-    subject->function = function_of(parts);
-    subject->is_adjustor = about->role == NVGEN_ROLE_ADJUSTOR;
-    if (about->role == NVGEN_ROLE_STRUCTOR) {
-        subject->address = object;
-    } else if (about->role == NVGEN_ROLE_DESTRUCTOR_ADJUSTOR) {
-        subject->address = object + (uintptr_t)nvgen_adjustment(about, (const char *)object);
-    } else if (subject->is_adjustor) {
-        subject->address = (uintptr_t)real;
-        subject->adjustment = nvgen_adjustment(about, NULL);
-        subject->arguments[0] = object;
-        subject->arguments[1] = call->arguments->general[1];
-    }
-    return true;
+    uintptr_t flags = call->wide | (call->tail_key & KEY_WIDE) | nvgen_record_ticket(record);
+    const char *stub = nvgen_call_pending(opening) ? nvgen_return_stub(call->caller, flags) : NULL;
+    if (stub)
+        jump->stub = (uintptr_t)stub + (call->tail_key ? give_up_stub(call) : 0);
+    else
+        nvgen_record_finish(thread, record, NULL);
+    return pushed;
 }
 
 static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
-                         const struct nvgen_parts *parts, const struct call *call)
+                         const struct nvgen_parts *parts, const struct nvgen_arrival *call)
 {
-    struct jump jump = {route.real, NULL};
+    struct jump jump = {route.real, 0};
     const struct nvgen_range *range = route.range;
     bool replays = parts->extras && parts->extras->replay && (route.state & DESCRIBED);
     if (!range && !replays)
         return jump;
-    uintptr_t position = (uintptr_t)call->stack + BY_THUNK;
-    nvgen_pop_abandoned(thread, position - call->tail);
-    struct subject *outer = subject_of(thread->top);
-    if (continues(outer, parts, call)) {
-        thread->top->place = note_subject(outer, parts, route.real, call) ? outer : NULL;
+    nvgen_pop_abandoned(thread, position_of(call) - (call->tail_key != 0));
+    if (nvgen_subject_of(thread->top) && nvgen_subject_continues(thread, parts, route.real, call))
         return jump;
-    }
     /* A mark needs no frame, unless it must keep the function's other symbols from making theirs.
      */
     if (!replays && range->kind == NVGEN_KIND_MARK && parts->about->role == NVGEN_ROLE_PLAIN) {
         range->begin(range->domain, &range->event);
         return jump;
     }
-
-    struct return_record *record = return_record_at(thread, position);
-    if (!record)
+    if (!call->tail_key && !(jump.stub = (uintptr_t)nvgen_return_stub(call->caller, call->wide)))
         return jump;
-    /* After a move to this thread, the call that jumped here has its record with another. */
-    if (!call->tail || LOAD(record->use) == UNUSED) {
-        jump.record = record;
-        nvgen_replay_after(thread, &record->replays, NULL);
-    }
-    STORE(record->use, ANY);
-    struct nvgen_call plain, *opening = &plain;
-    nvgen_call_start(&plain, thread, range, NULL, position);
-    if (replays)
-        opening = nvgen_replay_before(thread, &record->replays, parts, route.real, call->arguments,
-                                      call->stack, &plain);
-    nvgen_call_open(opening);
-    if (opening->opened == CALL_PUSHED)
-        thread->top->place =
-            note_subject(&record->subject, parts, route.real, call) ? &record->subject : NULL;
-    if (opening->opened == CALL_PUSHED && !call->tail && !thread->top->place &&
-        !nvgen_call_pending(opening))
-        STORE(record->use,
-              ONE_FRAME); /* its saved call waits in vain, until the record's next use */
+
+    struct nvgen_call plain;
+    nvgen_call_start(&plain, thread, range, NULL, position_of(call));
+    if (!replays)
+        nvgen_call_open(&plain);
+    if (replays ? open_with_replays(&plain, parts, call, &jump) : plain.opened == CALL_PUSHED)
+        nvgen_subject_note(thread, parts, route.real, call);
     return jump;
 }
 
-__attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets,
-                                                          const uintptr_t *stack,
-                                                          struct nvgen_registers *arguments)
+/* Ends the ranges of the call at that position, and of those that it jumped to. `thread` is null on
+ * re-entry, and `result` if the call has not returned. */
+static void end_call(struct nvgen_thread *thread, uintptr_t position, uintptr_t key,
+                     const struct nvgen_registers *result)
+{
+    if (thread)
+        nvgen_pop_call(thread, position);
+    struct nvgen_record *record = nvgen_record_of(position, key);
+    if (record)
+        nvgen_record_finish(thread, record, thread ? result : NULL);
+}
+
+/* dlopen and its like act for the object that their return address is in. So no stub may stand
+ * under them, not even that of a function that ends by jumping to one. */
+static struct jump enter_loader(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                                const struct nvgen_arrival *call)
+{
+    if (call->tail_key)
+        end_call(thread, position_of(call), call->tail_key, NULL);
+    if (thread)
+        nvgen_before_loader(parts, call->caller, call->arguments->general);
+    return (struct jump){nvgen_real(parts, call->caller), call->tail_key ? give_up_stub(call) : 0};
+}
+
+static struct jump enter_function(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                                  const struct nvgen_arrival *call)
+{
+    if (!thread)
+        return (struct jump){nvgen_real(parts, call->caller), 0};
+    struct nvgen_route route = nvgen_route(thread, parts, call->caller);
+    if ((route.state & (ON | TYPED)) == ON)
+        return trace(thread, route, parts, call);
+    if (route.state & ON)
+        return (struct jump){nvgen_hand_over(thread, parts, route.real, (uintptr_t)call->stack), 0};
+    return (struct jump){route.real, 0};
+}
+
+__attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets, uintptr_t *stack,
+                                                          struct nvgen_registers *arguments,
+                                                          uintptr_t flags)
 {
     struct nvgen_parts parts;
     nvgen_parts_read(&parts, offsets);
-    const void *caller = nvgen_caller(arguments, stack);
-    struct call call = {stack, caller, arguments,
-                        caller == nvgen_thunk_return || caller == nvgen_thunk_wide_return};
+    const void *returns_to = nvgen_caller(arguments, stack);
+    uintptr_t tail_key = nvgen_return_key_at(returns_to);
+    const void *caller = tail_key ? (const void *)(tail_key >> KEY_ADDRESS_SHIFT) : returns_to;
+    struct nvgen_arrival call = {stack, caller, arguments, flags & KEY_WIDE, tail_key};
     struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)stack);
-    if (!thread)
-        return (struct jump){nvgen_real(&parts, caller), NULL};
-
-    struct jump jump = {0};
-    if (parts.about->role == NVGEN_ROLE_LOADER) {
-        nvgen_before_loader(&parts, caller, arguments->general);
-        jump.target = nvgen_real(&parts, caller);
-    } else {
-        struct nvgen_route route = nvgen_route(thread, &parts, caller);
-        if ((route.state & (ON | TYPED)) == ON)
-            jump = trace(thread, route, &parts, &call);
-        else if (route.state & ON)
-            jump.target = nvgen_hand_over(thread, &parts, route.real, (uintptr_t)stack);
-        else
-            jump.target = route.real;
-    }
-    nvgen_runtime_leave(thread);
+    struct jump jump = parts.about->role == NVGEN_ROLE_LOADER
+                           ? enter_loader(thread, &parts, &call)
+                           : enter_function(thread, &parts, &call);
+    if (thread)
+        nvgen_runtime_leave(thread);
     return jump;
 }
 
-struct jump nvgen_thunk_enter(const int32_t *offsets, const uintptr_t *stack,
-                              struct nvgen_registers *arguments)
+/* A tail call takes the slow path because no key holds the address of a stub of this pool. */
+struct jump nvgen_thunk_enter(const int32_t *offsets, uintptr_t *stack,
+                              struct nvgen_registers *arguments, uintptr_t flags)
 {
     const struct nvgen_site *site = nvgen_site_of(offsets);
     uintptr_t position = (uintptr_t)stack + BY_THUNK;
     struct nvgen_thread *thread =
         LIKELY(LOAD(site->state) & THUNK_ONLY) ? nvgen_runtime_try_push(position) : NULL;
     if (UNLIKELY(!thread))
-        return enter_slowly(offsets, stack, arguments);
+        return enter_slowly(offsets, stack, arguments, flags);
     struct nvgen_frame *top = thread->top;
-    const struct returns *returns = nvgen_state_if_any(thread, &returns_key);
-    struct return_record *record =
-        LIKELY(returns) ? (struct return_record *)nvgen_table_find(&returns->table, position)
-                        : NULL;
-    if (UNLIKELY(!record || LOAD(record->use) != UNUSED || subject_of(top))) {
+    const char *stub = nvgen_return_stub_if_any(
+        nvgen_return_key((uintptr_t)nvgen_caller(arguments, stack), flags));
+    if (UNLIKELY(!stub || nvgen_subject_of(top))) {
         nvgen_runtime_give_up(thread);
-        return enter_slowly(offsets, stack, arguments);
+        return enter_slowly(offsets, stack, arguments, flags);
     }
     const struct nvgen_range *range = LOAD(site->range);
-    record->use = ONE_FRAME;
     top[1].place = NULL;
     nvgen_push(thread, range, &range->event, position);
     nvgen_runtime_leave(thread);
-    return (struct jump){LOAD(site->nvgen_real), record};
+    return (struct jump){LOAD(site->nvgen_real), (uintptr_t)stub};
 }
 
-__attribute__((noinline)) static void leave_slowly(struct return_record *record,
-                                                   const struct nvgen_registers *result)
+__attribute__((noinline)) static void
+leave_slowly(uintptr_t position, const struct nvgen_registers *result, uintptr_t key)
 {
-    uintptr_t position = record->entry.key;
     struct nvgen_thread *thread = nvgen_runtime_enter(position);
-    if (thread)
-        nvgen_pop_call(thread, position);
-    if (record->replays.waiting)
-        nvgen_replay_after(thread, &record->replays, thread ? result : NULL);
-    STORE(record->use, UNUSED);
+    end_call(thread, position, key, result);
     if (thread)
         nvgen_runtime_leave(thread);
 }
 
-void nvgen_thunk_leave(struct return_record *record, const struct nvgen_registers *result)
+void nvgen_thunk_leave(uintptr_t stack, const struct nvgen_registers *result, uintptr_t key)
 {
+    uintptr_t position = stack + BY_THUNK;
     struct nvgen_thread *thread =
-        LIKELY(record->use == ONE_FRAME) ? nvgen_runtime_try_pop(record->entry.key) : NULL;
+        LIKELY(!(key & KEY_TICKETS)) ? nvgen_runtime_try_pop(position) : NULL;
+    if (thread && UNLIKELY(thread->top[-1].position == position)) /* there was a tail call */
+        thread = nvgen_runtime_give_up(thread);
     if (UNLIKELY(!thread))
-        return leave_slowly(record, result);
-    STORE(record->use, UNUSED);
+        return leave_slowly(position, result, key);
     nvgen_pop(thread);
     nvgen_runtime_leave(thread);
 }

@@ -2,6 +2,7 @@
  * x9. nvgen_thunk_wide also keeps all that SVE and the vector calling convention pass or preserve. */
 #include "core/assembly.inc"
 #ifdef __aarch64__
+#include "entry/thunk_unwinding.inc"
     .arch_extension sve
 
 /* Above the frame record is a struct nvgen_registers. */
@@ -96,53 +97,104 @@ function \name
     mov x0, x9
     add x1, sp, FRAME
     add x2, sp, VECTORS
+    mov x3, KEY_TRUE_CALLER + KEY_WIDE * \wide
     call_keeping nvgen_thunk_enter, \wide
     mov x16, x0
-    mov x9, x1
+    and x9, x1, ~REPLACES_STUB
     restore arguments, \wide
     drop_frame
+    mov x30, x17 /* a tail call may have given up its stub */
     cbnz x9, 1f
     br x16
-1:  stp x30, x19, [x9, 16]
-    mov x19, x9
-    .cfi_endproc
-
-    /* This frame takes no stack. Unwinders tell frames apart by their CFA, so it claims a word,
-     * and gives the caller's stack pointer a rule of its own. */
-    .cfi_startproc
-    .cfi_personality 0x9b, personality
-    .cfi_def_cfa_offset 8
-    .cfi_escape 0x16, 31, 2, 0x38, 0x1c /* sp was CFA - 8 */
-    .cfi_escape 0x10, 30, 2, 0x83, 16   /* the return address is at [x19, 16] */
-    .cfi_escape 0x10, 19, 2, 0x83, 24   /* the caller's x19 is at [x19, 24] */
-    blr x16
-    .globl \name\()_return
-    .hidden \name\()_return
-\name\()_return:
-    mov x9, x19
-    ldp x30, x19, [x9, 16]
-    .cfi_endproc
-
-    .cfi_startproc
-    make_frame
-    results stp
-    mov x0, x9
-    add x1, sp, VECTORS
-    call_keeping nvgen_thunk_leave, \wide
-    restore results, \wide
-    drop_frame
-    ret
+1:  mov x30, x9 /* from the stub's first instruction on, x30 tells an unwinder which it is */
+    .cfi_register x30, x17
+    br x9
 end \name
 .endm
 
     thunk nvgen_thunk, 0
     thunk nvgen_thunk_wide, 1
 
+/* Ends the call and returns. The true return address is in x30, and the key in x9. */
+.macro finish_call wide
+    make_frame
+    results stp
+    add x0, sp, FRAME
+    add x1, sp, VECTORS
+    mov x2, x9
+    call_keeping nvgen_thunk_leave, \wide
+    restore results, \wide
+    drop_frame
+    ret
+.endm
+
+/* For thunk_unwinding.inc. Bytes 12 to 15 of a stub are its distance from the code after the pool.
+ *
+ * Most unwinders have the frame's address in x30, perhaps signed, and libgcc has it nowhere else.
+ * LLVM's has it in register 32 alone, and leaves an older address in x30. So x30 is taken if it
+ * points into a stub, which is known by its first two instructions. */
+#define SP 31
+#define PASSED_STACK 16
+#define PASSED_KEY 17
+#define WORD(...) 0x0e,__VA_ARGS__
+#define COPY 0x12
+#define DROP 0x13
+#define SKIP_IF_EQUAL(bytes) 0x29,0x28,bytes,0
+#define PC 0x92,32,0
+#define THIS_STUB \
+    REGISTER(30, 0),WORD(0xf0,0xff,0xff,0xff,0xff,0xff,0,0),AND, \
+    COPY,FETCH,WORD(0x9f,0x24,0x03,0xd5,0x00,0x02,0x3f,0xd6),SKIP_IF_EQUAL(7), \
+    DROP,PC,ROUND_TO_STUB
+#define AFTER_POOL STUB_FIELD(12),THIS_STUB,PLUS
+
+    .hidden nvgen_return_stubs
+function nvgen_return_stubs
+    STUB_RULES(30)
+    .rept RETURN_STUBS
+    hint 36 /* bti j */
+    blr x16
+    b .Lafter_pool
+    .long .Lafter_pool - . + 12
+    .endr
+end nvgen_return_stubs
+
+    .quad nvgen_return_table - nvgen_return_stubs
+    .type nvgen_thunk_return, %function
+nvgen_thunk_return:
+.Lafter_pool:
+    .cfi_startproc
+    STUB_RULES(30)
+    ldr x9, .Lafter_pool - 8
+    add x9, x9, x30
+    ldur x9, [x9, -STUB_RETURN]
+    .cfi_endproc
+    .cfi_startproc
+    REGISTER_IS(30, ADDRESS_IN(REGISTER(9, 0)))
+    lsr x30, x9, KEY_ADDRESS_SHIFT
+    .cfi_restore x30
+    tst x9, KEY_WIDE
+    b.ne .Lfinish_wide
+    b .Lfinish_narrow
+    .cfi_endproc
+
+/* The way back is never run: it is only an address for unwinders. Its return address is in a column
+ * of its own, so that LLVM's sets x30 too, and does not find this call's stub there again. */
+    .org .Lafter_pool + WAY_BACK - 4
+    .cfi_startproc
+    .cfi_return_column 9
+    WAY_BACK_RULES(9)
+    REGISTER_IS(30, ADDRESS_IN(REGISTER(PASSED_KEY, 0)))
+    brk 0
+    brk 0
+    .cfi_endproc
+
+    .cfi_startproc
+.Lfinish_wide:
+    finish_call 1
+.Lfinish_narrow:
+    finish_call 0
+end nvgen_thunk_return
+
     .local features
     .comm features, 8, 8
-
-    .section .data.rel.ro, "aw"
-    .p2align 3
-personality:
-    .quad nvgen_personality
 #endif

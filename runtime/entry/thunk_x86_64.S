@@ -2,6 +2,7 @@
  * %r11. nvgen_thunk_wide also keeps the upper parts of the vector registers. */
 #include "core/assembly.inc"
 #ifdef __x86_64__
+#include "entry/thunk_unwinding.inc"
 
 /* A struct nvgen_registers is at the bottom of the frame. Above it are %rax, the bits that say which
  * upper parts were saved, two x87 results, and the whole vectors. */
@@ -59,11 +60,33 @@
 8:
 .endm
 
+/* With AVX and no AVX-512, a look at the upper halves takes 1 ns where xgetbv takes 15. To look at
+ * those of AVX-512 would lower the clock rate of some processors. Clobbers %ymm8. */
+.macro save_halves_unless_zero count
+    vorps %ymm0, %ymm1, %ymm8
+    .irp n, 2, 3, 4, 5, 6, 7
+    .if \n < \count
+    vorps %ymm\n, %ymm8, %ymm8
+    .endif
+    .endr
+    vextractf128 $1, %ymm8, %xmm8
+    movb $0, IN_USE(%rsp)
+    vptest %xmm8, %xmm8
+    jz 7f
+    movb $YMM_IN_USE, IN_USE(%rsp)
+    save vmovups, ymm, \count, WHOLE, 64
+7:  vzeroupper
+.endm
+
 /* If wide, clobbers %rax, %rcx, %rdx and %r8. */
 .macro save_vectors wide, count
     save movaps, xmm, \count, 0, 16
 .if \wide
-    mov nvgen_state_query(%rip), %ecx
+    cmpb $32, nvgen_vector_bytes(%rip)
+    jne 10f
+    save_halves_unless_zero \count
+    jmp 11f
+10: mov nvgen_state_query(%rip), %ecx
     test %ecx, %ecx
     jnz 6f
     call enabled_state
@@ -71,18 +94,21 @@
 6:  xgetbv
 9:  mov %al, IN_USE(%rsp)
     upper_parts save, \count
+11:
 .endif
 .endm
 
 .macro load_vectors wide, count
 .if \wide
-    cmpl $0, nvgen_state_query(%rip)
+    cmpb $0, nvgen_vector_bytes(%rip)
     je 6f
-    vzeroupper /* as they were, if they were not in use */
+    vzeroupper /* as they were, if they were not saved */
 6:
 .endif
     load movaps, xmm, \count, 0, 16
 .if \wide
+    testb $YMM_IN_USE | ZMM_IN_USE, IN_USE(%rsp)
+    jz 8f
     upper_parts load, \count
 .endif
 .endm
@@ -100,15 +126,6 @@
     .endr
 .endm
 
-.macro finish_call wide
-    save_vectors \wide, 2
-    mov %rsp, %rsi
-    call nvgen_thunk_leave
-    load_vectors \wide, 2
-    mov GENERAL(%rsp), %rax
-    mov GENERAL + 8(%rsp), %rdx
-.endm
-
 .macro thunk name, wide
 function \name
     LANDING
@@ -118,47 +135,56 @@ function \name
     mov %r11, %rdi
     lea 16(%rbp), %rsi
     mov %rsp, %rdx
+    mov $KEY_TRUE_CALLER + KEY_WIDE * \wide, %ecx
     call nvgen_thunk_enter
     mov %rax, %r11
     mov %rdx, %r10
-    load_vectors \wide, 8
+    test $REPLACES_STUB, %dl
+    jnz 2f
+1:  load_vectors \wide, 8
     arguments load
+    .cfi_remember_state
     drop_frame
     test %r10, %r10
-    jnz 1f
+    jnz .Lcall_by_stub
     jmp *%r11
-1:  mov %rbx, 24(%r10)
-    mov %r10, %rbx
-    .cfi_escape 0x10, 3, 2, 0x73, 24 /* the caller's %rbx is at 24(%rbx) */
-    popq 16(%rbx)
-    .cfi_endproc
+    .cfi_restore_state
 
-    /* This frame takes no stack. Unwinders tell frames apart by their CFA, so it claims a word,
-     * and gives the caller's stack pointer a rule of its own. */
-    .cfi_startproc
-    .cfi_personality 0x9b, personality
-    .cfi_escape 0x14, 7, 1            /* %rsp was CFA - 8 */
-    .cfi_escape 0x10, 16, 2, 0x73, 16 /* the return address is at 16(%rbx) */
-    .cfi_escape 0x10, 3, 2, 0x73, 24
-    call *%r11
-    .globl \name\()_return
-    .hidden \name\()_return
-\name\()_return:
-    pushq 16(%rbx)
-    .cfi_endproc
+    /* A shadow stack has two entries for the old stub. With none, rdssp leaves %rax as it is. */
+2:  sub $REPLACES_STUB, %r10
+    xor %eax, %eax
+    rdsspq %rax
+    test %rax, %rax
+    jz 1b
+    mov $2, %eax
+    incsspq %rax
+    jmp 1b
+end \name
+.endm
 
-    .cfi_startproc
-    .cfi_escape 0x10, 3, 2, 0x73, 24
-    mov %rbx, %rdi
-    mov 24(%rdi), %rbx
-    .cfi_restore %rbx
+    thunk nvgen_thunk, 0
+    thunk nvgen_thunk_wide, 1
+
+.macro call_leave wide
+    save_vectors \wide, 2
+    lea 16(%rbp), %rdi
+    mov %rsp, %rsi
+    mov %r10, %rdx
+    call nvgen_thunk_leave
+    load_vectors \wide, 2
+    mov GENERAL(%rsp), %rax
+    mov GENERAL + 8(%rsp), %rdx
+.endm
+
+/* Ends the call and returns. The true return address is on the stack, and the key in %r10. */
+.macro finish_call wide
     make_frame \wide
     mov %rax, GENERAL(%rsp)
     mov %rdx, GENERAL + 8(%rsp)
-    fnstsw %ax /* fxam is slow on an empty register, and the top is 0 unless there is a result */
-    test $0x38, %ah
+    fnstsw RAX(%rsp) /* fxam is slow on an empty register, and the top is 0 unless there is a result */
+    testb $0x38, RAX + 1(%rsp)
     jnz 3f
-2:  finish_call \wide
+2:  call_leave \wide
     .cfi_remember_state
     drop_frame
     ret
@@ -171,18 +197,86 @@ function \name
     setne RAX(%rsp)
     je 4f
     fstpt X87 + 16(%rsp)
-4:  finish_call \wide
+4:  call_leave \wide
     cmpb $0, RAX(%rsp)
     je 5f
     fldt X87 + 16(%rsp)
 5:  fldt X87(%rsp)
     drop_frame
     ret
-end \name
 .endm
 
-    thunk nvgen_thunk, 0
-    thunk nvgen_thunk_wide, 1
+/* For thunk_unwinding.inc. Bytes 11 to 14 of a stub are its jump's distance from byte 15. */
+#define SP 7
+#define PASSED_STACK 10
+#define PASSED_KEY 11
+#define RIP 16
+#define THIS_STUB REGISTER(RIP, 0),ROUND_TO_STUB
+#define AFTER_POOL STUB_FIELD(11),THIS_STUB,PLUS,BYTE(15),PLUS
+
+/* The jump is written as data, so that it has the same length in all. */
+    .hidden nvgen_return_stubs
+function nvgen_return_stubs
+    STUB_RULES(RIP)
+    .rept RETURN_STUBS
+    call *%r11
+    lea -10(%rip), %r11 /* this stub */
+    .byte 0xe9
+    .long .Lafter_pool - . - 4
+    int3
+    .endr
+end nvgen_return_stubs
+
+    .quad nvgen_return_table - nvgen_return_stubs
+    .type nvgen_thunk_return, %function
+nvgen_thunk_return:
+.Lafter_pool:
+    .cfi_startproc
+    .cfi_def_cfa_offset 0
+    REGISTER_IS(RIP, ADDRESS_IN(REGISTER(RIP, -8), FETCH, REGISTER(11, 0), PLUS, FETCH))
+    mov nvgen_return_table - nvgen_return_stubs(%r11), %r10
+    REGISTER_IS(RIP, ADDRESS_IN(REGISTER(10, 0)))
+    mov %r10, %r11
+    shr $KEY_ADDRESS_SHIFT, %r11
+    push %r11
+    .cfi_def_cfa_offset 8
+    .cfi_offset RIP, -8
+    lea .Lway_back(%rip), %r11
+    push %r11
+    .cfi_def_cfa_offset 16
+    ret
+    .cfi_def_cfa_offset 8
+
+/* Here the real function is in %r11 and the stub in %r10. The way back is made by a true call, and
+ * reached by the return above, because an unwinder checks each frame against the shadow stack. It
+ * looks a frame's rules up by the byte before its address, so the call's last byte alone has them.
+ */
+    .org .Lafter_pool + WAY_BACK - 5, 0xcc
+.Lcall_by_stub:
+    .byte 0xe8, .Lenter_stub - .Lway_back, 0, 0
+    .cfi_endproc
+    .cfi_startproc
+    WAY_BACK_RULES(RIP)
+    .byte 0
+    .cfi_endproc
+.Lway_back:
+    .cfi_startproc
+    test $KEY_WIDE, %r10b
+    jnz .Lfinish_wide
+    jmp .Lfinish_narrow
+
+.Lenter_stub:
+    .cfi_def_cfa_offset 16
+    add $16, %rsp
+    .cfi_def_cfa_offset 0
+    notrack jmp *%r10
+    .cfi_def_cfa_offset 8
+
+.Lfinish_wide:
+    finish_call 1
+.Lfinish_narrow:
+    finish_call 0
+end nvgen_thunk_return
 
 /* The register sets that are enabled, in %al. A processor may have no xgetbv, and a call may come
  * before any constructor. Clobbers %rcx, %rdx and %r8. */
@@ -218,9 +312,4 @@ x87_is_empty:
     cmp $0x41, %ah
     ret
     .cfi_endproc
-
-    .section .data.rel.ro, "aw"
-    .p2align 3
-personality:
-    .quad nvgen_personality
 #endif
