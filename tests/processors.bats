@@ -74,6 +74,28 @@ END
     same "$(shape)" "mix::mix()mix::mix()"
 }
 
+@test "a single bit in the upper half of any one 256-bit argument or result passes through the thunk" {
+    grep -qw avx /proc/cpuinfo || skip "needs AVX"
+    echo 'typedef double wide __attribute__((vector_size(32)));
+wide pick(int which, wide a, wide b, wide c, wide d, wide e, wide f, wide g, wide h);' >pick.h
+    echo 'wide pick(int which, wide a, wide b, wide c, wide d, wide e, wide f, wide g, wide h) {
+    return (wide[]){a, b, c, d, e, f, g, h}[which];
+}' >pick.c
+    echo 'int main(void) {
+    for (int i = 0; i < 16; i++) {
+        wide v[8] = {0};
+        v[i / 2][2 + i % 2] = -0.0;
+        wide picked = pick(i / 2, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7]);
+        if (__builtin_memcmp(&picked, &v[i / 2], sizeof picked)) return 1;
+    }
+}' >main.c
+    nvgen build --all pick.h
+    cc -O1 -mavx -include pick.h main.c @nvgen.out/pick.ldflags pick.c -o app
+    has "$(nm -u app)" nvgen_thunk_wide
+    spy ./app
+    same "$(count)" 16
+}
+
 @test "the runtime has no xsave" {
     need_x86_64
     objdump -d --no-show-raw-insn "$BUILD/lib/libnvgen.so.2" | cut -sf2 | cut -d' ' -f1 | sort -u >instructions

@@ -97,7 +97,7 @@ function \name
     mov x0, x9
     add x1, sp, FRAME
     add x2, sp, VECTORS
-    mov x3, KEY_TRUE_CALLER + KEY_WIDE * \wide
+    mov x3, KEY_MAY_CATCH + KEY_WIDE * \wide
     call_keeping nvgen_thunk_enter, \wide
     mov x16, x0
     and x9, x1, ~REPLACES_STUB
@@ -134,6 +134,7 @@ end \name
  * LLVM's has it in register 32 alone, and leaves an older address in x30. So x30 is taken if it
  * points into a stub, which is known by its first two instructions. */
 #define SP 31
+#define PASSED_ADDRESS 9
 #define PASSED_STACK 16
 #define PASSED_KEY 17
 #define WORD(...) 0x0e,__VA_ARGS__
@@ -147,9 +148,12 @@ end \name
     DROP,PC,ROUND_TO_STUB
 #define AFTER_POOL STUB_FIELD(12),THIS_STUB,PLUS
 
+    .globl nvgen_return_stubs
     .hidden nvgen_return_stubs
-function nvgen_return_stubs
-    STUB_RULES(30)
+    .type nvgen_return_stubs, %function
+    .p2align 4
+nvgen_return_stubs:
+    START_STUB_RULES
     .rept RETURN_STUBS
     hint 36 /* bti j */
     blr x16
@@ -162,8 +166,7 @@ end nvgen_return_stubs
     .type nvgen_thunk_return, %function
 nvgen_thunk_return:
 .Lafter_pool:
-    .cfi_startproc
-    STUB_RULES(30)
+    START_STUB_RULES
     ldr x9, .Lafter_pool - 8
     add x9, x9, x30
     ldur x9, [x9, -STUB_RETURN]
@@ -177,12 +180,10 @@ nvgen_thunk_return:
     b .Lfinish_narrow
     .cfi_endproc
 
-/* The way back is never run: it is only an address for unwinders. Its return address is in a column
- * of its own, so that LLVM's sets x30 too, and does not find this call's stub there again. */
+/* The way back is never run: it is only an address for unwinders. It sets x30 too, so that the next
+ * stub's rules do not find this stub there. */
     .org .Lafter_pool + WAY_BACK - 4
-    .cfi_startproc
-    .cfi_return_column 9
-    WAY_BACK_RULES(9)
+    START_WAY_BACK_RULES
     REGISTER_IS(30, ADDRESS_IN(REGISTER(PASSED_KEY, 0)))
     brk 0
     brk 0

@@ -12,13 +12,33 @@ enum { MOST_TAKEN = RETURN_STUBS / 8 * 7 };
 struct nvgen_return_entry nvgen_return_table[RETURN_STUBS];
 static unsigned taken;
 
-/* All stubs start with the same eight bytes, which no compiler would write. They lie on the page of
- * the call instruction, so they can be read. */
-static bool is_in_some_stub(const void *address)
+/* Reads only as far as the code matches, and so never past its end. */
+static bool has_code(uintptr_t address, const char *code, size_t bytes)
 {
-    return (uintptr_t)address % STUB_BYTES == STUB_RETURN &&
-           *(const uint64_t *)((uintptr_t)address - STUB_RETURN) ==
-               *(const uint64_t *)nvgen_return_stubs;
+    size_t same = 0;
+    while (same < bytes && ((const char *)address)[same] == code[same])
+        same++;
+    return same == bytes;
+}
+
+/* Unwinders know it in the same way, by its call of rt_sigreturn. A fiber's first function may have
+ * a null return address. */
+static bool is_signal_trampoline(uintptr_t address)
+{
+#ifdef __x86_64__
+    static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"; /* mov $15, %rax; syscall */
+#else
+    static const char code[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4"; /* mov x8, 139; svc 0 */
+#endif
+    return address && has_code(address, code, sizeof code - 1);
+}
+
+/* A program that links the runtime statically may load it again. All stubs start with the same
+ * eight bytes, which no compiler would write. */
+static bool is_in_some_stub(uintptr_t address)
+{
+    return address % STUB_BYTES == STUB_RETURN &&
+           has_code(address - STUB_RETURN, nvgen_return_stubs, sizeof(uint64_t));
 }
 
 static bool reserve_entry(void)
@@ -44,28 +64,43 @@ static const char *add_key(uintptr_t key)
     }
 }
 
-static void warn_of_missed_calls(void *unused)
+struct miss {
+    const char *reason;
+    bool reported;
+};
+
+static void warn_of_miss(void *miss)
 {
-    (void)unused;
-    nvgen_warn("calls are missed: the thunk has been called from %d places, and calls from further "
-               "places get no range. Wrap fewer functions, or leave some out with NVGEN_FILTER",
-               MOST_TAKEN);
+    nvgen_warn("calls are missed: %s", ((struct miss *)miss)->reason);
+}
+
+/* The lock brings a stack that is large enough, and holds cancellation back. Gives null. */
+static const char *report_once(struct miss *miss)
+{
+    if (!LOAD(miss->reported) && !__atomic_exchange_n(&miss->reported, true, __ATOMIC_RELAXED))
+        nvgen_with_lock(warn_of_miss, miss);
+    return NULL;
 }
 
 const char *nvgen_return_stub(const void *address, uintptr_t flags)
 {
-    static bool warned;
-    uintptr_t key = nvgen_return_key((uintptr_t)address,
-                                     flags | (is_in_some_stub(address) ? 0 : KEY_TRUE_CALLER));
+    static struct miss pool_is_full = {
+        .reason = "wrapped functions are called from too many places, and calls from further ones "
+                  "get no range. Wrap fewer, or leave some out with NVGEN_FILTER"};
+    static struct miss second_copy = {
+        .reason = "the runtime is in this process twice, and a call that one copy hands straight "
+                  "to the other gets only the first one's range. Link it as a shared library"};
+    uintptr_t key = nvgen_return_key((uintptr_t)address, flags | KEY_MAY_CATCH);
     const char *stub = nvgen_return_stub_if_any(key);
     if (stub)
         return stub;
-    if (reserve_entry())
-        return add_key(key);
-    /* The lock brings a stack that is large enough, and holds cancellation back. */
-    if (!LOAD(warned) && !__atomic_exchange_n(&warned, true, __ATOMIC_RELAXED))
-        nvgen_with_lock(warn_of_missed_calls, NULL);
-    return NULL;
+    /* Two stubs in a row would have the same values for unwinders. */
+    if (is_in_some_stub((uintptr_t)address))
+        return report_once(&second_copy);
+    if (is_signal_trampoline((uintptr_t)address) &&
+        (stub = nvgen_return_stub_if_any(key -= KEY_MAY_CATCH)))
+        return stub;
+    return reserve_entry() ? add_key(key) : report_once(&pool_is_full);
 }
 
 #endif

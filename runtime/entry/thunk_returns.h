@@ -20,7 +20,7 @@
  *   frame            libgcc knows it by   stack pointer   personality routine
  *   the stub         S                    S               none
  *   the way back     S + 1                S + 3 (*)       pops the range
- *   the caller       S + 4                S               its own, which may catch
+ *   the caller       S + 2                S               its own, which may catch
  *
  * (*) An unwinder that ignores the rule for the stack pointer has S + 1 here. The way back sees
  * that, and then gives S as its CFA, so that the caller's stack pointer is right all the same.
@@ -29,8 +29,9 @@
  * to do at a frame with no personality routine. libunwind.so.8 goes by the return address. The
  * runtime never reads an unwinder's context, so any number of them may be in the process.
  *
- * The caller may be a stub of another copy of the runtime, linked statically. That is known by
- * S + 2, to keep S + 4 for the true caller beyond it. */
+ * A signal handler, and a function that it jumps to, return to the system's trampoline. That
+ * catches nothing, but unwinders take the CFA before it for the address of the signal's context. So
+ * for such a call both CFAs are S. */
 #ifndef NVGEN_THUNK_RETURNS_H
 #define NVGEN_THUNK_RETURNS_H
 
@@ -40,8 +41,8 @@
 
 /* A key is the return address above a byte of flags, and is never 0. */
 #define KEY_ADDRESS_SHIFT 8
-#define KEY_TRUE_CALLER 1 /* the address is not in another copy's stub */
-#define KEY_WIDE 2        /* the call came through nvgen_thunk_wide */
+#define KEY_MAY_CATCH 1 /* the address is not the signal trampoline's */
+#define KEY_WIDE 2      /* the call came through nvgen_thunk_wide */
 #define KEY_TICKET_SHIFT 2
 #define KEY_TICKETS 0xfc /* see thunk_records.h */
 
@@ -94,8 +95,8 @@ static inline const char *nvgen_return_stub_if_any(uintptr_t key)
     }
 }
 
-/* The stub that returns to that address. `flags` may have KEY_WIDE and a ticket. Null if the pool
- * is used up, which is reported once. */
+/* The stub that returns to that address. `flags` may have KEY_WIDE and a ticket. Null if there can
+ * be none, which is reported once. */
 const char *nvgen_return_stub(const void *address, uintptr_t flags);
 
 #endif

@@ -135,7 +135,7 @@ function \name
     mov %r11, %rdi
     lea 16(%rbp), %rsi
     mov %rsp, %rdx
-    mov $KEY_TRUE_CALLER + KEY_WIDE * \wide, %ecx
+    mov $KEY_MAY_CATCH + KEY_WIDE * \wide, %ecx
     call nvgen_thunk_enter
     mov %rax, %r11
     mov %rdx, %r10
@@ -208,6 +208,7 @@ end \name
 
 /* For thunk_unwinding.inc. Bytes 11 to 14 of a stub are its jump's distance from byte 15. */
 #define SP 7
+#define PASSED_ADDRESS 9
 #define PASSED_STACK 10
 #define PASSED_KEY 11
 #define RIP 16
@@ -215,9 +216,12 @@ end \name
 #define AFTER_POOL STUB_FIELD(11),THIS_STUB,PLUS,BYTE(15),PLUS
 
 /* The jump is written as data, so that it has the same length in all. */
+    .globl nvgen_return_stubs
     .hidden nvgen_return_stubs
-function nvgen_return_stubs
-    STUB_RULES(RIP)
+    .type nvgen_return_stubs, %function
+    .p2align 4
+nvgen_return_stubs:
+    START_STUB_RULES
     .rept RETURN_STUBS
     call *%r11
     lea -10(%rip), %r11 /* this stub */
@@ -234,45 +238,48 @@ nvgen_thunk_return:
     .cfi_startproc
     .cfi_def_cfa_offset 0
     REGISTER_IS(RIP, ADDRESS_IN(REGISTER(RIP, -8), FETCH, REGISTER(11, 0), PLUS, FETCH))
-    mov nvgen_return_table - nvgen_return_stubs(%r11), %r10
+    mov nvgen_return_table - nvgen_return_stubs(%r11), %r11
+    REGISTER_IS(RIP, ADDRESS_IN(REGISTER(PASSED_KEY, 0)))
+    mov %rsp, %r10
+    lea .Lway_back(%rip), %rcx
+    push %rcx
+    .cfi_def_cfa_offset 8
+    ret
+
+/* The stub's call overwrites the true return address, which its key holds. */
+.Lenter_stub:
+    .cfi_def_cfa_offset 16
+    .cfi_offset RIP, -8
+    add $16, %rsp
+    .cfi_def_cfa_offset 0
+    notrack jmp *%r10
+
+/* Here the real function is in %r11 and the stub in %r10. The way back is made by a true call, and
+ * reached by the return above, because libgcc checks each frame against the shadow stack.
+ *
+ * Unwinders look a frame's rules up by the byte before its address, so the call is written as data
+ * and its last byte has them. So has the next instruction, where a signal may arrive:
+ * libunwind.so.8 remembers one set of rules for an address, however it came there. */
+    .org .Lafter_pool + WAY_BACK - 5, 0xcc
+    .cfi_def_cfa_offset 8
+.Lcall_by_stub:
+    .byte 0xe8, .Lenter_stub - .Lway_back, 0xff, 0xff
+    .cfi_endproc
+    START_WAY_BACK_RULES
+    .byte 0xff
+.Lway_back:
+    mov %r11, %r10
+    .cfi_endproc
+
+    .cfi_startproc
+    .cfi_def_cfa_offset 0
     REGISTER_IS(RIP, ADDRESS_IN(REGISTER(10, 0)))
-    mov %r10, %r11
     shr $KEY_ADDRESS_SHIFT, %r11
     push %r11
     .cfi_def_cfa_offset 8
     .cfi_offset RIP, -8
-    lea .Lway_back(%rip), %r11
-    push %r11
-    .cfi_def_cfa_offset 16
-    ret
-    .cfi_def_cfa_offset 8
-
-/* Here the real function is in %r11 and the stub in %r10. The way back is made by a true call, and
- * reached by the return above, because an unwinder checks each frame against the shadow stack. It
- * looks a frame's rules up by the byte before its address, so the call's last byte alone has them.
- */
-    .org .Lafter_pool + WAY_BACK - 5, 0xcc
-.Lcall_by_stub:
-    .byte 0xe8, .Lenter_stub - .Lway_back, 0, 0
-    .cfi_endproc
-    .cfi_startproc
-    WAY_BACK_RULES(RIP)
-    .byte 0
-    .cfi_endproc
-.Lway_back:
-    .cfi_startproc
     test $KEY_WIDE, %r10b
-    jnz .Lfinish_wide
-    jmp .Lfinish_narrow
-
-.Lenter_stub:
-    .cfi_def_cfa_offset 16
-    add $16, %rsp
-    .cfi_def_cfa_offset 0
-    notrack jmp *%r10
-    .cfi_def_cfa_offset 8
-
-.Lfinish_wide:
+    jz .Lfinish_narrow
     finish_call 1
 .Lfinish_narrow:
     finish_call 0
