@@ -54,9 +54,9 @@ THROWN='call()jump(call())call(call())call(jump(call()))begin()end()'
 
 # throws_with UNWINDER: ./app takes its unwinder from that library, and gets the right ranges.
 throws_with() {
-    LD_DEBUG=bindings spy ./app 2>bindings
+    LD_DEBUG=bindings spy ./app 2>bound
     same "$(brief_shape)" "$THROWN"
-    has "$(grep "symbol ._Unwind_RaiseException" bindings | sed 's/.* to //')" "$1"
+    has "$(grep "symbol ._Unwind_RaiseException" bound | sed 's/.* to //')" "$1"
 }
 
 @test "exceptions pass under libgcc, also where the thunk's own caller catches" {

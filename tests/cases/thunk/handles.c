@@ -11,9 +11,10 @@ static volatile sig_atomic_t reached;
 
 static _Unwind_Reason_Code visit(struct _Unwind_Context *context, void *unused)
 {
+    static int frames; /* a wrong rule may lead round in a circle */
     (void)unused;
     reached = _Unwind_GetIP(context) == outermost;
-    return reached ? _URC_END_OF_STACK : _URC_NO_REASON;
+    return reached || ++frames == 100 ? _URC_END_OF_STACK : _URC_NO_REASON;
 }
 
 static long trace(long value)
