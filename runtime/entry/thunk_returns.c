@@ -1,0 +1,106 @@
+/* Gives out the return stubs, with no lock: an entry goes from free to its key by one atomic
+ * exchange, and then stays. thunk_returns.h says what they are for. */
+#if defined(__x86_64__) || defined(__aarch64__)
+
+#include "entry/thunk_returns.h"
+
+#include "core/lock.h"
+
+/* The rest stay free, so that a search ends, and ends soon. */
+enum { MOST_TAKEN = RETURN_STUBS / 8 * 7 };
+
+struct nvgen_return_entry nvgen_return_table[RETURN_STUBS];
+static unsigned taken;
+
+/* Reads only as far as the code matches, and so never past its end. */
+static bool has_code(uintptr_t address, const char *code, size_t bytes)
+{
+    size_t same = 0;
+    while (same < bytes && ((const char *)address)[same] == code[same])
+        same++;
+    return same == bytes;
+}
+
+/* Unwinders know it in the same way, by its call of rt_sigreturn. A fiber's first function may have
+ * a null return address. */
+static bool is_signal_trampoline(uintptr_t address)
+{
+#ifdef __x86_64__
+    static const char code[] = "\x48\xc7\xc0\x0f\x00\x00\x00\x0f\x05"; /* mov $15, %rax; syscall */
+#else
+    static const char code[] = "\x68\x11\x80\xd2\x01\x00\x00\xd4"; /* mov x8, 139; svc 0 */
+#endif
+    return address && has_code(address, code, sizeof code - 1);
+}
+
+/* A program that links the runtime statically may load it again. All stubs start with the same
+ * eight bytes, which no compiler would write. */
+static bool is_in_some_stub(uintptr_t address)
+{
+    return address % STUB_BYTES == STUB_RETURN &&
+           has_code(address - STUB_RETURN, nvgen_return_stubs, sizeof(uint64_t));
+}
+
+static bool reserve_entry(void)
+{
+    unsigned count = LOAD(taken);
+    while (count < MOST_TAKEN && !__atomic_compare_exchange_n(&taken, &count, count + 1, true,
+                                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED))
+        continue;
+    return count < MOST_TAKEN;
+}
+
+/* Threads that race with one key try the same entries in the same order, and so meet in one. */
+static const char *add_key(uintptr_t key)
+{
+    for (size_t index = nvgen_return_index(key);; index = (index + 1) % RETURN_STUBS) {
+        uintptr_t seen = 0;
+        __atomic_compare_exchange_n(&nvgen_return_table[index].key, &seen, key, false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+        if (seen == key)
+            __atomic_sub_fetch(&taken, 1, __ATOMIC_RELAXED);
+        if (!seen || seen == key)
+            return nvgen_return_stubs + index * STUB_BYTES;
+    }
+}
+
+struct miss {
+    const char *reason;
+    bool reported;
+};
+
+static void warn_of_miss(void *miss)
+{
+    nvgen_warn("calls are missed: %s", ((struct miss *)miss)->reason);
+}
+
+/* The lock brings a stack that is large enough, and holds cancellation back. Gives null. */
+static const char *report_once(struct miss *miss)
+{
+    if (!LOAD(miss->reported) && !__atomic_exchange_n(&miss->reported, true, __ATOMIC_RELAXED))
+        nvgen_with_lock(warn_of_miss, miss);
+    return NULL;
+}
+
+const char *nvgen_return_stub(const void *address, uintptr_t flags)
+{
+    static struct miss pool_is_full = {
+        .reason = "wrapped functions are called from too many places, and calls from further ones "
+                  "get no range. Wrap fewer, or leave some out with NVGEN_FILTER"};
+    static struct miss second_copy = {
+        .reason = "the runtime is in this process twice, and a call that one copy hands straight "
+                  "to the other gets only the first one's range. Link it as a shared library"};
+    uintptr_t key = nvgen_return_key((uintptr_t)address, flags | KEY_MAY_CATCH);
+    const char *stub = nvgen_return_stub_if_any(key);
+    if (stub)
+        return stub;
+    /* Two stubs in a row would have the same values for unwinders. */
+    if (is_in_some_stub((uintptr_t)address))
+        return report_once(&second_copy);
+    if (is_signal_trampoline((uintptr_t)address) &&
+        (stub = nvgen_return_stub_if_any(key -= KEY_MAY_CATCH)))
+        return stub;
+    return reserve_entry() ? add_key(key) : report_once(&pool_is_full);
+}
+
+#endif
