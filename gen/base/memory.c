@@ -4,8 +4,10 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { BLOCK_SIZE = 256 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
+enum { SMALL_BLOCKS = 4, HUGE_PAGE = 2 << 20, LARGE_BLOCK_SIZE = 9 * HUGE_PAGE };
 
 static void *new_block(size_t size)
 {
@@ -21,13 +23,20 @@ static void *new_block(size_t size)
 void *allocate(size_t size)
 {
     static _Thread_local char *next;
-    static _Thread_local size_t left;
+    static _Thread_local size_t left, blocks;
     if (size > BLOCK_SIZE / 4)
         return new_block(size);
     size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (!next || size > left) {
-        next = new_block(BLOCK_SIZE);
-        left = BLOCK_SIZE;
+        /* Faults on small pages would take a third of the time of planning a library. */
+        left = blocks++ < SMALL_BLOCKS ? BLOCK_SIZE : LARGE_BLOCK_SIZE;
+        next = new_block(left);
+        size_t to_huge_page = -(uintptr_t)next % HUGE_PAGE;
+        if (left == LARGE_BLOCK_SIZE) {
+            next += to_huge_page;
+            left -= HUGE_PAGE;
+            madvise(next, left, MADV_HUGEPAGE);
+        }
     }
     next += size;
     left -= size;

@@ -54,7 +54,7 @@ static struct job_options by_rules(const struct survey *survey, const char *name
 }
 
 /* A package may tell another name: Debian's hdf5-serial has libhdf5_serial. */
-static bool is_about(const struct rules *rules, const struct provider *provider)
+static bool is_about(const struct rules *rules, const char *library)
 {
     char *packages = copy(rules->file.package ? rules->file.package : "");
     for (char *dash = packages; (dash = strchr(dash, '-'));)
@@ -62,7 +62,24 @@ static bool is_about(const struct rules *rules, const struct provider *provider)
     return rules->file.header &&
            contains(split(format("%s,%s", rules->file.library ? rules->file.library : "", packages),
                           ","),
-                    provider->name);
+                    library);
+}
+
+strings shipped_rules_for(const char *path)
+{
+    static strings names;
+    static LIST(const struct rules *) files;
+    if (!names.count) {
+        names = shipped_rules();
+        each (name, names)
+            push(&files, read_named_rules(*name));
+    }
+    strings found = {0};
+    const char *library = library_name_of(path);
+    for (size_t i = 0; i < names.count; i++)
+        if (is_about(files.items[i], library))
+            push(&found, names.items[i]);
+    return found;
 }
 
 static const char *try_plan(void *set)
@@ -122,14 +139,13 @@ static void add_provider(struct planning *planning, struct provider *provider)
 {
     struct job_options set = planning->survey->common;
     set.name = named_as(planning->survey, provider->path);
-    strings shipped = set.name ? (strings){0} : shipped_rules();
-    each (name, shipped) {
-        const struct rules *rules = read_named_rules(*name);
-        if (is_about(rules, provider) && add_by_rules(planning, provider, *name) && !set.name) {
+    strings shipped = set.name ? (strings){0} : shipped_rules_for(provider->path);
+    each (name, shipped)
+        if (add_by_rules(planning, provider, *name) && !set.name) {
+            const struct rules *rules = read_named_rules(*name);
             set.name = rules->file.name;
             set.prefix = rules->file.prefix;
         }
-    }
     set.prefix = set.prefix ? set.prefix : provider->name;
     set.all = true;
     set.compile = false;

@@ -17,6 +17,9 @@ struct found plan_found(const struct survey *survey);
 /* All the functions of one library, since its table serves every program. */
 struct found plan_library(const struct survey *survey, const char *path, bool with_shipped_rules);
 
+/* The names of the shipped rules that are about that library. */
+strings shipped_rules_for(const char *path);
+
 const char *note_on_allocator(const char *path);
 
 /* "12 functions of z, pcre2-8"; null if none is wrapped. */

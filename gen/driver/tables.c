@@ -18,6 +18,7 @@
 #include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -89,7 +90,7 @@ struct work {
     const struct tables *tables;
     struct wanted_table wanted;
     struct table table;
-    bool with_shipped_rules;
+    bool is_careful, with_shipped_rules;
 };
 
 static void add_note(struct table *table, const char *text)
@@ -156,6 +157,11 @@ static const char *write_planned(void *data)
 static bool write_library(struct work *work)
 {
     work->with_shipped_rules = true;
+    /* Starting a process costs more than most tables. Where there are no rules, only a damaged file
+     * can end the plan, and that leaves the table to a later attempt that is careful. */
+    if (!work->is_careful && !work->tables->survey->common.rules.count &&
+        !shipped_rules_for(work->wanted.path).count)
+        return write_planned(work);
     if (attempt_apart(write_planned, work).result)
         return true;
     work->with_shipped_rules = false;
@@ -168,10 +174,10 @@ static bool write_library(struct work *work)
     return publish(work);
 }
 
-static bool write_table(const struct tables *tables, struct wanted_table wanted)
+static bool write_table(const struct tables *tables, struct wanted_table wanted, bool is_careful)
 {
     const char *path = wanted.path;
-    struct work work = {tables, wanted, {.name = library_name_of(path)}, false};
+    struct work work = {tables, wanted, {.name = library_name_of(path)}, is_careful, false};
     bool is_library = is_shared_library(path), whole = is_library && is_whole(tables->survey, path);
     enum exclusion exclusion = is_library && !whole ? exclusion_of(path) : NOT_EXCLUDED;
     if (exclusion == EXCLUDED_AS_ALLOCATOR)
@@ -185,39 +191,58 @@ static bool write_table(const struct tables *tables, struct wanted_table wanted)
     return is_library ? write_library(&work) : publish(&work);
 }
 
-/* In a process of its own. Of all the runs that lack a table, one writes it. */
-static _Noreturn void write_once(const struct tables *tables, struct wanted_table wanted)
+static wanted_tables missing_among(const struct tables *tables, wanted_tables list)
 {
-    const char *path = table_path(tables, wanted.key), *lock = format("%s.lock", path);
-    bool is_written = image_key(open_image(wanted.path)) == wanted.key && take_lock(lock) &&
-                      (is_file(path) || write_table(tables, wanted));
-    remove(lock);
-    release_lock();
-    _exit(!is_written);
+    wanted_tables missing = {0};
+    each (wanted, list)
+        if (!is_file(table_path(tables, wanted->key)))
+            push(&missing, *wanted);
+    return missing;
+}
+
+/* A process for each processor, and each takes the next table that no other has taken. */
+static void write_in_parallel(const struct tables *tables, wanted_tables list, bool is_careful)
+{
+    cpu_set_t processors;
+    size_t most = sched_getaffinity(0, sizeof processors, &processors) == 0
+                      ? (size_t)CPU_COUNT(&processors)
+                      : 1;
+    size_t *next =
+        mmap(NULL, sizeof *next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (next == MAP_FAILED)
+        return;
+    shipped_rules_for(list.items[0].path); /* so that they are read only once */
+    LIST(pid_t) workers = {0};
+    fflush(NULL);
+    while (workers.count < most && workers.count < list.count) {
+        if (push(&workers, fork()))
+            continue;
+        disown_lock();
+        if (!freopen("/dev/null", "w", stderr))
+            _exit(1);
+        for (size_t i; (i = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED)) < list.count;)
+            if (image_key(open_image(list.items[i].path)) == list.items[i].key)
+                write_table(tables, list.items[i], is_careful);
+        _exit(0);
+    }
+    each (worker, workers)
+        while (*worker > 0 && waitpid(*worker, NULL, 0) < 0 && errno == EINTR)
+            continue;
+    munmap(next, sizeof *next);
 }
 
 strings write_tables(const struct tables *tables, wanted_tables list)
 {
-    cpu_set_t processors;
-    int most =
-        sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
-    int running = 0;
-    fflush(NULL);
-    each (wanted, list) {
-        if (is_file(table_path(tables, wanted->key)))
-            continue;
-        if (running == most && wait(NULL) > 0)
-            running--;
-        pid_t child = fork();
-        if (child == 0)
-            write_once(tables, *wanted);
-        running += child > 0;
+    /* Of all the runs that lack a table, one writes it. */
+    list = missing_among(tables, list);
+    if (list.count && take_lock(path_from(tables->cache.directory, "lock"))) {
+        for (int is_careful = 0; (list = missing_among(tables, list)).count && is_careful < 2;
+             is_careful++)
+            write_in_parallel(tables, list, is_careful);
+        release_lock();
     }
-    while (running && (wait(NULL) > 0 || errno == EINTR))
-        running--;
     strings failures = {0};
     each (wanted, list)
-        if (!is_file(table_path(tables, wanted->key)))
             push(&failures,
                  format("'%s' is left out: %s", printable(wanted->path),
                         image_key(open_image(wanted->path)) == wanted->key

@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <limits.h>
+
 struct hazard {
     const char *reason, *names;
 };
@@ -49,10 +51,37 @@ static bool fits(const char *pattern, size_t length, const char *name)
     return size == length && memcmp(name, pattern, length) == 0;
 }
 
+/* Most names can be ruled out by their first and their last character. */
+struct ends {
+    const char *names;
+    bool first[UCHAR_MAX + 1], last[UCHAR_MAX + 1];
+};
+
+static const struct ends *ends_of(const char *names)
+{
+    static _Thread_local LIST(struct ends) known;
+    each (ends, known)
+        if (ends->names == names)
+            return ends;
+    struct ends ends = {.names = names};
+    strings words = split(names, " ");
+    each (word, words)
+        if (**word == '*')
+            ends.last[(unsigned char)(*word)[strlen(*word) - 1]] = true;
+        else
+            ends.first[(unsigned char)**word] = true;
+    push(&known, ends);
+    return &known.items[known.count - 1];
+}
+
 bool is_among(const char *names, const char *name)
 {
+    const struct ends *ends = ends_of(names);
+    if (!*name ||
+        !(ends->first[(unsigned char)*name] || ends->last[(unsigned char)name[strlen(name) - 1]]))
+        return false;
     for (const char *at = names; *at; at += *at == ' ') {
-        size_t length = strcspn(at, " ");
+        size_t length = (size_t)(strchrnul(at, ' ') - at);
         if ((*at == *name || *at == '*') && fits(at, length, name))
             return true;
         at += length;

@@ -4,7 +4,7 @@
 
 #include <stdbool.h>
 
-/* Whether a list of names with spaces between them has this one. In the list, a '*' at either end
+/* Whether a constant list of names with spaces between them has this one. In the list, a '*' at either end
  * of a name stands for any text. */
 bool is_among(const char *names, const char *name);
 

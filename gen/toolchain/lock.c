@@ -23,6 +23,11 @@ void release_lock(void)
     own_link = NULL;
 }
 
+void disown_lock(void)
+{
+    own_link = NULL;
+}
+
 /* Making a link is atomic everywhere, and its text names the holder. Whether one on another host
  * lives cannot be asked, so it gets a minute. Two builds at once only waste time: files are renamed
  * into place. */

@@ -8,4 +8,7 @@
 bool take_lock(const char *path);
 void release_lock(void);
 
+/* In a child of fork, whose end must not release its parent's lock. */
+void disown_lock(void);
+
 #endif

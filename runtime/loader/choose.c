@@ -39,7 +39,7 @@ static bool is_direct(const struct nvgen_loaded *provider)
 static bool is_defined_by_runtime(struct nvgen_name name)
 {
     for (const struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next)
-        if (loaded->table && nvgen_has_flag(loaded, TABLE_LEFT_OUT) &&
+        if (loaded->is_runtime && nvgen_object_may_define(&loaded->object, name) &&
             nvgen_object_find(&loaded->object, name).count)
             return true;
     return false;
@@ -117,7 +117,8 @@ struct nvgen_prospect nvgen_prospect_of(const struct nvgen_reference *reference)
 {
     struct nvgen_prospect prospect = {0};
     for (struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next) {
-        if (!nvgen_definition_in(loaded, reference))
+        if (!nvgen_object_may_define(&loaded->object, reference->name) ||
+            !nvgen_definition_in(loaded, reference))
             continue;
         prospect.has_rivals = prospect.provider;
         prospect.is_wanted = prospect.is_wanted || nvgen_choose(reference, loaded);

@@ -29,6 +29,7 @@ struct nvgen_loaded {
     /* Set by tables.c. */
     const struct table_header *table;
     const struct nvgen_named *companions;
+    bool is_runtime; /* its table says that it is left out */
     bool has_asked, is_announced;
 
     /* Set by redirect.c. */

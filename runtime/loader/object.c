@@ -201,10 +201,7 @@ static void search_gnu(const struct nvgen_object *object, struct nvgen_name name
                        struct nvgen_definitions *found)
 {
     uint32_t bucket_count = object->gnu_hash[0], first_hashed = object->gnu_hash[1];
-    const ElfW(Addr) *bloom = (const ElfW(Addr) *)(object->gnu_hash + 4);
-    if (!bucket_count || !(bloom[name.hash / __ELF_NATIVE_CLASS & (object->gnu_hash[2] - 1)] >>
-                               name.hash % __ELF_NATIVE_CLASS &
-                           1))
+    if (!bucket_count || !nvgen_object_may_define(object, name))
         return;
     const uint32_t *buckets = gnu_buckets(object);
     uint32_t index = buckets[name.hash % bucket_count];

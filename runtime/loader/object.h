@@ -73,6 +73,18 @@ static inline const void *nvgen_note_contents(const ElfW(Nhdr) * note)
     return (const char *)(note + 1) + (note->n_namesz + 3) / 4 * 4;
 }
 
+/* False for most of the names that the object does not define, by the filter of its hash table. */
+__attribute__((always_inline)) static inline bool
+nvgen_object_may_define(const struct nvgen_object *object, struct nvgen_name name)
+{
+    enum { BITS = __ELF_NATIVE_CLASS };
+    const uint32_t *table = object->gnu_hash;
+    if (!table)
+        return true;
+    ElfW(Addr) word = ((const ElfW(Addr) *)(table + 4))[name.hash / BITS & (table[2] - 1)];
+    return word >> name.hash % BITS & word >> (name.hash >> table[3]) % BITS & 1;
+}
+
 uint32_t nvgen_object_symbol_count(const struct nvgen_object *object);
 struct nvgen_definitions nvgen_object_find(const struct nvgen_object *object,
                                            struct nvgen_name name);

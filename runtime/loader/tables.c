@@ -92,6 +92,7 @@ static bool take_table(struct nvgen_loaded *loaded)
     if (!mapped && !(mapped = add_mapped(loaded->file_key)))
         return false;
     loaded->table = mapped->table;
+    loaded->is_runtime = mapped->table->flags & TABLE_LEFT_OUT;
     loaded->companions = mapped->companions;
     return true;
 }
