@@ -1,5 +1,7 @@
 #include "emit/expressions.h"
 
+#include "base/edits.h"
+
 #include <inttypes.h>
 
 void put_sort(json_t *values, enum value_sort sort)
@@ -13,6 +15,18 @@ void put_sort(json_t *values, enum value_sort sort)
                                      : "ADDRESS");
 }
 
+const char *bounded_code(const struct probe *probe, const char *copier)
+{
+    buffer code = {0};
+    edits copies = {0};
+    append(&code, probe->code);
+    each (bound, probe->bounds) {
+        push(&copies, {bound->start, format("%s((", copier), 0});
+        push(&copies, {bound->end, format("), %s)", bound->length), 0});
+    }
+    return probe->sort == VALUE_TEXT ? text_of(apply_edits(code, copies)) : probe->code;
+}
+
 /* Text is copied where it may lie in a temporary, which is gone before the range begins. */
 static const char *field_code(const struct plan *plan, const struct probe *probe)
 {
@@ -21,10 +35,12 @@ static const char *field_code(const struct plan *plan, const struct probe *probe
         return format("nvgen_type_name< %s >()", probe->code);
     if (probe->sort == VALUE_STRING)
         return format("nvgen_string((%s))", probe->code);
+    const char *copier = probe->function->body ? "nvgen_guard_text" : "nvgen_text";
+    const char *code = bounded_code(probe, copier);
     if (probe->sort == VALUE_TEXT && probe->calls && unit->language != LANGUAGE_C &&
         !starts_with(probe->code, "nvgen_text("))
-        return format("nvgen_text((%s), NVGEN_LONGEST_TEXT)", probe->code);
-    return probe->code;
+        return format("nvgen_text((%s), NVGEN_LONGEST_TEXT)", code);
+    return code;
 }
 
 void put_field(json_t *values, const struct plan *plan, const struct expression *field)

@@ -9,6 +9,10 @@
 /* `type` is the NVGEN_FIELD_*, and `sort` says how to make a word of such a value. */
 void put_sort(json_t *values, enum value_sort sort);
 
+/* A field's code, with a call of `copier` around each array that its text may come from. That
+ * function takes the arguments of nvgen_text. */
+const char *bounded_code(const struct probe *probe, const char *copier);
+
 /* Sets a field's "code" and "shown". */
 void put_field(json_t *values, const struct plan *plan, const struct expression *field);
 

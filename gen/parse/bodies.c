@@ -2,6 +2,7 @@
 
 #include "parse/barred.h"
 #include "parse/blocks.h"
+#include "parse/bounds.h"
 #include "parse/errors.h"
 #include "parse/labels.h"
 #include "parse/linkage.h"
@@ -72,6 +73,8 @@ static void read_parameters(struct parser *parser, const struct file *file,
             parameter.unnamed_at = offset;
         }
         push(&signature->parameters, parameter);
+        read_length(signature, defined);
+        read_length(signature, parameters_of(entity->shown));
     }
 }
 

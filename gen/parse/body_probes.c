@@ -1,6 +1,7 @@
 #include "parse/body_probes.h"
 
 #include "base/edits.h"
+#include "parse/bounds.h"
 #include "parse/probe_types.h"
 
 #include <stdlib.h>
@@ -102,6 +103,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     cursors parts = children_of(cursor);
     if (probe->may_be_type && !(parts.count && clang_isExpression(parts.items[0].kind)))
         probe->sort = VALUE_TYPE;
+    read_bounds(probe, cursor);
     clang_visitChildren(cursor, find_reads, probe);
     return CXChildVisit_Continue;
 }

@@ -1,6 +1,7 @@
 #include "parse/probes.h"
 
 #include "parse/body_probes.h"
+#include "parse/bounds.h"
 #include "parse/probe_types.h"
 
 #include <stdlib.h>
@@ -62,9 +63,11 @@ static enum CXChildVisitResult find_symbols(CXCursor cursor, CXCursor parent, CX
 
 static void read_probe(struct probe *probe, CXCursor declaration)
 {
-    int last = clang_Cursor_getNumArguments(declaration) - 1;
+    CXCursor value =
+        clang_Cursor_getArgument(declaration, clang_Cursor_getNumArguments(declaration) - 1);
     clang_visitChildren(declaration, find_symbols, probe);
-    read_probe_type(probe, clang_getCursorType(clang_Cursor_getArgument(declaration, last)));
+    read_probe_type(probe, clang_getCursorType(value));
+    read_bounds(probe, value);
 }
 
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)

@@ -1,5 +1,6 @@
 #include "parse/signature.h"
 
+#include "parse/bounds.h"
 #include "parse/replay.h"
 
 enum { WIDE_BYTES = 32 };
@@ -259,6 +260,8 @@ void read_signature(const struct parser *parser, const struct entity *entity)
             signature->untyped = "no prototype"; /* an old-style definition */
         add_parameter(parser, signature, use_type(parser, function, clang_getCursorType(parameter)),
                       name_of(parameter));
+        read_length(signature, parameters_of(named));
+        read_length(signature, parameters_of(entity->last));
         push(&types, clang_getCursorType(parameter));
     }
     read_real_types(parser, entity, types);

@@ -93,7 +93,9 @@ struct parameter {
     const char *name, *declaration;
     const char *source_name;      /* empty if it has none */
     const char *real_declaration; /* for expressions: with its own type, where that can be named */
-    unsigned unnamed_at;          /* where a body's parameter would have its name, if it has none */
+    const char
+        *length; /* code for its declared size, if it is an array; empty if no code gives it */
+    unsigned unnamed_at; /* where a body's parameter would have its name, if it has none */
     bool is_pack;
     bool is_scalar; /* a number or a pointer, by value */
     bool is_reference;
@@ -222,6 +224,12 @@ struct enumerator {
     uint64_t value;
 };
 
+/* A part of an expression's code that is an array, and the code for its size. */
+struct bound {
+    unsigned start, end;
+    const char *length;
+};
+
 /* An expression over a function's parameters, and what the parser makes of it. */
 struct probe {
     const struct function *function;
@@ -239,6 +247,7 @@ struct probe {
     strings functions;    /* the symbols of those that it calls and no header defines */
     const char *variable; /* one that it names and no header defines */
     LIST(struct enumerator) enumerators;
+    LIST(struct bound) bounds; /* of a text: the arrays that it may come from */
 };
 
 typedef LIST(struct probe *) probes;

@@ -109,6 +109,13 @@ NVGEN_HELPER int nvgen_guard_start(struct nvgen_guard_call *nvgen_state, int nvg
 #define NVGEN_GUARD_ASK(what, pointer, number)                                                     \
     nvgen_guard_ask(&nvgen_state, NVGEN_ASK_##what, pointer, (nvgen_word)(number))
 
+/* nvgen_text, with no C call to make the body spill its arguments. */
+NVGEN_HELPER const char *nvgen_guard_text(const void *nvgen_bytes, long nvgen_length)
+{
+    return (const char *)nvgen_call_entry((nvgen_entry_fn *)(nvgen_fn)nvgen_text,
+                                          (void *)nvgen_bytes, (const void *)nvgen_length);
+}
+
 #define NVGEN_LONG(value) ((long)(value))
 
 /* Where the generator knows the type. */
@@ -340,14 +347,15 @@ template <class nvgen_any> struct nvgen_field_of<nvgen_any, true> {
 
 template <class nvgen_any>
 NVGEN_INLINE NVGEN_UNHOOKED typename nvgen_field_of<nvgen_any>::nvgen_result
-nvgen_set_field(nvgen_value &nvgen_place, const nvgen_any &nvgen_given)
+nvgen_set_field(nvgen_value &nvgen_place, const nvgen_any &nvgen_given, long)
 {
     nvgen_field_of<nvgen_any>::nvgen_fill(nvgen_place, nvgen_given);
     return typename nvgen_field_of<nvgen_any>::nvgen_result();
 }
 
 #define NVGEN_SET_FIELD_FOR(type, value)                                                           \
-    NVGEN_HELPER nvgen_has_value<true> nvgen_set_field(nvgen_value &nvgen_place, type nvgen_given) \
+    NVGEN_HELPER nvgen_has_value<true> nvgen_set_field(                                            \
+        nvgen_value &nvgen_place, type nvgen_given, long nvgen_most __attribute__((__unused__)))   \
     {                                                                                              \
         nvgen_set(nvgen_place, value);                                                             \
         return nvgen_has_value<true>();                                                            \
@@ -355,13 +363,18 @@ nvgen_set_field(nvgen_value &nvgen_place, const nvgen_any &nvgen_given)
 NVGEN_SET_FIELD_FOR(float, nvgen_given)
 NVGEN_SET_FIELD_FOR(double, nvgen_given)
 NVGEN_SET_FIELD_FOR(long double, nvgen_given)
-NVGEN_SET_FIELD_FOR(const char *, nvgen_text(nvgen_given, NVGEN_LONGEST_TEXT))
+NVGEN_SET_FIELD_FOR(const char *, nvgen_text(nvgen_given, nvgen_most))
 template <class nvgen_any>
 NVGEN_SET_FIELD_FOR(nvgen_any *, nvgen_given)
 
-NVGEN_HELPER void nvgen_must_show(nvgen_value &, nvgen_has_value<true>)
-{
-}
+/* An array has turned into a pointer by the time that nvgen_set_field gets it. So its size is found
+ * apart, as that of this function's result. */
+template <class nvgen_any>
+char (&nvgen_longest(const nvgen_any &))[NVGEN_LONGEST_TEXT];
+template <__SIZE_TYPE__ nvgen_size> char (&nvgen_longest(const char (&)[nvgen_size]))[nvgen_size];
+#define NVGEN_SET_FIELD(place, value) nvgen_set_field(place, value, sizeof(nvgen_longest(value)))
+
+NVGEN_HELPER void nvgen_must_show(nvgen_value &, nvgen_has_value<true>) {}
 
 NVGEN_HELPER __attribute__((
     __deprecated__("a field of show= is no number, enum, pointer or text in this instantiation, "
