@@ -1,10 +1,10 @@
 #include "emit/expressions.h"
 
 #include "base/edits.h"
+#include "emit/literals.h"
 
-#include <inttypes.h>
-
-void put_sort(json_t *values, enum value_sort sort)
+/* `type` is the NVGEN_FIELD_*, and `sort` says how to make a word of such a value. */
+static void put_sort(json_t *values, enum value_sort sort)
 {
     static const char *const types[] = {"INT32", "UINT32", "INT64",   "UINT64",
                                         "FLOAT", "DOUBLE", "ADDRESS", "TEXT"};
@@ -43,58 +43,99 @@ static const char *field_code(const struct plan *plan, const struct probe *probe
     return code;
 }
 
-void put_field(json_t *values, const struct plan *plan, const struct expression *field)
+/* For expressions/value.in. Of an array, the value is the element nvgen_i. */
+static json_t *add_value(json_t *list, const struct expression *expression, const char *place)
 {
-    put_bytes(values, "code", field_code(plan, &field->probe));
-    put_flag(values, "shown", field->shown);
-}
-
-static bool calls(const struct expression *expression)
-{
-    return expression && (expression->probe.calls || calls(expression->count));
-}
-
-void put_calls(json_t *values, const struct expressions *expressions)
-{
-    bool any = calls(expressions->begin) || calls(expressions->when) || calls(expressions->bytes);
-    each (field, expressions->fields)
-        any |= calls(*field);
-    each (end, expressions->ends)
-        any |= calls(*end);
-    put_flag(values, "calls", any);
-}
-
-static json_t *add_expression(json_t *list, const struct expression *expression)
-{
+    const struct probe *probe = &expression->probe;
     json_t *values = add_object(list);
-    put_number(values, "number", json_array_size(list) - 1);
-    put_bytes(values, "code", expression->probe.code);
-    put_sort(values, expression->probe.sort);
+    put_bytes(values, "place", place);
+    put_bytes(values, "code",
+              expression->count ? format("(%s)[nvgen_i]", probe->code) : probe->code);
+    put_flag(values, "dependent", probe->sort == VALUE_DEPENDENT);
+    put_flag(values, "optional", expression->optional);
+    if (probe->sort != VALUE_DEPENDENT)
+        put_sort(values, probe->sort);
     return values;
 }
 
-static void add_field(json_t *fields, const struct plan *plan, const struct expression *field)
+static bool may_cancel(const struct expression *expression)
 {
-    json_t *values = add_expression(fields, field), *enumerators = put_array(values, "enumerators");
-    put_field(values, plan, field);
-    put_text(values, "name", field->name);
-    put_flag(values, "has_enumerators", field->probe.enumerators.count);
-    each (enumerator, field->probe.enumerators) {
-        json_t *entry = add_object(enumerators);
-        put_text(entry, "name", enumerator->name);
-        put_bytes(entry, "value", format("%" PRIu64, enumerator->value));
+    return expression && (expression->probe.may_cancel || may_cancel(expression->count));
+}
+
+/* The fields, and the keys of the spans to end, are read before the function runs. */
+static void put_before(json_t *values, const struct plan *plan,
+                       const struct expressions *expressions)
+{
+    json_t *fields = put_array(values, "fields"), *ends = put_array(values, "ends");
+    bool holds = false;
+    each (field, expressions->fields) {
+        json_t *item =
+            add_value(fields, *field, format("nvgen_values[%zu]", json_array_size(fields)));
+        put_bytes(item, "code", field_code(plan, &(*field)->probe));
+        put_flag(item, "shown", (*field)->shown);
+        put_flag(item, "named", !(*field)->optional);
+        holds |= may_cancel(*field);
     }
+    each (end, expressions->ends) {
+        json_t *item = add_value(ends, *end, "nvgen_key");
+        put_bytes(item, "span_key", span_key(plan, *end));
+        put_bytes(item, "count", (*end)->count ? (*end)->count->probe.code : "1");
+        put_flag(item, "all", (*end)->all);
+        holds |= may_cancel(*end);
+    }
+    put_flag(values, "has_fields", expressions->fields.count);
+    put_number(values, "field_count", expressions->fields.count);
+    put_flag(values, "has_ends", expressions->ends.count);
+    put_flag(values, "holds_before", holds);
 }
 
-static json_t *add_span(json_t *list, const struct plan *plan, const struct expression *span)
+/* A wrapper still has the caller's arguments after the call. A body may change its own, so a guard
+ * evaluates on entry whatever reads no other memory. */
+static bool is_late(const struct expression *expression)
 {
-    json_t *values = add_expression(list, span);
-    put_text(values, "span", format("%s::%s", plan->name, span->name));
-    put_bytes(values, "count", span->count ? span->count->probe.code : NULL);
-    put_flag(values, "all", span->all);
-    put_flag(values, "single", !span->all && !span->count);
-    put_flag(values, "may_be_null", span->probe.sort >= VALUE_ADDRESS);
-    return values;
+    return expression && (!expression->probe.function->body || expression->probe.reads_memory);
+}
+
+/* when=, and the key and size of the span to begin. */
+static void put_outcome(json_t *values, const struct expressions *expressions)
+{
+    const struct expression *begin = expressions->begin, *bytes = expressions->bytes,
+                            *when = expressions->when;
+    json_t *early = put_array(values, "early"), *late = put_array(values, "late");
+    if (begin)
+        add_value(is_late(begin) ? late : early, begin, "nvgen_call->nvgen_key");
+    if (bytes)
+        add_value(is_late(bytes) ? late : early, bytes, "nvgen_call->nvgen_bytes");
+    put_bytes(values, "begin_count", begin && begin->count ? begin->count->probe.code : NULL);
+    if (when && expressions->uses_index)
+        put_bytes(values, is_late(when) ? "late_each" : "early_each", when->probe.code);
+    else if (when)
+        put_bytes(values, is_late(when) ? "late_when" : "early_when", when->probe.code);
+    put_number(values, "unconditional", !when || (expressions->uses_index && !is_late(when)));
+    put_flag(values, "has_early", json_array_size(early));
+    put_flag(values, "has_late", json_array_size(late));
+    put_flag(values, "later", is_late(when) || json_array_size(late));
+    put_flag(values, "holds_after", may_cancel(begin) || may_cancel(bytes) || may_cancel(when));
+}
+
+static bool reads_late(const struct expression *expression, const struct parameter *parameter)
+{
+    return is_late(expression) && *parameter->name &&
+           mentions(expression->probe.code, parameter->name);
+}
+
+/* The parameters that a guard keeps as the caller gave them. */
+static void put_copies(json_t *values, const struct site *site)
+{
+    const struct expressions *expressions = site->expressions;
+    strings copies = {0};
+    each (parameter, site->function->signature.parameters)
+        if (parameter->is_scalar &&
+            (reads_late(expressions->begin, parameter) ||
+             reads_late(expressions->bytes, parameter) || reads_late(expressions->when, parameter)))
+            push(&copies, parameter->name);
+    put_byte_list(values, "copies", copies);
 }
 
 /* Only a class as the result can move the arguments, by taking the first register for its address.
@@ -124,21 +165,20 @@ static void put_replay(json_t *values, const struct site *site)
 void put_expressions(json_t *values, const struct plan *plan, const struct site *site)
 {
     const struct expressions *expressions = site->expressions;
-    json_t *fields = put_array(values, "fields"), *ends = put_array(values, "ends");
-    each (field, expressions->fields)
-        add_field(fields, plan, *field);
-    each (end, expressions->ends)
-        add_span(ends, plan, *end);
-    if (expressions->begin)
-        put_bytes(add_span(put_array(values, "begins"), plan, expressions->begin), "bytes",
-                  expressions->bytes ? expressions->bytes->probe.code : "0");
-    put_flag(values, "has_fields", expressions->fields.count);
-    put_number(values, "field_count", expressions->fields.count);
+    put_before(values, plan, expressions);
+    put_outcome(values, expressions);
     put_flag(values, "has_spans", expressions->begin || expressions->ends.count);
-    put_number(values, "end_count", expressions->ends.count);
-    put_number(values, "is_memory", expressions->bytes != NULL);
-    put_bytes(values, "when", expressions->when ? expressions->when->probe.code : NULL);
-    put_flag(values, "each_when", expressions->uses_index);
-    put_calls(values, expressions);
-    put_replay(values, site);
+    if (expressions->begin) {
+        put_text(values, "span", span_label(plan, expressions->begin));
+        put_bytes(values, "span_key", span_key(plan, expressions->begin));
+    }
+    put_bytes(values, "step", site->function->body ? "NVGEN_GUARD_STEP" : "NVGEN_STEP");
+    if (site->function->body) {
+        put_copies(values, site);
+    } else {
+        put_bytes(values, "field_texts", fields_literal(expressions));
+        put_number(values, "end_count", expressions->ends.count);
+        put_number(values, "is_memory", expressions->bytes != NULL);
+        put_replay(values, site);
+    }
 }

@@ -6,19 +6,11 @@
 #include "plan/expressions.h"
 #include "plan/plan.h"
 
-/* `type` is the NVGEN_FIELD_*, and `sort` says how to make a word of such a value. */
-void put_sort(json_t *values, enum value_sort sort);
-
 /* A field's code, with a call of `copier` around each array that its text may come from. That
  * function takes the arguments of nvgen_text. */
 const char *bounded_code(const struct probe *probe, const char *copier);
 
-/* Sets a field's "code" and "shown". */
-void put_field(json_t *values, const struct plan *plan, const struct expression *field);
-
+/* For expressions/before.in and after.in, and for what a wrapper or a guard puts around them. */
 void put_expressions(json_t *values, const struct plan *plan, const struct site *site);
-
-/* Sets "calls" if any of them calls a function. */
-void put_calls(json_t *values, const struct expressions *expressions);
 
 #endif

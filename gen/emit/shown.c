@@ -61,7 +61,7 @@ const char *showing_guard(json_t *support, const struct site *site, const char *
     bool calls = false;
     each (field, site->expressions->fields) {
         add_field(fields, support, *field);
-        calls |= (*field)->probe.calls;
+        calls |= (*field)->probe.may_cancel;
     }
     put_flag(support, "shows", true);
     put_bytes(values, "name", get_text(support, "name"));

@@ -45,7 +45,7 @@ static enum CXChildVisitResult find_symbols(CXCursor cursor, CXCursor parent, CX
 {
     (void)parent;
     struct probe *probe = data;
-    probe->calls |= cursor.kind == CXCursor_CallExpr;
+    read_probe_call(probe, cursor);
     CXCursor named = clang_getCursorReferenced(cursor);
     bool is_function = named.kind == CXCursor_FunctionDecl || named.kind == CXCursor_CXXMethod;
     if ((cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr) ||

@@ -242,6 +242,7 @@ struct probe {
     bool failed;
     bool reads_memory; /* in a body: more than constants, and parameters that are copies */
     bool calls;
+    bool may_cancel; /* it calls something that may be a cancellation point */
     enum value_sort sort;
     const char *type;
     strings functions;    /* the symbols of those that it calls and no header defines */

@@ -1,6 +1,6 @@
+/* The steps of nvgen_call.h, and the helpers that expressions may call. */
 #include "core/expressions.h"
 
-#include "core/lock.h"
 #include "core/spans.h"
 
 #include <string.h>
@@ -17,46 +17,82 @@ struct claims {
     size_t count, capacity;
 };
 
-unsigned nvgen_payload_key;
-static unsigned claims_key;
+static unsigned room_key, claims_key;
+
+static inline void push(struct nvgen_call *call, const struct nvgen_range *range,
+                        const struct nvgen_event *event)
+{
+    struct nvgen_thread *thread = call->thread;
+    uintptr_t position = (uintptr_t)call->position;
+    if (UNLIKELY(!nvgen_can_push(thread, position)) &&
+        !(range = nvgen_make_room_slowly(thread, range, position))) {
+        call->opened = CALL_WITHOUT_FRAME;
+        call->nvgen_token = 0;
+        return;
+    }
+    call->opened = CALL_PUSHED;
+    if (position & BY_SCOPE) {
+        thread->busy = position; /* a guard has held it higher for its expressions */
+        thread->top[1].place = call->place;
+        call->nvgen_token = nvgen_token_of(thread->top + 1);
+    }
+    nvgen_push(thread, range, event, (uintptr_t)call->position);
+}
 
 __attribute__((noinline)) void nvgen_call_open(struct nvgen_call *call)
 {
     const struct nvgen_range *range = call->nvgen_range ? call->nvgen_range : &nvgen_no_range;
     if (!call->opened)
-        nvgen_call_push(call, range, &range->event);
+        push(call, range, &range->event);
 }
 
-void nvgen_resume(struct nvgen_call *call)
+static inline void leave(const struct nvgen_call *call)
 {
-    if (!call->opened)
+    struct nvgen_thread *thread = call->thread;
+    nvgen_restore_errno(thread);
+    SIGNAL_FENCE();
+    thread->busy = call->stays_busy;
+}
+
+/* Only in a guard can the types differ from call to call. */
+static inline const struct nvgen_attachment *attachment_of(const struct nvgen_call *call,
+                                                           const struct nvgen_value *values)
+{
+    const struct nvgen_attachment *attachment = LOAD(call->extras->attachment);
+    if (attachment || LIKELY(attachment = nvgen_attachment_find(call->extras, values)))
+        return attachment;
+    attachment = nvgen_attachment_add(call->extras, call->nvgen_range, values);
+    if (!((uintptr_t)call->position & BY_SCOPE))
+        STORE(call->extras->attachment, attachment);
+    return attachment;
+}
+
+void nvgen_open(struct nvgen_call *call, const struct nvgen_value *values)
+{
+    const struct nvgen_attachment *attachment = LIKELY(values) ? attachment_of(call, values) : NULL;
+    struct nvgen_room *room =
+        LIKELY(attachment) ? nvgen_state(call->thread, &room_key, sizeof *room) : NULL;
+    if (LIKELY(room)) {
+        struct nvgen_event event = call->nvgen_range->event;
+        attachment->attach(&event, attachment->layout, &values->nvgen_bits, &room->payload);
+        push(call, call->nvgen_range, &event);
+    } else {
         nvgen_call_open(call);
-    nvgen_runtime_leave(call->thread);
+    }
+    leave(call);
 }
 
-static void add_attachment(void *data)
+static struct nvgen_space *space_of(const char *span_key, bool make)
 {
-    const struct nvgen_call *call = data;
-    struct nvgen_extras *extras = call->extras;
-    if (!extras->attachment)
-        STORE(extras->attachment, nvgen_attachment_for(call->nvgen_range, extras->fields, 1));
+    uint64_t key;
+    _Static_assert(sizeof key == NVGEN_SPAN_KEY_BYTES, "a key is one word");
+    __builtin_memcpy(&key, span_key, sizeof key);
+    return nvgen_space_of(key, make);
 }
 
-void nvgen_describe(struct nvgen_call *call, const nvgen_word *values)
+int nvgen_span_in_use(struct nvgen_call *call, const char *span_key)
 {
-    if (UNLIKELY(!LOAD(call->extras->attachment)))
-        nvgen_with_lock(add_attachment, call);
-    nvgen_call_describe(call, LOAD(call->extras->attachment), values);
-}
-
-int nvgen_span_in_use(struct nvgen_span *span)
-{
-    if (LOAD(span->space))
-        return true;
-    struct nvgen_space *space = nvgen_space_of(span->label, false);
-    if (space)
-        STORE(span->space, space);
-    return space != NULL;
+    return (call->space = space_of(span_key, false)) != NULL;
 }
 
 static bool grow_claims(struct claims *claims, struct nvgen_arena *arena)
@@ -79,7 +115,7 @@ static void add_claim(struct nvgen_call *call, uint64_t key, uint64_t serial, lo
     struct claims *claims = claim.serial ? nvgen_state(thread, &claims_key, sizeof *claims) : NULL;
     if (!claims)
         return;
-    if (!call->nvgen_claims) {
+    if (!call->claims) {
         bool joins = thread->top->position == claim.position; /* a call that goes on has it too */
         while (claims->count && claims->items[claims->count - 1].position < claim.position + !joins)
             claims->count--; /* of calls that never returned */
@@ -87,25 +123,24 @@ static void add_claim(struct nvgen_call *call, uint64_t key, uint64_t serial, lo
     }
     if (claims->count < claims->capacity || grow_claims(claims, &thread->storage->arena)) {
         claims->items[claims->count++] = claim;
-        call->nvgen_claims++;
+        call->claims++;
     }
 }
 
-void nvgen_claim(struct nvgen_call *call, const struct nvgen_span *span, nvgen_word key, long index)
+void nvgen_claim(struct nvgen_call *call, const struct nvgen_value *key)
 {
-    uint64_t in_space = nvgen_span_key(LOAD(span->space), key);
-    add_claim(call, in_space, nvgen_span_serial(in_space), index);
-}
-
-void nvgen_claim_all(struct nvgen_call *call, const struct nvgen_span *span)
-{
-    nvgen_spans_visit(LOAD(span->space), add_claim, call);
+    if (!key) {
+        nvgen_spans_visit(call->space, add_claim, call);
+    } else if (key->nvgen_type != NVGEN_NO_FIELD) {
+        uint64_t in_space = nvgen_span_key(call->space, key->nvgen_bits);
+        add_claim(call, in_space, nvgen_span_serial(in_space), call->nvgen_index);
+    }
 }
 
 /* Null where a switch between fibers has lost it. */
 static const struct claim *current_claim(const struct claims *claims, const struct nvgen_call *call)
 {
-    size_t at = call->first_claim + call->nvgen_claims;
+    size_t at = call->first_claim + call->claims;
     return claims && at < claims->capacity &&
                    claims->items[at].position == (uintptr_t)call->position
                ? &claims->items[at]
@@ -115,8 +150,8 @@ static const struct claim *current_claim(const struct claims *claims, const stru
 long nvgen_next_claim(struct nvgen_call *call)
 {
     struct claims *claims = nvgen_state_if_any(call->thread, &claims_key);
-    while (call->nvgen_claims) {
-        call->nvgen_claims--;
+    while (call->claims) {
+        call->claims--;
         const struct claim *claim = current_claim(claims, call);
         if (claim && claim < claims->items + claims->count) {
             claims->count = (size_t)(claim - claims->items);
@@ -133,23 +168,38 @@ void nvgen_end_claim(const struct nvgen_call *call)
         nvgen_span_end(claim->key, claim->serial);
 }
 
-void nvgen_call_begin_span(const struct nvgen_call *call, struct nvgen_span *span, nvgen_word key,
-                           const nvgen_word *bytes)
+/* A null pointer is no key, but the integer 0 is. */
+static bool is_key(const struct nvgen_value *key)
 {
-    if (!LOAD(span->space))
-        STORE(span->space, nvgen_space_of(span->label, true));
-    const struct nvgen_space *space = LOAD(span->space);
-    struct nvgen_event event = call->nvgen_span->event;
-    if (bytes && nvgen_tool->attach_size)
-        nvgen_tool->attach_size(&event, *bytes);
-    if (space)
-        nvgen_span_start_in(space, nvgen_span_key(space, key), call->nvgen_span->domain, &event);
+    return key->nvgen_type != NVGEN_NO_FIELD &&
+           (key->nvgen_bits || key->nvgen_type < NVGEN_FIELD_ADDRESS);
 }
 
-void nvgen_begin(const struct nvgen_call *call, struct nvgen_span *span, nvgen_word key,
-                 nvgen_word bytes)
+static void start_span(const struct nvgen_call *call)
 {
-    nvgen_call_begin_span(call, span, key, call->extras->span_is_memory ? &bytes : NULL);
+    const struct nvgen_space *space = space_of(call->extras->span_key, true);
+    struct nvgen_event event = call->nvgen_span->event;
+    if (call->extras->span_is_memory && nvgen_tool->attach_size)
+        nvgen_tool->attach_size(&event, call->nvgen_bytes.nvgen_bits);
+    if (space)
+        nvgen_span_start_in(space, nvgen_span_key(space, call->nvgen_key.nvgen_bits),
+                            call->nvgen_span->domain, &event);
+}
+
+void nvgen_begin(struct nvgen_call *call)
+{
+    while (call->claims && nvgen_next_claim(call) >= 0)
+        if (call->nvgen_when)
+            nvgen_end_claim(call);
+    if (call->nvgen_when && call->nvgen_begins && is_key(&call->nvgen_key))
+        start_span(call);
+    call->nvgen_begins = false;
+}
+
+void nvgen_finish(struct nvgen_call *call)
+{
+    nvgen_begin(call);
+    leave(call);
 }
 
 const char *nvgen_text(const void *bytes, long length)

@@ -5,6 +5,7 @@
 #include "core/tool.h"
 
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct shown {
@@ -127,10 +128,11 @@ static bool add_part(struct shown *shown, const struct nvgen_field *field, size_
     return true;
 }
 
-__attribute__((cold)) const struct nvgen_attachment *
-nvgen_attachment_for(const struct nvgen_range *range, const struct nvgen_field *fields,
-                     size_t stride)
+/* The fields must stay for as long as the result is used. */
+static const struct nvgen_attachment *attachment_for(const struct nvgen_range *range,
+                                                     const struct nvgen_field *fields)
 {
+    const size_t stride = sizeof(struct nvgen_value) / sizeof(nvgen_word);
     size_t count = 0;
     while (fields[count].name)
         count++;
@@ -154,4 +156,62 @@ nvgen_attachment_for(const struct nvgen_range *range, const struct nvgen_field *
                             ? (struct nvgen_attachment){attach_shown, shown}
                             : (struct nvgen_attachment){nvgen_tool->attach_fields, shown->payload};
     return shown->attachment.layout ? &shown->attachment : NULL;
+}
+
+/* From "Fast=0 Exact=1 ". */
+static const struct nvgen_enumerator *read_enumerators(const char *text)
+{
+    size_t count = 0;
+    for (const char *at = text; *at; at++)
+        count += *at == '=';
+    char *at = count ? nvgen_copy(&nvgen_locked_arena, text) : NULL;
+    struct nvgen_enumerator *list = at ? nvgen_locked_allocate((count + 1) * sizeof *list) : NULL;
+    for (size_t i = 0; list && i < count; i++) {
+        list[i].name = strsep(&at, "=");
+        list[i].value = strtoull(strsep(&at, " "), NULL, 10);
+    }
+    return list;
+}
+
+struct wanted_shape {
+    struct nvgen_extras *extras;
+    const struct nvgen_range *range;
+    const struct nvgen_value *values;
+};
+
+__attribute__((cold)) static void add_shape(void *data)
+{
+    const struct wanted_shape *wanted = data;
+    struct nvgen_extras *extras = wanted->extras;
+    if (nvgen_attachment_find(extras, wanted->values))
+        return;
+    const char *text = extras->fields;
+    size_t count = 0;
+    for (const char *name = text; *name && count < MOST_FIELDS; count++)
+        name = nvgen_text_after(nvgen_text_after(name));
+    struct nvgen_shape *shape =
+        nvgen_locked_allocate(sizeof *shape + (count + 1) * sizeof(struct nvgen_field));
+    if (!shape)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = nvgen_copy(&nvgen_locked_arena, text),
+                   *enumerators = nvgen_text_after(text);
+        if (!name)
+            return;
+        shape->fields[i] = (struct nvgen_field){name, (int)wanted->values[i].nvgen_type,
+                                                read_enumerators(enumerators)};
+        text = nvgen_text_after(enumerators);
+    }
+    shape->attachment = attachment_for(wanted->range, shape->fields);
+    shape->next = extras->shapes;
+    if (shape->attachment)
+        STORE(extras->shapes, shape);
+}
+
+__attribute__((cold)) const struct nvgen_attachment *
+nvgen_attachment_add(struct nvgen_extras *extras, const struct nvgen_range *range,
+                     const struct nvgen_value *values)
+{
+    nvgen_with_lock(add_shape, &(struct wanted_shape){extras, range, values});
+    return nvgen_attachment_find(extras, values);
 }

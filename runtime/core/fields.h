@@ -5,6 +5,8 @@
 
 #include "core/stack.h"
 
+#include <string.h>
+
 enum { LONGEST_NAME = 2047 };
 
 /* What an event points to while the tool is being called. A name is cut after its last value. */
@@ -20,10 +22,37 @@ struct nvgen_attachment {
     const void *layout;
 };
 
-/* The fields must stay for as long as it is used, and their values will come `stride` words apart.
- * Null if memory has run out. Needs the lock. */
-const struct nvgen_attachment *nvgen_attachment_for(const struct nvgen_range *range,
-                                                    const struct nvgen_field *fields,
-                                                    size_t stride);
+/* A function's fields with one set of types. A template has one for each instantiation. */
+struct nvgen_shape {
+    const struct nvgen_shape *next;
+    const struct nvgen_attachment *attachment;
+    struct nvgen_field fields[];
+};
+
+/* The attachment for values of these types, or null if there is none yet. */
+static inline const struct nvgen_attachment *
+nvgen_attachment_find(const struct nvgen_extras *extras, const struct nvgen_value *values)
+{
+    for (const struct nvgen_shape *shape = LOAD(extras->shapes); LIKELY(shape);
+         shape = shape->next) {
+        const struct nvgen_value *value = values;
+        for (const struct nvgen_field *field = shape->fields;
+             LIKELY(field->type == (int)value->nvgen_type); value++)
+            if (!(++field)->name)
+                return shape->attachment;
+    }
+    return NULL;
+}
+
+/* Makes it. Null if memory has run out, or the lock cannot be had. */
+const struct nvgen_attachment *nvgen_attachment_add(struct nvgen_extras *extras,
+                                                    const struct nvgen_range *range,
+                                                    const struct nvgen_value *values);
+
+/* For strings that follow each other, as in nvgen_extras.fields. */
+static inline const char *nvgen_text_after(const char *text)
+{
+    return text + strlen(text) + 1;
+}
 
 #endif

@@ -12,6 +12,8 @@
 /* Together, about two million. */
 enum { SHARDS = 256, MOST_IN_SHARD = 8192, CANDIDATES = 8, MOST_YIELDS = 4000000 };
 
+enum { SPACE_LISTS = 64 };
+
 struct nvgen_space {
     uint64_t key;
     struct nvgen_space *next;
@@ -42,11 +44,12 @@ static struct shard {
 int nvgen_ids_in_use;
 const struct nvgen_space nvgen_id_space = {.key = 0x6A09E667F3BCC908};
 const struct nvgen_space nvgen_handle_space = {.key = 0xBB67AE8584CAA73B};
-static struct nvgen_space *spaces;
+static struct nvgen_space *spaces[SPACE_LISTS];
+static bool any_space;
 
 static struct nvgen_space *find_space(uint64_t key)
 {
-    struct nvgen_space *space = LOAD(spaces);
+    struct nvgen_space *space = LOAD(spaces[key % SPACE_LISTS]);
     while (space && space->key != key)
         space = space->next;
     return space;
@@ -58,23 +61,26 @@ static void add_space(void *data)
     struct nvgen_space *space = find_space(key) ? NULL : nvgen_locked_allocate(sizeof *space);
     if (!space)
         return;
-    if (!spaces)
+    if (!any_space)
         nvgen_slots_reset(NULL);
+    STORE(any_space, true);
     STORE(nvgen_ids_in_use, 1);
-    *space = (struct nvgen_space){key, spaces};
-    STORE(spaces, space);
+    *space = (struct nvgen_space){key, spaces[key % SPACE_LISTS]};
+    STORE(spaces[key % SPACE_LISTS], space);
 }
 
 bool nvgen_spans_begun(void)
 {
-    return LOAD(spaces);
+    return LOAD(any_space);
 }
 
-struct nvgen_space *nvgen_space_of(const char *label, bool make)
+struct nvgen_space *nvgen_space_of(uint64_t label, bool make)
 {
-    uint64_t key = nvgen_key_of_text(0, label);
-    if (make && !find_space(key))
-        nvgen_with_lock(add_space, &key);
+    uint64_t key = nvgen_key_of_number(0, label);
+    struct nvgen_space *space = find_space(key);
+    if (space || !make)
+        return space;
+    nvgen_with_lock(add_space, &key);
     return find_space(key);
 }
 

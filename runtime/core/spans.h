@@ -8,9 +8,9 @@
 /* Whether a span with a label has begun. Until then, no wrapper need look for one to end. */
 bool nvgen_spans_begun(void);
 
-/* The spans of one label share a space of keys, in whichever domain each began. Null until one of
- * them has begun, unless it is to be made. */
-struct nvgen_space *nvgen_space_of(const char *label, bool make);
+/* The spans of one label share a space of keys, in whichever domain each began. `label` is a hash
+ * of it. Null until one of them has begun, unless it is to be made. */
+struct nvgen_space *nvgen_space_of(uint64_t label, bool make);
 
 /* The spaces of NVGEN_START's ids, and of the integers that nvgen.h gives out. */
 extern const struct nvgen_space nvgen_id_space, nvgen_handle_space;

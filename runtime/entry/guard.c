@@ -1,6 +1,8 @@
 /* An overlay's guards, and the scopes of nvgen.h once their cells are filled. */
 #include "entry/guard.h"
 
+#include "core/fields.h"
+#include "core/lock.h"
 #include "core/scope.h"
 #include "core/tool.h"
 
@@ -8,18 +10,28 @@
 #include <string.h>
 
 enum { LEVEL_AT = 8, KIND_AT, SPAN_AT, TEXTS_AT };
-enum { COLOR, LABEL, DOMAIN, CATEGORY, SPAN, FIELDS };
+enum { COLOR, LABEL, DOMAIN, CATEGORY, SPAN, SPAN_KEY, FIELDS };
 
 static const char *text_at(const char *site, int number)
 {
     for (site += TEXTS_AT; number; number--)
-        site += strlen(site) + 1;
+        site = nvgen_text_after(site);
     return site;
 }
 
-const char *nvgen_guard_fields(const char *site)
+struct nvgen_extras *nvgen_guard_extras(const char *site)
 {
-    return text_at(site, FIELDS);
+    const char *key = text_at(site, SPAN_KEY), *end = text_at(site, FIELDS);
+    while (*end)
+        end = nvgen_text_after(nvgen_text_after(end));
+    size_t size = (size_t)(end + 1 - key);
+    struct nvgen_extras *extras = nvgen_locked_allocate(sizeof *extras + size);
+    if (extras) {
+        extras->span_key = memcpy(extras + 1, key, size);
+        extras->fields = nvgen_text_after(extras->span_key);
+        extras->span_is_memory = site[SPAN_AT] == 'm';
+    }
+    return extras;
 }
 
 struct search {
@@ -60,7 +72,7 @@ struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
     return held == NVGEN_CELL_OFF ? NULL : search.record;
 }
 
-/* An owned scope has no site and no place: its cell is full. */
+/* The cell of a scope by hand is full, so its site is never read. An owned scope has no place. */
 __attribute__((noinline)) static uint64_t push_slowly(nvgen_cell *cell, const char *site,
                                                       void *stack, void *place)
 {
@@ -101,15 +113,9 @@ nvgen_word nvgen_guard_push(void *cell, const void *site, void *stack)
     return push(thread, (const struct nvgen_range *)held, position, cell);
 }
 
-/* For code that has no cell. */
-nvgen_word nvgen_guard_enter_from(const char *site, void *stack, void *place)
-{
-    return push_slowly(&(nvgen_cell){0}, site, stack, place);
-}
-
 __attribute__((noinline)) nvgen_word nvgen_guard_enter_here(const char *site)
 {
-    return nvgen_guard_enter_from(site, __builtin_dwarf_cfa(), __builtin_return_address(0));
+    return push_slowly(&(nvgen_cell){0}, site, __builtin_dwarf_cfa(), __builtin_return_address(0));
 }
 
 nvgen_word nvgen_owned_push(void *cell, const void *unused, void *stack)
@@ -133,7 +139,7 @@ __attribute__((noinline)) static void leave_slowly(uint64_t token, void *stack)
     }
 }
 
-void nvgen_guard_leave_from(nvgen_word token, void *stack)
+void nvgen_guard_pop(nvgen_word token, void *stack)
 {
     struct nvgen_thread *thread = nvgen_runtime_try((uintptr_t)stack);
     if (thread && UNLIKELY(nvgen_token_of(thread->top) != token))
@@ -146,16 +152,11 @@ void nvgen_guard_leave_from(nvgen_word token, void *stack)
 
 __attribute__((noinline)) void nvgen_guard_leave_here(nvgen_word token)
 {
-    nvgen_guard_leave_from(token, __builtin_dwarf_cfa());
+    nvgen_guard_pop(token, __builtin_dwarf_cfa());
 }
 
 __attribute__((noinline)) nvgen_word nvgen_call_here(void *first, const void *second,
                                                      nvgen_entry_fn *entry)
 {
-    return entry(first, second, __builtin_dwarf_cfa());
-}
-
-__attribute__((noinline)) void *nvgen_here(void)
-{
-    return __builtin_return_address(0);
+    return entry(first, second ? second : __builtin_return_address(0), __builtin_dwarf_cfa());
 }

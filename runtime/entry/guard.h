@@ -9,10 +9,11 @@
  * threads. */
 struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site);
 
-/* Where the site's fields start. */
-const char *nvgen_guard_fields(const char *site);
+/* What the site says of its expressions, as a copy that outlives its library; or null. Needs the
+ * lock. */
+struct nvgen_extras *nvgen_guard_extras(const char *site);
 
-/* Pushes the call's frame, with a payload if there are values. Sets its token, and gives that. */
-uint64_t nvgen_guard_open(struct nvgen_guard_call *guard, const struct nvgen_value *values);
+/* What the trampoline for a scope's end calls. `stack` is the scope's stack pointer. */
+void nvgen_guard_pop(nvgen_word token, void *stack);
 
 #endif

@@ -4,6 +4,7 @@
 
 #include "entry/bind.h"
 #include "entry/callee.h"
+#include "nvgen_wrap_call.h"
 
 #include <setjmp.h>
 
@@ -51,6 +52,7 @@ static void play(struct nvgen_thread *thread, struct nvgen_saved_call *call)
     if (!playing)
         return;
     playing->call = call;
+    call->replay.nvgen_call.stays_busy = thread->busy;
     nvgen_restore_errno(thread);
     if (!extras->replay_returns)
         if (_setjmp(playing->done))

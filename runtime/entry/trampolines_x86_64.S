@@ -126,7 +126,7 @@ end \name
     push %rdi
     mov %r11, %rdi
     lea 16 + BELOW(%rbp), %rsi
-    call_target \form, nvgen_guard_leave_from
+    call_target \form, nvgen_guard_pop
     pop %rdi
     pop %rax
     return \name

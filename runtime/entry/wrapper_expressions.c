@@ -1,6 +1,7 @@
-/* The steps around the expressions of a typed wrapper. */
+/* How a typed wrapper enters the steps of nvgen_call.h, before the real function and after it. */
 #include "core/expressions.h"
 #include "entry/bind.h"
+#include "nvgen_wrap_call.h"
 
 __attribute__((noinline)) static int before_slowly(struct nvgen_call *call,
                                                    const struct nvgen_site *site,
@@ -12,7 +13,8 @@ __attribute__((noinline)) static int before_slowly(struct nvgen_call *call,
         nvgen_restore_errno(thread);
         nvgen_site_start_call(call, thread, site, extras, position);
     }
-    return call->entered = thread != NULL;
+    call->thread = thread;
+    return thread != NULL;
 }
 
 int nvgen_before(struct nvgen_call *call, struct nvgen_site *site, struct nvgen_extras *extras,
@@ -23,13 +25,13 @@ int nvgen_before(struct nvgen_call *call, struct nvgen_site *site, struct nvgen_
     if (UNLIKELY(!thread))
         return before_slowly(call, site, extras, position);
     nvgen_site_start_call(call, thread, site, extras, position);
-    return call->entered = true;
+    return true;
 }
 
 /* A fiber may have moved to another thread meanwhile. */
 int nvgen_after(struct nvgen_call *call)
 {
-    if (UNLIKELY(!call->entered))
+    if (UNLIKELY(!call->thread))
         return false;
     nvgen_leave(call->position);
     return nvgen_call_pending(call) &&

@@ -71,4 +71,11 @@ typedef __UINT64_TYPE__ nvgen_word;
 #endif
 #define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE NVGEN_UNHOOKED __attribute__((__nothrow__))
 
+/* From C++20 on, a guard may stand in a constexpr function. */
+#if defined(__cplusplus) && defined(__cpp_constexpr_dynamic_alloc)
+#define NVGEN_CONSTEXPR constexpr
+#else
+#define NVGEN_CONSTEXPR
+#endif
+
 #endif

@@ -1,5 +1,18 @@
-/* The protocol for expressions, which make names, payloads and spans: wrappers, the thunk and
- * guards all follow it. Like nvgen_wrap.h it is not for hand-written code. */
+/* The protocol for expressions, which make names, payloads and spans. It is not for hand-written
+ * code.
+ *
+ * A call with expressions enters the runtime before the function runs, and once more afterwards if
+ * it has spans to begin or end. How it enters depends on the way in: nvgen_wrap_call.h has that for
+ * typed wrappers and the thunk's replays, and nvgen_guard_call.h for guards. Once inside, all three
+ * evaluate the same generated code, which takes the steps that are declared here:
+ *
+ *   enter, { nvgen_span_in_use, nvgen_claim... }..., nvgen_open
+ *   the function
+ *   enter, { nvgen_next_claim, nvgen_end_claim }..., nvgen_begin..., nvgen_finish
+ *
+ * From entering until the last step of that line the thread is busy. So the functions that an
+ * expression calls get no ranges, and what they do to errno is undone. No step has more than two
+ * arguments, since a guard calls them through a trampoline that passes two. */
 #ifndef NVGEN_CALL_H
 #define NVGEN_CALL_H
 
@@ -20,7 +33,8 @@ enum {
     NVGEN_FIELD_FLOAT,
     NVGEN_FIELD_DOUBLE,
     NVGEN_FIELD_ADDRESS,
-    NVGEN_FIELD_TEXT
+    NVGEN_FIELD_TEXT,
+    NVGEN_NO_FIELD = 15 /* in a template, a value of any other type */
 };
 
 /* Added to the type of a field that goes into the range's name, and not into its payload. */
@@ -28,6 +42,7 @@ enum { NVGEN_SHOWN = 16 };
 
 enum { NVGEN_LONGEST_TEXT = 256 };
 
+/* A field, as the runtime describes it to a back end. */
 struct nvgen_enumerator {
     const char *NVGEN_MEMBER(name); /* null ends the list */
     nvgen_word NVGEN_MEMBER(value);
@@ -39,68 +54,91 @@ struct nvgen_field {
     const struct nvgen_enumerator *NVGEN_MEMBER(enumerators);
 };
 
-/* All of a function's expressions, as far as the runtime must know. One serves all its symbols. */
+/* What an expression gave. A template's have other types in each instantiation. */
+struct nvgen_value {
+    nvgen_word nvgen_bits, nvgen_type;
+};
+
+#define NVGEN_INTEGER_BITS(value) (nvgen_word)(value)
+#define NVGEN_FLOATING_BITS(value) nvgen_real_bits((double)(value))
+#define NVGEN_ADDRESS_BITS(value) (nvgen_word)(__UINTPTR_TYPE__)(value)
+#define NVGEN_SET(place, sort, type, value)                                                        \
+    (place).nvgen_bits = NVGEN_##sort##_BITS(value), (place).nvgen_type = NVGEN_FIELD_##type
+#define NVGEN_LONG(value) ((long)(value))
+
+/* A span's key is 8 characters that the generator has hashed from its label. */
+enum { NVGEN_SPAN_KEY_BYTES = 8 };
+
+/* All of a function's expressions, as far as the runtime must know. A wrapper has one for all its
+ * symbols, and the runtime makes a guard's from its site. */
 struct nvgen_extras {
-    const struct nvgen_field *NVGEN_MEMBER(fields);
-    const char *NVGEN_MEMBER(span); /* the label of the one that it begins, or null */
+    /* Two strings for each field: its name, and its enumerators as in "Fast=0 Exact=1 ". An empty
+     * name ends them. */
+    const char *NVGEN_MEMBER(fields);
+    const char *NVGEN_MEMBER(span),
+        *NVGEN_MEMBER(span_key); /* of the one that it begins, or null */
     int NVGEN_MEMBER(span_is_memory), NVGEN_MEMBER(ends_spans);
-    nvgen_fn
-        NVGEN_MEMBER(replay); /* where the thunk forwards the call: it gets the same arguments */
-    unsigned NVGEN_MEMBER(stack_words); /* at most so many of them are on the stack */
+
+    /* Where the thunk forwards the call, the function that gets a copy of the arguments. At most
+     * `stack_words` of them are on the stack. */
+    nvgen_fn NVGEN_MEMBER(replay);
+    unsigned NVGEN_MEMBER(stack_words);
     int NVGEN_MEMBER(replay_returns);
-    const struct nvgen_attachment *NVGEN_MEMBER(attachment); /* the runtime's */
+
+    /* The runtime's: what it has prepared for the fields' types. */
+    const struct nvgen_attachment *NVGEN_MEMBER(attachment);
+    const struct nvgen_shape *NVGEN_MEMBER(shapes);
 };
 
-/* One use of a span's name. The runtime keeps its space here. */
-struct nvgen_span {
-    const char *NVGEN_MEMBER(label);
-    struct nvgen_space *NVGEN_MEMBER(space);
-};
-
-/* A call in progress. Wrappers read the first three. */
+/* A call in progress. */
 struct nvgen_call {
-    const struct nvgen_range *nvgen_range; /* null if it is off */
-    const struct nvgen_range *nvgen_span;  /* likewise */
-    unsigned long nvgen_claims;
+    /* Entering sets these. Each is null if it is off, and then its expressions are not evaluated.
+     */
+    const struct nvgen_range *nvgen_range, *nvgen_span;
+
+    /* The generated code sets these for the steps. */
+    long nvgen_index;             /* of the element to claim */
+    int nvgen_when, nvgen_begins; /* when= holds; and the next two have been evaluated */
+    struct nvgen_value nvgen_key, nvgen_bytes;
+
+    /* Only a guard has these: see nvgen_guard_call.h. */
+    const char *nvgen_site;
+    void *nvgen_cell;
+    int nvgen_has, nvgen_exceptions;
+    nvgen_word nvgen_token;
+
+    /* The runtime's. */
     struct nvgen_extras *NVGEN_MEMBER(extras);
-    void *NVGEN_MEMBER(position);
-    unsigned long NVGEN_MEMBER(first_claim);
-    int NVGEN_MEMBER(opened), NVGEN_MEMBER(entered);
     struct nvgen_thread *NVGEN_MEMBER(thread);
+    void *NVGEN_MEMBER(position);
+    const void *NVGEN_MEMBER(place);
+    const struct nvgen_space *NVGEN_MEMBER(space);
+    unsigned long NVGEN_MEMBER(first_claim), NVGEN_MEMBER(claims);
+    __UINTPTR_TYPE__ NVGEN_MEMBER(stays_busy);
+    int NVGEN_MEMBER(opened), NVGEN_MEMBER(was_exiting);
 };
 
-/* Where either is true, the wrapper evaluates its expressions, which get no ranges of their own and
- * may change errno, and then resumes. */
-NVGEN_DIRECT int nvgen_before(struct nvgen_call *nvgen_call, struct nvgen_site *nvgen_site,
-                              struct nvgen_extras *nvgen_extras, void *nvgen_position);
-NVGEN_DIRECT int nvgen_after(struct nvgen_call *nvgen_call);
-NVGEN_DIRECT void nvgen_resume(struct nvgen_call *nvgen_call);
+/* Whether a span with that key for its label has ever begun. If so, the claims that follow are on
+ * such spans. */
+NVGEN_DIRECT int nvgen_span_in_use(struct nvgen_call *nvgen_call, const char *nvgen_span_key);
 
-/* Before the call. A claim is on the span that has the key now: by the time the call returns,
+/* Claims the span that has the key now, or all of them for a null. By the time the call returns,
  * another thread may have got the same key for a new one. */
-NVGEN_DIRECT void nvgen_describe(struct nvgen_call *nvgen_call, const nvgen_word *nvgen_values);
-NVGEN_PUBLIC int nvgen_span_in_use(struct nvgen_span *nvgen_span);
-NVGEN_PUBLIC void nvgen_claim(struct nvgen_call *nvgen_call, const struct nvgen_span *nvgen_span,
-                              nvgen_word nvgen_key, long nvgen_index);
-NVGEN_PUBLIC void nvgen_claim_all(struct nvgen_call *nvgen_call,
-                                  const struct nvgen_span *nvgen_span);
+NVGEN_DIRECT void nvgen_claim(struct nvgen_call *nvgen_call, const struct nvgen_value *nvgen_key);
 
-/* After it. The first gives the next claim's index, or -1; the second ends that claim's span. */
-NVGEN_PUBLIC long nvgen_next_claim(struct nvgen_call *nvgen_call);
-NVGEN_PUBLIC void nvgen_end_claim(const struct nvgen_call *nvgen_call);
-NVGEN_PUBLIC void nvgen_begin(const struct nvgen_call *nvgen_call, struct nvgen_span *nvgen_span,
-                              nvgen_word nvgen_key, nvgen_word nvgen_bytes);
+/* Begins the call's range, with the values of its fields unless those are null, and leaves the
+ * runtime. */
+NVGEN_DIRECT void nvgen_open(struct nvgen_call *nvgen_call, const struct nvgen_value *nvgen_values);
 
-/* For `replay`, which is called before and after the real function. It must not make a result or
- * destroy an argument, so where either is a class it leaves through nvgen_replayed. */
-struct nvgen_replay {
-    struct nvgen_call nvgen_call;
-    int nvgen_returned;
-    void *nvgen_integer, *nvgen_real, *nvgen_object; /* where a result of each sort is */
-};
-NVGEN_PUBLIC struct nvgen_replay *nvgen_replaying(void);
-NVGEN_PUBLIC void *nvgen_this(void *nvgen_given);
-NVGEN_PUBLIC __attribute__((__noreturn__)) void nvgen_replayed(void);
+/* For a when= with $i. The first gives the next claim's index, or -1; the second ends that claim's
+ * span. */
+NVGEN_DIRECT long nvgen_next_claim(struct nvgen_call *nvgen_call);
+NVGEN_DIRECT void nvgen_end_claim(const struct nvgen_call *nvgen_call);
+
+/* If nvgen_when is set, ends the spans that are still claimed; and if nvgen_begins is too, begins
+ * one and clears that. nvgen_finish does the same, and then leaves the runtime. */
+NVGEN_DIRECT void nvgen_begin(struct nvgen_call *nvgen_call);
+NVGEN_DIRECT void nvgen_finish(struct nvgen_call *nvgen_call);
 
 /* In a replay: whether the real function's "SONAME:SYMBOL" matches a glob of a constant list, which
  * a null ends. One declaration may stand for symbols whose integers differ in width. */
@@ -157,6 +195,40 @@ NVGEN_HELPER nvgen_word nvgen_real_bits(double nvgen_value)
 #ifdef __cplusplus
 }
 
+#ifdef __cpp_exceptions
+extern "C" NVGEN_PUBLIC __attribute__((__nothrow__)) int
+nvgen_uncaught_exceptions() __asm__("_ZSt19uncaught_exceptionsv");
+extern "C" NVGEN_PUBLIC __attribute__((__noreturn__)) void nvgen_rethrow() __asm__("__cxa_rethrow");
+
+/* Notes the count of uncaught exceptions while the stack unwinds through it. */
+struct nvgen_attempt {
+    int *nvgen_count;
+    NVGEN_HELPER NVGEN_CONSTEXPR ~nvgen_attempt()
+    {
+        if (nvgen_count)
+            *nvgen_count = nvgen_uncaught_exceptions();
+    }
+};
+
+/* An expression that throws costs its fields or its span, and no more. But catch (...) also meets
+ * the unwinding of pthread_exit, which must go on. That is no C++ exception, so catching it does
+ * not lower their count. */
+#define NVGEN_TRY                                                                                  \
+    {                                                                                              \
+        int nvgen_uncaught = 0;                                                                    \
+        try {                                                                                      \
+            nvgen_attempt nvgen_trying = {&nvgen_uncaught};
+#define NVGEN_CATCH                                                                                \
+    nvgen_trying.nvgen_count = 0;                                                                  \
+    }                                                                                              \
+    catch (...)                                                                                    \
+    {                                                                                              \
+        if (nvgen_uncaught == nvgen_uncaught_exceptions())                                         \
+            nvgen_rethrow();                                                                       \
+    }                                                                                              \
+    }
+#endif
+
 #pragma push_macro("data")
 #undef data
 #pragma push_macro("size")
@@ -168,5 +240,10 @@ NVGEN_INLINE NVGEN_UNHOOKED const char *nvgen_string(const nvgen_any &nvgen_give
 }
 #pragma pop_macro("data")
 #pragma pop_macro("size")
+#endif
+
+#ifndef NVGEN_TRY
+#define NVGEN_TRY {
+#define NVGEN_CATCH }
 #endif
 #endif

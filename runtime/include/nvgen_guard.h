@@ -3,8 +3,8 @@
  * It comes before a source's first line, so it includes no system header, and suits every C and C++
  * from C89 and C++98 on. A site is a string, read on
  * the first call: a key of 8 bytes, which its inlined copies share; its level, kind and span's
- * sort, a byte each; and these, each with its terminator: colour, label, domain, category, span,
- * and the name and the enumerators of each field. */
+ * sort, a byte each; and these, each with its terminator: colour, label, domain, category and span.
+ * With expressions, the span_key and the fields of struct nvgen_extras follow. */
 #if !defined(NVGEN_GUARD_H) && !defined(__ASSEMBLER__)
 #define NVGEN_GUARD_H
 
@@ -31,11 +31,9 @@ extern "C++" {
 
 #if defined(__cplusplus) && defined(__cpp_constexpr_dynamic_alloc)
 #define NVGEN_GUARDED_CONSTEXPR(...) __VA_ARGS__
-#define NVGEN_CONSTEXPR constexpr
 #define NVGEN_AT_RUN_TIME (!__builtin_is_constant_evaluated())
 #else
 #define NVGEN_GUARDED_CONSTEXPR(...)
-#define NVGEN_CONSTEXPR
 #define NVGEN_AT_RUN_TIME 1
 #endif
 

@@ -46,16 +46,14 @@ typedef nvgen_word nvgen_entry_fn(void *nvgen_first, const void *nvgen_second, v
 /* These take a request and its place in the code; a cell and, unless it is filled, a guard's site;
  * and a filled cell. A cell stands for its place. */
 NVGEN_DIRECT nvgen_entry_fn nvgen_answer_request, nvgen_guard_push, nvgen_owned_push;
-NVGEN_PUBLIC nvgen_word nvgen_guard_enter_from(const char *nvgen_site, void *nvgen_stack,
-                                               void *nvgen_place);
-NVGEN_PUBLIC void nvgen_guard_leave_from(nvgen_word nvgen_token, void *nvgen_stack);
 
-/* The same, from the caller's own stack pointer and code. */
+/* For code with no trampolines, these go in from their caller's stack pointer. The first calls a
+ * way in, with the caller's place in the code for a null second argument. The others begin a guard
+ * that has no cell, and pop a scope. */
 NVGEN_PUBLIC nvgen_word nvgen_call_here(void *nvgen_first, const void *nvgen_second,
                                         nvgen_entry_fn *nvgen_entry);
 NVGEN_PUBLIC nvgen_word nvgen_guard_enter_here(const char *nvgen_site);
 NVGEN_PUBLIC void nvgen_guard_leave_here(nvgen_word nvgen_token);
-NVGEN_PUBLIC void *nvgen_here(void);
 
 /* The text in this thread's buffer, or null. */
 NVGEN_PUBLIC const char *nvgen_format(const char *nvgen_pattern, ...)
@@ -226,7 +224,7 @@ NVGEN_HELPER nvgen_word nvgen_ask(int nvgen_what, const char *nvgen_lib, const c
     nvgen_asked.NVGEN_MEMBER(name) = nvgen_name;
     nvgen_asked.NVGEN_MEMBER(function) = nvgen_function;
     nvgen_asked.NVGEN_MEMBER(id) = nvgen_id;
-    return nvgen_call_entry(nvgen_answer_request, &nvgen_asked, nvgen_here());
+    return nvgen_call_entry(nvgen_answer_request, &nvgen_asked, NVGEN_NULL);
 }
 
 #endif

@@ -441,11 +441,12 @@ static void *end_span(void *key)
 
 static void test_spans(void)
 {
-    CHECK(!nvgen_space_of("lease", false) && !nvgen_spans_begun());
-    const struct nvgen_space *space = nvgen_space_of("lease", true);
-    CHECK(space && nvgen_space_of("lease", false) == space && nvgen_spans_begun());
+    enum { LEASE = 1, JOB };
+    CHECK(!nvgen_space_of(LEASE, false) && !nvgen_spans_begun());
+    const struct nvgen_space *space = nvgen_space_of(LEASE, true);
+    CHECK(space && nvgen_space_of(LEASE, false) == space && nvgen_spans_begun());
     uint64_t key = nvgen_span_key(space, 0);
-    uint64_t others[] = {nvgen_span_key(space, 1), nvgen_span_key(nvgen_space_of("job", true), 0),
+    uint64_t others[] = {nvgen_span_key(space, 1), nvgen_span_key(nvgen_space_of(JOB, true), 0),
                          nvgen_span_key(&nvgen_id_space, 0),
                          nvgen_span_key(&nvgen_handle_space, 0)};
     start_span(key, "a");
