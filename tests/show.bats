@@ -192,3 +192,19 @@ END
     spy ./app
     prints "k::run(T=float, n=4, expr=add, plain=add)" names
 }
+
+@test "overloads with the same label and fields keep their own types, and their own choice of show= or args=" {
+    mkdir include
+    cat >include/a.hpp <<'END'
+inline void put(int) {} // nvgen: show=n($1)
+inline void put(double) {} // nvgen: show=n($1)
+inline void put(const char *) {} // nvgen: show=n($1)
+inline void put(short) {} // nvgen: args=n($1)
+END
+    printf '#include <a.hpp>\nint main() { for (int i = 0; i < 2; i++) put(-1), put(0.5), put("x"), put((short)2); }' >main.cpp
+    overlay include/a.hpp -Iinclude
+    c++ "${STRICT[@]}" "${FLAGS[@]}" main.cpp -o app
+    spy ./app
+    once='a::put(n=-1)()a::put(n=0.5)()a::put(n=x)()a::put()'
+    prints "$once$once" shape
+}

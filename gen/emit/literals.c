@@ -24,6 +24,19 @@ static void add_fields(buffer *site, const struct expressions *expressions)
     }
 }
 
+/* With these in the site, overloads whose fields differ only in type, or in being shown, get
+ * records of their own. */
+static const char *types_of(const struct expressions *expressions)
+{
+    buffer letters = {0};
+    each (field, expressions->fields) {
+        enum value_sort sort = (*field)->probe.sort;
+        push(&letters,
+             sort == VALUE_DEPENDENT ? '?' : (char)(((*field)->shown ? 'A' : 'a') + sort));
+    }
+    return text_of(letters);
+}
+
 /* Eight characters, which the runtime reads as one word. */
 static const char *key_of(const char *text)
 {
@@ -66,6 +79,7 @@ const char *site_literal(const struct plan *plan, const char *label,
     add_part(&site, settings->category);
     add_part(&site, begin ? span_label(plan, begin) : "");
     if (expressions) {
+        add_part(&site, types_of(expressions));
         add_part(&site, begin ? span_key(plan, begin) : "");
         add_fields(&site, expressions);
     }

@@ -19,31 +19,38 @@ struct claims {
 
 static unsigned room_key, claims_key;
 
+/* There must be room for the frame. */
 static inline void push(struct nvgen_call *call, const struct nvgen_range *range,
                         const struct nvgen_event *event)
 {
     struct nvgen_thread *thread = call->thread;
     uintptr_t position = (uintptr_t)call->position;
-    if (UNLIKELY(!nvgen_can_push(thread, position)) &&
-        !(range = nvgen_make_room_slowly(thread, range, position))) {
-        call->opened = CALL_WITHOUT_FRAME;
-        call->nvgen_token = 0;
-        return;
-    }
     call->opened = CALL_PUSHED;
     if (position & BY_SCOPE) {
         thread->busy = position; /* a guard has held it higher for its expressions */
         thread->top[1].place = call->place;
         call->nvgen_token = nvgen_token_of(thread->top + 1);
     }
-    nvgen_push(thread, range, event, (uintptr_t)call->position);
+    nvgen_push(thread, range, event, position);
+}
+
+static inline void push_slowly(struct nvgen_call *call, const struct nvgen_range *range,
+                               const struct nvgen_event *event)
+{
+    range = nvgen_make_room(call->thread, range, (uintptr_t)call->position);
+    if (range) {
+        push(call, range, event);
+    } else {
+        call->opened = CALL_WITHOUT_FRAME;
+        call->nvgen_token = 0;
+    }
 }
 
 __attribute__((noinline)) void nvgen_call_open(struct nvgen_call *call)
 {
     const struct nvgen_range *range = call->nvgen_range ? call->nvgen_range : &nvgen_no_range;
     if (!call->opened)
-        push(call, range, &range->event);
+        push_slowly(call, range, &range->event);
 }
 
 static inline void leave(const struct nvgen_call *call)
@@ -54,31 +61,40 @@ static inline void leave(const struct nvgen_call *call)
     thread->busy = call->stays_busy;
 }
 
-/* Only in a guard can the types differ from call to call. */
-static inline const struct nvgen_attachment *attachment_of(const struct nvgen_call *call,
-                                                           const struct nvgen_value *values)
+static inline const struct nvgen_event *describe(const struct nvgen_call *call,
+                                                 const struct nvgen_attachment *attachment,
+                                                 const struct nvgen_value *values,
+                                                 struct nvgen_room *room)
 {
-    const struct nvgen_attachment *attachment = LOAD(call->extras->attachment);
-    if (attachment || LIKELY(attachment = nvgen_attachment_find(call->extras, values)))
-        return attachment;
-    attachment = nvgen_attachment_add(call->extras, call->nvgen_range, values);
-    if (!((uintptr_t)call->position & BY_SCOPE))
-        STORE(call->extras->attachment, attachment);
-    return attachment;
+    room->event = call->nvgen_range->event;
+    attachment->attach(&room->event, attachment->layout, &values->nvgen_bits, &room->payload);
+    return &room->event;
+}
+
+__attribute__((noinline)) static void open_slowly(struct nvgen_call *call,
+                                                  const struct nvgen_value *values)
+{
+    const struct nvgen_attachment *attachment =
+        values ? nvgen_attachment_of(call->extras, call->nvgen_range, values) : NULL;
+    struct nvgen_room *room =
+        attachment ? nvgen_state(call->thread, &room_key, sizeof *room) : NULL;
+    if (room)
+        push_slowly(call, call->nvgen_range, describe(call, attachment, values, room));
+    else
+        nvgen_call_open(call);
+    leave(call);
 }
 
 void nvgen_open(struct nvgen_call *call, const struct nvgen_value *values)
 {
-    const struct nvgen_attachment *attachment = LIKELY(values) ? attachment_of(call, values) : NULL;
-    struct nvgen_room *room =
-        LIKELY(attachment) ? nvgen_state(call->thread, &room_key, sizeof *room) : NULL;
-    if (LIKELY(room)) {
-        struct nvgen_event event = call->nvgen_range->event;
-        attachment->attach(&event, attachment->layout, &values->nvgen_bits, &room->payload);
-        push(call, call->nvgen_range, &event);
-    } else {
-        nvgen_call_open(call);
-    }
+    const struct nvgen_attachment *attachment =
+        LIKELY(values) ? LOAD(call->extras->attachment) : NULL;
+    struct nvgen_room *room = nvgen_state_if_any(call->thread, &room_key);
+    if (UNLIKELY(!attachment) || UNLIKELY(!room) ||
+        !nvgen_can_push(call->thread, (uintptr_t)call->position))
+        return open_slowly(call, values);
+    const struct nvgen_event *event = describe(call, attachment, values, room);
+    push(call, call->nvgen_range, event);
     leave(call);
 }
 

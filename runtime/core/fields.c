@@ -173,6 +173,28 @@ static const struct nvgen_enumerator *read_enumerators(const char *text)
     return list;
 }
 
+/* A function's fields with one set of types. A template has one for each instantiation. */
+struct nvgen_shape {
+    const struct nvgen_shape *next;
+    const struct nvgen_attachment *attachment;
+    struct nvgen_field fields[];
+};
+
+/* The attachment for values of these types, or null if there is none yet. */
+static inline const struct nvgen_attachment *find_attachment(const struct nvgen_extras *extras,
+                                                             const struct nvgen_value *values)
+{
+    for (const struct nvgen_shape *shape = LOAD(extras->shapes); LIKELY(shape);
+         shape = shape->next) {
+        const struct nvgen_value *value = values;
+        for (const struct nvgen_field *field = shape->fields;
+             LIKELY(field->type == (int)value->nvgen_type); value++)
+            if (!(++field)->name)
+                return shape->attachment;
+    }
+    return NULL;
+}
+
 struct wanted_shape {
     struct nvgen_extras *extras;
     const struct nvgen_range *range;
@@ -183,7 +205,7 @@ __attribute__((cold)) static void add_shape(void *data)
 {
     const struct wanted_shape *wanted = data;
     struct nvgen_extras *extras = wanted->extras;
-    if (nvgen_attachment_find(extras, wanted->values))
+    if (find_attachment(extras, wanted->values))
         return;
     const char *text = extras->fields;
     size_t count = 0;
@@ -204,14 +226,20 @@ __attribute__((cold)) static void add_shape(void *data)
     }
     shape->attachment = attachment_for(wanted->range, shape->fields);
     shape->next = extras->shapes;
-    if (shape->attachment)
-        STORE(extras->shapes, shape);
+    if (!shape->attachment)
+        return;
+    STORE(extras->shapes, shape);
+    if (!extras->types_vary)
+        STORE(extras->attachment, shape->attachment);
 }
 
-__attribute__((cold)) const struct nvgen_attachment *
-nvgen_attachment_add(struct nvgen_extras *extras, const struct nvgen_range *range,
-                     const struct nvgen_value *values)
+const struct nvgen_attachment *nvgen_attachment_of(struct nvgen_extras *extras,
+                                                   const struct nvgen_range *range,
+                                                   const struct nvgen_value *values)
 {
+    const struct nvgen_attachment *attachment = find_attachment(extras, values);
+    if (LIKELY(attachment))
+        return attachment;
     nvgen_with_lock(add_shape, &(struct wanted_shape){extras, range, values});
-    return nvgen_attachment_find(extras, values);
+    return find_attachment(extras, values);
 }

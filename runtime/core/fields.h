@@ -9,9 +9,11 @@
 
 enum { LONGEST_NAME = 2047 };
 
-/* What an event points to while the tool is being called. A name is cut after its last value. */
+/* An event, and what it points to while the tool is being called. A name is cut after its last
+ * value. */
 struct nvgen_room {
     struct nvgen_payload payload;
+    struct nvgen_event event;
     char name[LONGEST_NAME + LONGEST_TEXT];
 };
 
@@ -22,32 +24,11 @@ struct nvgen_attachment {
     const void *layout;
 };
 
-/* A function's fields with one set of types. A template has one for each instantiation. */
-struct nvgen_shape {
-    const struct nvgen_shape *next;
-    const struct nvgen_attachment *attachment;
-    struct nvgen_field fields[];
-};
-
-/* The attachment for values of these types, or null if there is none yet. */
-static inline const struct nvgen_attachment *
-nvgen_attachment_find(const struct nvgen_extras *extras, const struct nvgen_value *values)
-{
-    for (const struct nvgen_shape *shape = LOAD(extras->shapes); LIKELY(shape);
-         shape = shape->next) {
-        const struct nvgen_value *value = values;
-        for (const struct nvgen_field *field = shape->fields;
-             LIKELY(field->type == (int)value->nvgen_type); value++)
-            if (!(++field)->name)
-                return shape->attachment;
-    }
-    return NULL;
-}
-
-/* Makes it. Null if memory has run out, or the lock cannot be had. */
-const struct nvgen_attachment *nvgen_attachment_add(struct nvgen_extras *extras,
-                                                    const struct nvgen_range *range,
-                                                    const struct nvgen_value *values);
+/* The attachment for values of these types. The first call makes it, and if the types cannot vary
+ * leaves it in the extras. Null if memory has run out, or the lock cannot be had. */
+const struct nvgen_attachment *nvgen_attachment_of(struct nvgen_extras *extras,
+                                                   const struct nvgen_range *range,
+                                                   const struct nvgen_value *values);
 
 /* For strings that follow each other, as in nvgen_extras.fields. */
 static inline const char *nvgen_text_after(const char *text)

@@ -10,7 +10,7 @@
 #include <string.h>
 
 enum { LEVEL_AT = 8, KIND_AT, SPAN_AT, TEXTS_AT };
-enum { COLOR, LABEL, DOMAIN, CATEGORY, SPAN, SPAN_KEY, FIELDS };
+enum { COLOR, LABEL, DOMAIN, CATEGORY, SPAN, TYPES, SPAN_KEY, FIELDS };
 
 static const char *text_at(const char *site, int number)
 {
@@ -29,6 +29,7 @@ struct nvgen_extras *nvgen_guard_extras(const char *site)
     if (extras) {
         extras->span_key = memcpy(extras + 1, key, size);
         extras->fields = nvgen_text_after(extras->span_key);
+        extras->types_vary = strchr(text_at(site, TYPES), '?') != NULL;
         extras->span_is_memory = site[SPAN_AT] == 'm';
     }
     return extras;

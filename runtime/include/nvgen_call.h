@@ -85,6 +85,8 @@ struct nvgen_extras {
     unsigned NVGEN_MEMBER(stack_words);
     int NVGEN_MEMBER(replay_returns);
 
+    int NVGEN_MEMBER(types_vary); /* a field's depends on a template's arguments */
+
     /* The runtime's: what it has prepared for the fields' types. */
     const struct nvgen_attachment *NVGEN_MEMBER(attachment);
     const struct nvgen_shape *NVGEN_MEMBER(shapes);

@@ -4,7 +4,8 @@
  * from C89 and C++98 on. A site is a string, read on
  * the first call: a key of 8 bytes, which its inlined copies share; its level, kind and span's
  * sort, a byte each; and these, each with its terminator: colour, label, domain, category and span.
- * With expressions, the span_key and the fields of struct nvgen_extras follow. */
+ * With expressions, a letter for each field's type follows, which is '?' where that varies; and
+ * then the span_key and the fields of struct nvgen_extras. */
 #if !defined(NVGEN_GUARD_H) && !defined(__ASSEMBLER__)
 #define NVGEN_GUARD_H
 
