@@ -56,7 +56,7 @@ wrapped() {
 @test "in an overlay, in C++ and its templates" {
     use_wav cpp
     overlay -x c++ include/{wav.h,generic.hpp,wav.cpp} -Iinclude
-    for compiler in "g++ -O2" clang++; do
+    for compiler in "g++ -O2 -Wconversion" "clang++ -Wconversion"; do
         $compiler -std=c++17 "${STRICT[@]}" -DGENERIC main.cpp "$COPY/include/wav.cpp" "${FLAGS[@]}" -o app
         shows "$GENERIC" ./app
     done

@@ -103,3 +103,28 @@ END
         balanced
     done
 }
+
+@test "cancellation is held off around an expression only if that may reach a cancellation point" {
+    cat >helpers.h <<'END'
+#include <unistd.h>
+static inline long twice(long n) { long sum; return __builtin_add_overflow(n, n, &sum) ? -1 : sum; }
+static inline long four_times(long n) { return twice(twice(n)); }
+static inline long blocks(long n) { return twice(n) + pause(); }
+static inline long forever(long n) { return n ? forever(n - 1) : 0; }
+static inline void closes(int *file) { close(*file); }
+static inline long cleans(long n) { int file __attribute__((cleanup(closes))) = -1; return n; }
+static inline long (*chosen(void))(long) { return 0; }
+END
+    holds() {
+        printf '#include "helpers.h"\nint a(long n, long (*hook)(long)); // nvgen: %s\n' "$1" >a.h
+        nvgen build --quiet a.h
+        nm -u nvgen.out/a.nvgen.o | awk '/pthread_setcancelstate/ { n++ } END { print n + 0 }'
+    }
+    for words in args=n 'show=m(nvgen_bucket(four_times(n)))' 'begin=s(twice(result))'; do
+        prints 0 holds "$words"
+    done
+    for call in blocks forever cleans hook 'chosen()'; do
+        prints 1 holds "args=m(twice($call(n)))"
+    done
+    prints 1 holds 'begin=s(n) when=blocks(result)'
+}

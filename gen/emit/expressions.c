@@ -15,14 +15,14 @@ static void put_sort(json_t *values, enum value_sort sort)
                                      : "ADDRESS");
 }
 
-const char *bounded_code(const struct probe *probe, const char *copier)
+const char *bounded_code(const struct probe *probe, const char *copier, const char *to_long)
 {
     buffer code = {0};
     edits copies = {0};
     append(&code, probe->code);
     each (bound, probe->bounds) {
         push(&copies, {bound->start, format("%s((", copier), 0});
-        push(&copies, {bound->end, format("), %s)", bound->length), 0});
+        push(&copies, {bound->end, format("), %s(%s))", to_long, bound->length), 0});
     }
     return probe->sort == VALUE_TEXT ? text_of(apply_edits(code, copies)) : probe->code;
 }
@@ -36,7 +36,7 @@ static const char *field_code(const struct plan *plan, const struct probe *probe
     if (probe->sort == VALUE_STRING)
         return format("nvgen_string((%s))", probe->code);
     const char *copier = probe->function->body ? "nvgen_guard_text" : "nvgen_text";
-    const char *code = bounded_code(probe, copier);
+    const char *code = bounded_code(probe, copier, "NVGEN_LONG");
     if (probe->sort == VALUE_TEXT && probe->calls && unit->language != LANGUAGE_C &&
         !starts_with(probe->code, "nvgen_text("))
         return format("nvgen_text((%s), NVGEN_LONGEST_TEXT)", code);
@@ -79,6 +79,7 @@ static void put_before(json_t *values, const struct plan *plan,
     }
     each (end, expressions->ends) {
         json_t *item = add_value(ends, *end, "nvgen_key");
+        put_text(item, "span", span_label(plan, *end));
         put_bytes(item, "span_key", span_key(plan, *end));
         put_bytes(item, "count", (*end)->count ? (*end)->count->probe.code : "1");
         put_flag(item, "all", (*end)->all);
@@ -172,7 +173,7 @@ void put_expressions(json_t *values, const struct plan *plan, const struct site 
         put_text(values, "span", span_label(plan, expressions->begin));
         put_bytes(values, "span_key", span_key(plan, expressions->begin));
     }
-    put_bytes(values, "step", site->function->body ? "NVGEN_GUARD_STEP" : "NVGEN_STEP");
+    put_bytes(values, "step", site->function->body ? "nvgen_guard_" : "nvgen_");
     if (site->function->body) {
         put_copies(values, site);
     } else {

@@ -15,7 +15,8 @@ static const char *with_own_functions(const char *name, const struct probe *prob
             error_at(probe->place, "standalone headers have no %s; compute the value without it",
                      others[i]);
     buffer code = {0};
-    for (const char *at = bounded_code(probe, "nvgen_text"); *at;) {
+    const char *at = bounded_code(probe, "nvgen_text", format("%s_NVGEN_LONG", name));
+    while (*at) {
         size_t length = 1;
         while (is_name_byte(*at) && is_name_byte(at[length]))
             length++;

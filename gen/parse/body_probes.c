@@ -2,6 +2,7 @@
 
 #include "base/edits.h"
 #include "parse/bounds.h"
+#include "parse/cancellation.h"
 #include "parse/probe_types.h"
 
 #include <stdlib.h>
@@ -68,7 +69,8 @@ static enum CXChildVisitResult find_reads(CXCursor cursor, CXCursor parent, CXCl
     (void)parent;
     struct probe *probe = data;
     bool *reads = &probe->reads_memory;
-    read_probe_call(probe, cursor);
+    probe->calls |= cursor.kind == CXCursor_CallExpr;
+    probe->may_cancel |= may_cancel(cursor);
     cursors parts = children_of(cursor);
     CXType operand = type_of(parts.count ? parts.items[0] : cursor);
     switch (cursor.kind) {
@@ -81,12 +83,10 @@ static enum CXChildVisitResult find_reads(CXCursor cursor, CXCursor parent, CXCl
         *reads |= !parts.count || operand.kind != CXType_Record;
         break;
     case CXCursor_UnaryOperator:
-        probe->may_cancel |= is_dependent(operand); /* the operator may be a class's own */
         *reads |= is_dependent(operand) ||
                   clang_equalTypes(clang_getPointeeType(operand), type_of(cursor));
         break;
     default:
-        probe->may_cancel |= cursor.kind == CXCursor_ArraySubscriptExpr && is_dependent(operand);
         *reads |= cursor.kind == CXCursor_CallExpr || cursor.kind == CXCursor_ArraySubscriptExpr;
     }
     return CXChildVisit_Recurse;

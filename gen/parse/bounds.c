@@ -55,7 +55,7 @@ static const char *computed_length(const struct signature *signature, cursors de
             return "";
         append(&code, name ? name : word);
     }
-    return format("(long)(%s)", text_of(code));
+    return text_of(code);
 }
 
 void read_length(struct signature *signature, cursors declared)

@@ -65,16 +65,3 @@ void read_probe_type(struct probe *probe, CXType pointer)
     probe->sort = sort_of(clang_getCanonicalType(clang_getEnumDeclIntegerType(enumeration)));
     read_enumerators(probe, enumeration, probe->sort == VALUE_INT32 || probe->sort == VALUE_INT64);
 }
-
-/* Holding off cancellation takes two calls of libc, which these helpers of nvgen_call.h do not
- * need.
- */
-void read_probe_call(struct probe *probe, CXCursor part)
-{
-    static const char helpers[] = " nvgen_among nvgen_called_by nvgen_power_above nvgen_text ";
-    if (part.kind != CXCursor_CallExpr)
-        return;
-    const char *name = name_of(part);
-    probe->calls = true;
-    probe->may_cancel |= !*name || !is_listed(helpers, name, strlen(name));
-}

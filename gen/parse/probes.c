@@ -2,6 +2,7 @@
 
 #include "parse/body_probes.h"
 #include "parse/bounds.h"
+#include "parse/cancellation.h"
 #include "parse/probe_types.h"
 
 #include <stdlib.h>
@@ -45,7 +46,8 @@ static enum CXChildVisitResult find_symbols(CXCursor cursor, CXCursor parent, CX
 {
     (void)parent;
     struct probe *probe = data;
-    read_probe_call(probe, cursor);
+    probe->calls |= cursor.kind == CXCursor_CallExpr;
+    probe->may_cancel |= may_cancel(cursor);
     CXCursor named = clang_getCursorReferenced(cursor);
     bool is_function = named.kind == CXCursor_FunctionDecl || named.kind == CXCursor_CXXMethod;
     if ((cursor.kind != CXCursor_DeclRefExpr && cursor.kind != CXCursor_MemberRefExpr) ||

@@ -34,6 +34,12 @@ typedef unsigned long nvgen_word;
 typedef __UINT64_TYPE__ nvgen_word;
 #endif
 
+#ifdef __cplusplus
+#define NVGEN_NULL __null
+#else
+#define NVGEN_NULL 0
+#endif
+
 #define NVGEN_PUBLIC __attribute__((__visibility__("default")))
 
 /* The hooks of -finstrument-functions and -pg see the program's functions, and no others. */

@@ -66,7 +66,8 @@ struct nvgen_value {
     (place).nvgen_bits = NVGEN_##sort##_BITS(value), (place).nvgen_type = NVGEN_FIELD_##type
 #define NVGEN_LONG(value) ((long)(value))
 
-/* A span's key is 8 characters that the generator has hashed from its label. */
+/* A span's key is 8 characters that the generator has hashed from its label. What follows
+ * them in a string is not read. */
 enum { NVGEN_SPAN_KEY_BYTES = 8 };
 
 /* All of a function's expressions, as far as the runtime must know. A wrapper has one for all its
@@ -221,7 +222,7 @@ struct nvgen_attempt {
         try {                                                                                      \
             nvgen_attempt nvgen_trying = {&nvgen_uncaught};
 #define NVGEN_CATCH                                                                                \
-    nvgen_trying.nvgen_count = 0;                                                                  \
+    nvgen_trying.nvgen_count = NVGEN_NULL;                                                         \
     }                                                                                              \
     catch (...)                                                                                    \
     {                                                                                              \

@@ -39,22 +39,53 @@ NVGEN_PUBLIC __attribute__((__weak__, __nothrow__)) int
 nvgen_uncaught_exceptions(void) __asm__("_ZSt19uncaught_exceptionsv");
 #endif
 
-/* A step goes through the trampoline where there is one: a C call, even on a path that is never
- * taken, would make the body spill its arguments. */
+/* Each step that a guard takes has a twin here that goes through the trampoline, where there is
+ * one: a C call, even on a path that is never taken, would make the body spill its arguments. */
 #ifdef NVGEN_TRAMPOLINE
-#define NVGEN_CALL_KEEPING(function, first, second, ...)                                           \
+#define NVGEN_KEEPING(function, first, second, ...)                                                \
     nvgen_call_entry((nvgen_entry_fn *)(nvgen_fn)function, (void *)(first), (const void *)(second))
-#define NVGEN_GUARD_STEP(step, ...)                                                                \
-    ((__typeof__(step(__VA_ARGS__)))NVGEN_CALL_KEEPING(step, __VA_ARGS__, 0, 0))
-#define NVGEN_COUNT_EXCEPTIONS() (int)NVGEN_CALL_KEEPING(nvgen_uncaught_exceptions, 0, 0, 0)
+#define NVGEN_STEP(step, ...) NVGEN_KEEPING(step, __VA_ARGS__, 0, 0)
+#define NVGEN_COUNT_EXCEPTIONS() (int)NVGEN_KEEPING(nvgen_uncaught_exceptions, 0, 0, 0)
 #else
-#define NVGEN_GUARD_STEP(step, ...) step(__VA_ARGS__)
+#define NVGEN_STEP(step, ...) step(__VA_ARGS__)
 #define NVGEN_COUNT_EXCEPTIONS nvgen_uncaught_exceptions
 #endif
 
+NVGEN_HELPER int nvgen_guard_span_in_use(struct nvgen_call *nvgen_call, const char *nvgen_span_key)
+{
+    return (int)NVGEN_STEP(nvgen_span_in_use, nvgen_call, nvgen_span_key);
+}
+
+NVGEN_HELPER void nvgen_guard_claim(struct nvgen_call *nvgen_call,
+                                    const struct nvgen_value *nvgen_key)
+{
+    NVGEN_STEP(nvgen_claim, nvgen_call, nvgen_key);
+}
+
+NVGEN_HELPER void nvgen_guard_open(struct nvgen_call *nvgen_call,
+                                   const struct nvgen_value *nvgen_values)
+{
+    NVGEN_STEP(nvgen_open, nvgen_call, nvgen_values);
+}
+
+NVGEN_HELPER long nvgen_guard_next_claim(struct nvgen_call *nvgen_call)
+{
+    return (long)NVGEN_STEP(nvgen_next_claim, nvgen_call);
+}
+
+NVGEN_HELPER void nvgen_guard_end_claim(struct nvgen_call *nvgen_call)
+{
+    NVGEN_STEP(nvgen_end_claim, nvgen_call);
+}
+
+NVGEN_HELPER void nvgen_guard_finish(struct nvgen_call *nvgen_call)
+{
+    NVGEN_STEP(nvgen_finish, nvgen_call);
+}
+
 NVGEN_HELPER const char *nvgen_guard_text(const void *nvgen_bytes, long nvgen_length)
 {
-    return NVGEN_GUARD_STEP(nvgen_text, nvgen_bytes, nvgen_length);
+    return (const char *)NVGEN_STEP(nvgen_text, nvgen_bytes, nvgen_length);
 }
 
 NVGEN_HELPER int nvgen_guard_exceptions(void)
@@ -115,7 +146,7 @@ struct nvgen_spans_guard {
 NVGEN_HELPER void nvgen_spans_end(const struct nvgen_spans_guard *nvgen_spans)
 {
     if (NVGEN_RARELY(nvgen_spans->nvgen_token) && nvgen_guard_enter_again(nvgen_spans->nvgen_call))
-        NVGEN_GUARD_STEP(nvgen_finish, nvgen_spans->nvgen_call);
+        nvgen_guard_finish(nvgen_spans->nvgen_call);
 }
 
 /* Declarations alone, since in C89 none may follow a statement. C can evaluate nothing after the
@@ -158,7 +189,7 @@ template <class nvgen_function> struct nvgen_spans_guard {
     {
         if (NVGEN_RARELY(nvgen_token) && nvgen_guard_enter_again(nvgen_state)) {
             (*nvgen_later)();
-            NVGEN_GUARD_STEP(nvgen_finish, nvgen_state);
+            nvgen_guard_finish(nvgen_state);
         }
     }
 };

@@ -61,13 +61,11 @@ NVGEN_PUBLIC const char *nvgen_format(const char *nvgen_pattern, ...)
 
 #ifdef __cplusplus
 }
-#define NVGEN_NULL __null
 #define NVGEN_ASK_SCOPE NVGEN_ASK_OWNED
 #define NVGEN_SCOPE_PUSH nvgen_owned_push
 #define NVGEN_SCOPE_TRAMPOLINE "nvgen_owned_trampoline"
 #define NVGEN_FUNCTION_NAME __PRETTY_FUNCTION__
 #else
-#define NVGEN_NULL 0
 #define NVGEN_ASK_SCOPE NVGEN_ASK_PUSH
 #define NVGEN_SCOPE_PUSH nvgen_guard_push
 #define NVGEN_SCOPE_TRAMPOLINE "nvgen_guard_trampoline"

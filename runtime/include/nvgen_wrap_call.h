@@ -23,8 +23,6 @@
 extern "C" {
 #endif
 
-#define NVGEN_STEP(step, ...) step(__VA_ARGS__)
-
 /* A typed wrapper has entered where these are true. The second also ends the call's range; for a
  * function with no spans, nvgen_leave is enough. */
 NVGEN_DIRECT int nvgen_before(struct nvgen_call *nvgen_call, struct nvgen_site *nvgen_site,

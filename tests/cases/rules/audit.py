@@ -129,9 +129,16 @@ def main(rules, header, *flags):
     sites = {site["name"]: site for site in manifest["functions"] if site["status"] == "wrapped"}
     skipped = {site["name"] for site in manifest["functions"] if re.match("skip|not in the library", site.get("reason", ""))}
     skipped.add("H5Treclaim")  # HDF5 1.10 declares it, and has none
-    begins, ends = {}, {}
-    for name, role, span in re.findall(r'struct nvgen_span nvgen_traced_(\w+)__extras_(\w+) = \{ "(.*?)"', source):
-        (begins if role == "span" else ends).setdefault(name, set()).add(span)
+    begins, ends, field_names = {}, {}, {}
+    for site in source.split("\nNVGEN_SITE(nvgen_traced_")[1:]:
+        name = re.match(r"\w+", site)[0]
+        extras = re.search(r'__extras = {\n *"(.*)",\n *(?:"(.*?)")?', site)
+        if extras:
+            field_names[name] = extras[1].replace('" "', "").split("\\0")[:-1:2]
+            if extras[2]:
+                begins[name] = {extras[2]}
+        for span in re.findall(r'nvgen_span_in_use\(.* " is " "(.*?)"', site):
+            ends.setdefault(name, set()).add(span)
 
     in_c, in_cxx = declarations("c", header, flags), declarations("c++", header, flags)
     for name in sorted({*in_c, *in_cxx} - {*sites, *skipped}):
@@ -139,12 +146,11 @@ def main(rules, header, *flags):
             print(f"{name} is not wrapped")
     functions = {name: in_c[name] for name in sites if name in in_c}
     for name, (_, parameters) in functions.items():
-        fields = re.search(rf'nvgen_traced_{name}__extras_fields\[\] = {{\n(.*?){{0, 0, 0}}', source, re.S)
-        fields, names = fields[1] if fields else "", {p[0] for p in parameters}
-        if rules in SIZED and names & SIZES and not re.search(ONLY_ASKS, name) and '"' not in fields:
+        fields, names = field_names.get(name, []), {p[0] for p in parameters}
+        if rules in SIZED and names & SIZES and not re.search(ONLY_ASKS, name) and not fields:
             print(f"{name} shows no size")
         moves = any("buf" in p[0] or p[0] == "origin_addr" for p in parameters) and any("MPI_Datatype" in p[1] for p in parameters)
-        if moves and not re.search(r"[pP]ack|_local|Fetch_and|Compare_and", name) and 'bytes"' not in fields:
+        if moves and not re.search(r"[pP]ack|_local|Fetch_and|Compare_and", name) and not any(f.endswith("bytes") for f in fields):
             print(f"{name} shows no bytes")
     for gap in gaps(rules, functions, sites, begins, ends):
         print(gap)
