@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # A call that pthread_cancel or pthread_exit unwinds begins and ends no span, and the unwinding goes on.
-# shellcheck disable=SC2154,SC2086
+# shellcheck disable=SC2154,SC2086,SC2034
 
 load support/common
 

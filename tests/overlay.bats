@@ -289,3 +289,15 @@ END
     spy ./app
     same "$(shape)" 'K::launch()K::both(K::both::add())K::s{'
 }
+
+@test "a static link finds the runtime for guards in an archive that comes after it" {
+    printf '// nvgen: args=n begin=job(n)\nint a_run(int n) { return n; }\n' >a.c
+    echo 'int a_run(int); int main(void) { return a_run(0); }' >main.c
+    overlay a.c -- -static-pie
+    for option in -O2 -DNVGEN_PORTABLE; do
+        cc $option "${FLAGS[0]}" -c "$COPY/a.c"
+        ar rcs liba.a a.o
+        cc -static-pie main.c "${FLAGS[1]}" liba.a -o app
+        ./app
+    done
+}

@@ -41,6 +41,7 @@ __attribute__((cold, noinline)) static int find_flags(void)
     int state, type, ignored, found = ABSENT, count = 0;
     uint64_t mask = nvgen_block_signals();
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &state);
+    // NOLINTNEXTLINE(cert-pos47-c): cancellation is disabled
     pthread_setcanceltype(PTHREAD_CANCEL_ASYNCHRONOUS, &type);
     rule_out(others, CANCEL_DISABLED | CANCEL_AT_ONCE);
     pthread_setcanceltype(PTHREAD_CANCEL_DEFERRED, &ignored);

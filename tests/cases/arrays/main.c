@@ -13,7 +13,7 @@ int main(void)
         (char *)mmap(0, 2 * page, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0) +
         page;
     mprotect(end, page, PROT_NONE);
-    memcpy(end - 4, "RIFF", 4);
+    memcpy(end - 4, "RIFF", 4); // NOLINT(bugprone-not-null-terminated-result)
     const struct chunk *last = (const struct chunk *)end - 1;
     wav_parameter(last->tag);
     wav_parameter("a\0bc");
