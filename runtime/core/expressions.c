@@ -193,7 +193,9 @@ static bool is_key(const struct nvgen_value *key)
 
 static void start_span(const struct nvgen_call *call)
 {
-    const struct nvgen_space *space = space_of(call->extras->span_key, true);
+    const struct nvgen_space *space = LOAD(call->extras->space);
+    if (UNLIKELY(!space))
+        STORE(call->extras->space, space = space_of(call->extras->span_key, true));
     struct nvgen_event event = call->nvgen_span->event;
     if (call->extras->span_is_memory && nvgen_tool->attach_size)
         nvgen_tool->attach_size(&event, call->nvgen_bytes.nvgen_bits);

@@ -88,9 +88,10 @@ struct nvgen_extras {
 
     int NVGEN_MEMBER(types_vary); /* a field's depends on a template's arguments */
 
-    /* The runtime's: what it has prepared for the fields' types. */
+    /* The runtime's: what it has prepared for the fields' types, and for the span's keys. */
     const struct nvgen_attachment *NVGEN_MEMBER(attachment);
     const struct nvgen_shape *NVGEN_MEMBER(shapes);
+    const struct nvgen_space *NVGEN_MEMBER(space);
 };
 
 /* A call in progress. */
