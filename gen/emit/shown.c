@@ -1,5 +1,6 @@
 #include "emit/shown.h"
 
+#include "emit/expressions.h"
 #include "emit/template.h"
 #include "plan/expressions.h"
 
@@ -14,7 +15,8 @@ static const char *with_own_functions(const char *name, const struct probe *prob
             error_at(probe->place, "standalone headers have no %s; compute the value without it",
                      others[i]);
     buffer code = {0};
-    for (const char *at = probe->code; *at;) {
+    const char *at = bounded_code(probe, "nvgen_text", format("%s_NVGEN_LONG", name));
+    while (*at) {
         size_t length = 1;
         while (is_name_byte(*at) && is_name_byte(at[length]))
             length++;
@@ -60,7 +62,7 @@ const char *showing_guard(json_t *support, const struct site *site, const char *
     bool calls = false;
     each (field, site->expressions->fields) {
         add_field(fields, support, *field);
-        calls |= (*field)->probe.calls;
+        calls |= (*field)->probe.may_cancel;
     }
     put_flag(support, "shows", true);
     put_bytes(values, "name", get_text(support, "name"));

@@ -1,6 +1,8 @@
 #include "parse/body_probes.h"
 
 #include "base/edits.h"
+#include "parse/bounds.h"
+#include "parse/cancellation.h"
 #include "parse/probe_types.h"
 
 #include <stdlib.h>
@@ -68,6 +70,7 @@ static enum CXChildVisitResult find_reads(CXCursor cursor, CXCursor parent, CXCl
     struct probe *probe = data;
     bool *reads = &probe->reads_memory;
     probe->calls |= cursor.kind == CXCursor_CallExpr;
+    probe->may_cancel |= may_cancel(cursor);
     cursors parts = children_of(cursor);
     CXType operand = type_of(parts.count ? parts.items[0] : cursor);
     switch (cursor.kind) {
@@ -102,6 +105,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     cursors parts = children_of(cursor);
     if (probe->may_be_type && !(parts.count && clang_isExpression(parts.items[0].kind)))
         probe->sort = VALUE_TYPE;
+    read_bounds(probe, cursor);
     clang_visitChildren(cursor, find_reads, probe);
     return CXChildVisit_Continue;
 }

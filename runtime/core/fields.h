@@ -5,11 +5,15 @@
 
 #include "core/stack.h"
 
+#include <string.h>
+
 enum { LONGEST_NAME = 2047 };
 
-/* What an event points to while the tool is being called. A name is cut after its last value. */
+/* An event, and what it points to while the tool is being called. A name is cut after its last
+ * value. */
 struct nvgen_room {
     struct nvgen_payload payload;
+    struct nvgen_event event;
     char name[LONGEST_NAME + LONGEST_TEXT];
 };
 
@@ -20,10 +24,16 @@ struct nvgen_attachment {
     const void *layout;
 };
 
-/* The fields must stay for as long as it is used, and their values will come `stride` words apart.
- * Null if memory has run out. Needs the lock. */
-const struct nvgen_attachment *nvgen_attachment_for(const struct nvgen_range *range,
-                                                    const struct nvgen_field *fields,
-                                                    size_t stride);
+/* The attachment for values of these types. The first call makes it, and if the types cannot vary
+ * leaves it in the extras. Null if memory has run out, or the lock cannot be had. */
+const struct nvgen_attachment *nvgen_attachment_of(struct nvgen_extras *extras,
+                                                   const struct nvgen_range *range,
+                                                   const struct nvgen_value *values);
+
+/* For strings that follow each other, as in nvgen_extras.fields. */
+static inline const char *nvgen_text_after(const char *text)
+{
+    return text + strlen(text) + 1;
+}
 
 #endif

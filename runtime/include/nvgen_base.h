@@ -34,6 +34,12 @@ typedef unsigned long nvgen_word;
 typedef __UINT64_TYPE__ nvgen_word;
 #endif
 
+#ifdef __cplusplus
+#define NVGEN_NULL __null
+#else
+#define NVGEN_NULL 0
+#endif
+
 #define NVGEN_PUBLIC __attribute__((__visibility__("default")))
 
 /* The hooks of -finstrument-functions and -pg see the program's functions, and no others. */
@@ -70,5 +76,12 @@ typedef __UINT64_TYPE__ nvgen_word;
 #define NVGEN_INLINE extern __inline__ __attribute__((__always_inline__, __gnu_inline__))
 #endif
 #define NVGEN_HELPER NVGEN_EVERYWHERE NVGEN_INLINE NVGEN_UNHOOKED __attribute__((__nothrow__))
+
+/* From C++20 on, a guard may stand in a constexpr function. */
+#if defined(__cplusplus) && defined(__cpp_constexpr_dynamic_alloc)
+#define NVGEN_CONSTEXPR constexpr
+#else
+#define NVGEN_CONSTEXPR
+#endif
 
 #endif
