@@ -243,10 +243,10 @@ strings write_tables(const struct tables *tables, wanted_tables list)
     }
     strings failures = {0};
     each (wanted, list)
-            push(&failures,
-                 format("'%s' is left out: %s", printable(wanted->path),
-                        image_key(open_image(wanted->path)) == wanted->key
-                            ? "its table cannot be written; name another place in NVGEN_CACHE"
-                            : "that file is gone, or is not the one that was loaded"));
+        push(&failures,
+             format("'%s' is left out: %s", printable(wanted->path),
+                    image_key(open_image(wanted->path)) == wanted->key
+                        ? "its table cannot be written; name another place in NVGEN_CACHE"
+                        : "that file is gone, or is not the one that was loaded"));
     return failures;
 }

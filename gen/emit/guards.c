@@ -1,8 +1,10 @@
 #include "emit/guards.h"
 
+#include "emit/about.h"
 #include "emit/expressions.h"
 #include "emit/literals.h"
 #include "emit/template.h"
+#include "loader/table_format.h"
 
 static const char *prefix_in(const struct guarded_file *file)
 {
@@ -35,10 +37,27 @@ static void declare_in(struct guarded_file *file, const struct body *body, struc
         push(&file->edits, {block.end, "}", 0});
 }
 
+/* By these the runtime knows that calls of the function need no range from outside its library. A
+ * template's symbols are not known yet. */
+static const char *marks_of(const struct function *function)
+{
+    buffer marks = {0};
+    strings names = function->symbols.count ? (strings){0} : STRINGS(function->qualified_name);
+    each (symbol, function->symbols)
+        if (!symbol->guessed || symbol == function->symbols.items)
+            push(&names, symbol->name);
+    each (name, names)
+        appendf(&marks, "\\%o%s%0*" PRIx32, *GUARD_MARK, &GUARD_MARK[1], GUARD_HASH_DIGITS,
+                symbol_hash(*name));
+    return format(" \"\\0%s\"", text_of(marks));
+}
+
 static void guard_body(struct guarded_file *file, const struct plan *plan, const struct site *site)
 {
     const struct body *body = site->function->body;
     const char *literal = site_in(file, plan, site->label, &site->settings, site->expressions);
+    if (!file->dialect && !site->function->is_local)
+        literal = format("%s%s", literal, marks_of(site->function));
     const char *code = format("%s_BODY(%d, %s)", prefix_in(file), site->settings.level, literal);
     if (site->expressions && file->dialect) {
         code = file->dialect->showing(file->dialect, site, literal);

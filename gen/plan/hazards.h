@@ -4,8 +4,8 @@
 
 #include <stdbool.h>
 
-/* Whether a constant list of names with spaces between them has this one. In the list, a '*' at either end
- * of a name stands for any text. */
+/* Whether a constant list of names with spaces between them has this one. In the list, a '*' at
+ * either end of a name stands for any text. */
 bool is_among(const char *names, const char *name);
 
 /* Why no wrapper may stand under it, though a mark may; or null. */

@@ -43,7 +43,7 @@ static void read_redirect(struct nvgen_parts *parts, struct nvgen_redirect *redi
         parts->about = redirect->sort == REDIRECT_LAZY ? &of_lazy : &of_hook;
     parts->site = &redirect->site;
     parts->slot = &redirect->next;
-    parts->stub = nvgen_stub_to_thunk(redirect);
+    parts->stub = nvgen_thunk_wide;
     parts->redirect = redirect;
 }
 
@@ -87,9 +87,8 @@ static bool is_helper(const struct nvgen_parts *parts)
     return !parts->redirect && parts->library->mode == NVGEN_MODE_PRELOAD;
 }
 
-nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller)
+nvgen_fn nvgen_real(const struct nvgen_parts *parts)
 {
-    (void)caller;
 #ifdef NVGEN_REDIRECTS
     if (parts->redirect) {
         nvgen_fn target = LOAD(parts->redirect->target);
@@ -195,7 +194,7 @@ static struct nvgen_route route_of(const struct nvgen_parts *parts)
     struct nvgen_site *site = parts->site;
     struct binding binding = {parts, LOAD(site->state)};
     if (is_helper(parts) || (UNLIKELY(!binding.state) && !nvgen_first_call(bind_site, &binding)))
-        return (struct nvgen_route){.real = nvgen_real(parts, NULL)};
+        return (struct nvgen_route){.real = nvgen_real(parts)};
     return (struct nvgen_route){
         binding.state & FLEETING ? look_up(parts).function : LOAD(site->nvgen_real),
         LOAD(site->wanted) & WANTS_RANGE ? LOAD(site->range) : NULL, binding.state};
@@ -207,7 +206,7 @@ static struct nvgen_route route_lazily(struct nvgen_parts *parts)
 {
     bool is_guess;
     struct nvgen_redirect *bound = nvgen_resolve_lazy(parts->redirect, &is_guess);
-    nvgen_fn real = nvgen_real(parts, NULL);
+    nvgen_fn real = nvgen_real(parts);
     if (!bound)
         return (struct nvgen_route){.real = real};
     read_redirect(parts, bound);
@@ -221,10 +220,8 @@ static struct nvgen_route route_lazily(struct nvgen_parts *parts)
 }
 #endif
 
-struct nvgen_route nvgen_route(struct nvgen_thread *thread, struct nvgen_parts *parts,
-                               const void *caller)
+struct nvgen_route nvgen_route(struct nvgen_parts *parts)
 {
-    (void)thread, (void)caller;
 #ifdef NVGEN_REDIRECTS
     if (parts->redirect && parts->redirect->sort == REDIRECT_LAZY)
         return route_lazily(parts);
@@ -275,10 +272,10 @@ nvgen_fn nvgen_real_for(const struct nvgen_site *site, void *position)
     return LOAD(site->nvgen_real);
 }
 
-void nvgen_before_loader(const struct nvgen_parts *parts, const void *caller, uintptr_t *arguments)
+void nvgen_before_loader(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                         uintptr_t *arguments)
 {
-    (void)caller;
-    nvgen_run_hook(nvgen_thread(), parts->redirect, arguments);
+    nvgen_run_hook(thread, parts->redirect, arguments);
 }
 
 /* With no tool nothing is redirected, so every call goes as it would without the wrappers. */

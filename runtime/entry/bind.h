@@ -19,18 +19,18 @@ struct nvgen_route {
 };
 
 /* Binds the site if need be. For a lazy slot, the parts become those of the function behind it. */
-struct nvgen_route nvgen_route(struct nvgen_thread *thread, struct nvgen_parts *parts,
-                               const void *caller);
+struct nvgen_route nvgen_route(struct nvgen_parts *parts);
 
 /* The real function alone, without the runtime's lock or a call that may be wrapped. */
-nvgen_fn nvgen_real(const struct nvgen_parts *parts, const void *caller);
+nvgen_fn nvgen_real(const struct nvgen_parts *parts);
 
 /* Gives the typed wrapper, to which the call at that position goes on. It will call `real`. */
 nvgen_fn nvgen_hand_over(struct nvgen_thread *thread, const struct nvgen_parts *parts,
                          nvgen_fn real, uintptr_t position);
 
 /* A function with NVGEN_ROLE_LOADER is about to be called with those arguments. */
-void nvgen_before_loader(const struct nvgen_parts *parts, const void *caller, uintptr_t *arguments);
+void nvgen_before_loader(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                         uintptr_t *arguments);
 
 /* An entry's stub gives the thunk its parts as offsets. The first leads to the site. */
 static inline struct nvgen_site *nvgen_site_of(const int32_t *offsets)

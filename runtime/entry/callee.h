@@ -6,7 +6,7 @@
 
 #include <stdbool.h>
 
-/* As nvgen_callee_is. Each thread keeps its answers until an object comes or goes. */
-bool nvgen_callee_matches(nvgen_fn real, const char *symbol, const char *const *globs);
+/* As nvgen_callee_is, for a site that is bound. A site has one function, and keeps its answers. */
+bool nvgen_callee_matches(struct nvgen_site *site, const char *symbol, const char *const *globs);
 
 #endif

@@ -46,10 +46,9 @@ static bool open_with_replays(struct nvgen_call *plain, const struct nvgen_parts
     struct nvgen_thread *thread = plain->thread;
     struct nvgen_record *shared = nvgen_record_of(position_of(call), call->tail_key);
     struct nvgen_record *record = shared ? shared : nvgen_record_take(thread, position_of(call));
-    struct nvgen_call *opening =
-        record ? nvgen_replay_before(thread, &record->replays, parts, jump->target, call->arguments,
-                                     call->stack, plain)
-               : plain;
+    struct nvgen_call *opening = record ? nvgen_replay_before(thread, &record->replays, parts,
+                                                              call->arguments, call->stack, plain)
+                                        : plain;
     nvgen_call_open(opening);
     bool pushed = opening->opened == CALL_PUSHED;
     if (shared || !record)
@@ -113,16 +112,16 @@ static struct jump enter_loader(struct nvgen_thread *thread, const struct nvgen_
     if (call->tail_key)
         end_call(thread, position_of(call), call->tail_key, NULL);
     if (thread)
-        nvgen_before_loader(parts, call->caller, call->arguments->general);
-    return (struct jump){nvgen_real(parts, call->caller), call->tail_key ? give_up_stub(call) : 0};
+        nvgen_before_loader(thread, parts, call->arguments->general);
+    return (struct jump){nvgen_real(parts), call->tail_key ? give_up_stub(call) : 0};
 }
 
 static struct jump enter_function(struct nvgen_thread *thread, struct nvgen_parts *parts,
                                   const struct nvgen_arrival *call)
 {
     if (!thread)
-        return (struct jump){nvgen_real(parts, call->caller), 0};
-    struct nvgen_route route = nvgen_route(thread, parts, call->caller);
+        return (struct jump){nvgen_real(parts), 0};
+    struct nvgen_route route = nvgen_route(parts);
     if ((route.state & (ON | TYPED)) == ON)
         return trace(thread, route, parts, call);
     if (route.state & ON)

@@ -23,7 +23,7 @@ enum { STACK_WORDS = 32 };
 struct nvgen_saved_call {
     struct nvgen_replay replay;
     const struct nvgen_about *about;
-    nvgen_fn real;
+    struct nvgen_site *site;
     intptr_t adjustment;
     struct nvgen_registers arguments;
     uintptr_t stack[STACK_WORDS];
@@ -75,7 +75,7 @@ save_stack(struct nvgen_saved_call *call, const volatile uintptr_t *stack, unsig
 }
 
 struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen_replays *replays,
-                                       const struct nvgen_parts *parts, nvgen_fn real,
+                                       const struct nvgen_parts *parts,
                                        const struct nvgen_registers *arguments,
                                        const uintptr_t *stack, struct nvgen_call *plain)
 {
@@ -87,7 +87,7 @@ struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen
     call->next = replays->waiting;
     replays->waiting = call;
     call->about = parts->about;
-    call->real = real;
+    call->site = parts->site;
     call->replay.nvgen_returned = false;
     call->arguments = *arguments;
     save_stack(call, stack, parts->extras->stack_words);
@@ -129,7 +129,7 @@ void nvgen_replayed(void)
 int nvgen_callee_is(const char *const *globs)
 {
     const struct nvgen_saved_call *call = now_playing()->call;
-    return nvgen_callee_matches(call->real, (const char *)(call->about + 1), globs);
+    return nvgen_callee_matches(call->site, (const char *)(call->about + 1), globs);
 }
 
 static intptr_t read_offset(const char **at)

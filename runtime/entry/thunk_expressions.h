@@ -32,7 +32,7 @@ struct nvgen_replays {
  * out.
  */
 struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen_replays *replays,
-                                       const struct nvgen_parts *parts, nvgen_fn real,
+                                       const struct nvgen_parts *parts,
                                        const struct nvgen_registers *arguments,
                                        const uintptr_t *stack, struct nvgen_call *plain);
 

@@ -41,28 +41,27 @@ void nvgen_leave(void *place)
     nvgen_runtime_leave(thread);
 }
 
-static nvgen_fn route_portable(const struct nvgen_parts *given, uintptr_t position, void *caller,
-                               bool pushes)
+static nvgen_fn route_portable(const struct nvgen_parts *given, uintptr_t position, bool pushes)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter(position);
     if (!thread)
-        return nvgen_real(given, caller);
+        return nvgen_real(given);
     struct nvgen_parts parts = *given;
-    struct nvgen_route route = nvgen_route(thread, &parts, caller);
+    struct nvgen_route route = nvgen_route(&parts);
     if (pushes)
         nvgen_push_slowly(thread, route.range ? route.range : &nvgen_no_range, position);
     nvgen_runtime_leave(thread);
     return route.real;
 }
 
-nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void *position, void *caller)
+nvgen_fn nvgen_enter_portable(const struct nvgen_parts *parts, void *position)
 {
-    return route_portable(parts, (uintptr_t)position, caller, true);
+    return route_portable(parts, (uintptr_t)position, true);
 }
 
-nvgen_fn nvgen_bind_portable(const struct nvgen_parts *parts, void *position, void *caller)
+nvgen_fn nvgen_bind_portable(const struct nvgen_parts *parts, void *position)
 {
-    return route_portable(parts, (uintptr_t)position, caller, false);
+    return route_portable(parts, (uintptr_t)position, false);
 }
 
 /* Asking the unwinder for the frame's position would tie the runtime to one unwinder. Every wrapper

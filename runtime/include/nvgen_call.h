@@ -150,7 +150,7 @@ NVGEN_PUBLIC int nvgen_callee_is(const char *const *nvgen_globs);
 
 /* Binds the site of a wrapper that is its own entry, and gives the real function. */
 NVGEN_PUBLIC nvgen_fn nvgen_bind_portable(const struct nvgen_parts *nvgen_parts,
-                                          void *nvgen_position, void *nvgen_caller);
+                                          void *nvgen_position);
 
 /* An expression's calls must not make a cancellation point of a function that is none. */
 NVGEN_PUBLIC int nvgen_set_cancel_state(int, int *) __asm__("pthread_setcancelstate");

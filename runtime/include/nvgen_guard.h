@@ -5,7 +5,8 @@
  * the first call: a key of 8 bytes, which its inlined copies share; its level, kind and span's
  * sort, a byte each; and these, each with its terminator: colour, label, domain, category and span.
  * With expressions, a letter for each field's type follows, which is '?' where that varies; and
- * then the span_key and the fields of struct nvgen_extras. */
+ * then the span_key and the fields of struct nvgen_extras. Last come the marks that tell which
+ * function this is: see loader/guarded.c. */
 #if !defined(NVGEN_GUARD_H) && !defined(__ASSEMBLER__)
 #define NVGEN_GUARD_H
 

@@ -61,6 +61,7 @@ struct nvgen_site {
     struct nvgen_site *NVGEN_MEMBER(next);
     unsigned NVGEN_MEMBER(state), NVGEN_MEMBER(wanted);
     const struct nvgen_range *NVGEN_MEMBER(span);
+    struct nvgen_answer *NVGEN_MEMBER(answers);
 };
 
 /* The parts of one wrapper. Its record holds them in this order, as 32-bit offsets from where each
@@ -96,7 +97,7 @@ NVGEN_DIRECT void nvgen_leave(void *nvgen_position);
 
 /* The push of a wrapper that is its own entry. Returns the real function. */
 NVGEN_PUBLIC nvgen_fn nvgen_enter_portable(const struct nvgen_parts *nvgen_parts,
-                                           void *nvgen_position, void *nvgen_caller);
+                                           void *nvgen_position);
 
 /* The personality routine of every wrapper: ends its range when the stack unwinds through it. */
 NVGEN_PUBLIC int nvgen_personality(int nvgen_version, int nvgen_actions);

@@ -68,10 +68,11 @@
 #define NVGEN_BINDING(entry) ".globl \"" entry "\"\n.protected \"" entry "\"\n"
 #define NVGEN_STATE(id, symbol)                                                                    \
     extern void id##__real(void) __asm__("__real_" symbol);                                        \
-    NVGEN_LOCAL struct nvgen_site id##__site = {id##__real, 0, 0, 0, 0, 0, 0, 0};
+    NVGEN_LOCAL struct nvgen_site id##__site = {id##__real, 0, 0, 0, 0, 0, 0, 0, 0};
 #else
 #define NVGEN_VISIBILITY "default"
-#define NVGEN_STATE(id, symbol) NVGEN_LOCAL struct nvgen_site id##__site = {0, 0, 0, 0, 0, 0, 0, 0};
+#define NVGEN_STATE(id, symbol)                                                                    \
+    NVGEN_LOCAL struct nvgen_site id##__site = {0, 0, 0, 0, 0, 0, 0, 0, 0};
 #if defined(NVGEN_FOR_SHIP)
 #define NVGEN_MODE NVGEN_MODE_SHIP
 #define NVGEN_BINDING(entry) ".globl \"" entry "\"\n"
@@ -178,10 +179,10 @@
 /* With no header a site needs no C, and assembles in a fraction of the time. */
 #define NVGEN_BARE(id, entry, numbers, color, name, texts)                                         \
     NVGEN_ASSEMBLE(#id, entry, "", "0", "0", "nvgen_thunk_wide")                                   \
-    __asm__(".pushsection .bss\n.p2align 3\n" #id "__site: .zero 56\n.popsection\n"                \
+    __asm__(".pushsection .bss\n.p2align 3\n" #id "__site: .zero 64\n.popsection\n"                \
             ".pushsection .rodata\n.p2align 2\n" #id "__about: .long " #color "\n.byte " numbers   \
             "\n.long " #name "\n.asciz " texts "\n.popsection");
-typedef char nvgen_site_size[sizeof(struct nvgen_site) == 56 ? 1 : -1];
+typedef char nvgen_site_size[sizeof(struct nvgen_site) == 64 ? 1 : -1];
 
 #define NVGEN_REAL(id) ((__typeof__(&id))__atomic_load_n(&id##__site.nvgen_real, __ATOMIC_RELAXED))
 #ifdef NVGEN_IS_REDIRECTED
@@ -223,13 +224,11 @@ typedef char nvgen_site_size[sizeof(struct nvgen_site) == 56 ? 1 : -1];
         &id##__site, &id##__about.nvgen_about, &NVGEN_LIBRARY, 0, 0, 0, extras, 0}
 #define NVGEN_BIND(id, extras)                                                                     \
     NVGEN_PARTS(id, &extras);                                                                      \
-    nvgen_fn nvgen_real =                                                                          \
-        nvgen_bind_portable(&nvgen_parts, __builtin_dwarf_cfa(), __builtin_return_address(0))
+    nvgen_fn nvgen_real = nvgen_bind_portable(&nvgen_parts, __builtin_dwarf_cfa())
 #define NVGEN_ENTER(id)                                                                            \
     NVGEN_PARTS(id, 0);                                                                            \
     NVGEN_ON_UNWIND();                                                                             \
-    nvgen_fn nvgen_real =                                                                          \
-        nvgen_enter_portable(&nvgen_parts, __builtin_dwarf_cfa(), __builtin_return_address(0))
+    nvgen_fn nvgen_real = nvgen_enter_portable(&nvgen_parts, __builtin_dwarf_cfa())
 #endif
 #define NVGEN_REAL(id) ((__typeof__(&id))nvgen_real)
 #define NVGEN_BOUND NVGEN_REAL

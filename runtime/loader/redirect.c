@@ -202,7 +202,7 @@ static bool redirect_lazily(struct nvgen_patch *patch, const struct nvgen_refere
     lazy->object = user;
     lazy->symbol = reference->symbol;
     lazy->is_settled = false;
-    lazy->next = nvgen_stub_to_thunk(lazy);
+    lazy->next = nvgen_thunk_wide;
     lazy->target = NULL;
     lazy->unbound = *slot;
 #ifdef __x86_64__

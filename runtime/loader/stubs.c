@@ -8,12 +8,9 @@
 
 #ifdef NVGEN_REDIRECTS
 
-enum { STUB_BYTES = 64, TO_THUNK = 16, TO_RESOLVER = 40, LEAST_CODE = 16 * 1024 };
-
-void nvgen_thunk_wide(void);
+enum { STUB_BYTES = 48, TO_RESOLVER = 24, LEAST_CODE = 16 * 1024 };
 
 struct block {
-    nvgen_fn thunk;
     struct block *earlier;
     char *code;
     size_t used, capacity;
@@ -38,13 +35,16 @@ static char *put_relative(char *at, const char *opcode, const void *data)
 }
 
 /* mold's PLT passes the slot's number in %r11. */
-static void write_stub(char *code, const struct nvgen_redirect *redirect, const nvgen_fn *thunk)
+static void write_stub(char *code, const struct nvgen_redirect *redirect)
 {
-    static const char landing[] = "\xF3\x0F\x1E\xFA", jump[] = "\xFF\x25",
-                      lea_r11[] = "\x4C\x8D\x1D", load_r11[] = "\x4C\x8B\x1D";
-    put_relative(put(code, landing), jump, &redirect->next);
-    put_relative(put_relative(put(code + TO_THUNK, landing), lea_r11, redirect->offsets), jump,
-                 thunk);
+#if defined(__CET__) && (__CET__ & 1)
+    static const char landing[] = "\xF3\x0F\x1E\xFA";
+#else
+    static const char landing[] = "";
+#endif
+    static const char jump[] = "\xFF\x25", lea_r11[] = "\x4C\x8D\x1D", load_r11[] = "\x4C\x8B\x1D";
+    put_relative(put_relative(put(code, landing), lea_r11, redirect->offsets), jump,
+                 &redirect->next);
     put_relative(put_relative(put(code + TO_RESOLVER, landing), load_r11, &redirect->token), jump,
                  &redirect->unbound);
 }
@@ -60,15 +60,16 @@ static char *put_relative(char *at, uint32_t opcode, uint32_t target, const void
     return put(at, opcode | ((uint32_t)((const char *)data - at) >> 2 & 0x7FFFF) << 5 | target);
 }
 
-/* The PLT passes the slot's address in x16. */
-static void write_stub(char *code, const struct nvgen_redirect *redirect, const nvgen_fn *thunk)
+/* The PLT passes the slot's address in x16. These pages are not mapped with PROT_BTI, and so need
+ * no landing pads. */
+static void write_stub(char *code, const struct nvgen_redirect *redirect)
 {
-    static const uint32_t landing = 0xD503245F, adr = 0x10000000, ldr = 0x58000000,
-                          ldar_x17 = 0xC8DFFE31, br_x17 = 0xD61F0220;
-    put(put(put_relative(put(code, landing), adr, 17, &redirect->next), ldar_x17), br_x17);
-    char *at = put_relative(put(code + TO_THUNK, landing), adr, 9, redirect->offsets);
-    put(put_relative(at, ldr, 17, thunk), br_x17);
-    at = put_relative(put(code + TO_RESOLVER, landing), ldr, 16, &redirect->token);
+    static const uint32_t adr = 0x10000000, ldr = 0x58000000, ldar_x17 = 0xC8DFFE31,
+                          br_x17 = 0xD61F0220;
+    char *at =
+        put_relative(put_relative(code, adr, 9, redirect->offsets), adr, 17, &redirect->next);
+    put(put(at, ldar_x17), br_x17);
+    at = put_relative(code + TO_RESOLVER, ldr, 16, &redirect->token);
     put(put_relative(at, ldr, 17, &redirect->unbound), br_x17);
 }
 #endif
@@ -83,13 +84,13 @@ static bool add_block(void)
         return false;
     struct block *block = (struct block *)(code + code_size);
     for (size_t i = 0; i < count; i++)
-        write_stub(code + i * STUB_BYTES, &block->redirects[i], &block->thunk);
+        write_stub(code + i * STUB_BYTES, &block->redirects[i]);
     /* Linux brings the instruction cache up to date when a page first becomes executable. */
     if (mprotect(code, code_size, PROT_READ | PROT_EXEC) != 0) {
         munmap(code, size);
         return false;
     }
-    *block = (struct block){nvgen_thunk_wide, newest, code, 0, count};
+    *block = (struct block){newest, code, 0, count};
     STORE(newest, block);
     return true;
 }
@@ -109,7 +110,7 @@ struct nvgen_redirect *nvgen_redirect_for(uint64_t key)
     }
     redirect = &newest->redirects[newest->used];
     redirect->code = newest->code + newest->used++ * STUB_BYTES;
-    redirect->next = nvgen_stub_to_thunk(redirect);
+    redirect->next = nvgen_thunk_wide;
     redirect->offsets[0] = (int32_t)((char *)&redirect->site - (char *)redirect->offsets);
     redirect->entry.key = key;
     nvgen_table_add(&by_key, &redirect->entry, &nvgen_held_arena);
@@ -119,11 +120,6 @@ struct nvgen_redirect *nvgen_redirect_for(uint64_t key)
 nvgen_fn nvgen_stub_of(const struct nvgen_redirect *redirect)
 {
     return (nvgen_fn)(uintptr_t)redirect->code;
-}
-
-nvgen_fn nvgen_stub_to_thunk(const struct nvgen_redirect *redirect)
-{
-    return (nvgen_fn)(uintptr_t)(redirect->code + TO_THUNK);
 }
 
 nvgen_fn nvgen_stub_to_resolver(const struct nvgen_redirect *redirect)

@@ -1,7 +1,7 @@
 /* Redirects, and the few instructions that stand for each in a caller's slot.
  *
- * A stub jumps through its redirect's `next`. That first leads to the stub's second part, which
- * goes on to the thunk as a generated entry's stub does. */
+ * A stub does what a generated entry and its stub do together: it gives the thunk its offsets, and
+ * jumps through its redirect's `next`, which first leads to the thunk. */
 #ifndef NVGEN_STUBS_H
 #define NVGEN_STUBS_H
 
@@ -15,11 +15,14 @@ enum nvgen_sort {
     REDIRECT_FOREIGN
 };
 
+void nvgen_thunk_wide(void);
+
+/* All that a call through the thunk reads is in the first cache line. */
 struct nvgen_redirect {
-    nvgen_fn next;
+    _Alignas(64) nvgen_fn next;
     int32_t offsets[2]; /* what the thunk gets: the site's, and a 0 that no record has there */
-    nvgen_fn target;    /* the loader's choice; for a lazy slot, the loader writes it here */
     struct nvgen_site site;
+    nvgen_fn target; /* the loader's choice; for a lazy slot, the loader writes it here */
     struct nvgen_entry entry;
     const char *code;
     struct nvgen_loaded *object; /* of a bound one the provider, of the others the user */
@@ -46,9 +49,8 @@ struct nvgen_redirect {
  * for code. Needs nvgen_hold_objects. */
 struct nvgen_redirect *nvgen_redirect_for(uint64_t key);
 
-/* The three parts of its stub. The last sends a lazy slot's call on to the loader's resolver. */
+/* The two parts of its stub. The second sends a lazy slot's call on to the loader's resolver. */
 nvgen_fn nvgen_stub_of(const struct nvgen_redirect *redirect);
-nvgen_fn nvgen_stub_to_thunk(const struct nvgen_redirect *redirect);
 nvgen_fn nvgen_stub_to_resolver(const struct nvgen_redirect *redirect);
 
 /* The redirect whose stub holds that address, or null. */
