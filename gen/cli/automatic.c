@@ -72,8 +72,21 @@ static int by_name(const void *a, const void *b)
     return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* The time is in the trace's wall time, and in any range that was open around a dlopen. */
+static void warn_of_waiting(strings waits, uint64_t wall_ns)
+{
+    enum { LEAST_NS = 20000000, LEAST_SHARE = 100 };
+    uint64_t ns = 0;
+    each (wait, waits)
+        ns += strtoull(*wait, NULL, 10);
+    if (ns >= LEAST_NS && ns > wall_ns / LEAST_SHARE)
+        warning("this run's times include %.2f s in which the command waited for nvgen to read "
+                "libraries that were new to it; the next run will not wait",
+                (double)ns / 1e9);
+}
+
 void end_automatic(const struct options *options, const struct survey *survey, strings messages,
-                   bool has_others)
+                   bool has_others, uint64_t wall_ns)
 {
     enum { MOST_NAMED = 8 };
     strings wrapped = messages_of_kind(messages, MESSAGE_WRAPPED),
@@ -87,5 +100,7 @@ void end_automatic(const struct options *options, const struct survey *survey, s
     each (text, notes)
         if (!options->quiet)
             note("%s", printable(*text));
+    if (!options->quiet && wall_ns)
+        warn_of_waiting(messages_of_kind(messages, MESSAGE_WAITED), wall_ns);
     warn_of_unmatched_rules(survey, messages_of_kind(messages, MESSAGE_MATCHED));
 }

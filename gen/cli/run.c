@@ -106,11 +106,12 @@ static struct wrapping *start_wrapping(struct options *options)
 
 /* Gives a line for each function that some caller's calls do not reach. */
 static strings end_wrapping(const struct options *options, const struct wrapping *wrapping,
-                            struct outcome outcome)
+                            struct outcome outcome, bool is_recorded)
 {
     strings messages = stop_server(wrapping->server);
     if (options->automatic && outcome.started && read_launch().rank == 0)
-        end_automatic(options, &wrapping->survey, messages, wrapping->libraries);
+        end_automatic(options, &wrapping->survey, messages, wrapping->libraries,
+                      is_recorded ? outcome.wall_ns : 0);
     return messages_of_kind(messages, MESSAGE_UNREACHED);
 }
 
@@ -121,7 +122,7 @@ static int run_untraced(const struct options *options, const struct wrapping *wr
         return become_wrapped_command(options);
     preload_held_back();
     struct outcome outcome = run_command(options->program, NULL, NULL);
-    strings unreached = end_wrapping(options, wrapping, outcome);
+    strings unreached = end_wrapping(options, wrapping, outcome, false);
     if (unreached.count && !options->quiet && read_launch().rank == 0)
         note_unreached(unreached, NULL);
     return outcome.status;
@@ -164,7 +165,7 @@ int command_run(const struct options *given)
         nsys ? run_captured(options, nsys, run) : run_recorded(options, run, &unrecorded);
     int status = outcome.status;
     signal(SIGPIPE, SIG_IGN); /* the status is the command's, whoever reads the report */
-    strings unreached = end_wrapping(options, wrapping, outcome);
+    strings unreached = end_wrapping(options, wrapping, outcome, true);
     const char *trace = finish_trace(run, unrecorded, outcome);
     const char *list = trace && unreached.count ? save_unreached(trace, launch, unreached) : NULL;
     if (!trace || !outcome.started || options->quiet || launch.rank != 0)

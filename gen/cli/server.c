@@ -6,6 +6,7 @@
 #include "base/files.h"
 #include "core/run.h"
 #include "loader/table_format.h"
+#include "toolchain/process.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -53,7 +54,10 @@ static void answer(const struct tables *tables, int client, struct server server
         else if (tables && strlen(*message) > 1 + KEY_DIGITS)
             push(&wanted, {*message + 1 + KEY_DIGITS,
                            strtoull(copy_bytes(*message + 1, KEY_DIGITS), NULL, 16)});
+    uint64_t began = now_ns();
     strings failures = write_tables(tables, wanted);
+    if (wanted.count)
+        appendf(&kept, "%c%" PRIu64 "%c", MESSAGE_WAITED, now_ns() - began, '\0');
     each (failure, failures)
         appendf(&kept, "%c%s%c", MESSAGE_NOTE, *failure, '\0');
     _exit(write(server.log, text_of(kept), kept.count) < 0);

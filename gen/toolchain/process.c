@@ -163,7 +163,7 @@ static void watch_until_end(pid_t child, watch_function *watch, void *data)
         close(end.fd);
 }
 
-static uint64_t now_ns(void)
+uint64_t now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);

@@ -26,6 +26,9 @@ struct attempt {
 /* Calls a function in a copy of this process, so that a fatal error ends only that. */
 struct attempt attempt_apart(const char *(*work)(void *data), void *data);
 
+/* The clock that a command is timed by. */
+uint64_t now_ns(void);
+
 struct outcome {
     bool started;
     bool was_terminated; /* nvgen itself got SIGTERM meanwhile */

@@ -55,3 +55,10 @@ shows() {
     echo "$R" >products.R
     shows dgemm_ dgemv_ "$(command -v Rscript)" --vanilla products.R
 }
+
+@test "the guide's script shows its Python functions above their BLAS calls" {
+    sed -n '/^```python$/,/^```$/{/^```/!p}' "$ROOT/docs/profile.md" >solve.py
+    without_compiler nvgen run --auto -- "$ROOT/build/deps/python-nvtx/bin/python3" -m nvtx solve.py
+    has "$(nvgen report | grep -A1 '(step)' | head -n 2 | awk '{ print $(NF - (NR == 1) - 1), $(NF - (NR == 1)) }' | paste -sd' ')" \
+        "7 solve.py:3(step) 7 openblas::cblas_dgemm"
+}
