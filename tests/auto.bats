@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # run --auto and list --used-by. tests/auto has real programs.
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2153,SC2154
 
 load support/common
 
@@ -67,7 +67,7 @@ auto() {
     auto -- ./link
     same "$(ls -liR --full-time "$NVGEN_CACHE"/*/)" "$before"
     library "my lib/libpick.so" 'int pick(void) { return 7; } void *malloc(unsigned long n) { extern void *__libc_malloc(unsigned long); return __libc_malloc(n); }'
-    run -0 auto -- ./link
+    run -0 nvgen run --auto -- ./link
     has "$output" "found no call into a library"
     has "$output" "libpick.so' replaces malloc, and is left out"
 }
@@ -214,6 +214,44 @@ print(sum(calc.solve(i) for i in range(100)), calc.where() == ctypes.cast(calc.s
         }' -include dlfcn.h -include signal.h -include unistd.h -include sys/wait.h
     prints "4 1 0 -1 0" nvgen run --auto -- ./app
     same "$(calls low::add)" 1
+}
+
+@test "a function that is named like one of the C library's is listed, unless that one is obsolete" {
+    library libsim.so 'int step(void) { return 0; } int sync(void) { return 0; }' -fno-builtin
+    program app 'int step(void), sync(void); int main(void) { return step() + sync(); }' -fno-builtin libsim.so
+    nvgen run --auto -- ./app
+    same "$(calls sim::step) $(calls sim::sync)" "1 0"
+    has "$(cat nvgen.trace/rank-0.unreached.txt)" "sync, in $PWD/app: the C library or another runtime defines it too"
+    nvgen run --auto -lsim -- ./app
+    same "$(calls sim::sync)" 1
+}
+
+@test "plugins keep their ranges after clearenv, chdir and a failed dlopen, and dlmopen is listed" {
+    library liblow.so 'int add(int a, int b) { return a + b; }' -Wl,--build-id=none
+    library plugin.so 'int add(int, int); int start(int a) { return add(a, a); }' liblow.so -Wl,--build-id=none
+    library broken.so 'extern int absent; int *use = &absent;'
+    program app 'int main(void) {
+        char *broken = realpath("broken.so", 0);
+        clearenv();
+        dlmopen(LM_ID_NEWLM, "./plugin.so", RTLD_NOW);
+        int (*start)(int) = dlsym(dlopen("./plugin.so", RTLD_LAZY), "start");
+        if (unlink("liblow.so") || chdir("/") || dlopen(broken, RTLD_NOW) || !dlopen("libm.so.6", RTLD_NOW)) return 1;
+        printf("%d\n", start(1) + start(2)); }' -D_GNU_SOURCE -include dlfcn.h -include stdlib.h -include unistd.h
+    prints 6 nvgen run --auto -- ./app
+    same "$(calls low::add)" 2
+    has "$(cat nvgen.trace/rank-0.unreached.txt)" "./plugin.so, in $PWD/app: it is opened with dlmopen"
+}
+
+@test "two plugins may open each other in turn" {
+    library liblow.so 'int add(int a, int b) { return a + b; }'
+    for name in a b; do
+        library $name.so 'int add(int, int); void *load(const char *name) { void *volatile other = dlopen(name, RTLD_LAZY); add(1, 2); return other; }' \
+            -include dlfcn.h liblow.so
+    done
+    program app 'static void *load(void *from, const char *name) { return ((void *(*)(const char *))dlsym(from, "load"))(name); }
+        int main(void) { void *a = dlopen("./a.so", RTLD_LAZY), *b = load(a, "./b.so"); dlclose(a); return !load(load(b, "./a.so"), "./b.so"); }' -include dlfcn.h
+    auto -- timeout -s KILL 60 ./app
+    same "$(count low::add)" 3
 }
 
 @test "a process that outlives run does not hang, and says what it leaves out" {

@@ -1,7 +1,7 @@
 #!/usr/bin/env bats
 # The loader binds every reference as it would without nvgen, and the calls still get their ranges.
 # `make test-differential` tries many more graphs.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2030,SC2031,SC2154
 
 load support/common
 
@@ -269,6 +269,36 @@ END
     cc -pthread main.c -o app
     preloaded timeout 60 ./app
     same "$(count)" 100
+}
+
+@test "no call, lookup or exit waits for a thread that is inside dl_iterate_phdr, nor does a child of fork" {
+    two_definitions
+    cat >main.c <<'END'
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+static volatile int is_inside;
+static int stay(struct dl_phdr_info *info, size_t size, void *unused) { for (is_inside = 1;;) pause(); }
+static void *iterate(void *unused) { dl_iterate_phdr(stay, 0); return unused; }
+static int ask(void *plugin) { int (*ask1)(void) = dlsym(plugin, "ask1"); return ask1() + ask1() + ask1() - 333; }
+int main(void) {
+    pthread_t thread;
+    int status;
+    dlclose(dlopen("libp2.so", RTLD_LAZY));
+    void *plugin = dlopen("libp1.so", RTLD_LAZY);
+    for (pthread_create(&thread, 0, iterate, 0); !is_inside;) usleep(100);
+    if (fork() == 0) exit(ask(plugin));
+    return wait(&status) < 0 || status || ask(dlopen("libp1.so", RTLD_LAZY));
+}
+END
+    cc -pthread main.c -o app
+    ./app
+    preloaded timeout -s KILL 60 ./app
+    same "$(count)" 6
 }
 
 @test "an ASan program starts behind the wrappers, whatever its ASAN_OPTIONS" {

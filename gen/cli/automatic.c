@@ -86,16 +86,14 @@ static void warn_of_waiting(strings waits, uint64_t wall_ns)
 }
 
 void end_automatic(const struct options *options, const struct survey *survey, strings messages,
-                   bool has_others, uint64_t wall_ns)
+                   uint64_t wall_ns)
 {
     enum { MOST_NAMED = 8 };
     strings wrapped = messages_of_kind(messages, MESSAGE_WRAPPED),
             notes = messages_of_kind(messages, MESSAGE_NOTE);
     if (wrapped.count)
         qsort(wrapped.items, wrapped.count, sizeof(const char *), by_name);
-    if (!wrapped.count && !has_others && !survey->obstacles.count)
-        warning("--auto found no call into a library but the language's own");
-    else if (wrapped.count && !options->quiet)
+    if (wrapped.count && !options->quiet)
         note("--auto wrapped the calls into %s", printable(join_first(wrapped, MOST_NAMED)));
     each (text, notes)
         if (!options->quiet)

@@ -14,7 +14,7 @@ struct tables *start_automatic(struct survey *survey, const json_t *given, bool 
 /* Says what was wrapped. The messages are those that stop_server gave. `wall_ns` is 0 unless
  * nvgen records the run. */
 void end_automatic(const struct options *options, const struct survey *survey, strings messages,
-                   bool has_others, uint64_t wall_ns);
+                   uint64_t wall_ns);
 
 /* The texts of the messages of one kind. */
 strings messages_of_kind(strings messages, char kind);

@@ -110,8 +110,7 @@ static strings end_wrapping(const struct options *options, const struct wrapping
 {
     strings messages = stop_server(wrapping->server);
     if (options->automatic && outcome.started && read_launch().rank == 0)
-        end_automatic(options, &wrapping->survey, messages, wrapping->libraries,
-                      is_recorded ? outcome.wall_ns : 0);
+        end_automatic(options, &wrapping->survey, messages, is_recorded ? outcome.wall_ns : 0);
     return messages_of_kind(messages, MESSAGE_UNREACHED);
 }
 
@@ -178,6 +177,8 @@ int command_run(const struct options *given)
                (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1});
     if (terminal)
         fclose(terminal);
+    if (options->automatic && !profile->ranges.count && !wrapping->survey.obstacles.count)
+        note("--auto found no call into a library but the language's own");
     if (unreached.count)
         note_unreached(unreached, list);
     const json_t *library;

@@ -225,7 +225,8 @@ static void plan_sets(struct planning *planning)
     watch_diagnostics(is_about_library);
     jobs list = prepare_jobs(planning->sets);
     watch_diagnostics(NULL);
-    for (size_t i = 0; i < list.count; i++) { /* none was split, so each set has its job */
+    for (size_t i = 0; i < planning->of_sets.count;
+         i++) { /* none was split, so each set has its job */
         struct job *job = &list.items[i];
         narrow(job, planning->of_sets.items[i], &skipped, &decided);
         if (!job->has_header)

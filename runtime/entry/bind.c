@@ -134,7 +134,12 @@ static unsigned find_wanted(const struct nvgen_parts *parts)
 
 static bool has_other_abi(const struct nvgen_parts *parts)
 {
-    return nvgen_has_other_abi(parts->library, nvgen_text_of(parts->about, TEXT_SYMBOL));
+    if (!parts->redirect)
+        return nvgen_has_other_abi(parts->library, nvgen_text_of(parts->about, TEXT_SYMBOL));
+    const struct nvgen_loaded *other = parts->redirect->other_abi;
+    if (other)
+        nvgen_warn_of_abi(parts->library, other->object.path, other->soname);
+    return other;
 }
 
 /* The state that the typed wrapper gives a redirect. A function that jumps to dlopen must not have
@@ -167,8 +172,7 @@ static void bind_site(void *data)
         return;
     struct nvgen_found found = find_function(parts);
     unsigned wanted = find_wanted(parts);
-    bool is_own_abi = parts->redirect && parts->redirect->is_own_abi;
-    bool described = !found.old_version && (!wanted || is_own_abi || !has_other_abi(parts));
+    bool described = !found.old_version && !(wanted && has_other_abi(parts));
     unsigned state =
         BOUND | (wanted ? ON : 0) | (described ? DESCRIBED : 0) | (found.may_go ? FLEETING : 0);
     STORE(site->nvgen_real, found.may_go ? NULL : found.function);
@@ -204,8 +208,8 @@ static struct nvgen_route route_of(const struct nvgen_parts *parts)
 /* The call itself goes where the loader sends it, whichever function it counts under. */
 static struct nvgen_route route_lazily(struct nvgen_parts *parts)
 {
-    bool is_guess;
-    struct nvgen_redirect *bound = nvgen_resolve_lazy(parts->redirect, &is_guess);
+    bool is_doubtful = parts->redirect->is_doubtful && !LOAD(parts->redirect->target);
+    struct nvgen_redirect *bound = nvgen_resolve_lazy(parts->redirect);
     nvgen_fn real = nvgen_real(parts);
     if (!bound)
         return (struct nvgen_route){.real = real};
@@ -213,7 +217,7 @@ static struct nvgen_route route_lazily(struct nvgen_parts *parts)
     struct nvgen_route route = route_of(parts);
     if (route.real != real && !parts->extras)
         route.state &= ~(unsigned)TYPED;
-    if (is_guess && parts->extras && has_other_abi(parts))
+    if (is_doubtful)
         route.state &= ~(unsigned)(TYPED | DESCRIBED);
     route.real = real;
     return route;
@@ -281,11 +285,11 @@ void nvgen_before_loader(struct nvgen_thread *thread, const struct nvgen_parts *
 /* With no tool nothing is redirected, so every call goes as it would without the wrappers. */
 void nvgen_loaded(const void *address)
 {
-    struct nvgen_thread *thread = environ && nvgen_tool_is_named()
-                                      ? nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa())
-                                      : NULL;
-    if (!thread)
+    if (!nvgen_tool_is_named())
         return;
+    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
+    if (!thread)
+        return nvgen_note_unswept();
     nvgen_sweep(thread, address);
     nvgen_runtime_leave(thread);
 }

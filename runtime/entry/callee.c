@@ -1,7 +1,7 @@
 #include "entry/callee.h"
 
 #include "core/thread.h"
-#include "loader/object.h"
+#include "loader/stubs.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -29,11 +29,15 @@ static void put_soname(struct dl_phdr_info *info, void *name)
 }
 
 /* Of two threads that add an answer at once, one loses it, and asks again the next time. */
-__attribute__((cold, noinline)) static bool add_answer(struct nvgen_site *site, const char *symbol,
-                                                       const char *const *globs)
+__attribute__((cold, noinline)) static bool add_answer(struct nvgen_site *site,
+                                                       const struct nvgen_redirect *redirect,
+                                                       const char *symbol, const char *const *globs)
 {
     char name[2 * (LONGEST_PART + 1)] = "";
-    nvgen_with_object_at((const void *)LOAD(site->nvgen_real), put_soname, name);
+    if (redirect)
+        put_part(name, redirect->object->soname);
+    else
+        nvgen_with_object_at((const void *)LOAD(site->nvgen_real), put_soname, name);
     put_part(put_part(name + strlen(name), ":"), symbol);
     const char *const *glob = globs;
     while (*glob && fnmatch(*glob, name, 0) != 0)
@@ -46,10 +50,11 @@ __attribute__((cold, noinline)) static bool add_answer(struct nvgen_site *site, 
     return *glob;
 }
 
-bool nvgen_callee_matches(struct nvgen_site *site, const char *symbol, const char *const *globs)
+bool nvgen_callee_matches(struct nvgen_site *site, const struct nvgen_redirect *redirect,
+                          const char *symbol, const char *const *globs)
 {
     for (const struct nvgen_answer *answer = LOAD(site->answers); answer; answer = answer->next)
         if (LIKELY(answer->globs == globs))
             return answer->matches;
-    return add_answer(site, symbol, globs);
+    return add_answer(site, redirect, symbol, globs);
 }

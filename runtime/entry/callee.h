@@ -6,7 +6,9 @@
 
 #include <stdbool.h>
 
-/* As nvgen_callee_is, for a site that is bound. A site has one function, and keeps its answers. */
-bool nvgen_callee_matches(struct nvgen_site *site, const char *symbol, const char *const *globs);
+/* As nvgen_callee_is, for a site that is bound. A site has one function, and keeps its answers. The
+ * redirect may be null. */
+bool nvgen_callee_matches(struct nvgen_site *site, const struct nvgen_redirect *redirect,
+                          const char *symbol, const char *const *globs);
 
 #endif

@@ -24,6 +24,7 @@ struct nvgen_saved_call {
     struct nvgen_replay replay;
     const struct nvgen_about *about;
     struct nvgen_site *site;
+    const struct nvgen_redirect *redirect;
     intptr_t adjustment;
     struct nvgen_registers arguments;
     uintptr_t stack[STACK_WORDS];
@@ -88,6 +89,7 @@ struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen
     replays->waiting = call;
     call->about = parts->about;
     call->site = parts->site;
+    call->redirect = parts->redirect;
     call->replay.nvgen_returned = false;
     call->arguments = *arguments;
     save_stack(call, stack, parts->extras->stack_words);
@@ -129,7 +131,7 @@ void nvgen_replayed(void)
 int nvgen_callee_is(const char *const *globs)
 {
     const struct nvgen_saved_call *call = now_playing()->call;
-    return nvgen_callee_matches(call->site, (const char *)(call->about + 1), globs);
+    return nvgen_callee_matches(call->site, call->redirect, (const char *)(call->about + 1), globs);
 }
 
 static intptr_t read_offset(const char **at)

@@ -35,15 +35,27 @@ static bool is_direct(const struct nvgen_loaded *provider)
            nvgen_object_needs(&provider->root->object, &provider->object);
 }
 
-/* Such a function stands in for one of the C library's, and is called wherever that is. */
+/* Such a function stands in for one of the C library's, and is called wherever that is. A version
+ * that is only kept for old programs does not count. */
 static bool is_defined_by_runtime(struct nvgen_name name)
 {
-    for (const struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next)
+    for (const struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded && loaded->is_initial;
+         loaded = loaded->next)
         if (loaded->is_runtime && nvgen_object_may_define(&loaded->object, name) &&
-            nvgen_object_find(&loaded->object, name).count)
+            nvgen_object_pick(&loaded->object, name, NULL, false))
             return true;
     return false;
 }
+
+#define STANDS_IN "\0\0the C library or another runtime defines it too; -l adds its library anyway"
+
+static const struct skipped {
+    int32_t record[PARTS];
+    struct nvgen_about about;
+    char texts[sizeof STANDS_IN];
+} stands_in = {{[PART_ABOUT] = offsetof(struct skipped, about) - PART_ABOUT * sizeof(int32_t)},
+               {.flags = NVGEN_IS_SKIPPED},
+               STANDS_IN};
 
 static const int32_t *automatic_record(const struct nvgen_reference *reference,
                                        const struct nvgen_loaded *provider)
@@ -62,7 +74,7 @@ static const int32_t *automatic_record(const struct nvgen_reference *reference,
         return record;
     if (user == provider && !(nvgen_about_of(record)->flags & NVGEN_IS_VIRTUAL))
         return NULL;
-    return is_defined_by_runtime(reference->name) ? NULL : record;
+    return is_defined_by_runtime(reference->name) ? stands_in.record : record;
 }
 
 /* What is left of such an object's references to the function are its wrapper's own. */

@@ -17,6 +17,7 @@ struct nvgen_loaded {
     struct nvgen_entry entry;
     struct nvgen_loaded *next; /* of those that are loaded now, in the loader's order */
     struct nvgen_object object;
+    const char *loader_name, *soname; /* copies, which outlast the object */
     uintptr_t start, end;
     uint64_t file_key;
     bool is_program, is_filter;
@@ -24,7 +25,8 @@ struct nvgen_loaded {
 
     /* How it came. The objects that one dlopen loads are a batch, whose root is the named one. */
     const struct nvgen_loaded *root, *opener;
-    bool is_initial, is_global;
+    bool is_listed, is_initial, is_global;
+    bool is_silent; /* no _init told of its batch */
 
     /* Set by tables.c. */
     const struct table_header *table;
@@ -46,11 +48,30 @@ struct nvgen_loaded {
 struct nvgen_opening {
     const struct nvgen_loaded *opener;
     int flags;
+    bool is_silent;
 };
 
 /* Does the work while no object comes or goes, and no other thread does such work. Everything below
- * needs this, unless it says otherwise. The list then has no object that is gone. */
+ * needs this hold, unless it says otherwise. The list then has no object that is gone.
+ *
+ * It takes the loader's lock on its list, which a call in the plain program would not. The lock may
+ * be held by a callback of dl_iterate_phdr that waits for this thread, and in a child of fork for
+ * ever. So this is for moments at which the loader has just taken it too. */
 void nvgen_hold_objects(void (*work)(void *data), void *data);
+
+/* The same without the loader's lock. The list may have objects that are gone, so the work must
+ * read only the entries, and the objects that it knows to be there. */
+void nvgen_hold_entries(void (*work)(void *data), void *data);
+
+/* The first of the two if the program has ever called dlclose, and otherwise the second. */
+void nvgen_hold_lightly(void (*work)(void *data), void *data);
+
+/* The program is about to call dlclose. Needs no hold. */
+void nvgen_note_closing(void);
+bool nvgen_has_closed(void);
+
+/* Whether this process is a child of fork. Needs no hold. */
+bool nvgen_is_forked(void);
 
 /* To be called once, before there is much to do under the hold. Needs no hold. */
 void nvgen_watch_forks(void);

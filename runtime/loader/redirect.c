@@ -5,8 +5,9 @@
  * - A PLT slot that is still lazy gets a stub of its own. The object's DT_JMPREL is pointed at a
  * copy whose entry names that stub's `target` in place of the slot. So the loader's resolver does
  * its work at the usual moment, and writes its choice there. The next call finds it, and moves on
- * to the function's stub. The first call's range must begin before the choice is known, and goes by
- *   the objects that define the name, of which there is nearly always one.
+ * to the function's stub. The first call's range must begin before the choice is known. It goes by
+ * a guess among the objects that define the name, of which there is nearly always one. The guess is
+ *   made beforehand, so that neither call needs a lock.
  * - A GOT slot gets a stub if the code only calls through it. If the code reads it too, the slot
  *   stays and each call instruction is pointed at another.
  * - An entry of a virtual table gets a stub, since C++ gives no way to see its value.
@@ -28,7 +29,7 @@
 static const char by_pointer[] = "its address is taken, and a call through a pointer gets no range",
                   refused[] = "the system does not let nvgen change the caller";
 
-static struct nvgen_redirect *guessed;
+static struct nvgen_redirect *unsure;
 
 static struct nvgen_reference reference_to(struct nvgen_loaded *user, uint32_t symbol)
 {
@@ -68,6 +69,18 @@ static void announce(struct nvgen_loaded *provider, const struct nvgen_reference
     nvgen_server_send(MESSAGE_WRAPPED, nvgen_follow(&provider->table->name), NULL);
 }
 
+/* One that defines the name, be it behind the provider: that may be a tool, which passes calls on.
+ */
+static const struct nvgen_loaded *other_abi_of(const int32_t *record, struct nvgen_name name)
+{
+    const struct nvgen_library *library = nvgen_follow(record + PART_LIBRARY);
+    const struct nvgen_loaded *loaded = library && *library->sonames ? nvgen_first_loaded() : NULL;
+    while (loaded && (loaded->is_filter || !nvgen_expected_instead_of(library, loaded->soname) ||
+                      !nvgen_object_find(&loaded->object, name).count))
+        loaded = loaded->next;
+    return loaded;
+}
+
 /* With no target, the call is one that the loader has yet to bind to that provider. */
 static struct nvgen_redirect *bound_redirect(const struct nvgen_reference *reference,
                                              struct nvgen_loaded *provider, const int32_t *record,
@@ -90,7 +103,8 @@ static struct nvgen_redirect *bound_redirect(const struct nvgen_reference *refer
     redirect->is_provisional = !target && is_indirect;
     redirect->old_version =
         symbol && (!nvgen_symbol_is_default(object, symbol) || (!is_indirect && address != place));
-    redirect->is_own_abi = library && nvgen_has_own_abi(library, object);
+    if (library && !nvgen_has_own_abi(library, object))
+        redirect->other_abi = other_abi_of(record, reference->name);
     announce(provider, reference);
     return redirect;
 }
@@ -109,10 +123,9 @@ static enum nvgen_sort hook_for(struct nvgen_name name)
     static const struct {
         const char *name;
         enum nvgen_sort sort;
-    } hooks[] = {{"dlopen", REDIRECT_OPEN},
-                 {"dlsym", REDIRECT_SYMBOL},
-                 {"dlvsym", REDIRECT_SYMBOL},
-                 {"ffi_call", REDIRECT_FOREIGN},
+    } hooks[] = {{"dlopen", REDIRECT_OPEN},        {"dlmopen", REDIRECT_OPEN_APART},
+                 {"dlclose", REDIRECT_CLOSE},      {"dlsym", REDIRECT_SYMBOL},
+                 {"dlvsym", REDIRECT_SYMBOL},      {"ffi_call", REDIRECT_FOREIGN},
                  {"ffi_call_go", REDIRECT_FOREIGN}};
     for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
         if (nvgen_same_text(name.text, hooks[i].name))
@@ -134,7 +147,8 @@ static struct nvgen_redirect *hook_before(const struct nvgen_reference *referenc
         hook->sort = sort;
         hook->object = user;
         STORE(hook->target, target);
-        *(sort == REDIRECT_FOREIGN ? &user->calls_foreign : &user->calls_loader) = true;
+        user->calls_foreign |= sort == REDIRECT_FOREIGN;
+        user->calls_loader |= sort != REDIRECT_FOREIGN && sort != REDIRECT_CLOSE;
     }
     return hook;
 }
@@ -161,17 +175,31 @@ static bool is_unbound(const struct nvgen_reference *reference, nvgen_fn value)
     return table && table[2];
 }
 
-static bool is_worth_a_lazy_stub(const struct nvgen_reference *reference)
+static void guess(struct nvgen_redirect *lazy, const struct nvgen_reference *reference,
+                  struct nvgen_prospect prospect)
 {
-    if (hook_for(reference->name) != REDIRECT_BOUND)
-        return true;
-    if (!nvgen_may_choose(reference))
-        return false;
-    struct nvgen_prospect prospect = nvgen_prospect_of(reference);
-    bool is_wanted = wanted_record(reference, prospect.provider);
-    if (is_wanted)
-        announce(prospect.provider, reference);
-    return !prospect.provider || is_wanted || (prospect.is_wanted && prospect.has_rivals);
+    const int32_t *record = wanted_record(reference, prospect.provider);
+    const struct nvgen_object *object = prospect.provider ? &prospect.provider->object : NULL;
+    STORE(lazy->expected,
+          object ? object->base +
+                       object->symbols[nvgen_definition_in(prospect.provider, reference)].st_value
+                 : 0);
+    lazy->is_doubtful = record && prospect.has_rivals && other_abi_of(record, reference->name);
+    STORE(lazy->guess, record ? bound_redirect(reference, prospect.provider, record, NULL) : NULL);
+    if ((!prospect.provider || prospect.has_rivals) && !lazy->is_unsure) {
+        lazy->is_unsure = true;
+        lazy->next_unsure = unsure;
+        STORE(unsure, lazy);
+    }
+}
+
+void nvgen_guess_again(void)
+{
+    for (struct nvgen_redirect *lazy = unsure; lazy; lazy = lazy->next_unsure)
+        if (!lazy->expected && lazy->object->is_listed && !LOAD(lazy->target)) {
+            struct nvgen_reference reference = reference_to(lazy->object, lazy->symbol);
+            guess(lazy, &reference, nvgen_prospect_of(&reference));
+        }
 }
 
 /* Has the loader read its lazy relocations from a copy. */
@@ -194,6 +222,13 @@ static bool redirect_lazily(struct nvgen_patch *patch, const struct nvgen_refere
                             size_t number, nvgen_fn *slot)
 {
     struct nvgen_loaded *user = reference->user;
+    bool has_hook = hook_for(reference->name) != REDIRECT_BOUND;
+    if (!has_hook && !nvgen_may_choose(reference))
+        return true;
+    struct nvgen_prospect prospect = nvgen_prospect_of(reference);
+    if (!has_hook && prospect.provider && !(prospect.is_wanted && prospect.has_rivals) &&
+        !wanted_record(reference, prospect.provider))
+        return true;
     struct nvgen_redirect *lazy =
         nvgen_redirect_for(nvgen_key_of_number(user->entry.key, (uintptr_t)slot));
     if (!lazy || !use_shadow(patch, user))
@@ -210,6 +245,7 @@ static bool redirect_lazily(struct nvgen_patch *patch, const struct nvgen_refere
 #else
     lazy->token = (uintptr_t)slot;
 #endif
+    guess(lazy, reference, prospect);
     struct nvgen_redirect *hook = hook_before(reference, slot, nvgen_stub_of(lazy));
     lazy->slot = hook ? &hook->target : slot;
     STORE(user->shadow[number].r_offset, (uintptr_t)&lazy->target - user->object.base);
@@ -222,8 +258,7 @@ static void redirect_call_slot(struct nvgen_patch *patch, const struct nvgen_ref
 {
     bool is_done = true;
     if (is_unbound(reference, *slot)) {
-        is_done =
-            !is_worth_a_lazy_stub(reference) || redirect_lazily(patch, reference, number, slot);
+        is_done = redirect_lazily(patch, reference, number, slot);
     } else {
         nvgen_fn stub = replacement(
             reference, slot, nvgen_may_choose(reference) ? redirect_to(reference, *slot) : NULL);
@@ -369,59 +404,46 @@ void nvgen_redirect_calls(struct nvgen_loaded *user)
     user->is_reported = true;
 }
 
-static void check_guess(struct nvgen_redirect *lazy, const struct nvgen_redirect *bound)
+static struct nvgen_redirect *settle_on(struct nvgen_redirect *lazy, struct nvgen_redirect *bound)
 {
+    nvgen_fn next = bound ? nvgen_stub_of(bound) : LOAD(lazy->target);
+    STORE(lazy->is_settled, true);
+    STORE(lazy->next, next);
+    STORE(*lazy->slot, next);
+    return bound;
+}
+
+bool nvgen_is_as_guessed(const struct nvgen_redirect *lazy)
+{
+    return (uintptr_t)LOAD(lazy->target) == LOAD(lazy->expected);
+}
+
+struct nvgen_redirect *nvgen_settle_as_guessed(struct nvgen_redirect *lazy)
+{
+    return settle_on(lazy, LOAD(lazy->guess));
+}
+
+struct nvgen_redirect *nvgen_settle(struct nvgen_redirect *lazy)
+{
+    struct nvgen_reference reference = reference_to(lazy->object, lazy->symbol);
+    struct nvgen_redirect *bound = redirect_to(&reference, LOAD(lazy->target));
     const char *counted = lazy->guess ? label_of(lazy->guess->record) : "",
                *called = bound ? label_of(bound->record) : "";
-    if (!nvgen_same_text(counted, called))
+    if (!lazy->is_settled && !nvgen_same_text(counted, called))
         nvgen_report_unreached(bound ? called : counted, lazy->object,
                                bound ? "its first call may be missing, or show under another "
                                        "library that defines the same name"
                                      : "one call that shows under it went to another library that "
                                        "defines the same name");
-    lazy->guess = bound;
+    return settle_on(lazy, bound);
 }
 
-static struct nvgen_redirect *settle(struct nvgen_redirect *lazy, nvgen_fn target)
+struct nvgen_redirect *nvgen_next_wrong_guess(const struct nvgen_redirect *previous)
 {
-    struct nvgen_reference reference = reference_to(lazy->object, lazy->symbol);
-    struct nvgen_redirect *bound = redirect_to(&reference, target);
-    if (lazy->is_settled)
-        return bound;
-    if (lazy->next_guessed)
-        check_guess(lazy, bound);
-    lazy->is_settled = true;
-    STORE(lazy->next, bound ? nvgen_stub_of(bound) : target);
-    STORE(*lazy->slot, lazy->next);
-    return bound;
-}
-
-struct nvgen_redirect *nvgen_redirect_behind(struct nvgen_redirect *lazy, bool *is_guess)
-{
-    nvgen_fn target = LOAD(lazy->target);
-    *is_guess = false;
-    if (target)
-        return settle(lazy, target);
-    struct nvgen_reference reference = reference_to(lazy->object, lazy->symbol);
-    struct nvgen_prospect prospect = nvgen_prospect_of(&reference);
-    const int32_t *record = wanted_record(&reference, prospect.provider);
-    struct nvgen_redirect *bound =
-        record ? bound_redirect(&reference, prospect.provider, record, NULL) : NULL;
-    lazy->guess = bound;
-    *is_guess = prospect.has_rivals;
-    if (prospect.has_rivals && !lazy->next_guessed) {
-        lazy->next_guessed = guessed ? guessed : lazy; /* the last points to itself */
-        guessed = lazy;
-    }
-    return bound;
-}
-
-void nvgen_check_guesses(void)
-{
-    for (struct nvgen_redirect *lazy = guessed; lazy;
-         lazy = lazy->next_guessed == lazy ? NULL : lazy->next_guessed)
-        if (LOAD(lazy->target) && nvgen_loaded_at((const void *)lazy->unbound) == lazy->object)
-            settle(lazy, LOAD(lazy->target));
+    struct nvgen_redirect *lazy = previous ? previous->next_unsure : LOAD(unsure);
+    while (lazy && (!LOAD(lazy->target) || LOAD(lazy->is_settled) || nvgen_is_as_guessed(lazy)))
+        lazy = lazy->next_unsure;
+    return lazy;
 }
 
 struct nvgen_redirect *nvgen_redirect_by_address(struct nvgen_loaded *user, nvgen_fn function)

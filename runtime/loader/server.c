@@ -58,14 +58,14 @@ bool nvgen_server_flush(void)
     return is_sent;
 }
 
-void nvgen_server_send(char kind, ...)
+void nvgen_server_send(int kind, ...)
 {
     if (!address_size)
         return;
     if (queued + LONGEST_MESSAGE > QUEUE_SIZE)
         nvgen_server_flush();
     size_t end = queued + LONGEST_MESSAGE - 1;
-    queue[queued++] = kind;
+    queue[queued++] = (char)kind;
     va_list parts;
     va_start(parts, kind);
     for (const char *part; (part = va_arg(parts, const char *));)

@@ -9,7 +9,7 @@
 void nvgen_server_find(void);
 
 /* Queues a message of one of table_format.h's kinds. A null ends the parts of its text. */
-void nvgen_server_send(char kind, ...) __attribute__((sentinel));
+void nvgen_server_send(int kind, ...) __attribute__((sentinel));
 
 /* Sends what is queued, and waits if that asks for a table. False if no server has taken it. */
 bool nvgen_server_flush(void);

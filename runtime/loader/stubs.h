@@ -10,7 +10,9 @@
 enum nvgen_sort {
     REDIRECT_BOUND, /* all the calls of one function */
     REDIRECT_LAZY,  /* those through one slot, until the loader has bound it */
-    REDIRECT_OPEN,  /* these three note a call, and pass it on as it is */
+    REDIRECT_OPEN,  /* the rest are hooks, which note a call and pass it on */
+    REDIRECT_OPEN_APART,
+    REDIRECT_CLOSE,
     REDIRECT_SYMBOL,
     REDIRECT_FOREIGN
 };
@@ -31,18 +33,21 @@ struct nvgen_redirect {
     /* Of a bound one. */
     const int32_t *record;
     bool old_version;
-    bool is_own_abi;     /* the provider has the soname that the header goes with */
+    const struct nvgen_loaded *other_abi; /* a library that the header does not describe, or null */
     bool is_provisional; /* `target` is an ifunc's resolver: it serves only a lazy slot's first call
                           */
 
     /* Of a lazy one. */
     bool is_settled;
     uint32_t symbol;
-    nvgen_fn unbound;                   /* what the slot held: it leads to the loader's resolver */
-    uintptr_t token;                    /* what the PLT tells the resolver in a register */
-    nvgen_fn *slot;                     /* which is to get the bound stub */
-    const struct nvgen_redirect *guess; /* the bound one that its first call was counted under */
-    struct nvgen_redirect *next_guessed;
+    nvgen_fn unbound;             /* what the slot held: it leads to the loader's resolver */
+    uintptr_t token;              /* what the PLT tells the resolver in a register */
+    nvgen_fn *slot;               /* which is to get the bound stub */
+    struct nvgen_redirect *guess; /* the bound one that its first call counts under, or null */
+    bool is_doubtful;             /* the header may not describe the one that the loader chooses */
+    bool is_unsure;               /* it is in the list of those with no provider, or with several */
+    uintptr_t expected;           /* where the guess has the function; 0 if nothing defined it */
+    struct nvgen_redirect *next_unsure;
 };
 
 /* The redirect with that key, or a new one whose `object` is null; or null if there is no memory

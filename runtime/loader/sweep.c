@@ -3,8 +3,7 @@
  * lock that keeps other threads' dlopen out. So dlopen needs no wrapper.
  *
  * An object that was linked with -nostartfiles makes no such call, and in a program that was built
- * with -pg none reaches the wrappers. Those objects are found by the next call of dlsym or dlopen.
- */
+ * with -pg none reaches the wrappers. Those objects are found when dlsym is asked about them. */
 #include "loader/sweep.h"
 
 #include "loader/records.h"
@@ -25,7 +24,8 @@ struct sweep {
 };
 
 static unsigned opening_key;
-static bool has_started, has_helpers;
+static bool has_started, has_helpers, has_unswept;
+static bool has_opened; /* dlopen has been called since the last sweep */
 
 void nvgen_note_helper(void)
 {
@@ -74,6 +74,7 @@ static void sweep_held(void *data)
     if ((sweep->companion = nvgen_tables_gather()))
         return;
     forget_helpers();
+    nvgen_guess_again();
     for (struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next) {
         if (loaded->is_pending && !is_runtime(loaded))
             nvgen_redirect_calls(loaded);
@@ -96,6 +97,7 @@ static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
     struct sweep sweep = {.is_by_loader = is_by_loader};
     if (opening)
         sweep.opening = *opening;
+    sweep.opening.is_silent = !is_by_loader;
     for (;;) {
         nvgen_hold_objects(sweep_held, &sweep);
         Dl_info unused;
@@ -104,8 +106,15 @@ static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
         else if (sweep.companion)
             open_companion(sweep.companion);
         else
-            return;
+            break;
     }
+    STORE(has_unswept, false);
+    STORE(has_opened, false);
+}
+
+void nvgen_note_unswept(void)
+{
+    STORE(has_unswept, true);
 }
 
 /* While the program starts, the loader holds no lock, and a constructor's thread may be in dlopen.
@@ -123,21 +132,25 @@ struct question {
     struct nvgen_redirect *redirect;
     struct nvgen_loaded *user;
     uintptr_t argument;
-    bool is_guess;
+    bool needs_sweep;
 };
 
 static void ask_behind(void *data)
 {
     struct question *question = data;
-    question->redirect = nvgen_redirect_behind(question->redirect, &question->is_guess);
+    question->redirect =
+        question->redirect->object->is_listed ? nvgen_settle(question->redirect) : NULL;
     nvgen_server_flush();
 }
 
-struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy, bool *is_guess)
+struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy)
 {
+    if (!LOAD(lazy->target))
+        return LOAD(lazy->guess);
+    if (nvgen_is_as_guessed(lazy))
+        return nvgen_settle_as_guessed(lazy);
     struct question question = {.redirect = lazy};
-    nvgen_hold_objects(ask_behind, &question);
-    *is_guess = question.is_guess;
+    nvgen_hold_lightly(ask_behind, &question);
     return question.redirect;
 }
 
@@ -169,7 +182,7 @@ static uintptr_t foreign_target(struct nvgen_thread *thread, struct nvgen_loaded
     if (answer && answer->generation != nvgen_generation()) {
         struct question question = {.user = user, .argument = function};
         answer->generation = nvgen_generation();
-        nvgen_hold_objects(ask_by_address, &question);
+        nvgen_hold_lightly(ask_by_address, &question);
         answer->target = question.redirect ? (uintptr_t)nvgen_stub_of(question.redirect) : function;
     }
     return answer ? answer->target : function;
@@ -200,37 +213,89 @@ static void report_lookup(void *data)
     nvgen_server_flush();
 }
 
-void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *hook,
-                    uintptr_t *arguments)
+/* An object that is listed already may since have been closed and opened again. */
+static void ask_if_swept(void *data)
 {
-    if (hook->sort == REDIRECT_FOREIGN) {
-        arguments[1] = foreign_target(thread, hook->object, arguments[1]);
-        return;
-    }
-    sweep_all(thread, false);
-    struct nvgen_opening *opening =
-        hook->sort == REDIRECT_OPEN ? nvgen_state(thread, &opening_key, sizeof *opening) : NULL;
-    if (opening)
-        *opening = (struct nvgen_opening){hook->object, (int)arguments[1]};
-    if (hook->sort == REDIRECT_SYMBOL && arguments[1])
-        nvgen_hold_objects(report_lookup,
-                           &(struct question){.user = hook->object, .argument = arguments[1]});
+    struct question *question = data;
+    const struct link_map *map = (const struct link_map *)question->argument;
+    const struct nvgen_loaded *loaded = nvgen_first_loaded();
+    while (loaded && (loaded->object.base != map->l_addr ||
+                      !nvgen_same_text(loaded->loader_name, map->l_name)))
+        loaded = loaded->next;
+    question->needs_sweep =
+        !loaded || (loaded->is_silent && LOAD(has_opened) && nvgen_has_closed());
 }
 
-static void check_guesses(void *unused)
+static bool may_find_unswept(struct nvgen_thread *thread, void *handle)
 {
-    (void)unused;
-    nvgen_check_guesses();
+    const struct nvgen_opening *opening = nvgen_state_if_any(thread, &opening_key);
+    if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
+        return LOAD(has_opened) && opening && (opening->flags & RTLD_GLOBAL);
+    struct question question = {0};
+    Lmid_t space;
+    if (dlinfo(handle, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE &&
+        dlinfo(handle, RTLD_DI_LINKMAP, &question.argument) == 0)
+        nvgen_hold_entries(ask_if_swept, &question);
+    return question.needs_sweep;
+}
+
+static void before_lookup(struct nvgen_thread *thread, struct nvgen_loaded *user,
+                          const uintptr_t *arguments)
+{
+    if (may_find_unswept(thread, (void *)arguments[0]))
+        sweep_all(thread, false);
+    if (arguments[1])
+        nvgen_hold_entries(report_lookup,
+                           &(struct question){.user = user, .argument = arguments[1]});
+}
+
+/* What the tool has brought with it is no part of the batch that is to come. */
+static void before_opening(struct nvgen_thread *thread, struct nvgen_loaded *user, int flags)
+{
+    if (LOAD(has_unswept))
+        sweep_all(thread, false);
+    struct nvgen_opening *opening = nvgen_state(thread, &opening_key, sizeof *opening);
+    if (opening)
+        *opening = (struct nvgen_opening){user, flags, false};
+    STORE(has_opened, true);
+}
+
+static void report_namespace(void *data)
+{
+    const struct question *question = data;
+    nvgen_report_unreached((const char *)question->argument, question->user,
+                           "it is opened with dlmopen, in a namespace that nvgen is not in");
     nvgen_server_flush();
 }
 
+void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *hook,
+                    uintptr_t *arguments)
+{
+    if (hook->sort == REDIRECT_FOREIGN)
+        arguments[1] = foreign_target(thread, hook->object, arguments[1]);
+    else if (hook->sort == REDIRECT_SYMBOL)
+        before_lookup(thread, hook->object, arguments);
+    else if (hook->sort == REDIRECT_CLOSE)
+        nvgen_note_closing();
+    else if (hook->sort == REDIRECT_OPEN)
+        before_opening(thread, hook->object, (int)arguments[1]);
+    else if (arguments[0] == LM_ID_BASE)
+        before_opening(thread, hook->object, (int)arguments[2]);
+    else if (arguments[1])
+        nvgen_hold_entries(report_namespace,
+                           &(struct question){.user = hook->object, .argument = arguments[1]});
+}
+
+/* A function that was called only once has had no chance to report a wrong guess. */
 __attribute__((destructor)) static void end(void)
 {
+    struct nvgen_redirect *lazy = nvgen_is_forked() ? NULL : nvgen_next_wrong_guess(NULL);
     struct nvgen_thread *thread =
-        LOAD(has_started) ? nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa()) : NULL;
+        lazy ? nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa()) : NULL;
     if (!thread)
         return;
-    nvgen_hold_objects(check_guesses, NULL);
+    for (; lazy; lazy = nvgen_next_wrong_guess(lazy))
+        nvgen_resolve_lazy(lazy);
     nvgen_runtime_leave(thread);
 }
 

@@ -13,8 +13,11 @@ void nvgen_sweep(struct nvgen_thread *thread, const void *address);
 void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *hook,
                     uintptr_t *arguments);
 
-/* As nvgen_redirect_behind. */
-struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy, bool *is_guess);
+/* The thread was busy when objects were loaded, as it is while a tool starts. */
+void nvgen_note_unswept(void);
+
+/* The redirect that a lazy slot's call counts under, or null. */
+struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy);
 
 /* An expression's function has been looked up and put in that record's slot, where it stays until
  * objects come or go. Needs no busy thread. */

@@ -73,7 +73,9 @@ static inline uint64_t table_key(const char *path, const void *segments, size_t 
         return table_key_of_bytes(key, build_id, build_id_size);
     const uint64_t stamp[] = {status->st_ino, (uint64_t)status->st_size,
                               (uint64_t)status->st_mtim.tv_sec, (uint64_t)status->st_mtim.tv_nsec};
-    return table_key_of_bytes(key, stamp, sizeof stamp);
+    for (size_t i = 0; i < sizeof stamp / sizeof *stamp; i++)
+        key = (key ^ stamp[i]) * 0x9E3779B97F4A7C15ULL, key ^= key >> 32;
+    return key;
 }
 
 #endif

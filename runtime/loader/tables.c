@@ -114,9 +114,10 @@ static void take_tables(struct nvgen_loaded *from, const struct nvgen_loaded *en
         return;
     if (!nvgen_server_flush() && !has_warned) {
         has_warned = true;
-        nvgen_warn("--auto leaves out %s, and any other library that it has not met before: this "
-                   "process cannot reach 'nvgen run', which has ended or is on another host",
-                   missing->object.path);
+        nvgen_warn(
+            "--auto leaves out %s, and any other library that it has not met before: this "
+            "process cannot reach 'nvgen run', which has ended, or belongs to another user or host",
+            missing->object.path);
     }
     for (struct nvgen_loaded *loaded = from; loaded != end; loaded = loaded->next) {
         if (!loaded->table && !loaded->has_asked)

@@ -1,5 +1,6 @@
 #!/usr/bin/env bats
 # run --auto shows the BLAS calls of interpreters, which load their libraries late, with no compiler.
+# shellcheck disable=SC2016
 
 load ../support/common
 

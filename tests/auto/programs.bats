@@ -42,7 +42,7 @@ agrees() {
 @test "curl" {
     seq 100000 >numbers
     command=(curl --silent "file://$PWD/numbers")
-    prints "$(<numbers)" nvgen run --auto -- "${command[@]}"
+    prints "$(<numbers)" nvgen run --auto -lcurl -- "${command[@]}"
     has "$(paths)" "curl::easy_perform > curl::multi_perform"
     has "$(paths)" "curl::global_init > ssl::OPENSSL_init_ssl"
     agrees "curl_easy_setopt curl_easy_perform curl_easy_getinfo OPENSSL_init_ssl" "${command[@]}"
@@ -72,7 +72,7 @@ agrees() {
     for way in "${launch[*]} nvgen run --auto --" "nvgen run --auto -- ${launch[*]}"; do
         read -ra words <<<"$way"
         prints "$expected" steps "${words[@]}" "${command[@]}" 2>said
-        same "$(grep -c 'auto wraps' said)" 1
+        same "$(grep -c 'auto wrapped' said)" 1
         has "$(<said)" "2 processes of 2 ranks"
         has "$(paths)" "lammps::Verlet::run > lammps::PairLJCut::compute"
         has "$(paths)" "lammps::CommBrick::forward_comm > MPI::Send"
