@@ -6,11 +6,9 @@
 
 #include "core/lock.h"
 
-/* The rest stay free, so that a search ends, and ends soon. */
-enum { MOST_TAKEN = RETURN_STUBS / 8 * 7 };
-
 struct nvgen_return_entry nvgen_return_table[RETURN_STUBS];
-static unsigned taken;
+uint16_t nvgen_return_buckets[RETURN_BUCKETS];
+static unsigned taken; /* the stubs that have both a key and a bucket */
 
 /* Reads only as far as the code matches, and so never past its end. */
 static bool has_code(uintptr_t address, const char *code, size_t bytes)
@@ -41,26 +39,34 @@ static bool is_in_some_stub(uintptr_t address)
            has_code(address - STUB_RETURN, nvgen_return_stubs, sizeof(uint64_t));
 }
 
-static bool reserve_entry(void)
+/* Threads that race with one stub try the same buckets in the same order, and so meet in one. */
+static void add_to_buckets(unsigned index)
 {
-    unsigned count = LOAD(taken);
-    while (count < MOST_TAKEN && !__atomic_compare_exchange_n(&taken, &count, count + 1, true,
-                                                              __ATOMIC_RELAXED, __ATOMIC_RELAXED))
-        continue;
-    return count < MOST_TAKEN;
+    for (size_t bucket = nvgen_return_bucket(LOAD(nvgen_return_table[index].key));;
+         bucket = (bucket + 1) % RETURN_BUCKETS) {
+        uint16_t seen = 0;
+        if (__atomic_compare_exchange_n(&nvgen_return_buckets[bucket], &seen, (uint16_t)(index + 1),
+                                        false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE) ||
+            seen == index + 1)
+            return;
+    }
 }
 
-/* Threads that race with one key try the same entries in the same order, and so meet in one. */
+/* Null if all stubs are taken. A thread that finds another's key in the next entry finishes that
+ * one's work, so none waits. No key gets two stubs, since it is looked up after `taken` is read. */
 static const char *add_key(uintptr_t key)
 {
-    for (size_t index = nvgen_return_index(key);; index = (index + 1) % RETURN_STUBS) {
-        uintptr_t seen = 0;
-        __atomic_compare_exchange_n(&nvgen_return_table[index].key, &seen, key, false,
-                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-        if (seen == key)
-            __atomic_sub_fetch(&taken, 1, __ATOMIC_RELAXED);
-        if (!seen || seen == key)
-            return nvgen_return_stubs + index * STUB_BYTES;
+    for (;;) {
+        unsigned index = LOAD(taken);
+        const char *stub = nvgen_return_stub_if_any(key);
+        if (stub || index == RETURN_STUBS)
+            return stub;
+        uintptr_t none = 0;
+        __atomic_compare_exchange_n(&nvgen_return_table[index].key, &none, key, false,
+                                    __ATOMIC_RELEASE, __ATOMIC_RELAXED);
+        add_to_buckets(index);
+        __atomic_compare_exchange_n(&taken, &index, index + 1, false, __ATOMIC_RELEASE,
+                                    __ATOMIC_RELAXED);
     }
 }
 
@@ -97,10 +103,8 @@ const char *nvgen_return_stub(const void *address, uintptr_t flags)
     /* Two stubs in a row would have the same values for unwinders. */
     if (is_in_some_stub((uintptr_t)address))
         return report_once(&second_copy);
-    if (is_signal_trampoline((uintptr_t)address) &&
-        (stub = nvgen_return_stub_if_any(key -= KEY_MAY_CATCH)))
-        return stub;
-    return reserve_entry() ? add_key(key) : report_once(&pool_is_full);
+    stub = add_key(is_signal_trampoline((uintptr_t)address) ? key - KEY_MAY_CATCH : key);
+    return stub ? stub : report_once(&pool_is_full);
 }
 
 #endif

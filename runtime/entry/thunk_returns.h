@@ -35,8 +35,7 @@
 #ifndef NVGEN_THUNK_RETURNS_H
 #define NVGEN_THUNK_RETURNS_H
 
-#define STUB_INDEX_BITS 15
-#define RETURN_STUBS (1 << STUB_INDEX_BITS)
+#define RETURN_STUBS 28672
 #define STUB_BYTES 16
 
 /* A key is the return address above a byte of flags, and is never 0. */
@@ -77,21 +76,27 @@ static inline uintptr_t nvgen_return_key_at(const void *address)
     return index < RETURN_STUBS ? LOAD(nvgen_return_table[index].key) : 0;
 }
 
-/* The table is searched from here, upwards and round. It always has a free entry. */
-static inline size_t nvgen_return_index(uintptr_t key)
+/* Stubs are given out in order, so that those of a loop share pages and cache lines. A hash table
+ * finds them: a bucket holds 0, or a stub's index plus 1. */
+enum { RETURN_BUCKET_BITS = 15, RETURN_BUCKETS = 1 << RETURN_BUCKET_BITS };
+_Static_assert(RETURN_STUBS <= RETURN_BUCKETS / 8 * 7, "a search soon meets a free bucket");
+extern uint16_t nvgen_return_buckets[RETURN_BUCKETS] __attribute__((visibility("hidden")));
+
+/* The buckets are searched from here, upwards and round. */
+static inline size_t nvgen_return_bucket(uintptr_t key)
 {
-    return key * 0x9E3779B97F4A7C15ULL >> (64 - STUB_INDEX_BITS);
+    return key * 0x9E3779B97F4A7C15ULL >> (64 - RETURN_BUCKET_BITS);
 }
 
 /* Null if the key has no stub yet. */
 static inline const char *nvgen_return_stub_if_any(uintptr_t key)
 {
-    for (size_t index = nvgen_return_index(key);; index = (index + 1) % RETURN_STUBS) {
-        uintptr_t seen = __atomic_load_n(&nvgen_return_table[index].key, __ATOMIC_RELAXED);
-        if (LIKELY(seen == key))
-            return nvgen_return_stubs + index * STUB_BYTES;
-        if (!seen)
+    for (size_t bucket = nvgen_return_bucket(key);; bucket = (bucket + 1) % RETURN_BUCKETS) {
+        size_t number = LOAD(nvgen_return_buckets[bucket]);
+        if (UNLIKELY(!number))
             return NULL;
+        if (LIKELY(LOAD(nvgen_return_table[number - 1].key) == key))
+            return nvgen_return_stubs + (number - 1) * STUB_BYTES;
     }
 }
 
