@@ -39,23 +39,31 @@
 #define SDCZ(...) SD(__VA_ARGS__), CZ(__VA_ARGS__)
 
 /* A size as a number. */
-#define VALUE(size) nvgen_value_of(NVGEN_BY_ADDRESS(size), (long long)(size))
+#define VALUE(size) NVGEN_VALUE_LIKE(size, size)
+#define NVGEN_VALUE_LIKE(size, given)                                                              \
+    nvgen_read_size(nvgen_is_wide(), NVGEN_BY_ADDRESS(size), (long long)(given))
 
 /* A size for a name: as it is for the first 32 shapes that a routine gets, and then as the powers
- * of two around it, such as 257..512. Sizes that repeat stay exact, and the names stay few. */
+ * of two around it, such as 257..512. Sizes that repeat stay exact, and the names stay few. The
+ * text needs no copy, since the generated code opens the range in the block that holds the literal.
+ */
 #define SHOWN(size, ...) NVGEN_SHOWN_OF(size, __VA_ARGS__, 0, 0, 0)
 #define NVGEN_SHOWN_OF(size, a, b, c, ...)                                                         \
-    nvgen_text(nvgen_size_text(__extension__(char[48]){0}, __extension__ __func__,                 \
-                               NVGEN_BY_ADDRESS(size), (long long)(size), (long long)(a),          \
-                               (long long)(b), (long long)(c)),                                    \
-               48)
+    nvgen_size_text(__extension__(char[NVGEN_SIZE_ROOM]){0}, VALUE(size),                          \
+                    nvgen_is_exact(__extension__ __func__, NVGEN_VALUE_LIKE(size, a),              \
+                                   NVGEN_VALUE_LIKE(size, b), NVGEN_VALUE_LIKE(size, c)))
+enum { NVGEN_SIZE_ROOM = 48 };
+
+/* Such a function gives one answer for the same arguments throughout a call's expressions. So the
+ * compiler may ask it once for all the fields. */
+#define NVGEN_ONCE_A_CALL NVGEN_OUT_OF_LINE __attribute__((__const__))
 
 #define NVGEN_BY_ADDRESS(size) __builtin_types_compatible_p(__typeof__(size), const void *)
 
 /* The runtime's, under a name of its own: nvgen_call.h may or may not come first. */
 extern int nvgen_goes_to(const char *const *globs) __asm__("nvgen_callee_is");
 
-NVGEN_OUT_OF_LINE int nvgen_is_wide(void)
+NVGEN_ONCE_A_CALL int nvgen_is_wide(void)
 {
     static const char *const globs[] = {"*64",
                                         "*64_",
@@ -69,16 +77,11 @@ NVGEN_OUT_OF_LINE int nvgen_is_wide(void)
     return nvgen_goes_to(globs);
 }
 
-NVGEN_OUT_OF_LINE long long nvgen_read_size(int wide, int by_address, long long given)
+NVGEN_ONCE_A_CALL long long nvgen_read_size(int wide, int by_address, long long given)
 {
     if (!by_address || !given)
         return wide ? given : (int)given;
     return nvgen_integer_at((const void *)given, wide ? sizeof(long long) : sizeof(int));
-}
-
-NVGEN_OUT_OF_LINE long long nvgen_value_of(int by_address, long long given)
-{
-    return nvgen_read_size(nvgen_is_wide(), by_address, given);
 }
 
 /* The place that holds the value, or that it has now taken; -1 if all belong to others. */
@@ -105,22 +108,26 @@ NVGEN_OUT_OF_LINE char *nvgen_digits_before(char *at, unsigned long long number)
     return at;
 }
 
-NVGEN_OUT_OF_LINE const char *nvgen_size_text(char *room, const char *routine, int by_address,
-                                              long long given, long long a, long long b,
-                                              long long c)
+/* Sizes up to 2 are shown as they are in any case, so a shape with no others takes no place. */
+NVGEN_ONCE_A_CALL int nvgen_is_exact(const char *routine, long long a, long long b, long long c)
 {
     enum { ROUTINES = 1024, SHAPES = 32 };
     static unsigned long long routines[ROUTINES], shapes[ROUTINES][SHAPES];
-    int wide = nvgen_is_wide(),
-        row = nvgen_place_among(routines, ROUTINES, (unsigned long long)routine);
-    long long size = nvgen_read_size(wide, by_address, given), all[] = {a, b, c};
-    unsigned long long shape = 1,
-                       magnitude = size < 0 ? -(unsigned long long)size : (unsigned long long)size;
+    if (a <= 2 && b <= 2 && c <= 2)
+        return 1;
+    int row = nvgen_place_among(routines, ROUTINES, (unsigned long long)routine);
+    long long all[] = {a, b, c};
+    unsigned long long shape = 1;
     for (int i = 0; i < 3; i++)
-        shape = shape * 0xD6E8FEB86659FD93ULL +
-                (unsigned long long)nvgen_read_size(wide, by_address, all[i]);
-    char *at = room + 47;
-    if (size > 2 && (row < 0 || nvgen_place_among(shapes[row], SHAPES, shape) < 0)) {
+        shape = shape * 0xD6E8FEB86659FD93ULL + (unsigned long long)all[i];
+    return row >= 0 && nvgen_place_among(shapes[row], SHAPES, shape) >= 0;
+}
+
+NVGEN_OUT_OF_LINE const char *nvgen_size_text(char *room, long long size, int is_exact)
+{
+    unsigned long long magnitude = size < 0 ? -(unsigned long long)size : (unsigned long long)size;
+    char *at = room + NVGEN_SIZE_ROOM - 1;
+    if (size > 2 && !is_exact) {
         unsigned long long below = 1ULL << (63 - __builtin_clzll(magnitude - 1));
         at = nvgen_digits_before(at, 2 * below);
         *--at = '.';
