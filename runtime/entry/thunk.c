@@ -44,6 +44,8 @@ static bool open_with_replays(struct nvgen_call *plain, const struct nvgen_parts
                               const struct nvgen_arrival *call, struct jump *jump)
 {
     struct nvgen_thread *thread = plain->thread;
+    if (!parts->extras->span && !parts->extras->ends_spans)
+        return nvgen_replay_once(thread, parts, call->arguments, call->stack, position_of(call));
     struct nvgen_record *shared = nvgen_record_of(position_of(call), call->tail_key);
     struct nvgen_record *record = shared ? shared : nvgen_record_take(thread, position_of(call));
     struct nvgen_call *opening = record ? nvgen_replay_before(thread, &record->replays, parts,

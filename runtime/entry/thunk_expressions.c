@@ -37,14 +37,15 @@ struct playing {
 
 static unsigned playing_key;
 
-static struct playing *now_playing(void)
+static inline __attribute__((always_inline)) struct playing *now_playing(void)
 {
     return nvgen_state_if_any(nvgen_thread(), &playing_key);
 }
 
 /* Once the registers are full, further words go on the stack. A variadic call passes them all as a
  * plain one does, on both architectures. */
-static void play(struct nvgen_thread *thread, struct nvgen_saved_call *call)
+static void play(struct nvgen_thread *thread, struct nvgen_saved_call *call,
+                 const struct nvgen_registers *arguments)
 {
     const struct nvgen_extras *extras = call->replay.nvgen_call.extras;
     void (*replay)(uintptr_t, ...) = (void (*)(uintptr_t, ...))extras->replay;
@@ -57,11 +58,11 @@ static void play(struct nvgen_thread *thread, struct nvgen_saved_call *call)
     if (!extras->replay_returns)
         if (_setjmp(playing->done))
             return;
-    if (extras->stack_words <= 2)
-        replay(GENERAL_ARGUMENTS(call->arguments.general), WORDS_8(call->arguments.vectors, 0),
-               WORDS_2(call->stack, 0));
+    if (extras->stack_words <= 8)
+        replay(GENERAL_ARGUMENTS(arguments->general), WORDS_8(arguments->vectors, 0),
+               WORDS_8(call->stack, 0));
     else
-        replay(GENERAL_ARGUMENTS(call->arguments.general), WORDS_8(call->arguments.vectors, 0),
+        replay(GENERAL_ARGUMENTS(arguments->general), WORDS_8(arguments->vectors, 0),
                WORDS_8(call->stack, 0), WORDS_8(call->stack, 8), WORDS_8(call->stack, 16),
                WORDS_8(call->stack, 24));
 }
@@ -72,6 +73,30 @@ save_stack(struct nvgen_saved_call *call, const volatile uintptr_t *stack, unsig
 {
     for (unsigned i = 0; i < words && i < STACK_WORDS; i++)
         call->stack[i] = stack[i];
+}
+
+static inline void play_before(struct nvgen_thread *thread, struct nvgen_saved_call *call,
+                               const struct nvgen_parts *parts,
+                               const struct nvgen_registers *arguments, const uintptr_t *stack,
+                               uintptr_t position)
+{
+    call->about = parts->about;
+    call->site = parts->site;
+    call->replay.nvgen_returned = false;
+    save_stack(call, stack, parts->extras->stack_words);
+    nvgen_site_start_call(&call->replay.nvgen_call, thread, parts->site, parts->extras, position);
+    play(thread, call, arguments);
+}
+
+bool nvgen_replay_once(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                       const struct nvgen_registers *arguments, const uintptr_t *stack,
+                       uintptr_t position)
+{
+    struct nvgen_saved_call call;
+    play_before(thread, &call, parts, arguments, stack, position);
+    if (UNLIKELY(!call.replay.nvgen_call.opened))
+        nvgen_call_open(&call.replay.nvgen_call);
+    return call.replay.nvgen_call.opened == CALL_PUSHED;
 }
 
 struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen_replays *replays,
@@ -86,14 +111,8 @@ struct nvgen_call *nvgen_replay_before(struct nvgen_thread *thread, struct nvgen
     replays->spare = call->next;
     call->next = replays->waiting;
     replays->waiting = call;
-    call->about = parts->about;
-    call->site = parts->site;
-    call->replay.nvgen_returned = false;
     call->arguments = *arguments;
-    save_stack(call, stack, parts->extras->stack_words);
-    nvgen_site_start_call(&call->replay.nvgen_call, thread, parts->site, parts->extras,
-                          (uintptr_t)plain->position);
-    play(thread, call);
+    play_before(thread, call, parts, arguments, stack, (uintptr_t)plain->position);
     return &call->replay.nvgen_call;
 }
 
@@ -108,7 +127,7 @@ void nvgen_replay_after(struct nvgen_thread *thread, struct nvgen_replays *repla
             replay->nvgen_integer = (void *)result->general;
             replay->nvgen_real = (void *)result->vectors;
             replay->nvgen_object = (void *)call->arguments.general[RESULT_ADDRESS];
-            play(thread, call);
+            play(thread, call, &call->arguments);
         }
         replays->waiting = call->next;
         call->next = replays->spare;

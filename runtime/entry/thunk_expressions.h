@@ -28,6 +28,12 @@ struct nvgen_replays {
     struct nvgen_saved_call *waiting, *spare;
 };
 
+/* For a function with no spans, which has nothing to keep for after the call: evaluates its fields,
+ * and opens its range. False if no frame was pushed. */
+bool nvgen_replay_once(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                       const struct nvgen_registers *arguments, const uintptr_t *stack,
+                       uintptr_t position);
+
 /* Evaluates what comes before the call. Gives the call to open, which is `plain` if memory has run
  * out.
  */
