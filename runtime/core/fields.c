@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { LEAD_PIECE = 16 };
+
 struct shown {
     struct nvgen_attachment attachment;
     const struct nvgen_range *range;
@@ -31,12 +33,32 @@ static inline char *put_digits(char *at, uint64_t number, unsigned base)
     return end;
 }
 
-__attribute__((noinline)) static char *put_text(char *at, const char *text)
+__attribute__((noinline)) static char *put_long_text(char *at, const char *text)
 {
-    size_t length = text ? strnlen(text, LONGEST_TEXT) : 0;
+    size_t length = strnlen(text, LONGEST_TEXT);
     if (length == LONGEST_TEXT)
         length = nvgen_whole_characters(text, length);
-    return length ? mempcpy(at, text, length) : at;
+    return mempcpy(at, text, length);
+}
+
+/* Most texts are so short that two calls of libc would cost more than the copy. */
+static inline char *put_text(char *at, const char *text)
+{
+    enum { SHORT_TEXT = 8 };
+    if (!text)
+        return at;
+    for (size_t i = 0; i < SHORT_TEXT; i++)
+        if (!(at[i] = text[i]))
+            return at + i;
+    return put_long_text(at, text);
+}
+
+/* Copies whole pieces, for which both the lead and the name have room to spare. */
+static inline char *put_lead(char *at, const char *lead, size_t length)
+{
+    for (size_t done = 0; done < length; done += LEAD_PIECE)
+        __builtin_memcpy(at + done, lead + done, LEAD_PIECE);
+    return at + length;
 }
 
 /* With a point, whatever the program's locale has in its place. */
@@ -56,12 +78,12 @@ __attribute__((noinline)) static char *put_real(char *at, nvgen_word bits)
 
 static char *put_value(char *at, const struct nvgen_field *field, nvgen_word bits)
 {
+    if ((field->type & ~NVGEN_SHOWN) == NVGEN_FIELD_TEXT)
+        return put_text(at, (const char *)(uintptr_t)bits);
     for (const struct nvgen_enumerator *known = field->enumerators; known && known->name; known++)
         if (known->value == bits)
             return put_text(at, known->name);
     switch (field->type & ~NVGEN_SHOWN) {
-    case NVGEN_FIELD_TEXT:
-        return put_text(at, (const char *)(uintptr_t)bits);
     case NVGEN_FIELD_ADDRESS:
         return put_digits(put_text(at, "0x"), bits, 16);
     case NVGEN_FIELD_FLOAT:
@@ -88,7 +110,7 @@ static void attach_shown(struct nvgen_event *event, const struct nvgen_layout *l
     for (const struct part *part = shown->parts; part < shown->parts + shown->count && at < end;
          part++) {
         size_t left = (size_t)(end - at);
-        at = mempcpy(at, part->lead, part->lead_length < left ? part->lead_length : left);
+        at = put_lead(at, part->lead, part->lead_length < left ? part->lead_length : left);
         at = put_value(at, part->field, values[part->value]);
     }
     if (at >= end)
@@ -119,7 +141,8 @@ static bool is_shown(const struct nvgen_field *fields, const struct nvgen_field 
 static bool add_part(struct shown *shown, const struct nvgen_field *field, size_t value)
 {
     const char *label = shown->count ? "" : shown->range->label;
-    char *lead = nvgen_locked_allocate(strlen(label) + strlen(field->name) + sizeof ", =");
+    char *lead =
+        nvgen_locked_allocate(strlen(label) + strlen(field->name) + sizeof ", =" + LEAD_PIECE);
     if (!lead)
         return false;
     char *end = stpcpy(stpcpy(stpcpy(lead, label), shown->count ? ", " : "("), field->name);
