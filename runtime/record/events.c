@@ -224,6 +224,22 @@ int event_push_again(const struct name *domain, const void *given, const struct 
     return enter_quickly(local, path);
 }
 
+int event_push_text_again(const struct name *domain, const void *given, const char *text,
+                          uintptr_t position, push_function *otherwise)
+{
+    struct local *local = begin_quickly(position);
+    if (UNLIKELY(!local))
+        return otherwise(domain, given);
+    const struct name *name = paths_likely_name(local->quick->top, text);
+    struct path *path = local->quick->top->recent;
+    if (path_is(path, TRACE_SCOPED, domain, name))
+        return enter_quickly(local, path);
+    if (name)
+        return push_other(domain, given, name, otherwise, local);
+    end_quickly(local);
+    return otherwise(domain, given);
+}
+
 /* Gives the ticks of the whole call so far. */
 static inline uint64_t leave_node(const struct path *path, uint64_t now)
 {

@@ -30,6 +30,8 @@ void event_submit(struct event *event);
 typedef int push_function(const struct name *domain, const void *given);
 int event_push_again(const struct name *domain, const void *given, const struct name *name,
                      uintptr_t position, push_function *otherwise);
+int event_push_text_again(const struct name *domain, const void *given, const char *text,
+                          uintptr_t position, push_function *otherwise);
 
 /* Around the recorder's other work, such as taking a name. False if the thread is in it already. */
 bool event_aside_begin(int *saved_errno);

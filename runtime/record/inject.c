@@ -69,6 +69,9 @@ static int push_in_domain(nvtxDomainHandle_t domain, const nvtxEventAttributes_t
     if (LIKELY(given && given->messageType == NVTX_MESSAGE_TYPE_REGISTERED))
         return event_push_again(AS_NAME(domain), given, AS_NAME(given->message.registered), CALLER,
                                 push_anew);
+    if (given && given->messageType == NVTX_MESSAGE_TYPE_ASCII && given->message.ascii)
+        return event_push_text_again(AS_NAME(domain), given, given->message.ascii, CALLER,
+                                     push_anew);
     return DomainRangePushEx(domain, given);
 }
 

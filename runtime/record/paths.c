@@ -129,11 +129,9 @@ static struct path *add(struct paths *paths, struct path *path, const struct eve
 
 static inline const struct name *name_of_text(const struct path *parent, const char *text)
 {
-    const struct path *recent = parent->recent, *follower = recent ? recent->follower : NULL;
-    if (recent && strcmp(recent->label, text) == 0)
-        return recent->name;
-    if (follower && strcmp(follower->label, text) == 0)
-        return follower->name;
+    const struct name *likely = paths_likely_name(parent, text);
+    if (likely)
+        return likely;
     int saved = errno;
     const struct name *name = name_for(text, false);
     errno = saved;
@@ -196,6 +194,9 @@ struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kin
     struct path *path = parent->recent;
     if (path_is(path, kind, event->domain, name) && path->category == category)
         return path;
+    path = path ? path->follower : NULL;
+    if (path_is(path, kind, event->domain, name) && path->category == category)
+        return parent->recent = path;
     int saved = errno;
     struct path wanted = {.domain = event->domain,
                           .name = name,

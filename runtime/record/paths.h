@@ -8,6 +8,8 @@
 #include "payloads.h"
 #include "times.h"
 
+#include <string.h>
+
 /* What NVTX says about a range that begins. */
 struct event {
     const struct name *domain; /* null: the default domain */
@@ -61,6 +63,15 @@ struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kin
  * new. The name is only compared, so it may be any handle that a program made up. */
 struct path *paths_known(struct paths *paths, struct path *parent, const struct name *domain,
                          const struct name *name);
+
+/* The name with that text, if the recent child of `parent` or its follower has it; or null. */
+static inline const struct name *paths_likely_name(const struct path *parent, const char *text)
+{
+    const struct path *recent = parent->recent, *follower = recent ? recent->follower : NULL;
+    if (recent && strcmp(recent->label, text) == 0)
+        return recent->name;
+    return follower && strcmp(follower->label, text) == 0 ? follower->name : NULL;
+}
 
 static inline bool path_is(const struct path *path, enum trace_kind kind, const struct name *domain,
                            const struct name *name)
