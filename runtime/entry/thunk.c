@@ -10,6 +10,7 @@
 #include "entry/thunk_records.h"
 #include "entry/thunk_returns.h"
 #include "entry/thunk_subjects.h"
+#include "loader/stubs.h"
 
 /* Where the assembly goes on. With no stub it jumps to the target, and does not come back. */
 struct jump {
@@ -150,11 +151,21 @@ __attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets
     return jump;
 }
 
+/* Redirects lie in the order of their first calls, which a loop over many functions repeats. For a
+ * site that is in no redirect this only fetches a line that nobody wants. */
+static inline void prefetch_later_site(const struct nvgen_site *site)
+{
+    enum { CALLS_AHEAD = 4 };
+    __builtin_prefetch(
+        (const void *)((uintptr_t)site + CALLS_AHEAD * sizeof(struct nvgen_redirect)));
+}
+
 /* A tail call takes the slow path because no key holds the address of a stub of this pool. */
 struct jump nvgen_thunk_enter(const int32_t *offsets, uintptr_t *stack,
                               struct nvgen_registers *arguments, uintptr_t flags)
 {
     const struct nvgen_site *site = nvgen_site_of(offsets);
+    prefetch_later_site(site);
     uintptr_t position = (uintptr_t)stack + BY_THUNK;
     struct nvgen_thread *thread =
         LIKELY(LOAD(site->state) & THUNK_ONLY) ? nvgen_runtime_try_push(position) : NULL;
