@@ -69,7 +69,8 @@ preloaded() {
     nvgen build --all --mode ship -o . zoo.hpp
     g++ -shared -fPIC zoo.cpp @zoo.ldflags -o libzoo.so
     same "$(spy ./plain)" "$expected"
-    same "$(zoo_shape)" "$FUNCTIONS$MEMBERS$SECOND_BASE$VIRTUAL_BASE"
+    # Unlike preload mode, it sees the call through a pointer to a member.
+    same "$(zoo_shape)" "$FUNCTIONS${MEMBERS/through()/through(Value::get())}$SECOND_BASE$VIRTUAL_BASE"
 }
 
 @test "AArch64" {

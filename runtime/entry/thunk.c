@@ -10,6 +10,7 @@
 #include "entry/thunk_records.h"
 #include "entry/thunk_returns.h"
 #include "entry/thunk_subjects.h"
+#include "loader/stubs.h"
 
 /* Where the assembly goes on. With no stub it jumps to the target, and does not come back. */
 struct jump {
@@ -44,6 +45,8 @@ static bool open_with_replays(struct nvgen_call *plain, const struct nvgen_parts
                               const struct nvgen_arrival *call, struct jump *jump)
 {
     struct nvgen_thread *thread = plain->thread;
+    if (!parts->extras->span && !parts->extras->ends_spans)
+        return nvgen_replay_once(thread, parts, call->arguments, call->stack, position_of(call));
     struct nvgen_record *shared = nvgen_record_of(position_of(call), call->tail_key);
     struct nvgen_record *record = shared ? shared : nvgen_record_take(thread, position_of(call));
     struct nvgen_call *opening = record ? nvgen_replay_before(thread, &record->replays, parts,
@@ -148,11 +151,21 @@ __attribute__((noinline)) static struct jump enter_slowly(const int32_t *offsets
     return jump;
 }
 
+/* Redirects lie in the order of their first calls, which a loop over many functions repeats. For a
+ * site that is in no redirect this only fetches a line that nobody wants. */
+static inline void prefetch_later_site(const struct nvgen_site *site)
+{
+    enum { CALLS_AHEAD = 4 };
+    __builtin_prefetch(
+        (const void *)((uintptr_t)site + CALLS_AHEAD * sizeof(struct nvgen_redirect)));
+}
+
 /* A tail call takes the slow path because no key holds the address of a stub of this pool. */
 struct jump nvgen_thunk_enter(const int32_t *offsets, uintptr_t *stack,
                               struct nvgen_registers *arguments, uintptr_t flags)
 {
     const struct nvgen_site *site = nvgen_site_of(offsets);
+    prefetch_later_site(site);
     uintptr_t position = (uintptr_t)stack + BY_THUNK;
     struct nvgen_thread *thread =
         LIKELY(LOAD(site->state) & THUNK_ONLY) ? nvgen_runtime_try_push(position) : NULL;
