@@ -1,11 +1,17 @@
 /* The macros that a generated file of wrappers is written in. Not for hand-written code.
  *
  * The file first defines NVGEN_LIBRARY as a name of its own, and one of NVGEN_FOR_LINK,
- * NVGEN_FOR_PRELOAD and NVGEN_FOR_SHIP. It defines NVGEN_HAS_EXPRESSIONS if it has any. */
+ * NVGEN_FOR_PRELOAD and NVGEN_FOR_SHIP. If it has expressions, it includes nvgen_wrap_call.h before
+ * this. */
 #ifndef NVGEN_WRAPPERS_H
 #define NVGEN_WRAPPERS_H
 
 #include "nvgen_wrap.h"
+
+#if defined(NVGEN_FOR_LINK) + defined(NVGEN_FOR_PRELOAD) + defined(NVGEN_FOR_SHIP) != 1 ||         \
+    !defined(NVGEN_LIBRARY)
+#error "Only generated wrappers may include this file."
+#endif
 
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 #pragma GCC diagnostic ignored "-Wignored-qualifiers"
@@ -157,7 +163,7 @@
 #if defined(NVGEN_DISABLE)
 #define NVGEN_ASSEMBLE(id, entry, symbol, traced, extras, thunk)                                   \
     __asm__(NVGEN_FUNCTION(entry, NVGEN_FORWARD("\"__real_" symbol "\"")));
-#elif defined(NVGEN_IS_REDIRECTED) && !defined(NVGEN_HAS_EXPRESSIONS)
+#elif defined(NVGEN_IS_REDIRECTED) && !defined(NVGEN_WRAP_CALL_H)
 #define NVGEN_ASSEMBLE(id, entry, symbol, traced, extras, thunk)                                   \
     __asm__(NVGEN_RECORD(id, id "__site - .", traced, "0, 0", extras));
 #else

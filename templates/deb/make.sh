@@ -9,7 +9,8 @@ trap 'rm -rf "$work"' EXIT
 # libclang needs its own headers too, which come in a package apart.
 mkdir "$work/debian"
 : >"$work/debian/control"
-libraries=$(cd "$work" && dpkg-shlibdeps -O "$tree/usr/bin/nvgen" "$tree"/usr/lib/nvgen/*.so 2>/dev/null)
+# auto.so needs only the runtime, which is in this package.
+libraries=$(cd "$work" && find "$tree/usr/lib/nvgen" -name '*.so' ! -name auto.so -exec dpkg-shlibdeps -O "$tree/usr/bin/nvgen" {} + 2>/dev/null)
 libraries=${libraries#shlibs:Depends=}
 headers=$(echo "$libraries" | sed -n 's/.*libclang1-\([0-9]*\).*/, libclang-common-\1-dev/p')
 
