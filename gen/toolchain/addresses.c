@@ -50,7 +50,9 @@ static void scan_x86_64(const struct scan *scan, const struct section *section)
 /* `adr`, or an `add` to the page that the last `adrp` has put into a register. */
 static void scan_aarch64(const struct scan *scan, const struct section *section)
 {
-    uint64_t pages[32] = {0};
+    uint64_t pages[32];
+    for (size_t i = 0; i < COUNT(pages); i++)
+        pages[i] = scan->code_end; /* no function is at an offset from the stack pointer */
     uint32_t word;
     for (size_t i = 0; i + sizeof word <= section->data->d_size; i += sizeof word) {
         memcpy(&word, (const char *)section->data->d_buf + i, sizeof word);

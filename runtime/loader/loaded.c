@@ -168,7 +168,7 @@ static void note_arrival(struct walk *walk, struct nvgen_loaded *loaded)
     for (const struct nvgen_loaded *at = loaded->opener; at && loaded->opener; at = at->opener)
         if (at->opener == loaded || at == loaded)
             loaded->opener = NULL;
-    loaded->is_silent = walk->opening->is_silent;
+    loaded->is_silent = walk->opening->is_silent || !nvgen_object_entry(&loaded->object, DT_INIT);
     loaded->is_initial = walk->is_first;
     loaded->is_global = walk->is_first || (walk->opening->flags & RTLD_GLOBAL);
 }

@@ -26,7 +26,7 @@ struct nvgen_loaded {
     /* How it came. The objects that one dlopen loads are a batch, whose root is the named one. */
     const struct nvgen_loaded *root, *opener;
     bool is_listed, is_initial, is_global;
-    bool is_silent; /* no _init told of its batch */
+    bool is_silent; /* it may be loaded again with no _init to tell of that */
 
     /* Set by tables.c. */
     const struct table_header *table;

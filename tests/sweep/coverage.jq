@@ -41,6 +41,8 @@ def commonest: group_by(.) | max_by(length) | if . then "\(.[0]) (\(length))" el
    | {symbol: .[0].symbol, excuse: (map(.excuse) | max)}
      + (first($by_symbol[.[0] | callable_symbols] // empty) // {} | {status, reason})]
 | if length == 0 then error("clang finds no public function that the library exports") else . end
+# Link mode would give these a second address. Preload mode must wrap them.
+| map(if $manifest[0].mode == "link" and (.reason // "" | startswith("address taken")) then .excuse //= "address taken" else . end)
 | map(select(.status != "wrapped")) as $missed
 | (length - ($missed | length)) as $covered
 | ([($listed | length), ($listed | map(select(.status == "wrapped")) | length),
