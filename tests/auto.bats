@@ -345,6 +345,15 @@ print(sum(calc.solve(i) for i in range(100)), calc.where() == ctypes.cast(calc.s
     done
 }
 
+@test "calls of BLAS through a table of pointers get their range, with or without a compiler" {
+    program app 'double cblas_dasum(int, const double *, int), (*volatile table[])(int, const double *, int) = {cblas_dasum};
+        int main(void) { printf("%g\n", table[0](2, (double[]){1, -2}, 1)); }' -lblas
+    for compiler in cc absent; do
+        CC=$compiler prints 3 auto -- ./app
+        same "$(count blas::cblas_dasum)" 1
+    done
+}
+
 @test "rules of the user's whose header is missing leave their library to its symbols" {
     use_layers
     printf 'file name=Top header=absent.h library=top\ntwice args=a\n' >top.rules

@@ -19,7 +19,7 @@ compare() {
         ${3:+"$3"} ./plain >expected
         for way in link:lib.h preload:lib.h preload:; do
             header=${way#*:}
-            CC=${cc/g++/gcc} CXX=$2 nvgen build --quiet --all --mode "${way%:*}" -x "${1/cpp/c++}" ${header:+"$header"} -L. -llib \
+            CC=${cc/g++/gcc} CXX=$2 nvgen build --quiet --all --mode "${way%:*}" -x "${1/cpp/c++}" ${header:+"$header"} -L. -llib --used-by main.o \
                 --runtime "$BUILD${3:+/test/aarch64}/lib" -- "${strict[@]}"
             "$2" main.o @nvgen.out/lib.ldflags -L. -llib -o wrapped
             ${3:+"$3"} ./wrapped | diff expected -

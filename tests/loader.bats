@@ -141,6 +141,16 @@ int main(void) {
     done
 }
 
+@test "with pointers=yes, calls through the loader's pointers get their range, and those pointers are equal" {
+    echo 'int who(int n); // nvgen: pointers=yes' >who.h
+    nvgen build --mode preload who.h
+    library w 'int who(int n) { return n; } int is_who(int (*f)(int)) { return f == who; }'
+    cc -include who.h -xc - -L. -lw -o app <<<'int is_who(int (*)(int)), (*volatile stored)(int) = who;
+        int main(void) { int (*volatile taken)(int) = who; return stored(1) + taken(2) + who(3) + is_who(stored) + is_who(taken) - 8; }'
+    preloaded ./app
+    same "$(shape)" "who::who()who::who()who::who()"
+}
+
 @test "lazy slots of every linker, on AArch64 too, count exactly while threads race for the first call" {
     echo 'int who(int n), more(int n, ...);' >who.h
     cat >main.c <<'END'

@@ -140,12 +140,14 @@ static void add_provider(struct planning *planning, struct provider *provider)
     struct job_options set = planning->survey->common;
     set.name = named_as(planning->survey, provider->path);
     strings shipped = set.name ? (strings){0} : shipped_rules_for(provider->path);
-    each (name, shipped)
+    each (name, shipped) {
+        const struct rules *rules = read_named_rules(*name);
+        set.file_settings.pointers = rules->file.pointers; /* which needs no compiler */
         if (add_by_rules(planning, provider, *name) && !set.name) {
-            const struct rules *rules = read_named_rules(*name);
             set.name = rules->file.name;
             set.prefix = rules->file.prefix;
         }
+    }
     set.prefix = set.prefix ? set.prefix : provider->name;
     set.all = true;
     set.compile = false;
@@ -177,6 +179,7 @@ static void note_obstacles(struct site *site, const struct provider *provider,
         site->reason = "skip: as annotated";
         site->settings.kind = KIND_SKIP;
     } else if (!provider->is_whole && !site->function->is_virtual &&
+               site->settings.pointers != ANSWER_YES &&
                !has_any(&provider->called, site->function)) {
         site->reason = "address taken: its callers hold a pointer, and a call through that gets no "
                        "range";

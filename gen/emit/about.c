@@ -29,10 +29,12 @@ struct nvgen_about about_of(const struct plan *plan, const struct site *site,
                                            [LEVEL_ALL] = NVGEN_LEVEL_ALL};
     static const unsigned char roles[] = {NVGEN_ROLE_PLAIN, NVGEN_ROLE_LOADER, NVGEN_ROLE_STRUCTOR,
                                           NVGEN_ROLE_ADJUSTOR, NVGEN_ROLE_DESTRUCTOR_ADJUSTOR};
+    unsigned char flags = (is_surely_virtual(plan, site, entry) ? NVGEN_IS_VIRTUAL : 0) |
+                          (site->settings.pointers == ANSWER_YES ? NVGEN_POINTERS_TOO : 0);
     return (struct nvgen_about){site->settings.color,
                                 kinds[site->settings.kind],
                                 levels[site->settings.level],
                                 roles[entry->symbol.role],
-                                is_surely_virtual(plan, site, entry) ? NVGEN_IS_VIRTUAL : 0,
+                                flags,
                                 symbol_hash(site->function->qualified_name)};
 }

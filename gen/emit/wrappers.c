@@ -101,6 +101,7 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
     put_flag(values, "typed", entry->typed);
     struct nvgen_about about = about_of(plan, site, entry);
     put_flag(values, "virtual", about.nvgen_flags & NVGEN_IS_VIRTUAL);
+    put_flag(values, "pointers", about.nvgen_flags & NVGEN_POINTERS_TOO);
     put_bytes(values, "name_hash", format("%#x", about.nvgen_name));
     if (is_bare(plan))
         put_bare(values, about);

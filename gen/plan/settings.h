@@ -23,6 +23,7 @@ struct settings {
     enum kind kind;
     enum level level;
     enum answer structors; /* whether a class's label names those too */
+    enum answer pointers;  /* whether preload mode may replace pointers to the function */
     uint32_t color;        /* ARGB */
     const char *domain, *category, *label;
     const char *also; /* further symbols of the function, with '*' for its own */

@@ -25,6 +25,7 @@ enum word {
     COLOR,
     LABEL,
     STRUCTORS,
+    POINTERS,
     ALSO,
     NAME,
     PREFIX,
@@ -33,9 +34,9 @@ enum word {
     PACKAGE
 };
 static const char *const words[] = {
-    "scoped",    "unique", "mark",  "skip",   "file",     "args",    "show",  "begin",
-    "end",       "when",   "bytes", "domain", "category", "level",   "color", "label",
-    "structors", "also",   "name",  "prefix", "header",   "library", "pkg",   NULL};
+    "scoped", "unique", "mark",   "skip",     "file",    "args",  "show",  "begin",     "end",
+    "when",   "bytes",  "domain", "category", "level",   "color", "label", "structors", "pointers",
+    "also",   "name",   "prefix", "header",   "library", "pkg",   NULL};
 
 enum { LONGEST_VALUE = 4096 };
 
@@ -121,6 +122,8 @@ static bool read_text(struct reader *reader, enum word word, struct place place)
         error_at(value_place, "'%s=' cannot be empty", words[word]);
     else if (word == LEVEL)
         settings->level = read_level(value, value_place);
+    else if (word == POINTERS)
+        settings->pointers = read_answer(value, value_place);
     else if (word == STRUCTORS)
         settings->structors = read_answer(value, value_place);
     else if (word == COLOR)
@@ -232,6 +235,7 @@ void override_settings(struct settings *settings, const struct settings *inner)
     OVERRIDE(category);
     OVERRIDE(label);
     OVERRIDE(structors);
+    OVERRIDE(pointers);
     OVERRIDE(also);
     OVERRIDE(args);
     OVERRIDE(show);

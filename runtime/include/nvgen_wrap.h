@@ -29,8 +29,9 @@ enum {
     NVGEN_ROLE_DESTRUCTOR_ADJUSTOR
 };
 
-/* A site's flags. One that is skipped has the reason in place of its label. */
-enum { NVGEN_IS_VIRTUAL = 1, NVGEN_IS_SKIPPED = 2 };
+/* A site's flags. One that is skipped has the reason in place of its label. POINTERS_TOO vouches
+ * that nothing depends on the function's address, so the runtime may replace pointers to it. */
+enum { NVGEN_IS_VIRTUAL = 1, NVGEN_IS_SKIPPED = 2, NVGEN_POINTERS_TOO = 4 };
 
 /* One per generated file. */
 struct nvgen_library {

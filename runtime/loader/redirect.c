@@ -12,7 +12,9 @@
  *   stays and each call instruction is pointed at another.
  * - An entry of a virtual table gets a stub, since C++ gives no way to see its value.
  *
- * Any other reference to a wanted function is a pointer, and is reported as out of reach. */
+ * Any other reference to a wanted function is a pointer, and is reported as out of reach. Only
+ * where the function's rule allows it does every reference get the stub, which is then its address.
+ */
 #include "loader/redirect.h"
 
 #include "loader/abi.h"
@@ -26,7 +28,8 @@
 
 #ifdef NVGEN_REDIRECTS
 
-static const char by_pointer[] = "its address is taken, and a call through a pointer gets no range",
+static const char by_pointer[] = "its address is taken, and a call through a pointer gets no range "
+                                 "unless a rule gives it pointers=yes",
                   refused[] = "the system does not let nvgen change the caller";
 
 static struct nvgen_redirect *unsure;
@@ -301,12 +304,15 @@ static void redirect_address_slot(struct nvgen_patch *patch,
     const int32_t *record = wanted_record(reference, provider);
     if (!record && hook_for(reference->name) == REDIRECT_BOUND)
         return;
-    struct nvgen_call_sites sites = call_sites_of(reference->user, slot);
-    bool is_read = !sites.count || sites.items[0].call;
-    if (record && is_read &&
-        !(nvgen_about_of(record)->flags & NVGEN_IS_VIRTUAL && reference->user == provider))
+    unsigned flags = record ? nvgen_about_of(record)->flags : 0;
+    struct nvgen_call_sites sites = {0};
+    if (!(flags & NVGEN_POINTERS_TOO))
+        sites = call_sites_of(reference->user, slot);
+    bool is_read = !(flags & NVGEN_POINTERS_TOO) && (!sites.count || sites.items[0].call);
+    /* gcc reads a virtual function's address only to choose a faster way to the same result. */
+    if (record && is_read && !((flags & NVGEN_IS_VIRTUAL) && reference->user == provider))
         report(reference, label_of(record), by_pointer);
-    if (!sites.count)
+    if (is_read && !sites.count)
         return;
     nvgen_fn stub = replacement(reference, slot,
                                 record ? bound_redirect(reference, provider, record, *slot) : NULL);
@@ -323,7 +329,7 @@ static void redirect_data_word(struct nvgen_patch *patch, const struct nvgen_ref
     const int32_t *record = wanted_record(reference, provider);
     if (!record)
         return;
-    if (!(nvgen_about_of(record)->flags & NVGEN_IS_VIRTUAL)) {
+    if (!(nvgen_about_of(record)->flags & (NVGEN_IS_VIRTUAL | NVGEN_POINTERS_TOO))) {
         report(reference, label_of(record), by_pointer);
         return;
     }

@@ -109,7 +109,7 @@ unchanged() {
 }
 
 @test "Ruby with continuations, fibers and threads" {
-    unchanged 3 'inflate$' ruby "$WORK/continuations.rb"
+    unchanged 3 'inflateInit_$' ruby "$WORK/continuations.rb"
 }
 
 @test "R" {
@@ -149,7 +149,7 @@ unchanged() {
 }
 
 @test "gawk with MPFR" {
-    unchanged 3 'mpfr::sqrt$' gawk -M -v PREC=300 'BEGIN { for (i = 1; i <= 100; i++) sum += sqrt(i); printf "%.80f\n", sum; exit 3 }'
+    unchanged 3 '^mpfr::' gawk -M -v PREC=300 'BEGIN { for (i = 1; i <= 100; i++) sum += sqrt(i); printf "%.80f\n", sum; exit 3 }'
 }
 
 @test "bash, whose children are programs too" {
