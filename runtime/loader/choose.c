@@ -96,7 +96,7 @@ bool nvgen_may_choose(const struct nvgen_reference *reference)
 
 const int32_t *nvgen_choose(const struct nvgen_reference *reference, struct nvgen_loaded *provider)
 {
-    if (!provider || provider->is_program || provider->is_filter)
+    if (provider->is_program || provider->is_filter)
         return NULL;
     const int32_t *record = nvgen_named_record(reference->name);
     if (!record)

@@ -57,7 +57,7 @@ static const char *label_of(const int32_t *record)
 static const int32_t *wanted_record(const struct nvgen_reference *reference,
                                     struct nvgen_loaded *provider)
 {
-    const int32_t *record = nvgen_choose(reference, provider);
+    const int32_t *record = provider ? nvgen_choose(reference, provider) : NULL;
     if (!record || !(nvgen_about_of(record)->flags & NVGEN_IS_SKIPPED))
         return record;
     report(reference, reference->name.text, label_of(record));
