@@ -141,3 +141,28 @@ END
     refuses 0 "$advice" "${old[@]}" --mode overlay
     same "${#lines[@]}" 1
 }
+
+@test "among a compiler's flags, -x and what is meant for another tool are never usage errors" {
+    printf '#ifdef __CUDACC__\nint cuda(void);\n#elif defined __cplusplus\nint cxx(void);\n#else\nint c(void);\n#endif\n' >a.h
+    for case in -xHost:c -xCORE-AVX2:c '-x cu:cuda' -x=cu:cuda '-x c++-header:cxx' '-xc++ -x none:c' \
+        '-Xlinker -x:c' '-Xlinker -lnone:c' '-mllvm -x86-asm-syntax=intel:c'; do
+        same "$case $(listed .name --all a.h --cflags "${case%:*}")" "$case ${case##*:}"
+    done
+    nvgen gen --all -o out a.h -- -xHost
+    has "$(cat out/a.cflags)" -xHost
+    refuses 2 "-x takes c or c++ or cuda" nvgen list --all a.h -xHost
+}
+
+@test "the user's -I, -L and -D win over a package's" {
+    for side in theirs mine; do
+        mkdir $side
+        printf '#if WHO == 2\nint %s(void);\n#endif\n' $side >$side/geo.h
+        echo "int $side(void) { return 0; }" | cc -shared -fPIC -x c - -o $side/libgeo.so
+    done
+    printf 'Name: geo\nDescription: geo\nVersion: 1\nCflags: -DWHO=1 -I%s\nLibs: -L%s -lgeo\n' "$PWD"/theirs{,} >geo.pc
+    export PKG_CONFIG_PATH=$PWD
+    same "$(labels --all geo.h --pkg geo -DWHO=2)" geo::theirs
+    same "$(labels --all geo.h --pkg geo -DWHO=2 -Imine -Lmine)" geo::mine
+    echo 'file header=geo.h pkg=geo' >geo.rules
+    same "$(labels --all --rules geo.rules -DWHO=2 -Imine -Lmine)" geo::mine
+}

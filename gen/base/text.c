@@ -79,6 +79,14 @@ const char *join(strings list, const char *separator)
     return text_of(out);
 }
 
+strings concatenated(strings first, strings second)
+{
+    strings both = {0};
+    push_all(&both, first);
+    push_all(&both, second);
+    return both;
+}
+
 const char *join_first(strings list, size_t most)
 {
     size_t more = list.count > most ? list.count - most : 0;

@@ -26,6 +26,9 @@ char *copy(const char *text);
 char *format(const char *pattern, ...) PRINTF(1);
 const char *join(strings list, const char *separator);
 
+/* A new list, with the items of both. */
+strings concatenated(strings first, strings second);
+
 /* "a, b and 3 more", for the first `most`. */
 const char *join_first(strings list, size_t most);
 

@@ -181,6 +181,25 @@ static void take_shared(struct job_options *library, const struct job_options *f
     library->known_copies = from->known_copies;
 }
 
+/* By the names that gcc, clang and nvcc have for it after -x; unknown for any other. */
+static enum language language_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum language language;
+    } names[] = {{"c", LANGUAGE_C},
+                 {"c-header", LANGUAGE_C},
+                 {"c++", LANGUAGE_CXX},
+                 {"c++-header", LANGUAGE_CXX},
+                 {"c++-module", LANGUAGE_CXX},
+                 {"cuda", LANGUAGE_CUDA},
+                 {"cu", LANGUAGE_CUDA}};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (equal(name + (*name == '='), names[i].name))
+            return names[i].language;
+    return LANGUAGE_UNKNOWN;
+}
+
 static void read_option(struct options *options, const struct option *option, const char *value,
                         const char *const **word)
 {
@@ -214,7 +233,11 @@ static void read_option(struct options *options, const struct option *option, co
         options->job.mode = (enum mode)choose_value(options->command, "--mode", value, mode_names);
         break;
     case LANGUAGE:
-        options->job.language = LANGUAGE_C + choose_value(options->command, "-x", value, languages);
+        options->job.language =
+            language_named(value)
+                ? language_named(value)
+                : (enum language)(LANGUAGE_C +
+                                  choose_value(options->command, "-x", value, languages));
         break;
     case AND:
         push(&options->libraries, options->job);
@@ -246,10 +269,20 @@ static bool read_known_flag(struct options *options, const char *const **word)
     return true;
 }
 
+/* Among a compiler's flags, -x need not name a language: Intel's compilers have -xHost. */
+static void read_x_flag(struct options *options, const char *value)
+{
+    if (language_named(value) || equal(value, "none"))
+        options->job.language = language_named(value);
+    else
+        push(&options->job.flags, format("-x%s", value));
+}
+
 /* A project's CFLAGS may say where the compiler's output goes, which is not theirs to say here. */
 static void read_compiler_flags(struct options *options, const char *const *words)
 {
     strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ");
+    strings for_other_tools = STRINGS("-Xlinker", "-Xassembler", "-Xclang", "-mllvm");
     for (const char *const *word = words; word && *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
@@ -257,6 +290,10 @@ static void read_compiler_flags(struct options *options, const char *const *word
             word += words_of_idle_nvcc_flag(word) - 1;
         else if (word[1] && (equal(*word, "-std") || equal(*word, "--std")))
             push(&options->job.flags, format("-std=%s", *++word));
+        else if (word[1] && contains(for_other_tools, *word))
+            push_all(&options->job.flags, STRINGS(word[0], word[1])), word++;
+        else if (option && option->type == LANGUAGE && (value || word[1]))
+            read_x_flag(options, value ? value : *++word);
         else if (option &&
                  (strchr("lLx", option->name[1]) || option->field == FIELD(job.build_flags)))
             read_option(options, option, value, &word);

@@ -148,7 +148,7 @@ static void add_substitute(strings *flags, enum language language, strings base,
 
 static bool may_be_refused(const char *const *flag, strings flags)
 {
-    return **flag == '-' && (*flag)[1] && (strchr("fgmO", (*flag)[1]) || is_standard(*flag)) &&
+    return **flag == '-' && (*flag)[1] && (strchr("fgmOx", (*flag)[1]) || is_standard(*flag)) &&
            !equal(*flag, "-mllvm") &&
            (flag == flags.items || !(starts_with(flag[-1], "-X") || equal(flag[-1], "-mllvm")));
 }

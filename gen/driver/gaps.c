@@ -181,7 +181,11 @@ void find_gaps(struct unit *unit, const struct parse_request *request)
 {
     struct search search = {.unit = unit, .request = request};
     bool has_errors = request->bodies && unit->errors + unit->body_errors;
-    search.directories = include_directories_in(request->flags);
+    strings directories = include_directories_in(unit->flags);
+    struct map seen = {0};
+    each (directory, directories)
+        if (map_add(&seen, *directory))
+            push(&search.directories, *directory);
     each (root, request->roots)
         push_all(&search.directories, STRINGS(*root, directory_of(*root)));
     each (source, unit->sources)

@@ -5,58 +5,15 @@
 #include "driver/exports.h"
 #include "driver/flags.h"
 #include "driver/libraries.h"
+#include "driver/outside.h"
 #include "driver/overlaps.h"
 #include "driver/sources.h"
 #include "emit/stage.h"
 #include "emit/template.h"
 #include "plan/expressions.h"
 #include "plan/plan.h"
-#include "toolchain/compiler.h"
-#include "toolchain/database.h"
 #include "toolchain/home.h"
 #include "toolchain/libraries.h"
-#include "toolchain/packages.h"
-
-/* The wrappers' compiler need not be the build's, and then refuses the flags that are that one's
- * alone. */
-static strings without_foreign_flags(strings flags)
-{
-    strings kept = {0};
-    each (flag, flags) {
-        bool may_be_foreign = starts_with(*flag, "-f") || starts_with(*flag, "--target=") ||
-                              starts_with(*flag, "--gcc-");
-        if (!may_be_foreign || *ask_compiler(compiler_command(false),
-                                             STRINGS(*flag, "-E", "-dM", "-x", "c", "/dev/null")))
-            push(&kept, *flag);
-    }
-    return kept;
-}
-
-/* The user's own flags come last, and so win. */
-static void take_outside_flags(struct job_options *options, strings *inputs)
-{
-    strings flags = {0};
-    if (options->database) {
-        push(inputs, database_path(options->database));
-        flags = read_database(database_path(options->database), options->files.items[0]);
-    }
-    push_all(&flags, build_flags(options->build_flags));
-    if (options->compile && options->mode != MODE_OVERLAY)
-        flags = without_foreign_flags(flags);
-    bool library_named = options->library_names.count || options->library_files.count;
-    each (name, options->packages) {
-        struct package package = read_package(*name);
-        push_all(&flags, package.flags);
-        if (package.file)
-            push(inputs, package.file);
-        push_all(&options->library_directories, package.library_directories);
-        each (library, package.libraries)
-            if (!library_named && find_library(*library, options->library_directories))
-                push(&options->library_names, *library);
-    }
-    push_all(&flags, options->flags);
-    options->flags = flags;
-}
 
 static struct symbol_table *read_tables(strings paths, strings directories, const struct map *only,
                                         strings *inputs)
@@ -114,18 +71,6 @@ static strings find_root_files(const struct job_options *options)
         else
             error("--root-file '%s' is not a file", *file);
     return files;
-}
-
-/* In a compilation database each source has flags of its own. */
-static const strings *flags_of_sources(const struct job_options *options)
-{
-    if (!options->database || options->mode != MODE_OVERLAY || error_count())
-        return NULL;
-    strings *flags = allocate(options->files.count * sizeof *flags);
-    for (size_t i = 1; i < options->files.count; i++)
-        if (is_source_name(options->files.items[i]))
-            flags[i] = read_database(database_path(options->database), options->files.items[i]);
-    return flags;
 }
 
 /* Where the files at hand show that the mode will miss more than usual. */
@@ -195,7 +140,7 @@ static struct job prepare_job(const struct job_options *given)
         fatal("-p gives the flags for a header; name one, or leave -p out");
     struct abi abi = follow_linked(&options);
     job.mismatch = abi.mismatch;
-    take_outside_flags(&options, inputs);
+    struct database_flags database = take_outside_flags(&options, inputs);
 
     struct plan_request *request = NEW(struct plan_request);
     *request = (struct plan_request){
@@ -230,7 +175,7 @@ static struct job prepare_job(const struct job_options *given)
                                     .root_files = find_root_files(&options),
                                     .defined =
                                         request->library ? &request->library->defined : NULL};
-    struct variations variations = {options.configurations, flags_of_sources(given)};
+    struct variations variations = {options.configurations, database};
     if (error_count() > earlier_errors)
         exit_failed();
     check_reach(request, options.flags);
@@ -257,10 +202,11 @@ static struct job prepare_job(const struct job_options *given)
     job.output.depfile_target = options.depfile_target;
     job.output.compile = options.compile;
     job.output.includes = sources.includes;
-    job.output.flags = sources.flags;
+    job.output.flags = concatenated(flags_for(unit->language, database.shared), sources.flags);
     job.output.known_copies = read_known_copies(options.known_copies, inputs);
     if (sources.bodies)
-        job.output.standard = standard_for_users(unit, options.flags);
+        job.output.standard =
+            standard_for_users(unit, concatenated(database.shared, options.flags));
     /* Only with expressions do C++ wrappers include the headers. */
     else if (unit->language != LANGUAGE_C && !standard_in(sources.flags) &&
              plan_has_expressions(plan))

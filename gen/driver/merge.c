@@ -2,7 +2,7 @@
 
 struct merger {
     struct unit *whole;
-    struct map sources, annotations, functions, bodies, complaints, inputs;
+    struct map sources, annotations, functions, bodies, complaints, inputs, flags;
 };
 
 static void merge_source(struct merger *merger, struct source *source)
@@ -187,7 +187,8 @@ struct unit *merge_units(units parts)
         struct map seen = {0};
         whole->language = part->language > whole->language ? part->language : whole->language;
         whole->has_c |= part->language == LANGUAGE_C;
-        push_all(&whole->flags, part->flags);
+        if (map_add(&merger.flags, join(part->flags, "\x1F")))
+            push_all(&whole->flags, part->flags);
         merge_complaints(&merger, part);
         each (source, part->sources)
             merge_source(&merger, *source);

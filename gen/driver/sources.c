@@ -93,9 +93,10 @@ static void parse_part(void *data, size_t index)
 static void parse_parts(parts list)
 {
     strings files = {0};
+    struct map seen = {0};
     each (part, list)
         each (file, part->request.files)
-            if (!contains(files, *file))
+            if (map_add(&seen, *file))
                 push(&files, *file);
     load_parser()->set_parsing(files);
     in_parallel(list.count, parse_part, list.items);
@@ -108,9 +109,7 @@ static void add_parts(parts *list, const struct parse_request *request, configur
     push(list, {.request = *request});
     each (other, others) {
         struct parse_request added = *request;
-        added.flags = (strings){0};
-        push_all(&added.flags, request->flags);
-        push_all(&added.flags, other->flags);
+        added.flags = concatenated(request->flags, other->flags);
         added.language = other->language ? other->language : request->language;
         bool is_c_source =
             is_source_name(request->files.items[0]) && language_of(request) == LANGUAGE_C;
@@ -128,6 +127,7 @@ static parts parts_of_overlay(const struct parse_request *request,
     parts list = {0};
     struct parse_request headers = *request, source = *request;
     headers.files = headers.includes = (strings){0};
+    headers.flags = concatenated(variations->database.of_headers, request->flags);
     for (size_t i = 0; i < request->files.count; i++) {
         if (is_source_name(request->files.items[i]))
             continue;
@@ -147,10 +147,9 @@ static parts parts_of_overlay(const struct parse_request *request,
     for (size_t i = 0; i < request->files.count; i++) {
         if (!is_source_name(request->files.items[i]))
             continue;
-        source.files = source.includes = source.flags = (strings){0};
-        push_all(&source.flags, request->flags);
-        if (variations->own_flags)
-            push_all(&source.flags, variations->own_flags[i]);
+        const strings *own = variations->database.of_sources;
+        source.files = source.includes = (strings){0};
+        source.flags = concatenated(own ? own[i] : (strings){0}, request->flags);
         add_with_imports(&source, request, i, modules, NEW(struct map));
         add_parts(&list, &source, variations->configurations);
     }
@@ -192,12 +191,10 @@ static bool takes_conda_headers(struct parse_request *request, parts list)
 {
     each (part, list)
         each (header, part->unit->missing_headers) {
-            strings own = conda_flags_for(*header), flags = {0};
+            strings own = conda_flags_for(*header);
             if (!own.count || contains(request->flags, own.items[1]))
                 continue;
-            push_all(&flags, request->flags);
-            push_all(&flags, own);
-            request->flags = flags;
+            request->flags = concatenated(request->flags, own);
             return true;
         }
     return false;

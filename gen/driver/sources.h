@@ -2,12 +2,12 @@
 #ifndef DRIVER_SOURCES_H
 #define DRIVER_SOURCES_H
 
-#include "driver/options.h"
+#include "driver/outside.h"
 
 /* How an overlay's parses differ. */
 struct variations {
     configurations configurations;
-    const strings *own_flags; /* for each FILE that is a source, or null */
+    struct database_flags database;
 };
 
 /* Each FILE as an #include spells it. Reports those that cannot be included. */

@@ -107,7 +107,8 @@ include_directories find_search_path(const struct plan *plan, struct mirror *mir
     add_flags(&search, flags, "-isystem");
     each (inclusion, plan->unit->inclusions)
         if (inclusion->directory && map_get(&mirror->by_path, inclusion->to->real_path))
-            add(&search, (struct include_directory){inclusion->directory, .is_system = true});
+            add(&search, (struct include_directory){inclusion->directory,
+                                                    .is_system = inclusion->to->is_system});
     add_flags(&search, flags, "-idirafter");
     include_directories known = search.list;
     each (input, plan->unit->inputs)

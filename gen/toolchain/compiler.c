@@ -49,6 +49,11 @@ bool read_preprocessor_flag(const char *const **word, struct flag *flag)
     return false;
 }
 
+bool names_directory(struct flag flag)
+{
+    return flag.is_path && !equal(flag.name, "-include") && !equal(flag.name, "-imacros");
+}
+
 void push_flag(strings *flags, struct flag flag)
 {
     if (strlen(flag.name) == strlen("-I"))

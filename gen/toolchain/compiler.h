@@ -23,6 +23,9 @@ struct flag {
  * is null if the words end first. */
 bool read_preprocessor_flag(const char *const **word, struct flag *flag);
 
+/* Whether it is -I, -isystem or the like, of which the first that has a header wins. */
+bool names_directory(struct flag flag);
+
 void push_flag(strings *flags, struct flag flag);
 
 /* The flags with their paths as seen from `directory`, with or without the host compiler's

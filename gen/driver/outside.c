@@ -1,0 +1,179 @@
+/* Two rules of compilers decide the order of the flags: the last -D of a macro wins, and the first
+ * -I that has a header wins. So a package's macros stand before the user's flags, and its
+ * directories after them.
+ *
+ * A database has flags for each source. An overlay's NAME.cflags stands first in every compile of
+ * the program, so it may hold only what changes none of them: the macros that all entries have, and
+ * the include directories with which the entries of all FILEs begin. */
+#include "driver/outside.h"
+
+#include "base/files.h"
+#include "toolchain/compiler.h"
+#include "toolchain/database.h"
+#include "toolchain/libraries.h"
+#include "toolchain/packages.h"
+
+/* A flag with its value, as one or two words. */
+struct setting {
+    strings words;
+    const char *text;    /* the words together */
+    const char *subject; /* the macro that it sets, or else the same as `text` */
+    bool is_directory, is_for_preprocessor;
+};
+
+typedef LIST(struct setting) setting_list;
+
+static setting_list settings_in(strings flags)
+{
+    setting_list list = {0};
+    for (const char *const *word = flags.items; word && *word; word++) {
+        struct flag flag;
+        struct setting setting = {.is_for_preprocessor =
+                                      read_preprocessor_flag(&word, &flag) && flag.value};
+        if (setting.is_for_preprocessor)
+            push_flag(&setting.words, flag);
+        else
+            push(&setting.words, *word);
+        setting.subject = setting.text = join(setting.words, " ");
+        setting.is_directory = setting.is_for_preprocessor && names_directory(flag);
+        if (setting.is_for_preprocessor && !flag.is_path)
+            setting.subject = copy_bytes(flag.value, strcspn(flag.value, "=("));
+        push(&list, setting);
+    }
+    return list;
+}
+
+static setting_list only(setting_list all, bool directories)
+{
+    setting_list kept = {0};
+    each (setting, all)
+        if (setting->is_directory == directories)
+            push(&kept, *setting);
+    return kept;
+}
+
+static void add_settings(strings *flags, setting_list list)
+{
+    each (setting, list)
+        push_all(flags, setting->words);
+}
+
+/* The first file's entry, and from the others' the directories, forced includes and macros that it
+ * says nothing about. */
+static strings flags_of_group(struct database *database, strings files)
+{
+    strings flags = {0};
+    struct map subjects = {0}, lists = {0};
+    each (file, files) {
+        strings own = flags_of_file(database, *file);
+        void **is_known = map_slot_by_numbers(&lists, "%p", (void *)own.items);
+        setting_list settings = *is_known ? (setting_list){0} : settings_in(own);
+        *is_known = database;
+        each (setting, settings)
+            if (file == files.items ||
+                (setting->is_for_preprocessor && !map_get(&subjects, setting->subject)))
+                push_all(&flags, setting->words);
+        each (setting, settings)
+            map_add(&subjects, setting->subject);
+    }
+    return flags;
+}
+
+/* The directories with which all the lists begin. A later one that they share stays out, since it
+ * would come before a source's own. */
+static setting_list leading_directories(flag_lists lists)
+{
+    setting_list shared = {0};
+    each (list, lists) {
+        setting_list own = only(settings_in(*list), true);
+        shared = list == lists.items ? own : shared;
+        size_t count = 0;
+        while (count < shared.count && count < own.count &&
+               equal(shared.items[count].text, own.items[count].text))
+            count++;
+        shared.count = count;
+    }
+    return shared;
+}
+
+/* All but the directories, as far as every list has them. */
+static setting_list common_settings(flag_lists lists)
+{
+    setting_list shared =
+        lists.count ? only(settings_in(lists.items[0]), false) : (setting_list){0};
+    for (size_t i = 1; i < lists.count && shared.count; i++) {
+        setting_list own = settings_in(lists.items[i]);
+        struct map texts = {0};
+        each (setting, own)
+            map_add(&texts, setting->text);
+        size_t kept = 0;
+        each (setting, shared)
+            if (map_get(&texts, setting->text))
+                shared.items[kept++] = *setting;
+        shared.count = kept;
+    }
+    return shared;
+}
+
+static struct database_flags flags_of_overlay(struct database *database, strings files)
+{
+    struct database_flags result = {.of_sources = allocate(files.count * sizeof(strings))};
+    strings headers = {0};
+    flag_lists used = {0};
+    for (size_t i = 0; i < files.count; i++)
+        if (is_source_name(files.items[i]))
+            result.of_sources[i] = push(&used, flags_of_file(database, files.items[i]));
+        else
+            push(&headers, files.items[i]);
+    result.of_headers = flags_of_group(database, headers);
+    if (!used.count)
+        push(&used, result.of_headers);
+    add_settings(&result.shared, leading_directories(used));
+    add_settings(&result.shared, common_settings(all_flags_in(database)));
+    return result;
+}
+
+/* The wrappers' compiler need not be the build's, and then refuses the flags that are that one's
+ * alone. */
+static strings without_foreign_flags(strings flags)
+{
+    strings kept = {0};
+    each (flag, flags) {
+        bool may_be_foreign = starts_with(*flag, "-f") || starts_with(*flag, "--target=") ||
+                              starts_with(*flag, "--gcc-");
+        if (!may_be_foreign || *ask_compiler(compiler_command(false),
+                                             STRINGS(*flag, "-E", "-dM", "-x", "c", "/dev/null")))
+            push(&kept, *flag);
+    }
+    return kept;
+}
+
+struct database_flags take_outside_flags(struct job_options *options, strings *inputs)
+{
+    struct database *database = options->database ? read_database(options->database, inputs) : NULL;
+    struct database_flags result = {0};
+    strings flags = {0}, package_directories = {0};
+    if (database && options->mode == MODE_OVERLAY)
+        result = flags_of_overlay(database, options->files);
+    else if (database)
+        flags = flags_of_group(database, options->files);
+    push_all(&flags, build_flags(options->build_flags));
+    if (options->compile && options->mode != MODE_OVERLAY)
+        flags = without_foreign_flags(flags);
+    bool library_named = options->library_names.count || options->library_files.count;
+    each (name, options->packages) {
+        struct package package = read_package(*name);
+        add_settings(&flags, only(settings_in(package.flags), false));
+        add_settings(&package_directories, only(settings_in(package.flags), true));
+        if (package.file)
+            push(inputs, package.file);
+        push_all(&options->library_directories, package.library_directories);
+        each (library, package.libraries)
+            if (!library_named && find_library(*library, options->library_directories))
+                push(&options->library_names, *library);
+    }
+    push_all(&flags, options->flags);
+    push_all(&flags, package_directories);
+    options->flags = flags;
+    return result;
+}
