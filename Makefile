@@ -68,7 +68,7 @@ all: runtime $(FILES) ## build everything into build/
 runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and recorder alone
 
 # The parser uses the program's own base/ functions.
-$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates runtime/loader/call_sites)
+$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates shapes runtime/loader/call_sites)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson -lsqlite3 -ldl
 
@@ -153,6 +153,14 @@ $(BUILD)/obj/runtime/%.o: runtime/%.S $(BUILD)/obj/settings
 $(BUILD)/obj/templates.o: $(TEMPLATES) templates/embed.sh $(BUILD)/obj/settings
 	@templates/embed.sh $(TEMPLATES) >$(@:.o=.c)
 	$(CC) $(CFLAGS) -c -o $@ $(@:.o=.c)
+
+# The descriptions by which nvgen hashes and stores its own structs are made from its headers.
+$(BUILD)/obj/describe_shapes: gen/describe_shapes.c $(BUILD)/obj/settings
+	$(CC) $(COMMON_FLAGS) $(PARSE_FLAGS) $(CFLAGS) $(LDFLAGS) -o $@ $< -L$(llvm_lib) -Wl,-rpath,$(llvm_lib) -lclang
+
+$(BUILD)/obj/shapes.o: $(BUILD)/obj/describe_shapes $(wildcard gen/*/*.h)
+	@$< -w -std=gnu11 -D_GNU_SOURCE -Igen -Iruntime $(addprefix -resource-dir=,$(clang_resources)) $(CPPFLAGS) >$(@:.o=.c)
+	$(CC) $(GEN_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
 # Changes only when the objects have to be compiled again.
 SETTINGS := $(subst ',,$(VERSION) $(SANITIZE) $(BACKENDS) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))

@@ -71,6 +71,34 @@ wrapped() {
     done
 }
 
+@test "after any change of options, an overlay is what a fresh one would be" {
+    mkdir include
+    printf 'int dep_f(int);\nstatic inline int dep_g(int n) %s\n' "$LOOP" >include/dep.h
+    echo 'int dep_f(int n) { return n; }' | cc -shared -fPIC -x c - -o libdep.so
+    echo '#include <dep.h>' >a.h
+    for macro in __STDC__ __cplusplus BUILT REQUIRED; do
+        printf '#ifdef %s\nstatic inline int with%s(int n) %s\n#endif\n' $macro $macro "$LOOP" >>a.h
+    done
+    printf 'Name: top\nDescription: top\nVersion: 1\nRequires: below\n' >top.pc
+    printf 'Name: below\nDescription: below\nVersion: 1\n' >below.pc
+    touch built.rsp
+    export PKG_CONFIG_PATH=$PWD
+    guarded() {
+        nvgen gen --quiet --all --mode overlay -Iinclude -o out a.h --pkg top --build-flag @built.rsp "$@"
+        jq -r '[.functions[] | select(.label) | .name] | join(" ")' out/a.nvgen.json
+    }
+    same "$(guarded -- -x c)" with__STDC__
+    same "$(guarded -- -x c++)" "with__STDC__ with__cplusplus"
+    same "$(guarded -- -x c -L. -ldep)" "dep_g with__STDC__"
+    same "$(guarded --config '-x c')" with__STDC__
+    same "$(guarded --config '-x c++')" "with__STDC__ with__cplusplus"
+    same "$(guarded)" with__STDC__
+    echo -DBUILT >built.rsp
+    same "$(guarded)" "with__STDC__ withBUILT"
+    echo 'Cflags: -DREQUIRED' >>below.pc
+    same "$(guarded)" "with__STDC__ withBUILT withREQUIRED"
+}
+
 @test "a header that is saved during a run is read again by the next" {
     use_library
     printf '#!/bin/sh\n[ -e saved ] || { sleep 0.05; touch saved; echo "# later" >>lib.rules; }\nexec c++ "$@"' >slow

@@ -230,6 +230,7 @@ static void read_option(struct options *options, const struct option *option, co
         push((strings *)field, value);
         break;
     case MODE:
+        options->has_mode = true;
         options->job.mode = (enum mode)choose_value(options->command, "--mode", value, mode_names);
         break;
     case LANGUAGE:
@@ -324,7 +325,6 @@ _Noreturn static void unknown_option(const struct options *options, const char *
 static void read_word(struct options *options, const char *const **word)
 {
     const char *value;
-    const char *const *first = *word;
     const struct option *option =
         starts_with(**word, "-pedantic") ? NULL : find_option(**word, &value);
     if (equal(**word, "--help") || equal(**word, "-h"))
@@ -334,15 +334,11 @@ static void read_word(struct options *options, const char *const **word)
     if (***word != '-')
         push(&options->job.files, **word);
     else if (options->command < COMMAND_REPORT && read_known_flag(options, word))
-        option = NULL;
+        return;
     else if (option)
         read_option(options, option, value, word);
     else
         unknown_option(options, **word);
-    bool decides_nothing =
-        option && (option->field == FIELD(job.output) || option->field == FIELD(quiet));
-    for (; first <= *word && !decides_nothing; first++)
-        push(&options->job.arguments, *first);
 }
 
 static bool names_library(const struct job_options *job)
@@ -377,9 +373,6 @@ static void finish_libraries(struct options *options, strings flags)
     options->automatic |= options->command == COMMAND_LIST && options->job.users.count &&
                           !options->libraries.count && !names_library(&options->job);
     push(&options->libraries, options->job);
-    bool has_mode = false;
-    each (library, options->libraries)
-        has_mode |= contains(library->arguments, "--mode");
     struct job_options last = options->job;
     each (library, options->libraries) {
         options->job = *library;
@@ -387,7 +380,8 @@ static void finish_libraries(struct options *options, strings flags)
         read_compiler_flags(options, flags.items);
         *library = options->job;
         if (options->command == COMMAND_MIGRATE ||
-            (options->command == COMMAND_CHECK && library->configurations.count && !has_mode))
+            (options->command == COMMAND_CHECK && library->configurations.count &&
+             !options->has_mode))
             library->mode = MODE_OVERLAY;
         check_library(options, library);
     }

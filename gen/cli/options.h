@@ -23,6 +23,7 @@ struct options {
     option_sets libraries;  /* one for each side of an --and; none if no library is named */
     bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter, group;
     bool automatic; /* --auto, or list's --used-by with no FILE */
+    bool has_mode;  /* --mode was given */
     const char *baseline;
     strings binaries, ranges;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;

@@ -4,6 +4,7 @@
 #include "driver/abi.h"
 #include "driver/inputs.h"
 #include "driver/job.h"
+#include "driver/key.h"
 #include "driver/libraries.h"
 #include "report/labels.h"
 #include "toolchain/cache.h"
@@ -83,10 +84,7 @@ static void preload(const struct options *options, const char *directory, const 
 /* Of all the runs that lack the entry, one builds it. */
 static json_t *load_or_build(option_sets given)
 {
-    strings key = {0};
-    each (set, given)
-        push_all(&key, describe_library(set));
-    struct cache cache = cache_open(key);
+    struct cache cache = cache_open(key_of_request(given));
     json_t *record = cache_load(cache);
     if (!record) {
         cache_lock(&cache);
@@ -118,7 +116,6 @@ static bool keep_usable_rules(struct job_options *set, bool speaks)
         const struct settings *file = &read_named_rules(*name)->file;
         struct job_options alone = *set;
         alone.rules_names = STRINGS(*name);
-        alone.arguments = STRINGS(join(set->arguments, "\n"), *name);
         bool is_library = file->header || file->library;
         if (!is_library || attempt_apart(try_build, &(option_sets){&alone, 1, 1}).result) {
             push(&usable, *name);
@@ -134,7 +131,6 @@ static bool keep_usable_rules(struct job_options *set, bool speaks)
         }
     }
     set->rules_names = usable;
-    set->arguments = STRINGS(join(set->arguments, "\n"), join(usable, "\n"));
     return has_library;
 }
 

@@ -13,7 +13,7 @@ struct configuration {
 
 typedef LIST(struct configuration) configurations;
 
-/* A field that changes the wrappers of `nvgen run` belongs in describe_library too. */
+/* Every field is part of the cache's key. One that holds a path is resolved in key.c. */
 struct job_options {
     enum mode mode;
     enum language language;
@@ -38,8 +38,7 @@ struct job_options {
     strings linked;             /* for run: see find_linked */
     bool is_found;              /* by --auto: it is split already, and its name may be another's */
     struct symbol_table *imports; /* of one that is found, in place of `users`; or null */
-    bool is_indirect;  /* only other libraries call it; with no header, only `imports` are read */
-    strings arguments; /* those that decide the wrappers, as given */
+    bool is_indirect; /* only other libraries call it; with no header, only `imports` are read */
 };
 
 /* The libraries of one command, in its order. */

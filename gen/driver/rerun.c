@@ -1,6 +1,7 @@
 #include "driver/rerun.h"
 
 #include "base/files.h"
+#include "driver/key.h"
 #include "emit/manifest.h"
 #include "emit/mirror.h"
 #include "emit/search.h"
@@ -80,15 +81,8 @@ static const char *generate(option_sets libraries, struct cache cache)
 const char *update_output(option_sets libraries)
 {
     const struct job_options *options = libraries.items;
-    strings key = STRINGS("gen", absolute_path("."), output_directory(options));
-    each (library, libraries) {
-        push_all(&key, library->arguments);
-        push_all(&key, library->flags);
-        each (configuration, library->configurations) /* they may come from a file */
-            push(&key, join(configuration->flags, "\n"));
-        push(&key, "--and");
-    }
-    struct cache cache = options->mode == MODE_OVERLAY ? cache_open(key) : (struct cache){0};
+    struct cache cache =
+        options->mode == MODE_OVERLAY ? cache_open(key_as_spelt(libraries)) : (struct cache){0};
     cache_lock(&cache);
     const json_t *record = cache_load(cache);
     const char *summary = get_text(record, "summary");

@@ -1,8 +1,10 @@
 #include "driver/tables.h"
 
 #include "base/files.h"
+#include "base/shape.h"
 #include "driver/auto.h"
 #include "driver/exports.h"
+#include "driver/key.h"
 #include "emit/output.h"
 #include "emit/stage.h"
 #include "emit/table.h"
@@ -38,21 +40,20 @@ static const char *stamp_of_nvgen(void)
                   status.st_mtim.tv_nsec);
 }
 
-static strings key_of(const struct survey *survey)
+/* Most tables have no record of stamps, so their key has nvgen's stamp and the text of the rules.
+ * A table also depends on which libraries are wrapped whole, or by wrappers of their own. */
+static uint64_t key_of(const struct survey *survey)
 {
-    strings key = STRINGS("--auto", stamp_of_nvgen(), survey->common.in_conda ? "conda" : "",
-                          join(survey->whole, "\n"),
-                          join(flags_from(absolute_path("."), survey->common.flags, true), "\n"));
-    each (directory, survey->common.library_directories)
-        push(&key, absolute_path(*directory));
+    uint64_t key = key_of_library(hash_text(0, stamp_of_nvgen()), &survey->common);
     each (rules, survey->common.rules) {
         buffer text = {0};
         read_file((*rules)->path, &text);
-        push(&key, format("%" PRIx64, hash_bytes(text_of(text), text.count)));
+        key = hash_text(key, text_of(text));
     }
+    key = hash_text(key, join(survey->whole, "\n"));
     each (library, survey->named)
-        push_all(&key,
-                 STRINGS(library->name, join(library->wrapped, " "), join(library->skipped, " ")));
+        key = hash_text(key, format("%s\n%s\n%s", library->name, join(library->wrapped, " "),
+                                    join(library->skipped, " ")));
     return key;
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "base/shape.h"
 #include "toolchain/compiler.h"
 #include "toolchain/home.h"
 #include "toolchain/lock.h"
@@ -98,7 +99,7 @@ static const char *describe_compiler(bool cxx)
                   describe_flags((strings){words.items + 1, words.count - 1, 0}));
 }
 
-static uint64_t key_of(strings given, strings tools)
+static uint64_t key_of(uint64_t given, strings tools)
 {
     strings texts =
         STRINGS("CUDAHOSTCXX", "NVCC_PREPEND_FLAGS", "NVCC_APPEND_FLAGS", "PKG_CONFIG_SYSROOT_DIR");
@@ -118,9 +119,7 @@ static uint64_t key_of(strings given, strings tools)
                 push(&parts, real_path(*directory));
     }
     push_all(&parts, tools);
-    push_all(&parts, given);
-    const char *key = join(parts, "\x1F");
-    return hash_bytes(key, strlen(key));
+    return hash_text(given, join(parts, "\x1F"));
 }
 
 static json_t *read_record(const char *directory)
@@ -128,7 +127,7 @@ static json_t *read_record(const char *directory)
     return json_load_file(path_from(directory, "record.json"), 0, NULL);
 }
 
-struct cache cache_open(strings key)
+struct cache cache_open(uint64_t key)
 {
     const char *root = cache_root();
     if (!root)

@@ -16,7 +16,7 @@ struct cache {
 };
 
 /* The entry for this key, with these compilers and search paths, in any working directory. */
-struct cache cache_open(strings key);
+struct cache cache_open(uint64_t key);
 
 /* A further entry in that one's directory. Its owner must keep other runs out while it stores. */
 struct cache cache_inside(struct cache outer, const char *name);
