@@ -13,7 +13,12 @@
 
 /* Each variable is a root, and its name is that of the shape. A const one is stored, and those come
  * first. */
-static const char roots[] = "#include \"driver/options.h\"\n"
+static const char roots[] = "#include \"driver/facts.h\"\n"
+                            "#include \"driver/options.h\"\n"
+                            "const struct facts shape_of_facts;\n"
+                            "struct parse_request shape_of_parse_request;\n"
+                            "struct probe shape_of_probe;\n"
+                            "struct signature shape_of_signature;\n"
                             "struct job_options shape_of_job_options;\n";
 
 enum { MOST_TYPES = 4096, MOST_FIELDS = 256 };

@@ -73,6 +73,14 @@ bool map_add(struct map *map, const char *key)
     return added;
 }
 
+const char *map_next(const struct map *map, size_t *position)
+{
+    const char *key = NULL;
+    while (!key && *position < map->capacity)
+        key = map->entries[(*position)++].key;
+    return key;
+}
+
 const char *intern(const char *text)
 {
     static struct map known;

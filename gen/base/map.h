@@ -22,6 +22,9 @@ void **map_slot_by_numbers(struct map *map, const char *pattern, ...)
 /* For a map used as a set: true if the key is new. */
 bool map_add(struct map *map, const char *key);
 
+/* The next key from a position that starts at 0, in no particular order; null after the last. */
+const char *map_next(const struct map *map, size_t *position);
+
 /* A copy that lasts, and the same one for equal texts. */
 const char *intern(const char *text);
 

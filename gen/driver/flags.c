@@ -7,22 +7,10 @@
 #include "toolchain/home.h"
 #include "toolchain/nvcc.h"
 
-#include <dlfcn.h>
+#include <pthread.h>
 
 /* The first that reads all the C++ headers of CUDA 13, and the first with --gcc-install-dir. */
 enum { CLANG_FOR_CUDA = 22, CLANG_WITH_INSTALL_DIRECTORY = 16 };
-
-const struct parser_module *load_parser(void)
-{
-    static const struct parser_module *parser;
-    if (parser)
-        return parser;
-    void *module = dlopen(home_path("lib/nvgen/parser.so"), RTLD_LAZY);
-    parser = module ? dlsym(module, "parser_module") : NULL;
-    if (!parser)
-        fatal("cannot load the parser: %s; install that libclang, or build nvgen again", dlerror());
-    return parser;
-}
 
 const char *old_clang_advice(void)
 {
@@ -89,13 +77,17 @@ static strings toolchain_flags(struct parse_request *request)
     return flags;
 }
 
-/* What clang makes of the flags alone. */
+/* What clang makes of the flags alone. Most sources have the same, so it is asked once. */
 static const struct unit *try_flags(enum language language, strings base, strings more)
 {
-    struct parse_request request = {.language = language};
-    push_all(&request.flags, base);
-    push_all(&request.flags, more);
-    return load_parser()->parse(&request);
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static struct map answers;
+    struct parse_request request = {.language = language, .flags = concatenated(base, more)};
+    pthread_mutex_lock(&lock);
+    void **slot = map_slot(&answers, format("%d %s", language, join(request.flags, "\x1F")));
+    const struct unit *unit = *slot = *slot ? *slot : load_parser()->parse(&request);
+    pthread_mutex_unlock(&lock);
+    return unit;
 }
 
 static bool is_sound(const struct unit *unit)
@@ -200,7 +192,7 @@ struct unit *parse_like_compiler(struct parse_request request)
         request.prelude = text_of(fill_template("prelude/c", NULL));
     add_toolkit(&request, for_nvcc);
 
-    struct unit *unit = load_parser()->parse(&request);
+    struct unit *unit = parse_or_recall(&request);
     unit->flags = given;
     if (!unit->target && !request.probes.count) {
         unit->errors++;

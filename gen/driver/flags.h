@@ -3,10 +3,7 @@
 #ifndef DRIVER_FLAGS_H
 #define DRIVER_FLAGS_H
 
-#include "parse/unit.h"
-
-/* Loads the parser, and with it libclang. */
-const struct parser_module *load_parser(void);
+#include "driver/facts.h"
 
 /* One parse, in the request's language. Any number of threads may be in it. */
 struct unit *parse_like_compiler(struct parse_request request);

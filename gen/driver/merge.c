@@ -2,7 +2,7 @@
 
 struct merger {
     struct unit *whole;
-    struct map sources, annotations, functions, bodies, complaints, inputs, flags;
+    struct map sources, annotations, functions, bodies, complaints, inputs, flags, inclusions;
 };
 
 static void merge_source(struct merger *merger, struct source *source)
@@ -19,6 +19,31 @@ static void merge_source(struct merger *merger, struct source *source)
     first->in_scope |= source->in_scope;
     first->is_input |= source->is_input;
     first->counts = source->counts = first->counts || source->counts;
+}
+
+static bool is_same_source(const struct source *a, const struct source *b)
+{
+    return a && b ? equal(a->path, b->path) && a->in_scope == b->in_scope : a == b;
+}
+
+static bool is_same_inclusion(const struct inclusion *a, const struct inclusion *b)
+{
+    return is_same_source(a->from, b->from) && is_same_source(a->to, b->to) &&
+           (a->directory && b->directory ? equal(a->directory, b->directory)
+                                         : a->directory == b->directory);
+}
+
+/* The sources share their headers, whose thousands of #includes would come again with each. The
+ * map leads from an includer to a map from a name to the last inclusion that was kept. */
+static void merge_inclusion(struct merger *merger, struct inclusion *inclusion)
+{
+    void **names = map_slot(&merger->inclusions, inclusion->from ? inclusion->from->path : "");
+    *names = *names ? *names : NEW(struct map);
+    void **last = map_slot(*names, inclusion->name);
+    if (*last && is_same_inclusion(*last, inclusion))
+        return;
+    *last = inclusion;
+    push(&merger->whole->inclusions, *inclusion);
 }
 
 /* A later parse's functions keep their own copies, which need only the same number. */
@@ -196,7 +221,7 @@ struct unit *merge_units(units parts)
             if (map_add(&merger.inputs, (*input)->real_path))
                 push(&whole->inputs, *input);
         each (inclusion, part->inclusions)
-            push(&whole->inclusions, *inclusion);
+            merge_inclusion(&merger, inclusion);
         each (procedure, part->procedures)
             push(&whole->procedures, *procedure);
         each (annotation, part->annotations)

@@ -1,6 +1,7 @@
 #include "driver/rerun.h"
 
 #include "base/files.h"
+#include "driver/facts.h"
 #include "driver/key.h"
 #include "emit/manifest.h"
 #include "emit/mirror.h"
@@ -63,7 +64,10 @@ static const char *generate(option_sets libraries, struct cache cache)
     messages = put_array(record, "messages");
     copies = copy_path(output_directory(options), "/");
     watch_diagnostics(keep_message);
+    if (cache.directory)
+        keep_facts();
     jobs list = prepare_jobs(libraries);
+    remove_old_facts();
     struct written written = write_jobs(list, output_directory(options));
     watch_diagnostics(NULL);
 

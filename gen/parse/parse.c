@@ -6,6 +6,7 @@
 #include "parse/errors.h"
 #include "parse/inactive.h"
 #include "parse/invoke.h"
+#include "parse/lookups.h"
 #include "parse/probes.h"
 #include "parse/procedures.h"
 
@@ -49,12 +50,15 @@ static void set_parsing(strings files)
         parsing ? setenv(variables[i], "1", true) : unsetenv(variables[i]);
 }
 
-static void read_unit(struct parser *parser)
+static void read_target(struct parser *parser)
 {
     CXTargetInfo target = clang_getTranslationUnitTargetInfo(parser->clang);
     parser->unit->target = take(clang_TargetInfo_getTriple(target));
     clang_TargetInfo_dispose(target);
+}
 
+static void read_unit(struct parser *parser)
+{
     read_directives(parser);
     read_errors(parser);
     if (parser->request->stops_early && parser->unit->errors + parser->unit->body_errors)
@@ -87,7 +91,12 @@ static struct unit *parse(const struct parse_request *request)
                                  .wrappers_include_inputs = request->language == LANGUAGE_C};
     CXIndex index = clang_createIndex(false, false);
     if (invoke_clang(&parser, index)) {
+        read_target(&parser);
+        if (request->probes.count && request->bodies) /* the cache must know its files too */
+            read_directives(&parser);
         (request->probes.count ? read_probes : read_unit)(&parser);
+        if (request->bodies)
+            read_lookups(&parser);
         clang_disposeTranslationUnit(parser.clang);
     }
     clang_disposeIndex(index);

@@ -51,6 +51,31 @@ parse=("$clang" -fsyntax-only -x c++ -std=c++17 -I. eigen.hpp)
 row 'after editing one header' 7 sh -c 'echo "// $$" >>Eigen/src/LU/FullPivLU.h && exec "$@"' - "${overlay[@]}" -- "${parse[@]}"
 row 'with no change' 7 "${overlay[@]}" -- "${parse[@]}"
 
+# sources DIRECTORY COUNT: a C++ library of that many sources, each with a macro of its own in a database.
+sources() {
+    mkdir -p "$1/include"
+    printf '#include <%s>\n' algorithm map memory sstream string vector >"$1/include/lib.hpp"
+    for ((i = 0; i < $2; i++)); do
+        awk -v i="$i" 'BEGIN { print "#include <lib.hpp>\nnamespace lib {"
+            for (k = 0; k < 10; k++) printf "std::string f%d_%d(std::vector<int> &v) { std::sort(v.begin(), v.end()); std::ostringstream out; for (int n : v) out << n + PART; return out.str(); }\n", i, k
+            print "}" }' >"$1/s$i.cpp"
+    done
+    seq 0 $(($2 - 1)) | jq --arg here "$PWD/$1" '{directory: $here, file: "s\(.).cpp", command: "c++ -std=c++17 -Iinclude -DPART=\(.) -c s\(.).cpp"}' |
+        jq -s . >"$1/compile_commands.json"
+}
+
+heading 'an overlay of 200 sources with a database' peer
+sources many 200
+sources few 20
+many=("$nvgen" gen --mode overlay --all --name lib -o many.out -p many many/*.cpp)
+few=("$nvgen" gen --mode overlay --all --name lib -o few.out -p few few/*.cpp)
+# shellcheck disable=SC2016 # the inner shell expands these
+edit=(sh -c 'echo "// $$" >>"$0" && exec "$@"')
+row 'the first run, against 20 sources' 1 "${many[@]}" -- "${few[@]}"
+row 'after editing one source, against 20 sources' 7 "${edit[@]}" many/s7.cpp "${many[@]}" -- "${edit[@]}" few/s7.cpp "${few[@]}"
+row 'after editing one source, against clang -fsyntax-only of it' 7 "${edit[@]}" many/s7.cpp "${many[@]}" -- \
+    "$clang" -fsyntax-only -std=c++17 -Imany/include -DPART=7 many/s7.cpp
+
 heading 'nvgen gen, 1,000 rules' '5,000 functions'
 library 5000 >small.h
 library 50000 >large.h

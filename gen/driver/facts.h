@@ -1,0 +1,28 @@
+/* The way to the parser, through the cache of its results. */
+#ifndef DRIVER_FACTS_H
+#define DRIVER_FACTS_H
+
+#include "parse/unit.h"
+#include "toolchain/watches.h"
+
+/* What the cache has of one parse. */
+struct facts {
+    struct watches watches;
+    struct unit *unit;
+    LIST(struct probe) answers; /* to the request's probes, less their functions */
+};
+
+/* Loads the parser, and with it libclang. */
+const struct parser_module *load_parser(void);
+
+/* From here on, the parses of an overlay are kept in the cache and taken from it. */
+void keep_facts(void);
+
+/* Removes what no run in this working directory has used for a week. */
+void remove_old_facts(void);
+
+/* The unit that the parser gives for this request, whose probes get their answers too. Any number
+ * of threads may be in it. */
+struct unit *parse_or_recall(const struct parse_request *request);
+
+#endif
