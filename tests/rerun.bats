@@ -149,3 +149,16 @@ wrapped() {
     diff -r out several
     same "$(jq '.functions | length' out/a.nvgen.json)" 10
 }
+
+@test "running out of memory is said in so many words, at whatever stage" {
+    [ -z "${SANITIZE:-}" ] || skip "ASan cannot start under a limit on the address space"
+    limited() (ulimit -v "$1"000 && exec nvgen gen --all --mode overlay -o out "${@:2}")
+    echo "int a(int n) $LOOP" >a.c
+    refuses 1 "out of memory" limited 40 a.c
+    # A macro that doubles thirty times fills libclang's memory, and a database fills nvgen's own.
+    { echo '#define M0 1,' && for i in {1..30}; do echo "#define M$i M$((i - 1)) M$((i - 1))"; done && echo 'int all[] = {M30};'; } >large.c
+    refuses 1 "out of memory in libclang" limited 400 large.c
+    { echo '[' && yes '{},' | head -n 4000000 && echo '{}]'; } >compile_commands.json
+    refuses 1 "nvgen: error: out of memory" limited 400 a.c -p .
+    [ ! -e out ]
+}

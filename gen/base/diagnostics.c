@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 /* Of a longer line, the part around the caret is shown. */
 enum { WIDEST_EXCERPT = 200 };
@@ -75,6 +76,12 @@ void watch_diagnostics(diagnostic_watcher *function)
 void exit_failed(void)
 {
     exit(EXIT_BAD_INPUT);
+}
+
+void exit_out_of_memory(void)
+{
+    fputs("nvgen: error: out of memory\n", stderr);
+    _exit(EXIT_BAD_INPUT);
 }
 
 unsigned error_count(void)

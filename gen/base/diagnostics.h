@@ -31,6 +31,10 @@ typedef bool diagnostic_watcher(enum severity severity, struct place place, cons
 void watch_diagnostics(diagnostic_watcher *function);
 
 _Noreturn void exit_failed(void);
+
+/* Says so and ends the program, with no watcher or exit handler, since those need memory. */
+_Noreturn void exit_out_of_memory(void);
+
 unsigned error_count(void);
 void stop_on_errors(void);
 

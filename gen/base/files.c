@@ -45,6 +45,8 @@ bool read_file(const char *path, buffer *contents)
         return false;
     }
     FILE *file = fopen(path, "rbe");
+    if (!file && errno == ENOMEM)
+        exit_out_of_memory();
     if (!file)
         return false;
     size_t size = (size_t)status.st_size;
@@ -90,6 +92,8 @@ strings list_directory(const char *path)
     strings names = {0};
     struct dirent **entries = NULL;
     int count = scandir(path, &entries, NULL, alphasort);
+    if (count < 0 && errno == ENOMEM)
+        exit_out_of_memory();
     for (int i = 0; i < count; i++) {
         if (!equal(entries[i]->d_name, ".") && !equal(entries[i]->d_name, ".."))
             push(&names, copy(entries[i]->d_name));

@@ -14,7 +14,7 @@ static void *new_block(size_t size)
     static _Thread_local void *blocks; /* a chain, so that leak checkers see every block as held */
     void **block = size < SIZE_MAX - ALIGNMENT ? calloc(1, size + ALIGNMENT) : NULL;
     if (!block)
-        fatal("out of memory");
+        exit_out_of_memory();
     *block = blocks;
     blocks = block;
     return (char *)block + ALIGNMENT;

@@ -39,8 +39,14 @@ const struct parser_module *load_parser(void)
         return parser;
     module = dlopen(home_path(parser_file), RTLD_LAZY);
     parser = module ? dlsym(module, "parser_module") : NULL;
+    const char *cause = parser ? NULL : dlerror();
+    if (cause && (strstr(cause, "failed to map") || strstr(cause, "cannot map") ||
+                  strstr(cause, "cannot allocate")))
+        fatal("cannot load the parser: %s; it is out of memory, unless its file system forbids "
+              "running programs",
+              cause);
     if (!parser)
-        fatal("cannot load the parser: %s; install that libclang, or build nvgen again", dlerror());
+        fatal("cannot load the parser: %s; install that libclang, or build nvgen again", cause);
     return parser;
 }
 
@@ -175,6 +181,10 @@ static void store(const char *path, uint64_t seal, const struct parse_request *r
                   struct unit *unit, struct timespec began)
 {
     struct facts facts = {.unit = unit};
+    each (complaint, unit->complaints) /* the cause may pass, as a lack of memory does */
+        if (starts_with(complaint->text, "cannot open file") ||
+            starts_with(complaint->text, "error opening file"))
+            return;
     each (probe, request->probes) {
         if ((*probe)->failed) /* its message names more of the function than the seal has */
             return;

@@ -10,6 +10,7 @@
 #include "parse/probes.h"
 #include "parse/procedures.h"
 
+#include <dlfcn.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -25,13 +26,43 @@ static const char *crash_message(strings files, const char *cause)
                   cause ? cause : "perhaps out of memory or on deep nesting");
 }
 
-static void report_crash(int signal_number)
+_Noreturn static void exit_with(const char *message)
 {
-    (void)signal_number;
-    const char *message = own_crash_message ? own_crash_message : shared_crash_message;
     ssize_t written = write(STDERR_FILENO, message, strlen(message));
     (void)written;
     _exit(EXIT_BAD_INPUT);
+}
+
+static void report_crash(int signal_number)
+{
+    (void)signal_number;
+    exit_with(own_crash_message ? own_crash_message : shared_crash_message);
+}
+
+static void report_no_memory(void)
+{
+    exit_with(
+        "nvgen: error: out of memory in libclang, which parses on each processor that nvgen may "
+        "use; allow more memory, or fewer processors with taskset; no file was changed\n");
+}
+
+static void report_failed_malloc(void *data, const char *reason, bool wants_diagnostics)
+{
+    (void)data, (void)reason, (void)wants_diagnostics;
+    report_no_memory();
+}
+
+/* libclang's C interface has no way to hear of this, so these are std::set_new_handler and
+ * llvm::install_bad_alloc_error_handler. A libclang that hides them aborts, which is a crash. */
+__attribute__((constructor)) static void watch_memory(void)
+{
+    void *(*for_new)(void (*)(void)) = dlsym(RTLD_DEFAULT, "_ZSt15set_new_handlerPFvvE");
+    void (*for_malloc)(void (*)(void *, const char *, bool), void *) =
+        dlsym(RTLD_DEFAULT, "_ZN4llvm31install_bad_alloc_error_handlerEPFvPvPKcbES0_");
+    if (for_new)
+        for_new(report_no_memory);
+    if (for_malloc)
+        for_malloc(report_failed_malloc, NULL);
 }
 
 static void set_parsing(strings files)
