@@ -57,9 +57,11 @@ uint64_t key_of_library(uint64_t key, const struct job_options *library)
     set.flags = STRINGS(describe_flags(set.flags));
     set.build_flags = STRINGS(describe_flags(build_flags(set.build_flags)));
     set.package_choices = describe_packages(library);
-    strings *files[] = {&set.files, &set.library_files, &set.packages, &set.linked, &set.users};
-    for (size_t i = 0; i < COUNT(files); i++)
-        replace_paths(files[i], located);
+    replace_paths(&set.files, located);
+    replace_paths(&set.library_files, located);
+    replace_paths(&set.packages, located);
+    replace_paths(&set.linked, located);
+    replace_paths(&set.users, located);
     replace_paths(&set.roots, resolved);
     replace_paths(&set.root_files, resolved);
     replace_paths(&set.library_directories, resolved);

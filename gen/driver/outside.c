@@ -28,15 +28,15 @@ static setting_list settings_in(strings flags)
     setting_list list = {0};
     for (const char *const *word = flags.items; word && *word; word++) {
         struct flag flag;
-        struct setting setting = {.is_for_preprocessor =
-                                      read_preprocessor_flag(&word, &flag) && flag.value};
-        if (setting.is_for_preprocessor)
-            push_flag(&setting.words, flag);
+        bool has_value = read_preprocessor_flag(&word, &flag) && flag.value;
+        strings words = {0};
+        if (has_value)
+            push_flag(&words, flag);
         else
-            push(&setting.words, *word);
-        setting.subject = setting.text = join(setting.words, " ");
-        setting.is_directory = setting.is_for_preprocessor && names_directory(flag);
-        if (setting.is_for_preprocessor && !flag.is_path)
+            push(&words, *word);
+        const char *text = join(words, " ");
+        struct setting setting = {words, text, text, has_value && names_directory(flag), has_value};
+        if (has_value && !flag.is_path)
             setting.subject = copy_bytes(flag.value, strcspn(flag.value, "=("));
         push(&list, setting);
     }
