@@ -71,6 +71,34 @@ wrapped() {
     done
 }
 
+@test "after any change of options, an overlay is what a fresh one would be" {
+    mkdir include
+    printf 'int dep_f(int);\nstatic inline int dep_g(int n) %s\n' "$LOOP" >include/dep.h
+    echo 'int dep_f(int n) { return n; }' | cc -shared -fPIC -x c - -o libdep.so
+    echo '#include <dep.h>' >a.h
+    for macro in __STDC__ __cplusplus BUILT REQUIRED; do
+        printf '#ifdef %s\nstatic inline int with%s(int n) %s\n#endif\n' $macro $macro "$LOOP" >>a.h
+    done
+    printf 'Name: top\nDescription: top\nVersion: 1\nRequires: below\n' >top.pc
+    printf 'Name: below\nDescription: below\nVersion: 1\n' >below.pc
+    touch built.rsp
+    export PKG_CONFIG_PATH=$PWD
+    guarded() {
+        nvgen gen --quiet --all --mode overlay -Iinclude -o out a.h --pkg top --build-flag @built.rsp "$@"
+        jq -r '[.functions[] | select(.label) | .name] | join(" ")' out/a.nvgen.json
+    }
+    same "$(guarded -- -x c)" with__STDC__
+    same "$(guarded -- -x c++)" "with__STDC__ with__cplusplus"
+    same "$(guarded -- -x c -L. -ldep)" "dep_g with__STDC__"
+    same "$(guarded --config '-x c')" with__STDC__
+    same "$(guarded --config '-x c++')" "with__STDC__ with__cplusplus"
+    same "$(guarded)" with__STDC__
+    echo -DBUILT >built.rsp
+    same "$(guarded)" "with__STDC__ withBUILT"
+    echo 'Cflags: -DREQUIRED' >>below.pc
+    same "$(guarded)" "with__STDC__ withBUILT withREQUIRED"
+}
+
 @test "a header that is saved during a run is read again by the next" {
     use_library
     printf '#!/bin/sh\n[ -e saved ] || { sleep 0.05; touch saved; echo "# later" >>lib.rules; }\nexec c++ "$@"' >slow
@@ -120,4 +148,17 @@ wrapped() {
     taskset -c "$(taskset -cp $$ | sed 's/.*: \([0-9]*\).*/\1/')" nvgen gen --mode overlay --all -o out ./?.c --config -DOTHER
     diff -r out several
     same "$(jq '.functions | length' out/a.nvgen.json)" 10
+}
+
+@test "running out of memory is said in so many words, at whatever stage" {
+    [ -z "${SANITIZE:-}" ] || skip "ASan cannot start under a limit on the address space"
+    limited() (ulimit -v "$1"000 && exec nvgen gen --all --mode overlay -o out "${@:2}")
+    echo "int a(int n) $LOOP" >a.c
+    refuses 1 "out of memory" limited 40 a.c
+    # A macro that doubles thirty times fills libclang's memory, and a database fills nvgen's own.
+    { echo '#define M0 1,' && for i in {1..30}; do echo "#define M$i M$((i - 1)) M$((i - 1))"; done && echo 'int all[] = {M30};'; } >large.c
+    refuses 1 "out of memory in libclang" limited 400 large.c
+    { echo '[' && yes '{},' | head -n 4000000 && echo '{}]'; } >compile_commands.json
+    refuses 1 "nvgen: error: out of memory" limited 400 a.c -p .
+    [ ! -e out ]
 }

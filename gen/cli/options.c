@@ -181,6 +181,25 @@ static void take_shared(struct job_options *library, const struct job_options *f
     library->known_copies = from->known_copies;
 }
 
+/* By the names that gcc, clang and nvcc have for it after -x; unknown for any other. */
+static enum language language_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum language language;
+    } names[] = {{"c", LANGUAGE_C},
+                 {"c-header", LANGUAGE_C},
+                 {"c++", LANGUAGE_CXX},
+                 {"c++-header", LANGUAGE_CXX},
+                 {"c++-module", LANGUAGE_CXX},
+                 {"cuda", LANGUAGE_CUDA},
+                 {"cu", LANGUAGE_CUDA}};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (equal(name + (*name == '='), names[i].name))
+            return names[i].language;
+    return LANGUAGE_UNKNOWN;
+}
+
 static void read_option(struct options *options, const struct option *option, const char *value,
                         const char *const **word)
 {
@@ -211,10 +230,15 @@ static void read_option(struct options *options, const struct option *option, co
         push((strings *)field, value);
         break;
     case MODE:
+        options->has_mode = true;
         options->job.mode = (enum mode)choose_value(options->command, "--mode", value, mode_names);
         break;
     case LANGUAGE:
-        options->job.language = LANGUAGE_C + choose_value(options->command, "-x", value, languages);
+        options->job.language =
+            language_named(value)
+                ? language_named(value)
+                : (enum language)(LANGUAGE_C +
+                                  choose_value(options->command, "-x", value, languages));
         break;
     case AND:
         push(&options->libraries, options->job);
@@ -246,10 +270,20 @@ static bool read_known_flag(struct options *options, const char *const **word)
     return true;
 }
 
+/* Among a compiler's flags, -x need not name a language: Intel's compilers have -xHost. */
+static void read_x_flag(struct options *options, const char *value)
+{
+    if (language_named(value) || equal(value, "none"))
+        options->job.language = language_named(value);
+    else
+        push(&options->job.flags, format("-x%s", value));
+}
+
 /* A project's CFLAGS may say where the compiler's output goes, which is not theirs to say here. */
 static void read_compiler_flags(struct options *options, const char *const *words)
 {
     strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ");
+    strings for_other_tools = STRINGS("-Xlinker", "-Xassembler", "-Xclang", "-mllvm");
     for (const char *const *word = words; word && *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
@@ -257,6 +291,10 @@ static void read_compiler_flags(struct options *options, const char *const *word
             word += words_of_idle_nvcc_flag(word) - 1;
         else if (word[1] && (equal(*word, "-std") || equal(*word, "--std")))
             push(&options->job.flags, format("-std=%s", *++word));
+        else if (word[1] && contains(for_other_tools, *word))
+            push_all(&options->job.flags, STRINGS(word[0], word[1])), word++;
+        else if (option && option->type == LANGUAGE && (value || word[1]))
+            read_x_flag(options, value ? value : *++word);
         else if (option &&
                  (strchr("lLx", option->name[1]) || option->field == FIELD(job.build_flags)))
             read_option(options, option, value, &word);
@@ -287,7 +325,6 @@ _Noreturn static void unknown_option(const struct options *options, const char *
 static void read_word(struct options *options, const char *const **word)
 {
     const char *value;
-    const char *const *first = *word;
     const struct option *option =
         starts_with(**word, "-pedantic") ? NULL : find_option(**word, &value);
     if (equal(**word, "--help") || equal(**word, "-h"))
@@ -297,15 +334,11 @@ static void read_word(struct options *options, const char *const **word)
     if (***word != '-')
         push(&options->job.files, **word);
     else if (options->command < COMMAND_REPORT && read_known_flag(options, word))
-        option = NULL;
+        return;
     else if (option)
         read_option(options, option, value, word);
     else
         unknown_option(options, **word);
-    bool decides_nothing =
-        option && (option->field == FIELD(job.output) || option->field == FIELD(quiet));
-    for (; first <= *word && !decides_nothing; first++)
-        push(&options->job.arguments, *first);
 }
 
 static bool names_library(const struct job_options *job)
@@ -340,9 +373,6 @@ static void finish_libraries(struct options *options, strings flags)
     options->automatic |= options->command == COMMAND_LIST && options->job.users.count &&
                           !options->libraries.count && !names_library(&options->job);
     push(&options->libraries, options->job);
-    bool has_mode = false;
-    each (library, options->libraries)
-        has_mode |= contains(library->arguments, "--mode");
     struct job_options last = options->job;
     each (library, options->libraries) {
         options->job = *library;
@@ -350,7 +380,8 @@ static void finish_libraries(struct options *options, strings flags)
         read_compiler_flags(options, flags.items);
         *library = options->job;
         if (options->command == COMMAND_MIGRATE ||
-            (options->command == COMMAND_CHECK && library->configurations.count && !has_mode))
+            (options->command == COMMAND_CHECK && library->configurations.count &&
+             !options->has_mode))
             library->mode = MODE_OVERLAY;
         check_library(options, library);
     }
