@@ -371,3 +371,74 @@ int main() { geo::Tree tree; tree.query(nullptr, 1); tree.query(1, 1); tree.quer
     refuses 1 "b.hpp:1:21: error: 'maybe' is neither yes nor no" nvgen list b.hpp
     has "$output" "b.hpp:3:10: error: 'structors=' belongs on a class"
 }
+
+@test "a shipped expression that does not fit the header costs one function its fields or its spans" {
+    cat >cusolverDn.h <<'END'
+enum { CUSOLVER_STATUS_SUCCESS };
+struct pair { int a, b; };
+int cusolverDnSpotrf(int renamed), cusolverDnDpotrf(int n), cusolverDnCpotrf(struct pair n), cusolverDnXlarft(int n);
+int cusolverDnCreate(void **handle), cusolverDnDestroy(void *handle), cusolverSpCreate(int handle), cusolverSpDestroy(double handle);
+void cusolverRfCreate(void **handle);
+END
+    touch cusolverSp.h cusolverRf.h
+    grep -o 'cusolver[A-Za-z]*' cusolverDn.h | sed 's/.*/int &() { return 0; }/' | cc -shared -fPIC -xc - -o libstub.so
+    echo '#include "cusolverDn.h"
+int main(void) { void *h = &h; cusolverDnCreate(&h); cusolverDnSpotrf(1); cusolverDnDpotrf(2); cusolverDnCpotrf((struct pair){0});
+    cusolverDnXlarft(3); cusolverSpCreate(4); cusolverSpDestroy(4); cusolverRfCreate(&h); return cusolverDnDestroy(h); }' >main.c
+    cc main.c -L. -lstub -o app
+    run -0 nvgen build --rules cusolver -I. --library libstub.so -- "${STRICT[@]}"
+    same "$(sed -n "s/.* note: 'cusolver\(.*\)' gets its range without \([a-z]*\),.*/\1:\2/p" <<<"$output" | paste -sd' ')" \
+        "DnSpotrf:fields DnCpotrf:fields DnXlarft:fields SpCreate:spans SpDestroy:spans RfCreate:spans"
+    has "$output" "its parameters are renamed"
+    spy nvgen run --show --rules cusolver -I. --library libstub.so -- ./app
+    same "$(shape | sed 's/cusolver:://g')" \
+        "DnCreate()handle{DnSpotrf()DnDpotrf(n=2)()DnCpotrf()DnXlarft()SpCreate()SpDestroy()RfCreate()DnDestroy()}"
+
+    echo 'cusolverDnDpotrf args=m' >mine.rules
+    refuses 1 "mine.rules:1:23: error: " nvgen list --rules cusolver --rules mine.rules -I. --library libstub.so
+    cp "$ROOT/examples/rules/cusolver.rules" copy.rules
+    refuses 1 "error: for 'cusolverDnSpotrf'" nvgen list --rules copy.rules -I. --library libstub.so
+}
+
+@test "every shipped expression fits the installed headers" {
+    fits() {
+        for name; do
+            run -0 --separate-stderr nvgen list --rules "$name"
+            lacks "$stderr" "does not fit"
+        done
+    }
+    fits blas lapack fftw hdf5 mpi sqlite3
+    need_cuda
+    fits cuda cublas cufft curand cusolver cusparse
+}
+
+@test "the rules for cuSOLVER and cuSPARSE fit versions that name or order parameters differently" {
+    touch cusolverSp.h cusolverRf.h
+    echo 'int cusolverDnXlarft(void *handle, void *params, int direct, int storev, long N, long K);' >cusolverDn.h
+    echo 'typedef enum { CUSPARSE_STATUS_SUCCESS } cusparseStatus_t; typedef struct context *cusparseHandle_t; struct operation; struct plan;
+int cusparseSpMVOp_createDescr(struct context *handle, struct operation **desc);
+int cusparseSpMVOp_createPlan(struct context *handle, struct operation *desc, struct plan **plan);' >cusparse.h
+    printf 'int %s() { return 0; }\n' cusolverDnXlarft cusparseSpMVOp_create{Descr,Plan} | cc -shared -fPIC -xc - -o libstub.so
+    prints "n k" listed 'select(.name == "cusolverDnXlarft") | .args | join(" ")' --rules cusolver -I. --library libstub.so
+    prints $'descriptor\ndescriptor' listed 'select(.label) | .begin' --rules cusparse -I. --library libstub.so
+}
+
+@test "HDF5's rules begin a span only where the result is an identifier" {
+    echo '#include <hdf5.h>' | cc -E -P $(pkg-config --cflags hdf5) - | tr '\n' ' ' | grep -oP '\bhid_t +\KH5\w+(?= *\()' | sort -u >makers
+    listed 'select(.begin) | .name' --rules hdf5 | sort >beginners
+    grep -qx H5Dget_space beginners
+    prints "" comm -13 makers beginners
+}
+
+@test "check --binary reads \$ORIGIN in a run path as the loader does" {
+    mkdir lib bin binAL
+    echo 'int geo_f(int);' >geo.h
+    nvgen build --all --mode ship -o out geo.h
+    echo 'int geo_f(int x) { return x; }' | cc -shared -fPIC -xc - -xnone @out/geo.ldflags -o lib/libgeo.so
+    cp out/*.so* lib
+    cp lib/* binAL
+    for path in '$ORIGIN/../lib' '${ORIGIN}/../lib' '/nowhere:/.${ORIGIN}/../lib' '${ORIGIN}AL' '$ORIGINAL'; do
+        echo 'int geo_f(int); int main(void) { return geo_f(0); }' | cc -xc - -Llib -lgeo -Wl,-rpath,"$path" -o bin/app
+        same "$path $(nvgen check --all --mode ship --binary bin/app geo.h >&2 && echo found)" "$path $(bin/app && echo found)"
+    done
+}

@@ -54,9 +54,9 @@ static strings clang_arguments(const struct parse_request *request)
     /* An implicit int is how C reads a type that it does not know. */
     push_all(&arguments,
              STRINGS("-idirafter", forwarders, "-Wno-everything", "-Werror=implicit-int",
-                     request->stops_early ? "-ferror-limit=1"
-                     : request->bodies    ? "-ferror-limit=0"
-                                          : "-ferror-limit=500",
+                     request->stops_early                       ? "-ferror-limit=1"
+                     : request->bodies || request->probes.count ? "-ferror-limit=0"
+                                                                : "-ferror-limit=500",
                      "-fno-spell-checking"));
     if (request->probes.count) /* a literal is text in C too */
         push_all(&arguments,

@@ -119,8 +119,9 @@ void read_probes(struct parser *parser)
             continue;
         const char *message = take(clang_getDiagnosticSpelling(diagnostic));
         probe->failed = true;
-        push(&parser->unit->complaints, {ERROR, probe->place,
-                                         format("for '%s': %s%s", probe->function->qualified_name,
-                                                message, hint_for(probe, message))});
+        probe->failure = format("for '%s': %s%s", probe->function->qualified_name, message,
+                                hint_for(probe, message));
+        if (!probe->may_fail)
+            push(&parser->unit->complaints, {ERROR, probe->place, probe->failure});
     }
 }

@@ -238,8 +238,10 @@ struct probe {
     const char *asked; /* the code as it will be used */
     bool with_result;
     bool may_be_type;
+    bool may_fail; /* an error in it goes into `failure`, and is no complaint */
 
     bool failed;
+    const char *failure;
     bool reads_memory; /* in a body: more than constants, and parameters that are copies */
     bool calls;
     bool may_cancel; /* it calls something that may be a cancellation point */

@@ -4,22 +4,46 @@
 /* The runtime's limit. */
 enum { MOST_FIELDS = 32 };
 
-static void require(const struct expression *expression, bool takes_address, const char *what)
+struct check {
+    const struct plan *plan;
+    const struct site *site;
+    enum expression_group group;
+};
+
+static void refuse(const struct check *check, const struct probe *probe, const char *message)
 {
-    if (!expression || expression->probe.failed)
+    report_misfit(check->plan, check->site, check->group, (struct misfit){probe->place, message});
+}
+
+/* The parser has complained of a failure already, unless the probe was allowed to fail. */
+static bool compiles(const struct check *check, const struct probe *probe)
+{
+    if (probe->failed && probe->may_fail)
+        refuse(check, probe, probe->failure ? probe->failure : "it fails in one configuration");
+    return !probe->failed;
+}
+
+static void require(const struct check *check, const struct expression *expression,
+                    bool takes_address, const char *what)
+{
+    if (!expression || !compiles(check, &expression->probe))
         return;
     enum value_sort sort = expression->probe.sort;
     if (sort > VALUE_UINT64 && sort != VALUE_DEPENDENT &&
         !(takes_address && (sort == VALUE_ADDRESS || sort == VALUE_TEXT)))
-        error_at(expression->probe.place, "%s, but in '%s' this is %s", what,
-                 expression->probe.function->qualified_name, expression->probe.type);
+        refuse(check, &expression->probe,
+               format("%s, but in '%s' this is %s", what,
+                      expression->probe.function->qualified_name, expression->probe.type));
 }
 
-static void check_fields(struct expressions *expressions)
+static void check_fields(const struct check *check)
 {
+    struct expressions *expressions = check->site->expressions;
     __typeof__(expressions->fields) kept = {0};
     each (at, expressions->fields) {
         struct probe *probe = &(*at)->probe;
+        if (!compiles(check, probe))
+            continue;
         if ((*at)->optional && probe->sort == VALUE_TEXT) /* it may be a buffer with no end */
             probe->sort = VALUE_ADDRESS;
         if ((*at)->optional && probe->sort == VALUE_STRING)
@@ -29,11 +53,12 @@ static void check_fields(struct expressions *expressions)
         else if (probe->sort != VALUE_OTHER)
             error_at(probe->place, "'args=' and 'show=' have at most %d fields together",
                      MOST_FIELDS);
-        else if (!(*at)->optional && !probe->failed)
-            error_at(probe->place,
-                     "a field is a number, an enum, a pointer or text, but in '%s' this is %s; "
-                     "compute one, as in n(%s.size())",
-                     probe->function->qualified_name, probe->type, (*at)->name);
+        else if (!(*at)->optional)
+            refuse(
+                check, probe,
+                format("a field is a number, an enum, a pointer or text, but in '%s' this is %s; "
+                       "compute one, as in n(%s.size())",
+                       probe->function->qualified_name, probe->type, (*at)->name));
     }
     expressions->fields = kept;
 }
@@ -47,6 +72,8 @@ static void check_symbols(const struct plan *plan, probes list)
             if (site->reason)
                 *map_slot(&unwrapped, symbol->name) = (void *)site->function;
     each (at, list) {
+        if ((*at)->failed)
+            continue;
         if ((*at)->variable)
             error_at((*at)->place, "in preload mode an expression cannot name the variable '%s'",
                      (*at)->variable);
@@ -109,10 +136,32 @@ static void require_early(const struct expression *expression)
                      function->qualified_name, parameter->source_name);
 }
 
-void check_expressions(const struct plan *plan, probes list)
+static void check_spans(const struct check *check)
 {
     static const char key[] = "a span's key is an integer or a pointer";
     static const char count[] = "a count is an integer";
+    const struct expressions *expressions = check->site->expressions;
+    const struct probe *in_memory = expressions->in_memory;
+    if (in_memory && compiles(check, in_memory) && in_memory->type &&
+        !ends_with(in_memory->type, "[2]"))
+        refuse(check, in_memory,
+               format(RESULT_OUT_OF_REACH, check->site->function->qualified_name));
+    require_early(expressions->begin);
+    require_early(expressions->when);
+    require_early(expressions->bytes);
+    require(check, expressions->begin, true, key);
+    require(check, expressions->begin ? expressions->begin->count : NULL, false, count);
+    require(check, expressions->bytes, false, "'bytes=' is an integer");
+    if (expressions->when)
+        compiles(check, &expressions->when->probe);
+    each (end, expressions->ends) {
+        require(check, (*end)->count, false, count);
+        require(check, *end, true, key);
+    }
+}
+
+void check_expressions(const struct plan *plan, probes list)
+{
     if (plan->request->mode == MODE_PRELOAD && list.count)
         check_symbols(plan, list);
     struct map begun = {0};
@@ -120,25 +169,14 @@ void check_expressions(const struct plan *plan, probes list)
         if (site->settings.begin)
             map_add(&begun, site->settings.begin->name);
     each (site, plan->sites) {
-        struct expressions *expressions = site->expressions;
-        if (!expressions)
+        if (!site->expressions)
             continue;
-        const struct probe *in_memory = expressions->in_memory;
-        if (in_memory && in_memory->type && !ends_with(in_memory->type, "[2]"))
-            error_at(in_memory->place, RESULT_OUT_OF_REACH, site->function->qualified_name);
-        check_fields(expressions);
-        require_early(expressions->begin);
-        require_early(expressions->when);
-        require_early(expressions->bytes);
-        require(expressions->begin, true, key);
-        require(expressions->begin ? expressions->begin->count : NULL, false, count);
-        require(expressions->bytes, false, "'bytes=' is an integer");
-        each (end, expressions->ends) {
-            require((*end)->count, false, count);
-            require(*end, true, key);
+        check_fields(&(struct check){plan, site, GROUP_FIELDS});
+        check_spans(&(struct check){plan, site, GROUP_SPANS});
+        each (end, site->expressions->ends)
             if (map_add(&begun, (*end)->name))
                 warning_at((*end)->probe.place, "no function here begins the span '%s'",
                            printable((*end)->name));
-        }
+        drop_misfits(site);
     }
 }

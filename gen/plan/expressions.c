@@ -11,10 +11,18 @@ enum { MOST_STACK_WORDS = 32 };
 enum use { USE_VALUE, USE_ARRAY, USE_CONDITION };
 
 struct builder {
+    const struct plan *plan;
     const struct site *site;
     struct expressions *expressions;
     probes *probes;
+    enum expression_group group; /* of the terms that are being added */
 };
+
+static void refuse(const struct builder *builder, const struct term *term, const char *message)
+{
+    report_misfit(builder->plan, builder->site, builder->group,
+                  (struct misfit){term->place, message});
+}
 
 /* The parameters that the source has, less `this`. */
 static const struct parameter *parameter_at(const struct function *function, size_t number)
@@ -47,9 +55,9 @@ static const char *result_name(const struct builder *builder, const struct term 
                  "--mode link",
                  function->qualified_name);
     else if (!function->signature.result)
-        error_at(term->place, "'%s' has no result", function->qualified_name);
+        refuse(builder, term, format("'%s' has no result", function->qualified_name));
     else if (!builder->site->entries.items[0].typed && !function->signature.result_place)
-        error_at(term->place, RESULT_OUT_OF_REACH, function->qualified_name);
+        refuse(builder, term, format(RESULT_OUT_OF_REACH, function->qualified_name));
     else
         return builder->expressions->uses_result = true, "nvgen_result";
     return NULL;
@@ -66,10 +74,10 @@ static const char *translate_word(const struct builder *builder, const struct te
     if (*word == '$') {
         const struct parameter *parameter = parameter_called(function, word);
         if (!parameter || !*parameter->name)
-            error_at(term->place,
-                     parameter ? "give '%s' a name for its parameter %s"
-                               : "'%s' has no parameter %s",
-                     function->qualified_name, word);
+            refuse(builder, term,
+                   format(parameter ? "give '%s' a name for its parameter %s"
+                                    : "'%s' has no parameter %s",
+                          function->qualified_name, word));
         return parameter && *parameter->name ? parameter->name : NULL;
     }
     bool is_result = equal(word, "result");
@@ -142,6 +150,7 @@ static struct expression *add(const struct builder *builder, const struct term *
                        .asked = use == USE_ARRAY       ? format("(%s)[0]", code)
                                 : use == USE_CONDITION ? format("(%s) ? 1 : 0", code)
                                                        : code,
+                       .may_fail = is_in_shipped_rules(builder->plan, term->place),
                        .with_result = builder->expressions->uses_result && after_call};
     push(builder->probes, &expression->probe);
     return expression;
@@ -250,6 +259,7 @@ static void ask_if_in_memory(const struct builder *builder, const struct unit *u
     *probe = (struct probe){
         .function = function,
         .place = place_of(&builder->site->settings),
+        .may_fail = is_in_shipped_rules(builder->plan, place_of(&builder->site->settings)),
         .asked = format(
             "(char(*)[1 + (sizeof(%s) > %d%s)])0", type,
             starts_with(unit->target, "x86_64") ? 16 : 64,
@@ -257,15 +267,21 @@ static void ask_if_in_memory(const struct builder *builder, const struct unit *u
     push(builder->probes, probe);
 }
 
-static void prepare_site(const struct unit *unit, struct site *site, probes *list)
+static void prepare_site(const struct plan *plan, struct site *site, probes *list)
 {
     const struct settings *settings = &site->settings;
     const char *obstacle = site->function->body || site->entries.items[0].typed
                                ? NULL
                                : replay_obstacle(site->function);
+    struct expressions *expressions = site->expressions = NEW(struct expressions);
     if (obstacle) {
-        error_at(place_of(settings), "expressions cannot reach the arguments of '%s': %s",
-                 site->function->qualified_name, obstacle);
+        struct misfit misfit = {place_of(settings),
+                                format("expressions cannot reach the arguments of '%s': %s",
+                                       site->function->qualified_name, obstacle)};
+        report_misfit(plan, site, settings->args || settings->show ? GROUP_FIELDS : GROUP_SPANS,
+                      misfit);
+        if ((settings->begin || settings->ends) && is_in_shipped_rules(plan, misfit.place))
+            report_misfit(plan, site, GROUP_SPANS, misfit);
         return;
     }
     if (settings->bytes && !settings->begin)
@@ -273,12 +289,12 @@ static void prepare_site(const struct unit *unit, struct site *site, probes *lis
     if (settings->when && !settings->begin && !settings->ends)
         error_at(settings->when->place, "'when=' is about a span; add 'begin=' or 'end='");
 
-    struct expressions *expressions = site->expressions = NEW(struct expressions);
-    struct builder builder = {site, expressions, list};
+    struct builder builder = {plan, site, expressions, list, GROUP_FIELDS};
     if (settings->show)
         add_fields(&builder, settings->show, true);
     if (settings->args)
         add_fields(&builder, settings->args, false);
+    builder.group = GROUP_SPANS;
     for (size_t i = 0; settings->ends && i < settings->ends->count; i++) {
         struct expression *end = add_span(&builder, &settings->ends->items[i], false);
         if (end)
@@ -289,7 +305,7 @@ static void prepare_site(const struct unit *unit, struct site *site, probes *lis
     expressions->bytes = add(&builder, settings->bytes, USE_VALUE, true);
     if (expressions->uses_result && !site->entries.items[0].typed &&
         equal(site->function->signature.result_place, "object"))
-        ask_if_in_memory(&builder, unit);
+        ask_if_in_memory(&builder, plan->unit);
 }
 
 probes prepare_expressions(struct plan *plan)
@@ -301,7 +317,7 @@ probes prepare_expressions(struct plan *plan)
             continue;
         struct place place = place_of(&site->settings);
         if (!plan->unit->library_name)
-            prepare_site(plan->unit, site, &list);
+            prepare_site(plan, site, &list);
         else if (map_add(&refused, format("%s:%u", place.file ? place.file : "", place.line)))
             error_at(place,
                      "an expression needs the prototype of '%s', and a symbol has none; name a "
