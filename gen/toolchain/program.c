@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "toolchain/libraries.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -145,18 +146,36 @@ struct program *read_program(const char *path)
     return program;
 }
 
+/* The loader replaces $ORIGIN and ${ORIGIN} anywhere in a path, but not in a longer name such as
+ * $ORIGINAL. */
+static const char *with_origin(const char *path, const char *origin)
+{
+    static const char bare[] = "$ORIGIN", braced[] = "${ORIGIN}";
+    buffer expanded = {0};
+    while (*path) {
+        size_t length = starts_with(path, braced) ? strlen(braced) : 0;
+        if (starts_with(path, bare) && !isalnum((unsigned char)path[strlen(bare)]) &&
+            path[strlen(bare)] != '_')
+            length = strlen(bare);
+        if (length)
+            append(&expanded, origin);
+        else
+            push(&expanded, *path);
+        path += length ? length : 1;
+    }
+    return text_of(expanded);
+}
+
 const char *find_needed(const struct program *program, const char *name, strings directories)
 {
-    static const char origin[] = "$ORIGIN";
     const char *home = directory_of(real_path(program->path));
-    if (starts_with(name, origin))
-        name = format("%s%s", home, name + strlen(origin));
+    name = with_origin(name, home);
     if (strchr(name, '/'))
         return is_file(name) ? name : NULL;
     strings places = split(variable("LD_LIBRARY_PATH") ? variable("LD_LIBRARY_PATH") : "", ":");
-    each (place, program->run_path)
-        push(&places,
-             starts_with(*place, origin) ? format("%s%s", home, *place + strlen(origin)) : *place);
+    push_all(&places, program->run_path);
+    each (place, places)
+        *place = with_origin(*place, home);
     push_all(&places, directories);
     push(&places, home);
     return find_library(format(":%s", name), places);
