@@ -112,7 +112,7 @@ inline int even(int n) { return n ? odd(n - 1) : 1; }
 inline int odd(int n) { return n ? even(n - 1) : 0; }
 inline int total(node *root) { return walk(root) + even(4); }
 inline int forest(node **roots, int n) { int sum = 0; for (int i = 0; i < n; i++) sum += total(roots[i]); return sum; }
-inline void cycle(double **grids, int n, int level) { for (int i = 0; i < n; i++) grids[level][i] = 0; if (level) cycle(grids, n / 2, level - 1); }
+inline void cycle(double **grids, int n, int level) { if (level) cycle(grids, n / 2, level - 1); for (int i = 0; i < n; i++) grids[level][i] = 0; }
 }
 END
     same "$(choices a.hpp)" "scan per element: a::walk calls it, and runs that often
@@ -307,4 +307,49 @@ END
     client nanoflann nanoflann.hpp
     same "$(calls lib::KDTreeSingleIndexAdaptor::buildIndex) $(calls lib::KDTreeSingleIndexAdaptor::knnSearch)" "1 5000"
     same "$(report '[.ranges[].calls] | max')" 5000
+}
+
+@test "handlers that end by calling the next one run in a small stack, with their table in another source" {
+    echo 'struct vm { long left, sum; int width; }; extern long (*table[])(struct vm *); long add(struct vm *), again(struct vm *);' >vm.h
+    echo '#include "vm.h"
+long add(struct vm *m) { for (int i = 0; i < m->width; i++) m->sum += m->left ^ i; return table[1](m); }
+long again(struct vm *m) { return --m->left ? table[0](m) : m->sum; }
+long start(struct vm *m) { for (int i = 0; i < m->width; i++) m->sum += i; return table[0](m); }' >vm.c
+    echo '#include "vm.h"
+long (*table[])(struct vm *) = {add, again};' >table.c
+    echo '#include "vm.h"
+long start(struct vm *); int main(void) { struct vm m = {1000000, 0, 2}; return !start(&m); }' >main.c
+    overlay --all --name vm vm.c table.c
+    cc -O2 "${FLAGS[0]}" "$COPY/vm.c" table.c main.c "${FLAGS[1]}" -o app
+    (ulimit -s 1024 && spy ./app)
+    prints 'vm::start()' shape
+    has "$(choices vm.c table.c)" "add tail call: it is in a cycle of them"
+    echo add >a.rules
+    prints vm::add labels --mode overlay --name vm --rules a.rules vm.c table.c
+}
+
+@test "a tail call counts in each of its forms, and only in a cycle" {
+    cycles=('return n ? f(n - 1) : 0;' 'if (n) return 1 + f(n - 1); return 0;' 'int r = 0; if (n) r = f(n - 1); return r;'
+        'switch (n) { case 0: return 0; default: return (int)(f(n - 1)); }' 'static int (*next)(int) = f; return n ? (*next)(n - 1) : 0;')
+    void_cycles=('if (n) f(n - 1);' 'switch (n) { case 1: f(0); break; default: break; }' 'if (n) do { f(n - 1); } while (0);'
+        'if (n) { f(n - 1); return; } total++;')
+    others=('int r = n ? f(n - 1) : 0; total += r; return r;' 'return outside(n);' 'return callback(n);'
+        'static int (*self)(int) = f; return other_type(self, n);')
+    echo 'int total, outside(int), (*other_type)(int (*)(int), int), (*callback)(long);' >a.h
+    count=0
+    for form in "${cycles[@]/#/int }" "${void_cycles[@]/#/void }" "${others[@]/#/int }"; do
+        count=$((count + 1))
+        echo "${form%% *} f(int n) { for (int i = 0; i < n; i++) total++; ${form#* } }" | sed "s/\bf\b/f$count/g" >>a.h
+    done
+    prints "$(printf 'f%s tail call\n' {1..9} && printf 'f%s api\n' {10..13})" grep ^f <(reasons --all a.h)
+
+    cat >b.hpp <<'END'
+struct state { virtual void run(int) = 0; state *next; int total; };
+struct ping : state { void run(int n) override { for (int i = 0; i < n; i++) total++; if (n) next->run(n - 1); } };
+struct machine {
+    int total, (machine::*next)(int) = &machine::step;
+    int step(int n) { for (int i = 0; i < n; i++) total++; return n ? (this->*next)(n - 1) : 0; }
+};
+END
+    prints $'ping::run tail call\nmachine::step tail call' grep -v ^state <(reasons --all b.hpp)
 }

@@ -4,7 +4,7 @@
 
 #include <ctype.h>
 
-static bool evaluates_within(CXCursor expression, int least, int most)
+bool evaluates_within(CXCursor expression, int least, int most)
 {
     CXEvalResult result = clang_Cursor_Evaluate(expression);
     if (!result)

@@ -12,4 +12,7 @@ struct loop {
 
 struct loop weigh_loop(struct parser *parser, CXCursor loop);
 
+/* Whether it is an integer constant in that range. */
+bool evaluates_within(CXCursor expression, int least, int most);
+
 #endif

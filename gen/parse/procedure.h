@@ -14,8 +14,9 @@ enum {
 
 enum call_kind {
     CALL_MADE,
-    CALL_FUNCTOR, /* the callee is given to an algorithm */
-    CALL_IMPLIED  /* by a constructor: the object will be assigned and destroyed */
+    CALL_FUNCTOR,         /* the callee is given to an algorithm */
+    CALL_THROUGH_POINTER, /* the callee is any function of its type whose address is taken */
+    CALL_IMPLIED          /* by a constructor: the object will be assigned and destroyed */
 };
 
 struct call {
@@ -27,6 +28,8 @@ struct call {
     unsigned char unseen;  /* the size of a callee that no parse has a body for */
     enum call_kind kind;
     bool is_conditional;
+    bool is_last; /* its caller returns straight after it, so the compiler may make it a jump */
+    bool is_virtual;
     bool is_opaque; /* this parse has no body for it */
     bool is_open;   /* it may mean a function that has none of the keys */
 };
@@ -37,6 +40,8 @@ struct call {
 struct procedure {
     strings keys; /* the first is its place, which is the same in every parse */
     const char *name;
+    bool is_reference; /* it only adds keys to the function of the first, whose body any parse may
+                          have */
     unsigned least_arguments, most_arguments;
     unsigned statements;
     unsigned char size; /* of its own loops */

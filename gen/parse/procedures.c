@@ -1,6 +1,7 @@
 #include "parse/procedures.h"
 
 #include "parse/conventions.h"
+#include "parse/last_calls.h"
 #include "parse/linkage.h"
 #include "parse/loops.h"
 #include "parse/signature.h"
@@ -16,6 +17,7 @@ struct walk {
     struct reader *reader;
     struct procedure *procedure;
     CXCursor definition;
+    cursors last_calls;
     unsigned char around, nesting;
     const char *index; /* of a loop around it; see struct loop */
     bool is_conditional, in_algorithm, in_variable;
@@ -279,6 +281,37 @@ static const char *text_of_cursor(struct parser *parser, CXCursor cursor)
     return text_between(file, extent.start, extent.end);
 }
 
+static bool is_last_call(const struct walk *walk, CXCursor call)
+{
+    each (last, walk->last_calls)
+        if (clang_equalRanges(clang_getCursorExtent(*last), clang_getCursorExtent(call)))
+            return true;
+    return false;
+}
+
+/* A function whose address is taken has the keys "(int, char *)" and "(2)". A call through a
+ * pointer uses the second where it does not know the types. */
+static const char *pointer_key(CXType function, int arguments)
+{
+    strings types = {0};
+    for (int i = 0; i < clang_getNumArgTypes(function); i++) {
+        CXType type = clang_getCanonicalType(clang_getArgType(function, (unsigned)i));
+        push(&types, take(clang_getTypeSpelling(type)));
+    }
+    const char *list = join(types, ", ");
+    bool is_known = function.kind == CXType_FunctionProto && !strstr(list, "type-parameter-");
+    return is_known ? format("(%s)", list) : format("(%d)", arguments);
+}
+
+static void call_through_pointer(const struct walk *walk, CXCursor cursor)
+{
+    CXType type = clang_getCanonicalType(clang_getCursorType(first_child(cursor)));
+    CXType function = type.kind == CXType_Pointer ? clang_getPointeeType(type) : type;
+    add_call(walk, (struct call){
+                       STRINGS(pointer_key(function, clang_Cursor_getNumArguments(cursor))),
+                       .arguments = ANY_ARGUMENTS, .kind = CALL_THROUGH_POINTER, .is_last = true});
+}
+
 static void visit_call(struct walk walk, CXCursor cursor)
 {
     CXCursor callee = clang_getCursorReferenced(cursor);
@@ -289,6 +322,10 @@ static void visit_call(struct walk walk, CXCursor cursor)
     }
     int arguments = clang_Cursor_getNumArguments(cursor);
     struct call call = {.arguments = arguments < 0 ? ANY_ARGUMENTS : (unsigned)arguments};
+    call.is_last = is_last_call(&walk, cursor);
+    if (call.is_last && !is_function(callee) &&
+        overloads_in(first_child(cursor)).kind != CXCursor_OverloadedDeclRef)
+        call_through_pointer(&walk, cursor);
     for (int i = 0; i < arguments; i++)
         if (clang_Cursor_getArgument(cursor, (unsigned)i).kind == CXCursor_PackExpansionExpr)
             call.arguments = ANY_ARGUMENTS;
@@ -299,6 +336,7 @@ static void visit_call(struct walk walk, CXCursor cursor)
         call.arguments = ANY_ARGUMENTS;
         call.is_opaque = clang_Cursor_isNull(written_definition(callee));
         if (clang_Cursor_isDynamicCall(cursor)) {
+            call.is_virtual = true;
             push(&call.keys, format(".%s", name));
             grow(&walk, 0);
         }
@@ -456,7 +494,7 @@ static void read_procedure(struct reader *reader, CXCursor definition)
     struct procedure *procedure = procedure_for(reader, definition);
     CXCursor class = clang_getCursorSemanticParent(definition);
     CXCursor statement = statement_of(definition);
-    struct walk walk = {reader, procedure, definition, .around = 0};
+    struct walk walk = {reader, procedure, definition, .last_calls = last_calls_in(statement)};
     clang_visitChildren(statement, visit, &walk);
     unsigned offset;
     const struct file *file = file_at(reader->parser, clang_getCursorLocation(statement), &offset);
@@ -492,6 +530,43 @@ static void read_procedure(struct reader *reader, CXCursor definition)
     procedure->is_iterator = *(const bool *)*known;
 }
 
+struct address_search {
+    struct reader *reader;
+    CXCursor callee; /* of the call that the search is in */
+    struct map taken;
+};
+
+static enum CXChildVisitResult find_addresses(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    struct address_search *search = data;
+    struct parser *parser = search->reader->parser;
+    if ((parent.kind == CXCursor_TranslationUnit || parent.kind == CXCursor_Namespace) &&
+        !is_own(parser, cursor))
+        return cursor.kind == CXCursor_Namespace ? CXChildVisit_Recurse : CXChildVisit_Continue;
+    if (cursor.kind != CXCursor_CallExpr && cursor.kind != CXCursor_DeclRefExpr)
+        return CXChildVisit_Recurse;
+    CXCursor named = clang_getCursorReferenced(cursor);
+    if (cursor.kind == CXCursor_CallExpr) {
+        CXCursor outer = search->callee;
+        search->callee = named;
+        clang_visitChildren(cursor, find_addresses, search);
+        search->callee = outer;
+        return CXChildVisit_Continue;
+    }
+    if (!is_function(named) || clang_equalCursors(named, search->callee))
+        return CXChildVisit_Continue;
+    void **seen = slot_for(&search->taken, named);
+    const char *key = *seen ? NULL : key_for(search->reader, named);
+    *seen = search;
+    if (key) {
+        CXType type = clang_getCanonicalType(clang_getCursorType(named));
+        struct procedure *keys = push(&parser->unit->procedures, NEW(struct procedure));
+        keys->keys = STRINGS(key, pointer_key(type, 0), format("(%d)", clang_getNumArgTypes(type)));
+        keys->is_reference = true;
+    }
+    return CXChildVisit_Continue;
+}
+
 void read_procedures(struct parser *parser)
 {
     struct reader reader = {.parser = parser, .device_macros = device_macros(parser)};
@@ -505,6 +580,8 @@ void read_procedures(struct parser *parser)
         procedure->works = entity->has_error || entity->starts_tasks;
         procedure->size = entity->starts_tasks ? IN_PARALLEL : 0;
     }
+    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), find_addresses,
+                        &(struct address_search){&reader, .callee = clang_getNullCursor()});
     for (size_t i = 0; i < reader.unread.count; i++)
         read_procedure(&reader, reader.unread.items[i]);
 }
