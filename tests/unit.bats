@@ -15,6 +15,10 @@ load support/common
     "$BUILD/unit/rules"
 }
 
+@test "the arena, and in a sanitized build the poison around each allocation" {
+    "$BUILD/unit/memory"
+}
+
 core() {
     for name; do
         "$BUILD/unit/core" "$name"

@@ -1,3 +1,6 @@
+/* Each thread cuts its allocations from large blocks, one after the other. To AddressSanitizer a
+ * block is one object, within which it would see no overrun. So in a sanitized build a block starts
+ * poisoned, each allocation unpoisons exactly its own bytes, and a gap lies between any two. */
 #include "base/memory.h"
 
 #include "base/diagnostics.h"
@@ -5,6 +8,15 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+
+#ifdef HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { GAP = 32 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, size) ((void)0)
+enum { GAP = 0 };
+#endif
 
 enum { BLOCK_SIZE = 256 * 1024, ALIGNMENT = 16, FIRST_CAPACITY = 4 };
 enum { SMALL_BLOCKS = 4, HUGE_PAGE = 2 << 20, LARGE_BLOCK_SIZE = 9 * HUGE_PAGE };
@@ -26,11 +38,12 @@ void *allocate(size_t size)
     static _Thread_local size_t left, blocks;
     if (size > BLOCK_SIZE / 4)
         return new_block(size);
-    size = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (!next || size > left) {
+    size_t room = (GAP + size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (!next || room > left) {
         /* Faults on small pages would take a third of the time of planning a library. */
         left = blocks++ < SMALL_BLOCKS ? BLOCK_SIZE : LARGE_BLOCK_SIZE;
         next = new_block(left);
+        ASAN_POISON_MEMORY_REGION(next, left);
         size_t to_huge_page = -(uintptr_t)next % HUGE_PAGE;
         if (left == LARGE_BLOCK_SIZE) {
             next += to_huge_page;
@@ -38,9 +51,11 @@ void *allocate(size_t size)
             madvise(next, left, MADV_HUGEPAGE);
         }
     }
-    next += size;
-    left -= size;
-    return next - size;
+    char *bytes = next + GAP;
+    next += room;
+    left -= room;
+    ASAN_UNPOISON_MEMORY_REGION(bytes, size);
+    return bytes;
 }
 
 void *list_reserve(void *items, size_t count, size_t *capacity, size_t item_size)

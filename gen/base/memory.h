@@ -6,6 +6,15 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* gcc says so with a macro, and clang with a feature. */
+#if defined(__SANITIZE_ADDRESS__)
+#define HAS_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define HAS_ADDRESS_SANITIZER
+#endif
+#endif
+
 /* Zeroed. Ends the program if memory has run out. */
 void *allocate(size_t size) __attribute__((returns_nonnull));
 #define NEW(type) ((type *)allocate(sizeof(type)))
