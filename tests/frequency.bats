@@ -54,19 +54,20 @@ batch api"
 @test "a loop is over elements by what it indexes, in any of its usual forms" {
     elements=('int i = 0; while (i < n) { p[i] = f(p, n); i++; }' 'while (n--) { *p = f(p, 9); p++; }'
         'for (int i = 0; i < n; i++, p++) *p = f(p, 9);' 'for (int i = 0; i < n; i += k) p[i] = f(p, 9);'
-        'EACH(i, n) p[i] = f(p, 9);' "for (;;) if (f(p, 9) == 'x') break;" 'for (int i = 0; i < n; i++) k += f(p, i);')
-    rounds=('for (int t = 0; t < n; t++) f(p, t * k);' 'double t = 0, t_end = n; while (t < t_end) t += f(p, n);'
-        'for (int i = 0; i < n; i++) { f(p, n); printf("%d", i); }' 'for (int step = 0; step <= last_step; step++) f(p, step);'
-        'for (int istep = 0; istep < n; istep++) p[istep] = f(p, n);' 'for (int i = 0; i < n; i += k) f(p + i, k);'
+        'EACH(i, n) p[i] = f(p, 9);' "for (;;) if (f(p, 9) == 'x') break;" 'for (int i = 0; i < n; i++) k += f(p, i);'
+        'for (int step = 0; step < n; step++) p[step] = f(p, n);' 'for (; *p; p = p + 1) f(0, n);')
+    rounds=('for (int i = 0; i < 3; i++) p[i] = f(p, n);' 'double t = 0, t_end = n; while (t < t_end) t += f(p, n);'
+        'for (int i = 0; i < n; i++) { f(p, n); printf("%d", i); }' 'while (f(p, n) > k) /* switch p[n++] */;'
+        'do *p = f(p, n); while (k--);' 'for (int i = 0; i < n; i += k) f(p + i, k);'
         'for (int r = 0; r < k; r++) { for (int i = 0; i < n; i++) p[i] = 0; f(p, n); }')
-    printf '#include <stdio.h>\n#define EACH(i, n) for (int i = 0; i < n; i++)\nint last_step;\n' >a.h
+    printf '#include <stdio.h>\n#define EACH(i, n) for (int i = 0; i < n; i++)\n' >a.h
     count=0
     for form in "${elements[@]}" "${rounds[@]}"; do
         count=$((count + 1))
         echo "int f$count(int *p, int n) { int s = 0; for (int i = 0; i < n; i++) s += p[i]; return s; }
 void g$count(int *p, int n, int k) { ${form//f(/f$count(} }" >>a.h
     done
-    same "$(labels --mode overlay --all a.h | tr ' ' '\n' | grep ::f | paste -sd' ')" "$(echo a::f{8..14})"
+    same "$(labels --mode overlay --all a.h | tr ' ' '\n' | grep ::f | paste -sd' ')" "$(echo a::f{10..16})"
 }
 
 @test "a public step stays under a loop over objects, and a comparison or a hash goes" {
@@ -162,11 +163,17 @@ order api"
 
 @test "forced inlining, element access, iterators, and the members of a class that is made per element" {
     cat >a.hpp <<END
-#define A_FORCE_INLINE inline
+#ifdef _MSC_VER
+#define A_KEYWORD \\
+    __forceinline
+#else
+#define A_KEYWORD inline
+#endif
+#define A_QUICK A_KEYWORD
 void flush(int);
 namespace a {
 __attribute__((always_inline)) inline int forced(int n) $LOOP
-A_FORCE_INLINE int by_macro(int n) $LOOP
+A_QUICK int by_macro(int n) $LOOP
 struct cursor { int n; int operator*() const; cursor &operator++() { while (n & 3) n++; return *this; } };
 struct cell { int *p; cell(int n) : p(nullptr) { p = new int[n]; } ~cell() { delete[] p; } };
 struct table {
@@ -174,6 +181,7 @@ struct table {
     table(int n) { p = new int[n]; }
     ~table() { delete[] p; }
     int &operator()(int i, int j) { i *= n; i += j; i %= 7; i += 1; return p[i]; }
+    int &operator[](int);
     void push_back(int x) { int *q = new int[n + 1]; q[n++] = x; p = q; }
     void add_all(const int *v, int count) { for (int i = 0; i < count; i++) p[i] += *cell(v[i]).p; }
 };
@@ -187,7 +195,7 @@ cell::~cell per element: its class is constructed that often
 table::table api
 table::~table api
 table::operator() per element: it is a functor, or gives an element
-table::push_back per element: by its name it handles one element
+table::push_back per element: it is a container's member, and has no loop
 table::add_all api"
 }
 
@@ -352,4 +360,67 @@ struct machine {
 };
 END
     prints $'ping::run tail call\nmachine::step tail call' grep -v ^state <(reasons --all b.hpp)
+}
+
+@test "the manual's example gives the list that the manual shows" {
+    sed -n '/^## What gets a guard/,/^A function is left out/p' "$ROOT/docs/overlay.md" >section
+    prints "$(sed -n '/^```text$/,/^```$/{/^```/!p}' section)" bash -e <(sed -n '/^```sh$/,/^```$/{/^```/!p}' section)
+}
+
+@test "an algorithm is known by what it does with its functor, and an assertion by its definition" {
+    cat >a.hpp <<END
+#include <cassert>
+#define A_MUST(x) assert(x)
+#define A_CHECK_AND_RUN(x) assert(x); x
+namespace a {
+inline int often(int n) $LOOP
+inline int once(int n) $LOOP
+template <class F> void visit(int n, F &&f) { for (int i = 0; i < n; i++) f(i); }
+template <class F> void relay(int n, F f) { visit(n, f); }
+template <class F> void for_each(int n, F f) { f(n); }
+inline void run(int n) { relay(n, [](int i) { often(i); }); for_each(n, [](int i) { once(i); }); }
+inline int checked(int n) { A_MUST(once(n)); return n; }
+inline int working(int n) { A_CHECK_AND_RUN(once(n)); return n; }
+}
+END
+    prints $'often per element\nonce api\nchecked trivial body\nworking api' grep -E '^(often|once|checked|working)' <(choices a.hpp | cut -d: -f1)
+}
+
+@test "no name that a user chooses changes the guards" {
+    cat >a.in <<'END'
+#define NAME_macro inline
+#define NAME_check(x) (void)(x)
+namespace a {
+void NAME_outside(int);
+inline int leaf1(int n) { while (n > 0) n--; return n; }
+inline int leaf2(int n) { while (n > 0) n--; return n; }
+inline int leaf3(int n) { while (n > 0) n--; return n; }
+inline int leaf4(int n) { while (n > 0) n--; return n; }
+inline void bound(int *p, int NAME) { for (int i = 0; i < NAME; i++) p[i] = leaf1(3); }
+inline int counter(int n) { int sum = 0; for (int NAME = 0; NAME < n; NAME++) sum += leaf2(NAME); return sum; }
+inline void condition(int NAME) { while (leaf3(NAME)) continue; }
+template <class F> void NAME(F f) { f(1); }
+inline void give() { NAME([](int i) { leaf4(i); }); }
+NAME_macro int marked(int n) { n *= 2; n += 1; n /= 3; n -= 4; n *= 5; return n; }
+inline int checks(int n) { NAME_check(bound(&n, 1)); return n; }
+struct box { int *p; int NAME() { p = new int; return 0; } };
+namespace b { struct NAME { int *p; void grow() { p = new int; } }; }
+template <class T> int ask(T &t) { return t.NAME(); }
+template <class T> void tell(T &t) { t.NAME(1); }
+}
+END
+    for name in plain n_iter steps t dt next empty size get push_back parallel_for for_each launch operator_x my_iterator \
+        my_assert FORCE_INLINE MY_FUNCTION; do
+        sed "s/NAME_macro/${name}_/g; s/NAME_check/${name}_2/g; s/NAME/$name/g" a.in >a.hpp
+        verdicts=$(listed '"\(.line) \(.reason // "guarded" | sub("[:;].*"; ""))"' --mode overlay --all a.hpp)
+        same "$name $verdicts" "$name ${first:=$verdicts}"
+    done
+    has "$first" $'5 per element\n6 per element\n7 guarded\n8 guarded'
+}
+
+@test "a check does not count as work, though only its handler's first declaration says that it never returns" {
+    echo '_Noreturn void fail(const char *);
+void fail(const char *why) { for (;;) continue; }
+int get(const int *p) { if (!p) fail("null"); return *p; }' >a.c
+    prints "get trivial body" grep ^get <(choices a.c)
 }

@@ -91,7 +91,7 @@ static void search(cursors *found, CXCursor statement, struct sequel sequel)
         break;
     case CXCursor_DoStmt:
         search(found, parts.items[0],
-               (struct sequel){sequel.end_returns && evaluates_within(last, 0, 0),
+               (struct sequel){sequel.end_returns && is_macro_statement(statement),
                                sequel.end_returns});
         break;
     case CXCursor_ForStmt:

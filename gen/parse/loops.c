@@ -1,10 +1,11 @@
+/* A loop's bounds are seldom known, but its form says much about how often it runs. One that walks
+ * through memory runs once for each element: it is a range-based `for`, or it subscripts or
+ * dereferences a variable that it advances. So does a `while` that scans text or drains a
+ * container. Any other loop, such as one over time steps or until convergence, is taken to run a
+ * few times. Only the syntax tree counts, and never what a variable is called. */
 #include "parse/loops.h"
 
-#include "parse/conventions.h"
-
-#include <ctype.h>
-
-bool evaluates_within(CXCursor expression, int least, int most)
+static bool evaluates_within(CXCursor expression, int least, int most)
 {
     CXEvalResult result = clang_Cursor_Evaluate(expression);
     if (!result)
@@ -26,122 +27,222 @@ static bool has_small_bound(CXCursor condition)
             evaluates_within(sides.items[1], 2, SMALL));
 }
 
-static bool counts_rounds(const char *condition)
+static CXCursor without_wrapping(CXCursor expression)
 {
-    strings stems = STRINGS("iter", "maxit", "step", "epoch", "level", "sweep", "round", "cycle",
-                            "restart", "stage", "frame", "time", "converg");
-    if (strstr(condition, "!=")) /* as with iterators */
-        return false;
-    each (stem, stems)
-        if (strcasestr(condition, *stem))
+    while (expression.kind == CXCursor_UnexposedExpr || expression.kind == CXCursor_ParenExpr)
+        expression = first_child(expression);
+    return expression;
+}
+
+/* The variable or member that an expression is, or a null cursor. */
+static CXCursor variable_in(CXCursor expression)
+{
+    expression = without_wrapping(expression);
+    return expression.kind == CXCursor_DeclRefExpr || expression.kind == CXCursor_MemberRefExpr
+               ? clang_getCursorReferenced(expression)
+               : clang_getNullCursor();
+}
+
+static bool is_one_of(CXCursor variable, cursors variables)
+{
+    each (other, variables)
+        if (clang_equalCursors(*other, variable))
             return true;
-    return has_word(condition, " pass passes tol tolerance ");
-}
-
-/* A name in some code, and the code's nearest bytes on either side. */
-struct use {
-    const char *name, *before, *after;
-    bool is_in_brackets;
-};
-
-typedef LIST(struct use) uses;
-
-/* The code starts with two bytes that are neither names nor spaces. */
-static uses uses_in(const char *code)
-{
-    uses found = {0};
-    int brackets = 0;
-    for (const char *at = code; *at; at++) {
-        brackets += (*at == '[') - (*at == ']');
-        if (!is_name_byte(*at) || is_name_byte(at[-1]))
-            continue;
-        const char *before = at - 1, *after = at;
-        while (isspace((unsigned char)*before))
-            before--;
-        while (is_name_byte(*after))
-            after++;
-        push(&found, {copy_bytes(at, (size_t)(after - at)), before,
-                      after + strspn(after, " \t\r\n"), brackets > 0});
-    }
-    return found;
-}
-
-static strings advanced_in(const char *code)
-{
-    strings names = {0};
-    uses all = uses_in(format(";;%s", code));
-    each (use, all)
-        if ((strchr("+-", *use->before) && use->before[-1] == *use->before) ||
-            (*use->after && strchr("+-", *use->after) &&
-             (use->after[1] == *use->after || use->after[1] == '=')) ||
-            (use > all.items && equal(use[-1].name, use->name) && *use->before == '='))
-            push(&names, use->name);
-    return names;
-}
-
-static bool reaches_elements(const char *code, strings counters)
-{
-    uses all = uses_in(format(";;%s", code));
-    each (use, all) {
-        const char *operand = use->before - 1;
-        while (isspace((unsigned char)*operand))
-            operand--;
-        bool is_pointer =
-            starts_with(use->after, "->") ||
-            (*use->before == '*' && !is_name_byte(*operand) && !strchr(")]", *operand));
-        if ((use->is_in_brackets || is_pointer) && contains(counters, use->name))
-            return true;
-    }
     return false;
 }
 
-/* A counter that indexes nothing here may do so in a callee, unless it stands for time or a block.
- */
-static const char *index_among(strings counters, const char *step, const char *inside)
+bool uses_any(CXCursor code, cursors variables)
 {
-    const char *stride = strstr(step, "+=");
-    if (!counters.count || (stride && !strpbrk(stride, "0123456789")) || mentions(inside, "dt") ||
-        has_word(counters.items[0], " t it l lev "))
-        return NULL;
-    return counters.items[0];
+    if (!variables.count)
+        return false;
+    if ((code.kind == CXCursor_DeclRefExpr || code.kind == CXCursor_MemberRefExpr) &&
+        is_one_of(variable_in(code), variables))
+        return true;
+    cursors parts = children_of(code);
+    each (part, parts)
+        if (uses_any(*part, variables))
+            return true;
+    return false;
+}
+
+bool is_loop(CXCursor cursor)
+{
+    return cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_CXXForRangeStmt ||
+           cursor.kind == CXCursor_WhileStmt ||
+           (cursor.kind == CXCursor_DoStmt && !is_macro_statement(cursor));
+}
+
+bool is_macro_statement(CXCursor do_statement)
+{
+    cursors parts = children_of(do_statement);
+    return parts.count && evaluates_within(parts.items[parts.count - 1], 0, 0);
+}
+
+/* An operator, built in or overloaded, with its operands. */
+struct operation {
+    const char *symbol; /* empty if it is no operator, or stands in a macro */
+    cursors operands;
+};
+
+static const char *text_from(struct parser *parser, CXSourceLocation from, CXSourceLocation to)
+{
+    unsigned start, end;
+    CXFile handle, other;
+    clang_getFileLocation(from, &handle, NULL, NULL, &start);
+    clang_getFileLocation(to, &other, NULL, NULL, &end);
+    const char *text = handle == other ? text_between(file_for(parser, handle), start, end) : "";
+    text = skip_comments(text);
+    return copy_bytes(text, strspn(text, "+-*/=<>!&|^%~,"));
+}
+
+/* libclang 14 does not tell one built-in operator from another, so this reads the text beside the
+ * first operand. */
+static const char *symbol_of(struct parser *parser, CXCursor cursor, cursors operands)
+{
+    CXSourceRange whole = clang_getCursorExtent(cursor),
+                  first = clang_getCursorExtent(operands.items[0]);
+    if (operands.count > 1)
+        return text_from(parser, clang_getRangeEnd(first),
+                         clang_getRangeStart(clang_getCursorExtent(operands.items[1])));
+    const char *prefix = text_from(parser, clang_getRangeStart(whole), clang_getRangeStart(first));
+    return *prefix ? prefix : text_from(parser, clang_getRangeEnd(first), clang_getRangeEnd(whole));
+}
+
+static struct operation operation_in(struct parser *parser, CXCursor cursor)
+{
+    struct operation operation = {"", {0}};
+    if (cursor.kind == CXCursor_CallExpr && is_operator_name(name_of(cursor))) {
+        for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
+            push(&operation.operands, clang_Cursor_getArgument(cursor, (unsigned)i));
+        operation.symbol = operation.operands.count ? name_of(cursor) + strlen("operator") : "";
+    } else if (cursor.kind == CXCursor_ArraySubscriptExpr) {
+        operation = (struct operation){"[]", children_of(cursor)};
+    } else if (cursor.kind == CXCursor_UnaryOperator || cursor.kind == CXCursor_BinaryOperator ||
+               cursor.kind == CXCursor_CompoundAssignOperator) {
+        operation.operands = children_of(cursor);
+        operation.symbol =
+            operation.operands.count ? symbol_of(parser, cursor, operation.operands) : "";
+    }
+    return operation;
+}
+
+struct search {
+    struct parser *parser;
+    cursors counters; /* the variables that the loop advances */
+    bool strides;     /* by a variable's amount, as a loop over blocks does */
+    bool found;
+};
+
+/* Finds `i++`, `i += 2` and `node = node->next`, but not in an inner `for`, whose own they are. */
+static enum CXChildVisitResult find_counters(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct search *search = data;
+    if (cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_CXXForRangeStmt)
+        return CXChildVisit_Continue;
+    struct operation operation = operation_in(search->parser, cursor);
+    const char *symbol = operation.symbol;
+    CXCursor variable = *symbol ? variable_in(operation.operands.items[0]) : clang_getNullCursor();
+    if (clang_Cursor_isNull(variable))
+        return CXChildVisit_Recurse;
+    CXCursor amount = operation.operands.items[operation.operands.count - 1];
+    bool adds = equal(symbol, "+=") || equal(symbol, "-=");
+    if (adds || equal(symbol, "++") || equal(symbol, "--") ||
+        (equal(symbol, "=") && uses_any(amount, (cursors){&variable, 1, 1})))
+        push(&search->counters, variable);
+    search->strides |= adds && !evaluates_within(amount, INT32_MIN, INT32_MAX);
+    return CXChildVisit_Recurse;
+}
+
+/* Finds `v[i]`, `*p` and `p->x`, where `i` or `p` is a counter. */
+static enum CXChildVisitResult find_element(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct search *search = data;
+    struct operation operation = operation_in(search->parser, cursor);
+    cursors operands = operation.operands;
+    if (cursor.kind == CXCursor_MemberRefExpr) {
+        CXCursor object = first_child(cursor);
+        search->found |= is_one_of(variable_in(object), search->counters);
+    } else if (equal(operation.symbol, "[]") || equal(operation.symbol, "->") ||
+               (equal(operation.symbol, "*") && operands.count == 1)) {
+        search->found |=
+            operands.count && uses_any(operands.items[operands.count - 1], search->counters);
+    }
+    return search->found ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+/* Finds a `switch`, or a comparison with a character. */
+static enum CXChildVisitResult find_scan(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct search *search = data;
+    cursors sides = cursor.kind == CXCursor_BinaryOperator ? children_of(cursor) : (cursors){0};
+    search->found |=
+        cursor.kind == CXCursor_SwitchStmt ||
+        (sides.count == 2 && without_wrapping(sides.items[1]).kind == CXCursor_CharacterLiteral &&
+         !equal(symbol_of(search->parser, cursor, sides), "<<"));
+    return search->found ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+/* Finds a member of another library's class, as in `!stack.empty()`, or a null pointer. */
+static enum CXChildVisitResult find_end_test(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    (void)parent;
+    struct search *search = data;
+    CXCursor member = cursor.kind == CXCursor_MemberRefExpr ? clang_getCursorReferenced(cursor)
+                                                            : clang_getNullCursor();
+    search->found |= cursor.kind == CXCursor_CXXNullPtrLiteralExpr ||
+                     cursor.kind == CXCursor_GNUNullExpr ||
+                     (is_function(member) && !is_own(search->parser, member));
+    return search->found ? CXChildVisit_Break : CXChildVisit_Recurse;
+}
+
+static bool search_in(CXCursor code, CXCursorVisitor find, struct search *search)
+{
+    if (find(code, code, search) == CXChildVisit_Recurse)
+        clang_visitChildren(code, find, search);
+    return search->found;
+}
+
+static bool is_in_macro(struct parser *parser, CXCursor loop)
+{
+    unsigned start;
+    const struct file *file = file_at(parser, clang_getCursorLocation(loop), &start);
+    const char *keyword = loop.kind == CXCursor_ForStmt  ? "for"
+                          : loop.kind == CXCursor_DoStmt ? "do"
+                                                         : "while";
+    return !file || !starts_with(file->text + start, keyword) ||
+           is_name_byte(file->text[start + strlen(keyword)]);
 }
 
 struct loop weigh_loop(struct parser *parser, CXCursor loop)
 {
-    static const struct loop over_elements = {PER_ELEMENT, PER_ELEMENT, NULL};
+    static const struct loop over_elements = {PER_ELEMENT, PER_ELEMENT, {0}};
     cursors parts = children_of(loop);
+    if (!is_loop(loop))
+        return (struct loop){0};
     if (!parts.count || loop.kind == CXCursor_CXXForRangeStmt)
         return over_elements;
-    CXCursor last = parts.items[parts.count - 1];
-    bool is_do = loop.kind == CXCursor_DoStmt, is_for = loop.kind == CXCursor_ForStmt;
-    if (is_do && evaluates_within(last, 0, 0)) /* how a macro makes a statement */
-        return (struct loop){0};
+    bool is_for = loop.kind == CXCursor_ForStmt;
     if (is_for && parts.count > 2 && has_small_bound(parts.items[parts.count - 3]))
-        return (struct loop){FEW_TIMES, FEW_TIMES, NULL};
+        return (struct loop){FEW_TIMES, FEW_TIMES, {0}};
+    if (is_in_macro(parser, loop))
+        return over_elements; /* its operators cannot be read, and most such macros are a "for each"
+                               */
 
-    unsigned start;
-    const struct file *file = file_at(parser, clang_getCursorLocation(loop), &start);
-    struct extent body = extent_in(parser, file, is_do ? parts.items[0] : last);
-    const char *inside = text_between(file, body.start, body.end);
-    const char *head = is_do ? text_between(file, body.end, extent_in(parser, file, loop).end)
-                             : text_between(file, start, body.start);
-    const char *first = strchr(head, ';'), *step = strrchr(head, ';');
-    if (is_for ? first == step : !mentions(head, "while"))
-        return over_elements; /* a macro's */
-    const char *condition = is_for ? copy_bytes(first, (size_t)(step - first)) : head;
-    if (counts_rounds(condition))
-        return (struct loop){FEW_TIMES, PER_ELEMENT, NULL};
-
-    strings counters = advanced_in(is_for ? step : head);
-    bool is_counted = is_for && counters.count;
-    if (!mentions(inside, "for"))
-        push_all(&counters, advanced_in(inside));
-    /* As a parser or a traversal goes. */
-    bool scans =
-        !is_counted && (mentions(inside, "switch") || strstr(inside, "= '") ||
-                        strstr(inside, "='") || has_word(head, " empty next null nullptr "));
-    if (scans || reaches_elements(format("%s;%s", head, inside), counters))
-        return over_elements;
+    size_t body = loop.kind == CXCursor_DoStmt ? 0 : parts.count - 1;
+    struct search head = {.parser = parser}, all = {.parser = parser};
+    for (size_t i = 0; i < parts.count; i++) {
+        search_in(parts.items[i], find_counters, &all);
+        if (i != body)
+            search_in(parts.items[i], find_counters, &head);
+    }
+    bool is_counted = is_for && head.counters.count;
+    for (size_t i = 0; i < parts.count; i++)
+        if (search_in(parts.items[i], find_element, &all) ||
+            (!is_counted && search_in(parts.items[i], i == body ? find_scan : find_end_test, &all)))
+            return over_elements;
     return (struct loop){FEW_TIMES, PER_ELEMENT,
-                         is_counted ? index_among(counters, step, inside) : NULL};
+                         is_counted && !head.strides ? head.counters : (cursors){0}};
 }

@@ -7,12 +7,15 @@
 struct loop {
     unsigned char around; /* how often its body runs */
     unsigned char size;   /* what it adds to its function's */
-    const char *index;    /* a call that is given this counter runs per element; may be null */
+    cursors indexes;      /* a call that is given one of these counters runs per element */
 };
 
-struct loop weigh_loop(struct parser *parser, CXCursor loop);
+bool is_loop(CXCursor cursor);
+bool is_macro_statement(CXCursor do_statement); /* do { ... } while (0), which is no loop */
 
-/* Whether it is an integer constant in that range. */
-bool evaluates_within(CXCursor expression, int least, int most);
+/* Whether the code refers to one of the variables or members. */
+bool uses_any(CXCursor code, cursors variables);
+
+struct loop weigh_loop(struct parser *parser, CXCursor loop);
 
 #endif

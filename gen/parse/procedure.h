@@ -12,6 +12,28 @@ enum {
     IN_PARALLEL = 7  /* inside only: a launch, or a parallel region */
 };
 
+static inline unsigned char without_few_times(unsigned loops)
+{
+    return (unsigned char)(loops - loops % PER_ELEMENT);
+}
+
+/* The loops of one nest inside those of another. Any number that run a few times count as one. */
+static inline unsigned char nest(unsigned outer, unsigned inner)
+{
+    if (inner == IN_PARALLEL)
+        return IN_PARALLEL;
+    unsigned few = outer % PER_ELEMENT || inner % PER_ELEMENT ? FEW_TIMES : 0;
+    unsigned sum = without_few_times(outer) + without_few_times(inner) + few;
+    return (unsigned char)(sum < DEEPEST ? sum : DEEPEST);
+}
+
+static inline bool is_operator_name(const char *name)
+{
+    return starts_with(name, "operator") && !is_name_byte(name[strlen("operator")]);
+}
+
+enum class_shape { CLASS_PLAIN, CLASS_CONTAINER, CLASS_ITERATOR };
+
 enum call_kind {
     CALL_MADE,
     CALL_FUNCTOR,         /* the callee is given to an algorithm */
@@ -30,6 +52,7 @@ struct call {
     bool is_conditional;
     bool is_last; /* its caller returns straight after it, so the compiler may make it a jump */
     bool is_virtual;
+    bool is_query;  /* in a template: it has no arguments and its value is used, as `v.size()` */
     bool is_opaque; /* this parse has no body for it */
     bool is_open;   /* it may mean a function that has none of the keys */
 };
@@ -44,10 +67,10 @@ struct procedure {
                           have */
     unsigned least_arguments, most_arguments;
     unsigned statements;
-    unsigned char size; /* of its own loops */
-    bool works;         /* it loops or allocates, or an error may hide that */
-    bool is_member, is_accessor, handles_element, is_iterator, is_forced_inline, is_for_device,
-        is_kernel;
+    unsigned char size;           /* of its own loops */
+    bool works;                   /* it loops or allocates, or an error may hide that */
+    enum class_shape class_shape; /* of a member's class */
+    bool is_member, is_structor, is_forced_inline, is_for_device, is_kernel;
     bool is_const, gives_nothing;
     bool may_be_for_device; /* under a compiler for one */
     LIST(struct call) calls;

@@ -1,14 +1,23 @@
+/* One walk over each body counts its statements, measures its loops and lists its calls, each with
+ * the loops around it. It starts with the bodies in scope, and goes on to those that they call,
+ * except the system's. A call is recorded by keys, which plan/call_graph.c resolves once all the
+ * parses are in. Code that only fails or asserts does not count, since it says nothing of what a
+ * function costs. */
 #include "parse/procedures.h"
 
 #include "parse/conventions.h"
 #include "parse/last_calls.h"
 #include "parse/linkage.h"
 #include "parse/loops.h"
+#include "parse/meanings.h"
+#include "parse/shapes.h"
 #include "parse/signature.h"
 
 struct reader {
     struct parser *parser;
-    struct map procedures, never_return, identities, iterators, device_macros;
+    struct map procedures, never_return, identities;
+    struct meanings meanings;
+    struct shapes shapes;
     cursors unread;
 };
 
@@ -19,15 +28,9 @@ struct walk {
     CXCursor definition;
     cursors last_calls;
     unsigned char around, nesting;
-    const char *index; /* of a loop around it; see struct loop */
+    cursors indexes; /* of a loop around it; see struct loop */
     bool is_conditional, in_algorithm, in_variable;
 };
-
-static unsigned char deeper(unsigned outer, unsigned inner)
-{
-    unsigned sum = outer + inner - (outer & inner & FEW_TIMES);
-    return (unsigned char)(sum < DEEPEST ? sum : DEEPEST);
-}
 
 static const char *place_key(struct parser *parser, CXCursor definition)
 {
@@ -46,20 +49,6 @@ static struct procedure *procedure_for(struct reader *reader, CXCursor definitio
         push(&reader->unread, definition);
     }
     return *slot;
-}
-
-/* The body as it is written, which a template shares with its instantiations. */
-static CXCursor written_definition(CXCursor function)
-{
-    CXCursor definition = clang_getCursorDefinition(function);
-    CXCursor template = clang_getSpecializedCursorTemplate(function);
-    if (clang_Cursor_isNull(template))
-        return definition;
-    CXCursor pattern = written_definition(template);
-    bool is_its_own = !clang_Cursor_isNull(definition) &&
-                      !clang_equalLocations(clang_getCursorLocation(definition),
-                                            clang_getCursorLocation(pattern));
-    return is_its_own ? definition : pattern;
 }
 
 static bool is_foreign(struct parser *parser, CXCursor cursor)
@@ -88,65 +77,21 @@ static void add_call(const struct walk *walk, struct call call)
     push(&walk->procedure->calls, call);
 }
 
-static bool is_kernel(CXCursor function)
-{
-    return has_child(function, CXCursor_CUDAGlobalAttr, NULL);
-}
-
-static bool is_arithmetic(CXCursor function)
-{
-    enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorResultType(function)).kind;
-    bool is_real = kind >= CXType_Float && kind <= CXType_LongDouble;
-    return is_real && !strpbrk(take(clang_getTypeSpelling(clang_getCursorType(function))), "*&");
-}
-
 /* What a function does whose body is not at hand. */
-static unsigned char size_unseen(CXCursor function, bool is_others)
+static unsigned char size_unseen(struct parser *parser, CXCursor function, bool is_system)
 {
-    const char *name = name_of(function);
-    if (sounds_parallel(name) || is_kernel(function))
+    if (is_kernel(function))
         return IN_PARALLEL;
-    if (!is_others)
-        return PER_ELEMENT;
-    if (is_cheap_elsewhere(name) || is_arithmetic(function))
-        return 0;
-    bool is_member = is_class(clang_getCursorSemanticParent(function));
-    if (starts_with(name, "operator") || (is_member && sounds_like_getter(name)) ||
-        (function_kind(function) == CXCursor_Constructor && !parameters_of(function).count))
-        return 0;
-    return is_member || starts_with(name, "str") || starts_with(name, "mem") ||
-                   ends_with(name, "alloc") || equal(name, "free")
-               ? FEW_TIMES
-               : PER_ELEMENT;
+    return is_own(parser, function) ? PER_ELEMENT : size_elsewhere(function, is_system);
 }
 
 static void add_target(struct reader *reader, struct call *call, CXCursor function)
 {
     const char *key = key_for(reader, function);
-    unsigned char size = size_unseen(function, !key);
+    unsigned char size = size_unseen(reader->parser, function, !key);
     if (key)
         push(&call->keys, key);
     call->unseen = size > call->unseen ? size : call->unseen;
-}
-
-static CXCursor overloads_in(CXCursor callee)
-{
-    CXCursor named = clang_getCursorReferenced(callee);
-    cursors parts = named.kind == CXCursor_OverloadedDeclRef ? (cursors){0} : children_of(callee);
-    each (part, parts)
-        if (part->kind == CXCursor_OverloadedDeclRef)
-            return *part;
-    return named;
-}
-
-/* The class that a type, an object or a pointer to one belongs to, if that much is known. */
-static CXCursor class_of(CXCursor cursor)
-{
-    if (cursor.kind == CXCursor_TemplateRef)
-        return clang_getCursorReferenced(cursor);
-    CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-    CXType pointee = clang_getPointeeType(type);
-    return clang_getTypeDeclaration(pointee.kind == CXType_Invalid ? type : pointee);
 }
 
 /* "f" is the key of the functions of that name, ".f" of the members, and "C::f" of one class's. */
@@ -174,8 +119,8 @@ static bool add_overloads(struct reader *reader, struct call *call, CXCursor ove
     return count && functions == count;
 }
 
-/* Gives the name, of a callee that a template's arguments decide. */
-static const char *call_by_name(const struct walk *walk, CXCursor callee, struct call call)
+/* Adds the call of a callee that a template's arguments decide. */
+static void call_by_name(const struct walk *walk, CXCursor callee, struct call call)
 {
     struct parser *parser = walk->reader->parser;
     CXCursor overloads = overloads_in(callee);
@@ -184,10 +129,10 @@ static const char *call_by_name(const struct walk *walk, CXCursor callee, struct
     if (callee.kind == CXCursor_TemplateRef || callee.kind == CXCursor_TypeRef)
         construct(walk, callee);
     if (!is_member && callee.kind != CXCursor_DeclRefExpr)
-        return "";
+        return;
     const char *name = is_overloaded ? name_of(overloads) : last_name_in(parser, callee);
-    if (!*name || starts_with(name, "operator") || is_accessor_name(name))
-        return name;
+    if (!*name || is_operator_name(name))
+        return;
     if (is_overloaded) {
         is_known = add_overloads(walk->reader, &call, overloads);
         call.is_open = !is_known;
@@ -202,10 +147,9 @@ static const char *call_by_name(const struct walk *walk, CXCursor callee, struct
         if (!is_class(class) || !is_foreign(parser, class) || ends_with(name_of(class), "_ptr"))
             call.or_key = format(".%s", name);
     }
-    if (!is_known && !is_cheap_elsewhere(name) && !sounds_like_getter(name))
-        call.unseen = sounds_parallel(name) ? IN_PARALLEL : FEW_TIMES;
+    if (!is_known && !call.is_query)
+        call.unseen = FEW_TIMES;
     add_call(walk, call);
-    return name;
 }
 
 /* The answer takes printing the function, and most are called often. */
@@ -214,7 +158,8 @@ static bool is_noreturn(struct reader *reader, CXCursor callee)
     static const bool answers[] = {false, true};
     void **slot = slot_for(&reader->never_return, callee);
     if (!*slot)
-        *slot = (void *)&answers[never_returns(callee)];
+        *slot = (void *)&answers[never_returns(callee) ||
+                                 never_returns(clang_getCanonicalCursor(callee))];
     return *(const bool *)*slot;
 }
 
@@ -240,19 +185,6 @@ static bool only_checks(struct reader *reader, CXCursor statement)
     return parts.count == 2 && fails(reader, parts.items[1]);
 }
 
-static bool is_assertion(struct parser *parser, CXCursor cursor, CXCursor parent)
-{
-    unsigned offset, length = 0;
-    const struct file *file =
-        parent.kind == CXCursor_CompoundStmt
-            ? file_at(parser, clang_getRangeStart(clang_getCursorExtent(cursor)), &offset)
-            : NULL;
-    while (file && is_name_byte(file->text[offset + length]))
-        length++;
-    const char *word = length >= strlen("assert") ? copy_bytes(file->text + offset, length) : "";
-    return *word && strcasestr(word, "assert") && cursor.kind != CXCursor_CallExpr;
-}
-
 static bool counts_as_statement(struct reader *reader, CXCursor cursor, CXCursor parent)
 {
     if (parent.kind != CXCursor_CompoundStmt || cursor.kind == CXCursor_NullStmt ||
@@ -271,14 +203,6 @@ static void grow(const struct walk *walk, unsigned char size)
 {
     walk->procedure->works = true;
     walk->procedure->size = size > walk->procedure->size ? size : walk->procedure->size;
-}
-
-static const char *text_of_cursor(struct parser *parser, CXCursor cursor)
-{
-    unsigned offset;
-    const struct file *file = file_at(parser, clang_getCursorLocation(cursor), &offset);
-    struct extent extent = extent_in(parser, file, cursor);
-    return text_between(file, extent.start, extent.end);
 }
 
 static bool is_last_call(const struct walk *walk, CXCursor call)
@@ -312,13 +236,23 @@ static void call_through_pointer(const struct walk *walk, CXCursor cursor)
                        .arguments = ANY_ARGUMENTS, .kind = CALL_THROUGH_POINTER, .is_last = true});
 }
 
-static void visit_call(struct walk walk, CXCursor cursor)
+/* A member of a template's argument may be anything, but is given a lambda for a reason. */
+static bool gives_to_algorithm(const struct walk *walk, CXCursor call)
+{
+    CXCursor callee = clang_getCursorReferenced(call);
+    if (!clang_isDeclaration(callee.kind))
+        callee = overloads_in(first_child(call));
+    if (clang_isDeclaration(callee.kind) || clang_getNumOverloadedDecls(callee))
+        return is_algorithm(&walk->reader->shapes, callee);
+    return has_child(call, CXCursor_LambdaExpr, NULL);
+}
+
+static void visit_call(struct walk walk, CXCursor cursor, CXCursor parent)
 {
     CXCursor callee = clang_getCursorReferenced(cursor);
-    const char *name = name_of(callee);
-    if (walk.index && mentions(text_of_cursor(walk.reader->parser, cursor), walk.index)) {
-        walk.around = deeper(walk.around & ~FEW_TIMES, PER_ELEMENT);
-        walk.index = NULL;
+    if (uses_any(cursor, walk.indexes)) {
+        walk.around = nest(without_few_times(walk.around), PER_ELEMENT);
+        walk.indexes = (cursors){0};
     }
     int arguments = clang_Cursor_getNumArguments(cursor);
     struct call call = {.arguments = arguments < 0 ? ANY_ARGUMENTS : (unsigned)arguments};
@@ -337,7 +271,7 @@ static void visit_call(struct walk walk, CXCursor cursor)
         call.is_opaque = clang_Cursor_isNull(written_definition(callee));
         if (clang_Cursor_isDynamicCall(cursor)) {
             call.is_virtual = true;
-            push(&call.keys, format(".%s", name));
+            push(&call.keys, format(".%s", name_of(callee)));
             grow(&walk, 0);
         }
         if (!clang_CXXMethod_isDefaulted(callee) &&
@@ -346,10 +280,11 @@ static void visit_call(struct walk walk, CXCursor cursor)
             add_call(&walk, call);
     } else if (clang_isDeclaration(callee.kind)) { /* through a pointer, or of a function object */
         add_call(&walk, (struct call){.unseen = FEW_TIMES});
-    } else if (!starts_with(name_of(cursor), "operator")) {
-        name = call_by_name(&walk, first_child(cursor), call);
+    } else if (!is_operator_name(name_of(cursor))) {
+        call.is_query = !arguments && parent.kind != CXCursor_CompoundStmt;
+        call_by_name(&walk, first_child(cursor), call);
     }
-    walk.in_algorithm |= is_algorithm(name) || is_kernel(callee);
+    walk.in_algorithm = walk.in_algorithm || gives_to_algorithm(&walk, cursor);
     if (!walk.in_algorithm || arguments < 0) {
         clang_visitChildren(cursor, visit, &walk);
         return;
@@ -360,26 +295,42 @@ static void visit_call(struct walk walk, CXCursor cursor)
             clang_visitChildren(clang_Cursor_getArgument(cursor, (unsigned)i), visit, &walk);
 }
 
-/* Among an algorithm's arguments. */
+static void add_functor(const struct walk *walk, CXCursor named)
+{
+    struct call call = {.kind = CALL_FUNCTOR, .arguments = ANY_ARGUMENTS};
+    const char *key =
+        is_class(named) ? member_key(named, "operator()") : key_for(walk->reader, named);
+    if (key) {
+        push(&call.keys, key);
+        add_call(walk, call);
+    }
+}
+
+/* The declaration of a variable that is given to an algorithm has the class or the lambda. */
+static enum CXChildVisitResult find_functor(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+    struct walk *walk = data;
+    if (cursor.kind == CXCursor_LambdaExpr)
+        return visit(cursor, parent, walk);
+    CXCursor named = clang_getCursorReferenced(cursor);
+    if ((cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_TemplateRef) && is_class(named))
+        add_functor(walk, named);
+    return CXChildVisit_Recurse;
+}
+
+/* Looks at a name among an algorithm's arguments. */
 static void note_functor(struct walk walk, CXCursor cursor, CXCursor parent)
 {
     CXCursor named = cursor.kind == CXCursor_CXXThisExpr && parent.kind != CXCursor_MemberRefExpr
                          ? clang_getCursorSemanticParent(walk.definition)
                          : clang_getCursorReferenced(cursor);
-    struct call call = {.kind = CALL_FUNCTOR, .arguments = ANY_ARGUMENTS};
-    if (is_class(named))
-        push(&call.keys, member_key(named, "operator()"));
-    else if (is_function(named) && cursor.kind == CXCursor_DeclRefExpr)
-        add_target(walk.reader, &call, named);
-    call.unseen = 0;
-    if (call.keys.count)
-        add_call(&walk, call);
+    if (is_class(named) || (is_function(named) && cursor.kind == CXCursor_DeclRefExpr))
+        add_functor(&walk, named);
     if (named.kind != CXCursor_VarDecl || walk.in_variable)
         return;
-    /* Its declaration has the class or the lambda. */
     walk.in_variable = true;
     unsigned statements = walk.procedure->statements;
-    clang_visitChildren(named, visit, &walk);
+    clang_visitChildren(named, find_functor, &walk);
     walk.procedure->statements = statements;
 }
 
@@ -390,11 +341,11 @@ static void visit_loop(struct walk walk, CXCursor cursor)
         walk.nesting >= PER_ELEMENT)
         loop.size = 0; /* it seeks or waits, and is no further dimension */
     struct walk inner = walk;
-    inner.around = deeper(walk.around, loop.around);
-    inner.index = loop.index ? loop.index : walk.index;
-    if (loop.index && walk.index)
-        inner.around = deeper(inner.around, PER_ELEMENT);
-    inner.nesting = deeper(walk.nesting, loop.size);
+    inner.around = nest(walk.around, loop.around);
+    inner.indexes = loop.indexes.count ? loop.indexes : walk.indexes;
+    if (loop.indexes.count && walk.indexes.count)
+        inner.around = nest(inner.around, PER_ELEMENT);
+    inner.nesting = nest(walk.nesting, loop.size);
     if (loop.around)
         grow(&walk, inner.nesting);
     cursors parts = children_of(cursor);
@@ -411,8 +362,8 @@ static void visit_loop(struct walk walk, CXCursor cursor)
 static void visit_lambda(struct walk walk, CXCursor cursor)
 {
     if (has_child(cursor, CXCursor_ParmDecl, NULL)) {
-        walk.around = deeper(walk.around, walk.in_algorithm ? DEEPEST : FEW_TIMES);
-        walk.nesting = deeper(walk.nesting, walk.in_algorithm ? PER_ELEMENT : 0);
+        walk.around = nest(walk.around, walk.in_algorithm ? DEEPEST : FEW_TIMES);
+        walk.nesting = nest(walk.nesting, walk.in_algorithm ? PER_ELEMENT : 0);
     }
     walk.in_algorithm = false;
     walk.is_conditional = true;
@@ -422,7 +373,8 @@ static void visit_lambda(struct walk walk, CXCursor cursor)
 static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientData data)
 {
     struct walk *walk = data;
-    if (is_assertion(walk->reader->parser, cursor, parent))
+    if (parent.kind == CXCursor_CompoundStmt &&
+        is_assertion(walk->reader->parser, &walk->reader->meanings, cursor))
         return CXChildVisit_Continue;
     walk->procedure->statements += counts_as_statement(walk->reader, cursor, parent);
     switch (cursor.kind) {
@@ -436,7 +388,7 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
         visit_lambda(*walk, cursor);
         return CXChildVisit_Continue;
     case CXCursor_CallExpr:
-        visit_call(*walk, cursor);
+        visit_call(*walk, cursor, parent);
         return CXChildVisit_Continue;
     case CXCursor_GotoStmt:
     case CXCursor_CXXNewExpr:
@@ -490,7 +442,6 @@ static void count_arguments(struct procedure *procedure, CXCursor declaration)
 
 static void read_procedure(struct reader *reader, CXCursor definition)
 {
-    static const bool answers[] = {false, true};
     struct procedure *procedure = procedure_for(reader, definition);
     CXCursor class = clang_getCursorSemanticParent(definition);
     CXCursor statement = statement_of(definition);
@@ -504,11 +455,10 @@ static void read_procedure(struct reader *reader, CXCursor definition)
 
     procedure->name = function_name(definition);
     count_arguments(procedure, clang_getCanonicalCursor(definition));
-    procedure->is_accessor = !procedure->size && is_accessor(definition);
-    procedure->is_forced_inline = is_forced_inline(reader->parser, definition);
-    procedure->is_for_device = is_for_device(definition);
-    procedure->may_be_for_device =
-        is_marked_with(reader->parser, definition, &reader->device_macros);
+    procedure->is_forced_inline = is_forced_inline(reader->parser, &reader->meanings, definition);
+    procedure->is_for_device =
+        device_obstacle(definition) || has_child(definition, CXCursor_AnnotateAttr, "cuda_device");
+    procedure->may_be_for_device = may_be_for_device(reader->parser, &reader->meanings, definition);
     procedure->gives_nothing = clang_getCursorResultType(definition).kind == CXType_Void;
     procedure->is_const = clang_CXXMethod_isConst(definition);
     procedure->is_kernel = is_kernel(definition);
@@ -519,15 +469,14 @@ static void read_procedure(struct reader *reader, CXCursor definition)
     push(&procedure->keys, format(".%s", procedure->name));
     push(&procedure->keys, member_key(class, procedure->name));
     procedure->is_member = true;
-    procedure->handles_element = handles_element(procedure->name);
+    procedure->is_structor =
+        function_kind(definition) == CXCursor_Constructor || definition.kind == CXCursor_Destructor;
+    procedure->class_shape = shape_of_class(&reader->shapes, class);
     /* No call shows for these, but they run as often as the constructors do. */
     if (function_kind(definition) == CXCursor_Constructor)
         push(&procedure->calls, {STRINGS(member_key(class, format("~%s", name_of(class))),
                                          member_key(class, "operator=")),
                                  .arguments = ANY_ARGUMENTS, .kind = CALL_IMPLIED});
-    void **known = slot_for(&reader->iterators, class);
-    *known = *known ? *known : (void *)&answers[is_iterator(class)];
-    procedure->is_iterator = *(const bool *)*known;
 }
 
 struct address_search {
@@ -569,7 +518,8 @@ static enum CXChildVisitResult find_addresses(CXCursor cursor, CXCursor parent, 
 
 void read_procedures(struct parser *parser)
 {
-    struct reader reader = {.parser = parser, .device_macros = device_macros(parser)};
+    struct reader reader = {
+        .parser = parser, .meanings = read_meanings(parser), .shapes.parser = parser};
     each (at, parser->entities) {
         const struct entity *entity = *at;
         if (!entity->function->body)

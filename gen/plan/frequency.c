@@ -1,3 +1,15 @@
+/* A guard is worth having where a function does much and is called seldom. Neither is known before
+ * the program runs, so loops stand in for both, on the scale of parse/procedure.h.
+ *
+ * The first pass goes from callees to callers, and finds the loops inside each function: its own
+ * and those of all that it calls. The second goes from callers to callees, and finds the loops
+ * around each: those that the library calls it in, or that its shape implies, as a functor's does.
+ * A function with loops around it runs per element, unless it is large, which for the most part
+ * means that more loops lie inside it. A large function hides the loops around it from its callees,
+ * so that the parts of a time step show as the step does.
+ *
+ * Each pass repeats until nothing changes. That ends, since every figure only grows and has a
+ * limit. Names serve only to match calls with bodies, so renaming changes nothing. */
 #include "plan/frequency.h"
 
 #include "plan/call_graph.h"
@@ -13,11 +25,25 @@ struct weight {
     unsigned size;
 };
 
+/* Why loops lie around a function. */
+enum cause {
+    CAUSE_NONE,
+    CAUSE_DEVICE,
+    CAUSE_ITERATOR,
+    CAUSE_ORDER,
+    CAUSE_FUNCTOR,
+    CAUSE_RECURSION,
+    CAUSE_CONTAINER,
+    CAUSE_CALL
+};
+
 struct estimate {
     struct weight weight[CERTAINTIES];
     unsigned around;
     unsigned own_around; /* less what its callers only inherit */
-    const char *cause;
+    enum cause cause;
+    const struct node *caller; /* with `call`, for CAUSE_CALL */
+    const struct call *call;
     bool is_hot_by_shape;
     bool delegates; /* its loops are in the library's internals */
 };
@@ -30,12 +56,6 @@ static unsigned larger(unsigned a, unsigned b)
 static unsigned smaller(unsigned a, unsigned b)
 {
     return a < b ? a : b;
-}
-
-static unsigned nest(unsigned outer, unsigned inner)
-{
-    return inner == IN_PARALLEL ? inner
-                                : smaller(outer + inner - (outer & inner & FEW_TIMES), DEEPEST);
 }
 
 static bool recurs(const struct node *node, const struct edge *edge)
@@ -68,15 +88,28 @@ static bool is_telling(const struct node *node)
     return node->procedure.statements;
 }
 
-static bool is_operator(const struct node *node)
+static bool is_iterator(const struct node *node)
 {
-    const char *name = node->procedure.name;
-    return starts_with(name, "operator") && !is_name_byte(name[strlen("operator")]);
+    return node->procedure.class_shape == CLASS_ITERATOR;
+}
+
+/* The library's users call it in loops that nvgen does not see, unless it has a loop itself. */
+static bool is_container_member(const struct node *node)
+{
+    return node->procedure.class_shape == CLASS_CONTAINER && !node->procedure.is_structor;
+}
+
+/* Templates use these on every type, so only the loops that they surely have count. */
+static bool is_notation(const struct node *node)
+{
+    return is_operator_name(node->procedure.name) || is_iterator(node);
 }
 
 static struct weight weight_of(const struct edge *edge, enum certainty certainty)
 {
     unsigned unseen = edge->call->unseen;
+    if (edge->call->is_query) /* one large function called `size` must not weigh on all */
+        certainty = SURELY;
     if (!edge->targets.count)
         return (struct weight){unseen > (certainty == SURELY ? FEW_TIMES : 0) ? WORK : 0, unseen};
     struct weight most = {0}, least = {WORK, IN_PARALLEL};
@@ -86,7 +119,9 @@ static struct weight weight_of(const struct edge *edge, enum certainty certainty
         struct weight weight = target->estimate->weight[certainty];
         if (target->procedure.is_kernel)
             weight = (struct weight){WORK, IN_PARALLEL};
-        else if (is_operator(target) || target->procedure.is_iterator)
+        else if (edge->call->is_query && is_container_member(target))
+            weight = (struct weight){0};
+        else if (is_notation(target))
             weight.size =
                 smaller(weight.size, larger(target->estimate->weight[SURELY].size, PER_ELEMENT));
         most = (struct weight){larger(most.cost, weight.cost), larger(most.size, weight.size)};
@@ -107,11 +142,18 @@ static bool hands_on_loops(const struct node *node, const struct edge *edge)
     return false;
 }
 
+/* It gives one element, whatever it may do to find or make that. */
+static bool is_element_access(const struct procedure *procedure)
+{
+    return !procedure->size &&
+           (equal(procedure->name, "operator[]") || equal(procedure->name, "operator->"));
+}
+
 /* True if the node has grown. */
 static bool weigh(struct node *node, enum certainty certainty)
 {
     const struct procedure *procedure = &node->procedure;
-    if (procedure->is_accessor)
+    if (is_element_access(procedure))
         return false;
     unsigned cost = procedure->works ? WORK : procedure->statements, size = procedure->size;
     bool delegated = node->estimate->delegates;
@@ -125,46 +167,58 @@ static bool weigh(struct node *node, enum certainty certainty)
         node->estimate->delegates |= hands_on_loops(node, edge);
     }
     size = nest(branches_of(node) > 1 ? PER_ELEMENT : 0, size);
-    size -= size > PER_ELEMENT && size < IN_PARALLEL ? size & FEW_TIMES : 0;
+    if (size > PER_ELEMENT && size < IN_PARALLEL)
+        size = without_few_times(size); /* beside a loop over elements, a short one adds nothing */
     struct weight *weight = &node->estimate->weight[certainty], before = *weight;
     *weight = (struct weight){larger(smaller(cost, WORK), before.cost), larger(size, before.size)};
     return weight->cost > before.cost || weight->size > before.size ||
            node->estimate->delegates != delegated;
 }
 
-static const char *shape_of(const struct node *node)
+static bool orders_elements(const struct node *node)
 {
     const char *name = node->procedure.name;
-    unsigned size = node->estimate->weight[SURELY].size;
-    if (node->procedure.is_for_device)
-        return "device code can call it";
-    if (node->procedure.is_iterator)
-        return "it is part of an iterator";
-    if (is_listed(" operator< operator> operator<= operator>= operator<=> ", name, strlen(name)))
-        return "it orders elements";
-    bool may_loop =
-        node->is_internal || (node->procedure.is_const && !node->procedure.gives_nothing);
-    if (equal(name, "operator()") &&
-        (node->procedure.may_be_for_device || size < (may_loop ? 2U : 1U) * PER_ELEMENT))
-        return "it is a functor, or gives an element";
-    return NULL;
+    return is_listed(" operator< operator> operator<= operator>= operator<=> ", name, strlen(name));
+}
+
+/* An operator() with loops may be a solver's entry point. One loop is not enough for that where it
+ * is internal, or computes a value as a hash does. */
+static bool is_functor(const struct node *node)
+{
+    const struct procedure *procedure = &node->procedure;
+    bool may_loop = node->is_internal || (procedure->is_const && !procedure->gives_nothing);
+    return equal(procedure->name, "operator()") &&
+           (procedure->may_be_for_device ||
+            node->estimate->weight[SURELY].size < (may_loop ? 2U : 1U) * PER_ELEMENT);
+}
+
+/* The shapes that put a function into the deepest loops, whoever calls it. */
+static enum cause hot_shape_of(const struct node *node)
+{
+    return node->procedure.is_for_device ? CAUSE_DEVICE
+           : is_iterator(node)           ? CAUSE_ITERATOR
+           : orders_elements(node)       ? CAUSE_ORDER
+           : is_functor(node)            ? CAUSE_FUNCTOR
+                                         : CAUSE_NONE;
 }
 
 /* What a function's own declaration and body say of how often it runs. */
 static void start_from_shape(struct node *node)
 {
+    struct estimate *estimate = node->estimate;
     unsigned branches = branches_of(node);
     if (branches == 1 && !node->is_called && !node->is_internal)
         branches = 0; /* it is its own entry point, and nothing else would show */
-    node->estimate->is_hot_by_shape = (node->estimate->cause = shape_of(node));
-    if (!node->estimate->cause && branches)
-        node->estimate->cause = "it is recursive";
-    else if (!node->estimate->cause && node->procedure.handles_element)
-        node->estimate->cause = "by its name it handles one element";
-    node->estimate->around = node->estimate->is_hot_by_shape || branches > 1 ? DEEPEST
-                             : node->estimate->cause                         ? FEW_TIMES
-                                                                             : 0;
-    node->estimate->own_around = node->estimate->around;
+    estimate->cause = hot_shape_of(node);
+    estimate->is_hot_by_shape = estimate->cause != CAUSE_NONE;
+    if (!estimate->cause)
+        estimate->cause = branches                    ? CAUSE_RECURSION
+                          : is_container_member(node) ? CAUSE_CONTAINER
+                                                      : CAUSE_NONE;
+    estimate->around = estimate->is_hot_by_shape || branches > 1 ? DEEPEST
+                       : estimate->cause                         ? FEW_TIMES
+                                                                 : 0;
+    estimate->own_around = estimate->around;
 }
 
 /* A free function of the interface that hands a range to the internals. It stays an entry point
@@ -184,23 +238,30 @@ static bool is_step(const struct node *node)
     return node->procedure.gives_nothing && node->estimate->weight[SURELY].size >= PER_ELEMENT;
 }
 
-/* More loops lie inside it than around it. */
+/* A loop over a few large objects looks like one over elements, so a public function under one
+ * loop has the benefit of the doubt. */
+static bool is_public_work(const struct node *node)
+{
+    const struct estimate *estimate = node->estimate;
+    if (node->is_internal || (is_container_member(node) && !node->procedure.size))
+        return false;
+    if (estimate->around == FEW_TIMES && estimate->weight[POSSIBLY].size >= PER_ELEMENT)
+        return true;
+    return estimate->around <= PER_ELEMENT + FEW_TIMES && is_step(node);
+}
+
+/* Whether it keeps its guard in spite of the loops around it. */
 static bool is_large(const struct node *node)
 {
-    if (node->estimate->weight[SURELY].size > node->estimate->around)
+    const struct estimate *estimate = node->estimate;
+    if (estimate->weight[SURELY].size > estimate->around)
         return true;
-    if (is_operator(node) || node->procedure.is_iterator)
+    if (is_notation(node))
         return false;
-    if (node->estimate->weight[POSSIBLY].size == IN_PARALLEL)
+    if (estimate->weight[POSSIBLY].size == IN_PARALLEL)
         return !node->procedure.is_for_device || is_algorithm(node);
-    if (node->estimate->around == FEW_TIMES && !node->is_internal &&
-        !node->procedure.handles_element && node->estimate->weight[POSSIBLY].size >= PER_ELEMENT)
-        return true;
-    /* A loop over a few large objects looks like one over elements. */
-    if (node->estimate->around <= PER_ELEMENT + FEW_TIMES && !node->is_internal && is_step(node))
-        return true;
-    return is_algorithm(node) && node->estimate->own_around < PER_ELEMENT &&
-           !node->procedure.is_forced_inline;
+    return is_public_work(node) ||
+           (is_algorithm(node) && !estimate->own_around && !node->procedure.is_forced_inline);
 }
 
 /* A name alone does not make an entry point hot: not in the code below that one, nor, if it is a
@@ -214,18 +275,6 @@ static bool is_false_lead(const struct node *node, const struct edge *edge,
     return (edge->targets.count > 1 && share_cycle(node, target, ALL_CALLS)) ||
            (size > PER_ELEMENT && !edge->call->around && !node->estimate->is_hot_by_shape &&
             !branches_of(node));
-}
-
-static const char *cause_through(const struct node *caller, const struct call *call)
-{
-    const char *name = caller->function ? caller->function->qualified_name : caller->procedure.name;
-    if (call->kind == CALL_IMPLIED)
-        return "its class is constructed that often";
-    return format(call->kind == CALL_FUNCTOR ? "%s gives it to an algorithm"
-                  : call->around == DEEPEST  ? "%s calls it from a functor or a deep loop"
-                  : call->around             ? "%s calls it in a loop"
-                                             : "%s calls it, and runs that often",
-                  name);
 }
 
 /* True if a callee has become hotter. */
@@ -243,8 +292,11 @@ static bool pass_on(const struct node *node)
             if ((around <= target->estimate->around && own <= target->estimate->own_around) ||
                 target == node || recurs(node, edge) || is_false_lead(node, edge, target))
                 continue;
-            if (around > target->estimate->around)
-                target->estimate->cause = cause_through(node, edge->call);
+            if (around > target->estimate->around) {
+                target->estimate->cause = CAUSE_CALL;
+                target->estimate->caller = node;
+                target->estimate->call = edge->call;
+            }
             target->estimate->around = larger(target->estimate->around, around);
             target->estimate->own_around = larger(target->estimate->own_around, own);
             changed = true;
@@ -276,26 +328,67 @@ struct call_graph *weigh_calls(const struct unit *unit)
     return graph;
 }
 
-const char *why_left_out(const struct call_graph *graph, const struct body *body, bool is_internal)
+/* An operator or an internal function needs work that is sure, and more of it. */
+static bool is_trivial(const struct node *node, struct weight weight, bool is_symbol,
+                       bool is_internal)
+{
+    return weight.cost < WORK ||
+           (weight.size < PER_ELEMENT && (is_symbol || (is_internal && !node->procedure.works)));
+}
+
+enum omission omission_of(const struct call_graph *graph, const struct body *body, bool is_internal)
 {
     const struct node *node = node_at(graph, body->procedure);
     if (!node)
-        return NULL;
-    bool is_symbol = is_operator(node) && !equal(node->procedure.name, "operator()");
+        return OMISSION_NONE;
+    const struct procedure *procedure = &node->procedure;
+    bool is_symbol = is_operator_name(procedure->name) && !equal(procedure->name, "operator()");
     struct weight weight = node->estimate->weight[is_internal || is_symbol ? SURELY : POSSIBLY];
-    if (weight.cost < WORK ||
-        (weight.size < PER_ELEMENT && (is_symbol || (is_internal && !node->procedure.works))))
-        return "trivial body";
+    if (is_trivial(node, weight, is_symbol, is_internal))
+        return OMISSION_TRIVIAL;
     if (node->estimate->around && !is_large(node))
-        return format("per element: %s", node->estimate->cause);
-    if (node->procedure.may_be_for_device &&
-        weight.size < (is_internal ? IN_PARALLEL : PER_ELEMENT))
-        return "per element: device code can call it";
-    if (node->procedure.is_forced_inline && weight.size < IN_PARALLEL)
-        return "per element: it is forced inline";
-    if (is_in_tail_cycle(node))
-        return "tail call: it is in a cycle of them, where a guard could overflow the stack";
-    return NULL;
+        return OMISSION_PER_ELEMENT;
+    if (procedure->may_be_for_device && weight.size < (is_internal ? IN_PARALLEL : PER_ELEMENT))
+        return OMISSION_FOR_DEVICE;
+    if (procedure->is_forced_inline && weight.size < IN_PARALLEL)
+        return OMISSION_FORCED_INLINE;
+    return is_in_tail_cycle(node) ? OMISSION_TAIL_CALL : OMISSION_NONE;
+}
+
+static const char *cause_through(const struct node *caller, const struct call *call)
+{
+    const char *name = caller->function ? caller->function->qualified_name : caller->procedure.name;
+    if (call->kind == CALL_IMPLIED)
+        return "its class is constructed that often";
+    return format(call->kind == CALL_FUNCTOR ? "%s gives it to an algorithm"
+                  : call->around == DEEPEST  ? "%s calls it from a functor or a deep loop"
+                  : call->around             ? "%s calls it in a loop"
+                                             : "%s calls it, and runs that often",
+                  name);
+}
+
+const char *explain_omission(const struct call_graph *graph, const struct body *body,
+                             enum omission omission)
+{
+    static const char *const omissions[] = {
+        [OMISSION_TRIVIAL] = "trivial body",
+        [OMISSION_FOR_DEVICE] = "per element: device code can call it",
+        [OMISSION_FORCED_INLINE] = "per element: it is forced inline",
+        [OMISSION_TAIL_CALL] =
+            "tail call: it is in a cycle of them, where a guard could overflow the stack"};
+    static const char *const causes[] = {[CAUSE_DEVICE] = "device code can call it",
+                                         [CAUSE_ITERATOR] = "it is part of an iterator",
+                                         [CAUSE_ORDER] = "it orders elements",
+                                         [CAUSE_FUNCTOR] = "it is a functor, or gives an element",
+                                         [CAUSE_RECURSION] = "it is recursive",
+                                         [CAUSE_CONTAINER] =
+                                             "it is a container's member, and has no loop"};
+    if (omission != OMISSION_PER_ELEMENT)
+        return omissions[omission];
+    const struct estimate *estimate = node_at(graph, body->procedure)->estimate;
+    return format("per element: %s", estimate->cause == CAUSE_CALL
+                                         ? cause_through(estimate->caller, estimate->call)
+                                         : causes[estimate->cause]);
 }
 
 strings forwards_to(const struct call_graph *graph, const struct body *body)

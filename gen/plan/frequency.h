@@ -6,8 +6,11 @@
 
 struct call_graph *weigh_calls(const struct unit *unit);
 
-/* Null if it is worth one. A library's internals need clearer evidence than its interface. */
-const char *why_left_out(const struct call_graph *graph, const struct body *body, bool is_internal);
+/* A library's internals need clearer evidence than its interface. */
+enum omission omission_of(const struct call_graph *graph, const struct body *body,
+                          bool is_internal);
+const char *explain_omission(const struct call_graph *graph, const struct body *body,
+                             enum omission omission);
 
 /* The bodies of its own name that a body may hand its call to, if it does nothing else. */
 strings forwards_to(const struct call_graph *graph, const struct body *body);

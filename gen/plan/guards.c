@@ -8,13 +8,12 @@ bool reach_body(const struct plan *plan, struct site *site)
     const struct body *body = function->body;
     bool may_be_left_out = body && !site->named && !site->literal_rule && !body->steps.count &&
                            !site->settings.begin && !site->settings.ends && !function->bodiless;
-    const char *why =
-        may_be_left_out
-            ? why_left_out(plan->calls, body, site->settings.level > LEVEL_API && !site->by_rule)
-            : NULL;
-    if (why) {
-        site->reason = format("%s; annotate it, or name it in a rule, to give it a range", why);
-        site->is_left_out = true;
+    if (may_be_left_out)
+        site->omission =
+            omission_of(plan->calls, body, site->settings.level > LEVEL_API && !site->by_rule);
+    if (site->omission) {
+        site->reason = format("%s; annotate it, or name it in a rule, to give it a range",
+                              explain_omission(plan->calls, body, site->omission));
         return false;
     }
     if (body || function->bodiless)
@@ -131,7 +130,7 @@ static void settle_forwarders(struct plan *plan)
     for (int pass = 0; pass < 2; pass++)
         each (site, plan->sites) {
             const struct body *body = site->function->body;
-            if (site->is_left_out && starts_with(site->reason, "trivial"))
+            if (site->omission == OMISSION_TRIVIAL)
                 *map_slot(&all.trivial, body->procedure) = site;
             if (site->reason || !body || !body->procedure)
                 continue;

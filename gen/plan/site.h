@@ -23,6 +23,16 @@ struct phase {
     struct settings settings;
 };
 
+/* Why a body that nobody has named gets no guard. The first that applies counts. */
+enum omission {
+    OMISSION_NONE,
+    OMISSION_TRIVIAL,
+    OMISSION_PER_ELEMENT,
+    OMISSION_FOR_DEVICE,
+    OMISSION_FORCED_INLINE,
+    OMISSION_TAIL_CALL
+};
+
 /* Every function in scope has one. */
 struct site {
     const struct function *function;
@@ -38,7 +48,7 @@ struct site {
     const char *reason;              /* why it gets no range; null if it gets one */
     LIST(struct entry) entries;
     LIST(struct phase) phases;
-    bool is_left_out; /* as trivial or per element, and by nobody's word */
+    enum omission omission;
     bool skipped_by_rule;
     const struct rule *label_skip; /* the rule by label that skips it, or null */
     bool repeats;                  /* an earlier site has the same body and label */
