@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Which bodies an overlay guards when nobody has named them.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2016
 
 load support/common
 
@@ -423,4 +423,10 @@ END
 void fail(const char *why) { for (;;) continue; }
 int get(const int *p) { if (!p) fail("null"); return *p; }' >a.c
     prints "get trivial body" grep ^get <(choices a.c)
+}
+
+@test "a template's loop over iterators is over elements, though other overloads of its operators are in sight" {
+    echo "struct other {}; other operator*(other), operator++(other); inline int f(int n) $LOOP
+template <class I> void walk(I at, I end) { for (; at != end; ++at) { auto x = *at; f(1); } }" >a.hpp
+    prints "f per element: walk calls it in a loop" grep '^f ' <(choices a.hpp)
 }

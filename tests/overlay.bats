@@ -231,7 +231,7 @@ END
 
 @test "guards follow the level, the filter and the depth, and a library with them unloads" {
     mkdir include
-    printf '// nvgen: file scoped\ntemplate <class T> T down(T n) { return n ? down(n - 1) : n; }' >include/a.hpp
+    printf '// nvgen: scoped\ntemplate <class T> T down(T n) { return n ? down(n - 1) : n; }' >include/a.hpp
     printf '#include <a.hpp>\nextern "C" int entry(int n) { return down(n); }' >plugin.cpp
     cat >main.c <<'END'
 #include <dlfcn.h>

@@ -108,13 +108,24 @@ static const char *symbol_of(struct parser *parser, CXCursor cursor, cursors ope
     return *prefix ? prefix : text_from(parser, clang_getRangeEnd(first), clang_getRangeEnd(whole));
 }
 
+/* In a template the call itself has no name, but one of its parts names the overloads. */
+static const char *operator_called_by(CXCursor call)
+{
+    const char *name = name_of(call);
+    cursors parts = *name ? (cursors){0} : children_of(call);
+    each (part, parts)
+        if (part->kind == CXCursor_DeclRefExpr && !is_operator_name(name))
+            name = name_of(first_child(*part));
+    return is_operator_name(name) ? name + strlen("operator") : "";
+}
+
 static struct operation operation_in(struct parser *parser, CXCursor cursor)
 {
     struct operation operation = {"", {0}};
-    if (cursor.kind == CXCursor_CallExpr && is_operator_name(name_of(cursor))) {
+    if (cursor.kind == CXCursor_CallExpr) {
         for (int i = 0; i < clang_Cursor_getNumArguments(cursor); i++)
             push(&operation.operands, clang_Cursor_getArgument(cursor, (unsigned)i));
-        operation.symbol = operation.operands.count ? name_of(cursor) + strlen("operator") : "";
+        operation.symbol = operation.operands.count ? operator_called_by(cursor) : "";
     } else if (cursor.kind == CXCursor_ArraySubscriptExpr) {
         operation = (struct operation){"[]", children_of(cursor)};
     } else if (cursor.kind == CXCursor_UnaryOperator || cursor.kind == CXCursor_BinaryOperator ||
@@ -142,7 +153,9 @@ static enum CXChildVisitResult find_counters(CXCursor cursor, CXCursor parent, C
         return CXChildVisit_Continue;
     struct operation operation = operation_in(search->parser, cursor);
     const char *symbol = operation.symbol;
-    CXCursor variable = *symbol ? variable_in(operation.operands.items[0]) : clang_getNullCursor();
+    if (!*symbol || !operation.operands.items)
+        return CXChildVisit_Recurse;
+    CXCursor variable = variable_in(operation.operands.items[0]);
     if (clang_Cursor_isNull(variable))
         return CXChildVisit_Recurse;
     CXCursor amount = operation.operands.items[operation.operands.count - 1];

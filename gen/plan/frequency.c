@@ -119,8 +119,9 @@ static struct weight weight_of(const struct edge *edge, enum certainty certainty
         struct weight weight = target->estimate->weight[certainty];
         if (target->procedure.is_kernel)
             weight = (struct weight){WORK, IN_PARALLEL};
-        else if (edge->call->is_query && is_container_member(target))
-            weight = (struct weight){0};
+        else if (edge->call->is_query && is_container_member(target) &&
+                 !target->procedure.most_arguments)
+            weight = (struct weight){0}; /* as `end()`, whatever it calls to get there */
         else if (is_notation(target))
             weight.size =
                 smaller(weight.size, larger(target->estimate->weight[SURELY].size, PER_ELEMENT));
@@ -243,9 +244,10 @@ static bool is_step(const struct node *node)
 static bool is_public_work(const struct node *node)
 {
     const struct estimate *estimate = node->estimate;
-    if (node->is_internal || (is_container_member(node) && !node->procedure.size))
+    if (node->is_internal)
         return false;
-    if (estimate->around == FEW_TIMES && estimate->weight[POSSIBLY].size >= PER_ELEMENT)
+    if (estimate->around == FEW_TIMES && !is_container_member(node) &&
+        estimate->weight[POSSIBLY].size >= PER_ELEMENT)
         return true;
     return estimate->around <= PER_ELEMENT + FEW_TIMES && is_step(node);
 }
@@ -352,7 +354,7 @@ enum omission omission_of(const struct call_graph *graph, const struct body *bod
         return OMISSION_FOR_DEVICE;
     if (procedure->is_forced_inline && weight.size < IN_PARALLEL)
         return OMISSION_FORCED_INLINE;
-    return is_in_tail_cycle(node) ? OMISSION_TAIL_CALL : OMISSION_NONE;
+    return !body->obstacle && is_in_tail_cycle(node) ? OMISSION_TAIL_CALL : OMISSION_NONE;
 }
 
 static const char *cause_through(const struct node *caller, const struct call *call)
