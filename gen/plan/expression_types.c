@@ -1,12 +1,13 @@
 /* Holds what the parser found out about the expressions against their use. */
 #include "plan/expressions.h"
+#include "plan/misfits.h"
 
 /* The runtime's limit. */
 enum { MOST_FIELDS = 32 };
 
 struct check {
     const struct plan *plan;
-    const struct site *site;
+    struct site *site;
     enum expression_group group;
 };
 
@@ -158,6 +159,35 @@ static void check_spans(const struct check *check)
         require(check, (*end)->count, false, count);
         require(check, *end, true, key);
     }
+}
+
+static void note_loss(const struct site *site, struct misfit misfit, const char *lost)
+{
+    note_at(
+        misfit.place,
+        "'%s' gets its range without %s, since this rule does not fit the installed header (%s)",
+        site->function->qualified_name, lost, misfit.message);
+}
+
+/* Takes the groups that report_misfit has marked from the site, each with a note. */
+static void drop_misfits(struct site *site)
+{
+    struct expressions *expressions = site->expressions;
+    struct settings *settings = &site->settings;
+    struct misfit of_fields = site->misfits[GROUP_FIELDS], of_spans = site->misfits[GROUP_SPANS];
+    if (of_fields.message) {
+        note_loss(site, of_fields, "fields");
+        settings->args = settings->show = NULL;
+        expressions->fields.count = 0;
+    }
+    if (of_spans.message) {
+        note_loss(site, of_spans, "spans");
+        settings->ends = NULL;
+        settings->begin = settings->when = settings->bytes = NULL;
+        *expressions = (struct expressions){.fields = expressions->fields};
+    }
+    if (!has_expressions(settings))
+        site->expressions = NULL;
 }
 
 void check_expressions(const struct plan *plan, probes list)

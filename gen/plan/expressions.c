@@ -1,5 +1,6 @@
 #include "plan/expressions.h"
 
+#include "plan/misfits.h"
 #include "plan/reach.h"
 
 #include <ctype.h>
@@ -12,7 +13,7 @@ enum use { USE_VALUE, USE_ARRAY, USE_CONDITION };
 
 struct builder {
     const struct plan *plan;
-    const struct site *site;
+    struct site *site;
     struct expressions *expressions;
     probes *probes;
     enum expression_group group; /* of the terms that are being added */

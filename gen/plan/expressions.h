@@ -2,7 +2,7 @@
 #ifndef PLAN_EXPRESSIONS_H
 #define PLAN_EXPRESSIONS_H
 
-#include "plan/misfits.h"
+#include "plan/site.h"
 
 #define RESULT_OUT_OF_REACH                                                                        \
     "the result of '%s' comes back in registers that expressions cannot read"
@@ -21,7 +21,6 @@ struct expressions {
     struct expression *begin, *when, *bytes;
     struct probe *in_memory; /* asks where a class is returned, if that matters */
     bool uses_result, uses_index;
-    struct misfit misfits[EXPRESSION_GROUPS];
 };
 
 /* Gives each wrapped site its expressions, and returns those that the parser must check. */

@@ -23,6 +23,18 @@ struct phase {
     struct settings settings;
 };
 
+/* The expressions of a site that stand or fall together. */
+enum expression_group {
+    GROUP_FIELDS, /* args= and show= */
+    GROUP_SPANS,  /* begin=, end=, when= and bytes= */
+    EXPRESSION_GROUPS
+};
+
+struct misfit {
+    struct place place;
+    const char *message; /* null if the whole group fits */
+};
+
 /* Why a body that nobody has named gets no guard. The first that applies counts. */
 enum omission {
     OMISSION_NONE,
@@ -46,6 +58,7 @@ struct site {
     bool by_rule;                    /* a pattern matches its own name */
     struct expressions *expressions; /* null if it has none */
     const char *reason;              /* why it gets no range; null if it gets one */
+    struct misfit misfits[EXPRESSION_GROUPS];
     LIST(struct entry) entries;
     LIST(struct phase) phases;
     enum omission omission;
