@@ -26,7 +26,8 @@ struct expressions {
 /* Gives each wrapped site its expressions, and returns those that the parser must check. */
 probes prepare_expressions(struct plan *plan);
 
-/* Once it has: reports those whose type does not suit their use. */
+/* Once it has: reports those whose type does not suit their use, or drops them if they are shipped.
+ */
 void check_expressions(const struct plan *plan, probes list);
 
 #endif

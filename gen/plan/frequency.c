@@ -1,4 +1,18 @@
+/* A guard is worth having where a function does much and is called seldom. Neither is known before
+ * the program runs, so loops stand in for both, on the scale of parse/procedure.h.
+ *
+ * The first pass goes from callees to callers, and finds the loops inside each function: its own
+ * and those of all that it calls. The second goes from callers to callees, and finds the loops
+ * around each: those that the library calls it in, or that its shape implies, as a functor's does.
+ * A function with loops around it runs per element, unless it is large, which for the most part
+ * means that more loops lie inside it. A large function hides the loops around it from its callees,
+ * so that the parts of a time step show as the step does.
+ *
+ * Each pass repeats until nothing changes. That ends, since every figure only grows and has a
+ * limit. Names serve only to match calls with bodies, so renaming changes nothing. */
 #include "plan/frequency.h"
+
+#include "plan/call_graph.h"
 
 enum { MAX_TRIVIAL_COST = 4, WORK = MAX_TRIVIAL_COST + 1, LONG_BODY = 20 };
 
@@ -6,39 +20,32 @@ enum { MAX_TRIVIAL_COST = 4, WORK = MAX_TRIVIAL_COST + 1, LONG_BODY = 20 };
  * and SURELY the smallest that does anything. */
 enum certainty { SURELY, POSSIBLY, CERTAINTIES };
 
-typedef LIST(struct node *) nodes;
-
-struct edge {
-    const struct call *call;
-    nodes targets;
-    struct node *callee; /* if it can mean only one */
+struct weight {
+    unsigned cost; /* statements, up to WORK */
+    unsigned size;
 };
 
-/* Of the calls that are sure, and of all that a name may mean. */
-enum { SURE_CALLS, ALL_CALLS, GRAPHS };
+/* Why loops lie around a function. */
+enum cause {
+    CAUSE_NONE,
+    CAUSE_DEVICE,
+    CAUSE_ITERATOR,
+    CAUSE_ORDER,
+    CAUSE_FUNCTOR,
+    CAUSE_RECURSION,
+    CAUSE_CONTAINER,
+    CAUSE_CALL
+};
 
-struct node {
-    struct procedure procedure;
-    const struct function *function; /* null beyond the scope */
-    LIST(struct edge) edges;
-    struct weight {
-        unsigned cost; /* statements, up to WORK */
-        unsigned size;
-    } weight[CERTAINTIES];
+struct estimate {
+    struct weight weight[CERTAINTIES];
     unsigned around;
     unsigned own_around; /* less what its callers only inherit */
-    const char *cause;
-    bool is_internal, is_called, is_hot_by_shape;
+    enum cause cause;
+    const struct node *caller; /* with `call`, for CAUSE_CALL */
+    const struct call *call;
+    bool is_hot_by_shape;
     bool delegates; /* its loops are in the library's internals */
-    struct {
-        unsigned visit, lowest, cycle;
-    } in[GRAPHS];
-};
-
-struct call_graph {
-    struct map by_key; /* to lists of nodes */
-    nodes all, path;
-    unsigned visits;
 };
 
 static unsigned larger(unsigned a, unsigned b)
@@ -51,92 +58,9 @@ static unsigned smaller(unsigned a, unsigned b)
     return a < b ? a : b;
 }
 
-static unsigned nest(unsigned outer, unsigned inner)
-{
-    return inner == IN_PARALLEL ? inner
-                                : smaller(outer + inner - (outer & inner & FEW_TIMES), DEEPEST);
-}
-
-static struct node *node_at(const struct call_graph *graph, const char *place)
-{
-    const nodes *found = place ? map_get(&graph->by_key, place) : NULL;
-    return found ? found->items[0] : NULL;
-}
-
-static void add_once(nodes *list, struct node *node)
-{
-    each (other, *list)
-        if (*other == node)
-            return;
-    push(list, node);
-}
-
-/* Each parse that saw a body may have seen other branches of it. */
-static void add_procedure(struct call_graph *graph, const struct procedure *procedure)
-{
-    struct node *node = node_at(graph, procedure->keys.items[0]);
-    if (!node) {
-        push(&graph->all, node = NEW(struct node));
-        node->procedure = *procedure;
-    }
-    each (key, procedure->keys) {
-        void **slot = map_slot(&graph->by_key, *key);
-        add_once(*slot = *slot ? *slot : NEW(nodes), node);
-    }
-    node->procedure.statements = larger(node->procedure.statements, procedure->statements);
-    node->procedure.size = (unsigned char)larger(node->procedure.size, procedure->size);
-    node->procedure.works |= procedure->works || procedure->statements >= LONG_BODY;
-    node->procedure.is_for_device |= procedure->is_for_device;
-    bool is_known = node->edges.count == procedure->calls.count;
-    each (call, procedure->calls)
-        if (!is_known)
-            push(&node->edges, {.call = call});
-}
-
-static void add_targets(const struct call_graph *graph, struct edge *edge, const char *key)
-{
-    const nodes *found = map_get(&graph->by_key, key);
-    unsigned given = edge->call->arguments;
-    for (size_t i = 0; found && i < found->count; i++) {
-        const struct procedure *procedure = &found->items[i]->procedure;
-        if (given == ANY_ARGUMENTS ||
-            (procedure->least_arguments <= given && given <= procedure->most_arguments))
-            add_once(&edge->targets, found->items[i]);
-    }
-}
-
-static void resolve(const struct call_graph *graph, struct edge *edge)
-{
-    each (key, edge->call->keys)
-        add_targets(graph, edge, *key);
-    if (edge->targets.count == 1 && edge->call->kind == CALL_MADE && !edge->call->is_open)
-        edge->callee = edge->targets.items[0];
-    if (!edge->targets.count && edge->call->or_key)
-        add_targets(graph, edge, edge->call->or_key);
-}
-
-/* Tarjan's algorithm. */
-static void find_cycles(struct call_graph *graph, struct node *node, int kind)
-{
-    __auto_type own = &node->in[kind];
-    own->visit = own->lowest = ++graph->visits;
-    push(&graph->path, node);
-    each (edge, node->edges)
-        each (callee, edge->targets) {
-            if (kind == SURE_CALLS ? !edge->callee : edge->call->kind != CALL_MADE)
-                break;
-            if (!(*callee)->in[kind].visit)
-                find_cycles(graph, *callee, kind);
-            if (!(*callee)->in[kind].cycle)
-                own->lowest = smaller(own->lowest, (*callee)->in[kind].lowest);
-        }
-    while (own->lowest == own->visit && !own->cycle)
-        graph->path.items[--graph->path.count]->in[kind].cycle = own->visit;
-}
-
 static bool recurs(const struct node *node, const struct edge *edge)
 {
-    return edge->callee && edge->callee->in[SURE_CALLS].cycle == node->in[SURE_CALLS].cycle;
+    return edge->callee && share_cycle(node, edge->callee, SURE_CALLS);
 }
 
 /* 1 for recursion that stands for a loop, and more where it walks a tree. */
@@ -164,26 +88,43 @@ static bool is_telling(const struct node *node)
     return node->procedure.statements;
 }
 
-static bool is_operator(const struct node *node)
+static bool is_iterator(const struct node *node)
 {
-    const char *name = node->procedure.name;
-    return starts_with(name, "operator") && !is_name_byte(name[strlen("operator")]);
+    return node->procedure.class_shape == CLASS_ITERATOR;
+}
+
+/* The library's users call it in loops that nvgen does not see, unless it has a loop itself. */
+static bool is_container_member(const struct node *node)
+{
+    return node->procedure.class_shape == CLASS_CONTAINER && !node->procedure.is_structor;
+}
+
+/* Templates use these on every type, so only the loops that they surely have count. */
+static bool is_notation(const struct node *node)
+{
+    return is_operator_name(node->procedure.name) || is_iterator(node);
 }
 
 static struct weight weight_of(const struct edge *edge, enum certainty certainty)
 {
     unsigned unseen = edge->call->unseen;
+    if (edge->call->is_query) /* one large function called `size` must not weigh on all */
+        certainty = SURELY;
     if (!edge->targets.count)
         return (struct weight){unseen > (certainty == SURELY ? FEW_TIMES : 0) ? WORK : 0, unseen};
     struct weight most = {0}, least = {WORK, IN_PARALLEL};
     bool takes_least = false;
     each (at, edge->targets) {
         const struct node *target = *at;
-        struct weight weight = target->weight[certainty];
+        struct weight weight = target->estimate->weight[certainty];
         if (target->procedure.is_kernel)
             weight = (struct weight){WORK, IN_PARALLEL};
-        else if (is_operator(target) || target->procedure.is_iterator)
-            weight.size = smaller(weight.size, larger(target->weight[SURELY].size, PER_ELEMENT));
+        else if (edge->call->is_query && is_container_member(target) &&
+                 !target->procedure.most_arguments)
+            weight = (struct weight){0}; /* as `end()`, whatever it calls to get there */
+        else if (is_notation(target))
+            weight.size =
+                smaller(weight.size, larger(target->estimate->weight[SURELY].size, PER_ELEMENT));
         most = (struct weight){larger(most.cost, weight.cost), larger(most.size, weight.size)};
         if (certainty == POSSIBLY || edge->targets.count == 1 || !is_telling(target))
             continue;
@@ -196,20 +137,27 @@ static struct weight weight_of(const struct edge *edge, enum certainty certainty
 static bool hands_on_loops(const struct node *node, const struct edge *edge)
 {
     each (target, edge->targets)
-        if ((*target)->weight[POSSIBLY].size >= PER_ELEMENT &&
-            ((*target)->is_internal || ((*target)->delegates && is_namesake(node, edge))))
+        if ((*target)->estimate->weight[POSSIBLY].size >= PER_ELEMENT &&
+            ((*target)->is_internal || ((*target)->estimate->delegates && is_namesake(node, edge))))
             return true;
     return false;
+}
+
+/* It gives one element, whatever it may do to find or make that. */
+static bool is_element_access(const struct procedure *procedure)
+{
+    return !procedure->size &&
+           (equal(procedure->name, "operator[]") || equal(procedure->name, "operator->"));
 }
 
 /* True if the node has grown. */
 static bool weigh(struct node *node, enum certainty certainty)
 {
     const struct procedure *procedure = &node->procedure;
-    if (procedure->is_accessor)
+    if (is_element_access(procedure))
         return false;
     unsigned cost = procedure->works ? WORK : procedure->statements, size = procedure->size;
-    bool delegated = node->delegates;
+    bool delegated = node->estimate->delegates;
     each (edge, node->edges) {
         if (edge->call->kind != CALL_MADE)
             continue;
@@ -217,53 +165,68 @@ static bool weigh(struct node *node, enum certainty certainty)
             recurs(node, edge) ? (struct weight){WORK, 0} : weight_of(edge, certainty);
         cost += callee.cost == WORK ? WORK : callee.cost - (callee.cost > 0);
         size = larger(size, nest(certainty == SURELY ? edge->call->nesting : 0, callee.size));
-        node->delegates |= hands_on_loops(node, edge);
+        node->estimate->delegates |= hands_on_loops(node, edge);
     }
     size = nest(branches_of(node) > 1 ? PER_ELEMENT : 0, size);
-    size -= size > PER_ELEMENT && size < IN_PARALLEL ? size & FEW_TIMES : 0;
-    struct weight *weight = &node->weight[certainty], before = *weight;
+    if (size > PER_ELEMENT && size < IN_PARALLEL)
+        size = without_few_times(size); /* beside a loop over elements, a short one adds nothing */
+    struct weight *weight = &node->estimate->weight[certainty], before = *weight;
     *weight = (struct weight){larger(smaller(cost, WORK), before.cost), larger(size, before.size)};
-    return weight->cost > before.cost || weight->size > before.size || node->delegates != delegated;
+    return weight->cost > before.cost || weight->size > before.size ||
+           node->estimate->delegates != delegated;
 }
 
-static const char *shape_of(const struct node *node)
+static bool orders_elements(const struct node *node)
 {
     const char *name = node->procedure.name;
-    unsigned size = node->weight[SURELY].size;
-    if (node->procedure.is_for_device)
-        return "device code can call it";
-    if (node->procedure.is_iterator)
-        return "it is part of an iterator";
-    if (is_listed(" operator< operator> operator<= operator>= operator<=> ", name, strlen(name)))
-        return "it orders elements";
-    bool may_loop =
-        node->is_internal || (node->procedure.is_const && !node->procedure.gives_nothing);
-    if (equal(name, "operator()") &&
-        (node->procedure.may_be_for_device || size < (may_loop ? 2U : 1U) * PER_ELEMENT))
-        return "it is a functor, or gives an element";
-    return NULL;
+    return is_listed(" operator< operator> operator<= operator>= operator<=> ", name, strlen(name));
+}
+
+/* An operator() with loops may be a solver's entry point. One loop is not enough for that where it
+ * is internal, or computes a value as a hash does. */
+static bool is_functor(const struct node *node)
+{
+    const struct procedure *procedure = &node->procedure;
+    bool may_loop = node->is_internal || (procedure->is_const && !procedure->gives_nothing);
+    return equal(procedure->name, "operator()") &&
+           (procedure->may_be_for_device ||
+            node->estimate->weight[SURELY].size < (may_loop ? 2U : 1U) * PER_ELEMENT);
+}
+
+/* The shapes that put a function into the deepest loops, whoever calls it. */
+static enum cause hot_shape_of(const struct node *node)
+{
+    return node->procedure.is_for_device ? CAUSE_DEVICE
+           : is_iterator(node)           ? CAUSE_ITERATOR
+           : orders_elements(node)       ? CAUSE_ORDER
+           : is_functor(node)            ? CAUSE_FUNCTOR
+                                         : CAUSE_NONE;
 }
 
 /* What a function's own declaration and body say of how often it runs. */
 static void start_from_shape(struct node *node)
 {
+    struct estimate *estimate = node->estimate;
     unsigned branches = branches_of(node);
     if (branches == 1 && !node->is_called && !node->is_internal)
         branches = 0; /* it is its own entry point, and nothing else would show */
-    node->is_hot_by_shape = (node->cause = shape_of(node));
-    if (!node->cause && branches)
-        node->cause = "it is recursive";
-    else if (!node->cause && node->procedure.handles_element)
-        node->cause = "by its name it handles one element";
-    node->around = node->is_hot_by_shape || branches > 1 ? DEEPEST : node->cause ? FEW_TIMES : 0;
-    node->own_around = node->around;
+    estimate->cause = hot_shape_of(node);
+    estimate->is_hot_by_shape = estimate->cause != CAUSE_NONE;
+    if (!estimate->cause)
+        estimate->cause = branches                    ? CAUSE_RECURSION
+                          : is_container_member(node) ? CAUSE_CONTAINER
+                                                      : CAUSE_NONE;
+    estimate->around = estimate->is_hot_by_shape || branches > 1 ? DEEPEST
+                       : estimate->cause                         ? FEW_TIMES
+                                                                 : 0;
+    estimate->own_around = estimate->around;
 }
 
 /* A free function of the interface that hands a range to the internals. It stays an entry point
  * though the library uses it too. */
 static bool is_algorithm(const struct node *node)
 {
-    return node->delegates && !node->is_internal && !node->procedure.is_member &&
+    return node->estimate->delegates && !node->is_internal && !node->procedure.is_member &&
            node->procedure.least_arguments > 2;
 }
 
@@ -273,26 +236,34 @@ static bool is_step(const struct node *node)
     each (edge, node->edges)
         if (edge->call->is_opaque && !edge->targets.count && edge->call->unseen >= PER_ELEMENT)
             return true;
-    return node->procedure.gives_nothing && node->weight[SURELY].size >= PER_ELEMENT;
+    return node->procedure.gives_nothing && node->estimate->weight[SURELY].size >= PER_ELEMENT;
 }
 
-/* More loops lie inside it than around it. */
+/* A loop over a few large objects looks like one over elements, so a public function under one
+ * loop has the benefit of the doubt. */
+static bool is_public_work(const struct node *node)
+{
+    const struct estimate *estimate = node->estimate;
+    if (node->is_internal)
+        return false;
+    if (estimate->around == FEW_TIMES && !is_container_member(node) &&
+        estimate->weight[POSSIBLY].size >= PER_ELEMENT)
+        return true;
+    return estimate->around <= PER_ELEMENT + FEW_TIMES && is_step(node);
+}
+
+/* Whether it keeps its guard in spite of the loops around it. */
 static bool is_large(const struct node *node)
 {
-    if (node->weight[SURELY].size > node->around)
+    const struct estimate *estimate = node->estimate;
+    if (estimate->weight[SURELY].size > estimate->around)
         return true;
-    if (is_operator(node) || node->procedure.is_iterator)
+    if (is_notation(node))
         return false;
-    if (node->weight[POSSIBLY].size == IN_PARALLEL)
+    if (estimate->weight[POSSIBLY].size == IN_PARALLEL)
         return !node->procedure.is_for_device || is_algorithm(node);
-    if (node->around == FEW_TIMES && !node->is_internal && !node->procedure.handles_element &&
-        node->weight[POSSIBLY].size >= PER_ELEMENT)
-        return true;
-    /* A loop over a few large objects looks like one over elements. */
-    if (node->around <= PER_ELEMENT + FEW_TIMES && !node->is_internal && is_step(node))
-        return true;
-    return is_algorithm(node) && node->own_around < PER_ELEMENT &&
-           !node->procedure.is_forced_inline;
+    return is_public_work(node) ||
+           (is_algorithm(node) && !estimate->own_around && !node->procedure.is_forced_inline);
 }
 
 /* A name alone does not make an entry point hot: not in the code below that one, nor, if it is a
@@ -300,43 +271,36 @@ static bool is_large(const struct node *node)
 static bool is_false_lead(const struct node *node, const struct edge *edge,
                           const struct node *target)
 {
-    unsigned size = target->weight[SURELY].size;
+    unsigned size = target->estimate->weight[SURELY].size;
     if (edge->callee || edge->call->kind != CALL_MADE || target->is_internal || size < PER_ELEMENT)
         return false;
-    return (edge->targets.count > 1 && target->in[ALL_CALLS].cycle == node->in[ALL_CALLS].cycle) ||
-           (size > PER_ELEMENT && !edge->call->around && !node->is_hot_by_shape &&
+    return (edge->targets.count > 1 && share_cycle(node, target, ALL_CALLS)) ||
+           (size > PER_ELEMENT && !edge->call->around && !node->estimate->is_hot_by_shape &&
             !branches_of(node));
-}
-
-static const char *cause_through(const struct node *caller, const struct call *call)
-{
-    const char *name = caller->function ? caller->function->qualified_name : caller->procedure.name;
-    if (call->kind == CALL_IMPLIED)
-        return "its class is constructed that often";
-    return format(call->kind == CALL_FUNCTOR ? "%s gives it to an algorithm"
-                  : call->around == DEEPEST  ? "%s calls it from a functor or a deep loop"
-                  : call->around             ? "%s calls it in a loop"
-                                             : "%s calls it, and runs that often",
-                  name);
 }
 
 /* True if a callee has become hotter. */
 static bool pass_on(const struct node *node)
 {
     bool changed = false;
-    unsigned inherited = is_large(node) ? 0 : node->around;
+    unsigned inherited = is_large(node) ? 0 : node->estimate->around;
     each (edge, node->edges) {
+        if (edge->call->kind == CALL_THROUGH_POINTER)
+            continue;
         unsigned around = nest(inherited, edge->call->around);
-        unsigned own = node->is_hot_by_shape ? around : edge->call->around;
+        unsigned own = node->estimate->is_hot_by_shape ? around : edge->call->around;
         each (at, edge->targets) {
             struct node *target = *at;
-            if ((around <= target->around && own <= target->own_around) || target == node ||
-                recurs(node, edge) || is_false_lead(node, edge, target))
+            if ((around <= target->estimate->around && own <= target->estimate->own_around) ||
+                target == node || recurs(node, edge) || is_false_lead(node, edge, target))
                 continue;
-            if (around > target->around)
-                target->cause = cause_through(node, edge->call);
-            target->around = larger(target->around, around);
-            target->own_around = larger(target->own_around, own);
+            if (around > target->estimate->around) {
+                target->estimate->cause = CAUSE_CALL;
+                target->estimate->caller = node;
+                target->estimate->call = edge->call;
+            }
+            target->estimate->around = larger(target->estimate->around, around);
+            target->estimate->own_around = larger(target->estimate->own_around, own);
             changed = true;
         }
     }
@@ -345,26 +309,11 @@ static bool pass_on(const struct node *node)
 
 struct call_graph *weigh_calls(const struct unit *unit)
 {
-    struct call_graph *graph = NEW(struct call_graph);
-    each (procedure, unit->procedures)
-        add_procedure(graph, *procedure);
-    each (function, unit->functions) {
-        struct node *node = (*function)->body ? node_at(graph, (*function)->body->procedure) : NULL;
-        if (node) {
-            node->function = *function;
-            node->is_internal = is_internal(*function) || !(*function)->is_public;
-        }
+    struct call_graph *graph = make_call_graph(unit);
+    each (node, graph->all) {
+        (*node)->estimate = NEW(struct estimate);
+        (*node)->procedure.works |= (*node)->procedure.statements >= LONG_BODY;
     }
-    each (node, graph->all)
-        each (edge, (*node)->edges) {
-            resolve(graph, edge);
-            each (target, edge->targets)
-                (*target)->is_called |= *target != *node;
-        }
-    for (int kind = 0; kind < GRAPHS; kind++)
-        each (node, graph->all)
-            if (!(*node)->in[kind].visit)
-                find_cycles(graph, *node, kind);
     for (enum certainty certainty = SURELY; certainty < CERTAINTIES; certainty++)
         for (bool changed = true; changed;) {
             changed = false;
@@ -381,24 +330,67 @@ struct call_graph *weigh_calls(const struct unit *unit)
     return graph;
 }
 
-const char *why_left_out(const struct call_graph *graph, const struct body *body, bool is_internal)
+/* An operator or an internal function needs work that is sure, and more of it. */
+static bool is_trivial(const struct node *node, struct weight weight, bool is_symbol,
+                       bool is_internal)
+{
+    return weight.cost < WORK ||
+           (weight.size < PER_ELEMENT && (is_symbol || (is_internal && !node->procedure.works)));
+}
+
+enum omission omission_of(const struct call_graph *graph, const struct body *body, bool is_internal)
 {
     const struct node *node = node_at(graph, body->procedure);
     if (!node)
-        return NULL;
-    bool is_symbol = is_operator(node) && !equal(node->procedure.name, "operator()");
-    struct weight weight = node->weight[is_internal || is_symbol ? SURELY : POSSIBLY];
-    if (weight.cost < WORK ||
-        (weight.size < PER_ELEMENT && (is_symbol || (is_internal && !node->procedure.works))))
-        return "trivial body";
-    if (node->around && !is_large(node))
-        return format("per element: %s", node->cause);
-    if (node->procedure.may_be_for_device &&
-        weight.size < (is_internal ? IN_PARALLEL : PER_ELEMENT))
-        return "per element: device code can call it";
-    if (node->procedure.is_forced_inline && weight.size < IN_PARALLEL)
-        return "per element: it is forced inline";
-    return NULL;
+        return OMISSION_NONE;
+    const struct procedure *procedure = &node->procedure;
+    bool is_symbol = is_operator_name(procedure->name) && !equal(procedure->name, "operator()");
+    struct weight weight = node->estimate->weight[is_internal || is_symbol ? SURELY : POSSIBLY];
+    if (is_trivial(node, weight, is_symbol, is_internal))
+        return OMISSION_TRIVIAL;
+    if (node->estimate->around && !is_large(node))
+        return OMISSION_PER_ELEMENT;
+    if (procedure->may_be_for_device && weight.size < (is_internal ? IN_PARALLEL : PER_ELEMENT))
+        return OMISSION_FOR_DEVICE;
+    if (procedure->is_forced_inline && weight.size < IN_PARALLEL)
+        return OMISSION_FORCED_INLINE;
+    return !body->obstacle && is_in_tail_cycle(node) ? OMISSION_TAIL_CALL : OMISSION_NONE;
+}
+
+static const char *cause_through(const struct node *caller, const struct call *call)
+{
+    const char *name = caller->function ? caller->function->qualified_name : caller->procedure.name;
+    if (call->kind == CALL_IMPLIED)
+        return "its class is constructed that often";
+    return format(call->kind == CALL_FUNCTOR ? "%s gives it to an algorithm"
+                  : call->around == DEEPEST  ? "%s calls it from a functor or a deep loop"
+                  : call->around             ? "%s calls it in a loop"
+                                             : "%s calls it, and runs that often",
+                  name);
+}
+
+const char *explain_omission(const struct call_graph *graph, const struct body *body,
+                             enum omission omission)
+{
+    static const char *const omissions[] = {
+        [OMISSION_TRIVIAL] = "trivial body",
+        [OMISSION_FOR_DEVICE] = "per element: device code can call it",
+        [OMISSION_FORCED_INLINE] = "per element: it is forced inline",
+        [OMISSION_TAIL_CALL] =
+            "tail call: it is in a cycle of them, where a guard could overflow the stack"};
+    static const char *const causes[] = {[CAUSE_DEVICE] = "device code can call it",
+                                         [CAUSE_ITERATOR] = "it is part of an iterator",
+                                         [CAUSE_ORDER] = "it orders elements",
+                                         [CAUSE_FUNCTOR] = "it is a functor, or gives an element",
+                                         [CAUSE_RECURSION] = "it is recursive",
+                                         [CAUSE_CONTAINER] =
+                                             "it is a container's member, and has no loop"};
+    if (omission != OMISSION_PER_ELEMENT)
+        return omissions[omission];
+    const struct estimate *estimate = node_at(graph, body->procedure)->estimate;
+    return format("per element: %s", estimate->cause == CAUSE_CALL
+                                         ? cause_through(estimate->caller, estimate->call)
+                                         : causes[estimate->cause]);
 }
 
 strings forwards_to(const struct call_graph *graph, const struct body *body)

@@ -23,6 +23,28 @@ struct phase {
     struct settings settings;
 };
 
+/* The expressions of a site that stand or fall together. */
+enum expression_group {
+    GROUP_FIELDS, /* args= and show= */
+    GROUP_SPANS,  /* begin=, end=, when= and bytes= */
+    EXPRESSION_GROUPS
+};
+
+struct misfit {
+    struct place place;
+    const char *message; /* null if the whole group fits */
+};
+
+/* Why a body that nobody has named gets no guard. The first that applies counts. */
+enum omission {
+    OMISSION_NONE,
+    OMISSION_TRIVIAL,
+    OMISSION_PER_ELEMENT,
+    OMISSION_FOR_DEVICE,
+    OMISSION_FORCED_INLINE,
+    OMISSION_TAIL_CALL
+};
+
 /* Every function in scope has one. */
 struct site {
     const struct function *function;
@@ -36,9 +58,10 @@ struct site {
     bool by_rule;                    /* a pattern matches its own name */
     struct expressions *expressions; /* null if it has none */
     const char *reason;              /* why it gets no range; null if it gets one */
+    struct misfit misfits[EXPRESSION_GROUPS];
     LIST(struct entry) entries;
     LIST(struct phase) phases;
-    bool is_left_out; /* as trivial or per element, and by nobody's word */
+    enum omission omission;
     bool skipped_by_rule;
     const struct rule *label_skip; /* the rule by label that skips it, or null */
     bool repeats;                  /* an earlier site has the same body and label */
