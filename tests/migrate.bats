@@ -413,3 +413,159 @@ END
     overlay --name Geo geo.cpp -isystem "$NVTX"
     prints "${before/yes/Geo::i(is=yes)}" traced c++ -Wno-format-security "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
 }
+
+# Writes a program whose macros each open a range, some with a side effect, and in `pure` how many have none.
+random_macros() {
+    RANDOM=$1
+    local effects=('' '' '' '' '' '' 'total++' 'sync_domains()' 'nvtx_color += 2' '(*pointer)++' 'memset(text, 65, 2)'
+        'snprintf(text, sizeof text, "%d", total)' 'Noisy noisy' 'bump(total)' 'by_default()' 'shared.add()' 'next_id()'
+        'base->add()' '[&] { total += 3; }()' '__atomic_fetch_add(&total, 1, 0)' 'log += "x"')
+    local idle=('(void)0' 'int own = twice(2); own++' 'Counter own; own.add()' 'char own[9]; snprintf(own, 9, "%d", total)' 'std::string own = "a"; own += "b"')
+    cat <<'END'
+#include <cstdio>
+#include <cstring>
+#include <nvtx3/nvToolsExt.h>
+#include <string>
+int total, nvtx_color, *pointer = &total; char text[9]; std::string log;
+struct Range { Range(const char *n) { nvtxRangePushA(n); } ~Range() { nvtxRangePop(); } };
+struct Noisy { ~Noisy() { puts("gone"); } };
+struct Counter { int n = 0; void add() { n++; } } shared;
+struct Base { virtual void add() {} };
+struct Derived : Base { void add() override { total++; } } derived; Base *base = &derived;
+void sync_domains() { puts("synced"); }
+void bump(int &n) { n++; }
+void by_default(int = total++) {}
+int next_id() { static int id; return ++id; }
+int twice(int n) { return 2 * n; }
+void show() { printf("%d %d %s %d %d %s\n", total, nvtx_color, text, shared.n, next_id(), log.c_str()); }
+END
+    local i effect code count=0
+    for i in {1..30}; do
+        effect=${effects[RANDOM % ${#effects[@]}]}
+        code=${effect:-${idle[RANDOM % ${#idle[@]}]}}
+        [ -n "$effect" ] || count=$((count + 1))
+        case $((RANDOM % 6)) in
+        0) echo "#define M$i(n) $code; Range r(n)" ;;
+        1) printf '%s\n' "#ifdef ON$i" "#define M$i(n) Range r(n)" '#else' "#define M$i(n) $code" '#endif' ;;
+        2) printf '%s\n' "#if !defined(OTHER)" "#define M$i(n) Range r(n)" '#else' "#define M$i(n) $code" '#endif' ;;
+        3) printf '%s\n' "struct C$i { C$i(const char *n) { nvtxRangePushA(n); } ~C$i() { $code; nvtxRangePop(); } };" "#define M$i(n) C$i r(n)" ;;
+        4) printf '%s\n' "struct C$i { Range r; C$i(const char *n) : r(n) {" '#ifdef OTHER' "$code;" '#endif' '} };' "#define M$i(n) C$i r(n)" ;;
+        5) printf '%s\n' "template <class T> struct C$i : Range { C$i(T n) : Range(n) { $code; } };" "#define M$i(n) C$i<const char *> r(n)" ;;
+        esac
+        printf '%s\n' "void f$i() {" "    M$i(\"f$i\");" '    show();' '}'
+    done
+    echo "int main() { $(printf 'f%d(); ' {1..30}) show(); }"
+    echo $count >pure
+}
+
+@test "random range macros go if they have no side effect in any branch, and the program prints the same" {
+    outputs() {
+        for flag in -DPLAIN -DOTHER; do
+            c++ -w $flag -isystem "$NVTX" geo.cpp -ldl -o app && ./app || return
+        done
+    }
+    for seed in $(seq "${SEEDS:-3}"); do
+        echo "seed $seed"
+        random_macros "$seed" >geo.cpp
+        before=$(outputs)
+        migrate geo.cpp
+        prints "$before" outputs
+        has "$(cat told)" "migrated $(cat pure) of 30 ranges"
+    done
+}
+
+@test "every definition of an opener counts: a class, an alias, a header or a macro that is defined again" {
+    echo 'struct Zone { Zone(const char *n) { nvtxRangePushA(n); } ~Zone() { nvtxRangePop(); } };' >traced.h
+    echo 'struct Zone { Zone(const char *) { timed++; } };' >timed.h
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+int timed;
+struct Range { Range(const char *n) { nvtxRangePushA(n); } ~Range() { nvtxRangePop(); } };
+struct Timer { Timer(const char *) { timed++; } };
+#ifndef TIMERS
+#include "traced.h"
+#else
+#include "timed.h"
+#endif
+#if LEVEL > 1
+using Alias = Timer;
+#else
+using Alias = Range;
+#endif
+#if defined(USE_NVTX)
+#define PROFILE(n) Range r(n)
+#elif defined(USE_TAU)
+#define PROFILE(n) TAU_PROFILE(n)
+#else
+#define PROFILE(n)
+#endif
+#define STEP(n) Range r(n); const char *step = n
+#define AGAIN() step
+void a() { Zone r("a"); }
+void b() { Alias r("b"); }
+void c() { PROFILE("c"); }
+void d() { PROFILE("d"); }
+const char *e() { STEP("e"); return AGAIN(); }
+void f() { STEP("f"); }
+#undef STEP
+#define STEP(n) Timer t(n)
+void g() { STEP("g"); }
+END
+    migrate geo.cpp
+    has "$(left)" '"a": Zone also makes a Zone'
+    has "$(left)" '"b": Range also makes a Timer'
+    has "$(left)" '"c": PROFILE also has code that clang cannot compile'
+    has "$(left)" "\"e\": 'step' is used again"
+    has "$(cat told)" "PROFILE has 2 uses left"
+    has "$(cat told)" "to take them, pass --range PROFILE"
+    has "$(cat told)" "migrated 1 of"
+    has "$(cat geo.cpp)" 'void g() { STEP("g"); }'
+    migrate --range PROFILE --range Alias geo.cpp
+    has "$(cat told)" "migrated 3 of"
+}
+
+@test "an opener that no parse can follow is counted, and --range takes it wherever it is defined" {
+    mkdir inc
+    cat >inc/prof.hpp <<'END'
+#include <new>
+#include <nvtx3/nvToolsExt.h>
+struct Timer { Timer(const char *); ~Timer(); void start(const char *); };
+struct Range { Range(const char *n) { nvtxRangePushA(n); } ~Range() { nvtxRangePop(); } };
+struct Maybe { char room[1]; Range *open; void begin(const char *n) { open = new (room) Range(n); } ~Maybe() { open->~Range(); } };
+#define PROFILE(n) Timer timer(n)
+#define MAYBE(n) Maybe maybe; maybe.begin(n)
+#define HERE() Timer timer(__func__)
+END
+    printf '#include "prof.hpp"\nTimer::Timer(const char *n) { start(n); }\nvoid Timer::start(const char *n) { nvtxRangePushA(n); }\n' >inc/prof.cpp
+    cat >geo.cpp <<'END'
+#include "inc/prof.hpp"
+void work();
+struct Field { void add(); };
+void Field::add() { work(); PROFILE("Field::add()"); work(); }
+void b() { MAYBE("b"); work(); }
+void c() { HERE(); work(); }
+END
+    nvgen migrate --name Geo -isystem "$NVTX" --root inc geo.cpp >ranges.patch 2>told
+    has "$(cat told)" "migrated 0 of 3 ranges"
+    read -ra ranges < <(sed -n 's/.*note: .*pass //p' told | paste -sd' ')
+    same "${ranges[*]}" "--range PROFILE --range MAYBE --range HERE"
+    migrate --root inc "${ranges[@]}" geo.cpp
+    same "$(sed -n 's/^label: .* -> //p' told)" $'Geo::Field::add::body\nGeo::b\nGeo::c'
+}
+
+@test "a range keeps its domain, and a name that a lambda registers" {
+    [ -e "$NVTX/nvtx3/nvtx3.hpp" ] || skip "needs NVTX from the CUDA Toolkit"
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvtx3.hpp>
+#define EXPORT __attribute__((visibility("default")))
+namespace EXPORT Geo { struct Column { const char *name = "unnamed"; }; }
+namespace Geo { struct ours { static constexpr char const *name{"ours"}; }; }
+#define ONCE(text) [](const char *t) -> auto & { static nvtx3::registered_string_in<Geo::ours> s{t}; return s; }(text)
+#define HERE() nvtx3::scoped_range_in<Geo::ours> here { nvtx3::event_attributes { ONCE(__PRETTY_FUNCTION__) } }
+void a() { HERE(); }
+template <class T> void b(T) { HERE(); }
+template <class T> void c(T) { NVTX3_FUNC_RANGE_IN(Geo::ours); }
+END
+    migrate geo.cpp
+    prints 3 grep -c '// nvgen: scoped domain=ours$' geo.cpp
+}

@@ -1,7 +1,7 @@
 /* Hand-written labels that do not start with their function's. */
 #include "check/findings.h"
 #include "check/lints.h"
-#include "check/ranges.h"
+#include "migrate/ranges.h"
 
 static bool is_part(strings parts, const char *word)
 {

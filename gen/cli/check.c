@@ -27,6 +27,7 @@ static void check_labels_of(struct job_options labels, const struct plan *first,
 {
     labels.mode = MODE_OVERLAY;
     labels.only_labels = labels.reports_errors = true;
+    labels.openers = ranges;
     if (first->wrapped)
         labels.name = first->name;
     check_labels(plan_jobs((option_sets){&labels, 1, 1}).items[0].plan, ranges);

@@ -1,7 +1,7 @@
 /* nvgen migrate. */
 #include "base/files.h"
-#include "check/migration.h"
-#include "check/patch.h"
+#include "migrate/migration.h"
+#include "migrate/patch.h"
 #include "cli/commands.h"
 #include "driver/job.h"
 #include "plan/expressions.h"
@@ -84,6 +84,31 @@ static const char *path_in_patch(const struct code *code)
     return code->real_path + strlen(here) + !equal(here, "/");
 }
 
+/* One line for each opener that was not proved to do nothing else. */
+static void suggest_ranges(void)
+{
+    struct tally {
+        const struct opening *opening;
+        size_t uses;
+    };
+    LIST(struct tally) tallies = {0};
+    each (host, all_hosts)
+        each (range, host->ranges) {
+            if (!range->is_unproven)
+                continue;
+            size_t i = 0;
+            while (i < tallies.count && !equal(tallies.items[i].opening->opener, range->opening.opener))
+                i++;
+            if (i == tallies.count)
+                push(&tallies, {&range->opening, 0});
+            tallies.items[i].uses++;
+        }
+    each (tally, tallies)
+        note("%s has %s left, because it also %s; to take %s, pass --range %s",
+             tally->opening->opener, counted(tally->uses, "use"), tally->opening->other_work,
+             tally->uses > 1 ? "them" : "it", tally->opening->opener);
+}
+
 static void report(const struct plan *plan, bool quiet)
 {
     size_t found = 0, migrated = 0;
@@ -104,6 +129,7 @@ static void report(const struct plan *plan, bool quiet)
             if (range->reason && range->opening.effects != MARKS)
                 warning_at(range->place, "left \"%s\": %s", printable(range->opening.name.text),
                            range->reason);
+    suggest_ranges();
     if (!found)
         note("found no hand-written range; name the headers' directory with --root, or the macro, "
              "function or class that opens one with --range");
@@ -116,6 +142,7 @@ int command_migrate(const struct options *given)
 {
     struct job_options options = given->job;
     options.only_labels = true;
+    options.openers = given->ranges;
     const struct plan *plan = prepare_jobs((option_sets){&options, 1, 1}).items[0].plan;
     options.only_labels = false;
     options.name = plan->name;

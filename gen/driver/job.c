@@ -226,6 +226,7 @@ static struct job prepare_job(const struct job_options *given)
                                     .roots = request->roots,
                                     .bodies = options.mode == MODE_OVERLAY,
                                     .labels = options.only_labels,
+                                    .openers = options.openers,
                                     .drafts = options.drafts,
                                     .root_files = find_root_files(&options),
                                     .defined =

@@ -198,6 +198,8 @@ struct unit *merge_units(units parts)
             push(&whole->inclusions, *inclusion);
         each (procedure, part->procedures)
             push(&whole->procedures, *procedure);
+        each (statement, part->statements)
+            push(&whole->statements, *statement);
         each (annotation, part->annotations)
             merge_annotation(&merger, *annotation);
         each (function, part->functions)

@@ -21,6 +21,7 @@ struct job_options {
     bool compile;        /* the wrappers too */
     bool reports_errors; /* all of clang's, in an overlay too */
     bool only_labels;    /* check's second pass */
+    strings openers;     /* for that pass, from --range */
     const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
     strings files, roots, root_files, packages, users;
     strings library_names, library_files, library_directories;

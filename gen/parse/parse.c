@@ -6,8 +6,10 @@
 #include "parse/errors.h"
 #include "parse/inactive.h"
 #include "parse/invoke.h"
+#include "parse/lex.h"
 #include "parse/probes.h"
 #include "parse/procedures.h"
+#include "parse/variants.h"
 
 #include <signal.h>
 #include <stdlib.h>
@@ -88,6 +90,8 @@ static struct unit *parse(const struct parse_request *request)
     CXIndex index = clang_createIndex(false, false);
     if (invoke_clang(&parser, index)) {
         (request->probes.count ? read_probes : read_unit)(&parser);
+        if (request->labels)
+            read_variants(&parser, index);
         clang_disposeTranslationUnit(parser.clang);
     }
     clang_disposeIndex(index);
@@ -101,4 +105,4 @@ static unsigned clang_version(void)
     return number ? (unsigned)strtoul(number + strlen("version "), NULL, 10) : 0;
 }
 
-const struct parser_module parser_module = {set_parsing, parse, clang_version};
+const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file};

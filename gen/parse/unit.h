@@ -283,6 +283,7 @@ struct unit {
     LIST(struct branch) unseen;        /* those in scope that hold a function */
     LIST(struct barred_call) barred_calls;
     LIST(struct procedure *) procedures;
+    LIST(struct statement *) statements; /* with the labels; see code.h */
     LIST(struct complaint) complaints;
     unsigned errors;      /* among those */
     unsigned body_errors; /* left to the compiler */
@@ -319,6 +320,7 @@ struct parse_request {
     bool stops_early;               /* at the first error */
     bool bodies;                    /* for an overlay */
     bool labels;                    /* with the bodies: those that are written by hand */
+    strings openers;                /* with the labels: the names that --range gives */
     strings root_files;             /* real paths */
     const struct map *barred_calls; /* the other parses', from identity to reason; or null */
     strings other_inputs;           /* the real paths of FILEs that are parsed apart */
@@ -332,6 +334,7 @@ struct parser_module {
     void (*set_parsing)(strings files);
     struct unit *(*parse)(const struct parse_request *request);
     unsigned (*clang_version)(void);
+    const struct code *(*lex)(const char *path, const char *real_path);
 };
 
 #endif

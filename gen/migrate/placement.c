@@ -1,4 +1,10 @@
-#include "check/placement.h"
+/* Decides what each range of a function becomes.
+ *
+ * The first range becomes the function's annotation if nothing of note runs before it or after it.
+ * The others become phases, of which a block has one at a time. A range that fits neither gets a
+ * reason and stays. That can change what the others are nested in, so the choice is repeated until
+ * no more ranges drop out. */
+#include "migrate/placement.h"
 
 /* The range that the statement at a token opens or pops, with the statement's end; or null. */
 static const struct range *range_at(const struct host *host, const struct token **at)
@@ -40,15 +46,7 @@ static const struct conditional *branch_of(const struct host *host, struct phras
 
 static bool is_unseen(const struct host *host, const struct conditional *branch)
 {
-    const struct source *source = NULL;
-    each (one, host->plan->unit->sources)
-        source = equal((*one)->real_path, host->context.code->real_path) ? *one : source;
-    unsigned times = 0;
-    if (!branch || !source)
-        return false;
-    each (extent, source->skipped)
-        times += extent->start < branch->opening.end && branch->opening.end < extent->end;
-    return times && times >= source->readings;
+    return branch && !is_parsed(host->context.library, host->context.code, branch->opening.end);
 }
 
 bool has_ranged_destructor(const struct host *host, struct phrase code)
@@ -57,22 +55,6 @@ bool has_ranged_destructor(const struct host *host, struct phrase code)
         if (is_identifier(at + 1) || is(at + 1, "<"))
             if (is_identifier(at) && map_get(host->ranged, format("~%s", at->text)))
                 return true;
-    return false;
-}
-
-static bool changes_something(const struct host *host, struct phrase code)
-{
-    each_token (at, code) {
-        if (is_among(at, " ++ -- = += -= *= /= |= &= ^= %= new delete "))
-            return true;
-        const struct defined *callee = is_identifier(at) && is(at + 1, "(")
-                                           ? definitions_of(host->context.library, at->text)
-                                           : NULL;
-        for (; callee; callee = callee->next)
-            if (callee->kind == FUNCTION && find_token(callee->body, "++") &&
-                !find_token(callee->body, "for"))
-                return true;
-    }
     return false;
 }
 
@@ -99,71 +81,6 @@ const char *value_on_entry(const struct host *host, const struct range *range, s
     return spell(phrase_of(out));
 }
 
-static bool is_idle(const struct host *host, struct phrase code, struct map *seen);
-
-static bool are_idle(const struct host *host, const char *name, struct map *seen)
-{
-    if (!map_add(seen, name))
-        return true;
-    if (map_get(host->ranged, name))
-        return false;
-    for (const struct defined *one = definitions_of(host->context.library, name); one;
-         one = one->next)
-        if (one->kind == FUNCTION && !is_idle(host, one->body, seen))
-            return false;
-    return true;
-}
-
-static bool is_function_name(const struct host *host, const char *name)
-{
-    for (const struct defined *one = definitions_of(host->context.library, name); one;
-         one = one->next)
-        if (one->kind == FUNCTION)
-            return true;
-    return false;
-}
-
-static bool makes_object(struct phrase code, const struct token *type)
-{
-    each_token (at, ((struct phrase){type + 1, code.end}))
-        if (is(at, type->text) &&
-            ((is_identifier(at + 1) && !is(at + 1, "const")) || is_among(at + 1, " ( { ")))
-            return true;
-    return false;
-}
-
-/* A declaration's `=` is none. */
-static bool does_work(const struct token *at)
-{
-    if (is(at, "="))
-        return is(at - 2, "*") ? is_among(at - 3, " ; { } ")
-                               : !is_identifier(at - 2) && !is_among(at - 2, " > & && ");
-    return is_among(at, " for while goto throw new delete ++ -- += -= *= /= |= &= ^= %= << ");
-}
-
-/* Whether it only declares and reads, as do all the functions that it may call: it then has no
- * range, changes no value, and takes no time to speak of. */
-static bool is_idle(const struct host *host, struct phrase code, struct map *seen)
-{
-    static const char harmless[] =
-        " if return sizeof decltype constexpr noexcept size extent empty "
-        "data length move forward string to_string c_str ";
-    for (const struct token *at = code.first; at < code.end; at++) {
-        bool is_called =
-            is_identifier(at) && is(read_qualified(at, code.end).end, "(") && !is(at + 1, "::");
-        if (is_among(at, " static_assert _Static_assert typedef namespace ") ||
-            (is(at, "constexpr") && !is(at - 1, "if")) ||
-            (is(at, "using") && !makes_object(code, at + 1)))
-            at = until(at, code.end, " ; ").end;
-        else if (does_work(at) ||
-                 (is_identifier(at) && !is_among(at, harmless) &&
-                  (is_function_name(host, at->text) ? !are_idle(host, at->text, seen)
-                                                    : is_called && !ends_with(at->text, "_cast"))))
-            return false;
-    }
-    return true;
-}
-
 /* Whether every call reaches it, with nothing done before, in any configuration. An #if around all
  * the body leaves it empty in the others. */
 static bool comes_first(const struct host *host, const struct range *range)
@@ -174,11 +91,10 @@ static bool comes_first(const struct host *host, const struct range *range)
         (!branch || all + branch->first != at || all + branch->end != host->body.end - 1))
         return false;
     struct phrase before = {at, range->statement.first};
-    for (; at < before.end; at = after_group(at, before.end))
-        if (is_among(at, " if switch return try do ") ||
-            (is_among(at - 1, " ; { } ") && looks_like_macro(at) && is(at + 1, ";")))
+    each_token (token, before)
+        if (is_unseen(host, token->branch) && !is_unseen(host, host->body.first->branch))
             return false;
-    return !has_ranged_destructor(host, before) && is_idle(host, before, &(struct map){0});
+    return !has_ranged_destructor(host, before) && is_idle(&host->context, before);
 }
 
 static bool comes_last(const struct host *host, const struct range *range)
@@ -189,16 +105,18 @@ static bool comes_last(const struct host *host, const struct range *range)
     return (is_empty(rest) || is_plain_return(rest)) && !has_ranged_destructor(host, host->body);
 }
 
-static const char *fault_of(const struct host *host, const struct range *range)
+static const char *fault_of(const struct host *host, struct range *range)
 {
     const struct opening *opening = &range->opening;
-    if (opening->fault)
-        return opening->fault;
-    if (opening->other_work)
-        return format("%s also %s; if nothing needs that, pass --range %s", opening->opener,
-                      opening->other_work, opening->opener);
     if (!host->site || is_unseen(host, branch_of(host, range->statement)))
         return "no parse saw it; add a FILE that includes it, or a --config for its #if";
+    if (opening->fault)
+        return opening->fault;
+    if (opening->other_work) {
+        range->is_unproven = true;
+        return format("%s also %s; if nothing needs that, pass --range %s", opening->opener,
+                      opening->other_work, opening->opener);
+    }
     if (host->site->function->body->obstacle)
         return format("its function takes no guard (%s)", host->site->function->body->obstacle);
     phrases pops = range->early_pops;
@@ -208,8 +126,6 @@ static const char *fault_of(const struct host *host, const struct range *range)
     if (range->pop.first && branch_of(host, range->pop) != branch_of(host, range->statement))
         return "its push and its pop are under different #if branches";
     each (value, opening->name.values) {
-        if (changes_something(host, value->code))
-            return format("its name changes something, in '%s'", spell(value->code));
         if (!value_on_entry(host, range, value->code))
             return format("its name has '%s', which is not known on entry; use NVGEN_SCOPEF",
                           spell(value->code));

@@ -1,30 +1,8 @@
-/* A file as tokens, in all its #if branches: a range macro is often empty in the one that a parse
- * sees. */
-#ifndef CHECK_TOKENS_H
-#define CHECK_TOKENS_H
+/* Runs of libclang's tokens, for finding the text that an edit replaces. */
+#ifndef MIGRATE_TOKENS_H
+#define MIGRATE_TOKENS_H
 
-#include "parse/unit.h"
-
-/* One branch of an #if. */
-struct conditional {
-    const struct conditional *parent;
-    struct extent opening, closing; /* the directives around it */
-    size_t first, end;              /* its tokens */
-    bool has_others;                /* an #else or an #elif, or other directives inside */
-};
-
-struct token {
-    const char *text;
-    unsigned start, end, line, column;
-    const struct conditional *branch;
-    bool is_spaced;
-    bool is_governed; /* by a #pragma before it */
-    bool is_given;    /* in an expansion: it is from the arguments where the range is opened */
-    bool is_expanded; /* it is from a macro's definition */
-    bool is_final;    /* the name of the macro that it is from */
-};
-
-typedef LIST(struct token) tokens;
+#include "parse/code.h"
 
 /* Tokens in a row. */
 struct phrase {
@@ -32,15 +10,6 @@ struct phrase {
 };
 
 typedef LIST(struct phrase) phrases;
-
-struct code {
-    const char *path, *real_path;
-    buffer text;
-    tokens tokens;
-    LIST(tokens) macros; /* what follows each #define */
-};
-
-struct code *read_code(const char *path, const char *real_path);
 
 #define each_token(at, phrase)                                                                     \
     for (const struct token *at = (phrase).first; at && at < (phrase).end; at++)
@@ -68,10 +37,6 @@ static inline bool is(const struct token *token, const char *text)
 
 bool is_identifier(const struct token *token);
 bool is_string(const struct token *token);
-bool looks_like_macro(const struct token *token);
-
-/* Whether the text holds one of the words, in any letter case. */
-bool holds_any(const char *text, const char *words);
 
 /* The tokens that start within the extent. */
 struct phrase tokens_in(const struct code *code, struct extent extent);

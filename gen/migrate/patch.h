@@ -1,6 +1,6 @@
 /* Changes to a file's lines, and the unified diff of them. */
-#ifndef CHECK_PATCH_H
-#define CHECK_PATCH_H
+#ifndef MIGRATE_PATCH_H
+#define MIGRATE_PATCH_H
 
 #include "base/edits.h"
 #include "parse/unit.h"

@@ -1,8 +1,8 @@
 /* The hand-written ranges in each function, and where each ends. */
-#ifndef CHECK_RANGES_H
-#define CHECK_RANGES_H
+#ifndef MIGRATE_RANGES_H
+#define MIGRATE_RANGES_H
 
-#include "check/openers.h"
+#include "migrate/openers.h"
 #include "plan/site.h"
 
 struct range {
@@ -15,6 +15,7 @@ struct range {
     const char *label;  /* the new one, once it is migrated */
     unsigned line;      /* and that of its annotation, in the new text */
     const char *reason; /* why it must stay, or null */
+    bool is_unproven; /* that reason is the opener's other work, which --range would excuse */
 };
 
 /* A function that has some. */

@@ -1,8 +1,8 @@
 /* The name of a hand-written range, as constant text and values. */
-#ifndef CHECK_NAMES_H
-#define CHECK_NAMES_H
+#ifndef MIGRATE_NAMES_H
+#define MIGRATE_NAMES_H
 
-#include "check/definitions.h"
+#include "migrate/library.h"
 
 struct value {
     const char *before; /* the text between the last value and this */
@@ -16,7 +16,6 @@ struct name {
     LIST(struct value) values;
     const char *text;  /* all of it, with {code} for a value */
     bool is_function;  /* it starts with __func__ */
-    bool is_given;     /* a part is from the arguments where the range is opened */
     const char *fault; /* why show= cannot give the same, or null */
     phrases variables; /* the declarations of the local strings that it was read through */
 };
@@ -27,8 +26,9 @@ struct naming {
     struct phrase before; /* the function's body so far */
 };
 
-/* Of a sum of texts, or with `arguments` of a format for printf. */
-struct name read_name(const struct naming *naming, struct phrase code, const phrases *arguments);
+/* Splits a range's name into constant text and values. A piece of code may be a local string, or a
+ * concatenation such as "step " + std::to_string(n). */
+struct name read_name(const struct naming *naming, const struct event *event);
 
 /* Its start, less what leads up to a value: "solve" of "solve(n = ". */
 const char *stem_of(const struct name *name);

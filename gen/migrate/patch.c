@@ -1,4 +1,4 @@
-#include "check/patch.h"
+#include "migrate/patch.h"
 
 #include "base/files.h"
 

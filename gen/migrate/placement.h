@@ -1,8 +1,8 @@
 /* Which of a function's hand-written ranges becomes its annotation, and which cannot be a phase. */
-#ifndef CHECK_PLACEMENT_H
-#define CHECK_PLACEMENT_H
+#ifndef MIGRATE_PLACEMENT_H
+#define MIGRATE_PLACEMENT_H
 
-#include "check/ranges.h"
+#include "migrate/ranges.h"
 
 static inline bool is_migrated(const struct range *range)
 {

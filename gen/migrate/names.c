@@ -1,4 +1,4 @@
-#include "check/names.h"
+#include "migrate/names.h"
 
 #include <ctype.h>
 
@@ -65,7 +65,7 @@ static bool read_variable(struct reader *reader, const struct token *variable)
         if (is(at + 1, "+=") && !depth && is_among(at - 1, " ; } "))
             push(&parts, until(at + 2, before.end, " ; "));
         else if (is(at - 1, "&") || !(is_among(at + 1, " + ) , ") || is_among(at + 2, " c_str ")) ||
-                 (is(at - 1, "(") && holds_any(at[-2].text, "printf strc strn")))
+                 (is(at - 1, "(") && is_among(at - 2, " sprintf snprintf strcpy strncpy strcat strncat ")))
             return false;
     }
     if (parts.count == 1 && is(parts.items[0].end + !is(open, "="), ";"))
@@ -75,20 +75,14 @@ static bool read_variable(struct reader *reader, const struct token *variable)
     return true;
 }
 
-/* Literals in a row, and the macros among them. */
+/* Literals in a row. */
 static bool read_literals(struct reader *reader, struct phrase code)
 {
-    const struct library *library = reader->naming->context->library;
     buffer text = {0};
     each_token (at, code) {
-        struct phrase value = {at, at + 1};
-        if (is_among(at, " L u8 ") && is_string(at + 1))
-            continue;
-        if (looks_like_macro(at))
-            value = value_of(library, value);
-        if (value.end - value.first != 1 || !is_string(value.first))
+        if (!is_string(at))
             return false;
-        for (const char *byte = value.first->text + 1; *byte && byte[1]; byte++) {
+        for (const char *byte = at->text + 1; *byte && byte[1]; byte++) {
             if (*byte == '\\' && !strchr("\"\\'", *++byte))
                 return false;
             push(&text, *byte);
@@ -96,6 +90,13 @@ static bool read_literals(struct reader *reader, struct phrase code)
     }
     add_text(reader, text_of(text), text.count);
     return true;
+}
+
+static void add_function(struct reader *reader)
+{
+    const char *name = last_part(reader->naming->context->function);
+    reader->name.is_function |= !reader->text.count;
+    add_text(reader, name, strlen(name));
 }
 
 static void read_term(struct reader *reader, struct phrase code)
@@ -114,11 +115,9 @@ static void read_term(struct reader *reader, struct phrase code)
         read_sum(reader, inside(callee.end, code.end));
     else if (is_call && equal(callee.name, "std::to_string"))
         add_value(reader, inside(callee.end, code.end))->form = AS_NUMBER;
-    else if (is_among(code.first, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ")) {
-        const char *name = last_part(reader->naming->context->function);
-        reader->name.is_function |= !reader->text.count;
-        add_text(reader, name, strlen(name));
-    } else if (!read_literals(reader, code) &&
+    else if (is_among(code.first, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ "))
+        add_function(reader);
+    else if (!read_literals(reader, code) &&
                !(code.end == code.first + 1 && read_variable(reader, code.first)))
         add_value(reader, code);
 }
@@ -136,14 +135,36 @@ static void read_sum(struct reader *reader, struct phrase code)
     reader->depth--;
 }
 
-static void read_conversion(struct reader *reader, const char *conversion, struct phrase argument)
+static void read_pieces(struct reader *reader, pieces list)
 {
+    each (piece, list) {
+        struct phrase code = tokens_in(reader->naming->context->code, piece->code);
+        if (piece->kind == PIECE_TEXT)
+            add_text(reader, piece->text, strlen(piece->text));
+        else if (piece->kind == PIECE_FUNCTION)
+            add_function(reader);
+        else if (is_empty(code) || split_at(code, ",", true).count > 1)
+            reader->name.fault = "its opener computes its name; use NVGEN_SCOPEF";
+        else if (piece->kind == PIECE_NUMBER)
+            add_value(reader, code)->form = AS_NUMBER;
+        else
+            read_sum(reader, code);
+    }
+}
+
+static void read_conversion(struct reader *reader, const char *conversion, pieces given)
+{
+    struct phrase argument = given.count == 1 ? tokens_in(reader->naming->context->code, given.items[0].code) : (struct phrase){0};
     const char *letter = conversion + 1 + strspn(conversion + 1, "hljztL");
     if (equal(conversion, "%s")) {
-        read_sum(reader, argument);
+        read_pieces(reader, given);
         each (value, reader->name.values)
             if (value->code.first == argument.first && value->code.end == argument.end)
                 value->form = AS_C_STRING;
+        return;
+    }
+    if (is_empty(argument)) {
+        reader->name.fault = "its opener computes its name; use NVGEN_SCOPEF";
         return;
     }
     struct value *value = add_value(reader, argument);
@@ -154,37 +175,35 @@ static void read_conversion(struct reader *reader, const char *conversion, struc
             format("show= has nothing like its '%s'; use NVGEN_SCOPEF", conversion);
 }
 
-static void read_format(struct reader *reader, const char *at, phrases arguments)
+static void read_format(struct reader *reader, const char *at, const struct event *event)
 {
     for (size_t next = 0; *at; at++) {
-        if (*at != '%' || at[1] == '%' || next == arguments.count) {
+        if (*at != '%' || at[1] == '%' || next == event->formatted.count) {
             add_text(reader, at, 1);
             at += starts_with(at, "%%");
             continue;
         }
         size_t length = strspn(at + 1, "-+ #0123456789.*$'hljztL");
         length += at[length + 1] != '\0';
-        read_conversion(reader, copy_bytes(at, length + 1), arguments.items[next++]);
+        read_conversion(reader, copy_bytes(at, length + 1), event->formatted.items[next++]);
         at += length;
     }
 }
 
-struct name read_name(const struct naming *naming, struct phrase code, const phrases *arguments)
+struct name read_name(const struct naming *naming, const struct event *event)
 {
     struct reader reader = {.naming = naming};
-    read_sum(&reader, code);
-    if (arguments && arguments->count && reader.name.values.count) {
+    read_pieces(&reader, event->name);
+    if (event->formatted.count && reader.name.values.count) {
         reader.name.fault = "its format is not constant; use NVGEN_SCOPEF";
-    } else if (arguments && !reader.name.values.count) {
+    } else if (event->is_format && !reader.name.values.count) {
         const char *pattern = text_of(reader.text);
         reader.text = reader.pending = (buffer){0};
-        read_format(&reader, pattern, *arguments);
+        read_format(&reader, pattern, event);
     }
     struct name name = reader.name;
     name.text = text_of(reader.text);
     name.start = name.values.count ? name.values.items[0].before : name.text;
-    each_token (token, code)
-        name.is_given |= token->is_given;
     return name;
 }
 

@@ -1,8 +1,15 @@
-#include "check/ranges.h"
+/* Finds the ranges of each function, and pairs each push with its pops.
+ *
+ * The scan goes through a body's tokens, in all #if branches, and asks at each what the parses found
+ * there. It keeps the blocks that it is in and the ranges that are open. A pop in the block of its
+ * push ends the range. A pop in an inner block must come right before a jump that leaves the range.
+ * After anything else, the scan cannot tell which pop ends which push, so all open ones stay. */
+#include "migrate/ranges.h"
 
 #include "base/files.h"
 #include "driver/outline.h"
 #include "emit/mirror.h"
+#include "migrate/leads.h"
 
 #include <stdlib.h>
 
@@ -79,26 +86,16 @@ bool is_plain_return(struct phrase statement)
 
 /* Null unless it stands by itself among a block's statements. */
 static const struct token *statement_start(const struct scanner *scanner, const struct token *at,
-                                           struct opening *opening)
+                                           const struct opening *opening)
 {
     const struct token *first = scanner->host->body.first;
-    at -= is(at - 1, "::");
-    if (at - first > 3 && is(at - 1, "=") && opening->effects & HOLDS && !opening->is_macro) {
-        opening->variable = at - 2;
-        at -= 3;
-    }
-    if (at - first > 3 && is(at - 1, ")") && is(at - 2, "void"))
-        at -= 3;
-    at -= is(at - 1, "const");
-    if (at - first > 5 && is(at - 1, "]") && is(at - 3, "maybe_unused"))
-        at -= 5;
     const struct token *head = is(at - 1, ")") ? before_parentheses(first, at - 1) : at - 1;
-    bool follows_macro = looks_like_macro(head) && at[-1].line < at->line && head > first &&
+    bool follows_macro = is_macro(scanner->host->context.library, head) && at[-1].line < at->line && head > first &&
                          (is_among(head - 1, " ; { } ") || head == scanner->boundary);
     bool follows_label = at - first > 2 && is(at - 1, ":") && is_among(at - 3, " ; { } ") &&
                          opening->effects == POPS &&
                          find_token(until(opening->end, scanner->host->body.end, " "), "return");
-    return !at->is_governed && (is_among(at - 1, " ; { } ") || at == scanner->boundary ||
+    return !at->is_governed && !opening->is_embedded && (is_among(at - 1, " ; { } ") || at == scanner->boundary ||
                                 follows_macro || follows_label)
                ? at
                : NULL;
@@ -145,10 +142,10 @@ static void read_pop(struct scanner *scanner, const struct range *pop)
     }
 }
 
-static bool is_used_in(struct phrase code, const struct token *variable)
+static bool is_used_in(struct phrase code, const char *variable)
 {
     each_token (at, code)
-        if (is(at, variable->text) &&
+        if (is(at, variable) &&
             (is(at - 1, "return") || !(is_identifier(at - 1) || is(at - 1, ">"))))
             return true;
     return false;
@@ -163,10 +160,18 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
                           .place = {host->context.code->path, at->line, at->column},
                           .statement = {start ? start : at, opening.end + has_end},
                           .block = scanner->nests.items[scanner->nests.count - 1].block};
+    each (name, opening.declared)
+        if (is_used_in((struct phrase){opening.end, range.block.end}, *name) && !opening.is_macro)
+            opening.used = *name;
     unsigned effects = opening.effects & ~(MARKS | HOLDS_UNIQUE);
-    scanner->boundary = range.statement.end;
+    if (effects & OPENS && effects & (effects - 1) && opening.other_work)
+        effects = range.opening.effects = HOLDS; /* it stays for that work, which --range excuses */
+    if (!opening.is_embedded)
+        scanner->boundary = range.statement.end;
     if (!start || !(has_end || opening.is_macro) || opening.is_elsewhere)
         range.reason = "it is not a statement of its own in a block";
+    if (effects == POPS && opening.used)
+        range.reason = "what it declares is used again";
     if (effects == POPS)
         read_pop(scanner, &range);
     if (effects == POPS || opening.effects == ENDS)
@@ -175,11 +180,10 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
         range.reason = "it is ended by its ID, which no block bounds; use a span, or NVGEN_START";
     else if (effects && effects != PUSHES && effects != HOLDS)
         range.reason = format("%s does not open just one range", opening.opener);
-    else if (effects == HOLDS && !opening.is_macro && !opening.variable)
+    else if (effects == HOLDS && !opening.is_macro && !opening.declared.count)
         range.reason = "its object has no name, and so it ends at once";
-    else if (opening.variable &&
-             is_used_in((struct phrase){opening.end, range.block.end}, opening.variable))
-        range.reason = format("'%s' is used again", opening.variable->text);
+    else if (opening.used)
+        range.reason = format("'%s' is used again", opening.used);
     if (effects == PUSHES && range.reason)
         lose_track(scanner, at->line);
     if (opening.is_elsewhere)
@@ -230,7 +234,6 @@ static void close_nest(struct scanner *scanner, const struct token *brace)
 static void scan_body(struct host *host)
 {
     struct scanner scanner = {.host = host};
-    bool in_opener = is_opener(&host->context);
     push(&scanner.nests,
          {.block = {host->body.first, after_group(host->body.first, host->body.end)}});
     for (const struct token *at = host->body.first + 1;
@@ -243,16 +246,15 @@ static void scan_body(struct host *host)
         else if (is_among(at, " return break continue goto ") ||
                  (is(at, "throw") && scanner.popped_early))
             read_jump(&scanner, at);
-        else if (is_identifier(at) && !is_among(at - 1, " . -> ") &&
-                 !(is(at - 1, "::") && (is_identifier(at - 2) || is(at - 2, ">"))))
+        if (!is_among(at, " { } ; "))
             opening = read_opening(&(struct naming){&host->context, {host->body.first, at}},
                                    host->body.end);
-        bool is_forwarded =
-            in_opener && opening.effects && !*opening.name.start && !(opening.effects & POPS);
+        bool is_forwarded = opening.in_opener && !*opening.name.start && !(opening.effects & POPS);
         if (opening.effects && !is_forwarded)
             read_use(&scanner, at, opening);
-        at = opening.effects ? scanner.boundary > opening.end ? scanner.boundary : opening.end
-                             : at + 1;
+        at = !opening.effects || opening.is_embedded ? at + 1
+             : scanner.boundary > opening.end        ? scanner.boundary
+                                                     : opening.end;
     }
     each (range, host->ranges)
         if (after_group(host->body.first, host->body.end) != host->body.end)
@@ -307,7 +309,6 @@ static int by_place(const void *a, const void *b)
 
 hosts find_ranges(const struct plan *plan, strings openers)
 {
-    struct library *library = read_library(plan->unit, openers);
     struct map parsed = {0}, done = {0};
     each (site, plan->sites) {
         const struct body *body = site->function->body;
@@ -322,14 +323,13 @@ hosts find_ranges(const struct plan *plan, strings openers)
     each (root, plan->request->roots)
         walk_root(*root, add_path, &paths);
     hosts list = {0};
-    each (path, paths)
-        code_of(library, *path);
-    bool may_have_any = openers.count;
-    each (file, library->files)
-        may_have_any |= holds_any(text_of((*file)->text), "nvtx kokkos");
+    struct library *library = read_library(plan->unit, paths, openers);
+    if (!library)
+        return list;
+    find_leads(library);
     each (path, paths) {
         const char *real = code_of(library, *path)->real_path;
-        if (may_have_any && map_add(&done, real))
+        if (map_add(&done, real))
             scan_file(&list, library, *path, map_get(&parsed, real));
     }
     each (opener, openers)

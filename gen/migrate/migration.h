@@ -1,9 +1,9 @@
 /* The annotations and phases that replace hand-written ranges. */
-#ifndef CHECK_MIGRATION_H
-#define CHECK_MIGRATION_H
+#ifndef MIGRATE_MIGRATION_H
+#define MIGRATE_MIGRATION_H
 
 #include "base/edits.h"
-#include "check/placement.h"
+#include "migrate/placement.h"
 
 struct rewrite {
     const struct code *code;

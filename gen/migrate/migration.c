@@ -1,6 +1,6 @@
-#include "check/migration.h"
+#include "migrate/migration.h"
 
-#include "check/patch.h"
+#include "migrate/patch.h"
 #include "plan/words.h"
 
 #include <ctype.h>
@@ -33,6 +33,20 @@ static const char *beyond(const char *stem, const char *label)
             stem += length + strspn(stem + length, ":");
     }
     return stem;
+}
+
+/* Less a leading "add", "Field::add()" or the like, where the function is called add. */
+static const char *beyond_function(const char *text, const char *function)
+{
+    size_t length = strlen(function);
+    for (const char *at = text; length && (at = strstr(at, function)); at++) {
+        const char *rest = at + length;
+        if ((at > text && at[-1] != ':') || is_name_byte(*rest))
+            continue;
+        rest += starts_with(rest, "()") ? strlen("()") : 0;
+        return beyond_function(rest + strspn(rest, ": "), function);
+    }
+    return text;
 }
 
 /* The old one stays as far as it can, since scripts match on it. */
@@ -165,6 +179,7 @@ static void remove_if_unused(struct writer *writer, struct phrase declaration, s
 {
     const struct token *name = until(declaration.first, declaration.end, " = ( { [ ").end - 1;
     if (!is_still_used(writer->host, declaration.end, name->text) &&
+ is_idle(&writer->host->context, declaration) &&
         map_add(done, format("%u", name->start)))
         replace(writer, declaration, NULL, NULL);
 }
@@ -234,6 +249,7 @@ static void write_phase(struct writer *writer, struct range *range, const struct
     const char *rest = name->values.count ? strrchr(name->text, '}') + 1 : name->text;
     rest = beyond(rest + strspn(rest, ": "), whole ? whole->opening.name.start : "");
     rest = beyond(beyond(rest, label), host->site->label);
+    rest = beyond_function(rest, host->site->function->name);
     rest = *rest && !name->is_function ? rest : "body";
     range->label = format("%s::%s", label, rest);
     const char *words =

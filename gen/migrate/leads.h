@@ -1,0 +1,12 @@
+/* The names that may open or close a range where no parse could tell. */
+#ifndef MIGRATE_LEADS_H
+#define MIGRATE_LEADS_H
+
+#include "migrate/library.h"
+
+void find_leads(struct library *library);
+
+/* What a name, as it is written in the function, seems to do to ranges. */
+unsigned effects_of_lead(const struct context *context, const char *written);
+
+#endif

@@ -1,0 +1,172 @@
+/* A file as libclang's tokens, in all its #if branches, and what each statement does to ranges. */
+#ifndef PARSE_CODE_H
+#define PARSE_CODE_H
+
+#include "parse/unit.h"
+
+/* One branch of an #if. */
+struct conditional {
+    const struct conditional *parent;
+    const struct conditional *previous; /* the branch before it in the same #if, or null */
+    const char *directive;              /* such as "ifdef TRACE" */
+    const char *includes; /* what its own #include lines name, or null */
+    struct extent opening, closing;     /* the directives around it */
+    size_t first, end;                  /* its tokens */
+    bool has_others;                    /* an #else or an #elif, or other directives inside */
+};
+
+struct token {
+    const char *text;
+    unsigned start, end, line, column;
+    const struct conditional *branch;
+    bool is_spaced;
+    bool is_governed; /* by a #pragma before it */
+};
+
+typedef LIST(struct token) tokens;
+
+struct code {
+    const char *path, *real_path;
+    buffer text;
+    tokens tokens;       /* outside directives and comments */
+    LIST(tokens) macros; /* what follows each #define */
+    LIST(struct conditional *) branches;
+};
+
+/* Whether no reading of the source went through the byte at this offset. */
+static inline bool is_skipped(const struct source *source, unsigned offset)
+{
+    unsigned times = 0;
+    each (extent, source->skipped)
+        times += extent->start < offset && offset < extent->end;
+    return times && times >= source->readings;
+}
+
+/* The index of the first token that starts at the offset or after it. */
+static inline size_t token_index(const struct code *code, unsigned offset)
+{
+    size_t first = 0;
+    for (size_t count = code->tokens.count, half; count; count = half) {
+        half = count / 2;
+        if (code->tokens.items[first + half].start < offset)
+            first += count - half;
+    }
+    return first;
+}
+
+enum effect {
+    PUSHES = 1,
+    POPS = 2,
+    STARTS = 4,
+    ENDS = 8,
+    MARKS = 16,
+    HOLDS = 32, /* an object has the range until its block ends */
+    HOLDS_UNIQUE = 64,
+    OPENS = PUSHES | STARTS | HOLDS,
+    CLOSES = POPS | ENDS
+};
+
+/* A part of a range's name. */
+struct piece {
+    enum { PIECE_TEXT, PIECE_FUNCTION, PIECE_CODE, PIECE_NUMBER } kind;
+    const char *text;
+    struct extent code; /* where the statement spells the value */
+};
+
+typedef LIST(struct piece) pieces;
+
+/* What a statement gives to NVTX or Kokkos. */
+struct event {
+    pieces name;
+    bool is_format;
+    LIST(pieces) formatted;     /* the format's arguments */
+    bool is_given;              /* the name comes from the statement's arguments */
+    bool is_computed;           /* the opener makes the name in a way that was not followed */
+    struct extent changing;     /* a value of the name that writes to something, if any does */
+    uint32_t color;             /* 0 unless it is constant */
+    const char *domain;         /* null for NVTX's default one */
+    bool has_unknown_domain;    /* it has a domain, whose name is no constant */
+    const char *attribute;      /* "category" or "payload", or null */
+    strings enumerators;        /* those among the arguments, default ones too */
+    LIST(struct extent) unused; /* the statement's arguments that reach none of the above */
+};
+
+/* One statement of a body, or all that one macro expands to, as one parse saw it. A statement that
+ * does nothing and takes no time to speak of is left out. */
+struct statement {
+    const char *real_path;
+    struct extent extent;
+    unsigned effects;
+    const char *work;    /* what it does besides, such as "calls sync", or null */
+    const char *opener;  /* the macro, class or function that it uses */
+    strings declared;    /* the names that it declares */
+    const char *used;    /* one of those that later code refers to, or null */
+    struct event *event; /* null if it has no effects */
+    bool is_macro;
+    bool is_busy; /* it has work, a range or a loop, or it chooses what runs next */
+    bool is_embedded;   /* its effects come from inside a larger expression */
+    bool is_unresolved; /* it calls something whose definition this parse lacks */
+    bool in_opener;     /* its function opens or closes a range for the caller */
+    bool is_superseded; /* its work may be that of a macro which --range vouches for */
+};
+
+/* A function, class or macro of NVTX or Kokkos. */
+struct primitive {
+    const char *space, *names;
+    unsigned effects;
+    int label, domain; /* which argument each is, or -1 */
+};
+
+/* Finds one by its unqualified name. A null namespace matches any. */
+static inline const struct primitive *primitive_named(const char *space, const char *name)
+{
+    static const struct primitive all[] = {
+        {"", " nvtxRangePushA nvtxRangePushW nvtxRangePush ", PUSHES, 0, -1},
+        {"", " nvtxRangeStartA nvtxRangeStartW nvtxRangeStart ", STARTS, 0, -1},
+        {"", " nvtxMarkA nvtxMarkW nvtxMark ", MARKS, 0, -1},
+        {"", " nvtxRangePushEx ", PUSHES, -1, -1},
+        {"", " nvtxRangeStartEx ", STARTS, -1, -1},
+        {"", " nvtxMarkEx nvtxDomainMarkEx ", MARKS, -1, -1},
+        {"", " nvtxDomainRangePushEx ", PUSHES, -1, 0},
+        {"", " nvtxDomainRangeStartEx ", STARTS, -1, 0},
+        {"", " nvtxRangePop nvtxDomainRangePop ", POPS, -1, -1},
+        {"", " nvtxRangeEnd nvtxDomainRangeEnd ", ENDS, -1, -1},
+        {"", " nvtxDomainCreateA nvtxDomainRegisterStringA ", 0, -1, -1},
+        {"", " NVTX3_FUNC_RANGE NVTX3_FUNC_RANGE_IN NVTX3_FUNC_RANGE_IF NVTX3_FUNC_RANGE_IF_IN ",
+         HOLDS, -1, -1},
+        {"nvtx3", " scoped_range scoped_range_in thread_range domain_thread_range ", HOLDS, 0, -1},
+        {"nvtx3", " unique_range unique_range_in ", HOLDS | HOLDS_UNIQUE, 0, -1},
+        {"nvtx3", " start_range start_range_in ", STARTS, 0, -1},
+        {"nvtx3", " end_range end_range_in ", ENDS, -1, -1},
+        {"nvtx3", " mark mark_in ", MARKS, 0, -1},
+        {"Kokkos", " pushRegion ", PUSHES, 0, -1},
+        {"Kokkos", " popRegion ", POPS, -1, -1},
+        {"Kokkos", " ScopedRegion ", HOLDS, 0, -1},
+        {"Kokkos", " ProfilingSection ", STARTS, 0, -1},
+        {"Kokkos", " markEvent ", MARKS, 0, -1},
+    };
+    for (const struct primitive *one = all; *name && one < all + COUNT(all); one++)
+        if ((!space || equal(space, one->space)) && is_listed(one->names, name, strlen(name)))
+            return one;
+    return NULL;
+}
+
+/* What --range NAME means where no definition tells: the manual lets the name's last word say
+ * whether it pushes or pops. */
+static inline unsigned effects_by_manual(const char *name, bool is_function)
+{
+    const char *last = strrchr(name, '_') ? strrchr(name, '_') : name;
+    if (strcasestr(last, "pop") || ends_with(name, "end") || ends_with(name, "End") ||
+        ends_with(name, "END") || strcasestr(last, "stop"))
+        return POPS;
+    return is_function || strcasestr(last, "push") || strcasestr(last, "begin") ? PUSHES : HOLDS;
+}
+
+/* NVTX's and Kokkos' own headers, whose insides are no library's ranges. */
+static inline bool is_tool_header(const char *path)
+{
+    return strstr(path, "/nvtx3/") || strstr(path, "/nvToolsExt") || strstr(path, "/Kokkos_") ||
+           starts_with(path, "Kokkos_");
+}
+
+#endif

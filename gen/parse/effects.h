@@ -1,0 +1,41 @@
+/* What code does to ranges, and whether it does anything else. */
+#ifndef PARSE_EFFECTS_H
+#define PARSE_EFFECTS_H
+
+#include "parse/callees.h"
+#include "parse/code.h"
+
+struct summary {
+    unsigned effects;
+    const char *work; /* the first thing that it does besides, or null */
+    bool writes;      /* it is known to change something that outlasts it */
+    bool writes_this; /* it changes its own object, which is work unless that goes with it */
+    bool is_busy;     /* it has a loop or a range, though perhaps no work */
+    bool is_unresolved, returns;
+    cursors callees; /* the definitions that it runs directly */
+};
+
+/* What is known of one parse's functions. */
+struct prover {
+    struct parser *parser;
+    struct map summaries;
+    struct map errors;  /* from a real path to the `offsets` of the errors in that file */
+    struct map handles; /* from a variable to the call that gives it an NVTX domain */
+};
+
+typedef LIST(unsigned) offsets;
+
+/* Of statements that would be removed together. They own the variables declared in the extent. */
+struct summary summarize(struct prover *prover, cursors code, struct extent extent);
+const struct summary *summary_of(struct prover *prover, CXCursor definition);
+
+/* The function or class of NVTX or Kokkos that is called, or null. */
+const struct primitive *primitive_of(const struct invocation *call);
+
+/* Whether --range names the function or class that is called, or a macro that stands for it. */
+bool is_vouched(const struct prover *prover, const struct invocation *call);
+
+/* These stand for the macros of --range, in the parses that replace their definitions. */
+#define STAND_IN "nvgen_stand_in_"
+
+#endif
