@@ -1,9 +1,9 @@
 /* nvgen migrate. */
 #include "base/files.h"
-#include "migrate/migration.h"
-#include "migrate/patch.h"
 #include "cli/commands.h"
 #include "driver/job.h"
+#include "migrate/migration.h"
+#include "migrate/patch.h"
 #include "plan/expressions.h"
 
 #include <stdio.h>
@@ -88,7 +88,7 @@ static const char *path_in_patch(const struct code *code)
 static void suggest_ranges(void)
 {
     struct tally {
-        const struct opening *opening;
+        const struct range *first;
         size_t uses;
     };
     LIST(struct tally) tallies = {0};
@@ -97,16 +97,18 @@ static void suggest_ranges(void)
             if (!range->is_unproven)
                 continue;
             size_t i = 0;
-            while (i < tallies.count && !equal(tallies.items[i].opening->opener, range->opening.opener))
+            while (i < tallies.count &&
+                   !equal(tallies.items[i].first->opening.opener, range->opening.opener))
                 i++;
             if (i == tallies.count)
-                push(&tallies, {&range->opening, 0});
+                push(&tallies, {range, 0});
             tallies.items[i].uses++;
         }
     each (tally, tallies)
-        note("%s has %s left, because it also %s; to take %s, pass --range %s",
-             tally->opening->opener, counted(tally->uses, "use"), tally->opening->other_work,
-             tally->uses > 1 ? "them" : "it", tally->opening->opener);
+        note("%s has %s left, because it also %s; to take %s, pass %s",
+             tally->first->opening.opener, counted(tally->uses, "use"),
+             tally->first->opening.other_work, tally->uses > 1 ? "them" : "it",
+             options_for(tally->first));
 }
 
 static void report(const struct plan *plan, bool quiet)

@@ -1,13 +1,17 @@
 /* Some ranges are beyond every parse: they are in a file that none includes, or their opener is
  * defined in another source, or its code cannot be followed. They must still be counted.
  *
- * A lead is a macro, function or class whose text names NVTX, Kokkos or another lead, and that does
- * not close all that it opens. The set grows until nothing is added. This is a guess from names that
- * were not resolved, so it never removes code by itself: it only finds ranges to report, and tells
- * whether an opener of --range pushes or pops. */
+ * A lead is a macro, a short function or a class whose text names NVTX, Kokkos or another lead, and
+ * that opens more than it closes, or closes more than it opens. Each round finds all leads anew
+ * from those of the round before, since a function that looked like a pop may turn out to have the
+ * push as well. The rounds end when nothing changes. This is a guess from names that were not
+ * resolved, so it never removes code by itself: it only finds ranges to report, and tells whether
+ * an opener of --range pushes or pops. */
 #include "migrate/leads.h"
 
 #include "driver/outline.h"
+
+enum { MOST_ROUNDS = 10, MOST_TOKENS = 300 };
 
 struct lead {
     const char *name; /* qualified */
@@ -30,7 +34,8 @@ unsigned effects_of_lead(const struct context *context, const char *written)
 {
     const char *last = last_part(written);
     const struct primitive *primitive = primitive_named(NULL, last);
-    if (primitive && (!*primitive->space || mentions(written, primitive->space) || mentions(written, "Profiling")))
+    if (primitive && (!*primitive->space || mentions(written, primitive->space) ||
+                      mentions(written, "Profiling")))
         return primitive->effects;
     unsigned effects = 0;
     for (const struct lead *one = map_get(&context->library->leads, last); one; one = one->next)
@@ -38,69 +43,110 @@ unsigned effects_of_lead(const struct context *context, const char *written)
     return effects;
 }
 
-/* With `forwards`, a range that the code holds or names itself is its own, and does not count. */
-static unsigned effects_in(const struct context *context, struct phrase code, bool forwards)
+/* In a function, a range that an object holds or a literal names is the function's own. */
+static unsigned effects_in(const struct context *context, struct phrase code, bool is_function)
 {
-    unsigned effects = 0;
+    unsigned effects = 0, opened = 0, closed = 0;
+    bool has_own = false;
     for (const struct token *at = code.first; at < code.end; at++) {
         if (!is_identifier(at) || (at > code.first && is_among(at - 1, " . -> ")))
             continue;
         struct qualified name = read_qualified(at, code.end);
         unsigned own = effects_of_lead(context, name.name) & ~(unsigned)MARKS;
-        if (forwards && (own & HOLDS || (own & OPENS && name.end + 1 < code.end && is_string(name.end + 1))))
-            return 0;
+        has_own |=
+            own & HOLDS || (own & OPENS && name.end + 1 < code.end && is_string(name.end + 1));
+        opened += (own & (PUSHES | STARTS)) != 0;
+        closed += (own & CLOSES) != 0;
         effects |= own;
         while (at + 2 < code.end && is(at + 1, "::") && is_identifier(at + 2))
             at += 2;
     }
-    return effects & (PUSHES | STARTS) && effects & CLOSES ? 0 : effects;
+    if (opened && closed) /* a pop before a jump is no further pop */
+        return closed > opened && !find_token(code, "return") && !find_token(code, "continue") &&
+                       !find_token(code, "break")
+                   ? effects & CLOSES
+                   : 0;
+    return is_function && has_own ? 0 : effects;
 }
 
-static bool add_lead(struct library *library, const char *name, unsigned effects)
+struct round {
+    struct map leads;
+    uint64_t sum; /* of the leads' hashes, to tell whether the round changed anything */
+};
+
+static void add_lead(struct round *round, const char *name, unsigned effects)
 {
     if (!effects)
-        return false;
-    void **slot = map_slot(&library->leads, last_part(name));
+        return;
+    void **slot = map_slot(&round->leads, last_part(name));
     for (const struct lead *one = *slot; one; one = one->next)
         if (equal(one->name, name))
-            return false;
+            return;
     struct lead *lead = NEW(struct lead);
     *lead = (struct lead){name, effects, *slot};
     *slot = lead;
-    return true;
+    round->sum += hash_bytes(name, strlen(name)) * effects;
 }
 
-static bool add_function(struct library *library, const struct code *code,
-                         const struct outline_item *item)
+static void add_function(struct round *round, const struct context *context, struct extent extent)
 {
-    struct phrase body = tokens_in(code, item->extent);
+    struct phrase body = tokens_in(context->code, extent);
     body.first = until(body.first, body.end, " { ").end;
-    unsigned effects = effects_in(&(struct context){library, code, item->name}, body, true);
-    const char *last = last_part(item->name);
-    const char *class = last > item->name ? copy_bytes(item->name, (size_t)(last - item->name) - 2) : "";
-    if (!equal(last_part(class), last))
-        return *last != '~' && add_lead(library, item->name, effects);
-    return effects & OPENS && (add_lead(library, class, HOLDS) || add_lead(library, last, HOLDS));
+    unsigned effects = body.end - body.first <= MOST_TOKENS ? effects_in(context, body, true) : 0;
+    const char *name = context->function, *last = last_part(name);
+    if (!effects || *last == '~')
+        return;
+    if (!ends_with(format("::%s", name), format("::%s::%s", last, last)))
+        add_lead(round, name, effects);
+    else if (effects & OPENS) /* a constructor */
+        add_lead(round, last, HOLDS);
 }
 
-void find_leads(struct library *library)
+static void add_file(struct round *round, struct context context, outline items)
+{
+    each (item, items)
+        if (item->kind == ITEM_DEFINITION)
+            add_function(round, &(struct context){context.library, context.code, item->name},
+                         item->extent);
+    each (macro, context.code->macros) {
+        struct phrase body = {macro->items + 1, macro->items + macro->count};
+        add_lead(round, macro->items[0].text, effects_in(&context, body, false));
+    }
+    struct phrase all = phrase_of(context.code->tokens);
+    each_token (at, all)
+        if (is(at, "using") && at + 3 < all.end && is(at + 2, "="))
+            add_lead(round, at[1].text,
+                     effects_of_lead(&context, read_qualified(at + 3, all.end).name) & HOLDS);
+}
+
+/* What a parse found at one use of a macro or a class holds for the uses that none saw. */
+static void add_found(struct round *round, const struct unit *unit)
+{
+    each (at, unit->statements) {
+        const struct statement *one = *at;
+        if (one->opener && (one->is_macro || one->effects & HOLDS) &&
+            !primitive_named(NULL, last_part(one->opener)))
+            add_lead(round, one->opener, one->effects & ~(unsigned)MARKS);
+    }
+}
+
+void find_leads(struct library *library, const struct unit *unit)
 {
     LIST(outline) outlines = {0};
     each (code, library->files)
-        push(&outlines, read_outline(text_of((*code)->text)));
-    for (bool grew = true; grew;) {
-        grew = false;
-        for (size_t i = 0; i < library->files.count; i++) {
-            const struct code *code = library->files.items[i];
-            if (is_tool_header(code->path))
-                continue;
-            struct context context = {library, code, ""};
-            each (macro, code->macros) {
-                struct phrase body = {macro->items + 1, macro->items + macro->count};
-                grew |= add_lead(library, macro->items[0].text, effects_in(&context, body, false));
-            }
-            each (item, outlines.items[i])
-                grew |= item->kind == ITEM_DEFINITION && add_function(library, code, item);
-        }
+        push(&outlines,
+             is_tool_header((*code)->path) ? (outline){0} : read_outline(text_of((*code)->text)));
+    uint64_t sum = 0;
+    for (int count = 0; count < MOST_ROUNDS; count++) {
+        struct round round = {0};
+        add_found(&round, unit);
+        each (code, library->files)
+            if (!is_tool_header((*code)->path))
+                add_file(&round, (struct context){library, *code, ""},
+                         outlines.items[code - library->files.items]);
+        library->leads = round.leads;
+        if (round.sum == sum)
+            return;
+        sum = round.sum;
     }
 }

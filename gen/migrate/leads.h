@@ -4,7 +4,7 @@
 
 #include "migrate/library.h"
 
-void find_leads(struct library *library);
+void find_leads(struct library *library, const struct unit *unit);
 
 /* What a name, as it is written in the function, seems to do to ranges. */
 unsigned effects_of_lead(const struct context *context, const char *written);

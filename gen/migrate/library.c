@@ -108,6 +108,15 @@ bool is_idle(const struct context *context, struct phrase code)
     return true;
 }
 
+bool has_work(const struct context *context, struct phrase code)
+{
+    statements list = statements_in(context, (struct extent){code.first->start, code.end[-1].end});
+    each (statement, list)
+        if ((*statement)->work || (*statement)->effects)
+            return true;
+    return false;
+}
+
 bool is_macro(const struct library *library, const struct token *token)
 {
     return is_identifier(token) && map_get(&library->macros, token->text);

@@ -38,6 +38,9 @@ bool is_parsed(const struct library *library, const struct code *code, unsigned 
  * range, changes no value, and takes no time to speak of. */
 bool is_idle(const struct context *context, struct phrase code);
 
+/* Whether any parse found something that removing the code would lose. */
+bool has_work(const struct context *context, struct phrase code);
+
 bool is_macro(const struct library *library, const struct token *token);
 
 #endif

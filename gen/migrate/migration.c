@@ -179,8 +179,7 @@ static void remove_if_unused(struct writer *writer, struct phrase declaration, s
 {
     const struct token *name = until(declaration.first, declaration.end, " = ( { [ ").end - 1;
     if (!is_still_used(writer->host, declaration.end, name->text) &&
- is_idle(&writer->host->context, declaration) &&
-        map_add(done, format("%u", name->start)))
+        !has_work(&writer->host->context, declaration) && map_add(done, format("%u", name->start)))
         replace(writer, declaration, NULL, NULL);
 }
 

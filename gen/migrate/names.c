@@ -65,7 +65,8 @@ static bool read_variable(struct reader *reader, const struct token *variable)
         if (is(at + 1, "+=") && !depth && is_among(at - 1, " ; } "))
             push(&parts, until(at + 2, before.end, " ; "));
         else if (is(at - 1, "&") || !(is_among(at + 1, " + ) , ") || is_among(at + 2, " c_str ")) ||
-                 (is(at - 1, "(") && is_among(at - 2, " sprintf snprintf strcpy strncpy strcat strncat ")))
+                 (is(at - 1, "(") &&
+                  is_among(at - 2, " sprintf snprintf strcpy strncpy strcat strncat ")))
             return false;
     }
     if (parts.count == 1 && is(parts.items[0].end + !is(open, "="), ";"))
@@ -118,7 +119,7 @@ static void read_term(struct reader *reader, struct phrase code)
     else if (is_among(code.first, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ "))
         add_function(reader);
     else if (!read_literals(reader, code) &&
-               !(code.end == code.first + 1 && read_variable(reader, code.first)))
+             !(code.end == code.first + 1 && read_variable(reader, code.first)))
         add_value(reader, code);
 }
 
@@ -154,7 +155,9 @@ static void read_pieces(struct reader *reader, pieces list)
 
 static void read_conversion(struct reader *reader, const char *conversion, pieces given)
 {
-    struct phrase argument = given.count == 1 ? tokens_in(reader->naming->context->code, given.items[0].code) : (struct phrase){0};
+    struct phrase argument = given.count == 1
+                                 ? tokens_in(reader->naming->context->code, given.items[0].code)
+                                 : (struct phrase){0};
     const char *letter = conversion + 1 + strspn(conversion + 1, "hljztL");
     if (equal(conversion, "%s")) {
         read_pieces(reader, given);

@@ -54,7 +54,8 @@ static struct event assume_event(phrases arguments)
     const struct phrase *label = NULL;
     each (argument, arguments)
         each_token (at, *argument)
-            if (!label && (is_string(at) || is_among(at, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ")))
+            if (!label &&
+                (is_string(at) || is_among(at, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ")))
                 label = argument;
     each (argument, arguments)
         if (!label && !is_empty(*argument) && !level_in(*argument))
@@ -92,7 +93,8 @@ static void take_event(const struct naming *naming, const struct event *event, b
         if (level_in(unused))
             settings->level = level_in(unused);
         else
-            opening->fault = format("an annotation has no place for its argument '%s'", spell(unused));
+            opening->fault =
+                format("an annotation has no place for its argument '%s'", spell(unused));
     }
     each (name, event->enumerators)
         settings->level = settings->level ? settings->level : level_named(*name);
@@ -101,7 +103,8 @@ static void take_event(const struct naming *naming, const struct event *event, b
     if (event->attribute)
         opening->fault = format("it has a %s; write the annotation by hand", event->attribute);
     if (event->changing.end)
-        opening->fault = format("its name changes something, in '%s'", spell(tokens_in(code, event->changing)));
+        opening->fault =
+            format("its name changes something, in '%s'", spell(tokens_in(code, event->changing)));
     if (!*opening->name.text)
         opening->fault = "its name is set elsewhere";
     if (opening->name.fault)
@@ -143,7 +146,9 @@ static const struct statement *clearest(statements list)
     int highest = 0;
     each (at, list) {
         const struct event *event = (*at)->event;
-        int rank = !event ? 0 : 1 + is_one_range((*at)->effects) + (event->name.count && !event->is_computed);
+        int rank =
+            !event ? 0
+                   : 1 + is_one_range((*at)->effects) + (event->name.count && !event->is_computed);
         if (rank > highest)
             best = *at, highest = rank;
     }
@@ -179,13 +184,16 @@ static struct opening read_found(const struct naming *naming, const struct state
                               .is_embedded = found->is_embedded || code.end > end,
                               .declared = found->declared,
                               .end = code.end};
-    bool is_vouched = is_named(context, opening.opener) || is_named(context, read_qualified(code.first, code.end).name);
+    bool is_vouched = is_named(context, opening.opener) ||
+                      is_named(context, read_qualified(code.first, code.end).name);
     take_statements(context, code, is_vouched, &opening);
     take_event(naming, found->event, is_vouched, &opening);
     opening.is_elsewhere = !opening.is_macro && !(opening.effects & HOLDS) && !is_vouched &&
-                           !found->event->is_given && !primitive_named(NULL, last_part(opening.opener)) &&
+                           !found->event->is_given &&
+                           !primitive_named(NULL, last_part(opening.opener)) &&
                            (*opening.name.text || !(opening.effects & POPS));
-    opening.is_elsewhere |= found->is_embedded && !found->event->is_given && !(opening.effects & POPS);
+    opening.is_elsewhere |=
+        found->is_embedded && !found->event->is_given && !(opening.effects & POPS);
     /* The argument of a function that the library defines but no parse could follow. */
     if (is_vouched && found->event->is_computed && !opening.is_embedded) {
         struct event event = assume_event(read_use(code.first, end).arguments);
@@ -205,7 +213,8 @@ static const struct statement *statement_around(const struct naming *naming, boo
         start--;
     statements list = statements_in(naming->context, (struct extent){start->start, at->end});
     each (one, list)
-        if (at->start < (*one)->extent.end && (with_effects ? (*one)->effects : (*one)->is_unresolved))
+        if (at->start < (*one)->extent.end &&
+            (with_effects ? (*one)->effects : (*one)->is_unresolved))
             return *one;
     return NULL;
 }
@@ -233,12 +242,19 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
     if (macro && !is(at + 1, "("))
         use = (struct use){.name = name, .end = at + 1};
     if (is_vouched && !is_one_range(effects))
-        effects = use.variable ? HOLDS : effects_by_manual(name, !macro && strpbrk(name, "abcdefghijklmnopqrstuvwxyz"));
-    struct opening opening = {.effects = effects, .opener = name, .is_macro = macro || (effects & HOLDS && !use.variable), .end = use.end};
+        effects =
+            use.variable
+                ? HOLDS
+                : effects_by_manual(name, !macro && strpbrk(name, "abcdefghijklmnopqrstuvwxyz"));
+    struct opening opening = {.effects = effects,
+                              .opener = name,
+                              .is_macro = macro || (effects & HOLDS && !use.variable),
+                              .end = use.end};
     if (use.variable)
         push(&opening.declared, use.variable);
     take_statements(context, (struct phrase){at, use.end}, is_vouched, &opening);
-    if (!is_vouched && !opening.other_work)
+    if (!is_vouched &&
+        (!opening.other_work || equal(opening.other_work, format("calls %s", last_part(name)))))
         opening.other_work = "has a definition that nvgen could not follow";
     opening.in_opener |= effects_of_lead(context, context->function) ||
                          effects_of_lead(context, last_part(context->function));
@@ -252,7 +268,8 @@ struct opening read_opening(const struct naming *naming, const struct token *end
     const struct token *at = naming->before.end;
     const struct statement *found =
         clearest(statements_in(naming->context, (struct extent){at->start, at->end}));
-    if (found && (is_one_range(found->effects) || !found->is_macro || !is_named(naming->context, found->opener)))
+    if (found && (is_one_range(found->effects) || !found->is_macro ||
+                  !is_named(naming->context, found->opener)))
         return read_found(naming, found, end);
     return read_assumed(naming, end);
 }

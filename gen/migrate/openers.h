@@ -10,11 +10,11 @@ struct opening {
     unsigned effects;
     const char *opener; /* as it was written */
     bool is_macro;
-    bool is_elsewhere;            /* the function that is called has the name, and not the call */
-    bool is_embedded; /* it is inside a larger statement */
-    bool in_opener; /* its function opens or closes a range for the caller */
-    strings declared; /* the names that the statement declares */
-    const char *used; /* one of those that later code refers to, or null */
+    bool is_elsewhere; /* the function that is called has the name, and not the call */
+    bool is_embedded;  /* it is inside a larger statement */
+    bool in_opener;    /* its function opens or closes a range for the caller */
+    strings declared;  /* the names that the statement declares */
+    const char *used;  /* one of those that later code refers to, or null */
     const struct token *end;
     struct name name;
     struct settings settings; /* the level, colour and domain */

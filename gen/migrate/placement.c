@@ -114,8 +114,8 @@ static const char *fault_of(const struct host *host, struct range *range)
         return opening->fault;
     if (opening->other_work) {
         range->is_unproven = true;
-        return format("%s also %s; if nothing needs that, pass --range %s", opening->opener,
-                      opening->other_work, opening->opener);
+        return format("%s also %s; if nothing needs that, pass %s", opening->opener,
+                      opening->other_work, options_for(range));
     }
     if (host->site->function->body->obstacle)
         return format("its function takes no guard (%s)", host->site->function->body->obstacle);

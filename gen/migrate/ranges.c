@@ -1,9 +1,10 @@
 /* Finds the ranges of each function, and pairs each push with its pops.
  *
- * The scan goes through a body's tokens, in all #if branches, and asks at each what the parses found
- * there. It keeps the blocks that it is in and the ranges that are open. A pop in the block of its
- * push ends the range. A pop in an inner block must come right before a jump that leaves the range.
- * After anything else, the scan cannot tell which pop ends which push, so all open ones stay. */
+ * The scan goes through a body's tokens, in all #if branches, and asks at each what the parses
+ * found there. It keeps the blocks that it is in and the ranges that are open. A pop in the block
+ * of its push ends the range. A pop in an inner block must come right before a jump that leaves the
+ * range. After anything else, the scan cannot tell which pop ends which push, so all open ones
+ * stay. */
 #include "migrate/ranges.h"
 
 #include "base/files.h"
@@ -90,13 +91,15 @@ static const struct token *statement_start(const struct scanner *scanner, const 
 {
     const struct token *first = scanner->host->body.first;
     const struct token *head = is(at - 1, ")") ? before_parentheses(first, at - 1) : at - 1;
-    bool follows_macro = is_macro(scanner->host->context.library, head) && at[-1].line < at->line && head > first &&
+    bool follows_macro = is_macro(scanner->host->context.library, head) && at[-1].line < at->line &&
+                         head > first &&
                          (is_among(head - 1, " ; { } ") || head == scanner->boundary);
     bool follows_label = at - first > 2 && is(at - 1, ":") && is_among(at - 3, " ; { } ") &&
                          opening->effects == POPS &&
                          find_token(until(opening->end, scanner->host->body.end, " "), "return");
-    return !at->is_governed && !opening->is_embedded && (is_among(at - 1, " ; { } ") || at == scanner->boundary ||
-                                follows_macro || follows_label)
+    return !at->is_governed && !opening->is_embedded &&
+                   (is_among(at - 1, " ; { } ") || at == scanner->boundary || follows_macro ||
+                    follows_label)
                ? at
                : NULL;
 }
@@ -122,6 +125,9 @@ static void read_pop(struct scanner *scanner, const struct range *pop)
         leave(range, format("the pop at line %u may end it", pop->place.line));
         return;
     }
+    if (pop->opening.other_work && range->opening.other_work &&
+        !equal(range->opening.opener, pop->opening.opener))
+        range->closer = pop->opening.opener;
     if (pop->opening.other_work && !range->opening.other_work)
         range->opening.other_work = pop->opening.other_work,
         range->opening.opener = pop->opening.opener;
@@ -326,7 +332,7 @@ hosts find_ranges(const struct plan *plan, strings openers)
     struct library *library = read_library(plan->unit, paths, openers);
     if (!library)
         return list;
-    find_leads(library);
+    find_leads(library, plan->unit);
     each (path, paths) {
         const char *real = code_of(library, *path)->real_path;
         if (map_add(&done, real))

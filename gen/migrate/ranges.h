@@ -12,11 +12,19 @@ struct range {
     struct phrase pop;              /* nothing where the block's end ends it */
     phrases early_pops;             /* before a return */
     phrases gotos;
+    const char *closer; /* the name of its pop, if that has other work as well as the opener */
     const char *label;  /* the new one, once it is migrated */
     unsigned line;      /* and that of its annotation, in the new text */
     const char *reason; /* why it must stay, or null */
-    bool is_unproven; /* that reason is the opener's other work, which --range would excuse */
+    bool is_unproven;   /* that reason is the opener's other work, which --range would excuse */
 };
+
+/* The options that would excuse the other work of a range's opener and of its pop. */
+static inline const char *options_for(const struct range *range)
+{
+    return format("--range %s%s%s", range->opening.opener, range->closer ? " --range " : "",
+                  range->closer ? range->closer : "");
+}
 
 /* A function that has some. */
 struct host {

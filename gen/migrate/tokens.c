@@ -16,7 +16,9 @@ bool is_string(const struct token *token)
 struct phrase tokens_in(const struct code *code, struct extent extent)
 {
     const struct token *all = code->tokens.items;
-    return all ? (struct phrase){all + token_index(code, extent.start), all + token_index(code, extent.end)} : (struct phrase){0};
+    return all ? (struct phrase){all + token_index(code, extent.start),
+                                 all + token_index(code, extent.end)}
+               : (struct phrase){0};
 }
 
 const struct token *after_group(const struct token *at, const struct token *end)

@@ -169,11 +169,27 @@ bool read_initialization(CXType type, CXCursor initializer, struct invocation *c
     return true;
 }
 
+const char *word_of(CXCursor cursor)
+{
+    CXTranslationUnit clang = clang_Cursor_getTranslationUnit(cursor);
+    CXSourceLocation at = clang_getCursorLocation(cursor);
+    CXToken *list;
+    unsigned count;
+    clang_tokenize(clang, clang_getRange(at, at), &list, &count);
+    const char *word = count ? take(clang_getTokenSpelling(clang, list[0])) : "";
+    clang_disposeTokens(clang, list, count);
+    return word;
+}
+
 /* A call in a template, which has a set of overloads or only a name. */
 static void read_open_call(CXCursor cursor, struct invocation *call)
 {
     CXCursor callee = bare(first_child(cursor));
     cursors names = children_of(callee);
+    each (child, names) /* only its parameter leads to a lambda's function */
+        if (callee.kind == CXCursor_LambdaExpr && child->kind == CXCursor_ParmDecl &&
+            !call->callees.count)
+            push(&call->callees, clang_getCursorSemanticParent(*child));
     push(&names, clang_getCursorReferenced(callee));
     each (name, names) {
         if (name->kind != CXCursor_OverloadedDeclRef || call->callees.count)
@@ -187,6 +203,8 @@ static void read_open_call(CXCursor cursor, struct invocation *call)
     }
     if (callee.kind == CXCursor_MemberRefExpr && operands_of(callee).count)
         call->object = operands_of(callee).items[0];
+    if (callee.kind == CXCursor_MemberRefExpr && !*call->name)
+        call->name = word_of(callee);
 }
 
 static bool read_call(CXCursor cursor, struct invocation *call)

@@ -9,7 +9,7 @@ struct conditional {
     const struct conditional *parent;
     const struct conditional *previous; /* the branch before it in the same #if, or null */
     const char *directive;              /* such as "ifdef TRACE" */
-    const char *includes; /* what its own #include lines name, or null */
+    const char *includes;               /* what its own #include lines name, or null */
     struct extent opening, closing;     /* the directives around it */
     size_t first, end;                  /* its tokens */
     bool has_others;                    /* an #else or an #elif, or other directives inside */
@@ -103,7 +103,7 @@ struct statement {
     const char *used;    /* one of those that later code refers to, or null */
     struct event *event; /* null if it has no effects */
     bool is_macro;
-    bool is_busy; /* it has work, a range or a loop, or it chooses what runs next */
+    bool is_busy;       /* it has work, a range or a loop, or it chooses what runs next */
     bool is_embedded;   /* its effects come from inside a larger expression */
     bool is_unresolved; /* it calls something whose definition this parse lacks */
     bool in_opener;     /* its function opens or closes a range for the caller */
@@ -145,7 +145,9 @@ static inline const struct primitive *primitive_named(const char *space, const c
         {"Kokkos", " ProfilingSection ", STARTS, 0, -1},
         {"Kokkos", " markEvent ", MARKS, 0, -1},
     };
-    for (const struct primitive *one = all; *name && one < all + COUNT(all); one++)
+    if (!*name || !strchr("nNstduemPpS", *name)) /* most names start with none of their letters */
+        return NULL;
+    for (const struct primitive *one = all; one < all + COUNT(all); one++)
         if ((!space || equal(space, one->space)) && is_listed(one->names, name, strlen(name)))
             return one;
     return NULL;

@@ -29,15 +29,23 @@ struct walk {
     struct extent extent; /* of those */
 };
 
-static void note_work(struct summary *summary, const char *work)
+/* For code that only a template's arguments could make work: it may be passed over, but not
+ * removed. */
+static void note_doubt(struct summary *summary, const char *work)
 {
     summary->work = summary->work ? summary->work : work;
+}
+
+static void note_work(struct summary *summary, const char *work)
+{
+    note_doubt(summary, work);
+    summary->is_busy = true;
 }
 
 /* Adds code that runs instead of what the summary has so far. */
 static void add_alternative(struct summary *summary, struct summary other)
 {
-    note_work(summary, other.work);
+    note_doubt(summary, other.work);
     summary->effects |= other.effects;
     summary->writes |= other.writes;
     summary->writes_this |= other.writes_this;
@@ -80,8 +88,8 @@ static bool is_array(CXCursor expression)
 {
     CXCursor declaration = clang_getCursorReferenced(expression);
     return declaration.kind != CXCursor_ParmDecl &&
-           clang_getArrayElementType(clang_getCanonicalType(clang_getCursorType(expression))).kind !=
-               CXType_Invalid;
+           clang_getArrayElementType(clang_getCanonicalType(clang_getCursorType(expression)))
+                   .kind != CXType_Invalid;
 }
 
 /* A standard string or container whose elements run no code of the user's. */
@@ -185,8 +193,8 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
 
 const struct primitive *primitive_of(const struct invocation *call)
 {
-    CXCursor callee = is_null(call->class) && call->callees.count ? *call->callees.items
-                                                                  : call->class;
+    CXCursor callee =
+        is_null(call->class) && call->callees.count ? *call->callees.items : call->class;
     if (is_null(callee) || is_class(clang_getCursorSemanticParent(callee)))
         return NULL;
     return primitive_named(space_of(callee), call->name);
@@ -194,8 +202,8 @@ const struct primitive *primitive_of(const struct invocation *call)
 
 bool is_vouched(const struct prover *prover, const struct invocation *call)
 {
-    CXCursor callee = is_null(call->class) && call->callees.count ? *call->callees.items
-                                                                  : call->class;
+    CXCursor callee =
+        is_null(call->class) && call->callees.count ? *call->callees.items : call->class;
     each (opener, prover->parser->request->openers)
         if (!is_null(callee) && ends_with(*opener, call->name) &&
             ends_with(format("::%s", qualified_name_of(callee)), format("::%s", *opener)))
@@ -209,8 +217,8 @@ static struct summary run(const struct walk *walk, CXCursor function)
     if (clang_CXXMethod_isDefaulted(function))
         return (struct summary){.writes_this = starts_with(name_of(function), "operator=")};
     if (is_null(definition))
-        return (struct summary){.work = format("calls %s", name_of(function)),
-                                .is_unresolved = true};
+        return (struct summary){
+            .work = format("calls %s", name_of(function)), .is_busy = true, .is_unresolved = true};
     struct summary summary = *summary_of(walk->prover, definition);
     summary.callees = (cursors){0};
     summary.is_unresolved = summary.returns = false;
@@ -220,8 +228,9 @@ static struct summary run(const struct walk *walk, CXCursor function)
 
 static bool is_copy(const struct invocation *call)
 {
-    return call->callees.count == 1 && (clang_CXXConstructor_isCopyConstructor(*call->callees.items) ||
-                                        clang_CXXConstructor_isMoveConstructor(*call->callees.items));
+    return call->callees.count == 1 &&
+           (clang_CXXConstructor_isCopyConstructor(*call->callees.items) ||
+            clang_CXXConstructor_isMoveConstructor(*call->callees.items));
 }
 
 /* Whether a constructor's own initializers, which its summary covers, have this member or base. */
@@ -232,11 +241,12 @@ static bool is_initialized(cursors constructors, CXCursor part)
         cursors children = children_of(definition_of(*constructor));
         bool found = false;
         each (child, children)
-            found |= part.kind == CXCursor_FieldDecl
-                         ? child->kind == CXCursor_MemberRef && equal(name_of(*child), name_of(part))
-                         : child->kind == CXCursor_CallExpr &&
-                               clang_equalCursors(class_of_type(clang_getCursorType(*child)),
-                                                  class_of_type(clang_getCursorType(part)));
+            found |=
+                part.kind == CXCursor_FieldDecl
+                    ? child->kind == CXCursor_MemberRef && equal(name_of(*child), name_of(part))
+                    : child->kind == CXCursor_CallExpr &&
+                          clang_equalCursors(class_of_type(clang_getCursorType(*child)),
+                                             class_of_type(clang_getCursorType(part)));
         count += found;
     }
     return count && count == constructors.count;
@@ -247,9 +257,10 @@ static struct summary walk_initializer(const struct walk *walk, CXType type, CXC
     struct invocation call;
     if (read_initialization(type, initializer, &call))
         return walk_call(walk, &call);
-    struct summary summary = is_null(initializer) ? (struct summary){0} : walk_code(walk, initializer);
+    struct summary summary =
+        is_null(initializer) ? (struct summary){0} : walk_code(walk, initializer);
     if (clang_getCanonicalType(type).kind == CXType_Unexposed && is_null(class_of_type(type)))
-        note_work(&summary, format("makes a %s", take(clang_getTypeSpelling(type))));
+        note_doubt(&summary, format("makes a %s", take(clang_getTypeSpelling(type))));
     return summary;
 }
 
@@ -267,8 +278,9 @@ static struct summary walk_object(const struct walk *walk, const struct invocati
             ended = run(walk, *member);
         else if ((is_field || member->kind == CXCursor_CXXBaseSpecifier) &&
                  !is_initialized(call->callees, *member))
-            add(&made, walk_initializer(&inside, clang_getCursorType(*member),
-                                        is_field ? initializer_of(*member) : clang_getNullCursor()));
+            add(&made,
+                walk_initializer(&inside, clang_getCursorType(*member),
+                                 is_field ? initializer_of(*member) : clang_getNullCursor()));
     }
     unsigned opens = made.effects, closes = ended.effects;
     add_alternative(&made, ended);
@@ -300,7 +312,8 @@ static bool walk_standard(const struct walk *walk, const struct invocation *call
     }
     if (is_one_of(call->name, writers) && call->arguments.count) {
         CXCursor target = *call->arguments.items;
-        bool is_list = strstr(call->name, "_va_"), measures = bare(target).kind == CXCursor_CXXNullPtrLiteralExpr;
+        bool is_list = strstr(call->name, "_va_"),
+             measures = bare(target).kind == CXCursor_CXXNullPtrLiteralExpr;
         if (!measures)
             note_write(walk, summary, target,
                        is_list ? owner_of(walk, target) : owner_of_target(walk, target));
@@ -319,12 +332,18 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
     struct summary summary = {0};
     const struct primitive *primitive = primitive_of(call);
     bool makes = !is_null(call->class);
-    const char *work = makes ? format("makes a %s", qualified_name_of(call->class))
-                             : format("calls %s", *call->name ? call->name : "a function that a template's arguments choose");
+    const char *work =
+        makes ? format("makes a %s", qualified_name_of(call->class))
+              : format("calls %s",
+                       *call->name ? call->name : "a function that a template's arguments choose");
     if (primitive)
         return (struct summary){.effects = is_copy(call) ? 0 : primitive->effects};
     if (!makes && !call->callees.count)
-        return (struct summary){.work = work, .is_unresolved = true};
+        return (struct summary){.work = work,
+                                .is_busy =
+                                    is_null(call->object) ||
+                                    !is_one_of(call->name, " size empty data length extent "),
+                                .is_unresolved = true};
     CXCursor callee = makes ? call->class : *call->callees.items;
     if (equal(space_of(callee), "nvtx3")) /* attributes, names and domains */
         return (struct summary){.work = strstr(qualified_name_of(callee), "range") ? work : NULL};
@@ -358,7 +377,9 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
         bool is_macro = starts_with(call->name, STAND_IN);
         unsigned assumed = is_null(call->class) ? effects_by_manual(call->name, !is_macro) : HOLDS;
         bool is_clear = is_null(call->class) ? callee.effects & ~MARKS : callee.effects & HOLDS;
-        callee = (struct summary){.effects = is_copy(call) ? 0 : is_clear ? callee.effects & ~MARKS : assumed};
+        callee = (struct summary){.effects = is_copy(call) ? 0
+                                             : is_clear    ? callee.effects & ~MARKS
+                                                           : assumed};
     }
     if (!is_null(call->object))
         add(&summary, walk_code(walk, call->object));
@@ -383,11 +404,10 @@ static struct summary walk_block(const struct walk *walk, CXCursor block)
     each (statement, statements) {
         struct summary one = walk_code(walk, *statement);
         struct invocation call;
-        if (one.effects & HOLDS &&
-            (statement->kind == CXCursor_DeclStmt ||
-             (read_invocation(bare(*statement), &call) && (!is_null(call.class) || starts_with(call.name, STAND_IN))))) {
+        if (one.effects & HOLDS && (statement->kind == CXCursor_DeclStmt ||
+                                    (read_invocation(bare(*statement), &call) &&
+                                     (!is_null(call.class) || starts_with(call.name, STAND_IN))))) {
             one.effects &= ~(unsigned)(HOLDS | HOLDS_UNIQUE);
-            one.is_busy = true;
             note_work(&one, "opens a second range");
         }
         add(&summary, one);
@@ -458,6 +478,12 @@ static bool is_hidden_operation(CXCursor cursor)
            clang_getCursorType(cursor).kind != CXType_Invalid;
 }
 
+static bool is_literal(CXCursor condition)
+{
+    return bare(condition).kind == CXCursor_IntegerLiteral ||
+           bare(condition).kind == CXCursor_CXXBoolLiteralExpr;
+}
+
 static struct summary walk_code(const struct walk *walk, CXCursor cursor)
 {
     struct summary summary = {0};
@@ -472,12 +498,15 @@ static struct summary walk_code(const struct walk *walk, CXCursor cursor)
         (!clang_isExpression(cursor.kind) && !clang_isStatement(cursor.kind)))
         return summary; /* sizeof, types and attributes run nothing */
     if (forbidden_word(walk, cursor))
-        summary.work = format("has a '%s'", forbidden_word(walk, cursor));
+        note_work(&summary, format("has a '%s'", forbidden_word(walk, cursor)));
     if (is_hidden_operation(cursor) ||
-        (clang_isStatement(cursor.kind) && cursor.kind > CXCursor_DeclStmt) ||
-        (cursor.kind == CXCursor_CallExpr && is_dependent(clang_getCursorType(cursor)) &&
-         (operands_of(cursor).count != 1 || !is_null(walk->function))))
-        summary.work = "has code that nvgen cannot follow";
+        (clang_isStatement(cursor.kind) && cursor.kind > CXCursor_DeclStmt))
+        note_work(&summary, "has code that nvgen cannot follow");
+    /* T(x). In the statement itself, it converts a value of the name, which show= keeps. */
+    if (cursor.kind == CXCursor_CallExpr && is_dependent(clang_getCursorType(cursor)) &&
+        (operands_of(cursor).count != 1 || !is_null(walk->function)))
+        note_doubt(&summary,
+                   format("makes a %s", take(clang_getTypeSpelling(clang_getCursorType(cursor)))));
     enum operation operation = operation_of(cursor);
     if (operation == ASSIGNS || operation == MODIFIES)
         note_assignment(walk, &summary, cursor);
@@ -490,11 +519,8 @@ static struct summary walk_code(const struct walk *walk, CXCursor cursor)
     if (cursor.kind == CXCursor_ForStmt || cursor.kind == CXCursor_WhileStmt ||
         cursor.kind == CXCursor_CXXForRangeStmt ||
         (cursor.kind == CXCursor_DoStmt && children.count &&
-         !is_one_of(take(clang_getCursorKindSpelling(bare(children.items[children.count - 1]).kind)),
-                    " IntegerLiteral CXXBoolLiteralExpr "))) {
-        summary.is_busy = true;
+         !is_literal(children.items[children.count - 1])))
         note_work(&summary, "has a loop"); /* it may wait for something */
-    }
     return summary;
 }
 
@@ -518,7 +544,7 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
     if (*slot)
         return *slot;
     struct summary *kept = *slot = NEW(struct summary), summary = {0};
-    kept->work = "calls itself";
+    note_work(kept, "calls itself");
     struct walk walk = {prover, definition, {0}};
     cursors children = children_of(definition);
     each (child, children)

@@ -10,7 +10,7 @@ struct summary {
     const char *work; /* the first thing that it does besides, or null */
     bool writes;      /* it is known to change something that outlasts it */
     bool writes_this; /* it changes its own object, which is work unless that goes with it */
-    bool is_busy;     /* it has a loop or a range, though perhaps no work */
+    bool is_busy;     /* it has a range, or work whatever a template's arguments are */
     bool is_unresolved, returns;
     cursors callees; /* the definitions that it runs directly */
 };

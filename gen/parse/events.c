@@ -86,7 +86,7 @@ static long parameter_index(struct term term)
 }
 
 /* __func__ and its like, which libclang does not expose. */
-static bool is_function_name(const struct search *search, CXCursor code)
+static bool is_function_name(CXCursor code)
 {
     while (code.kind == CXCursor_UnexposedExpr || code.kind == CXCursor_ParenExpr) {
         cursors operands = operands_of(code);
@@ -94,14 +94,8 @@ static bool is_function_name(const struct search *search, CXCursor code)
             code = operands.items[0];
             continue;
         }
-        CXTranslationUnit clang = search->prover->parser->clang;
-        CXSourceLocation at = clang_getCursorLocation(code);
-        CXToken *list;
-        unsigned count;
-        clang_tokenize(clang, clang_getRange(at, at), &list, &count);
-        const char *word = count ? take(clang_getTokenSpelling(clang, list[0])) : "";
-        clang_disposeTokens(clang, list, count);
-        return operands.count < 2 && is_one_of(word, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ");
+        return operands.count < 2 &&
+               is_one_of(word_of(code), " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ");
     }
     return false;
 }
@@ -167,14 +161,16 @@ static struct term value_of_call(const struct search *search, struct term term)
         return none;
     cursors results = {0};
     find_returns(definition_of(callee), &results);
-    return results.count == 1 ? (struct term){results.items[0],
-                                              enter(term.frame, definition_of(callee), call.arguments)}
-                              : none;
+    return results.count == 1
+               ? (struct term){results.items[0],
+                               enter(term.frame, definition_of(callee), call.arguments)}
+               : none;
 }
 
 static bool is_buffer(const struct search *search, struct term term)
 {
-    return !is_null(search->buffer) && clang_equalCursors(clang_getCursorReferenced(term.code), search->buffer);
+    return !is_null(search->buffer) &&
+           clang_equalCursors(clang_getCursorReferenced(term.code), search->buffer);
 }
 
 static struct term resolve(struct search *search, struct term term)
@@ -182,7 +178,7 @@ static struct term resolve(struct search *search, struct term term)
     for (int steps = 0; steps < 2 * MOST_NESTED && !is_null(term.code); steps++) {
         if (!term.frame)
             push(&search->used, term.code);
-        if (is_function_name(search, term.code))
+        if (is_function_name(term.code))
             break;
         term.code = bare(term.code);
         struct term next = {clang_getNullCursor(), NULL};
@@ -233,7 +229,8 @@ static void add_value(struct search *search, struct name *name, struct term term
         name->changing = at;
 }
 
-/* Follows parameters alone, so that a value keeps the casts and the names that it is written with. */
+/* Follows parameters alone, so that a value keeps the casts and the names that it is written with.
+ */
 static struct term as_written(struct search *search, struct term term)
 {
     for (;;) {
@@ -246,7 +243,8 @@ static struct term as_written(struct search *search, struct term term)
         else if (term.frame && read_invocation(inner.code, &call) && call.arguments.count == 1 &&
                  is_one_of(call.name, " forward move "))
             term.code = call.arguments.items[0];
-        else if (!term.frame && !written_at(search, term).end && !clang_equalCursors(inner.code, term.code))
+        else if (!term.frame && !written_at(search, term).end &&
+                 !clang_equalCursors(inner.code, term.code))
             term = inner;
         else
             return term;
@@ -261,12 +259,12 @@ static void read_name(struct search *search, struct name *name, struct term term
     const char *text = term.code.kind == CXCursor_StringLiteral ? text_of_literal(term.code) : NULL;
     bool is_standard = read_invocation(term.code, &call) && call.callees.count &&
                        equal(space_of(*call.callees.items), "std");
-    if (is_function_name(search, term.code) && !term.frame) {
+    if (is_function_name(term.code) && !term.frame) {
         push(&name->pieces, {.kind = PIECE_FUNCTION});
         return;
     }
     name->is_given |= search->used.count > used && !(text && !*text);
- name->is_written |= written_at(search, term).end;
+    name->is_written |= written_at(search, term).end;
     if (text) {
         push(&name->pieces, {PIECE_TEXT, .text = text});
     } else if (is_buffer(search, term)) {
@@ -276,8 +274,8 @@ static void read_name(struct search *search, struct name *name, struct term term
         each (argument, call.arguments)
             read_name(search, name, (struct term){*argument, term.frame});
     } else if (is_standard && equal(call.name, "to_string") && call.arguments.count == 1) {
-        add_value(search, name, as_written(search, (struct term){*call.arguments.items, term.frame}),
-                  true);
+        add_value(search, name,
+                  as_written(search, (struct term){*call.arguments.items, term.frame}), true);
     } else {
         add_value(search, name, term, false);
     }
@@ -330,7 +328,8 @@ static void take_domain_of_type(struct search *search, CXType tag)
     cursors members = is_null(class) ? (cursors){0} : members_of(class);
     each (member, members)
         if (member->kind == CXCursor_VarDecl && equal(name_of(*member), "name"))
-            search->event->domain = constant_text(search, (struct term){initializer_of(*member), NULL});
+            search->event->domain =
+                constant_text(search, (struct term){initializer_of(*member), NULL});
     search->event->has_unknown_domain = !search->event->domain;
 }
 
@@ -375,6 +374,10 @@ static void take_attribute(struct search *search, struct term given)
     } else if (*name && read_invocation(term.code, &call) && !is_null(call.class)) {
         each (argument, call.arguments)
             take_attribute(search, (struct term){*argument, term.frame});
+    } else if (term.code.kind == CXCursor_InitListExpr) {
+        cursors parts = operands_of(term.code);
+        each (part, parts)
+            take_attribute(search, (struct term){*part, term.frame});
     } else if (!is_null(term.code)) {
         search->used.count = used;
         push(&search->labels, given);
@@ -467,7 +470,8 @@ static void assume_name(struct search *search, const struct invocation *call,
             take(clang_getTypeSpelling(clang_getCanonicalType(clang_getCursorType(*argument))));
         if (search->printed.count) {
             add_printed(search, term, false);
-        } else if (!search->labels.count && strstr(type, "char") && !is_default_argument(*argument)) {
+        } else if (!search->labels.count && strstr(type, "char") &&
+                   !is_default_argument(*argument)) {
             const char *text = constant_text(search, term);
             push(text && strchr(text, '%') ? &search->printed : &search->labels, term);
         }
@@ -503,16 +507,22 @@ static void search_call(struct search *search, const struct invocation *call,
     }
     if (is_one_of(call->name, " snprintf sprintf vsnprintf vsprintf "))
         take_printf(search, call, frame);
-    if (!is_null(call->object) && is_one_of(call->name, " operator= operator+= append assign insert erase replace resize push_back "))
+    if (!is_null(call->object) &&
+        is_one_of(call->name,
+                  " operator= operator+= append assign insert erase replace resize push_back "))
         bind(search, clang_getCursorReferenced(bare(call->object)),
-             (struct term){equal(call->name, "operator=") && call->arguments.count ? *call->arguments.items : clang_getNullCursor(), frame});
+             (struct term){equal(call->name, "operator=") && call->arguments.count
+                               ? *call->arguments.items
+                               : clang_getNullCursor(),
+                           frame});
     bool is_followed = false, is_named = is_vouched(search->prover, call);
     each (callee, call->callees) {
         CXCursor definition = definition_of(*callee);
         if (is_null(definition) || (frame && frame->depth > MOST_NESTED) ||
             (clang_Location_isInSystemHeader(clang_getCursorLocation(definition)) &&
              !is_own(search->prover->parser, definition)) ||
-            equal(space_of(definition), "nvtx3") || !summary_of(search->prover, definition)->effects)
+            equal(space_of(definition), "nvtx3") ||
+            !summary_of(search->prover, definition)->effects)
             continue;
         if (!frame && !is_null(call->class))
             search->type = call->type;

@@ -38,7 +38,8 @@ static void end_directive(struct reader *reader)
     const char *name = line.count > 1 ? line.items[1].text : "";
     const char *word = line.count > 3 ? line.items[3].text : "";
     struct extent extent = {line.items[0].start,
-                            reader->done + (unsigned)strspn(code->text.items + reader->done, " \t")};
+                            reader->done +
+                                (unsigned)strspn(code->text.items + reader->done, " \t")};
     struct conditional *open = reader->branch;
     bool goes_on = open && starts_with(name, "el");
     if (open && !equal(name, "endif"))
@@ -51,8 +52,9 @@ static void end_directive(struct reader *reader)
     if (goes_on || starts_with(name, "if"))
         open_branch(reader, extent, goes_on ? open : NULL);
     if (open && equal(name, "include"))
-        open->includes = format("%s %.*s", open->includes ? open->includes : "",
-                                (int)(extent.end - line.items[1].end), code->text.items + line.items[1].end);
+        open->includes =
+            format("%s %.*s", open->includes ? open->includes : "",
+                   (int)(extent.end - line.items[1].end), code->text.items + line.items[1].end);
     if (equal(name, "define") && line.count > 2)
         push(&code->macros, {line.items + 2, line.count - 2, line.count - 2});
     reader->after_pragma = equal(name, "pragma") && line.count > 2 &&
@@ -77,7 +79,8 @@ static void advance(struct reader *reader, unsigned start)
         reader->line++;
         reader->line_start = reader->counted + 1;
         const char *end = at > text && at[-1] == '\r' ? at - 1 : at;
-        reader->at_line_start |= reader->counted >= reader->done && (end == text || end[-1] != '\\');
+        reader->at_line_start |=
+            reader->counted >= reader->done && (end == text || end[-1] != '\\');
     }
     if (reader->at_line_start && reader->directive.count)
         end_directive(reader);

@@ -86,7 +86,7 @@ static const char *opener_in(struct reader *reader, CXCursor code, struct statem
     while (read_invocation(bare(code), &call)) {
         struct summary arguments = summarize(&reader->prover, call.arguments, statement->extent);
         if (!arguments.effects)
-            return !is_null(call.class)   ? qualified_name_of(call.class)
+            return !is_null(call.class) ? qualified_name_of(call.class)
                    : call.callees.count ? qualified_name_of(*call.callees.items)
                                         : call.name;
         if (call.arguments.count != 1 || call.callees.count != 1 ||
@@ -118,7 +118,7 @@ static void add_statement(struct reader *reader, cursors code, struct extent ext
                             .extent = extent,
                             .effects = summary.effects,
                             .work = summary.work,
-                            .is_busy = summary.is_busy || summary.work || summary.effects,
+                            .is_busy = summary.is_busy || summary.effects,
                             .is_macro = macro,
                             .is_unresolved = summary.is_unresolved};
     each (cursor, code) {
@@ -135,7 +135,7 @@ static void add_statement(struct reader *reader, cursors code, struct extent ext
         each (cursor, code)
             clang_visitChildren(*cursor, find_names, reader);
     }
-    if (one.is_busy || (macro && one.declared.count))
+    if (one.is_busy || one.work || (macro && one.declared.count))
         *push(&reader->found, {NEW(struct statement), code}).statement = one;
     each (cursor, code)
         clang_visitChildren(*cursor, find_lambdas, reader);
@@ -173,8 +173,8 @@ static void read_code(struct reader *reader, cursors code)
             continue;
         }
         if (last.kind != CXCursor_CompoundStmt && last.kind != CXCursor_NullStmt)
-            *push(&reader->found, {NEW(struct statement), {0}}).statement = (struct statement){
-                reader->file->source.real_path, {start, start}, .is_busy = true};
+            *push(&reader->found, {NEW(struct statement), {0}}).statement =
+                (struct statement){reader->file->source.real_path, {start, start}, .is_busy = true};
         read_code(reader, children_of(last));
     }
 }
@@ -202,8 +202,8 @@ static void read_body(struct reader *reader, CXCursor definition)
     read_code(reader, children_of(statement_of(definition)));
     bool matters = false;
     for (size_t i = reader->first; i < reader->found.count; i++)
-        matters |= reader->found.items[i].statement->effects ||
-                   reader->found.items[i].statement->is_macro;
+        matters |=
+            reader->found.items[i].statement->effects || reader->found.items[i].statement->is_macro;
     if (!matters)
         return;
     clang_visitChildren(definition, find_uses, reader);

@@ -77,7 +77,8 @@ static void follow_macros(struct explorer *explorer)
         each (code, explorer->files)
             each (macro, (*code)->macros) {
                 const char *name = macro->items[0].text;
-                bool is_needed = map_get(&explorer->needed, name) && !contains(explorer->stand_ins, name);
+                bool is_needed =
+                    map_get(&explorer->needed, name) && !contains(explorer->stand_ins, name);
                 for (size_t i = 1; i < macro->count; i++) {
                     if (is_lead(explorer, macro->items[i].text))
                         grew |= map_add(&explorer->leads, name);
@@ -133,12 +134,14 @@ static void weigh_branches(struct explorer *explorer, const struct code *code)
 {
     each (macro, code->macros) {
         const struct token *name = macro->items;
-        bool is_needed = map_get(&explorer->needed, name->text) && !contains(explorer->stand_ins, name->text);
+        bool is_needed =
+            map_get(&explorer->needed, name->text) && !contains(explorer->stand_ins, name->text);
         if (is_needed)
             need_other_includes(explorer, code->real_path);
         if (is_needed && name->branch)
             need(explorer, code, name->branch);
-        if (name->branch && map_get(&explorer->leads, name->text) && !contains(explorer->stand_ins, name->text))
+        if (name->branch && map_get(&explorer->leads, name->text) &&
+            !contains(explorer->stand_ins, name->text))
             state_of(explorer, code, name->branch)->is_wanted = true;
     }
     each (branch, code->branches) {
@@ -148,9 +151,11 @@ static void weigh_branches(struct explorer *explorer, const struct code *code)
             const struct token *token = &code->tokens.items[i];
             if (token->branch != *branch || !is_name_byte(*token->text))
                 continue;
-            state->is_wanted |= is_short ? is_lead(explorer, token->text) : is_nvtx_name(token->text);
-            state->is_needed |= map_get(&explorer->needed, token->text) &&
-                                map_get(&explorer->needed, format("%s:%s", token->text, code->real_path));
+            state->is_wanted |=
+                is_short ? is_lead(explorer, token->text) : is_nvtx_name(token->text);
+            state->is_needed |=
+                map_get(&explorer->needed, token->text) &&
+                map_get(&explorer->needed, format("%s:%s", token->text, code->real_path));
         }
     }
 }
@@ -229,8 +234,7 @@ static const char *choose_branches(struct explorer *explorer)
     /* The same switch may also guard the #include or the helper that the range needs. */
     each (code, explorer->files)
         each (branch, (*code)->branches)
-            if (!(*branch)->previous &&
-                map_get(&directives, (*branch)->directive) &&
+            if (!(*branch)->previous && map_get(&directives, (*branch)->directive) &&
                 !state_of(explorer, *code, *branch)->is_taken &&
                 (!(*branch)->parent || state_of(explorer, *code, (*branch)->parent)->is_taken))
                 force(explorer, &chosen, *code, *branch);
@@ -276,7 +280,8 @@ static void parse_variant(struct explorer *explorer, const char *condition)
     append(&prelude, request.prelude ? request.prelude : "");
     each (name, explorer->stand_ins)
         appendf(&prelude,
-                "\nvoid " STAND_IN "%s(int, ...);\n#define %s(...) " STAND_IN "%s(0, ##__VA_ARGS__);\n",
+                "\nvoid " STAND_IN "%s(int, ...);\n#define %s(...) " STAND_IN
+                "%s(0, ##__VA_ARGS__);\n",
                 *name, *name, *name);
     request.prelude = text_of(prelude);
     request.drafts = (drafts){0};
@@ -352,9 +357,9 @@ void read_variants(struct parser *parser, CXIndex index)
     explore(&explorer, 0);
 
     struct explorer second = {.base = parser,
-.index = index,
-.files = explorer.files,
-.known_files = explorer.known_files,
+                              .index = index,
+                              .files = explorer.files,
+                              .known_files = explorer.known_files,
                               .leads = explorer.leads,
                               .stand_ins = find_stand_ins(&explorer)};
     if (!second.stand_ins.count)
