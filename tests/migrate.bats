@@ -569,3 +569,37 @@ END
     migrate geo.cpp
     prints 3 grep -c '// nvgen: scoped domain=ours$' geo.cpp
 }
+
+@test "what a macro or a template hides is not removed: a condition, an operator, or a shared handle" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+int on, work();
+nvtxDomainHandle_t domain;
+struct Range { Range(const char *n) { nvtxRangePushA(n); } ~Range() { nvtxRangePop(); } };
+#define IF_ON if (on)
+#define LOGS(n) out << n; Range r(n)
+#define SETS(n) domain = nvtxDomainCreateA("ours"); Range r(n)
+#define CLEANS(n) __attribute__((cleanup(clean))) int i = 0; Range r(n)
+void clean(int *);
+template <int N> struct Chain : Chain<N - 1> {};
+template <int N> void chain() { Chain<N> endless; }
+void a() {
+    IF_ON
+    nvtxRangePushA("a");
+    work();
+    IF_ON
+    nvtxRangePop();
+    work();
+}
+template <class T> void b(T &out) { LOGS("b"); }
+void c() { SETS("c"); }
+void d() { CLEANS("d"); }
+template <class T> void e(T &all) { auto n = all.size(); Range r("e"); on = n; }
+END
+    migrate geo.cpp
+    same "$(left | sed 's/; if nothing.*//')" "\"a\": it is not a statement of its own in a block
+\"b\": LOGS also has an operator that a template's arguments choose
+\"c\": SETS also changes domain
+\"d\": CLEANS also has a 'cleanup'"
+    has "$(cat geo.cpp)" $'// nvgen: scoped\ntemplate <class T> void e('
+}

@@ -11,7 +11,11 @@
 
 #include "driver/outline.h"
 
-enum { MOST_ROUNDS = 10, MOST_TOKENS = 300 };
+enum { MOST_ROUNDS = 10 };
+
+/* The most tokens in a function that is a lead. One that only passes a call on to another lead is
+ * short, and a wrong guess must not spread to all that call it. */
+enum { MOST_WITH_NVTX = 300, MOST_TO_OPEN = 120, MOST_TO_CLOSE = 30 };
 
 struct lead {
     const char *name; /* qualified */
@@ -88,11 +92,23 @@ static void add_lead(struct round *round, const char *name, unsigned effects)
     round->sum += hash_bytes(name, strlen(name)) * effects;
 }
 
+static bool names_primitive(struct phrase code)
+{
+    each_token (at, code)
+        if (primitive_named(NULL, at->text))
+            return true;
+    return false;
+}
+
 static void add_function(struct round *round, const struct context *context, struct extent extent)
 {
     struct phrase body = tokens_in(context->code, extent);
     body.first = until(body.first, body.end, " { ").end;
-    unsigned effects = body.end - body.first <= MOST_TOKENS ? effects_in(context, body, true) : 0;
+    long size = body.end - body.first;
+    unsigned effects = size <= MOST_WITH_NVTX ? effects_in(context, body, true) : 0;
+    if (effects && !names_primitive(body) &&
+        size > (effects & OPENS ? MOST_TO_OPEN : MOST_TO_CLOSE))
+        return;
     const char *name = context->function, *last = last_part(name);
     if (!effects || *last == '~')
         return;
@@ -132,18 +148,20 @@ static void add_found(struct round *round, const struct unit *unit)
 
 void find_leads(struct library *library, const struct unit *unit)
 {
-    LIST(outline) outlines = {0};
+    struct file {
+        const struct code *code;
+        outline items;
+    };
+    LIST(struct file) files = {0};
     each (code, library->files)
-        push(&outlines,
-             is_tool_header((*code)->path) ? (outline){0} : read_outline(text_of((*code)->text)));
+        if (!is_tool_header((*code)->path))
+            push(&files, {*code, read_outline(text_of((*code)->text))});
     uint64_t sum = 0;
     for (int count = 0; count < MOST_ROUNDS; count++) {
         struct round round = {0};
         add_found(&round, unit);
-        each (code, library->files)
-            if (!is_tool_header((*code)->path))
-                add_file(&round, (struct context){library, *code, ""},
-                         outlines.items[code - library->files.items]);
+        each (file, files)
+            add_file(&round, (struct context){library, file->code, ""}, file->items);
         library->leads = round.leads;
         if (round.sum == sum)
             return;

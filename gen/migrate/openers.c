@@ -164,6 +164,8 @@ static void take_statements(const struct context *context, struct phrase code, b
         const struct statement *statement = *at;
         opening->used = opening->used ? opening->used : statement->used;
         opening->in_opener |= statement->in_opener;
+        opening->is_governed |=
+            statement->is_governed && statement->extent.start == code.first->start;
         if (statement->is_superseded || is_vouched)
             continue;
         if (statement->extent.start == code.first->start)

@@ -11,6 +11,7 @@ struct opening {
     const char *opener; /* as it was written */
     bool is_macro;
     bool is_elsewhere; /* the function that is called has the name, and not the call */
+    bool is_governed;  /* it is part of an if or a loop, with no braces around it */
     bool is_embedded;  /* it is inside a larger statement */
     bool in_opener;    /* its function opens or closes a range for the caller */
     strings declared;  /* the names that the statement declares */

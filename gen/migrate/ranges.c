@@ -97,7 +97,7 @@ static const struct token *statement_start(const struct scanner *scanner, const 
     bool follows_label = at - first > 2 && is(at - 1, ":") && is_among(at - 3, " ; { } ") &&
                          opening->effects == POPS &&
                          find_token(until(opening->end, scanner->host->body.end, " "), "return");
-    return !at->is_governed && !opening->is_embedded &&
+    return !at->is_governed && !opening->is_embedded && !opening->is_governed &&
                    (is_among(at - 1, " ; { } ") || at == scanner->boundary || follows_macro ||
                     follows_label)
                ? at

@@ -169,16 +169,28 @@ bool read_initialization(CXType type, CXCursor initializer, struct invocation *c
     return true;
 }
 
-const char *word_of(CXCursor cursor)
+static const char *last_token_in(CXCursor cursor, CXSourceRange range)
 {
     CXTranslationUnit clang = clang_Cursor_getTranslationUnit(cursor);
-    CXSourceLocation at = clang_getCursorLocation(cursor);
+
     CXToken *list;
     unsigned count;
-    clang_tokenize(clang, clang_getRange(at, at), &list, &count);
-    const char *word = count ? take(clang_getTokenSpelling(clang, list[0])) : "";
+    clang_tokenize(clang, range, &list, &count);
+    const char *word = count ? take(clang_getTokenSpelling(clang, list[count - 1])) : "";
     clang_disposeTokens(clang, list, count);
     return word;
+}
+
+const char *word_of(CXCursor cursor)
+{
+    CXSourceLocation at = clang_getCursorLocation(cursor);
+    return last_token_in(cursor, clang_getRange(at, at));
+}
+
+static CXCursor object_of(CXCursor callee)
+{
+    cursors operands = callee.kind == CXCursor_MemberRefExpr ? operands_of(callee) : (cursors){0};
+    return operands.count ? operands.items[0] : clang_getNullCursor();
 }
 
 /* A call in a template, which has a set of overloads or only a name. */
@@ -201,10 +213,10 @@ static void read_open_call(CXCursor cursor, struct invocation *call)
                 push(&call->callees, overload);
         }
     }
-    if (callee.kind == CXCursor_MemberRefExpr && operands_of(callee).count)
-        call->object = operands_of(callee).items[0];
+    call->object = object_of(callee);
     if (callee.kind == CXCursor_MemberRefExpr && !*call->name)
-        call->name = word_of(callee);
+        call->name =
+            last_token_in(callee, clang_getCursorExtent(callee)); /* libclang spells none */
 }
 
 static bool read_call(CXCursor cursor, struct invocation *call)
@@ -227,7 +239,7 @@ static bool read_call(CXCursor cursor, struct invocation *call)
     }
     push(&call->callees, callee);
     call->name = name_of(callee);
-    CXCursor first = first_child(cursor);
+
     if (callee.kind == CXCursor_Constructor) {
         call->class = clang_getCursorSemanticParent(callee);
         call->type = type;
@@ -236,8 +248,8 @@ static bool read_call(CXCursor cursor, struct invocation *call)
                count > clang_Cursor_getNumArguments(callee)) {
         call->object = *call->arguments.items++;
         call->arguments.capacity = --call->arguments.count;
-    } else if (first.kind == CXCursor_MemberRefExpr && operands_of(first).count) {
-        call->object = operands_of(first).items[0];
+    } else {
+        call->object = object_of(first_child(cursor));
     }
     return true;
 }

@@ -30,8 +30,7 @@ bool is_default_argument(CXCursor argument);
 CXCursor bare(CXCursor expression);
 cursors operands_of(CXCursor cursor); /* its children that are expressions */
 
-/* The token at a cursor's location. libclang spells no name for __func__, or for a member that
- * depends on a template's arguments. */
+/* The token at a cursor's location. libclang spells no name for __func__. */
 const char *word_of(CXCursor cursor);
 
 /* The class of a type or of its elements, or the null cursor. */

@@ -104,6 +104,7 @@ struct statement {
     struct event *event; /* null if it has no effects */
     bool is_macro;
     bool is_busy;       /* it has work, a range or a loop, or it chooses what runs next */
+    bool is_governed;   /* it is part of an if or a loop, with no braces around it */
     bool is_embedded;   /* its effects come from inside a larger expression */
     bool is_unresolved; /* it calls something whose definition this parse lacks */
     bool in_opener;     /* its function opens or closes a range for the caller */

@@ -8,7 +8,7 @@
  * place and never deletes a user's code.
  *
  * Each function is walked once, and its summary is kept. A function that calls itself counts as
- * work, which is why the walk ends. */
+ * work, as does an object whose members nest too deeply, which is why the walk ends. */
 #include "parse/effects.h"
 
 static const char text_classes[] = " basic_string basic_string_view allocator char_traits vector "
@@ -23,10 +23,13 @@ static const char writers[] =
     "__builtin_c23_va_start __builtin_va_end __builtin_va_copy ";
 static const char accessors[] = " data c_str size begin end operator[] front back ";
 
+enum { MOST_NESTED = 5 };
+
 struct walk {
     struct prover *prover;
     CXCursor function;    /* the null cursor for the statements that would be removed */
     struct extent extent; /* of those */
+    unsigned depth;       /* of members and bases, since a template may derive from itself */
 };
 
 /* For code that only a template's arguments could make work: it may be passed over, but not
@@ -117,8 +120,9 @@ static enum owner owner_of_variable(const struct walk *walk, CXCursor variable)
     if ((variable.kind != CXCursor_VarDecl && variable.kind != CXCursor_ParmDecl) ||
         is_reference(type))
         return SHARED;
-    /* Only NVTX can make anything of its handles. */
-    if (is_one_of(name_of(class_of_type(clang_getPointeeType(clang_getCanonicalType(type)))),
+    /* A function may keep a handle of NVTX's, of which nothing else can make anything. */
+    if (is_function(clang_getCursorSemanticParent(variable)) &&
+        is_one_of(name_of(class_of_type(clang_getPointeeType(clang_getCanonicalType(type)))),
                   " nvtxDomainRegistration_st nvtxStringRegistration_st "))
         return OWNED;
     if (clang_Cursor_hasVarDeclGlobalStorage(variable) == 1)
@@ -268,9 +272,11 @@ static struct summary walk_initializer(const struct walk *walk, CXType type, CXC
 static struct summary walk_object(const struct walk *walk, const struct invocation *call)
 {
     struct summary made = {0}, ended = {0};
+    if (walk->depth > MOST_NESTED)
+        return (struct summary){.work = format("makes a %s", call->name), .is_busy = true};
     each (constructor, call->callees)
         add_alternative(&made, run(walk, *constructor));
-    struct walk inside = {walk->prover, call->class, {0}};
+    struct walk inside = {walk->prover, call->class, .depth = walk->depth + 1};
     cursors members = members_of(call->class);
     each (member, members) {
         bool is_field = member->kind == CXCursor_FieldDecl;
@@ -478,6 +484,13 @@ static bool is_hidden_operation(CXCursor cursor)
            clang_getCursorType(cursor).kind != CXType_Invalid;
 }
 
+/* In a template, an operator on objects looks like a built-in one. */
+static bool may_be_overloaded(CXCursor cursor)
+{
+    return (cursor.kind == CXCursor_BinaryOperator || cursor.kind == CXCursor_UnaryOperator) &&
+           clang_getCursorType(cursor).kind == CXType_Dependent;
+}
+
 static bool is_literal(CXCursor condition)
 {
     return bare(condition).kind == CXCursor_IntegerLiteral ||
@@ -508,6 +521,8 @@ static struct summary walk_code(const struct walk *walk, CXCursor cursor)
         note_doubt(&summary,
                    format("makes a %s", take(clang_getTypeSpelling(clang_getCursorType(cursor)))));
     enum operation operation = operation_of(cursor);
+    if (may_be_overloaded(cursor) && !(operation == ADDS && is_null(walk->function)))
+        note_doubt(&summary, "has an operator that a template's arguments choose");
     if (operation == ASSIGNS || operation == MODIFIES)
         note_assignment(walk, &summary, cursor);
     bool chooses = cursor.kind == CXCursor_IfStmt || cursor.kind == CXCursor_ConditionalOperator;
@@ -545,7 +560,7 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
         return *slot;
     struct summary *kept = *slot = NEW(struct summary), summary = {0};
     note_work(kept, "calls itself");
-    struct walk walk = {prover, definition, {0}};
+    struct walk walk = {.prover = prover, .function = definition};
     cursors children = children_of(definition);
     each (child, children)
         if (child > children.items && child[-1].kind == CXCursor_MemberRef)
@@ -567,7 +582,7 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
 struct summary summarize(struct prover *prover, cursors code, struct extent extent)
 {
     struct summary summary = {0};
-    struct walk walk = {prover, clang_getNullCursor(), extent};
+    struct walk walk = {prover, clang_getNullCursor(), .extent = extent};
     each (cursor, code)
         add(&summary, walk_code(&walk, *cursor));
     return summary;

@@ -8,7 +8,7 @@
  * then a constant. */
 #include "parse/events.h"
 
-enum { MOST_NESTED = 24 };
+enum { MOST_NESTED = 24, MOST_TERMS = 2000 };
 
 struct frame {
     const struct frame *caller;
@@ -38,6 +38,7 @@ struct search {
     CXType type;           /* of the outermost object */
     LIST(struct binding) bindings;
     cursors given, used; /* among the statement's arguments */
+    unsigned terms;      /* how many were resolved, since a value may be made of itself */
     bool is_assumed;     /* --range says where the name is */
 };
 
@@ -175,6 +176,8 @@ static bool is_buffer(const struct search *search, struct term term)
 
 static struct term resolve(struct search *search, struct term term)
 {
+    if (search->terms++ > MOST_TERMS)
+        return (struct term){clang_getNullCursor(), NULL};
     for (int steps = 0; steps < 2 * MOST_NESTED && !is_null(term.code); steps++) {
         if (!term.frame)
             push(&search->used, term.code);

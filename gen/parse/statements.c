@@ -97,7 +97,7 @@ static const char *opener_in(struct reader *reader, CXCursor code, struct statem
     return NULL;
 }
 
-static void read_code(struct reader *reader, cursors code);
+static void read_code(struct reader *reader, CXCursor parent);
 
 static enum CXChildVisitResult find_lambdas(CXCursor cursor, CXCursor parent, CXClientData data)
 {
@@ -106,12 +106,12 @@ static enum CXChildVisitResult find_lambdas(CXCursor cursor, CXCursor parent, CX
     if (cursor.kind != CXCursor_CompoundStmt)
         return CXChildVisit_Recurse;
     if (!macro_at(reader, start_of(reader, cursor)))
-        read_code(reader, children_of(cursor));
+        read_code(reader, cursor);
     return CXChildVisit_Continue;
 }
 
 static void add_statement(struct reader *reader, cursors code, struct extent extent,
-                          const CXCursor *macro)
+                          const CXCursor *macro, bool in_block)
 {
     struct summary summary = summarize(&reader->prover, code, extent);
     struct statement one = {.real_path = reader->file->source.real_path,
@@ -120,6 +120,7 @@ static void add_statement(struct reader *reader, cursors code, struct extent ext
                             .work = summary.work,
                             .is_busy = summary.is_busy || summary.effects,
                             .is_macro = macro,
+                            .is_governed = !in_block,
                             .is_unresolved = summary.is_unresolved};
     each (cursor, code) {
         cursors declared = cursor->kind == CXCursor_DeclStmt ? children_of(*cursor) : (cursors){0};
@@ -142,9 +143,11 @@ static void add_statement(struct reader *reader, cursors code, struct extent ext
 }
 
 /* The statements that one macro expands to are read as one. */
-static void read_code(struct reader *reader, cursors code)
+static void read_code(struct reader *reader, CXCursor parent)
 {
     struct parser *parser = reader->prover.parser;
+    cursors code = children_of(parent);
+    bool is_block = parent.kind == CXCursor_CompoundStmt || parent.kind == CXCursor_LabelStmt;
     for (size_t i = 0; i < code.count;) {
         CXCursor cursor = code.items[i];
         unsigned start = start_of(reader, cursor);
@@ -169,13 +172,13 @@ static void read_code(struct reader *reader, cursors code)
         if (!start || !extent.end)
             continue;
         if (!holds_others) {
-            add_statement(reader, group, extent, macro);
+            add_statement(reader, group, extent, macro, is_block);
             continue;
         }
         if (last.kind != CXCursor_CompoundStmt && last.kind != CXCursor_NullStmt)
             *push(&reader->found, {NEW(struct statement), {0}}).statement =
                 (struct statement){reader->file->source.real_path, {start, start}, .is_busy = true};
-        read_code(reader, children_of(last));
+        read_code(reader, last);
     }
 }
 
@@ -199,7 +202,7 @@ static enum CXChildVisitResult find_uses(CXCursor cursor, CXCursor parent, CXCli
 static void read_body(struct reader *reader, CXCursor definition)
 {
     reader->first = reader->found.count;
-    read_code(reader, children_of(statement_of(definition)));
+    read_code(reader, statement_of(definition));
     bool matters = false;
     for (size_t i = reader->first; i < reader->found.count; i++)
         matters |=

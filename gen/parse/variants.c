@@ -197,15 +197,18 @@ static void learn(struct explorer *explorer, struct parser *parser, const char *
         weigh_branches(explorer, *code);
 }
 
+static bool fits(struct map *chosen, const struct conditional *branch)
+{
+    const void *other = *map_slot_by_numbers(chosen, "%p", (const void *)first_of_group(branch));
+    return (!other || other == branch) && (!branch->parent || fits(chosen, branch->parent));
+}
+
 /* `chosen` has this round's branch of each #if. False if the branch does not fit with those. */
 static bool force(struct explorer *explorer, struct map *chosen, const struct code *code,
                   const struct conditional *branch)
 {
-    for (const struct conditional *at = branch; at; at = at->parent) {
-        const void *other = *map_slot_by_numbers(chosen, "%p", (const void *)first_of_group(at));
-        if (other && other != at)
-            return false;
-    }
+    if (!fits(chosen, branch))
+        return false;
     for (const struct conditional *at = branch; at; at = at->parent) {
         *map_slot_by_numbers(chosen, "%p", (const void *)first_of_group(at)) = (void *)at;
         /* One that is taken anyway may be an include guard, which must stay as it is. */
