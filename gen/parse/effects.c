@@ -487,6 +487,11 @@ static bool is_hidden_operation(CXCursor cursor)
 /* In a template, an operator on objects looks like a built-in one. */
 static bool may_be_overloaded(CXCursor cursor)
 {
+    if (operation_of(cursor) == ASSIGNS) { /* only its left operand's class can have it */
+        CXType target = clang_getCursorType(first_child(cursor));
+        if (!is_dependent(target) && is_null(class_of_type(target)))
+            return false;
+    }
     return (cursor.kind == CXCursor_BinaryOperator || cursor.kind == CXCursor_UnaryOperator) &&
            clang_getCursorType(cursor).kind == CXType_Dependent;
 }
