@@ -224,6 +224,8 @@ struct unit *merge_units(units parts)
             merge_inclusion(&merger, inclusion);
         each (procedure, part->procedures)
             push(&whole->procedures, *procedure);
+        each (statement, part->statements)
+            push(&whole->statements, *statement);
         each (annotation, part->annotations)
             merge_annotation(&merger, *annotation);
         each (function, part->functions)

@@ -6,9 +6,11 @@
 #include "parse/errors.h"
 #include "parse/inactive.h"
 #include "parse/invoke.h"
+#include "parse/lex.h"
 #include "parse/lookups.h"
 #include "parse/probes.h"
 #include "parse/procedures.h"
+#include "parse/variants.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -128,6 +130,8 @@ static struct unit *parse(const struct parse_request *request)
         (request->probes.count ? read_probes : read_unit)(&parser);
         if (request->bodies)
             read_lookups(&parser);
+        if (request->labels)
+            read_variants(&parser, index);
         clang_disposeTranslationUnit(parser.clang);
     }
     clang_disposeIndex(index);
@@ -141,4 +145,4 @@ static unsigned clang_version(void)
     return number ? (unsigned)strtoul(number + strlen("version "), NULL, 10) : 0;
 }
 
-const struct parser_module parser_module = {set_parsing, parse, clang_version};
+const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file};
