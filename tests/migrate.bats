@@ -603,3 +603,12 @@ END
 \"d\": CLEANS also has a 'cleanup'"
     has "$(cat geo.cpp)" $'// nvgen: scoped\ntemplate <class T> void e('
 }
+
+@test "a range in a file that no parse reads is counted, in a constructor with braced initializers too" {
+    mkdir src
+    printf '#include <nvtx3/nvToolsExt.h>\nvoid a() { nvtxRangePushA("a"); nvtxRangePop(); }\n' >src/a.cpp
+    echo 'Box::Box() : rows{1}, columns{2} { nvtxRangePushA("box"); nvtxRangePop(); }' >src/b.cpp
+    migrate --root src src/a.cpp
+    has "$(left)" '"box": no parse saw it'
+    has "$(cat told)" "migrated 1 of 2 ranges"
+}

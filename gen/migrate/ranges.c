@@ -272,6 +272,11 @@ static void add_host(hosts *list, struct host host, struct extent extent)
 {
     host.body = tokens_in(host.context.code, extent);
     host.body.first = until(host.body.first, host.body.end, " { ").end;
+    /* The extent of a constructor that no parse saw has its initializers' braces too. */
+    for (const struct token *next;
+         (next = after_group(host.body.first, host.body.end)) < host.body.end &&
+         is_among(next, " , { ");)
+        host.body.first = until(next, host.body.end, " { ").end;
     if (is_empty(host.body) || !is(host.body.first, "{"))
         return;
     scan_body(&host);
