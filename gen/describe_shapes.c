@@ -15,6 +15,7 @@
  * first. */
 static const char roots[] = "#include \"driver/facts.h\"\n"
                             "#include \"driver/options.h\"\n"
+                            "#include \"parse/code.h\"\n"
                             "const struct facts shape_of_facts;\n"
                             "struct parse_request shape_of_parse_request;\n"
                             "struct probe shape_of_probe;\n"
