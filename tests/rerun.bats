@@ -151,8 +151,8 @@ wrapped() {
 }
 
 @test "running out of memory is said in so many words, at whatever stage" {
-    [ -z "${SANITIZE:-}" ] || skip "ASan cannot start under a limit on the address space"
-    limited() (ulimit -v "$1"000 && exec nvgen gen --all --mode overlay -o out "${@:2}")
+    # ASan cannot start under a limit on the address space, so this is always the plain build.
+    limited() (ulimit -v "$1"000 && exec "${BUILD%/sanitized}/bin/nvgen" gen --all --mode overlay -o out "${@:2}")
     echo "int a(int n) $LOOP" >a.c
     refuses 1 "out of memory" limited 40 a.c
     # A macro that doubles thirty times fills libclang's memory, and a database fills nvgen's own.
