@@ -85,19 +85,24 @@ static void warn_of_waiting(strings waits, uint64_t wall_ns)
                 (double)ns / 1e9);
 }
 
-void end_automatic(const struct options *options, const struct survey *survey, strings messages,
-                   uint64_t wall_ns)
+static void say_what_was_wrapped(strings messages)
 {
     enum { MOST_NAMED = 8 };
     strings wrapped = messages_of_kind(messages, MESSAGE_WRAPPED),
             notes = messages_of_kind(messages, MESSAGE_NOTE);
-    if (wrapped.count)
+    if (wrapped.count) {
         qsort(wrapped.items, wrapped.count, sizeof(const char *), by_name);
-    if (wrapped.count && !options->quiet)
         note("--auto wrapped the calls into %s", printable(join_first(wrapped, MOST_NAMED)));
+    }
     each (text, notes)
-        if (!options->quiet)
-            note("%s", printable(*text));
+        note("%s", printable(*text));
+}
+
+void end_automatic(const struct options *options, const struct survey *survey, strings messages,
+                   uint64_t wall_ns)
+{
+    if (!options->quiet)
+        say_what_was_wrapped(messages);
     if (!options->quiet && wall_ns)
         warn_of_waiting(messages_of_kind(messages, MESSAGE_WAITED), wall_ns);
     warn_of_unmatched_rules(survey, messages_of_kind(messages, MESSAGE_MATCHED));

@@ -63,13 +63,6 @@ static void answer(const struct tables *tables, int client, struct server server
     _exit(write(server.log, text_of(kept), kept.count) < 0);
 }
 
-static bool is_own_user(int client)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(client, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-}
-
 static _Noreturn void serve(const struct tables *tables, int listener, struct server server)
 {
     setpgid(0, 0); /* the command may outlive an interrupt from the terminal */
@@ -78,7 +71,7 @@ static _Noreturn void serve(const struct tables *tables, int listener, struct se
         int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
         if (client < 0 && errno != EINTR && errno != ECONNABORTED)
             break;
-        if (client >= 0 && is_own_user(client) && fork() == 0) {
+        if (client >= 0 && run_peer_is_own_user(client) && fork() == 0) {
             close(listener);
             answer(tables, client, server);
         }
@@ -95,7 +88,7 @@ static _Noreturn void serve(const struct tables *tables, int listener, struct se
 
 struct server start_server(const struct tables *tables)
 {
-    uint64_t number = (uint64_t)getpid();
+    uint64_t number;
     if (getrandom(&number, sizeof number, 0) < 0)
         number = (uint64_t)getpid();
     const char *id = format("server-%016" PRIx64, number);

@@ -33,7 +33,8 @@ const char *read_symbol(const struct image *image, size_t index, GElf_Sym *symbo
 /* Null if it has none. */
 const char *symbol_version(const struct image *image, size_t index);
 
-/* The name of its table, as a process that has loaded it from that path works it out. */
+/* The key that names this file's table under --auto. The runtime works out the same key from the
+ * loaded object: see table_key. */
 uint64_t image_key(const struct image *image);
 
 /* How its code calls through its GOT. None unless it is for x86-64. */

@@ -3,10 +3,12 @@
 #ifndef NVGEN_RUN_H
 #define NVGEN_RUN_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/un.h>
+#include <unistd.h>
 
 /* The run's id: its rank, a dash and a random number. The rank's file starts with the same. */
 #define RUN_VARIABLE "NVGEN_RUN"
@@ -25,6 +27,16 @@ static inline socklen_t run_address(const char *id, struct sockaddr_un *address)
     int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "nvgen-%.*s",
                           LONGEST_RUN_ID, id);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+/* Anybody can connect to such an address, or take one that `run` has left. So each end of a
+ * connection checks that the other belongs to its own user. */
+static inline bool run_peer_is_own_user(int connection)
+{
+    struct ucred peer;
+    socklen_t size = sizeof peer;
+    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 &&
+           peer.uid == geteuid();
 }
 
 #endif

@@ -70,7 +70,8 @@ void nvgen_hold_lightly(void (*work)(void *data), void *data);
 void nvgen_note_closing(void);
 bool nvgen_has_closed(void);
 
-/* Whether this process is a child of fork. Needs no hold. */
+/* Whether this process is a child of fork, where the loader's lock may never be free. It may be
+ * called outside nvgen_hold_objects. */
 bool nvgen_is_forked(void);
 
 /* To be called once, before there is much to do under the hold. Needs no hold. */

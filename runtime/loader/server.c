@@ -23,14 +23,6 @@ void nvgen_server_find(void)
         address_size = run_address(id, &address);
 }
 
-/* Anybody can take an address that `run` has left, and might never answer. */
-static bool is_trusted(int server)
-{
-    struct ucred peer;
-    socklen_t size = sizeof peer;
-    return getsockopt(server, SOL_SOCKET, SO_PEERCRED, &peer, &size) == 0 && peer.uid == geteuid();
-}
-
 static bool send_queue(int server)
 {
     for (size_t sent = 0; sent < queued;) {
@@ -48,7 +40,7 @@ bool nvgen_server_flush(void)
         return address_size;
     int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     bool is_sent = server >= 0 && connect(server, (struct sockaddr *)&address, address_size) == 0 &&
-                   is_trusted(server) && send_queue(server);
+                   run_peer_is_own_user(server) && send_queue(server);
     for (char byte; is_sent && expects_answer && read(server, &byte, 1) < 0 && errno == EINTR;)
         continue;
     if (server >= 0)

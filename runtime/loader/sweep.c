@@ -53,7 +53,7 @@ static void forget_helpers(void)
         reset_slots(loaded->companions);
 }
 
-static bool is_runtime(const struct nvgen_loaded *loaded)
+static bool holds_this_code(const struct nvgen_loaded *loaded)
 {
     return !loaded->is_program && nvgen_loaded_at(&has_started) == loaded;
 }
@@ -76,7 +76,7 @@ static void sweep_held(void *data)
     forget_helpers();
     nvgen_guess_again();
     for (struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded; loaded = loaded->next) {
-        if (loaded->is_pending && !is_runtime(loaded))
+        if (loaded->is_pending && !holds_this_code(loaded))
             nvgen_redirect_calls(loaded);
         loaded->is_pending = false;
     }
