@@ -46,7 +46,7 @@ RUNTIME_FLAGS = $(COMMON_FLAGS) -DNVGEN_RUNTIME -Iruntime -Iruntime/include -isy
     -DNVGEN_BACKENDS='$(foreach name,$(BACKENDS),BACKEND($(name)))'
 
 PARSE_SOURCES := $(wildcard gen/parse/*.c)
-GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c))
+GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c gen/*/*/*.c))
 RUNTIME_SOURCES := $(filter-out runtime/record/% runtime/kokkos/% runtime/auto/%,$(wildcard runtime/*/*.c runtime/*/*.S))
 RECORD_SOURCES := $(wildcard runtime/record/*.c runtime/core/local*.[cS]) runtime/core/support.c
 TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in templates/report/*.js templates/report/*.css))
@@ -170,7 +170,7 @@ endif
 $(BUILD)/obj/settings:
 	@mkdir -p $(@D) && echo '$(SETTINGS)' >$@
 
--include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/obj/*/*.d $(BUILD)/obj/*/*/*.d $(BUILD)/obj/*/*/*/*.d)
 include tests/tests.mk
 
 INSTALLED := $(FILES:$(BUILD)/%=%)

@@ -7,10 +7,10 @@ load support/common
 # In base, the arena reports that memory has run out, and reports use the arena.
 @test "no folder of the generator, and no module outside base, is in an include circle" {
     cd "$ROOT/gen"
-    grep -H '^#include "' ./*/*.[ch] | grep -v '^./base/.*"base/' | sed 's|^\./\(.*\)\.[ch]:#include "\(.*\)\.h"|\1 \2|' >"$BATS_TEST_TMPDIR/modules"
+    grep -H '^#include "' ./*/*.[ch] ./*/*/*.[ch] | grep -v '^./base/.*"base/' | sed 's|^\./\(.*\)\.[ch]:#include "\(.*\)\.h"|\1 \2|' >"$BATS_TEST_TMPDIR/modules"
     [ "$(wc -l <"$BATS_TEST_TMPDIR/modules")" -gt 100 ]
     tsort "$BATS_TEST_TMPDIR/modules" >/dev/null
-    sed 's|/[a-z_]*||g' "$BATS_TEST_TMPDIR/modules" | tsort >/dev/null
+    sed -E 's,/[a-z_]*( |$),\1,g' "$BATS_TEST_TMPDIR/modules" | tsort >/dev/null
 }
 
 # Each of the runtime's own includes, as the two modules. A bare name is in its own folder, or public.

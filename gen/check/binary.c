@@ -2,8 +2,8 @@
 #include "base/files.h"
 #include "check/findings.h"
 #include "check/lints.h"
+#include "elf/program.h"
 #include "emit/output.h"
-#include "toolchain/program.h"
 
 struct check {
     const struct plan *plan;

@@ -1,9 +1,9 @@
 #include "cli/automatic.h"
 
+#include "elf/image.h"
+#include "host/home.h"
 #include "loader/table_format.h"
-#include "toolchain/home.h"
-#include "toolchain/image.h"
-#include "toolchain/launcher.h"
+#include "run/launcher.h"
 
 #include <stdlib.h>
 

@@ -4,8 +4,8 @@
 #include "cli/commands.h"
 #include "cli/help.h"
 #include "emit/escape.h"
-#include "toolchain/cache.h"
-#include "toolchain/home.h"
+#include "host/cache.h"
+#include "host/home.h"
 
 #include <errno.h>
 #include <signal.h>

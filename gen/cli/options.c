@@ -2,9 +2,9 @@
 
 #include "base/files.h"
 #include "cli/help.h"
-#include "toolchain/compiler.h"
-#include "toolchain/database.h"
-#include "toolchain/nvcc.h"
+#include "host/compiler.h"
+#include "host/database.h"
+#include "host/nvcc.h"
 
 #include <math.h>
 #include <stdarg.h>

@@ -6,14 +6,15 @@
 #include "driver/job.h"
 #include "driver/key.h"
 #include "driver/libraries.h"
-#include "report/labels.h"
-#include "toolchain/cache.h"
-#include "toolchain/compiler.h"
-#include "toolchain/conda.h"
-#include "toolchain/home.h"
-#include "toolchain/launcher.h"
-#include "toolchain/lock.h"
-#include "toolchain/nsys.h"
+#include "elf/loader.h"
+#include "host/cache.h"
+#include "host/compiler.h"
+#include "host/conda.h"
+#include "host/home.h"
+#include "host/lock.h"
+#include "report/read/labels.h"
+#include "run/launcher.h"
+#include "run/nsys.h"
 
 #include <errno.h>
 #include <inttypes.h>

@@ -4,7 +4,7 @@
 
 #include "base/json.h"
 #include "cli/options.h"
-#include "report/profile.h"
+#include "report/read/profile.h"
 
 /* Builds them or finds them in the cache. Gives an object for each library. Under --auto, rules
  * that cannot be used are dropped with a note, since their library can go by its symbols. */

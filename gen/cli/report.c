@@ -1,10 +1,10 @@
 /* nvgen report and nvgen diff. */
 #include "base/files.h"
 #include "cli/commands.h"
-#include "report/diff.h"
-#include "report/directory.h"
-#include "report/formats.h"
-#include "report/input.h"
+#include "report/read/input.h"
+#include "report/write/diff.h"
+#include "report/write/formats.h"
+#include "run/directory.h"
 
 #include <errno.h>
 #include <math.h>

@@ -1,9 +1,9 @@
 /* nvgen tune. */
 #include "cli/commands.h"
-#include "report/directory.h"
-#include "report/input.h"
-#include "report/overhead.h"
-#include "report/terminal.h"
+#include "report/read/input.h"
+#include "report/read/overhead.h"
+#include "report/write/terminal.h"
+#include "run/directory.h"
 
 #include <inttypes.h>
 

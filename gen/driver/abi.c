@@ -2,11 +2,11 @@
 
 #include "base/files.h"
 #include "driver/libraries.h"
-#include "toolchain/compiler.h"
-#include "toolchain/conda.h"
-#include "toolchain/libraries.h"
-#include "toolchain/loader.h"
-#include "toolchain/packages.h"
+#include "elf/loader.h"
+#include "host/compiler.h"
+#include "host/conda.h"
+#include "host/libraries.h"
+#include "host/packages.h"
 
 /* A library to be wrapped, as -lNAME or as a file. */
 struct wanted {

@@ -4,10 +4,10 @@
 #include "driver/exports.h"
 #include "driver/inputs.h"
 #include "driver/libraries.h"
-#include "toolchain/compiler.h"
-#include "toolchain/loader.h"
-#include "toolchain/process.h"
-#include "toolchain/references.h"
+#include "elf/loader.h"
+#include "elf/references.h"
+#include "host/compiler.h"
+#include "host/process.h"
 
 /* A library that something calls into. */
 struct provider {

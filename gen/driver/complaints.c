@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "driver/flags.h"
-#include "toolchain/nvcc.h"
+#include "host/nvcc.h"
 
 static const struct complaint *first_error(const struct unit *unit)
 {

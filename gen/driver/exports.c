@@ -1,11 +1,11 @@
 #include "driver/exports.h"
 
 #include "base/files.h"
+#include "elf/addresses.h"
+#include "elf/loader.h"
+#include "host/compiler.h"
 #include "plan/hazards.h"
 #include "plan/source_name.h"
-#include "toolchain/addresses.h"
-#include "toolchain/compiler.h"
-#include "toolchain/loader.h"
 
 #include <ctype.h>
 #include <fnmatch.h>

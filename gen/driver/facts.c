@@ -5,16 +5,16 @@
  *   in a directory whose key has the working directory, the compilers and their search paths.
  * - nvgen, its parser and libclang are the same, and the file is whole. Its checksum starts from
  *   their stamps.
- * - The files that were read are the same, and no other would be found: see toolchain/watches.h.
+ * - The files that were read are the same, and no other would be found: see host/watches.h.
  *
  * A file is renamed into place, so runs need no lock. Whatever fails here only costs a parse. */
 #include "driver/facts.h"
 
 #include "base/files.h"
 #include "base/packed.h"
-#include "toolchain/cache.h"
-#include "toolchain/compiler.h"
-#include "toolchain/home.h"
+#include "host/cache.h"
+#include "host/compiler.h"
+#include "host/home.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>

@@ -2,8 +2,8 @@
 #ifndef DRIVER_FACTS_H
 #define DRIVER_FACTS_H
 
+#include "host/watches.h"
 #include "parse/unit.h"
-#include "toolchain/watches.h"
 
 /* What the cache has of one parse. */
 struct facts {

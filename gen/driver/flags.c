@@ -2,10 +2,10 @@
 
 #include "base/files.h"
 #include "emit/template.h"
-#include "toolchain/compiler.h"
-#include "toolchain/database.h"
-#include "toolchain/home.h"
-#include "toolchain/nvcc.h"
+#include "host/compiler.h"
+#include "host/database.h"
+#include "host/home.h"
+#include "host/nvcc.h"
 
 #include <pthread.h>
 

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "driver/outline.h"
-#include "toolchain/compiler.h"
+#include "host/compiler.h"
 
 typedef LIST(struct extent) extents;
 

@@ -2,8 +2,8 @@
 
 #include "base/files.h"
 #include "driver/libraries.h"
-#include "toolchain/compiler.h"
-#include "toolchain/conda.h"
+#include "host/compiler.h"
+#include "host/conda.h"
 
 static strings with_listed(strings directories, strings variables)
 {

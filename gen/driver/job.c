@@ -10,10 +10,10 @@
 #include "driver/sources.h"
 #include "emit/stage.h"
 #include "emit/template.h"
+#include "host/home.h"
+#include "host/libraries.h"
 #include "plan/expressions.h"
 #include "plan/plan.h"
-#include "toolchain/home.h"
-#include "toolchain/libraries.h"
 
 static struct symbol_table *read_tables(strings paths, strings directories, const struct map *only,
                                         strings *inputs)

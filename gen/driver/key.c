@@ -8,10 +8,10 @@
 #include "base/files.h"
 #include "base/shape.h"
 #include "driver/libraries.h"
-#include "toolchain/compiler.h"
-#include "toolchain/conda.h"
-#include "toolchain/database.h"
-#include "toolchain/packages.h"
+#include "host/compiler.h"
+#include "host/conda.h"
+#include "host/database.h"
+#include "host/packages.h"
 
 extern const struct shape *const shape_of_job_options;
 

@@ -1,7 +1,7 @@
 #include "driver/libraries.h"
 
 #include "base/files.h"
-#include "toolchain/home.h"
+#include "host/home.h"
 
 static const char shipped_directory[] = "share/nvgen/rules", suffix[] = ".rules";
 

@@ -8,10 +8,10 @@
 #include "driver/outside.h"
 
 #include "base/files.h"
-#include "toolchain/compiler.h"
-#include "toolchain/database.h"
-#include "toolchain/libraries.h"
-#include "toolchain/packages.h"
+#include "host/compiler.h"
+#include "host/database.h"
+#include "host/libraries.h"
+#include "host/packages.h"
 
 /* A flag with its value, as one or two words. */
 struct setting {

@@ -7,8 +7,8 @@
 #include "emit/mirror.h"
 #include "emit/search.h"
 #include "emit/stage.h"
-#include "toolchain/cache.h"
-#include "toolchain/lock.h"
+#include "host/cache.h"
+#include "host/lock.h"
 
 static json_t *messages;
 static const char *copies;

@@ -9,9 +9,9 @@
 #include "driver/language.h"
 #include "driver/merge.h"
 #include "driver/outline.h"
+#include "host/conda.h"
+#include "host/nvcc.h"
 #include "plan/select.h"
-#include "toolchain/conda.h"
-#include "toolchain/nvcc.h"
 
 #include <errno.h>
 #include <sys/stat.h>

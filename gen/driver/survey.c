@@ -3,12 +3,12 @@
 #include "base/files.h"
 #include "driver/exports.h"
 #include "driver/libraries.h"
-#include "toolchain/conda.h"
-#include "toolchain/home.h"
-#include "toolchain/image.h"
-#include "toolchain/libraries.h"
-#include "toolchain/loader.h"
-#include "toolchain/process.h"
+#include "elf/image.h"
+#include "elf/loader.h"
+#include "host/conda.h"
+#include "host/home.h"
+#include "host/libraries.h"
+#include "host/process.h"
 
 #include <fnmatch.h>
 

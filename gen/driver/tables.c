@@ -5,16 +5,16 @@
 #include "driver/auto.h"
 #include "driver/exports.h"
 #include "driver/key.h"
+#include "elf/image.h"
+#include "elf/loader.h"
 #include "emit/output.h"
 #include "emit/stage.h"
 #include "emit/table.h"
+#include "host/compiler.h"
+#include "host/home.h"
+#include "host/lock.h"
+#include "host/process.h"
 #include "loader/table_format.h"
-#include "toolchain/compiler.h"
-#include "toolchain/home.h"
-#include "toolchain/image.h"
-#include "toolchain/loader.h"
-#include "toolchain/lock.h"
-#include "toolchain/process.h"
 
 #include <errno.h>
 #include <sched.h>

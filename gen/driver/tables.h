@@ -3,7 +3,7 @@
 #define DRIVER_TABLES_H
 
 #include "driver/survey.h"
-#include "toolchain/cache.h"
+#include "host/cache.h"
 
 struct tables {
     const struct survey *survey;

@@ -2,7 +2,7 @@
 
 #include "base/files.h"
 #include "emit/mirror.h"
-#include "toolchain/compiler.h"
+#include "host/compiler.h"
 
 /* What DIR/include stands for. Programs must name a header as before, so that is the include
  * directory above this one, unless this is one itself or holds one. */

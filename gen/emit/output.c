@@ -8,9 +8,9 @@
 #include "emit/standalone.h"
 #include "emit/template.h"
 #include "emit/wrappers.h"
-#include "toolchain/compiler.h"
-#include "toolchain/home.h"
-#include "toolchain/process.h"
+#include "host/compiler.h"
+#include "host/home.h"
+#include "host/process.h"
 
 #include <errno.h>
 #include <stdio.h>

@@ -1,7 +1,7 @@
 #include "emit/search.h"
 
 #include "base/files.h"
-#include "toolchain/compiler.h"
+#include "host/compiler.h"
 
 struct search {
     struct mirror *mirror;

@@ -2,9 +2,9 @@
 #ifndef PLAN_SITE_H
 #define PLAN_SITE_H
 
+#include "elf/takers.h"
 #include "parse/unit.h"
 #include "plan/rules.h"
-#include "toolchain/takers.h"
 
 enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP, MODE_OVERLAY };
 static const char *const mode_names[] = {"link", "preload", "ship", "overlay", NULL};

@@ -6,8 +6,8 @@ FUZZ_SECONDS ?= 600
 
 FUZZ_FLAGS = $(GEN_FLAGS) -Iruntime/include -O1 -g -fno-omit-frame-pointer \
     -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZED_SOURCES := $(wildcard gen/base/*.c gen/report/*.c) gen/emit/template.c gen/emit/escape.c \
-    gen/toolchain/nsys.c gen/toolchain/process.c \
+FUZZED_SOURCES := $(wildcard gen/base/*.c gen/report/*/*.c) gen/emit/template.c gen/emit/escape.c \
+    $(patsubst %,gen/run/%.c,directory launcher nsys unreached) gen/host/process.c \
     $(patsubst %,gen/plan/%.c,words scanner terms rules color) $(patsubst %,runtime/core/%.c,environment settings support)
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(BUILD)/fuzz/obj/%.o)
 FUZZ_RUNS := $(ALL_FUZZERS:%=fuzz-%)
@@ -39,7 +39,7 @@ $(FUZZED_OBJECTS): FUZZ_FLAGS += -fsanitize=fuzzer-no-link -include tests/fuzz/p
 $(BUILD)/fuzz/obj/%.o: %.c tests/fuzz/fuzz.mk
 	@mkdir -p $(@D) && echo 'clang $<' && clang $(FUZZ_FLAGS) -MMD -MP -c -o $@ $<
 
--include $(wildcard $(BUILD)/fuzz/obj/*/*.d $(BUILD)/fuzz/obj/*/*/*.d)
+-include $(wildcard $(BUILD)/fuzz/obj/*/*.d $(BUILD)/fuzz/obj/*/*/*.d $(BUILD)/fuzz/obj/*/*/*/*.d)
 
 tidy/tests/fuzz/%: tests/fuzz/%
 	$(call tidy,$(GEN_FLAGS) -Iruntime/include)

@@ -5,8 +5,8 @@
 
 #include "base/files.h"
 #include "base/json.h"
-#include "report/formats.h"
-#include "report/input.h"
+#include "report/read/input.h"
+#include "report/write/formats.h"
 
 #include <stdlib.h>
 #include <unistd.h>

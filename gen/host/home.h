@@ -1,0 +1,14 @@
+/* nvgen's own files, found relative to the program so that the tree can be moved. */
+#ifndef HOST_HOME_H
+#define HOST_HOME_H
+
+#define RUNTIME_FILE "libnvgen.so.2"
+#define RECORDER_FILE "lib/nvgen/recorder.so"
+#define AUTO_FILE "lib/nvgen/auto.so"
+
+const char *own_program(void);
+
+/* Ends the program if the file is missing. */
+const char *home_path(const char *relative);
+
+#endif

@@ -1,0 +1,49 @@
+/* Starts other programs, never through a shell. */
+#ifndef HOST_PROCESS_H
+#define HOST_PROCESS_H
+
+#include "base/text.h"
+
+/* As a shell reports them. */
+enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
+
+/* On PATH, or null. */
+const char *find_program(const char *name);
+
+/* Runs a helper, whose stdout goes to `output`, or without one to stderr. Returns its status; if it
+ * could not be started, errno says why. */
+int run_tool(strings command, buffer *output);
+
+/* What a helper prints on that descriptor, less the last line's end; empty if it fails. Each
+ * command is run once, whichever threads ask. */
+const char *ask_tool(strings command, int stream);
+
+struct attempt {
+    const char *result;   /* null if it has failed */
+    const char *messages; /* its stderr */
+};
+
+/* Calls a function in a copy of this process, so that a fatal error ends only that. */
+struct attempt attempt_apart(const char *(*work)(void *data), void *data);
+
+/* The clock that a command is timed by. */
+uint64_t now_ns(void);
+
+struct outcome {
+    bool started;
+    bool was_terminated; /* nvgen itself got SIGTERM meanwhile */
+    int status;
+    long pid;
+    uint64_t peak_rss_bytes, wall_ns;
+};
+
+/* Called now and then while the command runs. It may be null. */
+typedef void watch_function(void *data, long pid);
+
+/* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
+struct outcome run_command(strings command, watch_function *watch, void *data);
+
+/* Becomes the user's command. Returns a status only after reporting that it could not. */
+int become_command(strings command);
+
+#endif

@@ -1,0 +1,344 @@
+#include "report/read/contents.h"
+
+#include "base/diagnostics.h"
+#include "base/files.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+struct open_node {
+    struct node *node;
+    uint64_t since, count; /* of several unique ranges, since the last began */
+    bool is_outermost;     /* a scoped range of the main thread */
+};
+
+/* A range that a fork inherited and never ended, as before _exit. */
+struct inherited {
+    struct node *node;
+    const struct inherited *outer;
+};
+
+struct thread {
+    struct part part;
+    const char *given_name;  /* through NVTX */
+    struct profile *profile; /* where its ranges go; null until it has one */
+    uint64_t *calls;         /* with those of the threads that ran before and after it */
+};
+
+struct reader {
+    struct contents *contents;
+    struct profile *profile;
+    const struct trace_header *header;
+    struct life life;
+    struct profile *rank_part; /* with --by rank */
+    offset_table nodes, threads_of_nodes, inherited, spaces, part_spaces;
+    uint64_t last_ticks, inherited_since;
+    LIST(struct open_node) open;
+    LIST(struct thread *) threads;
+    struct map threads_by_id;
+    uint64_t calls, busiest_calls;
+    struct map unnamed; /* "number domain", to the ranges whose category had no name yet */
+};
+
+static const char *category_key(uint32_t number, const char *domain)
+{
+    return format("%" PRIu32 " %s", number, domain);
+}
+
+static void note_category(struct reader *reader, struct range *range, uint32_t number)
+{
+    if (!number || *range->category)
+        return;
+    void **slot = map_slot(&reader->unnamed, category_key(number, range->domain));
+    *slot = *slot ? *slot : NEW(range_list);
+    push((range_list *)*slot, range);
+    range->category = format("%" PRIu32, number);
+}
+
+static struct thread *thread_for(struct reader *reader, uint32_t id)
+{
+    void **slot = map_slot_by_numbers(&reader->threads_by_id, "%" PRIu32, id);
+    struct thread *thread = *slot;
+    if (!thread) {
+        thread = *slot = push(&reader->threads, NEW(struct thread));
+        *thread = (struct thread){{reader->life.rank, reader->header->pid, id, NULL},
+                                  .calls = NEW(uint64_t)};
+    }
+    return thread;
+}
+
+static bool read_owner(struct reader *reader, const struct trace_owner *record)
+{
+    struct thread *thread = thread_for(reader, record->thread);
+    thread->calls = thread_for(reader, record->first_thread)->calls;
+    thread->profile = NULL; /* ids come round again */
+    thread->part.thread = record->threads > 1 ? 0 : record->thread;
+    if (*record->name)
+        thread->part.name =
+            intern(as_utf8(copy_bytes(record->name, strnlen(record->name, sizeof record->name))));
+    if (record->threads > 1)
+        reader->contents->merged_threads += record->threads;
+    if (record->thread == reader->header->pid)
+        reader->inherited_since = record->inherited_since;
+    return true;
+}
+
+/* Names may come last. */
+static void name_threads(const struct reader *reader)
+{
+    each (at, reader->threads) {
+        struct thread *thread = *at;
+        if (thread->profile && reader->profile->reading.by == BY_THREAD)
+            thread->profile->part.name = !thread->profile->part.thread ? "(merged threads)"
+                                         : thread->given_name          ? thread->given_name
+                                                                       : thread->part.name;
+    }
+}
+
+/* What a call takes to record, with its way in. docs/performance.md has the measurements. */
+enum { CALL_NS = 50, TIMELINE_CALL_NS = 120 };
+
+static void count_calls(struct reader *reader, struct thread *thread, struct node *node,
+                        const struct trace_node *record)
+{
+    uint64_t call_ns = reader->header->flags & TRACE_HAS_TIMELINE ? TIMELINE_CALL_NS : CALL_NS;
+    add_time(node, record->begun, to_ns(reader->header, record->ticks));
+    for (; node; node = node->whole) {
+        note_category(reader, node->range, record->category);
+        node->range->overhead_ns += record->begun * call_ns;
+    }
+    reader->calls += record->begun;
+    *thread->calls += record->begun;
+    reader->busiest_calls = MAX(reader->busiest_calls, *thread->calls);
+}
+
+uint64_t scaled(uint64_t value, uint64_t numerator, uint64_t denominator)
+{
+    double result = (double)value * (double)numerator / (double)denominator;
+    return result < (double)INT64_MAX ? (uint64_t)result : INT64_MAX;
+}
+
+/* Such a range lasts as long as those inside it, or they would come off the parent's own time. */
+static void fill_inherited(struct reader *reader, struct node *node,
+                           const struct trace_node *record, uint64_t offset)
+{
+    if (record->kind != TRACE_SCOPED || !reader->life.has_age)
+        return;
+    const struct inherited *outer = find_by_offset(reader->inherited, record->parent);
+    if (!record->begun && !record->ticks) {
+        struct inherited *added = NEW(struct inherited);
+        *added = (struct inherited){node, outer};
+        push(&reader->inherited, {offset, added});
+    }
+    for (; outer && record->ticks; outer = outer->outer)
+        add_time(outer->node, 0, to_ns(reader->header, record->ticks));
+}
+
+static bool read_node(struct reader *reader, const struct trace_node *record, uint64_t offset)
+{
+    const char *text[3];
+    if (!read_strings(&record->record, sizeof *record, text, COUNT(text)) ||
+        record->kind > TRACE_MARK)
+        return false;
+    struct node *parent = find_by_offset(reader->nodes, record->parent);
+    if (record->parent && (!parent || parent->range->kind != TRACE_SCOPED))
+        return false;
+    struct thread *thread = parent ? find_by_offset(reader->threads_of_nodes, record->parent)
+                                   : thread_for(reader, record->thread);
+    if (!thread->profile)
+        thread->profile = part_for(reader->profile, thread->part);
+    struct node *node = profile_node(
+        thread->profile, parent ? parent : &thread->profile->root,
+        (struct range){
+            .domain = text[0], .label = text[1], .category = text[2], .kind = record->kind});
+    push(&reader->nodes, {offset, node});
+    push(&reader->threads_of_nodes, {offset, thread});
+    count_calls(reader, thread, node, record);
+    fill_inherited(reader, node, record, offset);
+    reader->last_ticks = MAX(reader->last_ticks, record->latest);
+
+    bool is_main = record->thread == reader->header->pid;
+    bool is_outermost = is_main && !parent && record->kind == TRACE_SCOPED;
+    reader->life.main = is_main ? thread->profile : reader->life.main;
+    reader->life.inside_ns += is_outermost ? to_ns(reader->header, record->ticks) : 0;
+    if (record->begun > record->ended) {
+        uint64_t count = record->begun - record->ended;
+        profile_problem(reader->profile, (struct problem){"unclosed", text[0], text[1], count});
+        push(&reader->open, {node, record->latest, count, is_outermost});
+    }
+    return true;
+}
+
+/* A step spans at most an eighth of its time, so its middle is within 6.3% of any call in it. */
+static bool read_times(struct reader *reader, const struct trace_times *record)
+{
+    struct node *node = find_by_offset(reader->nodes, (uint64_t)record->node * TRACE_ALIGNMENT);
+    if (!node || record->shift >= 64 || record->least > record->most)
+        return false;
+    uint64_t first = (record->least >> record->shift) / TRACE_TIME_STEPS * TRACE_TIME_STEPS;
+    for (size_t step = 0; step < TRACE_TIME_STEPS; step++) {
+        uint64_t middle = ((first + step) << record->shift) + (UINT64_C(1) << record->shift) / 2;
+        add_call_times(node, (struct timing){record->counts[step],
+                                             to_ns(reader->header,
+                                                   MIN(MAX(middle, record->least), record->most)),
+                                             to_ns(reader->header, record->least),
+                                             to_ns(reader->header, record->most)});
+    }
+    return true;
+}
+
+static bool read_last_call(struct reader *reader, const struct trace_last_call *record)
+{
+    struct node *node = find_by_offset(reader->nodes, (uint64_t)record->node * TRACE_ALIGNMENT);
+    uint64_t ns = to_ns(reader->header, record->ticks);
+    if (node && record->ticks != TRACE_NO_CALL)
+        add_call_times(node, (struct timing){1, ns, ns, ns});
+    return node;
+}
+
+static bool read_problem(struct reader *reader, const struct trace_problem *record)
+{
+    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain", "ignored"};
+    const char *text[2];
+    if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
+        return false;
+    if (record->kind < COUNT(kinds))
+        profile_problem(reader->profile,
+                        (struct problem){kinds[record->kind], text[0], text[1], record->count});
+    return true;
+}
+
+static bool read_space(struct reader *reader, const struct trace_space *record, uint64_t offset)
+{
+    const char *text[2];
+    if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
+        return false;
+    struct space space = {text[0], text[1], record->peak, reader->header->rank, {0}};
+    push(&reader->spaces, {offset, profile_space(reader->profile, space)});
+    if (reader->rank_part)
+        push(&reader->part_spaces, {offset, profile_space(reader->rank_part, space)});
+    return true;
+}
+
+static bool read_holder(struct reader *reader, const struct trace_holder *record)
+{
+    const struct node *node = find_by_offset(reader->nodes, record->node);
+    struct space *space = find_by_offset(reader->spaces, record->space);
+    struct space *in_part = find_by_offset(reader->part_spaces, record->space);
+    if (!node || !space)
+        return false;
+    uint64_t bytes = record->peak == space->peak_bytes ? record->at_peak : record->bytes;
+    if (bytes)
+        push(&space->at_peak, {node->whole ? node->whole->parent : node->parent, bytes});
+    if (bytes && in_part)
+        push(&in_part->at_peak, {node->parent, bytes});
+    return true;
+}
+
+static bool read_name(struct reader *reader, const struct trace_name *record)
+{
+    const char *text[2];
+    if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
+        return false;
+    if (record->record.type == TRACE_THREAD) {
+        thread_for(reader, record->number)->given_name = text[1];
+        if (map_add(&reader->contents->thread_names, text[1]))
+            push(&reader->profile->threads, text[1]);
+        return true;
+    }
+    const range_list *ranges = map_get(&reader->unnamed, category_key(record->number, text[0]));
+    if (ranges)
+        each (range, *ranges)
+            (*range)->category = text[1];
+    return true;
+}
+
+static bool read_start(struct reader *reader, const struct trace_process *record)
+{
+    reader->life.has_age = true;
+    reader->life.age_ns = record->age_ns;
+    reader->life.birth = record->birth;
+    return true;
+}
+
+static bool read_record(void *data, const struct trace_record *record, uint64_t offset)
+{
+    switch (record->type) {
+    case TRACE_NODE:
+        return read_node(data, (const void *)record, offset);
+    case TRACE_PROBLEM:
+        return read_problem(data, (const void *)record);
+    case TRACE_SPACE:
+        return read_space(data, (const void *)record, offset);
+    case TRACE_HOLDER:
+        return read_holder(data, (const void *)record);
+    case TRACE_JOB:
+        ((struct reader *)data)->contents->job_size = ((const struct trace_name *)record)->number;
+        return true;
+    case TRACE_PROCESS:
+        return read_start(data, (const void *)record);
+    case TRACE_OWNER:
+        return read_owner(data, (const void *)record);
+    case TRACE_LAST_CALL:
+        return read_last_call(data, (const void *)record);
+    case TRACE_TIMES:
+        return read_times(data, (const void *)record);
+    case TRACE_THREAD:
+    case TRACE_CATEGORY:
+        return read_name(data, (const void *)record);
+    default:
+        return true;
+    }
+}
+
+/* What was open lasted at least until the process's last sign of life. */
+static void end_open_ranges(struct reader *reader)
+{
+    each (open, reader->open) {
+        uint64_t ns = open->count * to_ns(reader->header, reader->last_ticks - open->since);
+        add_time(open->node, 0, ns);
+        reader->life.inside_ns += open->is_outermost ? ns : 0;
+    }
+    if (reader->inherited_since && reader->inherited_since < reader->last_ticks)
+        reader->life.inside_ns +=
+            to_ns(reader->header, reader->last_ticks - reader->inherited_since);
+}
+
+struct life read_contents(struct contents *contents, const struct process_file *file)
+{
+    static struct reader reader; /* its tables serve each file in turn */
+    struct profile *profile = contents->profile;
+    const struct trace_header *header = &file->header;
+    reader.nodes.count = reader.threads_of_nodes.count = 0;
+    reader = (struct reader){contents,
+                             profile,
+                             header,
+                             {.file = file, .rank = header->rank},
+                             .nodes = reader.nodes,
+                             .threads_of_nodes = reader.threads_of_nodes,
+                             .last_ticks = header->exit_ticks};
+    if (profile->reading.by == BY_RANK && !file->is_blank)
+        reader.rank_part = part_for(profile, (struct part){.rank = header->rank, header->pid});
+    bool whole = !file->is_blank && read_records(file, false, read_record, &reader);
+    if (!whole && !file->is_blank)
+        error_at((struct place){.file = file->path},
+                 "this file is damaged or cut short; only its first part is reported");
+    if (!whole || (header->flags & TRACE_TRUNCATED))
+        profile_problem(profile, (struct problem){"truncated", "",
+                                                  whole ? "" : as_utf8(base_name(file->path)), 1});
+    contents->flags |= header->flags;
+    end_open_ranges(&reader);
+    name_threads(&reader);
+
+    reader.life.is_whole = whole;
+    if (reader.last_ticks > header->start_ticks)
+        reader.life.recorded_ns = to_ns(header, reader.last_ticks - header->start_ticks);
+    if (reader.busiest_calls) {
+        contents->recorded_ns += reader.life.recorded_ns;
+        profile->run_ns += scaled(reader.life.recorded_ns, reader.calls, reader.busiest_calls);
+    }
+    profile->processes += !file->is_blank;
+    for (struct profile *at = reader.rank_part ? reader.rank_part : profile; at; at = at->whole)
+        at->peak_rss_bytes = MAX(at->peak_rss_bytes, header->peak_rss_bytes);
+    return reader.life;
+}

@@ -1,0 +1,14 @@
+/* Nsight Systems' exports, as a profile and as a timeline. */
+#ifndef REPORT_READ_EXPORT_H
+#define REPORT_READ_EXPORT_H
+
+#include "report/read/profile.h"
+
+/* Fills the empty profile, and finishes it, if the path is a file or a trace of 'nvgen run --gpu'.
+ */
+bool read_exports(struct profile *profile, const char *path);
+
+/* In Chrome's trace event format, for a profile that has `exports`. */
+void print_export_timeline(FILE *out, const struct profile *profile);
+
+#endif

@@ -1,0 +1,424 @@
+#include "report/read/export_events.h"
+
+#include "base/files.h"
+
+#include <inttypes.h>
+
+#define NVTX "NVTX_EVENTS"
+#define NOTES "DIAGNOSTIC_EVENT"
+#define CUPTI "CUPTI_ACTIVITY_KIND_"
+#define CALLS CUPTI "RUNTIME" /* the driver's too */
+
+/* nsys's values of eventType, and then one of our own for each table of GPU work. */
+enum type {
+    CATEGORY = 33,
+    MARK = 34,
+    THREAD_NAME = 39,
+    PUSH_POP = 59,
+    START_END = 60,
+    DOMAIN_NAME = 75,
+    KERNEL = 1000,
+    COPY,
+    MEMSET,
+    GRAPH
+};
+
+/* A global id has a thread's id in its last bits, and before those its process's. */
+enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
+
+/* Of the one query that gives all events. */
+enum column { PROCESS, TIME, IS_WORK, END, TYPE, THREAD, NAME_ID, TEXT, FIRST_OWN };
+enum { DOMAIN_ID = FIRST_OWN, CATEGORY_ID, END_THREAD, NUMBER, FIELDS };
+enum { DEVICE = FIRST_OWN, STREAM, START };
+
+enum key { STRING_KEY, DOMAIN_KEY, CATEGORY_KEY, THREAD_KEY, PROCESS_KEY, DEVICE_KEY };
+
+struct scan {
+    struct export_file *file;
+    struct map known;
+    sqlite3_stmt *string;
+    const char *start, *end; /* of a range, as SQL; no end for one that never ended */
+    int64_t last;            /* the host's last event */
+};
+
+static void **slot_of(struct scan *scan, enum key kind, int64_t first, int64_t second,
+                      int64_t third)
+{
+    return map_slot_by_numbers(&scan->known, "%d %" PRIx64 " %" PRIx64 " %" PRIx64, kind,
+                               (uint64_t)first, (uint64_t)second, (uint64_t)third);
+}
+
+static int64_t number_in(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_int64(row, column);
+}
+
+static bool is_null(sqlite3_stmt *row, int column)
+{
+    return sqlite3_column_type(row, column) == SQLITE_NULL;
+}
+
+/* No sum or difference of two overflows. */
+static int64_t time_in(sqlite3_stmt *row, int column)
+{
+    int64_t ns = number_in(row, column), most = INT64_MAX / 4;
+    return ns > most ? most : ns < -most ? -most : ns;
+}
+
+static const char *text_in(sqlite3_stmt *row, int column)
+{
+    static struct map converted;
+    const char *bytes = (const char *)sqlite3_column_text(row, column);
+    const char *text = intern(bytes ? bytes : "");
+    if (is_utf8(text))
+        return text;
+    void **slot = map_slot(&converted, text);
+    return *slot = *slot ? *slot : (void *)intern(as_utf8(text));
+}
+
+/* From the column, which has an id, or else from the next, which has a text. */
+static const char *name_in(struct scan *scan, sqlite3_stmt *row, int column)
+{
+    if (is_null(row, column))
+        return text_in(row, column + 1);
+    void **slot = slot_of(scan, STRING_KEY, number_in(row, column), 0, 0);
+    if (!*slot) {
+        sqlite3_bind_int64(scan->string, 1, number_in(row, column));
+        *slot = (void *)(sqlite3_step(scan->string) == SQLITE_ROW ? text_in(scan->string, 0)
+                                                                  : text_in(row, column + 1));
+        sqlite3_reset(scan->string);
+    }
+    return *slot;
+}
+
+static struct export_thread *thread_of(struct scan *scan, int64_t id)
+{
+    void **slot = slot_of(scan, THREAD_KEY, id, 0, 0);
+    struct export_thread *thread = *slot = *slot ? *slot : NEW(struct export_thread);
+    thread->tid = (uint64_t)id & ID_MASK;
+    return thread;
+}
+
+static struct export_process *process_of(struct scan *scan, int64_t id)
+{
+    void **slot = slot_of(scan, PROCESS_KEY, id, 0, 0);
+    if (!*slot) {
+        struct export_process *process = *slot = NEW(struct export_process);
+        *process = (struct export_process){(uint64_t)id & ID_MASK, scan->file->rank, ""};
+    }
+    return *slot;
+}
+
+static const char *device_name(const struct scan *scan, int64_t number)
+{
+    /* A graph that starts on the host has no device. Ranks may be on different machines. */
+    const char *name = number == INT32_MAX ? "host" : format("GPU %" PRId64, number);
+    return intern(scan->file->rank < 0 ? name
+                                       : format("%s of rank %" PRId32, name, scan->file->rank));
+}
+
+/* Null unless the table has these columns: a report does without what they tell. */
+static sqlite3_stmt *query_extra(struct scan *scan, const char *table, const char *columns,
+                                 const char *order)
+{
+    strings names = split(columns, ", ");
+    each (name, names)
+        if (!has_column(scan->file, table, *name))
+            return NULL;
+    return query(scan->file, format("SELECT %s, NULL FROM %s %s", columns, table, order));
+}
+
+static void read_system(struct scan *scan)
+{
+    enum { MOST_RANKS = 1 << 24 };
+    struct export_file *file = scan->file;
+    sqlite3_stmt *row = query_extra(scan, "PROCESSES", "globalPid, name", "");
+    while (row && next_row(file, row))
+        process_of(scan, number_in(row, 0) >> ID_BITS)->name = base_name(text_in(row, 1));
+    row = file->rank < 0 ? query_extra(scan, "MPI_RANKS", "globalTid, rank", "") : NULL;
+    while (row && next_row(file, row))
+        if ((uint64_t)number_in(row, 1) < MOST_RANKS)
+            process_of(scan, number_in(row, 0) >> ID_BITS)->rank = (int32_t)number_in(row, 1);
+    row = query_extra(scan, "ThreadNames", "priority, globalTid, nameId", "ORDER BY 1");
+    while (row && next_row(file, row)) {
+        const char *name = name_in(scan, row, 2);
+        thread_of(scan, number_in(row, 1))->name = *name ? name : NULL;
+    }
+    /* With CUDA_VISIBLE_DEVICES, each process numbers the devices its own way. */
+    row = query_extra(scan, "TARGET_INFO_CUDA_DEVICE", "pid, cudaId, gpuId", "");
+    while (row && next_row(file, row))
+        *slot_of(scan, DEVICE_KEY, number_in(row, 0), number_in(row, 1), 0) =
+            (void *)device_name(scan, number_in(row, 2));
+}
+
+static const char *of_nvtx(const struct scan *scan, const char *column)
+{
+    return optional_column(scan->file, NVTX, column);
+}
+
+/* A name may be given after its first use. */
+static void read_nvtx_names(struct scan *scan)
+{
+    sqlite3_stmt *row =
+        query(scan->file, format("SELECT eventType, globalTid, %s, %s, %s, text FROM " NVTX
+                                 " WHERE eventType IN (%d, %d, %d)",
+                                 of_nvtx(scan, "domainId"), of_nvtx(scan, "category"),
+                                 of_nvtx(scan, "textId"), CATEGORY, THREAD_NAME, DOMAIN_NAME));
+    while (next_row(scan->file, row)) {
+        int64_t type = number_in(row, 0), thread = number_in(row, 1), domain = number_in(row, 2);
+        void *name = (void *)name_in(scan, row, 4);
+        if (type == THREAD_NAME)
+            thread_of(scan, thread)->name = name;
+        else if (type == DOMAIN_NAME)
+            *slot_of(scan, DOMAIN_KEY, thread >> ID_BITS, domain, 0) = name;
+        else
+            *slot_of(scan, CATEGORY_KEY, thread >> ID_BITS, domain, number_in(row, 3)) = name;
+    }
+}
+
+static const char *select_ranges(const struct scan *scan, bool with_fields)
+{
+    const char *whole = format("coalesce(%s, %s, %s, %s)", of_nvtx(scan, "uint64Value"),
+                               of_nvtx(scan, "int64Value"), of_nvtx(scan, "uint32Value"),
+                               of_nvtx(scan, "int32Value"));
+    const char *number = format("coalesce(%s, %s, %s)", whole, of_nvtx(scan, "doubleValue"),
+                                of_nvtx(scan, "floatValue"));
+    const char *json = of_nvtx(scan, "jsonText");
+    const char *fields =
+        format("CASE WHEN json_valid(%s) AND %s LIKE '{%%' THEN json(%s) "
+               "WHEN %s BETWEEN -1e308 AND 1e308 THEN json_object('payload', %s) END",
+               json, json, json, number, number);
+    /* One that never ended sorts as the longest. */
+    return format("SELECT globalTid >> 24, %s, 0, ifnull(%s, 'never'), eventType, globalTid, "
+                  "%s, text, %s, %s, %s, %s, %s FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
+                  scan->start, scan->end, of_nvtx(scan, "textId"), of_nvtx(scan, "domainId"),
+                  of_nvtx(scan, "category"), of_nvtx(scan, "endGlobalTid"), whole,
+                  with_fields ? fields : "NULL", MARK, PUSH_POP, START_END);
+}
+
+/* An id is unique only in its process. A runtime call shares it with the driver's call inside. */
+static void index_launches(struct export_file *file)
+{
+    query_number(file, "DROP TABLE IF EXISTS temp.launches");
+    query_number(file, "CREATE TEMP TABLE launches (process, id, time, thread, "
+                       "PRIMARY KEY (process, id)) WITHOUT ROWID");
+    if (require_columns(file, CALLS, "start globalTid correlationId"))
+        query_number(file, "INSERT OR IGNORE INTO launches SELECT globalTid >> 24, correlationId, "
+                           "start, globalTid FROM " CALLS " WHERE correlationId ORDER BY 1, 2, 3");
+}
+
+static strings select_work(struct export_file *file)
+{
+    static const struct {
+        const char *table, *name, *older_name;
+    } tables[] = {{CUPTI "KERNEL", "demangledName", "shortName"},
+                  {CUPTI "MEMCPY", "copyKind", ""},
+                  {CUPTI "MEMSET", "", ""},
+                  {CUPTI "GRAPH_TRACE", "graphId", ""}};
+    strings selects = {0};
+    buffer unless_by_node = {0};
+    for (int type = KERNEL; type <= GRAPH; type++) {
+        const char *table = tables[type - KERNEL].table;
+        if (!require_columns(file, table, "start end globalPid correlationId"))
+            continue;
+        push(&selects,
+             format("SELECT globalPid >> 24, time, 1, end, %d, thread, coalesce(%s, %s), NULL, %s, "
+                    "%s, start, NULL, NULL FROM %s LEFT JOIN launches "
+                    "ON process = globalPid >> 24 AND launches.id = +correlationId WHERE 1%s",
+                    type, optional_column(file, table, tables[type - KERNEL].name),
+                    optional_column(file, table, tables[type - KERNEL].older_name),
+                    optional_column(file, table, "deviceId"),
+                    optional_column(file, table, "streamId"), table,
+                    type == GRAPH ? text_of(unless_by_node) : ""));
+        /* A graph counts by its nodes, or else as a whole. */
+        appendf(&unless_by_node,
+                " AND printf('%%d %%d', globalPid, correlationId) NOT IN (SELECT printf('%%d %%d', "
+                "globalPid, correlationId) FROM %s WHERE correlationId)",
+                table);
+    }
+    return selects;
+}
+
+static const char *work_name(struct scan *scan, sqlite3_stmt *row)
+{
+    static const char *const copies[] = {
+        "",      " HtoD", " DtoH", " HtoA", " AtoH",         " AtoA",         " AtoD",
+        " DtoA", " DtoD", " HtoH", " PtoP", " unified HtoD", " unified DtoH", " unified DtoD"};
+    uint64_t which = (uint64_t)number_in(row, NAME_ID);
+    char name[48];
+    switch (number_in(row, TYPE)) {
+    case KERNEL: {
+        const char *kernel = name_in(scan, row, NAME_ID);
+        return *kernel ? kernel : intern("[kernel]");
+    }
+    case COPY:
+        snprintf(name, sizeof name, "[memcpy%s]", copies[which < COUNT(copies) ? which : 0]);
+        return intern(name);
+    case MEMSET:
+        return intern("[memset]");
+    default:
+        snprintf(name, sizeof name, "[graph %" PRIu64 "]", which);
+        return intern(name);
+    }
+}
+
+static struct export_event work_in(struct scan *scan, sqlite3_stmt *row)
+{
+    void **slot =
+        slot_of(scan, DEVICE_KEY, number_in(row, PROCESS) & ID_MASK, number_in(row, DEVICE), 0);
+    const char *device = *slot = *slot ? *slot : (void *)device_name(scan, number_in(row, DEVICE));
+    struct export_event event = {.start = time_in(row, START),
+                                 .end = time_in(row, END),
+                                 .work = work_name(scan, row),
+                                 .device = device,
+                                 .launched = time_in(row, TIME),
+                                 .stream = (uint64_t)number_in(row, STREAM)};
+    event.thread = is_null(row, THREAD) ? NULL : thread_of(scan, number_in(row, THREAD));
+    event.end = event.end > event.start ? event.end : event.start;
+    return event;
+}
+
+/* One with no name goes by its number. */
+static const char *name_for(void **slot, const char *prefix, int64_t number)
+{
+    if (!*slot)
+        *slot = (void *)intern(number ? format("%s%" PRId64, prefix, number) : "");
+    return *slot;
+}
+
+static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
+{
+    int64_t process = number_in(row, PROCESS), type = number_in(row, TYPE);
+    int64_t domain = number_in(row, DOMAIN_ID), category = number_in(row, CATEGORY_ID);
+    struct export_event event = {
+        .thread = thread_of(scan, number_in(row, THREAD)),
+        .start = time_in(row, TIME),
+        .range.kind = type == MARK       ? TRACE_MARK
+                      : type == PUSH_POP ? TRACE_SCOPED
+                                         : TRACE_UNIQUE,
+        .is_unclosed = type != MARK && sqlite3_column_type(row, END) == SQLITE_TEXT,
+        .ends_elsewhere =
+            number_in(row, END_THREAD) && number_in(row, END_THREAD) != number_in(row, THREAD),
+        .fields = (const char *)sqlite3_column_text(row, FIELDS)};
+    event.end = event.is_unclosed ? scan->last : time_in(row, END);
+    event.end = type != MARK && event.end > event.start ? event.end : event.start;
+    event.range.label = name_in(scan, row, NAME_ID);
+    event.range.domain = name_for(slot_of(scan, DOMAIN_KEY, process, domain, 0), "domain ", domain);
+    event.range.category =
+        name_for(slot_of(scan, CATEGORY_KEY, process, domain, category), "", category);
+    if (type == START_END && strcasecmp(event.range.category, "memory") == 0 &&
+        number_in(row, NUMBER) > 0)
+        event.bytes = (uint64_t)number_in(row, NUMBER);
+    return event;
+}
+
+/* Times count from the capture's start. But nsys 2026 gives a range that never ended the system's
+ * clock: as both of its times if it was pushed, else as its end. Returns the capture's length. */
+static int64_t read_clock(struct scan *scan)
+{
+    int64_t ns = 0, shift = 0; /* by nsys export --ts-normalize or --ts-shift */
+    sqlite3_stmt *row = query_extra(scan, "META_DATA_EXPORT", "value, name",
+                                    "WHERE name = 'EXPORT_CONFIG_TIME_SHIFT'");
+    while (row && next_row(scan->file, row))
+        shift = time_in(row, 0);
+    scan->start = "start";
+    scan->end = "end";
+    row = query_extra(scan, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
+    while (row && next_row(scan->file, row)) {
+        ns = time_in(row, 0) > 0 ? time_in(row, 0) : 0;
+        int64_t zero = time_in(row, 1), stop = time_in(row, 2), late = zero > ns ? zero : ns;
+        if (zero <= 0)
+            continue;
+        scan->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero - shift);
+        scan->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN end END",
+                           late, stop);
+    }
+    return ns;
+}
+
+/* nsys notes when it starts and stops, and an export that was cut to a window lacks those notes. */
+static int64_t noted_ns(struct scan *scan, int64_t captured)
+{
+    if (!has_column(scan->file, NOTES, "timestamp"))
+        return 0;
+    return query_number(scan->file, format("SELECT min(max(timestamp), %" PRId64
+                                           ") - max(min(timestamp), 0) FROM " NOTES,
+                                           captured));
+}
+
+static struct capture measure_capture(struct scan *scan)
+{
+    int64_t captured = read_clock(scan), first = INT64_MAX;
+    const struct {
+        const char *name, *columns, *timed;
+    } tables[] = {{NVTX, "start end eventType",
+                   format("eventType IN (%d, %d, %d)", MARK, PUSH_POP, START_END)},
+                  {CALLS, "start end", "1"}};
+    for (size_t i = 0; i < COUNT(tables); i++) {
+        if (!require_columns(scan->file, tables[i].name, tables[i].columns))
+            continue;
+        sqlite3_stmt *row = query(
+            scan->file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s WHERE %s", scan->start,
+                               scan->end, scan->start, tables[i].name, tables[i].timed));
+        while (next_row(scan->file, row)) {
+            first = !is_null(row, 0) && time_in(row, 0) < first ? time_in(row, 0) : first;
+            scan->last = time_in(row, 1) > scan->last ? time_in(row, 1) : scan->last;
+        }
+    }
+    int64_t held = noted_ns(scan, captured);
+    held = scan->last - first > held ? scan->last - first : held;
+    return (struct capture){(uint64_t)captured, (uint64_t)(held > 0 ? held : captured), false};
+}
+
+/* SQLite sorts in temporary files, so no event stays in memory. */
+static void pass_on(struct scan *scan, strings selects, struct export_listener listener, void *data)
+{
+    sqlite3_stmt *row = query(scan->file, format("SELECT * FROM (%s) ORDER BY 1, 2, 3, 4 DESC",
+                                                 join(selects, " UNION ALL ")));
+    bool is_inside = false;
+    for (int64_t process = 0; next_row(scan->file, row); is_inside = true) {
+        if (!is_inside || process != number_in(row, PROCESS)) {
+            if (is_inside)
+                listener.leave(data);
+            process = number_in(row, PROCESS);
+            listener.enter(data, process_of(scan, process));
+        }
+        struct export_event event = (number_in(row, IS_WORK) ? work_in : range_in)(scan, row);
+        (event.work ? listener.work : listener.range)(data, &event);
+    }
+    if (is_inside)
+        listener.leave(data);
+}
+
+struct capture read_events(struct export_file *file, struct export_listener listener, void *data)
+{
+    struct capture capture = {0};
+    if (open_export(file)) {
+        struct scan scan = {file,
+                            .string = query(file, "SELECT value FROM StringIds WHERE id = ?")};
+        capture = measure_capture(&scan);
+        read_system(&scan);
+        strings selects = select_work(file);
+        capture.has_gpu = selects.count;
+        if (capture.has_gpu)
+            index_launches(file);
+        if (require_columns(file, NVTX, "eventType globalTid text")) {
+            read_nvtx_names(&scan);
+            push(&selects, select_ranges(&scan, listener.wants_fields));
+        }
+        if (selects.count)
+            pass_on(&scan, selects, listener, data);
+        sqlite3_finalize(scan.string);
+    }
+    close_export(file);
+    return capture;
+}
+
+int64_t capture_start(struct export_file *file)
+{
+    int64_t ns = 0;
+    if (open_export(file) && has_column(file, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs"))
+        ns = query_number(file, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME");
+    close_export(file);
+    return ns > 0 && ns < INT64_MAX / 2 ? ns : 0;
+}

@@ -1,0 +1,58 @@
+/* An Nsight Systems export, one event at a time. Only this module knows its tables. */
+#ifndef REPORT_READ_EXPORT_EVENTS_H
+#define REPORT_READ_EXPORT_EVENTS_H
+
+#include "report/read/export_file.h"
+#include "report/read/profile.h"
+
+struct export_process {
+    uint64_t pid;
+    int32_t rank; /* or -1 */
+    const char *name;
+};
+
+struct export_thread {
+    uint64_t tid;
+    const char *name; /* may be null */
+    void *data;       /* the listener's */
+};
+
+/* Its texts are interned. Times count from the start of the capture. */
+struct export_event {
+    struct export_thread *thread; /* of GPU work, the one that launched it; null if unknown */
+    int64_t start, end;
+
+    /* A range or a mark. One that never ended lasts until the export's last event. */
+    struct range range;
+    bool is_unclosed, ends_elsewhere;
+    uint64_t bytes;     /* that a span of the category `memory` holds */
+    const char *fields; /* its payload as a JSON object, if asked for; not kept; may be null */
+
+    /* GPU work. */
+    const char *work, *device;
+    int64_t launched;
+    uint64_t stream;
+};
+
+/* A process's ranges come in the order of their starts, the outer first, and GPU work among them by
+ * the start of its launch call. Each process is entered and left once. */
+struct export_listener {
+    void (*enter)(void *data, const struct export_process *process);
+    void (*range)(void *data, const struct export_event *event);
+    void (*work)(void *data, const struct export_event *event);
+    void (*leave)(void *data);
+    bool wants_fields;
+};
+
+struct capture {
+    uint64_t ns, held_ns; /* all of it, and the part that the export holds */
+    bool has_gpu;
+};
+
+/* After an error, the file is marked as damaged, and what came before has been passed on. */
+struct capture read_events(struct export_file *file, struct export_listener listener, void *data);
+
+/* In nanoseconds since 1970, or 0. */
+int64_t capture_start(struct export_file *file);
+
+#endif

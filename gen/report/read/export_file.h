@@ -1,0 +1,42 @@
+/* An Nsight Systems export as a database that is only read, and that nothing in is trusted. */
+#ifndef REPORT_READ_EXPORT_FILE_H
+#define REPORT_READ_EXPORT_FILE_H
+
+#include "base/map.h"
+#include "base/text.h"
+
+#include <sqlite3.h>
+
+struct export_file {
+    const char *path; /* of the export, or of the report that nsys makes one from */
+    int32_t rank;     /* that 'nvgen run --gpu' gave it in a parallel job, or -1 */
+    bool is_damaged;  /* which has been reported; nothing more is read */
+    bool is_temporary;
+    sqlite3 *database;
+    struct map columns; /* "TABLE" and "TABLE.column" */
+};
+
+/* False after an error. */
+bool open_export(struct export_file *file);
+void close_export(struct export_file *file);
+
+/* Tables with no rows are left out, and columns come and go with nsys's versions. */
+bool has_table(const struct export_file *file, const char *table);
+bool has_column(const struct export_file *file, const char *table, const char *column);
+
+/* The column's name, or "NULL". */
+const char *optional_column(const struct export_file *file, const char *table, const char *column);
+
+/* False if there is no such table. One that lacks any of these columns is an error. */
+bool require_columns(struct export_file *file, const char *table, const char *columns);
+
+/* Null after an error. */
+sqlite3_stmt *query(struct export_file *file, const char *sql);
+
+/* After the last row, or an error, the statement is gone. */
+bool next_row(struct export_file *file, sqlite3_stmt *rows);
+
+/* The first value that it gives, or 0. */
+int64_t query_number(struct export_file *file, const char *sql);
+
+#endif

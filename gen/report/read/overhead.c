@@ -1,0 +1,120 @@
+#include "report/read/overhead.h"
+
+#include "base/files.h"
+#include "base/text.h"
+#include "core/recorder.h"
+#include "emit/escape.h"
+#include "report/read/labels.h"
+#include "run/directory.h"
+
+#include <stdlib.h>
+
+enum { NOTED_PERCENT = 5, NAMED_LABELS = 3 };
+
+static int dearest_first(const void *first, const void *second)
+{
+    const struct hot_label *a = *(struct hot_label *const *)first;
+    const struct hot_label *b = *(struct hot_label *const *)second;
+    if (a->is_throttled != b->is_throttled)
+        return b->is_throttled - a->is_throttled;
+    if (a->overhead_ns != b->overhead_ns)
+        return a->overhead_ns < b->overhead_ns ? 1 : -1;
+    return strcmp(a->label, b->label);
+}
+
+/* Of the run as it would be with so much of the overhead gone. */
+static double percent_without(const struct profile *profile, uint64_t saved_ns)
+{
+    double left = (double)(profile->overhead_ns - saved_ns);
+    double run = (double)profile->run_ns - (double)saved_ns;
+    return left == 0 ? 0 : run > left ? 100 * left / run : 100;
+}
+
+struct tuning tune(const struct profile *profile, double budget_percent)
+{
+    struct tuning tuning = {.percent_before = percent_without(profile, 0)};
+    struct map labels = {0};
+    each (at, profile->ranges) {
+        const struct range *range = *at;
+        const char *label = label_alone(range->label);
+        if (!*range->domain || !strstr(label, "::") || starts_with(label, NVGEN_THROTTLED_MARK))
+            continue;
+        void **slot = map_slot(&labels, label);
+        if (!*slot)
+            push(&tuning.skips, *slot = NEW(struct hot_label));
+        struct hot_label *hot = *slot;
+        *hot = (struct hot_label){
+            label, hot->calls + range->cost.calls, hot->total_ns + range->cost.total_ns,
+            hot->overhead_ns + range->overhead_ns, hot->is_throttled || range->is_throttled};
+    }
+    if (tuning.skips.count)
+        qsort(tuning.skips.items, tuning.skips.count, sizeof(struct hot_label *), dearest_first);
+    uint64_t saved_ns = 0;
+    size_t taken = 0;
+    while (taken < tuning.skips.count && (tuning.skips.items[taken]->is_throttled ||
+                                          percent_without(profile, saved_ns) > budget_percent))
+        saved_ns += tuning.skips.items[taken++]->overhead_ns;
+    tuning.skips.count = taken;
+    tuning.percent_after = percent_without(profile, saved_ns);
+    return tuning;
+}
+
+static void note_throttling(struct profile *profile)
+{
+    struct map marks = {0}, named = {0};
+    strings labels = {0};
+    each (range, profile->ranges)
+        if ((*range)->kind == TRACE_MARK && starts_with((*range)->label, NVGEN_THROTTLED_MARK))
+            map_add(&marks, format("%p %s", (const void *)(*range)->domain, (*range)->label));
+    each (at, profile->ranges) {
+        struct range *range = *at;
+        const char *label = label_alone(range->label);
+        range->is_throttled = marks.count && range->kind != TRACE_MARK &&
+                              map_get(&marks, format("%p " NVGEN_THROTTLED_MARK "%s)",
+                                                     (const void *)range->domain, label));
+        if (range->is_throttled && map_add(&named, label))
+            push(&labels, label);
+    }
+    if ((profile->has_throttled = labels.count))
+        push(&profile->notes, format("Throttled: %s. Their figures stop there, and their later "
+                                     "time counts as their callers' own.",
+                                     printable(join_first(labels, NAMED_LABELS))));
+}
+
+static void sum_overhead(struct profile *profile)
+{
+    each (range, profile->ranges)
+        profile->overhead_ns += (*range)->overhead_ns;
+}
+
+void note_overhead(struct profile *profile, const char *trace)
+{
+    note_throttling(profile);
+    sum_overhead(profile);
+    each (part, profile->parts) {
+        sum_overhead(*part);
+        each (node, (*part)->tree)
+            (*part)->has_throttled |= (*node)->range->is_throttled =
+                (*node)->whole->range->is_throttled;
+    }
+    struct tuning tuning = tune(profile, NOTED_PERCENT);
+    if (tuning.percent_before <= NOTED_PERCENT)
+        return;
+    strings labels = {0};
+    each (hot, tuning.skips)
+        if (!(*hot)->is_throttled)
+            push(&labels, (*hot)->label);
+    buffer command = {0};
+    append(&command, "nvgen tune");
+    const char *usual = real_path(DEFAULT_TRACE), *real = real_path(trace);
+    if (!usual || !real || !equal(usual, real)) {
+        push(&command, ' ');
+        escape_argument(&command, trace);
+    }
+    const char *share = format("Recording took about %.0f%% of the run", tuning.percent_before);
+    push(&profile->notes,
+         labels.count
+             ? format("%s, most for %s; '%s' prints the rules to mend it.", share,
+                      printable(join_first(labels, NAMED_LABELS)), printable(text_of(command)))
+             : format("%s.", share));
+}

@@ -1,0 +1,187 @@
+/* A trace in memory, with all its processes and threads added up. */
+#ifndef REPORT_READ_PROFILE_H
+#define REPORT_READ_PROFILE_H
+
+#include "base/map.h"
+#include "report/read/durations.h"
+#include "report/read/records.h"
+
+extern const char *const trace_kind_names[];
+
+/* Asked for before a trace is read. */
+struct reading {
+    enum by { BY_THREAD = 1, BY_RANK } by;
+    bool groups;
+};
+
+struct gpu_cost {
+    uint64_t ns, ops;
+};
+
+struct cost {
+    uint64_t calls, total_ns, self_ns;
+    struct gpu_cost gpu; /* launched inside it, or inside what it calls */
+    /* The total, over the ranks of a parallel job. */
+    uint64_t ranks_ns, max_ns;
+    int32_t max_rank;
+    uint64_t counted_ns; /* how much of the total the ranks so far have brought */
+};
+
+/* A kernel, or a kind of copy or memset, on one device. */
+struct gpu_work {
+    const char *name, *device;
+    struct gpu_cost cost;
+};
+
+typedef LIST(struct gpu_work *) gpu_works;
+
+typedef LIST(struct range *) range_list;
+
+/* A label, wherever it was called. */
+struct range {
+    const char *domain, *label, *category;
+    enum trace_kind kind;
+    struct cost cost;
+    struct durations per_call; /* of the calls that ended; none in older traces */
+    gpu_works kernels;         /* the longest first */
+    uint64_t overhead_ns;      /* an estimate of what recording it added */
+    bool is_throttled;
+    size_t nesting;         /* while the tree is walked, */
+    struct node *outermost; /* with the first of those calls */
+};
+
+typedef LIST(struct node *) nodes;
+
+/* A range on one call path. */
+struct node {
+    struct range *range;
+    struct node *parent;
+    struct node *whole;     /* in a part, the same path in the whole profile */
+    struct node *outermost; /* the first on its path with its range */
+    struct cost cost;
+    size_t depth;
+    size_t nesting, deepest; /* of the calls that without_recursion merges into it */
+    bool is_recursive;       /* its range is open around it */
+    bool is_touched;         /* by the rank that is being read */
+    nodes children, touched_children;
+};
+
+struct holder {
+    const struct node *node; /* the range around the allocations, or the root */
+    uint64_t bytes;
+};
+
+/* A memory space, in the process where its peak was highest. */
+struct space {
+    const char *domain, *label;
+    uint64_t peak_bytes;
+    int32_t rank;
+    LIST(struct holder) at_peak; /* the largest first */
+};
+
+struct problem {
+    const char *kind, *domain, *label;
+    uint64_t count;
+};
+
+struct domain_time {
+    const char *domain;
+    uint64_t self_ns, mean_ns; /* without ranks, the two are equal */
+};
+
+/* A thread, or a rank. Where there are no ranks, each process stands for one. */
+struct part {
+    int32_t rank;         /* or -1 */
+    uint64_t pid, thread; /* of a rank, its first process and 0 */
+    const char *name;     /* the thread's; may be null */
+};
+
+typedef LIST(int32_t) rank_list; /* in order */
+
+struct profile {
+    struct reading reading;
+    process_files files;
+    LIST(struct export_file *) exports; /* Nsight Systems', in place of those */
+    size_t processes, ranks;
+    rank_list damaged_ranks; /* they are in the totals, but not in the means */
+    uint64_t peak_rss_bytes; /* of the largest process */
+    /* The run from start to end, or 0 if the trace does not tell; and the time that a main thread
+     * spent in no scoped range, as a mean over the ranks. */
+    uint64_t wall_ns, outside_ns;
+    uint64_t absent_ns; /* of the wall time, when a mean rank had no recorded process */
+    /* Both summed over threads. A process's time counts once for each thread that made as many
+     * calls as its busiest, and in part for the others. */
+    uint64_t overhead_ns, run_ns;
+    bool has_gpu;                     /* the trace tells of the GPU's work */
+    struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
+    gpu_works devices;                /* all work, with no name, for each device */
+    const char *command;
+    strings threads; /* their names */
+    strings notes;   /* what a reader of these figures must know */
+    struct node root;
+    nodes tree;        /* scoped nodes, each before its children, the longest first */
+    range_list ranges; /* the longest first */
+    LIST(struct domain_time *) domains; /* the longest first */
+    LIST(struct space *) spaces;        /* the highest first */
+    LIST(struct problem *) problems;
+    bool uses_cuda, has_throttled;
+
+    LIST(struct profile *) parts; /* with --by */
+    struct profile *whole;        /* in a part, */
+    struct part part;             /* and which it is */
+    struct map nodes_by_key, ranges_by_key, spaces_by_key, problems_by_key, parts_by_key;
+};
+
+static inline const struct profile *whole_of(const struct profile *profile)
+{
+    return profile->whole ? profile->whole : profile;
+}
+
+/* Less the damaged ones, and at least 1. */
+static inline uint64_t rank_count(const struct profile *profile)
+{
+    size_t damaged = profile->damaged_ranks.count;
+    return profile->ranks > damaged ? profile->ranks - damaged : 1;
+}
+
+/* The time in scoped ranges; and what percentages are of: the wall time of all ranks, or else that.
+ * A part with no wall time of its own has the whole's. */
+uint64_t ranged_ns(const struct profile *profile);
+uint64_t whole_ns(const struct profile *profile);
+
+/* The mean over the ranks, and how far the slowest is above it: 0.5 for half as long again. */
+uint64_t mean_ns(const struct profile *profile, const struct cost *cost);
+double imbalance(const struct profile *profile, const struct cost *cost);
+
+/* The labels from the outermost range down to the node; of a deep path, the last `most`. */
+strings path_of(const struct node *node, size_t most);
+
+/* For the readers and the views: each adds to what is there already. */
+struct node *child_for(struct profile *profile, struct node *parent, struct range *range);
+void profile_problem(struct profile *profile, struct problem problem);
+
+/* Gives a copy, which the profile keeps while no process has a higher peak. Its texts are interned.
+ */
+struct space *profile_space(struct profile *profile, struct space given);
+
+/* Where a thread's ranges go: without --by, the profile itself. What the next three add to a part,
+ * they add to the whole too. */
+struct profile *part_for(struct profile *profile, struct part thread);
+
+/* The texts of `wanted` are interned. */
+struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted);
+void add_time(struct node *node, uint64_t calls, uint64_t total_ns);
+void add_call_times(struct node *node, struct timing timing);
+
+/* After the last process of a rank; -1 for those that have none, or are left out of the means. */
+void profile_end_rank(struct profile *profile, int32_t rank);
+
+/* Sums and sorts the profile and its parts. */
+void profile_finish(struct profile *profile);
+
+/* All below the root, each before its children, and those in the order that `compare` gives. */
+nodes in_order(struct node *root, int (*compare)(const void *, const void *));
+int longest_node_first(const void *first, const void *second);
+int longest_first(uint64_t a_ns, uint64_t b_ns, const struct range *a, const struct range *b);
+
+#endif

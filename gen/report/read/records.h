@@ -1,0 +1,45 @@
+/* A process's file, one record at a time. Nothing in it is trusted. */
+#ifndef REPORT_READ_RECORDS_H
+#define REPORT_READ_RECORDS_H
+
+#include "base/text.h"
+#include "record/trace_format.h"
+
+#include <stdio.h>
+
+struct process_file {
+    const char *path;
+    struct trace_header header;
+    bool is_blank; /* the disk was full, or the process died making it */
+    uint64_t size;
+};
+
+typedef LIST(struct process_file) process_files;
+
+/* By rank, then by start. Reports and sets aside those that cannot be read. */
+process_files find_processes(const char *directory, process_files *unreadable);
+
+/* False if the record is damaged. */
+typedef bool record_function(void *data, const struct trace_record *record, uint64_t offset);
+
+/* Passes on the timeline's records or all the others. False where the file is damaged or cut short;
+ * what came before has been passed on. */
+bool read_records(const struct process_file *file, bool of_timeline, record_function *take,
+                  void *data);
+
+/* The strings after a record's fixed part, as UTF-8 in the arena. False if the record ends first.
+ */
+bool read_strings(const struct trace_record *record, size_t fixed_size, const char **found,
+                  size_t count);
+
+uint64_t to_ns(const struct trace_header *header, uint64_t ticks);
+
+/* What the reader has made of the records, by their offsets. They are added in order. */
+typedef LIST(struct by_offset {
+    uint64_t offset;
+    void *value;
+}) offset_table;
+
+void *find_by_offset(offset_table table, uint64_t offset);
+
+#endif

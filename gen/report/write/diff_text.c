@@ -1,0 +1,176 @@
+/* A diff as text. */
+#include "report/write/diff.h"
+#include "report/write/sheet.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+enum { UNFOLDED_CHANGES = 25, ROOM_FOR_TIMES = 60, ROOM_FOR_COUNTS = 80, ROOM_FOR_SELF = 100 };
+
+static const char *signed_time(uint64_t old, uint64_t new)
+{
+    return format("%s%s", new > old ? "+" : new < old ? "-" : "", as_duration(distance(old, new)));
+}
+
+static const char *growth(uint64_t old, uint64_t new)
+{
+    double percent = old ? 100 * ((double)new - (double)old) / (double)old : 0;
+    return !old            ? ""
+           : percent < 999 ? format("%+.1f", percent)
+                           : format("%.0fx", (double)new / (double)old);
+}
+
+static const char *columns(const struct sheet *sheet, const char *const cells[6])
+{
+    buffer line = {0};
+    if (sheet->width >= ROOM_FOR_TIMES)
+        appendf(&line, "%9s %9s ", cells[0], cells[1]);
+    appendf(&line, "%9s %7s", cells[2], cells[3]);
+    if (sheet->width >= ROOM_FOR_SELF)
+        appendf(&line, " %9s", cells[4]);
+    if (sheet->width >= ROOM_FOR_COUNTS)
+        appendf(&line, " %15s", cells[5]);
+    return text_of(line);
+}
+
+static void print_pair(const struct sheet *sheet, uint64_t old, uint64_t new, const char *name)
+{
+    const char *cells[6] = {
+        as_duration(old), as_duration(new), signed_time(old, new), growth(old, new), "", ""};
+    print_line(sheet, columns(sheet, cells), 0, name);
+}
+
+static void print_runs(const struct sheet *sheet, const struct profile *old,
+                       const struct profile *new)
+{
+    bool has_wall = old->wall_ns && new->wall_ns;
+    print_heading(sheet, columns(sheet, (const char *[]){"old", "new", "change", "% old", "", ""}),
+                  "the whole run");
+    if (has_wall) {
+        print_pair(sheet, old->wall_ns, new->wall_ns, "wall time");
+        print_pair(sheet, old->outside_ns, new->outside_ns, "outside any range");
+    }
+    print_pair(sheet, ranged_ns(old), ranged_ns(new), "in ranges");
+    if (old->has_gpu && new->has_gpu)
+        print_pair(sheet, old->gpu.ns, new->gpu.ns, "on the GPU");
+}
+
+static uint64_t time_of(const struct range *range, bool on_gpu)
+{
+    return on_gpu ? cost_of(range).gpu.ns : cost_of(range).total_ns;
+}
+
+static uint64_t count_of(const struct range *range, bool on_gpu)
+{
+    return on_gpu ? cost_of(range).gpu.ops : cost_of(range).calls;
+}
+
+static void print_change(const struct sheet *sheet, const struct change *change, bool on_gpu)
+{
+    const struct range *old = change->old, *new = change->new;
+    uint64_t before = time_of(old, on_gpu), after = time_of(new, on_gpu);
+    const char *counts = format("%" PRIu64, count_of(new, on_gpu));
+    if (count_of(old, on_gpu) != count_of(new, on_gpu))
+        counts = format("%" PRIu64 " > %s", count_of(old, on_gpu), counts);
+    const char *cells[6] = {old ? as_duration(before) : "-",
+                            new ? as_duration(after) : "-",
+                            signed_time(before, after),
+                            !old   ? "new"
+                            : !new ? "gone"
+                                   : growth(before, after),
+                            on_gpu ? "" : signed_time(cost_of(old).self_ns, cost_of(new).self_ns),
+                            counts};
+    print_line(sheet, columns(sheet, cells), 0,
+               format("%s%s", title_of(old && old->is_throttled ? old : either(change)),
+                      (on_gpu ? change->failed_on_gpu : change->failed) ? " (FAILED)" : ""));
+}
+
+static uint64_t size_of(const struct change *change, bool on_gpu)
+{
+    return distance(time_of(change->old, on_gpu), time_of(change->new, on_gpu));
+}
+
+/* One that failed is never folded. */
+static void print_changes(struct sheet *sheet, struct diff diff, bool on_gpu)
+{
+    uint64_t all_ns = diff.least_percent < 0 ? 0 : on_gpu ? diff.new->gpu.ns : whole_ns(diff.new);
+    size_t place = 0, folded = 0;
+    print_heading(
+        sheet,
+        columns(sheet, (const char *[]){"old", "new", "change", "% old", on_gpu ? "" : "of self",
+                                        on_gpu ? "ops" : "calls"}),
+        on_gpu ? "range, on the GPU" : "range");
+    each (change, diff.changes) {
+        if (on_gpu && !count_of(change->old, true) && !count_of(change->new, true))
+            continue;
+        if (!(on_gpu ? change->failed_on_gpu : change->failed) &&
+            folds(sheet, place++, UNFOLDED_CHANGES, size_of(change, on_gpu), all_ns))
+            folded++;
+        else
+            print_change(sheet, change, on_gpu);
+    }
+    if (folded)
+        print_line(sheet, columns(sheet, (const char *[]){"", "", "", "", "", ""}), 0,
+                   format("(%zu more)", folded));
+}
+
+static int by_gpu_change(const void *first, const void *second)
+{
+    return longest_first(size_of(first, true), size_of(second, true), either(first),
+                         either(second));
+}
+
+/* A run that was cut short would otherwise read as a faster one. */
+static void note_problems(strings *notes, const struct profile *profile, const char *side)
+{
+    strings kinds = {0};
+    each (problem, profile->problems)
+        if (!contains(kinds, (*problem)->kind))
+            push(&kinds, (*problem)->kind);
+    if (kinds.count)
+        push(notes, format("The %s run has problems (%s); 'nvgen report' lists them.", side,
+                           join(kinds, ", ")));
+}
+
+static strings notes_on(const struct sheet *sheet, struct diff diff)
+{
+    strings notes = {0};
+    size_t alone = 0;
+    each (change, diff.changes)
+        alone += !change->old || !change->new;
+    if (sheet->has_folded)
+        push(&notes, "Small changes are folded; 'nvgen diff --min-percent 0' shows them.");
+    if (!diff.new->reading.groups && alone > UNFOLDED_CHANGES)
+        push(&notes, format("%zu labels are in one run only. If they differ in values or numbers, "
+                            "--group compares them.",
+                            alone));
+    if (diff.old->ranks != diff.new->ranks)
+        push(&notes, "The runs have different numbers of ranks, and times are summed over them.");
+    if (diff.old->has_gpu != diff.new->has_gpu)
+        push(&notes, "Only one run has the GPU's times, so they are not compared.");
+    note_problems(&notes, diff.old, "old");
+    note_problems(&notes, diff.new, "new");
+    each (note, diff.old->notes)
+        push(&notes, contains(diff.new->notes, *note) ? *note : format("Old: %s", *note));
+    each (note, diff.new->notes)
+        if (!contains(diff.old->notes, *note))
+            push(&notes, format("New: %s", *note));
+    return notes;
+}
+
+void print_diff_text(FILE *out, struct diff diff)
+{
+    struct sheet sheet = {
+        .out = out, .report.least_percent = diff.least_percent, .width = width_of(out)};
+    print_wrapped(out,
+                  format("nvgen: %s, the largest change first; times are summed over threads",
+                         counted(diff.changes.count, "range")),
+                  sheet.width);
+    print_runs(&sheet, diff.old, diff.new);
+    print_changes(&sheet, diff, false);
+    if (diff.old->has_gpu && diff.new->has_gpu &&diff.changes.count) {
+        qsort(diff.changes.items, diff.changes.count, sizeof(struct change), by_gpu_change);
+        print_changes(&sheet, diff, true);
+    }
+    print_notes(&sheet, notes_on(&sheet, diff));
+}

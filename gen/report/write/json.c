@@ -1,0 +1,222 @@
+/* The report as JSON. A tree is written piece by piece: it may be too deep for recursion. */
+#include "base/json.h"
+#include "report/write/formats.h"
+
+#include <stdlib.h>
+
+/* jq and Python refuse JSON that nests much deeper. */
+enum { REPORT_FORMAT = 1, DEEPEST_FOR_READERS = 64 };
+
+static void put_gpu_cost(json_t *object, struct gpu_cost cost)
+{
+    put_number(object, "gpu_ns", cost.ns);
+    put_number(object, "gpu_ops", cost.ops);
+}
+
+static void put_works(json_t *object, const char *key, gpu_works works)
+{
+    json_t *array = put_array(object, key);
+    each (work, works) {
+        json_t *item = add_object(array);
+        put_text(item, "name", (*work)->name);
+        put_text(item, "device", (*work)->device);
+        put_gpu_cost(item, (*work)->cost);
+    }
+}
+
+static json_t *describe(const struct profile *profile, const struct range *range,
+                        const struct cost *cost, bool with_ranks)
+{
+    json_t *object = json_object();
+    put_text(object, "domain", range->domain);
+    put_text(object, "label", range->label);
+    put_number(object, "calls", cost->calls);
+    put_number(object, "total_ns", cost->total_ns);
+    put_number(object, "self_ns", cost->self_ns);
+    if (profile->has_gpu)
+        put_gpu_cost(object, cost->gpu);
+    if (profile->ranks && with_ranks) {
+        put_number(object, "mean_ns", mean_ns(profile, cost));
+        put_number(object, "max_ns", cost->max_ns);
+        put_number(object, "max_rank", (uint64_t)cost->max_rank);
+        json_object_set_new(object, "imbalance", json_real(imbalance(profile, cost)));
+    }
+    return object;
+}
+
+void print_item(FILE *out, json_t *item, bool is_first)
+{
+    fputs(is_first ? "\n  " : ",\n  ", out);
+    json_dumpf(item, out, JSON_ENCODE_ANY | JSON_REAL_PRECISION(6));
+    json_decref(item);
+}
+
+json_t *describe_range(const struct profile *profile, const struct range *range)
+{
+    json_t *object = describe(profile, range, &range->cost, true);
+    put_text(object, "kind", trace_kind_names[range->kind]);
+    put_flag(object, "throttled", range->is_throttled);
+    put_text(object, "category", *range->category ? range->category : NULL);
+    if (range->per_call.count) {
+        json_t *times = json_object();
+        put_number(times, "min_ns", range->per_call.min_ns);
+        put_number(times, "median_ns", quantile_ns(&range->per_call, 50));
+        put_number(times, "p99_ns", quantile_ns(&range->per_call, 99));
+        put_number(times, "max_ns", range->per_call.max_ns);
+        json_object_set_new(object, "per_call", times);
+    }
+    if (profile->has_gpu)
+        put_works(object, "kernels", range->kernels);
+    return object;
+}
+
+static void print_tree(FILE *out, struct profile *profile, enum view view, size_t deepest)
+{
+    size_t open = 0;
+    nodes rows = rows_of(profile, view);
+    each (at, rows) {
+        if ((*at)->depth >= deepest)
+            continue;
+        bool has_sibling = open > (*at)->depth;
+        for (; open > (*at)->depth; open--)
+            fputs("]}", out);
+        fputs(has_sibling ? ",\n  {" : "\n  {", out);
+        json_t *row = describe(profile, (*at)->range, &(*at)->cost, view == VIEW_TOP_DOWN || !open);
+        json_dumpf(row, out, JSON_EMBED | JSON_REAL_PRECISION(6));
+        json_decref(row);
+        fputs(", \"children\": [", out);
+        open++;
+    }
+    for (; open; open--)
+        fputs("]}", out);
+}
+
+static json_t *array_of(strings texts)
+{
+    json_t *array = json_array();
+    each (text, texts)
+        add_text(array, *text);
+    return array;
+}
+
+static void print_memory(FILE *out, const struct profile *profile)
+{
+    enum { LONGEST_PATH = 256 };
+    each (at, profile->spaces) {
+        const struct space *space = *at;
+        json_t *object = json_object();
+        put_text(object, "domain", space->domain);
+        put_text(object, "label", space->label);
+        put_number(object, "peak_bytes", space->peak_bytes);
+        if (profile->ranks && space->rank >= 0)
+            put_number(object, "rank", (uint64_t)space->rank);
+        json_t *holders = put_array(object, "at_peak");
+        each (holder, space->at_peak) {
+            json_t *item = add_object(holders);
+            json_object_set_new(item, "path", array_of(path_of(holder->node, LONGEST_PATH)));
+            put_number(item, "bytes", holder->bytes);
+        }
+        print_item(out, object, at == profile->spaces.items);
+    }
+}
+
+static void print_problems(FILE *out, const struct profile *profile)
+{
+    each (at, profile->problems) {
+        json_t *object = json_object();
+        put_text(object, "kind", (*at)->kind);
+        put_text(object, "domain", (*at)->domain);
+        put_text(object, "label", (*at)->label);
+        put_number(object, "count", (*at)->count);
+        print_item(out, object, at == profile->problems.items);
+    }
+}
+
+json_t *describe_run(const struct profile *profile)
+{
+    json_t *about = json_object();
+    if (profile->wall_ns) {
+        put_number(about, "wall_ns", profile->wall_ns);
+        put_number(about, "outside_ns", profile->outside_ns);
+    }
+    put_number(about, "overhead_ns", profile->overhead_ns);
+    if (profile->has_gpu) {
+        put_gpu_cost(about, profile->gpu);
+        put_number(about, "gpu_outside_ns", profile->gpu_outside.ns);
+        put_works(about, "devices", profile->devices);
+    }
+    json_t *domains = put_array(about, "domains");
+    each (time, profile->domains) {
+        json_t *item = add_object(domains);
+        put_text(item, "domain", (*time)->domain);
+        put_number(item, "self_ns", (*time)->self_ns);
+        if (profile->ranks)
+            put_number(item, "mean_ns", (*time)->mean_ns);
+    }
+    return about;
+}
+
+/* What a part has, like the whole. The object stays open. */
+static void print_figures(FILE *out, json_t *about, struct profile *profile, enum view view)
+{
+    json_object_update_new(about, describe_run(profile));
+    fputc('{', out);
+    json_dumpf(about, out, JSON_EMBED);
+    json_decref(about);
+    fputs(",\n \"ranges\": [", out);
+    each (at, profile->ranges)
+        print_item(out, describe_range(profile, *at), at == profile->ranges.items);
+    fputs("],\n \"tree\": [", out);
+    print_tree(out, profile, VIEW_TOP_DOWN, view == VIEW_FLAT ? DEEPEST_FOR_READERS : SIZE_MAX);
+    if (view == VIEW_BOTTOM_UP) {
+        fputs("],\n \"bottom_up\": [", out);
+        print_tree(out, profile, VIEW_BOTTOM_UP, SIZE_MAX);
+    }
+    fputs("],\n \"memory\": [", out);
+    print_memory(out, profile);
+    fputc(']', out);
+}
+
+static void print_parts(FILE *out, const struct profile *profile, enum view view)
+{
+    each (at, profile->parts) {
+        struct part part = (*at)->part;
+        json_t *about = json_object();
+        json_object_set_new(about, "rank", part.rank < 0 ? json_null() : json_integer(part.rank));
+        put_number(about, "pid", part.pid);
+        if (profile->reading.by == BY_THREAD)
+            put_number(about, "thread", part.thread);
+        put_text(about, "name", part.name);
+        fputs(at == profile->parts.items ? "\n" : ",\n", out);
+        print_figures(out, about, *at, view);
+        fputc('}', out);
+    }
+}
+
+void print_json(FILE *out, struct report report)
+{
+    struct profile *profile = report.profile;
+    json_set_alloc_funcs(malloc,
+                         free); /* in the arena, the rows would take more than the profile */
+    json_t *about = json_object();
+    put_number(about, "format", REPORT_FORMAT);
+    put_number(about, "processes", profile->processes);
+    put_number(about, "ranks", profile->ranks);
+    json_t *damaged = put_array(about, "damaged_ranks");
+    each (rank, profile->damaged_ranks)
+        json_array_append_new(damaged, json_integer(*rank));
+    put_text(about, "command", profile->command);
+    json_object_set_new(about, "threads", array_of(profile->threads));
+    json_object_set_new(about, "notes", array_of(profile->notes));
+    print_figures(out, about, profile, report.view);
+    if (profile->reading.by) {
+        fputs(",\n \"parts\": [", out);
+        print_parts(out, profile, report.view);
+        fputc(']', out);
+    }
+    fprintf(out, ",\n \"peak_rss_bytes\": %ju,\n \"problems\": [",
+            (uintmax_t)profile->peak_rss_bytes);
+    print_problems(out, profile);
+    fputs("]}\n", out);
+    json_use_arena();
+}

@@ -1,0 +1,129 @@
+#include "run/nsys.h"
+
+#include "base/diagnostics.h"
+#include "base/files.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+#define STEM "rank-"
+#define OUTPUT_VARIABLE "NVGEN_NSYS_OUTPUT"
+
+const char *find_nsys(const char *purpose)
+{
+    const char *named = variable("NSYS");
+    const char *path = named && strchr(named, '/') ? named : find_program(named ? named : "nsys");
+    if (path && is_executable(path))
+        return path;
+    if (named)
+        error("%s needs nsys, but NSYS names '%s', which is no program", purpose, named);
+    else
+        error("%s needs nsys: install Nsight Systems, and put it on PATH or name it in NSYS",
+              purpose);
+    return NULL;
+}
+
+bool is_nsys_report(const char *path)
+{
+    return index_of((const char *const[]){"nsys-rep", "qdrep", NULL}, extension_of(path)) >= 0;
+}
+
+static bool write_export(const char *nsys, const char *report, const char *path)
+{
+    buffer progress = {0};
+    if (run_tool(STRINGS(nsys, "export", "--quiet=true", "--type=sqlite", "--include-json=true",
+                         "--output", path, absolute_path(report)),
+                 &progress) == 0 &&
+        is_file(path))
+        return true;
+    unlink(path);
+    error_at((struct place){.file = report},
+             "nsys could not export this report; it may be damaged, or from a newer nsys");
+    return false;
+}
+
+const char *export_report(const char *report)
+{
+    const char *nsys = find_nsys(format("reading '%s'", report));
+    if (!nsys)
+        return NULL;
+    const char *parent = absolute_path(variable("TMPDIR") ? variable("TMPDIR") : "/tmp");
+    const char *directory = mkdtemp(format("%s/nvgen-XXXXXX", parent));
+    if (!directory) {
+        error("cannot write in '%s': %s; name another directory in TMPDIR", parent,
+              strerror(errno));
+        return NULL;
+    }
+    const char *path = path_from(directory, "export" NSYS_EXPORT_SUFFIX);
+    if (write_export(nsys, report, path))
+        return path;
+    remove_directory(directory);
+    return NULL;
+}
+
+/* `nsys profile` fills in patterns such as %p. */
+static const char *as_output(const char *path)
+{
+    buffer plain = {0};
+    for (const char *at = path; *at; at++)
+        appendf(&plain, *at == '%' ? "%%%c" : "%c", *at);
+    return text_of(plain);
+}
+
+/* nsys prints its progress on stdout, and would pass the command's output through pipes and keep it
+ * in the report. So the command gets ours past it, on two other descriptors. */
+struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
+{
+    enum { SPARE = 100 };
+    strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
+                              "--sample=none", "--cpuctxsw=none", "--output", as_output(stem));
+    push_all(&command, starter);
+    fflush(NULL);
+    int out = fcntl(STDOUT_FILENO, F_DUPFD, SPARE), err = fcntl(STDERR_FILENO, F_DUPFD, SPARE);
+    setenv(OUTPUT_VARIABLE, format("%d %d", out, err), true);
+    if (!freopen("/dev/null", "w", stdout))
+        fatal("cannot open /dev/null: %s", strerror(errno));
+    struct outcome outcome = run_command(command, NULL, NULL);
+    const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
+    if (outcome.started && !is_file(report))
+        error("'%s' ended with status %d, and left no report", nsys, outcome.status);
+    if (!is_file(report) || !write_export(nsys, report, format("%s" NSYS_EXPORT_SUFFIX, stem))) {
+        outcome.status = outcome.status ? outcome.status : EXIT_BAD_INPUT;
+        outcome.started = false;
+    }
+    return outcome;
+}
+
+bool leave_nsys(void)
+{
+    if (!variable(OUTPUT_VARIABLE))
+        return false;
+    char *at = copy(variable(OUTPUT_VARIABLE));
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        int spare = (int)strtol(at, &at, 10);
+        if (spare > STDERR_FILENO && dup2(spare, stream) == stream)
+            close(spare);
+    }
+    unsetenv(OUTPUT_VARIABLE);
+    return true;
+}
+
+const char *capture_stem(const char *directory, long rank)
+{
+    return format("%s/" STEM "%ld", directory, rank);
+}
+
+int32_t rank_of_capture(const char *name)
+{
+    enum { MOST_DIGITS = 8 };
+    if (!starts_with(name, STEM))
+        return -1;
+    const char *number = name + strlen(STEM), *suffix = number + strspn(number, "0123456789");
+    return suffix > number && suffix - number <= MOST_DIGITS &&
+                   (equal(suffix, NSYS_REPORT_SUFFIX) || equal(suffix, NSYS_EXPORT_SUFFIX))
+               ? (int32_t)strtol(number, NULL, 10)
+               : -1;
+}

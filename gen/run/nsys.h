@@ -1,0 +1,34 @@
+/* Nsight Systems' program, and the files that it writes. */
+#ifndef RUN_NSYS_H
+#define RUN_NSYS_H
+
+#include "host/process.h"
+
+#define NSYS_REPORT_SUFFIX ".nsys-rep"
+#define NSYS_EXPORT_SUFFIX ".sqlite"
+
+/* What NSYS names, or the one on PATH. Null after an error that says what it was wanted for. */
+const char *find_nsys(const char *purpose);
+
+bool is_nsys_report(const char *path);
+
+/* The export, in a new directory that the caller removes. Null after an error. */
+const char *export_report(const char *report);
+
+/* What the command is to have in LD_PRELOAD too, and nsys is not. */
+#define LATER_PRELOAD_VARIABLE "NVGEN_NSYS_PRELOAD"
+
+/* Has nsys run `starter`, an nvgen that calls leave_nsys and becomes the command, and exports the
+ * report. If there is none, that is an error, and the command counts as not started. */
+struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter);
+
+/* In that nvgen, takes back the output of the one that started nsys. False in any other. */
+bool leave_nsys(void);
+
+/* Where a rank's report and export lie in a trace, less their suffixes. */
+const char *capture_stem(const char *directory, long rank);
+
+/* -1 unless the name is that of such a report or export. */
+int32_t rank_of_capture(const char *name);
+
+#endif
