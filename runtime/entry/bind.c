@@ -14,6 +14,8 @@
 #include "core/spans.h"
 #include "core/tool.h"
 #include "loader/abi.h"
+#include "loader/hooks.h"
+#include "loader/lazy.h"
 #include "loader/lookup.h"
 #include "loader/records.h"
 #include "loader/sweep.h"

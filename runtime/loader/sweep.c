@@ -128,102 +128,20 @@ void nvgen_sweep(struct nvgen_thread *thread, const void *address)
     sweep_all(thread, true);
 }
 
-struct question {
-    struct nvgen_redirect *redirect;
-    struct nvgen_loaded *user;
-    uintptr_t argument;
+struct search {
+    const struct link_map *map;
     bool needs_sweep;
 };
-
-static void ask_behind(void *data)
-{
-    struct question *question = data;
-    question->redirect =
-        question->redirect->object->is_listed ? nvgen_settle(question->redirect) : NULL;
-    nvgen_server_flush();
-}
-
-struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy)
-{
-    if (!LOAD(lazy->target))
-        return LOAD(lazy->guess);
-    if (nvgen_is_as_guessed(lazy))
-        return nvgen_settle_as_guessed(lazy);
-    struct question question = {.redirect = lazy};
-    nvgen_hold_lightly(ask_behind, &question);
-    return question.redirect;
-}
-
-static void ask_by_address(void *data)
-{
-    struct question *question = data;
-    question->redirect = nvgen_redirect_by_address(question->user, (nvgen_fn)question->argument);
-    nvgen_server_flush();
-}
-
-/* libffi calls the function that ctypes and the like have got from dlsym. A stub in that argument
- * is one that the program never sees. Each thread keeps its answers until objects come or go. */
-static uintptr_t foreign_target(struct nvgen_thread *thread, struct nvgen_loaded *user,
-                                uintptr_t function)
-{
-    static unsigned key;
-    struct answer {
-        struct nvgen_entry entry;
-        unsigned generation;
-        uintptr_t target;
-    };
-    struct nvgen_table *answers = nvgen_state(thread, &key, sizeof *answers);
-    uint64_t both = nvgen_key_of_number((uintptr_t)user, function);
-    struct answer *answer = answers ? (struct answer *)nvgen_table_find(answers, both) : NULL;
-    if (answers && !answer && (answer = nvgen_allocate(&thread->storage->arena, sizeof *answer))) {
-        answer->entry.key = both;
-        nvgen_table_add(answers, &answer->entry, &thread->storage->arena);
-    }
-    if (answer && answer->generation != nvgen_generation()) {
-        struct question question = {.user = user, .argument = function};
-        answer->generation = nvgen_generation();
-        nvgen_hold_lightly(ask_by_address, &question);
-        answer->target = question.redirect ? (uintptr_t)nvgen_stub_of(question.redirect) : function;
-    }
-    return answer ? answer->target : function;
-}
-
-/* Only for what the user has asked for by name: --auto would list every plugin's entry point. */
-static void report_lookup(void *data)
-{
-    static struct nvgen_table reported;
-    const struct question *question = data;
-    struct nvgen_name name = nvgen_name_of((const char *)question->argument);
-    const int32_t *record = nvgen_named_record(name);
-    for (const struct nvgen_loaded *loaded = nvgen_first_loaded(); loaded && !record;
-         loaded = loaded->next)
-        if (nvgen_has_flag(loaded, TABLE_WHOLE))
-            record = nvgen_index_find(nvgen_follow(&loaded->table->index), name);
-    uint64_t key = nvgen_key_of_number((uintptr_t)question->user, (uintptr_t)record);
-    struct nvgen_entry *entry = NULL;
-    if (!record || question->user->calls_foreign || nvgen_table_find(&reported, key) ||
-        (nvgen_about_of(record)->flags & NVGEN_IS_SKIPPED) ||
-        !(entry = nvgen_held_allocate(sizeof *entry)))
-        return;
-    entry->key = key;
-    nvgen_table_add(&reported, entry, &nvgen_held_arena);
-    nvgen_report_unreached(
-        nvgen_text_of(nvgen_about_of(record), TEXT_LABEL), question->user,
-        "it is looked up with dlsym, and a call through a pointer gets no range");
-    nvgen_server_flush();
-}
 
 /* An object that is listed already may since have been closed and opened again. */
 static void ask_if_swept(void *data)
 {
-    struct question *question = data;
-    const struct link_map *map = (const struct link_map *)question->argument;
+    struct search *search = data;
     const struct nvgen_loaded *loaded = nvgen_first_loaded();
-    while (loaded && (loaded->object.base != map->l_addr ||
-                      !nvgen_same_text(loaded->loader_name, map->l_name)))
+    while (loaded && (loaded->object.base != search->map->l_addr ||
+                      !nvgen_same_text(loaded->loader_name, search->map->l_name)))
         loaded = loaded->next;
-    question->needs_sweep =
-        !loaded || (loaded->is_silent && LOAD(has_opened) && nvgen_has_closed());
+    search->needs_sweep = !loaded || (loaded->is_silent && LOAD(has_opened) && nvgen_has_closed());
 }
 
 static bool may_find_unswept(struct nvgen_thread *thread, void *handle)
@@ -231,26 +149,22 @@ static bool may_find_unswept(struct nvgen_thread *thread, void *handle)
     const struct nvgen_opening *opening = nvgen_state_if_any(thread, &opening_key);
     if (handle == RTLD_DEFAULT || handle == RTLD_NEXT)
         return LOAD(has_opened) && opening && (opening->flags & RTLD_GLOBAL);
-    struct question question = {0};
+    struct search search = {0};
     Lmid_t space;
     if (dlinfo(handle, RTLD_DI_LMID, &space) == 0 && space == LM_ID_BASE &&
-        dlinfo(handle, RTLD_DI_LINKMAP, &question.argument) == 0)
-        nvgen_hold_entries(ask_if_swept, &question);
-    return question.needs_sweep;
+        dlinfo(handle, RTLD_DI_LINKMAP, (void *)&search.map) == 0)
+        nvgen_hold_entries(ask_if_swept, &search);
+    return search.needs_sweep;
 }
 
-static void before_lookup(struct nvgen_thread *thread, struct nvgen_loaded *user,
-                          const uintptr_t *arguments)
+void nvgen_sweep_before_lookup(struct nvgen_thread *thread, void *handle)
 {
-    if (may_find_unswept(thread, (void *)arguments[0]))
+    if (may_find_unswept(thread, handle))
         sweep_all(thread, false);
-    if (arguments[1])
-        nvgen_hold_entries(report_lookup,
-                           &(struct question){.user = user, .argument = arguments[1]});
 }
 
 /* What the tool has brought with it is no part of the batch that is to come. */
-static void before_opening(struct nvgen_thread *thread, struct nvgen_loaded *user, int flags)
+void nvgen_sweep_before_opening(struct nvgen_thread *thread, struct nvgen_loaded *user, int flags)
 {
     if (LOAD(has_unswept))
         sweep_all(thread, false);
@@ -258,45 +172,6 @@ static void before_opening(struct nvgen_thread *thread, struct nvgen_loaded *use
     if (opening)
         *opening = (struct nvgen_opening){user, flags, false};
     STORE(has_opened, true);
-}
-
-static void report_namespace(void *data)
-{
-    const struct question *question = data;
-    nvgen_report_unreached((const char *)question->argument, question->user,
-                           "it is opened with dlmopen, in a namespace that nvgen is not in");
-    nvgen_server_flush();
-}
-
-void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *hook,
-                    uintptr_t *arguments)
-{
-    if (hook->sort == REDIRECT_FOREIGN)
-        arguments[1] = foreign_target(thread, hook->object, arguments[1]);
-    else if (hook->sort == REDIRECT_SYMBOL)
-        before_lookup(thread, hook->object, arguments);
-    else if (hook->sort == REDIRECT_CLOSE)
-        nvgen_note_closing();
-    else if (hook->sort == REDIRECT_OPEN)
-        before_opening(thread, hook->object, (int)arguments[1]);
-    else if (arguments[0] == LM_ID_BASE)
-        before_opening(thread, hook->object, (int)arguments[2]);
-    else if (arguments[1])
-        nvgen_hold_entries(report_namespace,
-                           &(struct question){.user = hook->object, .argument = arguments[1]});
-}
-
-/* A function that was called only once has had no chance to report a wrong guess. */
-__attribute__((destructor)) static void end(void)
-{
-    struct nvgen_redirect *lazy = nvgen_is_forked() ? NULL : nvgen_next_wrong_guess(NULL);
-    struct nvgen_thread *thread =
-        lazy ? nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa()) : NULL;
-    if (!thread)
-        return;
-    for (; lazy; lazy = nvgen_next_wrong_guess(lazy))
-        nvgen_resolve_lazy(lazy);
-    nvgen_runtime_leave(thread);
 }
 
 #endif

@@ -9,15 +9,12 @@
 /* The object that holds the address is about to run its constructors. */
 void nvgen_sweep(struct nvgen_thread *thread, const void *address);
 
-/* A hook's function is about to be called with those arguments, which this may change. */
-void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *hook,
-                    uintptr_t *arguments);
+/* The user is about to call dlopen with those flags, or dlsym with that handle. */
+void nvgen_sweep_before_opening(struct nvgen_thread *thread, struct nvgen_loaded *user, int flags);
+void nvgen_sweep_before_lookup(struct nvgen_thread *thread, void *handle);
 
 /* The thread was busy when objects were loaded, as it is while a tool starts. */
 void nvgen_note_unswept(void);
-
-/* The redirect that a lazy slot's call counts under, or null. */
-struct nvgen_redirect *nvgen_resolve_lazy(struct nvgen_redirect *lazy);
 
 /* An expression's function has been looked up and put in that record's slot, where it stays until
  * objects come or go. Needs no busy thread. */
