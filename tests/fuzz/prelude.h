@@ -8,4 +8,7 @@ __attribute__((weak)) void *allocate(size_t size);
 __attribute__((weak)) void exit_failed(void);
 __attribute__((weak)) void *nvgen_allocate(struct nvgen_arena *arena, size_t size);
 
+/* The fuzzers have one thread, and thread-local variables would lie outside the two sections. */
+#define _Thread_local
+
 #pragma clang section bss = "fuzzed_bss" data = "fuzzed_data"
