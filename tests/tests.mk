@@ -5,17 +5,17 @@ export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 include tests/unit/unit.mk
 
-.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-qt test-auto test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
+.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-gpu test-qt test-auto test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
 	    --all sqlite3.h -- sqlite3 :memory: 'select value * value from generate_series(1, 5)'
 
 test: test-support $(if $(SANITIZERS),sanitized-build) ## run the tests, or the suites in TESTS
-	@SANITIZED_SUITES='$(if $(SANITIZERS),$(filter-out $(OF_OTHER_TOOLS),$(TESTS)))' tests/run $(TESTS)
+	@SANITIZED_SUITES='$(if $(SANITIZERS),$(filter-out $(OF_OTHER_TOOLS) $(OF_SHIPPED_CODE),$(TESTS)))' tests/run $(TESTS)
 
 test-sanitized: ## run them with nvgen under ASan and UBSan, and the runtime under UBSan
-	@$(MAKE) -s test SANITIZERS=1
+	@$(MAKE) -s test SANITIZERS=1 OF_SHIPPED_CODE=
 
 sanitized-build:
 	@$(MAKE) -s all unit-tests SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' >/dev/null
@@ -25,8 +25,15 @@ sanitized-build:
 # code, so they always use the plain build.
 OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake projects downstream headers install make page)
 
+# These depend on the registers, frames and tail calls that the compiler makes of the runtime, so
+# they use the build that ships. Only test-sanitized runs them with the sanitizers.
+OF_SHIPPED_CODE := $(patsubst %,tests/%.bats,cancel cells differential expressions processors runtime signatures stress thunk)
+
 test-nsys: all ## check the ranges under Nsight Systems
 	@tests/run tests/nsys/nsys.bats
+
+test-gpu: all ## on a GPU, compare the GPU's times with CUDA's events, and run CUDA's libraries wrapped
+	@tests/run tests/device/device.bats
 
 test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats

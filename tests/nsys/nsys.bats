@@ -4,14 +4,8 @@
 
 load ../support/common
 
-use_nsys() {
-    NSYS=$("$ROOT/.ci/locate" nsys)
-    [ -n "$NSYS" ] || skip "needs nsys"
-    export NSYS
-}
-
 profile() {
-    use_nsys
+    need_nsys
     "$NSYS" profile -t nvtx -s none --cpuctxsw=none -f true -o r "$@"
     "$NSYS" export -q true -t sqlite --include-json true -f true -o r.sqlite r.nsys-rep
 }
@@ -119,7 +113,7 @@ within_bounds() {
 }
 
 @test "run --gpu wraps a command under nsys, and leaves it its streams and status" {
-    use_nsys
+    need_nsys
     use_geo
     cc main.o -L. -lgeo -o app
     run -7 --separate-stderr nvgen run --gpu -o 'a trace' geo.h -- sh -c 'cat; ./app; exit 7' <<<input
@@ -132,7 +126,7 @@ within_bounds() {
 }
 
 @test "run --gpu under mpirun gives one trace of all ranks" {
-    use_nsys
+    need_nsys
     use_geo
     cc main.o -L. -lgeo -o app
     mpirun --oversubscribe --allow-run-as-root -n 2 nvgen run --gpu geo.h -- ./app
@@ -140,7 +134,7 @@ within_bounds() {
 }
 
 @test "run --gpu gives the CUDA example's ranges their kernels, as nsys counts them" {
-    use_nsys
+    need_nsys
     need_cuda
     cp "$ROOT"/examples/cuda/* .
     make -s

@@ -27,6 +27,12 @@ need_cuda() {
     LD_LIBRARY_PATH=$LD_LIBRARY_PATH:$CUDA/lib64
 }
 
+need_nsys() {
+    NSYS=$("$ROOT/.ci/locate" nsys)
+    [ -n "$NSYS" ] || skip "needs nsys"
+    export NSYS
+}
+
 # same ACTUAL EXPECTED
 same() {
     [ "$1" = "$2" ] || { printf 'expected:\n%s\ngot:\n%s\n' "$2" "$1" >&2 && return 1; }
