@@ -14,13 +14,19 @@
 /* Each variable is a root, and its name is that of the shape. A const one is stored, and those come
  * first. */
 static const char roots[] = "#include \"driver/facts.h\"\n"
-                            "#include \"driver/options.h\"\n"
+                            "#include \"driver/rerun.h\"\n"
+                            "#include \"driver/survey.h\"\n"
+                            "#include \"driver/wrappers.h\"\n"
                             "#include \"parse/code.h\"\n"
                             "const struct facts shape_of_facts;\n"
+                            "const struct overlay_record shape_of_overlay_record;\n"
+                            "const struct wrappers_record shape_of_wrappers_record;\n"
+                            "const struct watches shape_of_watches;\n"
                             "struct parse_request shape_of_parse_request;\n"
                             "struct probe shape_of_probe;\n"
                             "struct signature shape_of_signature;\n"
-                            "struct job_options shape_of_job_options;\n";
+                            "struct request shape_of_request;\n"
+                            "struct auto_request shape_of_auto_request;\n";
 
 enum { MOST_TYPES = 4096, MOST_FIELDS = 256 };
 

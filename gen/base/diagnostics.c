@@ -11,7 +11,14 @@
 /* Of a longer line, the part around the caret is shown. */
 enum { WIDEST_EXCERPT = 200 };
 
+struct hold {
+    diagnostics list;
+    unsigned earlier_errors;
+    struct hold *outer;
+};
+
 static unsigned errors;
+static struct hold *hold;
 static diagnostic_watcher *watcher;
 
 static const char *source_line(struct place place)
@@ -55,7 +62,9 @@ void diagnose(enum severity severity, struct place place, const char *pattern, .
     if (vasprintf(&message, pattern, arguments) < 0)
         message = NULL;
     va_end(arguments);
-    if (!watcher || !message || !watcher(severity, place, message)) {
+    if (hold && message) {
+        push(&hold->list, {severity, place, copy(message), false});
+    } else if (!watcher || !message || !watcher(severity, place, message)) {
         fflush(stdout);
         if (place.file && place.line)
             fprintf(stderr, "%s:%u:%u: ", place.file, place.line, place.column);
@@ -66,6 +75,43 @@ void diagnose(enum severity severity, struct place place, const char *pattern, .
             show_source(place);
     }
     free(message);
+}
+
+void relay(const char *output)
+{
+    if (!hold)
+        fputs(output, stderr);
+    else if (*output)
+        push(&hold->list, {NOTE, NOWHERE, output, true});
+}
+
+void hold_diagnostics(void)
+{
+    struct hold *inner = NEW(struct hold);
+    *inner = (struct hold){.earlier_errors = errors, .outer = hold};
+    hold = inner;
+}
+
+diagnostics end_hold(void)
+{
+    struct hold *ended = hold;
+    hold = ended->outer;
+    errors = ended->earlier_errors;
+    return ended->list;
+}
+
+bool are_diagnostics_held(void)
+{
+    return hold;
+}
+
+void report_diagnostics(diagnostics list)
+{
+    each (held, list)
+        if (held->is_relayed)
+            relay(held->text);
+        else
+            diagnose(held->severity, held->place, "%s", held->text);
 }
 
 void watch_diagnostics(diagnostic_watcher *function)

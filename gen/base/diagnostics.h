@@ -24,18 +24,41 @@ void diagnose(enum severity severity, struct place place, const char *pattern, .
 #define error(...) error_at(NOWHERE, __VA_ARGS__)
 #define warning(...) warning_at(NOWHERE, __VA_ARGS__)
 #define note(...) note_at(NOWHERE, __VA_ARGS__)
-#define fatal(...) (error(__VA_ARGS__), exit_failed())
 
-/* Sees each one first. If it gives true, that is not printed. */
+/* Reports an error and is false, as in `return failure("cannot read '%s'", path)`. */
+#define failure(...) (error(__VA_ARGS__), false)
+
+/* Passes on what another program has written to its stderr. */
+void relay(const char *output);
+
+struct diagnostic {
+    enum severity severity;
+    struct place place;
+    const char *text;
+    bool is_relayed;
+};
+
+typedef LIST(struct diagnostic) diagnostics;
+
+/* Between these two calls, diagnostics are collected and not printed. The second gives them, and
+ * takes their errors off the count. The caller then reports or drops each. Holds may be nested. */
+void hold_diagnostics(void);
+diagnostics end_hold(void);
+bool are_diagnostics_held(void);
+void report_diagnostics(diagnostics list);
+
+/* Sees each one that is not held. If it gives true, that is not printed. */
 typedef bool diagnostic_watcher(enum severity severity, struct place place, const char *message);
 void watch_diagnostics(diagnostic_watcher *function);
 
+unsigned error_count(void);
+
+/* These end the program, so they are for gen/cli, and for bugs in nvgen itself. */
+#define fatal(...) (error(__VA_ARGS__), exit_failed())
 _Noreturn void exit_failed(void);
+void stop_on_errors(void);
 
 /* Says so and ends the program, with no watcher or exit handler, since those need memory. */
 _Noreturn void exit_out_of_memory(void);
-
-unsigned error_count(void);
-void stop_on_errors(void);
 
 #endif

@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 bool is_file(const char *path)
@@ -76,6 +77,15 @@ bool write_file(const char *path, buffer contents)
     return fclose(file) == 0 && written;
 }
 
+bool replace_file(const char *path, buffer contents)
+{
+    const char *fresh = format("%s.%ld", path, syscall(SYS_gettid));
+    if (write_file(fresh, contents) && rename(fresh, path) == 0)
+        return true;
+    remove(fresh);
+    return false;
+}
+
 bool make_directories(const char *path)
 {
     if (mkdir(path, 0777) != 0 && errno == ENOENT && !equal(directory_of(path), path) &&
@@ -134,7 +144,7 @@ const char *absolute_path(const char *path)
     if (*path == '/')
         return path;
     if (!directory && !(directory = getcwd(NULL, 0)))
-        fatal("cannot tell the current directory: %s", strerror(errno));
+        return path;
     return path_from(directory, path);
 }
 
@@ -158,6 +168,22 @@ const char *real_path(const char *path)
     if (!*directory)
         *directory = resolve(directory_of(path));
     return *directory ? path_from(*directory, name) : NULL;
+}
+
+const char *located(const char *path)
+{
+    if (is_directory(path))
+        return real_path(path);
+    const char *directory = path_exists(path) ? real_path(directory_of(path)) : NULL;
+    return directory ? path_from(directory, base_name(path)) : path;
+}
+
+strings all_located(strings paths)
+{
+    strings result = {0};
+    each (path, paths)
+        push(&result, located(*path));
+    return result;
 }
 
 const char *link_target(const char *path)

@@ -18,6 +18,7 @@ const char *why_unread(void); /* straight after it has failed */
 buffer drain_file(int descriptor);
 
 bool write_file(const char *path, buffer contents);
+bool replace_file(const char *path, buffer contents); /* a reader sees all of it, or none */
 bool make_directories(const char *path);
 
 /* Sorted names, without "." and "..". */
@@ -32,11 +33,17 @@ bool is_utf16(buffer contents);
 /* Lines end in LF, CRLF or CR. A byte order mark is dropped. */
 strings split_lines(const char *text);
 
-/* Keeps links as they are: a compiler looks for a header's neighbours beside the link. */
+/* Keeps links as they are: a compiler looks for a header's neighbours beside the link. If
+ * the working directory is gone, the path stays as it is. */
 const char *absolute_path(const char *path);
 
 /* With links resolved, or null if there is no such file. */
 const char *real_path(const char *path);
+
+/* With the links to its directory resolved, or unchanged if there is no such file. A link to the
+ * file stays one: its name may be a library's, and a header's neighbours are those beside it. */
+const char *located(const char *path);
+strings all_located(strings paths);
 
 /* Empty unless it is a link. */
 const char *link_target(const char *path);

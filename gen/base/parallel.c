@@ -22,13 +22,17 @@ static void *work_off(void *data)
     return NULL;
 }
 
+size_t processor_count(void)
+{
+    cpu_set_t usable;
+    return sched_getaffinity(0, sizeof usable, &usable) == 0 ? (size_t)CPU_COUNT(&usable)
+                                                             : MOST_THREADS;
+}
+
 void in_parallel(size_t count, void (*work)(void *data, size_t index), void *data)
 {
     struct queue queue = {.work = work, .data = data, .count = count};
-    cpu_set_t usable;
-    size_t processors = sched_getaffinity(0, sizeof usable, &usable) == 0
-                            ? (size_t)CPU_COUNT(&usable)
-                            : MOST_THREADS;
+    size_t processors = processor_count();
     pthread_attr_t attributes;
     pthread_attr_init(&attributes);
     pthread_attr_setstacksize(&attributes, STACK_BYTES);

@@ -3,7 +3,7 @@
 #include "check/findings.h"
 #include "check/lints.h"
 #include "cli/commands.h"
-#include "driver/job.h"
+#include "cli/require.h"
 
 #include <stdio.h>
 
@@ -30,7 +30,7 @@ static void check_labels_of(struct job_options labels, const struct plan *first,
     labels.openers = ranges;
     if (first->wrapped)
         labels.name = first->name;
-    check_labels(plan_jobs((option_sets){&labels, 1, 1}).items[0].plan, ranges);
+    check_labels(require_plans((option_sets){&labels, 1, 1}).items[0].plan, ranges);
 }
 
 int command_check(const struct options *given)
@@ -39,7 +39,7 @@ int command_check(const struct options *given)
     option_sets libraries = {0};
     each (library, given->libraries)
         push(&libraries, for_wrappers(*library));
-    jobs list = plan_jobs(libraries);
+    jobs list = require_plans(libraries);
     plans all = {0};
     each (job, list) {
         push(&all, job->plan);
@@ -48,15 +48,15 @@ int command_check(const struct options *given)
         if (given->branches)
             check_branches(job->plan);
         each (binary, given->binaries)
-            check_binary(job->plan, *binary,
-                         given->libraries.items[job->origin].library_directories);
+            check_binary(job->plan, *binary, job->resolved->request.library_directories);
     }
     if (given->baseline)
         check_baseline(all, given->baseline);
     each (job, list)
-        if (given->libraries.items[job->origin].files.count &&
-            (job == list.items || job[-1].origin != job->origin))
-            check_labels_of(given->libraries.items[job->origin], job->plan, given->ranges);
+        if (given->libraries.items[job->resolved->origin].files.count &&
+            (job == list.items || job[-1].resolved->origin != job->resolved->origin))
+            check_labels_of(given->libraries.items[job->resolved->origin], job->plan,
+                            given->ranges);
 
     if (!given->json && !given->quiet)
         printf("%s\n", finding_count() ? counted(finding_count(), "finding") : "no findings");

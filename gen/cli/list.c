@@ -1,5 +1,6 @@
 /* nvgen list. */
 #include "cli/commands.h"
+#include "cli/require.h"
 #include "driver/auto.h"
 #include "emit/manifest.h"
 
@@ -13,13 +14,16 @@ static void print(const struct options *options, jobs list)
 
 static void list_found(const struct options *options)
 {
-    option_sets libraries = options->libraries;
-    struct survey survey = survey_command(&libraries, (strings){0});
-    each (obstacle, survey.obstacles)
+    const struct survey *survey = survey_command(options->libraries, (strings){0});
+    if (!survey)
+        exit_failed();
+    each (obstacle, survey->obstacles)
         error("%s; 'run --auto' wraps nothing in it. To list a header's functions, name it",
               *obstacle);
     stop_on_errors();
-    struct found found = plan_found(&survey);
+    struct found found;
+    if (!plan_found(survey, &found))
+        exit_failed();
     print(options, found.list);
     each (text, found.notes)
         note("%s", *text);
@@ -36,8 +40,7 @@ int command_list(const struct options *options)
         list_found(options);
         return 0;
     }
-    jobs list = prepare_jobs(options->libraries);
+    jobs list = require_sound_plans(options->libraries);
     print(options, list);
-    require_wrappers(list);
-    return 0;
+    return have_wrappers(list) ? 0 : EXIT_BAD_INPUT;
 }

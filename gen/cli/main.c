@@ -46,7 +46,7 @@ static int print_path(const char *what)
             STRINGS(format("-L%s", library), "-lnvgen", "-Xlinker", format("-rpath=%s", library)));
     else
         usage_error("", "--print takes make, cmake, cflags or libs");
-    return 0;
+    return error_count() ? EXIT_BAD_INPUT : 0;
 }
 
 /* With no command named, it is gen; but a word that is no file may be a mistyped one. */
@@ -71,11 +71,14 @@ static int dispatch(const char *const *words)
         usage_error("", "unknown command '%s'%s", *words, hint);
     struct options options =
         read_options(command < 0 ? COMMAND_GEN : (enum command)command, words + (command >= 0));
+    if ((options.libraries.count || options.automatic) && *absolute_path(".") != '/')
+        fatal("cannot tell the current directory: %s", strerror(errno));
     return commands[options.command](&options);
 }
 
 int main(int argc, char **argv)
 {
+    note_start_of_work();
     json_use_arena();
     signal(SIGCHLD, SIG_DFL); /* where it is ignored, no child can be waited for */
     int status = dispatch((const char *const *)argv + (argc > 0));

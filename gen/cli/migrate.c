@@ -1,7 +1,7 @@
 /* nvgen migrate. */
 #include "base/files.h"
 #include "cli/commands.h"
-#include "driver/job.h"
+#include "cli/require.h"
 #include "migrate/migration.h"
 #include "migrate/patch.h"
 #include "plan/expressions.h"
@@ -58,7 +58,7 @@ static bool is_accepted(struct job_options options, rewrites list)
         push(&options.drafts, {file->code->real_path, apply_edits(file->code->text, file->edits)});
     has_refused = false;
     watch_diagnostics(refuse);
-    const struct plan *plan = plan_jobs((option_sets){&options, 1, 1}).items[0].plan;
+    const struct plan *plan = require_plans((option_sets){&options, 1, 1}).items[0].plan;
     watch_diagnostics(NULL);
     each (site, plan->sites) {
         each (annotation, site->function->annotations)
@@ -145,7 +145,7 @@ int command_migrate(const struct options *given)
     struct job_options options = given->job;
     options.only_labels = true;
     options.openers = given->ranges;
-    const struct plan *plan = prepare_jobs((option_sets){&options, 1, 1}).items[0].plan;
+    const struct plan *plan = require_sound_plans((option_sets){&options, 1, 1}).items[0].plan;
     options.only_labels = false;
     options.name = plan->name;
     all_hosts = find_ranges(plan, given->ranges);

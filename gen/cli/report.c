@@ -45,6 +45,14 @@ static int close_output(FILE *out, const char *path)
     return error_count() ? EXIT_BAD_INPUT : 0;
 }
 
+static struct profile *require_profile(const char *path, struct reading reading)
+{
+    struct profile *profile = read_profile(path, reading);
+    if (!profile)
+        exit_failed();
+    return profile;
+}
+
 int command_report(const struct options *options)
 {
     static format_function *const printers[] = {print_text, print_json, print_csv, print_chrome,
@@ -64,7 +72,7 @@ int command_report(const struct options *options)
     if (format == CHROME && (reading.by || reading.groups))
         usage_error("report",
                     "a timeline shows each call on its thread; leave out --by and --group");
-    report.profile = read_profile(trace, reading);
+    report.profile = require_profile(trace, reading);
     if (report.view == VIEW_GPU && !report.profile->has_gpu)
         fatal("'%s' tells of no work on a GPU; record it with 'nvgen run --gpu', or with 'nsys "
               "profile -t cuda,nvtx'",
@@ -87,8 +95,8 @@ int command_diff(const struct options *options)
     double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
     strings traces = options->job.files;
     struct reading reading = {.groups = options->group};
-    const struct profile *old = read_profile(traces.items[0], reading);
-    struct diff diff = compare_profiles(old, read_profile(traces.items[1], reading), limit);
+    const struct profile *old = require_profile(traces.items[0], reading);
+    struct diff diff = compare_profiles(old, require_profile(traces.items[1], reading), limit);
     diff.least_percent = least;
 
     FILE *out = open_output(options->job.output, traces);

@@ -52,6 +52,8 @@ int command_tune(const struct options *options)
                                     : USUAL_BUDGET;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
     const struct profile *profile = read_profile(trace, (struct reading){0});
+    if (!profile)
+        exit_failed();
     if (profile->exports.count)
         fatal("'%s' is from Nsight Systems, which does not tell what its ranges cost; tune a trace "
               "of 'nvgen run' without --gpu",

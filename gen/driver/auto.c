@@ -2,12 +2,12 @@
 
 #include "base/files.h"
 #include "driver/exports.h"
-#include "driver/inputs.h"
 #include "driver/libraries.h"
+#include "driver/resolve.h"
 #include "elf/loader.h"
 #include "elf/references.h"
 #include "host/compiler.h"
-#include "host/process.h"
+#include "host/conda.h"
 
 /* A library that something calls into. */
 struct provider {
@@ -23,8 +23,8 @@ struct planning {
     const struct survey *survey;
     bool with_shipped_rules;
     struct found found;
-    option_sets sets;
-    providers of_sets;
+    jobs list;
+    providers of_jobs;
 };
 
 static struct provider *new_provider(const char *path)
@@ -36,21 +36,45 @@ static struct provider *new_provider(const char *path)
 }
 
 /* A virtual call names no symbol. Those into the program's own libraries are worth their ranges. */
-static void add_set(struct planning *planning, struct job_options set, struct provider *provider)
+static struct unresolved library_for(const struct survey *survey, const struct provider *provider)
 {
-    set.is_found = true;
-    set.imports = provider->is_whole ? NULL : &provider->imports;
-    set.is_indirect = !provider->is_whole && !provider->serves_user;
-    push(&planning->sets, set);
-    push(&planning->of_sets, provider);
+    const struct auto_request *request = &survey->request;
+    return (struct unresolved){.options = {.mode = MODE_PRELOAD,
+                                           .flags = request->flags,
+                                           .library_directories = request->library_directories},
+                               .is_for_run = request->will_run,
+                               .in_conda = request->in_conda,
+                               .is_found = true,
+                               .is_indirect = !provider->is_whole && !provider->serves_user,
+                               .imports = provider->is_whole ? NULL : &provider->imports};
 }
 
-static struct job_options by_rules(const struct survey *survey, const char *name)
+/* The user has not chosen these libraries, and can do nothing about their oddities. So only errors
+ * are told, and what is said about the user's own rules. */
+static void report_what_matters(const struct survey *survey, diagnostics messages)
 {
-    struct job_options given = survey->common;
-    given.rules_names = STRINGS(name);
-    given.rules = (rules_files){0};
-    return given;
+    each (message, messages) {
+        bool matters = message->severity == ERROR;
+        each (rules, survey->rules)
+            matters |= message->place.file && equal(message->place.file, (*rules)->path);
+        if (matters)
+            report_diagnostics((diagnostics){message, 1, 1});
+    }
+}
+
+/* Adds the library's job, unless it has an error. */
+static bool add_job(struct planning *planning, struct unresolved library, struct provider *provider)
+{
+    unsigned earlier_errors = error_count();
+    each (own, planning->survey->rules)
+        push(&library.rules, *own);
+    struct job job;
+    const struct resolved *resolved = resolve_library(library);
+    if (!resolved || !plan_job(resolved, &job) || error_count() > earlier_errors)
+        return false;
+    push(&planning->list, job);
+    push(&planning->of_jobs, provider);
+    return true;
 }
 
 /* A package may tell another name: Debian's hdf5-serial has libhdf5_serial. */
@@ -77,54 +101,66 @@ strings shipped_rules_for(const char *path)
     strings found = {0};
     const char *library = library_name_of(path);
     for (size_t i = 0; i < names.count; i++)
-        if (is_about(files.items[i], library))
+        if (files.items[i] && is_about(files.items[i], library))
             push(&found, names.items[i]);
     return found;
 }
 
-static const char *try_plan(void *set)
+/* A table is used without resolving anything, so it needs watches where a package or a library may
+ * appear. The link libNAME.so comes with the header's package. */
+static void watch_installation(struct dependencies *seen, const struct unresolved *library,
+                               const struct provider *provider)
 {
-    prepare_jobs((option_sets){set, 1, 1});
-    return "";
+    strings variables =
+        STRINGS("LIBRARY_PATH", "LD_LIBRARY_PATH", "PKG_CONFIG_PATH", "PKG_CONFIG_LIBDIR");
+    each (name, variables)
+        push_all(&seen->directories, directories_in_variable(*name));
+    push_all(&seen->directories,
+             concatenated(conda_package_directories(), conda_directories("lib")));
+    push_all(&seen->directories, library->options.library_directories);
+    push(&seen->directories, directory_of(provider->path));
+    push(&seen->names, format("lib%s.so", provider->name));
+    each (name, library->package_choices)
+        push(&seen->names, format("%s.pc", *name));
 }
 
 /* Plans a library by some shipped rules, if their header can be read. */
 static bool add_by_rules(struct planning *planning, struct provider *provider, const char *name)
 {
-    const struct survey *survey = planning->survey;
     struct found *found = &planning->found;
-    if (survey->common.compile && !has_compiler()) {
+    struct unresolved given = library_for(planning->survey, provider);
+    given.options.compile = given.is_for_run;
+    given.options.rules_names = STRINGS(name);
+    given.linked = STRINGS(provider->path);
+    if (given.options.compile && !has_compiler()) {
         push(&found->notes, "there is no C compiler, so the libraries that nvgen has rules for get "
                             "ranges without arguments; install one, or name it in CC");
         return false;
     }
-    struct job_options given = by_rules(survey, name);
-    struct job_options set = split_libraries(&given).items[0];
-    each (own, survey->common.rules)
-        push(&set.rules, *own);
-    set.is_found = true;
-    set.linked = STRINGS(provider->path);
-    /* This link comes with the header's package. */
-    push(&found->inputs, format("%s/lib%s.so", directory_of(provider->path), provider->name));
-    if (planning->with_shipped_rules && attempt_apart(try_plan, &set).result) {
-        add_set(planning, set, provider);
-        return true;
-    }
-    push_all(&found->inputs, watched_for(&given, &(struct output_request){.flags = given.flags}));
-    push(&found->notes,
-         format("%s gets ranges without arguments, since its shipped rules cannot be used; "
-                "'nvgen build --rules %s' says why",
-                printable(provider->name), name));
-    return false;
+    unresolved_list split = {0};
+    hold_diagnostics();
+    bool is_planned = split_libraries(&given, &split) && planning->with_shipped_rules &&
+                      add_job(planning, split.items[0], provider);
+    diagnostics messages = end_hold();
+    each (library, split)
+        watch_installation(&found->seen, library, provider);
+    if (is_planned)
+        report_diagnostics(messages);
+    else
+        push(&found->notes,
+             format("%s gets ranges without arguments, since its shipped rules cannot be used; "
+                    "'nvgen build --rules %s' says why",
+                    printable(provider->name), name));
+    return is_planned;
 }
 
 /* The one of the user's own libraries that this file is: it defines most of what that wraps. */
 static const char *named_as(const struct survey *survey, const char *path)
 {
     struct symbol_table table = {0};
-    if (survey->named.count)
+    if (survey->request.named.count)
         read_symbols(&table, path, (strings){0});
-    each (library, survey->named) {
+    each (library, survey->request.named) {
         size_t defined = 0;
         each (symbol, library->wrapped)
             defined += map_get(&table.defined, *symbol) != NULL;
@@ -135,33 +171,25 @@ static const char *named_as(const struct survey *survey, const char *path)
 }
 
 /* What a header has left goes by its symbols, under the header's NAME. */
-static void add_provider(struct planning *planning, struct provider *provider)
+static bool add_provider(struct planning *planning, struct provider *provider)
 {
-    struct job_options set = planning->survey->common;
-    set.name = named_as(planning->survey, provider->path);
-    strings shipped = set.name ? (strings){0} : shipped_rules_for(provider->path);
+    struct unresolved library = library_for(planning->survey, provider);
+    struct job_options *options = &library.options;
+    options->name = named_as(planning->survey, provider->path);
+    strings shipped = options->name ? (strings){0} : shipped_rules_for(provider->path);
     each (name, shipped) {
         const struct rules *rules = read_named_rules(*name);
-        set.file_settings.pointers = rules->file.pointers; /* which needs no compiler */
-        if (add_by_rules(planning, provider, *name) && !set.name) {
-            set.name = rules->file.name;
-            set.prefix = rules->file.prefix;
+        push(&planning->found.seen.files, rules->path);
+        library.file_settings.pointers = rules->file.pointers; /* which needs no compiler */
+        if (add_by_rules(planning, provider, *name) && !options->name) {
+            options->name = rules->file.name;
+            options->prefix = rules->file.prefix;
         }
     }
-    set.prefix = set.prefix ? set.prefix : provider->name;
-    set.all = true;
-    set.compile = false;
-    set.library_files = STRINGS(provider->path);
-    add_set(planning, set, provider);
-}
-
-static strings users_rules;
-
-/* The user has not chosen these libraries, and can do nothing about their oddities. */
-static bool is_about_library(enum severity severity, struct place place, const char *message)
-{
-    (void)message;
-    return severity != ERROR && !(place.file && contains(users_rules, place.file));
+    options->prefix = options->prefix ? options->prefix : provider->name;
+    options->all = true;
+    options->library_files = STRINGS(provider->path);
+    return add_job(planning, library, provider);
 }
 
 static bool has_any(const struct map *symbols, const struct function *function)
@@ -218,40 +246,40 @@ static void narrow(struct job *job, const struct provider *provider, const struc
     plan->sites.count = kept;
 }
 
-static void plan_sets(struct planning *planning)
+static bool plan_providers(struct planning *planning, providers list)
 {
     const struct survey *survey = planning->survey;
+    bool is_planned = true;
+    hold_diagnostics();
+    each (provider, list)
+        is_planned &= add_provider(planning, *provider);
+    reconcile_jobs(planning->list);
+    report_what_matters(survey, end_hold());
+
     struct map skipped = {0}, decided = {0};
-    each (library, survey->named)
+    each (library, survey->request.named)
         each (symbol, library->skipped)
             map_add(&skipped, *symbol);
-    watch_diagnostics(is_about_library);
-    jobs list = prepare_jobs(planning->sets);
-    watch_diagnostics(NULL);
-    for (size_t i = 0; i < planning->of_sets.count;
-         i++) { /* none was split, so each set has its job */
-        struct job *job = &list.items[i];
-        narrow(job, planning->of_sets.items[i], &skipped, &decided);
+    for (size_t i = 0; i < planning->list.count; i++) {
+        struct job *job = &planning->list.items[i];
+        narrow(job, planning->of_jobs.items[i], &skipped, &decided);
         if (!job->has_header)
             decided = (struct map){0};
         if (job->plan->sites.count)
             push(&planning->found.list, *job);
-        each (name, planning->sets.items[i].rules_names) {
-            struct job_options given = by_rules(survey, *name);
-            push_all(&planning->found.inputs, job->output.inputs);
-            push_all(&planning->found.inputs, watched_for(&given, &job->output));
-        }
     }
+    return is_planned;
 }
 
-struct found plan_library(const struct survey *survey, const char *path, bool with_shipped_rules)
+bool plan_library(const struct survey *survey, const char *path, bool with_shipped_rules,
+                  struct found *found)
 {
-    struct planning planning = {survey, with_shipped_rules, .sets = {0}};
+    struct planning planning = {survey, with_shipped_rules, .list = {0}};
     struct provider *provider = new_provider(path);
     provider->is_whole = true;
-    add_provider(&planning, provider);
-    plan_sets(&planning);
-    return planning.found;
+    bool is_planned = plan_providers(&planning, (providers){&provider, 1, 1});
+    *found = planning.found;
+    return is_planned;
 }
 
 const char *note_on_allocator(const char *path)
@@ -292,10 +320,10 @@ static void add_process(providers *list, struct planning *planning, strings file
     }
 }
 
-struct found plan_found(const struct survey *survey)
+bool plan_found(const struct survey *survey, struct found *found)
 {
-    struct planning planning = {survey, true, .sets = {0}};
-    providers list = {0};
+    struct planning planning = {survey, true, .list = {0}};
+    providers list = {0}, ordered = {0};
     each (path, survey->later)
         provider_at(&list, *path)->is_whole = true;
     each (process, survey->processes)
@@ -303,11 +331,10 @@ struct found plan_found(const struct survey *survey)
     for (int directly = 1; directly >= 0; directly--)
         each (provider, list)
             if (((*provider)->serves_user || (*provider)->is_whole) == directly)
-                add_provider(&planning, *provider);
-    each (rules, survey->common.rules)
-        push(&users_rules, (*rules)->path);
-    plan_sets(&planning);
-    return planning.found;
+                push(&ordered, *provider);
+    bool is_planned = plan_providers(&planning, ordered);
+    *found = planning.found;
+    return is_planned;
 }
 
 const char *summary_of_found(struct found found)

@@ -324,23 +324,26 @@ static void mark_held(const struct reader *reader)
     }
 }
 
-static void check_target(const struct symbol_table *table, const char *path, bool will_compile)
+static bool check_target(const struct symbol_table *table, const char *path, bool will_compile)
 {
     if (table->lto_file && !table->has_shared)
-        fatal("'%s' is compiled with -flto, and does not say which symbols are functions; name its "
-              "header, or build it without -flto",
-              table->lto_file);
+        return failure(
+            "'%s' is compiled with -flto, and does not say which symbols are functions; name its "
+            "header, or build it without -flto",
+            table->lto_file);
     if (!table->target)
-        fatal("'%s' is not for x86-64 or AArch64, and only there can nvgen forward a call without "
-              "its prototype; name its header",
-              path);
+        return failure(
+            "'%s' is not for x86-64 or AArch64, and only there can nvgen forward a call without "
+            "its prototype; name its header",
+            path);
     static const char *machine;
     if (will_compile && !machine)
         machine = ask_compiler(compiler_command(false), STRINGS("-dumpmachine"));
     size_t length = strcspn(table->target, "-");
     if (will_compile && *machine && strncmp(machine, table->target, length) != 0)
-        fatal("'%s' is for %.*s, but the compiler is for %.*s; name another in CC", path,
-              (int)length, table->target, (int)strcspn(machine, "-\n"), machine);
+        return failure("'%s' is for %.*s, but the compiler is for %.*s; name another in CC", path,
+                       (int)length, table->target, (int)strcspn(machine, "-\n"), machine);
+    return true;
 }
 
 /* With a linker script, the first file that it leads to. */
@@ -355,14 +358,17 @@ static struct source *source_of(const struct symbol_table *table)
 
 const struct unit *unit_from_exports(const struct plan_request *request, bool will_compile)
 {
-    if (!request->library)
-        fatal("name a header, or a library with -l or --library");
+    if (!request->library) {
+        error("name a header, or a library with -l or --library");
+        return NULL;
+    }
     struct unit *unit = NEW(struct unit);
     struct reader reader = {.table = request->library,
                             .unit = unit,
                             .changes_addresses = request->mode != MODE_PRELOAD};
     struct source *source = source_of(reader.table);
-    check_target(reader.table, source->path, will_compile);
+    if (!check_target(reader.table, source->path, will_compile))
+        return NULL;
     push(&unit->sources, source);
     push(&unit->inputs, source);
     unit->language = LANGUAGE_C; /* the wrappers', which name no type */

@@ -11,9 +11,9 @@
 #include "driver/facts.h"
 
 #include "base/files.h"
-#include "base/packed.h"
 #include "host/cache.h"
 #include "host/compiler.h"
+#include "host/conda.h"
 #include "host/home.h"
 
 #include <dlfcn.h>
@@ -27,40 +27,38 @@
 extern const struct shape *const shape_of_facts,
     *const shape_of_parse_request, *const shape_of_probe, *const shape_of_signature;
 
-static const char parser_file[] = "lib/nvgen/parser.so";
 static void *module;
 static const char *directory; /* null while nothing is kept */
-static uint64_t programs;     /* the stamps of nvgen, its parser and libclang */
+static uint64_t programs;     /* the stamps of the parser and libclang */
 
 const struct parser_module *load_parser(void)
 {
     static const struct parser_module *parser;
     if (parser)
         return parser;
-    module = dlopen(home_path(parser_file), RTLD_LAZY);
+    module = dlopen(home_path(PARSER_FILE), RTLD_LAZY);
     parser = module ? dlsym(module, "parser_module") : NULL;
     const char *cause = parser ? NULL : dlerror();
     if (cause && (strstr(cause, "failed to map") || strstr(cause, "cannot map") ||
                   strstr(cause, "cannot allocate")))
-        fatal("cannot load the parser: %s; it is out of memory, unless its file system forbids "
+        error("cannot load the parser: %s; it is out of memory, unless its file system forbids "
               "running programs",
               cause);
-    if (!parser)
-        fatal("cannot load the parser: %s; install that libclang, or build nvgen again", cause);
+    else if (!parser)
+        error("cannot load the parser: %s; install that libclang, or build nvgen again", cause);
     return parser;
 }
 
 void keep_facts(void)
 {
-    const char *place = cache_open(hash_text(hash_text(0, "facts"), absolute_path("."))).directory;
+    if (directory)
+        return;
+    const char *place = cache_directory(hash_text(hash_text(0, "facts"), absolute_path(".")));
     Dl_info clang;
-    load_parser();
     if (!place || !make_directories(place) || !dladdr(dlsym(module, "clang_createIndex"), &clang))
         return;
     directory = place;
-    strings files = STRINGS(own_program(), home_path(parser_file), clang.dli_fname);
-    each (file, files)
-        programs = hash_number(programs, stamp_of_file(*file));
+    programs = hash_number(stamp_of_file(home_path(PARSER_FILE)), stamp_of_file(clang.dli_fname));
 }
 
 void remove_old_facts(void)
@@ -163,10 +161,12 @@ static strings searched_by(const struct parse_request *request, const struct uni
     const char *root = "";
     each (flag, request->flags)
         root = starts_with(*flag, "--sysroot=") ? strchr(*flag, '=') + 1 : root;
-    push_all(&found,
-             STRINGS(".", format("%s/usr/local/include", root), format("%s/usr/include", root),
-                     format("%s/usr/include/%.*s-linux-gnu", root, (int)strcspn(unit->target, "-"),
-                            unit->target)));
+    push_all(&found, STRINGS(format("%s/usr/local/include", root), format("%s/usr/include", root),
+                             format("%s/usr/include/%.*s-linux-gnu", root,
+                                    (int)strcspn(unit->target, "-"), unit->target)));
+    push_all(&found, conda_directories("include"));
+    if (request->bodies) /* for wrappers, the request's key tells what is found there */
+        push(&found, ".");
     if (request->gcc_headers)
         push(&found, request->gcc_headers);
     each (inclusion, unit->inclusions)
@@ -175,6 +175,50 @@ static strings searched_by(const struct parse_request *request, const struct uni
     each (source, unit->sources)
         push(&found, directory_of((*source)->path));
     return found;
+}
+
+static struct dependencies dependencies_of(const struct parse_request *request,
+                                           const struct unit *unit)
+{
+    struct dependencies seen = {.directories = searched_by(request, unit),
+                                .names = unit->header_names};
+    each (source, unit->sources)
+        push(&seen.files, (*source)->path);
+    return seen;
+}
+
+/* What all parses have seen, with each path once. */
+static struct sightings {
+    struct dependencies seen;
+    struct map files, directories, names;
+    bool is_partial;
+} so_far;
+
+static void add_new(strings *list, struct map *set, strings more)
+{
+    each (item, more)
+        if (map_add(set, *item))
+            push(list, *item);
+}
+
+static void add_sightings(const struct parse_request *request, const struct unit *unit)
+{
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    struct dependencies seen = dependencies_of(request, unit);
+    pthread_mutex_lock(&lock);
+    add_new(&so_far.seen.files, &so_far.files, seen.files);
+    add_new(&so_far.seen.directories, &so_far.directories, seen.directories);
+    add_new(&so_far.seen.names, &so_far.names, seen.names);
+    so_far.is_partial |= has_hidden_inputs(request->flags);
+    pthread_mutex_unlock(&lock);
+}
+
+bool add_dependencies_of_parses(struct dependencies *seen)
+{
+    push_all(&seen->files, so_far.seen.files);
+    push_all(&seen->directories, so_far.seen.directories);
+    push_all(&seen->names, so_far.seen.names);
+    return !so_far.is_partial;
 }
 
 static void store(const char *path, uint64_t seal, const struct parse_request *request,
@@ -190,30 +234,22 @@ static void store(const char *path, uint64_t seal, const struct parse_request *r
             return;
         push(&facts.answers, without_function(**probe));
     }
-    strings files = {0};
     each (source, unit->sources) {
         /* A link may have been given another target during the parse. */
         const char *real = real_path((*source)->path);
         if (!real || !equal(real, (*source)->real_path))
             return;
-        push(&files, (*source)->path);
     }
-    if (!make_watches(&facts.watches, files, searched_by(request, unit), unit->header_names, began))
-        return;
-    const char *fresh = format("%s.%d.%lx", path, getpid(), (unsigned long)pthread_self());
-    if (!write_file(fresh, pack(shape_of_facts, &facts, seal)) || rename(fresh, path) != 0)
-        remove(fresh);
+    if (make_watches(&facts.watches, dependencies_of(request, unit), began))
+        store_entry(path, seal, shape_of_facts, &facts);
 }
 
-struct unit *parse_or_recall(const struct parse_request *request)
+static struct unit *through_cache(const struct parse_request *request)
 {
-    if (!directory || !request->bodies || has_hidden_inputs(request->flags))
-        return load_parser()->parse(request);
     uint64_t key = key_of(request), seal = hash_probes(hash_number(programs, key), request->probes);
     const char *path = format("%s/%016" PRIx64 ".facts", directory, key);
-    buffer bytes;
-    const struct facts *kept = read_file(path, &bytes) ? unpack(bytes, seal) : NULL;
-    if (kept && are_unchanged(&kept->watches)) {
+    const struct facts *kept = recall_entry(path, seal);
+    if (kept) {
         utimensat(AT_FDCWD, path, NULL, 0); /* for remove_old_facts */
         give_answers(kept, request->probes);
         return kept->unit;
@@ -222,5 +258,17 @@ struct unit *parse_or_recall(const struct parse_request *request)
     struct unit *unit = load_parser()->parse(request);
     if (unit->target)
         store(path, seal, request, unit, began);
+    return unit;
+}
+
+/* A parse for labels also compiles inactive branches, whose headers are not among its sources.
+ * Drafts are never parsed twice. */
+struct unit *parse_or_recall(const struct parse_request *request)
+{
+    bool is_kept = directory && request->bodies && !request->labels && !request->drafts.count &&
+                   !has_hidden_inputs(request->flags);
+    struct unit *unit = is_kept ? through_cache(request) : load_parser()->parse(request);
+    if (unit->target)
+        add_sightings(request, unit);
     return unit;
 }

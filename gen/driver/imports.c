@@ -28,9 +28,9 @@ struct map find_modules(struct parse_request *request)
         module_lines lines = lines_of(*file);
         struct module_line own = declaration_in(lines);
         if (*own.name && !request->bodies)
-            fatal("'%s' is a module unit, which no wrapper can include; use --mode overlay", *file);
-        if (*own.name && !is_module_unit(lines))
-            fatal(
+            error("'%s' is a module unit, which no wrapper can include; use --mode overlay", *file);
+        else if (*own.name && !is_module_unit(lines))
+            error(
                 "'%s' has no place for the guards' header; make 'module;' its first line, outside "
                 "any #if, or leave it out of the FILEs",
                 *file);

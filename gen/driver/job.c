@@ -1,17 +1,12 @@
 #include "driver/job.h"
 
 #include "base/files.h"
-#include "driver/abi.h"
 #include "driver/exports.h"
 #include "driver/flags.h"
-#include "driver/libraries.h"
-#include "driver/outside.h"
 #include "driver/overlaps.h"
 #include "driver/sources.h"
 #include "emit/stage.h"
-#include "emit/template.h"
 #include "host/home.h"
-#include "host/libraries.h"
 #include "plan/expressions.h"
 #include "plan/plan.h"
 
@@ -26,51 +21,6 @@ static struct symbol_table *read_tables(strings paths, strings directories, cons
         read_symbols(table, *path, directories);
     push_all(inputs, table->files);
     return table;
-}
-
-static strings find_libraries(const struct job_options *options)
-{
-    strings paths = {0};
-    each (name, options->library_names) {
-        const char *path = find_library(*name, options->library_directories);
-        if (!path && !options->files.count)
-            path = find_versioned_library(*name, options->library_directories);
-        if (path)
-            push(&paths, path);
-        else
-            error("cannot find the library -l%s; name its directory with -L, or its file with "
-                  "--library",
-                  *name);
-    }
-    each (file, options->library_files) {
-        const char *found = path_exists(*file) || strchr(*file, '/')
-                                ? NULL
-                                : find_library(format(":%s", *file), options->library_directories);
-        push(&paths, found ? found : *file);
-    }
-    return paths;
-}
-
-static strings find_roots(const struct job_options *options)
-{
-    strings roots = {0};
-    each (root, options->roots)
-        if (is_directory(*root))
-            push(&roots, real_path(*root));
-        else
-            error("--root '%s' is not a directory", *root);
-    return roots;
-}
-
-static strings find_root_files(const struct job_options *options)
-{
-    strings files = {0};
-    each (file, options->root_files)
-        if (is_file(*file))
-            push(&files, real_path(*file));
-        else
-            error("--root-file '%s' is not a file", *file);
-    return files;
 }
 
 /* Where the files at hand show that the mode will miss more than usual. */
@@ -104,17 +54,14 @@ static const strings *read_known_copies(const char *path, strings *inputs)
     buffer text;
     if (!path)
         return NULL;
-    if (!read_file(path, &text))
-        fatal("cannot read '%s': %s", path, why_unread());
+    if (!read_file(path, &text)) {
+        error("cannot read '%s': %s", path, why_unread());
+        return NULL;
+    }
     push(inputs, path);
     strings *originals = NEW(strings);
     *originals = split_lines(text_of(text));
     return originals;
-}
-
-const char *output_directory(const struct job_options *options)
-{
-    return options->output ? options->output : "nvgen.out";
 }
 
 /* The user's -std, unless it would meet sources in the other language. nvcc knows no dialects. */
@@ -127,96 +74,116 @@ static const char *standard_for_users(const struct unit *unit, strings given)
     return unit->language == LANGUAGE_CUDA ? format("-std=c%s", strstr(standard, "++")) : standard;
 }
 
-static struct job prepare_job(const struct job_options *given)
+static struct plan_request *plan_request_for(const struct resolved *resolved, strings *inputs)
+{
+    const struct request *request = &resolved->request;
+    const struct map *only =
+        request->is_indirect && !request->files.count ? &resolved->imports->used : NULL;
+    struct plan_request *result = NEW(struct plan_request);
+    *result = (struct plan_request){
+        .mode = request->mode,
+        .name = request->name,
+        .domain = request->domain,
+        .prefix = request->prefix,
+        .all = request->all,
+        .standalone = request->standalone,
+        .only_labels = request->only_labels,
+        .other_abi = request->abi.mismatch,
+        .sonames = request->abi.sonames,
+        .roots = request->roots,
+        .given_roots = request->given_roots,
+        .directory = request->output,
+        .rules = resolved->rules,
+        .file_settings = resolved->file_settings,
+        .library = read_tables(request->libraries, request->library_directories, only, inputs),
+        .users = resolved->imports
+                     ? resolved->imports
+                     : read_tables(request->users, request->library_directories, NULL, inputs)};
+    return result;
+}
+
+static struct parse_request parse_request_for(const struct request *request,
+                                              const struct symbol_table *library)
+{
+    return (struct parse_request){.language = request->language,
+                                  .files = request->files,
+                                  .includes = spell_includes(request->files),
+                                  .flags = request->flags,
+                                  .roots = request->roots,
+                                  .bodies = request->mode == MODE_OVERLAY,
+                                  .labels = request->only_labels,
+                                  .openers = request->openers,
+                                  .drafts = request->drafts,
+                                  .root_files = request->root_files,
+                                  .defined = library ? &library->defined : NULL};
+}
+
+static const struct unit *parse_files(const struct request *request, struct parse_request *sources)
+{
+    if (!load_parser())
+        return NULL;
+    if (sources->bodies)
+        keep_facts();
+    struct variations variations = {request->configurations, request->database};
+    return read_sources(sources, &variations, request->reports_errors);
+}
+
+static void describe_output(struct job *job, const struct parse_request *sources)
+{
+    const struct request *request = &job->resolved->request;
+    const struct unit *unit = job->plan->unit;
+    struct output_request *output = &job->output;
+    output->runtime = request->runtime ? request->runtime : home_path("lib");
+    output->depfile_target = request->depfile_target;
+    output->compile = request->compile;
+    output->includes = sources->includes;
+    output->flags =
+        concatenated(flags_for(unit->language, request->database.shared), sources->flags);
+    output->known_copies = read_known_copies(request->known_copies, &output->inputs);
+    if (sources->bodies)
+        output->standard =
+            standard_for_users(unit, concatenated(request->database.shared, request->flags));
+    /* Only with expressions do C++ wrappers include the headers. */
+    else if (unit->language != LANGUAGE_C && !standard_in(sources->flags) &&
+             plan_has_expressions(job->plan))
+        push(&output->flags,
+             standard_in(unit->flags) ? standard_in(unit->flags) : DEFAULT_STANDARD);
+    if (!is_file(path_from(output->runtime, RUNTIME_FILE)))
+        error("there is no " RUNTIME_FILE " in '%s'; 'make runtime' builds one", output->runtime);
+}
+
+bool plan_job(const struct resolved *resolved, struct job *job)
 {
     unsigned earlier_errors = error_count();
-    struct job_options options = *given;
-    struct job job = {.output.directory = output_directory(given)};
-    strings *inputs = &job.output.inputs;
-    if (!options.files.count && options.mode == MODE_OVERLAY)
-        fatal("an overlay puts guards into sources, and a library has only symbols; name its "
-              "headers, or use --mode preload");
-    if (!options.files.count && options.database)
-        fatal("-p gives the flags for a header; name one, or leave -p out");
-    struct abi abi = follow_linked(&options);
-    job.mismatch = abi.mismatch;
-    struct database_flags database = take_outside_flags(&options, inputs);
-
-    struct plan_request *request = NEW(struct plan_request);
-    *request = (struct plan_request){
-        .mode = options.mode,
-        .name = options.name,
-        .domain = options.domain,
-        .prefix = options.prefix,
-        .all = options.all,
-        .standalone = options.standalone,
-        .only_labels = options.only_labels,
-        .other_abi = job.mismatch,
-        .sonames = abi.sonames,
-        .roots = find_roots(&options),
-        .given_roots = options.roots,
-        .directory = job.output.directory,
-        .rules = options.rules,
-        .file_settings = options.file_settings,
-        .library = read_tables(
-            find_libraries(&options), options.library_directories,
-            options.is_indirect && !options.files.count ? &options.imports->used : NULL, inputs),
-        .users = options.imports
-                     ? options.imports
-                     : read_tables(options.users, options.library_directories, NULL, inputs)};
-    struct parse_request sources = {.language = options.language,
-                                    .files = options.files,
-                                    .includes = spell_includes(options.files),
-                                    .flags = options.flags,
-                                    .roots = request->roots,
-                                    .bodies = options.mode == MODE_OVERLAY,
-                                    .labels = options.only_labels,
-                                    .openers = options.openers,
-                                    .drafts = options.drafts,
-                                    .root_files = find_root_files(&options),
-                                    .defined =
-                                        request->library ? &request->library->defined : NULL};
-    struct variations variations = {options.configurations, database};
+    const struct request *request = &resolved->request;
+    *job =
+        (struct job){resolved, .is_found = request->is_found, .has_header = request->files.count};
+    strings *inputs = &job->output.inputs;
+    push_all(inputs, request->inputs);
+    push_all(inputs, STRINGS(own_program(), home_path(PARSER_FILE)));
+    struct plan_request *wanted = plan_request_for(resolved, inputs);
+    struct parse_request sources = parse_request_for(request, wanted->library);
     if (error_count() > earlier_errors)
-        exit_failed();
-    check_reach(request, options.flags);
-    if (options.mode == MODE_LINK && !options.only_labels)
-        request->takers = find_takers(request->library, request->users);
+        return false;
+    check_reach(wanted, request->flags);
+    if (request->mode == MODE_LINK && !request->only_labels)
+        wanted->takers = find_takers(wanted->library, wanted->users);
 
-    const struct unit *unit = options.files.count
-                                  ? read_sources(&sources, &variations, options.reports_errors)
-                                  : unit_from_exports(request, options.compile);
+    const struct unit *unit = job->has_header ? parse_files(request, &sources)
+                                              : unit_from_exports(wanted, request->compile);
+    if (!unit)
+        return false;
     each (source, unit->sources)
         push(inputs, (*source)->path);
-    push_all(inputs, STRINGS(own_program(), home_path("lib/nvgen/parser.so")));
-    each (rules, options.rules)
-        push(inputs, (*rules)->path);
-    struct plan *plan = make_plan(unit, request);
-    job.plan = plan;
-    if (options.only_labels)
-        return job;
-    probes expressions = prepare_expressions(plan);
+    job->plan = make_plan(unit, wanted);
+    if (request->only_labels)
+        return true;
+    probes expressions = prepare_expressions(job->plan);
     probe_sources(unit, sources, expressions);
-    check_expressions(plan, expressions);
-    job.uses_cuda = includes_cuda(unit);
-    job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
-    job.output.depfile_target = options.depfile_target;
-    job.output.compile = options.compile;
-    job.output.includes = sources.includes;
-    job.output.flags = concatenated(flags_for(unit->language, database.shared), sources.flags);
-    job.output.known_copies = read_known_copies(options.known_copies, inputs);
-    if (sources.bodies)
-        job.output.standard =
-            standard_for_users(unit, concatenated(database.shared, options.flags));
-    /* Only with expressions do C++ wrappers include the headers. */
-    else if (unit->language != LANGUAGE_C && !standard_in(sources.flags) &&
-             plan_has_expressions(plan))
-        push(&job.output.flags,
-             standard_in(unit->flags) ? standard_in(unit->flags) : DEFAULT_STANDARD);
-    if (!is_file(path_from(job.output.runtime, RUNTIME_FILE)))
-        error("there is no " RUNTIME_FILE " in '%s'; 'make runtime' builds one",
-              job.output.runtime);
-    return job;
+    check_expressions(job->plan, expressions);
+    job->uses_cuda = includes_cuda(unit);
+    describe_output(job, &sources);
+    return true;
 }
 
 static const struct candidates *candidates_in(jobs list)
@@ -227,72 +194,64 @@ static const struct candidates *candidates_in(jobs list)
     return candidates;
 }
 
-jobs plan_jobs(option_sets libraries)
+void reconcile_jobs(jobs list)
 {
-    option_sets sets = {0};
-    LIST(size_t) origins = {0};
-    for (size_t i = 0; i < libraries.count; i++) {
-        option_sets parts = libraries.items[i].is_found ? (option_sets){&libraries.items[i], 1, 1}
-                                                        : split_libraries(&libraries.items[i]);
-        each (part, parts) {
-            push(&sets, *part);
-            push(&origins, i);
-        }
-    }
-    share_rules(sets);
-    jobs list = {0};
-    strings names = {0};
-    struct map warned = {0};
-    each (set, sets) {
-        struct job job = prepare_job(set);
-        job.origin = origins.items[set - sets.items];
-        job.has_header = set->files.count;
-        job.is_found = set->is_found;
-        if (!set->is_found && contains(names, job.plan->name))
+    struct map names = {0}, warned = {0};
+    each (job, list)
+        if (!map_add(&names, job->plan->name) && !job->is_found)
             error("two of the libraries are called '%s'; give one another --name or 'file name='",
-                  job.plan->name);
-        push(&names, job.plan->name);
-        push(&list, job);
-    }
-    if (sets.count && !sets.items[0].only_labels)
-        settle_overlaps(list);
-    each (set, sets)
-        each (rules, set->rules)
-            if (map_add(&warned, (*rules)->path) && !set->only_labels && has_idle_rules(*rules))
+                  job->plan->name);
+    if (list.count && list.items[0].resolved->request.only_labels)
+        return;
+    settle_overlaps(list);
+    each (job, list)
+        each (rules, job->resolved->rules)
+            if (map_add(&warned, (*rules)->path) && has_idle_rules(*rules))
                 warn_of_idle_rules(*rules, candidates_in(list));
-    return list;
 }
 
-jobs prepare_jobs(option_sets libraries)
+bool plan_jobs(requests wanted, jobs *list)
 {
-    jobs list = plan_jobs(libraries);
-    stop_on_errors();
-    return list;
+    each (resolved, wanted) {
+        struct job job;
+        if (!plan_job(*resolved, &job))
+            return false;
+        push(list, job);
+    }
+    reconcile_jobs(*list);
+    remove_old_facts();
+    return true;
 }
 
-void require_wrappers(jobs list)
+bool prepare_jobs(requests wanted, jobs *list)
 {
+    unsigned earlier_errors = error_count();
+    return plan_jobs(wanted, list) && error_count() == earlier_errors;
+}
+
+bool have_wrappers(jobs list)
+{
+    unsigned earlier_errors = error_count();
     each (job, list)
         if (!job->plan->wrapped && !job->plan->phases && !job->yielded)
             explain_empty_plan(job->plan);
-    stop_on_errors();
+    return error_count() == earlier_errors;
 }
 
-struct written write_jobs(jobs list, const char *directory)
+bool write_jobs(jobs list, const char *directory, struct dependencies *seen)
 {
-    struct written written = {0};
-    require_wrappers(list);
     bool is_open = false;
     each (job, list) {
-        if (!is_open)
-            stage_open(directory);
+        if (!is_open && !stage_open(directory))
+            return false;
         job->output.directory = directory;
         stage_output(job->plan, &job->output);
-        push_all(&written.inputs, job->output.inputs);
+        push_all(&seen->files, concatenated(job->output.inputs, job->output.directories));
         /* An overlay reads in the output what the others have copied there. */
-        is_open = job->plan->request->mode != MODE_OVERLAY && job + 1 < list.items + list.count;
-        if (!is_open)
-            push_all(&written.outputs, stage_commit(written.inputs));
+        is_open = job->plan->request->mode != MODE_OVERLAY && job + 1 < list.items + list.count &&
+                  !stage_has_failed();
+        if (!is_open && !stage_close(seen->files, &seen->outputs))
+            return false;
     }
-    return written;
+    return true;
 }

@@ -1,26 +1,27 @@
-/* From the command line to a plan: the steps that gen, build, list and run share. */
+/* From requests to plans, and from plans to files: the steps that all commands share. None of them
+ * ends the program. Each reports its errors, and is then false. */
 #ifndef DRIVER_JOB_H
 #define DRIVER_JOB_H
 
-#include "driver/options.h"
 #include "driver/planned.h"
+#include "host/watches.h"
 
-/* One for each library. Ends the program on any error. */
-jobs prepare_jobs(option_sets libraries);
+/* Adds a job for each request. Errors in annotations leave the jobs whole, so after those alone
+ * this is true. */
+bool plan_jobs(requests wanted, jobs *list);
 
-/* The same, but it goes on after errors in annotations. */
-jobs plan_jobs(option_sets libraries);
+/* The two parts of that: one library's plan, and what concerns several. */
+bool plan_job(const struct resolved *resolved, struct job *job);
+void reconcile_jobs(jobs list);
 
-/* Ends the program if one of them has nothing to wrap. */
-void require_wrappers(jobs list);
+/* As plan_jobs, but false after any error. */
+bool prepare_jobs(requests wanted, jobs *list);
 
-const char *output_directory(const struct job_options *options);
+/* False if one of them has nothing to wrap. */
+bool have_wrappers(jobs list);
 
-struct written {
-    strings inputs, outputs;
-};
-
-/* Writes all their output, or ends the program and writes none; but overlays one by one. */
-struct written write_jobs(jobs list, const char *directory);
+/* Writes all their output or none; but overlays one by one. Adds the files that were read and
+ * written to `seen`. */
+bool write_jobs(jobs list, const char *directory, struct dependencies *seen);
 
 #endif

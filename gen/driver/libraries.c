@@ -21,17 +21,23 @@ static const char *find_rules(const char *name)
     int index = shipped.count ? index_of(shipped.items, name) : -1;
     if (index >= 0)
         return home_path(format("%s/%s%s", shipped_directory, shipped.items[index], suffix));
-    if (!strpbrk(name, "./") && !is_file(name))
-        fatal("there are no rules called '%s'; name a file, or one of: %s", name,
+    if (!strpbrk(name, "./") && !is_file(name)) {
+        error("there are no rules called '%s'; name a file, or one of: %s", name,
               join(shipped, ", "));
+        return NULL;
+    }
     return name;
 }
 
 struct rules *read_named_rules(const char *name)
 {
-    struct rules *rules = read_rules(find_rules(name));
-    rules->is_shipped = !equal(rules->path, name);
-    return rules;
+    unsigned earlier_errors = error_count();
+    const char *path = find_rules(name);
+    if (!path)
+        return NULL;
+    struct rules *rules = read_rules(path);
+    rules->is_shipped = !equal(path, name);
+    return error_count() > earlier_errors ? NULL : rules;
 }
 
 static const char *beside(const struct rules *rules, const char *name)
@@ -40,41 +46,41 @@ static const char *beside(const struct rules *rules, const char *name)
     return is_file(path) ? path : name;
 }
 
-static void take_library(struct job_options *options, const struct rules *rules)
+static void take_library(struct unresolved *set, const struct rules *rules)
 {
     const char *library = rules->file.library;
-    if (rules->file.package && !options->package_choices.count) {
-        options->package_choices = split(rules->file.package, ",");
-        options->needs_package = !library;
+    if (rules->file.package && !set->package_choices.count) {
+        set->package_choices = split(rules->file.package, ",");
+        set->needs_package = !library;
     }
-    if (!library || options->library_names.count || options->library_files.count)
+    if (!library || set->options.library_names.count || set->options.library_files.count)
         return;
     if (strchr(library, '/') || strstr(library, ".so") || ends_with(library, ".a"))
-        options->library_files = STRINGS(beside(rules, library));
+        set->options.library_files = STRINGS(beside(rules, library));
     else if (!strchr(library, ','))
-        options->library_names = STRINGS(library);
+        set->options.library_names = STRINGS(library);
     /* Which of several a program loads, and when, no file here tells: all symbols get wrappers. */
-    else if (options->mode != MODE_PRELOAD)
-        options->library_names = STRINGS(copy_bytes(library, strcspn(library, ",")));
+    else if (set->options.mode != MODE_PRELOAD)
+        set->options.library_names = STRINGS(copy_bytes(library, strcspn(library, ",")));
 }
 
-static bool names_header(const struct job_options *options, const char *headers)
+static bool names_header(const struct unresolved *set, const char *headers)
 {
-    each (file, options->files)
+    each (file, set->options.files)
         if (equal(base_name(*file), base_name(copy_bytes(headers, strcspn(headers, ",")))))
             return true;
     return false;
 }
 
 /* The first of a rules file's headers may be among the FILEs. */
-static void add_headers(struct job_options *options, const struct rules *rules)
+static void add_headers(struct unresolved *set, const struct rules *rules)
 {
     strings headers = split(rules->file.header, ","), files = {0};
-    push_all(&files, options->files);
+    push_all(&files, set->options.files);
     each (header, headers)
-        if (!names_header(options, *header))
+        if (!names_header(set, *header))
             push(&files, beside(rules, *header));
-    options->files = files;
+    set->options.files = files;
 }
 
 static const char *first_header(const struct rules *rules)
@@ -83,95 +89,98 @@ static const char *first_header(const struct rules *rules)
 }
 
 /* Beside other libraries, what is about one library alone is about the FILEs. */
-static struct job_options library_of(const struct job_options *given, const struct rules *rules,
-                                     bool alone)
+static struct unresolved library_of(const struct unresolved *given, const struct rules *rules,
+                                    bool alone)
 {
-    struct job_options options = *given;
-    options.files = STRINGS(first_header(rules));
+    struct unresolved set = *given;
+    set.options.files = STRINGS(first_header(rules));
     if (!alone) {
-        options.name = options.domain = options.prefix = NULL;
-        options.library_names = options.library_files = options.packages = options.roots =
-            (strings){0};
-        options.all &= !given->files.count;
+        set.options.name = set.options.domain = set.options.prefix = NULL;
+        set.options.library_names = set.options.library_files = set.options.packages =
+            set.options.roots = (strings){0};
+        set.options.all &= !given->options.files.count;
     }
-    options.takes_file_lines = alone;
-    return options;
+    set.takes_file_lines = alone;
+    return set;
 }
 
-/* Each is said once, though one command splits its libraries several times. */
-static void warn_of_unclaimed(const struct job_options *given)
+static void warn_of_unclaimed(const struct unresolved *given)
 {
-    static struct map told;
     strings words = {0};
-    each (name, given->library_names)
+    each (name, given->options.library_names)
         push(&words, format("-l%s", *name));
-    each (file, given->library_files)
+    each (file, given->options.library_files)
         push(&words, format("--library %s", *file));
-    each (package, given->packages)
+    each (package, given->options.packages)
         push(&words, format("--pkg %s", *package));
-    if (words.count && map_add(&told, join(words, " ")))
+    if (words.count)
         warning("'%s' has no effect beside several rules files that name their own libraries; "
                 "part the libraries with --and",
                 printable(join(words, " ")));
 }
 
 /* With no header each is a library of its own, unless --name joins them. */
-static option_sets headerless_libraries(struct job_options given, rules_files all)
+static unresolved_list headerless_libraries(struct unresolved given, rules_files all)
 {
     each (rules, all)
         take_library(&given, *rules);
-    if (given.name && (given.library_names.count || given.library_files.count)) {
-        option_sets joined = {0};
+    if (given.options.name &&
+        (given.options.library_names.count || given.options.library_files.count)) {
+        unresolved_list joined = {0};
         push(&joined, given);
         return joined;
     }
-    option_sets sets = {0};
-    struct job_options one = given;
+    unresolved_list sets = {0};
+    struct unresolved one = given;
     struct map seen = {0};
-    one.library_names = one.library_files = (strings){0};
-    each (name, given.library_names)
+    one.options.library_names = one.options.library_files = (strings){0};
+    each (name, given.options.library_names)
         if (map_add(&seen, *name)) {
             push(&sets, one);
-            sets.items[sets.count - 1].library_names = STRINGS(*name);
+            sets.items[sets.count - 1].options.library_names = STRINGS(*name);
         }
-    each (file, given.library_files)
+    each (file, given.options.library_files)
         if (map_add(&seen, *file)) {
             push(&sets, one);
-            sets.items[sets.count - 1].library_files = STRINGS(*file);
+            sets.items[sets.count - 1].options.library_files = STRINGS(*file);
         }
     return sets;
 }
 
-option_sets split_libraries(const struct job_options *given)
+bool split_libraries(const struct unresolved *given, unresolved_list *list)
 {
     rules_files all = {0}, own = {0};
     struct map seen = {0};
     unsigned earlier_errors = error_count();
-    each (name, given->rules_names)
-        if (map_add(&seen, find_rules(*name)))
+    each (name, given->options.rules_names) {
+        const char *path = find_rules(*name);
+        if (path && map_add(&seen, path))
             push(&all, read_named_rules(*name));
+    }
     if (error_count() > earlier_errors)
-        exit_failed();
+        return false;
 
-    struct job_options files = *given;
+    struct unresolved files = *given;
     files.takes_file_lines = true;
     struct map headers = {0};
     each (rules, all)
         if ((*rules)->file.header && !names_header(given, (*rules)->file.header) &&
             map_add(&headers, first_header(*rules)))
             push(&own, *rules);
-    option_sets sets = {0};
-    if (given->files.count)
+    unresolved_list sets = {0};
+    if (given->options.files.count)
         push(&sets, files);
     else if (own.count > 1)
         warn_of_unclaimed(given);
     each (rules, own)
-        push(&sets, library_of(given, *rules, own.count == 1 && !given->files.count));
+        push(&sets, library_of(given, *rules, own.count == 1 && !given->options.files.count));
     if (!sets.count)
         sets = headerless_libraries(files, all);
-    if (!sets.count && all.count)
-        fatal("'%s' has no 'file header=' line, so name the header too, or a library with -l",
+    if (!sets.count && all.count) {
+        error("'%s' has no 'file header=' line, so name the header too, or a library with -l",
               all.items[0]->path);
+        return false;
+    }
 
     each (set, sets)
         each (at, all) {
@@ -186,7 +195,9 @@ option_sets split_libraries(const struct job_options *given)
                 take_library(set, rules);
             }
         }
-    return sets;
+    each (set, sets)
+        push(list, *set);
+    return true;
 }
 
 static bool is_by_label_alone(const struct rules *rules)
@@ -197,7 +208,7 @@ static bool is_by_label_alone(const struct rules *rules)
     return !rules->file.header;
 }
 
-void share_rules(option_sets sets)
+void share_rules(unresolved_list sets)
 {
     rules_files all = {0};
     struct map firsts = {0};

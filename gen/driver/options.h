@@ -13,7 +13,8 @@ struct configuration {
 
 typedef LIST(struct configuration) configurations;
 
-/* Every field is part of the cache's key. One that holds a path is resolved in key.c. */
+/* One library's part of a command line, as it was written. driver/resolve.h makes requests of it.
+ */
 struct job_options {
     enum mode mode;
     enum language language;
@@ -29,17 +30,7 @@ struct job_options {
     drafts drafts;
     const char *known_copies;
     strings rules_names;
-    rules_files rules; /* these three come from split_libraries */
-    struct settings file_settings;
-    bool takes_file_lines;      /* of rules that name no header */
-    strings package_choices;    /* of a rules file's pkg=: see choose_package */
-    bool needs_package;         /* that file names no library */
-    bool in_conda;              /* for run: see runs_in_conda */
     strings flags, build_flags; /* the compiler's */
-    strings linked;             /* for run: see find_linked */
-    bool is_found;              /* by --auto: it is split already, and its name may be another's */
-    struct symbol_table *imports; /* of one that is found, in place of `users`; or null */
-    bool is_indirect; /* only other libraries call it; with no header, only `imports` are read */
 };
 
 /* The libraries of one command, in its order. */

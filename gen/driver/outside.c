@@ -117,14 +117,17 @@ static setting_list common_settings(flag_lists lists)
 
 static struct database_flags flags_of_overlay(struct database *database, strings files)
 {
-    struct database_flags result = {.of_sources = allocate(files.count * sizeof(strings))};
+    struct database_flags result = {0};
     strings headers = {0};
     flag_lists used = {0};
-    for (size_t i = 0; i < files.count; i++)
-        if (is_source_name(files.items[i]))
-            result.of_sources[i] = push(&used, flags_of_file(database, files.items[i]));
+    each (file, files) {
+        strings own = {0};
+        if (is_source_name(*file))
+            own = push(&used, flags_of_file(database, *file));
         else
-            push(&headers, files.items[i]);
+            push(&headers, *file);
+        push(&result.of_sources, own);
+    }
     result.of_headers = flags_of_group(database, headers);
     if (!used.count)
         push(&used, result.of_headers);
@@ -160,6 +163,9 @@ struct database_flags take_outside_flags(struct job_options *options, strings *i
     push_all(&flags, build_flags(options->build_flags));
     if (options->compile && options->mode != MODE_OVERLAY)
         flags = without_foreign_flags(flags);
+    /* Other libraries of the command may share these lists. */
+    options->library_directories = concatenated(options->library_directories, (strings){0});
+    options->library_names = concatenated(options->library_names, (strings){0});
     bool library_named = options->library_names.count || options->library_files.count;
     each (name, options->packages) {
         struct package package = read_package(*name);

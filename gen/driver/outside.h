@@ -2,14 +2,7 @@
 #ifndef DRIVER_OUTSIDE_H
 #define DRIVER_OUTSIDE_H
 
-#include "driver/options.h"
-
-/* What a database adds to an overlay, whose parses each have flags of their own. */
-struct database_flags {
-    strings of_headers;  /* which are parsed together */
-    strings *of_sources; /* by their positions among the FILEs; null with no database */
-    strings shared;      /* those that any translation unit may be given */
-};
+#include "driver/request.h"
 
 /* Gives `options` all the flags and libraries that hold for every parse, and `inputs` the files
  * that these come from. Wrappers take one parse, so for them the result is empty. */

@@ -2,100 +2,55 @@
 
 #include "base/files.h"
 #include "driver/facts.h"
-#include "driver/key.h"
+#include "driver/resolve.h"
 #include "emit/manifest.h"
 #include "emit/mirror.h"
-#include "emit/search.h"
 #include "emit/stage.h"
 #include "host/cache.h"
 #include "host/lock.h"
 
-static json_t *messages;
-static const char *copies;
+extern const struct shape *const shape_of_overlay_record;
 
-static bool keep_message(enum severity severity, struct place place, const char *text)
+static const char *generate(requests wanted, const char *output, struct dependencies *seen)
 {
-    if (place.file && is_under(place.file, copies))
-        return false; /* an edited copy is news only once */
-    json_t *message = add_object(messages);
-    put_number(message, "severity", severity);
-    put_text(message, "file", place.file);
-    put_number(message, "line", place.line);
-    put_number(message, "column", place.column);
-    put_text(message, "text", text);
-    return false;
-}
-
-static unsigned number_in(const json_t *object, const char *key)
-{
-    return (unsigned)json_integer_value(json_object_get(object, key));
-}
-
-static void repeat_messages(const json_t *record)
-{
-    const json_t *message;
-    size_t index;
-    json_array_foreach (json_object_get(record, "messages"), index, message)
-        diagnose(number_in(message, "severity") == NOTE ? NOTE : WARNING,
-                 (struct place){get_text(message, "file"), number_in(message, "line"),
-                                number_in(message, "column")},
-                 "%s", get_text(message, "text") ? get_text(message, "text") : "");
-}
-
-/* A header that appears in one of these may be found in place of another, or of none. */
-static strings searched_directories(const struct job *job)
-{
-    const struct unit *unit = job->plan->unit;
-    strings names = STRINGS(".");
-    push_all(&names, unit->sought_headers);
-    each (inclusion, unit->inclusions)
-        push(&names, inclusion->name);
-    strings found = directories_searched(unit, names);
-    each (source, unit->sources)
-        push(&found, directory_of((*source)->path));
-    push_all(&found, job->output.directories);
-    return found;
-}
-
-static const char *generate(option_sets libraries, struct cache cache)
-{
-    const struct job_options *options = libraries.items;
-    json_t *record = json_object();
-    messages = put_array(record, "messages");
-    copies = copy_path(output_directory(options), "/");
-    watch_diagnostics(keep_message);
-    if (cache.directory)
-        keep_facts();
-    jobs list = prepare_jobs(libraries);
-    remove_old_facts();
-    struct written written = write_jobs(list, output_directory(options));
-    watch_diagnostics(NULL);
-
+    jobs list = {0};
+    if (!prepare_jobs(wanted, &list) || !have_wrappers(list) || !write_jobs(list, output, seen))
+        return NULL;
     buffer summary = {0};
-    each (job, list) {
+    each (job, list)
         appendf(&summary, "%s\n", output_summary(job->plan));
-        if (cache.directory)
-            push_all(&written.inputs, searched_directories(job));
-    }
-    put_text(record, "summary", text_of(summary));
-    cache_store(cache, record, written.inputs, written.outputs);
     return text_of(summary);
 }
 
-const char *update_output(option_sets libraries)
+static const char *generate_and_record(requests wanted, const char *output, const char *cache)
 {
-    const struct job_options *options = libraries.items;
-    struct cache cache =
-        options->mode == MODE_OVERLAY ? cache_open(key_as_spelt(libraries)) : (struct cache){0};
-    cache_lock(&cache);
-    const json_t *record = cache_load(cache);
-    const char *summary = get_text(record, "summary");
-    if (summary) {
-        remove_dead_stages(output_directory(options));
-        repeat_messages(record);
-    } else {
-        summary = generate(libraries, cache);
+    struct dependencies seen = {0};
+    hold_diagnostics();
+    struct overlay_record record = {.summary = generate(wanted, output, &seen)};
+    diagnostics messages = end_hold();
+    report_diagnostics(messages);
+    each (message, messages) /* an edited copy is news only once */
+        if (!message->place.file || !is_under(message->place.file, copy_path(output, "/")))
+            push(&record.messages, *message);
+    if (record.summary && add_dependencies_of_parses(&seen))
+        store_record(cache, shape_of_overlay_record, &record, seen);
+    return record.summary;
+}
+
+const char *update_output(requests wanted)
+{
+    const struct request *first = &wanted.items[0]->request;
+    const char *cache =
+        first->mode == MODE_OVERLAY ? cache_directory(key_of_requests(wanted)) : NULL;
+    if (!lock_cache(cache))
+        return generate(wanted, first->output, &(struct dependencies){0});
+    const struct overlay_record *record = recall_record(cache);
+    if (record) {
+        remove_dead_stages(first->output);
+        report_diagnostics(record->messages);
     }
+    const char *summary =
+        record ? record->summary : generate_and_record(wanted, first->output, cache);
     release_lock();
     return summary;
 }

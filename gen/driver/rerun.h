@@ -5,7 +5,15 @@
 
 #include "driver/job.h"
 
-/* Gives a line for each library. Warnings are repeated, whether or not anything is parsed. */
-const char *update_output(option_sets libraries);
+/* What the cache has of an overlay's last run. */
+struct overlay_record {
+    struct watches watches;
+    diagnostics messages;
+    const char *summary;
+};
+
+/* Gives a line for each library, or null after an error. Warnings are repeated, whether or not
+ * anything is parsed. */
+const char *update_output(requests wanted);
 
 #endif

@@ -147,7 +147,7 @@ static parts parts_of_overlay(const struct parse_request *request,
     for (size_t i = 0; i < request->files.count; i++) {
         if (!is_source_name(request->files.items[i]))
             continue;
-        const strings *own = variations->database.of_sources;
+        const strings *own = variations->database.of_sources.items;
         source.files = source.includes = (strings){0};
         source.flags = concatenated(own ? own[i] : (strings){0}, request->flags);
         add_with_imports(&source, request, i, modules, NEW(struct map));
@@ -203,7 +203,10 @@ static bool takes_conda_headers(struct parse_request *request, parts list)
 const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
                                 bool reports_errors)
 {
+    unsigned earlier_errors = error_count();
     struct map modules = find_modules(request);
+    if (error_count() > earlier_errors)
+        return NULL;
     struct part alone = {.request = *request};
     parts list =
         request->bodies ? parts_of_overlay(request, variations, &modules) : (parts){&alone, 1, 1};
@@ -214,8 +217,10 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     each (part, list) {
         push(&parsed, part->unit)->is_configuration = part->is_configuration;
         part->unit->lacks_input |= part->unit->inputs.count < part->request.files.count;
-        if (part->unit->lacks_input && !part->unit->errors)
-            fatal("clang did not read '%s'; check the flags", part->request.files.items[0]);
+        if (part->unit->lacks_input && !part->unit->errors) {
+            error("clang did not read '%s'; check the flags", part->request.files.items[0]);
+            return NULL;
+        }
     }
     struct unit *unit = request->bodies ? merge_units(parsed) : alone.unit;
 
@@ -225,7 +230,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
         check_annotation_words(unit);
         if (request->bodies && !unit->lacks_input)
             advise_roots(unit);
-        exit_failed();
+        return NULL;
     }
     if (!request->labels && !request->drafts.count)
         find_gaps(unit, request);

@@ -2,7 +2,7 @@
 #ifndef DRIVER_SOURCES_H
 #define DRIVER_SOURCES_H
 
-#include "driver/outside.h"
+#include "driver/request.h"
 
 /* How an overlay's parses differ. */
 struct variations {
@@ -13,7 +13,7 @@ struct variations {
 /* Each FILE as an #include spells it. Reports those that cannot be included. */
 strings spell_includes(strings files);
 
-/* Ends the program if errors leave nothing to go on with. Those that an overlay survives get one
+/* Null if errors leave nothing to go on with. Those that an overlay survives get one
  * line, unless it `reports_errors`. The request's flags become those that the wrappers need. */
 const struct unit *read_sources(struct parse_request *request, const struct variations *variations,
                                 bool reports_errors);

@@ -5,7 +5,8 @@
 #include "driver/libraries.h"
 #include "elf/image.h"
 #include "elf/loader.h"
-#include "host/conda.h"
+#include "host/cache.h"
+#include "host/compiler.h"
 #include "host/home.h"
 #include "host/libraries.h"
 #include "host/process.h"
@@ -40,7 +41,7 @@ static bool is_runtime(const char *path)
 
 bool is_whole(const struct survey *survey, const char *path)
 {
-    return survey->whole.count && contains(survey->whole, library_name_of(path));
+    return survey->request.whole.count && contains(survey->request.whole, library_name_of(path));
 }
 
 static bool replaces_malloc(const char *path)
@@ -84,8 +85,10 @@ static void add_program(struct survey *survey, const char *path, const char *lib
 static void add_user(struct survey *survey, const char *name)
 {
     const char *path = path_exists(name) || strchr(name, '/') ? name : find_program(name);
-    if (!path || !is_file(path))
-        fatal("--used-by cannot find the program '%s'", name);
+    if (!path || !is_file(path)) {
+        error("--used-by cannot find the program '%s'", name);
+        return;
+    }
     strings programs =
         is_shared_library(path) ? (strings){0} : started_by(STRINGS(absolute_path(path))).programs;
     each (program, programs)
@@ -102,11 +105,11 @@ static const char *find_later(const struct survey *survey, const char *name)
     each (path, survey->files)
         if (starts_with(base_name(*path), format("lib%s.so", name)))
             return *path;
-    const char *path = find_library(name, survey->common.library_directories);
+    const char *path = find_library(name, survey->request.library_directories);
     if (!path)
-        path = find_versioned_library(name, survey->common.library_directories);
+        path = find_versioned_library(name, survey->request.library_directories);
     if (!path)
-        fatal(
+        error(
             "cannot find the library -l%s; name its directory with -L, or its file with --library",
             name);
     return path;
@@ -115,66 +118,77 @@ static const char *find_later(const struct survey *survey, const char *name)
 static void add_later(struct survey *survey, const char *path)
 {
     struct symbol_table table = {0};
-    read_symbols(&table, path, survey->common.library_directories); /* through a linker script */
-    stop_on_errors();
+    unsigned earlier_errors = error_count();
+    if (!path)
+        return;
+    read_symbols(&table, path, survey->request.library_directories); /* through a linker script */
+    if (error_count() > earlier_errors)
+        return;
     each (file, table.files)
         if (is_shared_library(*file)) {
             push(&survey->later, absolute_path(*file));
-            push(&survey->whole, library_name_of(*file));
+            push(&survey->request.whole, library_name_of(*file));
             add_process(survey, *file, NULL);
             return;
         }
-    fatal(
+    error(
         "'%s' is no shared library, so nothing loads it later; for an archive there is --mode link",
         path);
 }
 
 /* The rules that name no header go to all libraries. False if the options name one of their own. */
-static bool take_common(struct job_options *common, struct job_options *given)
+static bool take_common(struct survey *survey, const struct job_options *given)
 {
     if (given->files.count ||
         (given->all && (given->library_names.count || given->library_files.count)))
         return false;
-    strings own = {0};
+    struct auto_request *request = &survey->request;
+    bool has_own = false;
     each (name, given->rules_names) {
         struct rules *rules = read_named_rules(*name);
-        stop_on_errors();
-        if (rules->file.header || rules->file.library)
-            push(&own, *name);
-        else
-            push(&common->rules, rules);
+        buffer text = {0};
+        if (!rules || rules->file.header || rules->file.library) {
+            has_own = true;
+            continue;
+        }
+        read_file(rules->path, &text);
+        push(&survey->rules, rules);
+        push(&request->rules_paths, located(rules->path));
+        push(&request->rules_texts, text_of(text));
     }
-    push_all(&common->flags, given->flags);
-    push_all(&common->library_directories, given->library_directories);
-    if (own.count)
-        return false;
-    push_all(&common->library_names, given->library_names);
-    push_all(&common->library_files, given->library_files);
-    return true;
+    push_all(&request->flags, portable_flags(given->flags, &request->working_directory));
+    push_all(&request->library_directories, all_located(given->library_directories));
+    return !has_own;
 }
 
-struct survey survey_command(option_sets *libraries, strings command)
+struct survey *survey_command(option_sets libraries, strings command)
 {
-    struct survey survey = {.common = {.mode = MODE_PRELOAD, .compile = command.count}};
-    strings users = libraries->count ? libraries->items[0].users : (strings){0};
-    size_t kept = 0;
-    each (given, *libraries)
-        if (!take_common(&survey.common, given))
-            libraries->items[kept++] = *given;
-    libraries->count = kept;
-    survey.common.in_conda = runs_in_conda(command) || runs_in_conda(users);
+    unsigned earlier_errors = error_count();
+    strings users = libraries.count ? libraries.items[0].users : (strings){0};
+    struct survey *survey = NEW(struct survey);
+    survey->request =
+        (struct auto_request){.will_run = command.count,
+                              .in_conda = runs_in_conda(command) || runs_in_conda(users),
+                              .nvgen = stamp_of_nvgen()};
+    strings names = {0}, files = {0};
+    each (given, libraries)
+        if (take_common(survey, given)) {
+            push_all(&names, given->library_names);
+            push_all(&files, given->library_files);
+        } else {
+            push(&survey->own, *given);
+        }
 
     struct started started = started_by(command);
     each (program, started.programs)
-        add_program(&survey, *program, started.library_path);
+        add_program(survey, *program, started.library_path);
     each (user, users)
-        add_user(&survey, *user);
-    each (name, survey.common.library_names)
-        add_later(&survey, find_later(&survey, *name));
-    each (file, survey.common.library_files)
-        add_later(&survey, path_exists(*file) || strchr(*file, '/')
-                               ? *file
-                               : find_later(&survey, format(":%s", *file)));
-    survey.common.library_names = survey.common.library_files = (strings){0};
-    return survey;
+        add_user(survey, *user);
+    each (name, names)
+        add_later(survey, find_later(survey, *name));
+    each (file, files)
+        add_later(survey, path_exists(*file) || strchr(*file, '/')
+                              ? *file
+                              : find_later(survey, format(":%s", *file)));
+    return error_count() > earlier_errors ? NULL : survey;
 }

@@ -10,17 +10,31 @@ struct named_library {
     strings wrapped, skipped; /* symbols */
 };
 
-struct survey {
-    struct job_options common; /* flags, and the user's rules that name no header */
-    LIST(strings) processes; /* each program, or library that is loaded later, and what it loads */
-    strings files;           /* all of these */
-    strings later, whole;    /* the paths and the names of the libraries that are wrapped whole */
-    strings obstacles;       /* a sentence for each program that is out of reach */
+/* All that the tables depend on besides their libraries. Its hash is their key. Most tables have no
+ * watches, so the rules and nvgen itself are here by their contents. */
+struct auto_request {
+    strings flags, library_directories;
+    const char *working_directory; /* null if those mean the same in all */
+    bool will_run;                 /* so wrappers are compiled */
+    bool in_conda;
+    strings rules_paths, rules_texts;
+    strings whole; /* the names of the libraries that are wrapped whole */
     LIST(struct named_library) named;
+    uint64_t nvgen;
 };
 
-/* Takes out of `libraries` those that only say what is wrapped whole, or give rules to all. */
-struct survey survey_command(option_sets *libraries, strings command);
+struct survey {
+    struct auto_request request;
+    rules_files rules;       /* the user's that name no header */
+    option_sets own;         /* the libraries that get wrappers of their own */
+    LIST(strings) processes; /* each program, or library that is loaded later, and what it loads */
+    strings files;           /* all of these */
+    strings later;           /* the paths of the libraries that are wrapped whole */
+    strings obstacles;       /* a sentence for each program that is out of reach */
+};
+
+/* Null after an error. The caller builds the wrappers of `own`, and adds them to `named`. */
+struct survey *survey_command(option_sets libraries, strings command);
 
 /* By the library's name, since a process may load another copy than the one that was found. */
 bool is_whole(const struct survey *survey, const char *path);

@@ -1,73 +1,44 @@
 #include "driver/tables.h"
 
 #include "base/files.h"
-#include "base/shape.h"
+#include "base/parallel.h"
 #include "driver/auto.h"
 #include "driver/exports.h"
-#include "driver/key.h"
+#include "driver/facts.h"
 #include "elf/image.h"
 #include "elf/loader.h"
-#include "emit/output.h"
-#include "emit/stage.h"
 #include "emit/table.h"
-#include "host/compiler.h"
-#include "host/home.h"
+#include "host/cache.h"
 #include "host/lock.h"
 #include "host/process.h"
 #include "loader/table_format.h"
 
-#include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
+
+extern const struct shape *const shape_of_auto_request, *const shape_of_watches;
 
 /* Beside a table that depends on more than its library: its compiled wrappers, and a record. */
 #define RULES_SUFFIX ".rules"
 
 static const char *table_path(const struct tables *tables, uint64_t key)
 {
-    return format("%s/" TABLE_NAME, tables->cache.directory, key);
+    return format("%s/" TABLE_NAME, tables->directory, key);
 }
 
-static const char *stamp_of_nvgen(void)
+const struct tables *open_tables(const struct survey *survey)
 {
-    struct stat status = {0};
-    stat(own_program(), &status);
-    return format("%jd %jd.%ld", (intmax_t)status.st_size, (intmax_t)status.st_mtim.tv_sec,
-                  status.st_mtim.tv_nsec);
-}
-
-/* Most tables have no record of stamps, so their key has nvgen's stamp and the text of the rules.
- * A table also depends on which libraries are wrapped whole, or by wrappers of their own. */
-static uint64_t key_of(const struct survey *survey)
-{
-    uint64_t key = key_of_library(hash_text(0, stamp_of_nvgen()), &survey->common);
-    each (rules, survey->common.rules) {
-        buffer text = {0};
-        read_file((*rules)->path, &text);
-        key = hash_text(key, text_of(text));
-    }
-    key = hash_text(key, join(survey->whole, "\n"));
-    each (library, survey->named)
-        key = hash_text(key, format("%s\n%s\n%s", library->name, join(library->wrapped, " "),
-                                    join(library->skipped, " ")));
-    return key;
-}
-
-struct tables open_tables(const struct survey *survey)
-{
-    struct tables tables = {survey, cache_open(key_of(survey))};
-    const char *directory = tables.cache.directory;
-    if (!directory || !make_directories(directory))
-        fatal("cannot write the cache: %s; name another place in NVGEN_CACHE",
-              directory ? format("'%s': %s", directory, strerror(errno)) : tables.cache.failure);
+    const char *directory = cache_directory(hash_value(0, shape_of_auto_request, &survey->request));
+    if (!require_cache(directory))
+        return NULL;
     strings names = list_directory(directory);
     each (name, names)
-        if (ends_with(*name, RULES_SUFFIX) && !cache_load(cache_inside(tables.cache, *name)))
+        if (ends_with(*name, RULES_SUFFIX) && !recall_record(path_from(directory, *name)))
             remove(format("%s/%.*s", directory, (int)strcspn(*name, "."), *name));
+    struct tables *tables = NEW(struct tables);
+    *tables = (struct tables){survey, directory};
     return tables;
 }
 
@@ -87,109 +58,97 @@ const char *name_of_rule(size_t file, const struct rule *rule)
     return format("%zu:%u:%s", file, rule->place.line, rule->pattern);
 }
 
-struct work {
-    const struct tables *tables;
-    struct wanted_table wanted;
-    struct table table;
-    bool is_careful, with_shipped_rules;
-};
-
 static void add_note(struct table *table, const char *text)
 {
     push(&table->messages, format("%c%s", MESSAGE_NOTE, text));
 }
 
-/* A process sees all of it or none. */
-static bool publish(const struct work *work)
-{
-    const char *path = table_path(work->tables, work->wanted.key),
-               *fresh = format("%s.%d", path, getpid());
-    if (write_file(fresh, emit_table(&work->table)) && rename(fresh, path) == 0)
-        return true;
-    remove(fresh);
-    return false;
-}
-
 /* The record tells a later run when a header has come, gone or changed. */
-static void compile_companions(struct work *work, struct found found, struct cache cache)
+static bool compile_companions(struct table *table, struct found found, const char *directory)
 {
-    stage_open(cache.directory);
-    each (job, found.list) {
-        if (!job->has_header || !job->plan->wrapped)
-            continue;
-        job->output.directory = cache.directory;
-        stage_output(job->plan, &job->output);
-        push(&work->table.companions,
-             path_from(cache.directory, shared_object_name(job->plan->name)));
-        work->table.flags |= job->uses_cuda ? TABLE_CUDA : 0;
-        if (job->mismatch)
-            add_note(&work->table, format("%s; its calls get ranges, but no arguments or spans",
-                                          printable(job->mismatch)));
+    jobs companions = {0};
+    each (job, found.list)
+        if (job->has_header && job->plan->wrapped)
+            push(&companions, *job);
+    if (!make_directories(directory) || !write_jobs(companions, directory, &found.seen))
+        return false;
+    each (job, companions) {
+        const char *mismatch = job->resolved->request.abi.mismatch;
+        push(&table->companions, path_from(directory, shared_object_name(job->plan->name)));
+        table->flags |= job->uses_cuda ? TABLE_CUDA : 0;
+        if (mismatch)
+            add_note(table, format("%s; its calls get ranges, but no arguments or spans",
+                                   printable(mismatch)));
     }
-    cache_store(cache, json_object(), found.inputs, stage_commit(found.inputs));
+    add_dependencies_of_parses(&found.seen);
+    store_record(directory, shape_of_watches, NEW(struct watches), found.seen);
+    return true;
 }
 
-static const char *write_planned(void *data)
+/* Leaves the table as it was after an error. */
+static bool add_plan(struct table *table, const struct tables *tables, struct wanted_table wanted,
+                     bool with_shipped_rules)
 {
-    struct work *work = data;
-    struct table *table = &work->table;
-    const struct survey *survey = work->tables->survey;
-    struct cache cache =
-        cache_inside(work->tables->cache, format(TABLE_NAME RULES_SUFFIX, work->wanted.key));
-    struct found found = plan_library(survey, work->wanted.path, work->with_shipped_rules);
-    if (found.inputs.count)
-        compile_companions(work, found, cache);
+    const struct survey *survey = tables->survey;
+    const char *beside = format("%s" RULES_SUFFIX, table_path(tables, wanted.key));
+    struct found found;
+    if (!plan_library(survey, wanted.path, with_shipped_rules, &found) ||
+        (found.seen.names.count && !compile_companions(table, found, beside)))
+        return false;
     each (job, found.list) {
         table->name = job == found.list.items ? job->plan->name : table->name;
         table->plan = job->has_header ? table->plan : job->plan;
     }
     each (text, found.notes)
         add_note(table, *text);
-    for (size_t i = 0; i < survey->common.rules.count; i++)
-        each (rule, survey->common.rules.items[i]->list)
+    for (size_t i = 0; i < survey->rules.count; i++)
+        each (rule, survey->rules.items[i]->list)
             if (rule->matched)
                 push(&table->messages, format("%c%s", MESSAGE_MATCHED, name_of_rule(i, rule)));
-    if (!publish(work))
-        exit_failed();
-    return "";
+    return true;
 }
 
-/* An error in one library costs no other its ranges, and one in its shipped rules only those. */
-static bool write_library(struct work *work)
+static const char *first_error(diagnostics messages)
 {
-    work->with_shipped_rules = true;
-    /* Starting a process costs more than most tables. Where there are no rules, only a damaged file
-     * can end the plan, and that leaves the table to a later attempt that is careful. */
-    if (!work->is_careful && !work->tables->survey->common.rules.count &&
-        !shipped_rules_for(work->wanted.path).count)
-        return write_planned(work);
-    if (attempt_apart(write_planned, work).result)
-        return true;
-    work->with_shipped_rules = false;
-    struct attempt attempt = attempt_apart(write_planned, work);
-    if (attempt.result)
-        return true;
-    strings lines = split_lines(attempt.messages);
-    add_note(&work->table, format("calls into '%s' get no range: %s", printable(work->wanted.path),
-                                  lines.count ? lines.items[0] : "its symbols cannot be read"));
-    return publish(work);
+    each (message, messages)
+        if (message->severity == ERROR)
+            return printable(message->text);
+    return "its symbols cannot be read";
 }
 
-static bool write_table(const struct tables *tables, struct wanted_table wanted, bool is_careful)
+/* An error in one library costs no other its ranges, and one in its companion only the arguments.
+ */
+static void add_library(struct table *table, const struct tables *tables,
+                        struct wanted_table wanted, bool with_shipped_rules)
+{
+    hold_diagnostics();
+    bool is_planned = add_plan(table, tables, wanted, with_shipped_rules);
+    diagnostics messages = end_hold();
+    if (!is_planned && with_shipped_rules && shipped_rules_for(wanted.path).count)
+        add_library(table, tables, wanted, false);
+    else if (!is_planned)
+        add_note(table, format("calls into '%s' get no range: %s", printable(wanted.path),
+                               first_error(messages)));
+}
+
+static void write_table(const struct tables *tables, struct wanted_table wanted,
+                        bool with_shipped_rules)
 {
     const char *path = wanted.path;
-    struct work work = {tables, wanted, {.name = library_name_of(path)}, is_careful, false};
+    struct table table = {.name = library_name_of(path)};
     bool is_library = is_shared_library(path), whole = is_library && is_whole(tables->survey, path);
     enum exclusion exclusion = is_library && !whole ? exclusion_of(path) : NOT_EXCLUDED;
     if (exclusion == EXCLUDED_AS_ALLOCATOR)
-        add_note(&work.table, note_on_allocator(path));
+        add_note(&table, note_on_allocator(path));
     if (exclusion || (!is_library && is_launcher(path))) {
-        work.table.flags = TABLE_LEFT_OUT | (is_library ? 0 : TABLE_LAUNCHER);
-        return publish(&work);
+        table.flags = TABLE_LEFT_OUT | (is_library ? 0 : TABLE_LAUNCHER);
+    } else {
+        table.flags = whole ? TABLE_WHOLE : 0;
+        table.call_sites = image_call_sites(open_image(path));
+        if (is_library)
+            add_library(&table, tables, wanted, with_shipped_rules);
     }
-    work.table.flags = whole ? TABLE_WHOLE : 0;
-    work.table.call_sites = image_call_sites(open_image(path));
-    return is_library ? write_library(&work) : publish(&work);
+    replace_file(table_path(tables, wanted.key), emit_table(&table));
 }
 
 static wanted_tables missing_among(const struct tables *tables, wanted_tables list)
@@ -201,46 +160,68 @@ static wanted_tables missing_among(const struct tables *tables, wanted_tables li
     return missing;
 }
 
-/* A process for each processor, and each takes the next table that no other has taken. */
-static void write_in_parallel(const struct tables *tables, wanted_tables list, bool is_careful)
+/* What the workers share. */
+struct progress {
+    size_t next;
+    unsigned char starts[]; /* for each table */
+};
+
+/* A table that was started before has ended its worker, as a crash of libclang does. It is then
+ * tried once more, with no header. */
+static _Noreturn void work_off(const struct tables *tables, wanted_tables list,
+                               struct progress *progress)
 {
-    cpu_set_t processors;
-    size_t most = sched_getaffinity(0, sizeof processors, &processors) == 0
-                      ? (size_t)CPU_COUNT(&processors)
-                      : 1;
-    size_t *next =
-        mmap(NULL, sizeof *next, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (next == MAP_FAILED)
+    enum { MOST_STARTS = 2 };
+    if (!freopen("/dev/null", "w", stderr))
+        _exit(1);
+    for (size_t i; (i = __atomic_fetch_add(&progress->next, 1, __ATOMIC_RELAXED)) < list.count;) {
+        struct wanted_table wanted = list.items[i];
+        if (is_file(table_path(tables, wanted.key)) || progress->starts[i] == MOST_STARTS)
+            continue;
+        bool is_first = progress->starts[i]++ == 0;
+        if (image_key(open_image(wanted.path)) == wanted.key)
+            write_table(tables, wanted, is_first);
+    }
+    _exit(0);
+}
+
+/* A process for each processor, since planning is not for threads. Each takes the next table that
+ * no other has taken. True if one of them was ended early. */
+static bool run_workers(const struct tables *tables, wanted_tables list, struct progress *progress)
+{
+    LIST(pid_t) workers = {0};
+    progress->next = 0;
+    fflush(NULL);
+    while (workers.count < processor_count() && workers.count < list.count)
+        if (!push(&workers, fork()))
+            work_off(tables, list, progress);
+    bool has_died = false;
+    each (worker, workers)
+        has_died |= *worker > 0 && wait_for(*worker, NULL) != 0;
+    return has_died;
+}
+
+static void write_in_parallel(const struct tables *tables, wanted_tables list)
+{
+    size_t size = sizeof(struct progress) + list.count;
+    struct progress *progress =
+        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    if (progress == MAP_FAILED)
         return;
     shipped_rules_for(list.items[0].path); /* so that they are read only once */
-    LIST(pid_t) workers = {0};
-    fflush(NULL);
-    while (workers.count < most && workers.count < list.count) {
-        if (push(&workers, fork()))
-            continue;
-        disown_lock();
-        if (!freopen("/dev/null", "w", stderr))
-            _exit(1);
-        for (size_t i; (i = __atomic_fetch_add(next, 1, __ATOMIC_RELAXED)) < list.count;)
-            if (image_key(open_image(list.items[i].path)) == list.items[i].key)
-                write_table(tables, list.items[i], is_careful);
-        _exit(0);
-    }
-    each (worker, workers)
-        while (*worker > 0 && waitpid(*worker, NULL, 0) < 0 && errno == EINTR)
-            continue;
-    munmap(next, sizeof *next);
+    for (size_t round = 0; run_workers(tables, list, progress) && round < 2 * list.count; round++)
+        continue;
+    munmap(progress, size);
 }
 
 strings write_tables(const struct tables *tables, wanted_tables list)
 {
     /* Of all the runs that lack a table, one writes it. */
     list = missing_among(tables, list);
-    if (list.count && take_lock(path_from(tables->cache.directory, "lock"))) {
-        for (int is_careful = 0; (list = missing_among(tables, list)).count && is_careful < 2;
-             is_careful++)
-            write_in_parallel(tables, list, is_careful);
+    if (list.count && lock_cache(tables->directory)) {
+        write_in_parallel(tables, list);
         release_lock();
+        list = missing_among(tables, list);
     }
     strings failures = {0};
     each (wanted, list)

@@ -3,15 +3,14 @@
 #define DRIVER_TABLES_H
 
 #include "driver/survey.h"
-#include "host/cache.h"
 
 struct tables {
     const struct survey *survey;
-    struct cache cache; /* one for each set of options */
+    const char *directory; /* one for each request */
 };
 
-/* Removes the tables whose shipped rules would now be used otherwise. */
-struct tables open_tables(const struct survey *survey);
+/* Removes the tables whose shipped rules would now be used otherwise. Null after an error. */
+const struct tables *open_tables(const struct survey *survey);
 
 struct wanted_table {
     const char *path;

@@ -44,10 +44,12 @@ void rescue_edit(const char *path, const char *original, buffer replacement)
     const char *kept = format("%s.edited", path);
     for (unsigned number = 2; path_exists(kept); number++)
         kept = format("%s.edited-%u", path, number);
-    if (!write_file(kept, text))
-        fatal("'%s' was edited, and cannot be kept as '%s': %s; make that change in '%s', and "
+    if (!write_file(kept, text)) {
+        error("'%s' was edited, and cannot be kept as '%s': %s; make that change in '%s', and "
               "remove the copy",
               path, kept, strerror(errno), original);
+        return;
+    }
     warning_at((struct place){.file = path},
                "this copy was edited, and is being replaced; your version is kept as '%s': make "
                "that change in '%s'",

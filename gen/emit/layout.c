@@ -71,9 +71,11 @@ static void place_directory(struct layout *layout, const struct plan *plan, cons
 struct layout make_layout(const struct plan *plan, const struct map *guarded)
 {
     struct layout layout = {0};
-    if (contains(plan->request->roots, real_path(plan->request->directory)))
-        fatal("the output directory '%s' is a root; choose another with -o",
+    if (contains(plan->request->roots, real_path(plan->request->directory))) {
+        error("the output directory '%s' is a root; choose another with -o",
               plan->request->directory);
+        return layout;
+    }
     each (root, plan->request->roots)
         place_directory(&layout, plan, *root);
     if (!plan->request->roots.count) {

@@ -94,10 +94,10 @@ static void compile(const struct output *output)
 
     int status = run_tool(command, NULL);
     if (status && errno)
-        fatal("cannot run the compiler '%s': %s; name another in %s", command.items[0],
+        error("cannot run the compiler '%s': %s; name another in %s", command.items[0],
               strerror(errno), cxx ? "CXX" : "CC");
-    if (status || !is_file(stage_path(output->compiled)))
-        fatal("the compiler '%s' failed on the wrappers, and no file was changed; 'nvgen gen' "
+    else if (status || !is_file(stage_path(output->compiled)))
+        error("the compiler '%s' failed on the wrappers, and no file was changed; 'nvgen gen' "
               "writes their source to look at",
               command.items[0]);
     if (!equal(source, stage_path(output->source)))
@@ -109,8 +109,9 @@ static void add_runtime(const struct output *output)
     const char *path = path_from(output->request->runtime, RUNTIME_FILE);
     buffer runtime;
     if (!read_file(path, &runtime))
-        fatal("cannot read '%s': %s", path, strerror(errno));
-    stage_write(RUNTIME_FILE, runtime);
+        error("cannot read '%s': %s", path, strerror(errno));
+    else
+        stage_write(RUNTIME_FILE, runtime);
 }
 
 /* $(cat file) cannot carry a space. The path as the user gave it may have none. */
@@ -220,7 +221,7 @@ void stage_output(const struct plan *plan, struct output_request *request)
         stage_write(output.version_script = file_name(&output, "nvgen.map"), versions);
     write_flags(&output);
     write_depfile(&output);
-    if (request->compile)
+    if (request->compile && !stage_has_failed())
         compile(&output);
     if (request->compile && mode == MODE_SHIP && !output.disabled)
         add_runtime(&output);

@@ -5,7 +5,7 @@
 #include "emit/request.h"
 #include "plan/plan.h"
 
-/* Puts them on the open stage. Ends the program on a failure. */
+/* Puts them on the open stage. An error makes the stage fail. */
 void stage_output(const struct plan *plan, struct output_request *request);
 
 /* The file name of preload's and ship's shared object. */

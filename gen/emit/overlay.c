@@ -160,7 +160,7 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
     }
     const char *other = map_get(&overlay->guarded_by, copy->path);
     if (other && map_get(&overlay->guarded, copy->path))
-        fatal("the overlay of '%s' in '%s' has its guards in '%s' too; choose another directory "
+        error("the overlay of '%s' in '%s' has its guards in '%s' too; choose another directory "
               "with -o, or remove this one",
               other, overlay->directory, copy->path);
     if (other)
@@ -212,7 +212,8 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
     struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan, NULL)};
     strings known = request->known_copies ? *request->known_copies : (strings){0};
     overlay.mirror = make_mirror(plan, &overlay.guarded, known);
-    stop_on_errors();
+    if (stage_has_failed())
+        return (strings){0};
     overlay.search = find_search_path(plan, &overlay.mirror, request->flags);
     find_known_copies(&overlay, known);
     if (request->known_copies)
@@ -223,6 +224,8 @@ strings stage_overlay(const struct plan *plan, struct output_request *request)
     buffer list = {0};
     each (copy, overlay.mirror.copies) {
         stage_copy(&overlay, *copy);
+        if (stage_has_failed())
+            return (strings){0};
         push(&list, map_get(&overlay.guarded, (*copy)->path) ? '+' : '-');
         append_bytes(&list, (*copy)->path, strlen((*copy)->path) + 1);
         if (!(*copy)->link && !(*copy)->is_placeholder)

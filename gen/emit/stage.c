@@ -3,12 +3,12 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "base/map.h"
+#include "host/lock.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -17,6 +17,7 @@ static const char *output, *stage;
 static strings made; /* directories, innermost first */
 static strings removals, written;
 static int stage_lock = -1;
+static unsigned earlier_errors;
 /* The stage is flat: a file from a subdirectory waits under a number. */
 static struct map nested_names;
 
@@ -34,10 +35,10 @@ static void discard(void)
     nested_names = (struct map){0};
 }
 
-static int lock_directory(const char *path, int flags, int operation)
+static int lock_directory(const char *path, int flags, enum lock_kind kind)
 {
     int descriptor = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC | flags);
-    if (descriptor < 0 || flock(descriptor, operation) == 0)
+    if (descriptor < 0 || lock_file(descriptor, kind))
         return descriptor;
     close(descriptor);
     return -1;
@@ -46,15 +47,14 @@ static int lock_directory(const char *path, int flags, int operation)
 /* A run locks its stage, and has a share in the output's lock until it has. */
 void remove_dead_stages(const char *directory)
 {
-    int whole = lock_directory(directory, 0, LOCK_EX | LOCK_NB);
+    int whole = lock_directory(directory, 0, LOCK_IF_FREE);
     if (whole < 0)
         return;
     strings names = list_directory(directory);
     each (name, names) {
         bool is_stage = starts_with(*name, ".nvgen-") && strlen(*name) == strlen(stage_name);
-        int lock = is_stage
-                       ? lock_directory(path_from(directory, *name), O_NOFOLLOW, LOCK_EX | LOCK_NB)
-                       : -1;
+        int lock =
+            is_stage ? lock_directory(path_from(directory, *name), O_NOFOLLOW, LOCK_IF_FREE) : -1;
         if (lock >= 0) {
             remove_directory(path_from(directory, *name));
             close(lock);
@@ -63,24 +63,39 @@ void remove_dead_stages(const char *directory)
     close(whole);
 }
 
-void stage_open(const char *directory)
+bool stage_has_failed(void)
 {
-    if (!output)
-        atexit(discard);
+    return error_count() > earlier_errors;
+}
+
+/* One full disk gets one message. */
+static void report_unwritten(const char *name)
+{
+    if (!stage_has_failed())
+        error("cannot write '%s': %s", path_from(output, name), strerror(errno));
+}
+
+bool stage_open(const char *directory)
+{
+    earlier_errors = error_count();
     output = directory;
     for (const char *missing = directory; !path_exists(missing) && !equal(missing, ".");
          missing = directory_of(missing))
         push(&made, missing);
     remove_dead_stages(directory);
     bool exists = make_directories(directory);
-    int whole = exists ? lock_directory(directory, 0, LOCK_SH) : -1;
+    int whole = exists ? lock_directory(directory, 0, LOCK_SHARED) : -1;
     stage = exists ? mkdtemp(copy(absolute_path(path_from(directory, stage_name)))) : NULL;
     if (!stage)
-        fatal("cannot write in '%s': %s; choose another directory with -o", directory,
+        error("cannot write in '%s': %s; choose another directory with -o", directory,
               strerror(errno));
-    stage_lock = lock_directory(stage, 0, LOCK_EX);
+    else
+        stage_lock = lock_directory(stage, 0, LOCK_EXCLUSIVE);
     if (whole >= 0)
         close(whole);
+    if (!stage)
+        discard();
+    return stage;
 }
 
 const char *stage_path(const char *name)
@@ -109,7 +124,7 @@ static const char *write_staged(const char *name, buffer contents)
     }
     const char *path = stage_path(name);
     if (!write_file(path, contents))
-        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+        report_unwritten(name);
     return path;
 }
 
@@ -132,7 +147,7 @@ void stage_link(const char *name, const char *target)
     push(&written, path_from(output, name));
     if (!equal(link_target(path_from(output, name)), target) &&
         symlink(target, stage_path(name)) != 0)
-        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+        report_unwritten(name);
 }
 
 void stage_directory(const char *name)
@@ -142,7 +157,7 @@ void stage_directory(const char *name)
         return;
     push(&removals, name);
     if (mkdir(stage_path(name), 0777) != 0)
-        fatal("cannot write '%s': %s", path_from(output, name), strerror(errno));
+        report_unwritten(name);
 }
 
 void stage_removal(const char *name)
@@ -156,7 +171,7 @@ static const char *destination(const char *staged)
     return path_from(output, nested ? nested : staged);
 }
 
-static void refuse_to_overwrite(strings names, strings inputs)
+static bool may_overwrite(strings names, strings inputs)
 {
     struct map real_inputs = {0};
     each (input, inputs)
@@ -166,15 +181,14 @@ static void refuse_to_overwrite(strings names, strings inputs)
         const char *path = destination(*name), *real = real_path(path);
         bool in_the_way = real && is_directory(real) && !map_get(&nested_names, *name);
         if (in_the_way || (real && map_get(&real_inputs, real)))
-            fatal("cannot write '%s': it is %s; choose another directory with -o", path,
-                  in_the_way ? "a directory" : "an input");
+            return failure("cannot write '%s': it is %s; choose another directory with -o", path,
+                           in_the_way ? "a directory" : "an input");
     }
+    return true;
 }
 
-strings stage_commit(strings inputs)
+static bool move_into_place(strings names)
 {
-    strings names = list_directory(stage);
-    refuse_to_overwrite(names, inputs);
     each (name, removals) {
         const char *gone = *name;
         while (!equal(gone, ".") && remove(path_from(output, gone)) == 0)
@@ -188,10 +202,19 @@ strings stage_commit(strings inputs)
             continue;
         rmdir(path); /* one that stood in for this file */
         if (!make_directories(directory_of(path)) || rename(staged, path) != 0)
-            fatal("cannot replace '%s': %s", path, strerror(errno));
+            return failure("cannot replace '%s': %s", path, strerror(errno));
     }
-    strings outputs = written;
-    made = (strings){0};
+    return true;
+}
+
+bool stage_close(strings inputs, strings *outputs)
+{
+    strings names = list_directory(stage);
+    bool is_done = !stage_has_failed() && may_overwrite(names, inputs) && move_into_place(names);
+    if (is_done) {
+        push_all(outputs, written);
+        made = (strings){0};
+    }
     discard();
-    return outputs;
+    return is_done;
 }

@@ -8,8 +8,11 @@
 /* Those of runs that were killed. */
 void remove_dead_stages(const char *directory);
 
-/* Makes the output directory if need be. There is one stage at a time. */
-void stage_open(const char *directory);
+/* Makes the output directory if need be. There is one stage at a time. False after an error. */
+bool stage_open(const char *directory);
+
+/* Whether any error has been reported since the stage was opened. */
+bool stage_has_failed(void);
 
 /* Where a file of that name waits. */
 const char *stage_path(const char *name);
@@ -21,8 +24,8 @@ void stage_link(const char *name, const char *target);
 void stage_directory(const char *name); /* an empty one */
 void stage_removal(const char *name);
 
-/* Replaces the files that changed. Refuses if one of them is among the inputs. Gives all the
- * output's files. */
-strings stage_commit(strings inputs);
+/* Replaces the files that changed, and adds all the output's files to `outputs`. If the stage has
+ * failed, or one of its files is among the inputs, it is discarded and the result is false. */
+bool stage_close(strings inputs, strings *outputs);
 
 #endif

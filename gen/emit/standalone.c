@@ -177,7 +177,7 @@ static const char *claim(struct standalone *all, const char *name, const char *o
 {
     const char *staged = path_from("include", name), *path = path_from(all->directory, staged);
     if (path_exists(path) && !map_get(&all->earlier, name))
-        fatal("'%s' is there already, and is not one of the standalone headers of %s; choose "
+        error("'%s' is there already, and is not one of the standalone headers of %s; choose "
               "another directory with -o",
               path, all->plan->name);
     map_add(&all->staged, name);
@@ -230,7 +230,8 @@ void stage_standalone(const struct plan *plan, struct output_request *request)
     all.guarded = emit_guards(plan, &all.dialect);
     struct layout layout = make_layout(plan, &all.guarded);
     refuse_runtime_headers(plan);
-    stop_on_errors();
+    if (stage_has_failed())
+        return;
     find_users(&all);
 
     buffer list = {0}, support = support_header(&all);
@@ -242,9 +243,10 @@ void stage_standalone(const struct plan *plan, struct output_request *request)
             push(&earlier, lines.items[i]);
     each (file, layout.files) {
         stage_file(&all, file, support);
+        if (stage_has_failed())
+            return;
         push(&request->inputs, file->path);
     }
-    stop_on_errors();
     each (gone, earlier)
         if (!map_get(&all.staged, *gone))
             stage_removal(path_from("include", *gone));

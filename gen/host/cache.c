@@ -2,7 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
-#include "base/shape.h"
+#include "base/packed.h"
 #include "host/compiler.h"
 #include "host/home.h"
 #include "host/lock.h"
@@ -95,8 +95,9 @@ static strings find_tools(void)
 static const char *describe_compiler(bool cxx)
 {
     strings words = compiler_command(cxx);
-    return format("%s %s", base_name(words.items[0]),
-                  describe_flags((strings){words.items + 1, words.count - 1, 0}));
+    const char *directory = "";
+    strings flags = portable_flags((strings){words.items + 1, words.count - 1, 0}, &directory);
+    return format("%s %s %s", base_name(words.items[0]), join(flags, "\x1E"), directory);
 }
 
 static uint64_t key_of(uint64_t given, strings tools)
@@ -122,147 +123,69 @@ static uint64_t key_of(uint64_t given, strings tools)
     return hash_text(given, join(parts, "\x1F"));
 }
 
-static json_t *read_record(const char *directory)
-{
-    return json_load_file(path_from(directory, "record.json"), 0, NULL);
-}
-
-struct cache cache_open(uint64_t key)
+const char *cache_directory(uint64_t key)
 {
     const char *root = cache_root();
-    if (!root)
-        return (struct cache){.failure = "there is no private directory"};
-    strings tools = find_tools();
-    const char *directory = absolute_path(format("%s/%016" PRIx64, root, key_of(key, tools)));
-    return (struct cache){directory, .tools = tools, .record = read_record(directory)};
+    return root ? absolute_path(format("%s/%016" PRIx64, root, key_of(key, find_tools()))) : NULL;
 }
 
-struct cache cache_inside(struct cache outer, const char *name)
+bool require_cache(const char *directory)
 {
-    const char *directory = path_from(outer.directory, name);
-    struct cache cache = {directory, .tools = outer.tools, .record = read_record(directory)};
-    clock_gettime(CLOCK_REALTIME, &cache.opened);
-    return cache;
+    if (directory && is_usable(directory))
+        return true;
+    return failure("cannot write the cache: %s; name another place in NVGEN_CACHE",
+                   directory ? format("'%s': %s", directory, strerror(errno))
+                             : "there is no private directory");
 }
 
-void cache_lock(struct cache *cache)
+bool lock_cache(const char *directory)
 {
-    if (!cache->directory)
-        return;
-    const char *path = path_from(cache->directory, "lock");
-    if (!make_directories(cache->directory) || !take_lock(path)) {
-        *cache = (struct cache){.failure = format("'%s': %s", cache->directory, strerror(errno))};
-        return;
-    }
-    clock_gettime(CLOCK_REALTIME, &cache->opened);
-    cache->record = read_record(cache->directory);
+    bool is_taken =
+        directory && make_directories(directory) && take_lock(path_from(directory, "lock"));
+    forget_file_states();
+    return is_taken;
 }
 
-static const char *stamp_of(const char *path, struct stat *status)
+uint64_t stamp_of_nvgen(void)
 {
-    if (stat(path, status) != 0)
-        *status = (struct stat){0};
-    return format("%ju %jd %jd.%ld %jd.%ld", (uintmax_t)status->st_ino, (intmax_t)status->st_size,
-                  (intmax_t)status->st_mtim.tv_sec, status->st_mtim.tv_nsec,
-                  (intmax_t)status->st_ctim.tv_sec, status->st_ctim.tv_nsec);
+    struct stat status = {0};
+    stat(own_program(), &status);
+    return hash_number(hash_number((uint64_t)status.st_size, (uint64_t)status.st_mtim.tv_sec),
+                       (uint64_t)status.st_mtim.tv_nsec);
 }
 
-/* For where only the stamp has changed. A directory holds the names that an #include could find.
- * Empty for a file that is too large to be worth it. */
-static const char *digest_of(const char *path, const struct stat *status)
+void store_entry(const char *path, uint64_t seal, const struct shape *shape, const void *entry)
 {
-    enum { LARGEST_DIGESTED = 4 << 20 };
-    buffer contents = {0};
-    strings names = S_ISDIR(status->st_mode) ? list_directory(path) : (strings){0};
-    each (name, names) {
-        const char *entry = path_from(path, *name);
-        if (may_be_included(entry) || (!strchr(*name, '.') && is_directory(entry)))
-            appendf(&contents, "%s/", *name);
-    }
-    if (!S_ISDIR(status->st_mode) &&
-        (status->st_size > LARGEST_DIGESTED || !read_file(path, &contents)))
-        return "";
-    return format("%" PRIx64, hash_bytes(text_of(contents), contents.count));
+    replace_file(path, pack(shape, entry, hash_number(seal, stamp_of_nvgen())));
 }
 
-static bool is_unchanged(const char *path, const json_t *earlier)
+void *recall_entry(const char *path, uint64_t seal)
 {
-    struct stat status;
-    const char *stamp = json_string_value(json_array_get(earlier, 0));
-    const char *digest = json_string_value(json_array_get(earlier, 1));
-    return stamp && digest &&
-           (equal(stamp, stamp_of(path, &status)) ||
-            (*digest && equal(digest, digest_of(path, &status))));
+    buffer bytes;
+    struct watches *entry =
+        read_file(path, &bytes) ? unpack(bytes, hash_number(seal, stamp_of_nvgen())) : NULL;
+    return entry && are_unchanged(entry) ? entry : NULL;
 }
 
-/* A path that is not UTF-8 does not survive JSON. It is then missing, and the entry is never used.
- */
-json_t *cache_load(struct cache cache)
+static const char record_name[] = "record";
+static struct timespec start_of_work;
+
+void note_start_of_work(void)
 {
-    json_t *files = json_object_get(cache.record, "files"), *earlier;
-    const char *path;
-    json_object_foreach (files, path, earlier)
-        if (!is_unchanged(path, earlier))
-            return NULL;
-    return files ? cache.record : NULL;
+    clock_gettime(CLOCK_REALTIME, &start_of_work);
 }
 
-/* Not by way of the current directory, which may be gone when another run asks. */
-static const char *lasting_path(const char *path)
+void store_record(const char *directory, const struct shape *shape, void *record,
+                  struct dependencies seen)
 {
-    const char *directory = absolute_path(".");
-    if (is_under(path, directory))
-        path = path_below(path, directory);
-    for (path = path_from(".", path); starts_with(path, "../"); path += strspn(path + 2, "/") + 2)
-        directory = directory_of(directory);
-    return path_from(directory, path);
-}
-
-/* False if one has changed since that time. */
-static bool add_files(json_t *files, const json_t *earlier, strings paths,
-                      const struct timespec *since)
-{
-    each (path, paths) {
-        const char *key = as_utf8(lasting_path(*path));
-        if (json_object_get(files, key))
-            continue;
-        struct stat status;
-        json_t *entry = put_array(files, key);
-        const char *stamp = stamp_of(*path, &status);
-        json_t *old = json_object_get(earlier, key);
-        add_text(entry, stamp);
-        if (json_equal(json_array_get(old, 0), json_array_get(entry, 0)))
-            json_array_append(entry, json_array_get(old, 1));
-        else
-            add_text(entry, digest_of(*path, &status));
-        if (since && S_ISREG(status.st_mode) &&
-            (status.st_ctim.tv_sec != since->tv_sec ? status.st_ctim.tv_sec > since->tv_sec
-                                                    : status.st_ctim.tv_nsec > since->tv_nsec))
-            return false;
-    }
-    return true;
-}
-
-void cache_store(struct cache cache, json_t *record, strings inputs, strings outputs)
-{
-    if (!cache.directory)
-        return;
-    json_t *files = json_object(), *earlier = json_object_get(cache.record, "files");
-    json_object_set_new(record, "files", files);
-    const char *path = path_from(cache.directory, "record.json"),
-               *fresh = format("%s.%d", path, getpid());
-    /* The key may name the file that a link leads to today. */
-    strings targets = {0};
-    each (input, inputs)
-        if (real_path(*input))
-            push(&targets, real_path(*input));
-    /* An input that was saved during the run may have been read before that. */
-    if (add_files(files, earlier, outputs, NULL) &&
-        add_files(files, earlier, inputs, &cache.opened) &&
-        add_files(files, earlier, targets, &cache.opened) &&
-        add_files(files, earlier, cache.tools, &cache.opened) &&
-        json_dump_file(record, fresh, JSON_COMPACT) == 0)
-        rename(fresh, path);
+    seen.files = concatenated(seen.files, find_tools());
+    if (make_watches(record, seen, start_of_work))
+        store_entry(path_from(directory, record_name), 0, shape, record);
     else
-        remove(path);
+        remove(path_from(directory, record_name));
+}
+
+void *recall_record(const char *directory)
+{
+    return directory ? recall_entry(path_from(directory, record_name), 0) : NULL;
 }

@@ -88,19 +88,20 @@ static bool names_no_file(const char *flag)
            starts_with(flag, "-march=") || starts_with(flag, "-mtune=");
 }
 
-const char *describe_flags(strings flags)
+strings portable_flags(strings flags, const char **working_directory)
 {
-    strings parts = {0};
+    strings result = {0};
     for (const char *const *word = flags.items; word && *word; word++) {
         struct flag flag;
-        if (!read_preprocessor_flag(&word, &flag) || !flag.value)
-            push_all(&parts, STRINGS(*word, names_no_file(*word) ? "" : absolute_path(".")));
-        else if (flag.is_path && real_path(flag.value))
-            push_all(&parts, STRINGS(flag.name, real_path(flag.value)));
-        else
-            push_all(&parts, STRINGS(flag.name, flag.value));
+        if (read_preprocessor_flag(&word, &flag) && flag.value) {
+            if (flag.is_path)
+                flag.value = located(flag.value);
+            push_flag(&result, flag);
+        } else if (!names_no_file(push(&result, *word))) {
+            *working_directory = absolute_path(".");
+        }
     }
-    return join(parts, "\x1E");
+    return result;
 }
 
 strings include_directories_in(strings flags)

@@ -32,8 +32,9 @@ void push_flag(strings *flags, struct flag flag);
  * others. */
 strings flags_from(const char *directory, strings flags, bool keep_others);
 
-/* A text that is the same in two directories only if the flags mean the same in both. */
-const char *describe_flags(strings flags);
+/* The flags with real paths, so that they mean the same in every directory. If one may name a file
+ * in a way that nvgen does not know, this sets `*working_directory`. */
+strings portable_flags(strings flags, const char **working_directory);
 
 /* What -I, -isystem and the like name. */
 strings include_directories_in(strings flags);

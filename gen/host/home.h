@@ -3,12 +3,13 @@
 #define HOST_HOME_H
 
 #define RUNTIME_FILE "libnvgen.so.2"
+#define PARSER_FILE "lib/nvgen/parser.so"
 #define RECORDER_FILE "lib/nvgen/recorder.so"
 #define AUTO_FILE "lib/nvgen/auto.so"
 
 const char *own_program(void);
 
-/* Ends the program if the file is missing. */
+/* Reports an error if the file is missing. */
 const char *home_path(const char *relative);
 
 #endif

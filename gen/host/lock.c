@@ -7,11 +7,19 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
 static int descriptor = -1;
-static const char *own_link;
+static const char *own_link, *own_turn;
+
+bool lock_file(int file, enum lock_kind kind)
+{
+    static const int operations[] = {
+        [LOCK_SHARED] = LOCK_SH, [LOCK_EXCLUSIVE] = LOCK_EX, [LOCK_IF_FREE] = LOCK_EX | LOCK_NB};
+    return flock(file, operations[kind]) == 0;
+}
 
 void release_lock(void)
 {
@@ -20,11 +28,6 @@ void release_lock(void)
     if (own_link)
         unlink(own_link);
     descriptor = -1;
-    own_link = NULL;
-}
-
-void disown_lock(void)
-{
     own_link = NULL;
 }
 
@@ -53,13 +56,53 @@ static void hold_link(const char *path)
             return;
     }
     own_link = path;
-    atexit(release_lock);
 }
 
 bool take_lock(const char *path)
 {
     descriptor = open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0666);
-    if (descriptor >= 0 && flock(descriptor, LOCK_EX) != 0)
+    if (descriptor >= 0 && !lock_file(descriptor, LOCK_EXCLUSIVE))
         hold_link(format("%s.holder", path));
     return descriptor >= 0;
+}
+
+/* NFS gives an exclusive lock only to a writer. An empty file's owner has yet to lock it. */
+bool is_locked(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
+        return false;
+    int file = open(path, O_RDWR | O_CLOEXEC);
+    if (file < 0 && (file = open(path, O_RDONLY | O_CLOEXEC)) < 0)
+        return false;
+    bool locked = !lock_file(file, LOCK_IF_FREE) && errno == EWOULDBLOCK;
+    close(file);
+    return locked;
+}
+
+/* A directory is the one lock that every shared file system has. Nobody holds it for long, so one
+ * that stays was left by a process that died. */
+void take_turn(const char *path)
+{
+    enum { PAUSE_MICROSECONDS = 2000, PAUSES = 5000 };
+    struct stat seen = {0}, now;
+    for (int pauses = 0; mkdir(path, 0777) != 0; pauses++) {
+        if (errno != EEXIST)
+            return;
+        if (stat(path, &now) == 0 && memcmp(&now.st_mtim, &seen.st_mtim, sizeof now.st_mtim) != 0) {
+            seen = now;
+            pauses = 0;
+        }
+        if (pauses >= PAUSES && rmdir(path) != 0 && errno != ENOENT)
+            return;
+        usleep(PAUSE_MICROSECONDS);
+    }
+    own_turn = path;
+}
+
+void end_turn(void)
+{
+    if (own_turn)
+        rmdir(own_turn);
+    own_turn = NULL;
 }

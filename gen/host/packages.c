@@ -2,7 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
-#include "host/compiler.h"
+#include "base/map.h"
 #include "host/conda.h"
 #include "host/process.h"
 
@@ -33,25 +33,15 @@ static int run_about(const char *package, strings command, buffer *output)
     return status;
 }
 
+static struct map known_packages; /* a set */
+static struct map packages_read;
+
 bool package_exists(const char *name)
 {
-    return run_about(name, STRINGS(tool_name(), "--exists", "--", name), NULL) == 0;
-}
-
-const char *describe_package(const char *name)
-{
-    buffer output = {0};
-    strings command = STRINGS(tool_name(), "--silence-errors", "--cflags", "--libs-only-L",
-                              "--libs-only-l", "--", name);
-    if (run_about(name, command, &output) != 0)
-        return NULL;
-    strings words = split_words(text_of(output)), flags = {0}, libraries = {0};
-    each (word, words)
-        if (starts_with(*word, "-L") && real_path(*word + strlen("-L")))
-            push(&libraries, real_path(*word + strlen("-L")));
-        else
-            push(starts_with(*word, "-L") || starts_with(*word, "-l") ? &libraries : &flags, *word);
-    return format("%s %s", describe_flags(flags), join(libraries, "\n"));
+    if (!map_get(&known_packages, name) &&
+        run_about(name, STRINGS(tool_name(), "--exists", "--", name), NULL) == 0)
+        map_add(&known_packages, name);
+    return map_get(&known_packages, name);
 }
 
 static const char *ask(const char *package, const char *question, const char *name)
@@ -76,6 +66,9 @@ static strings words_of(const char *answer)
 
 struct package read_package(const char *name)
 {
+    const struct package *earlier = map_get(&packages_read, name);
+    if (earlier)
+        return *earlier;
     struct package package = {0};
     const char *flags = ask(name, "--cflags", name);
     if (!flags)
@@ -98,5 +91,6 @@ struct package read_package(const char *name)
             push(&package.library_directories, *word + strlen("-L"));
         else if (starts_with(*word, "-l") && !contains(foreign, *word))
             push(&package.libraries, *word + strlen("-l"));
+    *map_slot(&packages_read, name) = memcpy(NEW(struct package), &package, sizeof package);
     return package;
 }

@@ -12,9 +12,6 @@ struct package {
 
 bool package_exists(const char *name);
 
-/* Its flags, as text that is equal wherever they lead to the same files; null if it is unknown. */
-const char *describe_package(const char *name);
-
 /* Reports a failure. */
 struct package read_package(const char *name);
 

@@ -34,7 +34,7 @@ const char *find_program(const char *name)
     return NULL;
 }
 
-static int wait_for(pid_t child, struct rusage *usage)
+int wait_for(pid_t child, struct rusage *usage)
 {
     int status;
     while (wait4(child, &status, 0, usage) < 0)
@@ -57,6 +57,9 @@ static int spawn(strings command, buffer *output, int stream)
         return start_failure(errno);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
+    int messages = !stream && are_diagnostics_held() ? memfd_create("messages", MFD_CLOEXEC) : -1;
+    if (messages >= 0)
+        posix_spawn_file_actions_adddup2(&actions, messages, STDERR_FILENO);
     posix_spawn_file_actions_adddup2(&actions, ends[1], stream ? stream : STDOUT_FILENO);
     if (stream)
         posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO + STDERR_FILENO - stream,
@@ -73,11 +76,11 @@ static int spawn(strings command, buffer *output, int stream)
             append_bytes(output, bytes, (size_t)size);
         close(ends[0]);
     }
-    if (cause)
-        return start_failure(cause);
-    int status = wait_for(child, NULL);
+    int status = cause ? 0 : wait_for(child, NULL);
+    if (messages >= 0)
+        relay(text_of(drain_file(messages)));
     errno = 0;
-    return status;
+    return cause ? start_failure(cause) : status;
 }
 
 int run_tool(strings command, buffer *output)
@@ -102,23 +105,6 @@ const char *ask_tool(strings command, int stream)
     const char *answer = *slot;
     pthread_mutex_unlock(&lock);
     return answer;
-}
-
-struct attempt attempt_apart(const char *(*work)(void *data), void *data)
-{
-    int result = memfd_create("result", MFD_CLOEXEC),
-        messages = memfd_create("messages", MFD_CLOEXEC);
-    fflush(NULL);
-    pid_t child = result < 0 || messages < 0 ? -1 : fork();
-    if (child < 0)
-        fatal("cannot start a process: %s", strerror(errno));
-    if (child == 0) {
-        dup2(messages, STDERR_FILENO);
-        _exit(dprintf(result, "%s", work(data)) < 0);
-    }
-    bool has_failed = wait_for(child, NULL) != 0;
-    const char *text = text_of(drain_file(result));
-    return (struct attempt){has_failed ? NULL : text, text_of(drain_file(messages))};
 }
 
 int become_command(strings command)
@@ -176,14 +162,21 @@ struct outcome run_command(strings command, watch_function *watch, void *data)
     sigset_t all, before;
     sigfillset(&all);
     int failed[2]; /* closes on exec, and carries a byte if that fails */
-    if (pipe2(failed, O_CLOEXEC) != 0)
-        fatal("cannot make a pipe: %s", strerror(errno));
+    if (pipe2(failed, O_CLOEXEC) != 0) {
+        error("cannot make a pipe: %s", strerror(errno));
+        return (struct outcome){.status = STATUS_CANNOT_RUN};
+    }
     sigprocmask(SIG_BLOCK, &all, &before);
     fflush(NULL);
     uint64_t start_ns = now_ns();
     pid_t child = fork();
-    if (child < 0)
-        fatal("cannot start a process: %s", strerror(errno));
+    if (child < 0) {
+        error("cannot start a process: %s", strerror(errno));
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        close(failed[0]);
+        close(failed[1]);
+        return (struct outcome){.status = STATUS_CANNOT_RUN};
+    }
     if (child == 0) {
         sigprocmask(SIG_SETMASK, &before, NULL);
         int status = become_command(command);

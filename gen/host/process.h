@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+#include <sys/resource.h>
+#include <sys/types.h>
+
 /* As a shell reports them. */
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
@@ -11,20 +14,15 @@ enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 }
 const char *find_program(const char *name);
 
 /* Runs a helper, whose stdout goes to `output`, or without one to stderr. Returns its status; if it
- * could not be started, errno says why. */
+ * could not be started, errno says why. Its stderr is held back whenever diagnostics are. */
 int run_tool(strings command, buffer *output);
 
 /* What a helper prints on that descriptor, less the last line's end; empty if it fails. Each
  * command is run once, whichever threads ask. */
 const char *ask_tool(strings command, int stream);
 
-struct attempt {
-    const char *result;   /* null if it has failed */
-    const char *messages; /* its stderr */
-};
-
-/* Calls a function in a copy of this process, so that a fatal error ends only that. */
-struct attempt attempt_apart(const char *(*work)(void *data), void *data);
+/* Gives the child's status as a shell would. `usage` may be null. */
+int wait_for(pid_t child, struct rusage *usage);
 
 /* The clock that a command is timed by. */
 uint64_t now_ns(void);

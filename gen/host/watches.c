@@ -1,7 +1,8 @@
 /* A watch has a stamp, which one `stat` gives, and a digest for when only the stamp has changed. A
  * file's digest is of its real path and contents. A directory's is of its real path and of those of
  * its entries that are part of a header's name. So a header that appears there is noticed, and an
- * object file or another source is not.
+ * object file or another source is not. Paths are absolute, since a result may serve other working
+ * directories.
  *
  * Hundreds of parses share their headers, so each path is looked at once in a run, and the state is
  * kept. Only a new watch looks again, since its parse may have begun long after the first look. */
@@ -21,7 +22,7 @@ struct state {
     struct stat status;
     uint64_t stamp;
     bool is_read;       /* the next two are filled */
-    uint64_t contents;  /* a file's hash; 0 if it cannot be read */
+    uint64_t contents;  /* a file's hash, or the stamp of a large one; 0 if it cannot be read */
     struct map entries; /* a directory's */
 };
 
@@ -70,17 +71,33 @@ static void read_state(struct state *state)
     if (state->is_read)
         return;
     state->is_read = true;
+    enum { LARGEST_DIGESTED = 4 << 20 };
     buffer text;
     strings names = S_ISDIR(state->status.st_mode) ? list_directory(state->path) : (strings){0};
     each (name, names)
         map_add(&state->entries, *name);
-    if (read_file(state->path, &text))
+    if (state->status.st_size > LARGEST_DIGESTED)
+        state->contents = state->stamp;
+    else if (read_file(state->path, &text))
         state->contents = hash_bytes(text.items, text.count + 1);
 }
 
-static uint64_t digest_of(struct state *state, strings entries)
+static strings headers_in(const char *directory)
+{
+    strings names = list_directory(directory), headers = {0};
+    each (name, names) {
+        const char *path = path_from(directory, *name);
+        if (may_be_included(path) || (!strchr(*name, '.') && is_directory(path)))
+            push(&headers, *name);
+    }
+    return headers;
+}
+
+static uint64_t digest_of(struct state *state, strings entries, bool is_listing)
 {
     read_state(state);
+    if (is_listing)
+        entries = headers_in(state->path);
     uint64_t digest = hash_text(state->contents, state->real_path);
     for (size_t i = 0; state->entries.count && i < entries.count; i++)
         if (map_get(&state->entries, entries.items[i]))
@@ -89,15 +106,22 @@ static uint64_t digest_of(struct state *state, strings entries)
     return digest;
 }
 
+void forget_file_states(void)
+{
+    pthread_mutex_lock(&lock);
+    states = (struct map){0};
+    pthread_mutex_unlock(&lock);
+}
+
 bool are_unchanged(const struct watches *watches)
 {
     bool is_same = true;
     pthread_mutex_lock(&lock);
     for (size_t i = 0; is_same && i < watches->list.count; i++) {
-        const struct watch *watch = &watches->list.items[i];
+        const struct file_watch *watch = &watches->list.items[i];
         struct state *state = state_of(watch->path, false);
-        is_same =
-            state->stamp == watch->stamp || digest_of(state, watches->entries) == watch->digest;
+        is_same = state->stamp == watch->stamp ||
+                  digest_of(state, watches->entries, watch->is_listing) == watch->digest;
     }
     pthread_mutex_unlock(&lock);
     return is_same;
@@ -114,6 +138,7 @@ struct maker {
     struct watches *watches;
     struct timespec began;
     struct map watched; /* from a path to its state */
+    struct map listed;  /* a set of directories */
     bool is_spoilt;
 };
 
@@ -151,8 +176,8 @@ static struct state *add_watch(struct maker *maker, const char *path)
     /* A build is always writing in its directories. Such a one gets no stamp, since it may change
      * again within one tick of the clock. */
     bool is_changing = is_recent(maker, &state->status);
-    push(&maker->watches->list,
-         {path, is_changing ? 0 : state->stamp, digest_of(state, maker->watches->entries)});
+    push(&maker->watches->list, {path, is_changing ? 0 : state->stamp,
+                                 digest_of(state, maker->watches->entries, false), false});
     if (S_ISDIR(state->status.st_mode))
         check_entries(maker, state);
     else
@@ -171,13 +196,28 @@ static void add_way(struct maker *maker, const char *directory, strings steps)
     }
 }
 
-bool make_watches(struct watches *watches, strings files, strings directories, strings names,
-                  struct timespec began)
+static void add_file(struct maker *maker, const char *path)
+{
+    struct state *state = add_watch(maker, path);
+    maker->is_spoilt |= !state->real_path;
+    if (S_ISDIR(state->status.st_mode) && map_add(&maker->listed, path))
+        push(&maker->watches->list, {path, is_recent(maker, &state->status) ? 0 : state->stamp,
+                                     digest_of(state, (strings){0}, true), true});
+}
+
+static void add_output(struct maker *maker, const char *path)
+{
+    struct state *state = state_of(path, true);
+    push(&maker->watches->list,
+         {path, state->stamp, digest_of(state, maker->watches->entries, false), false});
+}
+
+bool make_watches(struct watches *watches, struct dependencies seen, struct timespec began)
 {
     struct maker maker = {.watches = watches, .began = began};
     struct map entries = {0}, ways = {0}, starts = {0};
     LIST(strings) relative = {0}, absolute = {0};
-    each (name, names) {
+    each (name, seen.names) {
         strings parts = split(*name, "/");
         each (part, parts)
             if (map_add(&entries, *part))
@@ -186,14 +226,16 @@ bool make_watches(struct watches *watches, strings files, strings directories, s
             push(**name == '/' ? &absolute : &relative, split(directory_of(*name), "/"));
     }
     pthread_mutex_lock(&lock);
-    each (file, files)
-        maker.is_spoilt |= !add_watch(&maker, *file)->real_path;
+    each (file, seen.files)
+        add_file(&maker, absolute_path(*file));
+    each (file, seen.outputs)
+        add_output(&maker, absolute_path(*file));
     each (steps, absolute)
         add_way(&maker, "/", *steps);
-    each (directory, directories)
+    each (directory, seen.directories)
         if (map_add(&starts, *directory))
             each (steps, relative)
-                add_way(&maker, *directory, *steps);
+                add_way(&maker, absolute_path(*directory), *steps);
     pthread_mutex_unlock(&lock);
     return !maker.is_spoilt;
 }

@@ -1,5 +1,5 @@
-/* What a parse has seen of the file system, and whether it would still see that. Any number of
- * threads may be in these functions. */
+/* What some work has seen of the file system, and whether it would still see that. This is the one
+ * test of whether anything in the cache is stale. Any number of threads may be in it. */
 #ifndef HOST_WATCHES_H
 #define HOST_WATCHES_H
 
@@ -7,23 +7,33 @@
 
 #include <time.h>
 
-struct watch {
+struct file_watch {
     const char *path;
     uint64_t stamp, digest;
+    bool is_listing; /* all the headers in this directory count, whatever their names */
 };
 
 struct watches {
-    LIST(struct watch) list;
+    LIST(struct file_watch) list;
     strings entries; /* the names that count in a directory: the parts of the headers' names */
 };
 
 /* The time to take before a parse, on the clock that stamps files. */
 struct timespec file_time_now(void);
 
-/* Watches the files, and the places where those names lead from each of the directories. False if
- * one has changed since the parse began, which may then have seen either state. */
-bool make_watches(struct watches *watches, strings files, strings directories, strings names,
-                  struct timespec began);
+/* What a result depends on. */
+struct dependencies {
+    strings files;       /* that were read; a directory stands for the list of its headers */
+    strings outputs;     /* that were written */
+    strings directories; /* each of the names may have been looked for in each of these */
+    strings names;
+};
+
+/* False if a file has changed since the work began, which may then have seen either state. */
+bool make_watches(struct watches *watches, struct dependencies seen, struct timespec began);
+
+/* A file is looked at only once, unless this is called: after a wait for another run, say. */
+void forget_file_states(void);
 
 bool are_unchanged(const struct watches *watches);
 

@@ -128,8 +128,7 @@ static struct unit *parse(const struct parse_request *request)
         if (request->probes.count && request->bodies) /* the cache must know its files too */
             read_directives(&parser);
         (request->probes.count ? read_probes : read_unit)(&parser);
-        if (request->bodies)
-            read_lookups(&parser);
+        read_lookups(&parser);
         if (request->labels)
             read_variants(&parser, index);
         clang_disposeTranslationUnit(parser.clang);

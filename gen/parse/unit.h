@@ -295,7 +295,7 @@ struct unit {
     strings sought_headers; /* those, and what the files in scope ask __has_include about */
     strings flags;          /* those that it was parsed with, as the real compiler takes them */
     strings files, includes;
-    strings header_names; /* all that it may have looked for, if it is one of an overlay's parses */
+    strings header_names; /* all that it may have looked for */
     bool lacks_input;
     const char *library_name;     /* if it is made from a library's exports, with no parse */
     bool is_configuration;        /* it is one of --config */

@@ -12,13 +12,15 @@
 static const char *demangle(const char *symbol)
 {
     static char *(*function)(const char *, char *, size_t *, int *);
-    if (!function) {
+    static bool is_missing;
+    if (!function && !is_missing) {
         void *library = dlopen("libstdc++.so.6", RTLD_LAZY);
         function = library ? dlsym(library, "__cxa_demangle") : NULL;
-        if (!function)
-            fatal("cannot read C++ names: %s; install libstdc++", dlerror());
+        is_missing = !function;
+        if (is_missing)
+            error("cannot read C++ names: %s; install libstdc++", dlerror());
     }
-    char *text = function(symbol, NULL, NULL, NULL);
+    char *text = function ? function(symbol, NULL, NULL, NULL) : NULL;
     const char *kept = text ? copy(text) : NULL;
     free(text);
     return kept;

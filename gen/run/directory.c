@@ -3,6 +3,7 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "core/run.h"
+#include "host/lock.h"
 #include "record/trace_format.h"
 #include "run/nsys.h"
 #include "run/unreached.h"
@@ -15,7 +16,6 @@
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/vfs.h>
@@ -56,22 +56,25 @@ bool is_trace_file(const char *name)
 }
 
 /* The user may have saved a report or a note in it. */
-static void remove_old_trace(const char *old)
+static bool remove_old_trace(const char *old)
 {
     if (!path_exists(old) || rmdir(old) == 0)
-        return;
+        return true;
     if (!read_index(old))
-        fatal("'%s' is where the earlier trace would go, but it is not a trace; move it, or choose "
-              "another directory with -o",
-              old);
+        return failure(
+            "'%s' is where the earlier trace would go, but it is not a trace; move it, or choose "
+            "another directory with -o",
+            old);
     strings names = list_directory(old);
     each (name, names)
         if (!is_trace_file(*name))
-            fatal("'%s' is due to be replaced, but holds files that are no part of a trace; move "
-                  "them, or choose another directory with -o",
-                  old);
+            return failure(
+                "'%s' is due to be replaced, but holds files that are no part of a trace; move "
+                "them, or choose another directory with -o",
+                old);
     if (unlink(old) != 0 && !remove_directory(old)) /* of a link, only the link */
-        fatal("cannot remove '%s': %s", old, strerror(errno));
+        return failure("cannot remove '%s': %s", old, strerror(errno));
+    return true;
 }
 
 static const char *old_trace(const char *directory)
@@ -79,7 +82,7 @@ static const char *old_trace(const char *directory)
     return format("%s" OLD_TRACE_SUFFIX, real_path(directory) ? real_path(directory) : directory);
 }
 
-/* Ends the program unless it only lacks room. */
+/* A lack of room is only a warning, and any other failure is an error. */
 static bool write_in_trace(const char *directory, const char *name, buffer contents)
 {
     void (*handler)(int) = signal(SIGXFSZ, SIG_IGN);
@@ -88,8 +91,8 @@ static bool write_in_trace(const char *directory, const char *name, buffer conte
     if (written)
         return true;
     if (errno != ENOSPC && errno != EDQUOT && errno != EFBIG)
-        fatal("cannot write the trace '%s': %s; choose another directory with -o", directory,
-              strerror(errno));
+        return failure("cannot write the trace '%s': %s; choose another directory with -o",
+                       directory, strerror(errno));
     warning("cannot write the trace '%s': %s; the command runs unrecorded", directory,
             strerror(errno));
     return false;
@@ -99,13 +102,15 @@ static bool create_trace(const char *directory, struct trace_index about, const 
 {
     if (read_index(directory)) {
         const char *real = real_path(directory), *old = old_trace(directory);
-        remove_old_trace(old);
+        if (!remove_old_trace(old))
+            return false;
         if (rename(real, old) != 0)
-            fatal("cannot move the earlier trace to '%s': %s", old, strerror(errno));
+            return failure("cannot move the earlier trace to '%s': %s", old, strerror(errno));
         directory = real;
     } else if (path_exists(directory) &&
                (!is_directory(directory) || list_directory(directory).count)) {
-        fatal("'%s' exists and is not a trace; choose another directory with -o", directory);
+        return failure("'%s' exists and is not a trace; choose another directory with -o",
+                       directory);
     }
 
     json_t *index = json_object();
@@ -130,21 +135,7 @@ static void hold_trace(const char *directory)
 {
     held_index = open(path_from(directory, index_name), O_RDONLY | O_CLOEXEC);
     if (held_index >= 0)
-        flock(held_index, LOCK_SH);
-}
-
-/* NFS gives an exclusive lock only to a writer. An empty file's owner has yet to lock it. */
-static bool is_locked(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || !status.st_size)
-        return false;
-    int file = open(path, O_RDWR | O_CLOEXEC);
-    if (file < 0 && (file = open(path, O_RDONLY | O_CLOEXEC)) < 0)
-        return false;
-    bool locked = flock(file, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
-    close(file);
-    return locked;
+        lock_file(held_index, LOCK_SHARED);
 }
 
 static bool is_held(const char *directory)
@@ -166,15 +157,6 @@ static const char *run_file(const char *directory, struct launch launch)
     return path_from(directory, format(RUN_FILE, launch.rank));
 }
 
-static const char *lock;
-
-static void unlock(void)
-{
-    if (lock)
-        rmdir(lock);
-    lock = NULL;
-}
-
 /* Beside the trace, past any links to it. Another rank may be replacing the trace just now, so this
  * must not depend on whether it exists. */
 static const char *lock_path(const char *directory)
@@ -186,28 +168,6 @@ static const char *lock_path(const char *directory)
             return format("%s/.%s.lock", parent, name);
         directory = path_from(parent, target);
     }
-}
-
-/* A directory is the one lock that every shared file system has. Nobody holds it for long, so one
- * that stays was left by a process that died. */
-static void take_turn(const char *directory)
-{
-    enum { PAUSE_MICROSECONDS = 2000, PAUSES = 5000 };
-    const char *path = lock_path(directory);
-    struct stat seen = {0}, now;
-    for (int pauses = 0; mkdir(path, 0777) != 0; pauses++) {
-        if (errno != EEXIST)
-            return;
-        if (stat(path, &now) == 0 && memcmp(&now.st_mtim, &seen.st_mtim, sizeof now.st_mtim) != 0) {
-            seen = now;
-            pauses = 0;
-        }
-        if (pauses >= PAUSES && rmdir(path) != 0 && errno != ENOENT)
-            return;
-        usleep(PAUSE_MICROSECONDS);
-    }
-    lock = path;
-    atexit(unlock);
 }
 
 /* A launch that failed may have left a trace that some ranks never joined. */
@@ -272,7 +232,7 @@ static const char *new_run_id(struct launch launch)
 struct run start_trace(const char *directory, struct trace_index index, struct launch launch)
 {
     make_directories(directory_of(directory));
-    take_turn(real_path(directory) ? real_path(directory) : directory);
+    take_turn(lock_path(real_path(directory) ? real_path(directory) : directory));
     index.ranks = launch.size > 1 ? (size_t)launch.size : 0;
     struct run run = {choose_trace(directory, index, launch), new_run_id(launch), launch};
     buffer line = {0};
@@ -281,7 +241,7 @@ struct run start_trace(const char *directory, struct trace_index index, struct l
         hold_trace(run.directory);
     else
         run.directory = NULL;
-    unlock();
+    end_turn();
     if (run.directory && run.directory != directory && launch.rank == 0)
         warning("another run is recording in '%s' or its .old, so this trace is '%s'", directory,
                 run.directory);
@@ -401,31 +361,31 @@ static struct rank_run read_run(const char *directory, int32_t rank, const char 
     return run;
 }
 
-struct trace_index open_trace(const char *directory)
+bool open_trace(const char *directory, struct trace_index *about)
 {
     if (!path_exists(directory))
-        fatal("there is no trace '%s'; 'nvgen run' records one", directory);
+        return failure("there is no trace '%s'; 'nvgen run' records one", directory);
     json_t *index = read_index(directory);
     if (!index && !trace_files(directory).count)
-        fatal("'%s' is not a trace: name the directory that 'nvgen run' wrote", directory);
+        return failure("'%s' is not a trace: name the directory that 'nvgen run' wrote", directory);
     if (!index)
         error_at((struct place){.file = path_from(directory, index_name)},
                  "this file is missing or damaged; reading the processes without it");
     if (json_integer_value(json_object_get(index, "format")) > TRACE_FORMAT)
-        fatal("'%s' has a newer format than this nvgen reads; update nvgen",
-              path_from(directory, index_name));
+        return failure("'%s' has a newer format than this nvgen reads; update nvgen",
+                       path_from(directory, index_name));
     json_int_t ranks = json_integer_value(json_object_get(index, "ranks"));
-    struct trace_index about = {.ranks = ranks > 0 ? (size_t)ranks : 0,
-                                .uses_cuda = json_is_true(json_object_get(index, "cuda"))};
+    *about = (struct trace_index){.ranks = ranks > 0 ? (size_t)ranks : 0,
+                                  .uses_cuda = json_is_true(json_object_get(index, "cuda"))};
     strings runs = files_ending(directory, RUN_SUFFIX);
     each (path, runs) {
         long rank = strtol(base_name(*path) + strcspn(base_name(*path), "0123456789"), NULL, 10);
-        push(&about.runs, read_run(directory, (int32_t)MIN(rank, INT32_MAX), *path));
+        push(&about->runs, read_run(directory, (int32_t)MIN(rank, INT32_MAX), *path));
     }
     const json_t *word;
     size_t at;
     json_array_foreach (json_object_get(index, "command"), at, word)
         if (json_is_string(word))
-            push(&about.command, json_string_value(word));
-    return about;
+            push(&about->command, json_string_value(word));
+    return true;
 }

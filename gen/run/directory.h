@@ -33,16 +33,17 @@ struct run {
 };
 
 /* Makes an empty trace, after moving an earlier one to DIRECTORY.old; or joins the one that another
- * rank of this launch has made. Ends the program rather than touch anything that is not a trace.
- * The directory is another if a run is using this one, and none if the disk is full. */
+ * rank of this launch has made. Reports an error rather than touch anything that is not a trace.
+ * The directory is another if a run is using this one, and none after an error or if the disk is
+ * full. */
 struct run start_trace(const char *directory, struct trace_index index, struct launch launch);
 
 /* Says that this rank's command has ended, and which of its processes were not recorded. Rank 0
  * then waits a while for the others. Gives where the trace is now, or null if it is gone. */
 const char *finish_trace(struct run run, strings unrecorded, struct outcome outcome);
 
-/* Ends the program if the directory is no trace, or a newer one. */
-struct trace_index open_trace(const char *directory);
+/* False after an error: the directory is no trace, or a newer one. */
+bool open_trace(const char *directory, struct trace_index *about);
 
 bool is_trace_file(const char *name);
 

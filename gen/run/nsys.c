@@ -84,8 +84,10 @@ struct outcome run_under_nsys(const char *nsys, const char *stem, strings starte
     fflush(NULL);
     int out = fcntl(STDOUT_FILENO, F_DUPFD, SPARE), err = fcntl(STDERR_FILENO, F_DUPFD, SPARE);
     setenv(OUTPUT_VARIABLE, format("%d %d", out, err), true);
-    if (!freopen("/dev/null", "w", stdout))
-        fatal("cannot open /dev/null: %s", strerror(errno));
+    if (!freopen("/dev/null", "w", stdout)) {
+        error("cannot open /dev/null: %s", strerror(errno));
+        return (struct outcome){.status = EXIT_BAD_INPUT};
+    }
     struct outcome outcome = run_command(command, NULL, NULL);
     const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
     if (outcome.started && !is_file(report))

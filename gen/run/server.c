@@ -122,8 +122,7 @@ strings stop_server(struct server server)
     if (!server.pid)
         return distinct;
     close(server.lifeline);
-    while (waitpid((pid_t)server.pid, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    wait_for((pid_t)server.pid, NULL);
     strings messages = split_messages(drain_file(server.log));
     struct map seen = {0};
     each (message, messages)

@@ -3,6 +3,7 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "core/run.h"
+#include "host/lock.h"
 #include "record/trace_format.h"
 #include "run/strays.h"
 
@@ -12,7 +13,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/file.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -88,7 +88,7 @@ static void look_at(struct watched *file, bool just_ended, uint64_t last_peak)
         uint64_t peak = file->is_gone ? 0 : peak_of(file->pid);
         bool was_there = !file->is_gone;
         file->has_exited = header.flags & TRACE_EXITED;
-        file->is_gone = file->has_exited || !peak || flock(descriptor, LOCK_EX | LOCK_NB) == 0;
+        file->is_gone = file->has_exited || !peak || lock_file(descriptor, LOCK_IF_FREE);
         peak = file->is_gone ? last_peak : peak;
         file->peak_rss_bytes = peak > header.peak_rss_bytes ? peak : header.peak_rss_bytes;
         if (!file->has_exited)

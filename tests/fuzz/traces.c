@@ -155,8 +155,10 @@ void fuzz(buffer input)
     setenv("COLUMNS", widths[choices / 4 % 4], true);
     watch_diagnostics(check_message);
 
-    struct report report = {read_profile(directory, (struct reading){.by = choices / 64 % 3}),
-                            (enum view)(choices % 4), percents[choices / 16 % 4]};
+    struct profile *profile = read_profile(directory, (struct reading){.by = choices / 64 % 3});
+    if (!profile)
+        return;
+    struct report report = {profile, (enum view)(choices % 4), percents[choices / 16 % 4]};
     check_text(printed(print_text, report));
     check_json(printed(print_json, report));
     check_csv(printed(print_csv, report));

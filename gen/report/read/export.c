@@ -281,7 +281,7 @@ static int by_rank(const void *first, const void *second)
 }
 
 /* Each rank's export; or its report, where the export has been removed to save room. */
-static void find_exports(struct profile *profile, const char *directory)
+static bool find_exports(struct profile *profile, const char *directory)
 {
     strings names = list_directory(directory);
     each (name, names) {
@@ -292,13 +292,16 @@ static void find_exports(struct profile *profile, const char *directory)
             add_export(profile, path_from(directory, *name), rank);
     }
     if (!profile->exports.count)
-        return;
+        return true;
     qsort(profile->exports.items, profile->exports.count, sizeof(struct export_file *), by_rank);
-    struct trace_index index = open_trace(directory);
+    struct trace_index index;
+    if (!open_trace(directory, &index))
+        return false;
     profile->command = join(index.command, " ");
     profile->ranks = index.ranks;
     if (!index.ranks && profile->exports.count == 1)
         profile->exports.items[0]->rank = -1;
+    return true;
 }
 
 static void add_notes(struct profile *profile, const struct reader *reader)
@@ -327,9 +330,9 @@ static void add_notes(struct profile *profile, const struct reader *reader)
 
 bool read_exports(struct profile *profile, const char *path)
 {
-    if (is_directory(path))
-        find_exports(profile, path);
-    else if (path_exists(path))
+    if (is_directory(path) && !find_exports(profile, path))
+        return false;
+    if (!is_directory(path) && path_exists(path))
         add_export(profile, path, -1);
     if (!profile->exports.count)
         return false;
@@ -340,7 +343,7 @@ bool read_exports(struct profile *profile, const char *path)
     }
     end_progress();
     if (profile->exports.count == 1 && profile->exports.items[0]->is_damaged)
-        exit_failed();
+        return false;
 
     /* One rank's export, read alone, is no job. */
     bool is_job = profile->exports.items[0]->rank >= 0 || profile->processes > 1;

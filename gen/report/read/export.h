@@ -5,7 +5,7 @@
 #include "report/read/profile.h"
 
 /* Fills the empty profile, and finishes it, if the path is a file or a trace of 'nvgen run --gpu'.
- */
+ * False if it is neither, and then the profile has no `exports`, or if nothing can be read. */
 bool read_exports(struct profile *profile, const char *path);
 
 /* In Chrome's trace event format, for a profile that has `exports`. */

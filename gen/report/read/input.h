@@ -4,7 +4,7 @@
 
 #include "report/read/profile.h"
 
-/* Reports each part that it cannot read, and goes on with the others. */
+/* Reports each part that it cannot read, and goes on with the others. Null if there are none. */
 struct profile *read_profile(const char *path, struct reading reading);
 
 #endif

@@ -70,9 +70,11 @@ static lives read_files(struct contents *contents, rank_list lost)
     return all;
 }
 
-void read_trace(struct profile *profile, const char *directory)
+bool read_trace(struct profile *profile, const char *directory)
 {
-    struct trace_index index = open_trace(directory);
+    struct trace_index index;
+    if (!open_trace(directory, &index))
+        return false;
     struct contents contents = {.profile = profile, .job_size = index.ranks};
     process_files unreadable = {0};
     profile->uses_cuda = index.uses_cuda;
@@ -100,4 +102,5 @@ void read_trace(struct profile *profile, const char *directory)
         note_threads(profile, &contents, all);
     profile_finish(profile);
     note_overhead(profile, directory);
+    return true;
 }

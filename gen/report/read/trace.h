@@ -4,7 +4,7 @@
 
 #include "report/read/profile.h"
 
-/* Fills the empty profile, and finishes it. */
-void read_trace(struct profile *profile, const char *directory);
+/* Fills the empty profile, and finishes it. False after an error that leaves nothing to read. */
+bool read_trace(struct profile *profile, const char *directory);
 
 #endif

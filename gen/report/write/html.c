@@ -17,14 +17,14 @@ static FILE *open_json(struct page *page)
 {
     page->json = open_memstream(&page->text, &page->size);
     if (!page->json)
-        fatal("out of memory");
+        exit_out_of_memory();
     return page->json;
 }
 
 static void print_page(FILE *out, struct page *page)
 {
     if (fclose(page->json) != 0)
-        fatal("out of memory");
+        exit_out_of_memory();
     buffer safe = {0}; /* no label can end the script element */
     for (const char *at = page->text; *at; at++)
         if (*at == '<')

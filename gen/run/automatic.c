@@ -1,4 +1,4 @@
-#include "cli/automatic.h"
+#include "run/automatic.h"
 
 #include "elf/image.h"
 #include "host/home.h"
@@ -7,31 +7,16 @@
 
 #include <stdlib.h>
 
-static strings texts_in(const json_t *array)
-{
-    strings texts = {0};
-    const json_t *text;
-    size_t index;
-    json_array_foreach (array, index, text)
-        push(&texts, json_string_value(text));
-    return texts;
-}
-
 /* Tables that are written now take none of the command's time, and serve its processes on other
  * hosts too. The server is asked again for any that fails here, and then says why. */
-struct tables *start_automatic(struct survey *survey, const json_t *given, bool *uses_cuda)
+const struct tables *start_automatic(const struct survey *survey, bool *uses_cuda)
 {
     each (obstacle, survey->obstacles)
         if (read_launch().rank == 0)
             warning("%s; --auto wraps nothing in it", *obstacle);
-    const json_t *library;
-    size_t index;
-    json_array_foreach (given, index, library)
-        push(&survey->named,
-             {get_text(library, "name"), texts_in(json_object_get(library, "wrapped")),
-              texts_in(json_object_get(library, "skipped"))});
-    struct tables *tables = NEW(struct tables);
-    *tables = open_tables(survey);
+    const struct tables *tables = open_tables(survey);
+    if (!tables)
+        return NULL;
     wanted_tables wanted = {0};
     struct map seen = {0};
     strings files =
@@ -43,7 +28,7 @@ struct tables *start_automatic(struct survey *survey, const json_t *given, bool 
     write_tables(tables, wanted);
     each (table, wanted)
         *uses_cuda |= flags_of_table(tables, table->key) & TABLE_CUDA;
-    setenv(TABLES_VARIABLE, tables->cache.directory, true);
+    setenv(TABLES_VARIABLE, tables->directory, true);
     return tables;
 }
 
@@ -58,8 +43,8 @@ strings messages_of_kind(strings messages, char kind)
 
 static void warn_of_unmatched_rules(const struct survey *survey, strings matched)
 {
-    for (size_t i = 0; i < survey->common.rules.count; i++) {
-        struct rules *rules = survey->common.rules.items[i];
+    for (size_t i = 0; i < survey->rules.count; i++) {
+        struct rules *rules = survey->rules.items[i];
         each (rule, rules->list)
             rule->matched |= contains(matched, name_of_rule(i, rule));
         if (has_idle_rules(rules))
@@ -98,12 +83,11 @@ static void say_what_was_wrapped(strings messages)
         note("%s", printable(*text));
 }
 
-void end_automatic(const struct options *options, const struct survey *survey, strings messages,
-                   uint64_t wall_ns)
+void end_automatic(const struct survey *survey, strings messages, uint64_t wall_ns, bool quiet)
 {
-    if (!options->quiet)
+    if (!quiet)
         say_what_was_wrapped(messages);
-    if (!options->quiet && wall_ns)
+    if (!quiet && wall_ns)
         warn_of_waiting(messages_of_kind(messages, MESSAGE_WAITED), wall_ns);
     warn_of_unmatched_rules(survey, messages_of_kind(messages, MESSAGE_MATCHED));
 }
