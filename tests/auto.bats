@@ -328,6 +328,29 @@ print(sum(calc.solve(i) for i in range(100)), calc.where() == ctypes.cast(calc.s
     has "$(shape)" 'sqlite3::open('
 }
 
+@test "a compiler that fails or a libclang that crashes costs a library its arguments, and is tried once" {
+    program app 'int main(void) { sqlite3 *db; sqlite3_open(":memory:", &db); return sqlite3_close(db); }' -include sqlite3.h -lsqlite3
+    printf '#!/bin/sh\ncase "$*" in *.nvgen.so*) echo >>builds; echo refused >&2; exit 1;; esac\nexec cc "$@"' >failing
+    chmod +x failing
+    mkdir crashing && echo '#pragma clang __debug parser_crash' >crashing/sqlite3.h
+    for options in "" -Icrashing; do
+        CC=./failing run -0 auto ${options:+"$options"} -- ./app
+        has "$output" "sqlite3 gets ranges without arguments"
+        same "$(shape) $(wc -l <builds)" 'sqlite3::open()sqlite3::close() 1'
+    done
+
+    use_layers
+    echo 'int twice(int a);' >top.h
+    printf 'file name=Top header=top.h library=top\ntwice args=a\n' >top.rules
+    ln -s libtop.so.2 libtop.so
+    rm builds
+    CC=./failing run -0 auto --rules top.rules -- ./app
+    lacks "$output" refused
+    same "$(shape) $(wc -l <builds)" 'top::twice(low::add()) 1'
+    CC=./failing refuses 1 refused auto --all top.h -- ./app
+    same "$(wc -l <builds)" 2
+}
+
 @test "a library shows under one NAME, and shipped rules reach one that comes late" {
     library plugin.so 'int start(int a) {
         void *db; extern int sqlite3_open(const char *, void **), sqlite3_close(void *), sqlite3Strlen30(const char *);

@@ -65,6 +65,22 @@ reparses() {
     reparses 'a.c b.c c.c d.c' -DNEW
 }
 
+@test "list and check take the parses that gen has made, and write nothing beside the sources" {
+    use_sources
+    generate
+    before=$(find . -path ./.cache -prune -o -print | sort)
+    for command in list check; do
+        : >parses.log
+        PARSER=$BUILD/lib/nvgen/parser.so LD_PRELOAD=$BATS_FILE_TMPDIR/parses.so \
+            nvgen $command --mode overlay --all --name lib --rules lib.rules --root include src/*.c -Ifirst -Iinclude >$command.txt
+        counts+=" $(grep -c src/c.c parses.log || true)"
+    done
+    same "$counts" " 0 1" # check's second pass is for labels
+    prints "$(<list.txt)" env NVGEN_CACHE=/proc/none nvgen list --mode overlay --all --name lib --rules lib.rules --root include src/*.c -Ifirst -Iinclude
+    rm parses.log list.txt check.txt
+    same "$(find . -path ./.cache -prune -o -print | sort)" "$before"
+}
+
 @test "a changed entry of a database parses its source, and a library's new symbols parse all" {
     use_sources
     entries() {

@@ -13,6 +13,18 @@ load support/common
     sed -E 's,/[a-z_]*( |$),\1,g' "$BATS_TEST_TMPDIR/modules" | tsort >/dev/null
 }
 
+@test "one module of the generator takes locks" {
+    cd "$ROOT/gen"
+    prints host/lock.c grep -rlE '\b(flock|lockf)\(|F_(OFD_)?SETLK' --include='*.[ch]' -- *
+}
+
+# Beside the commands, only what finds a bug in nvgen may: a broken template, or a field with no hash.
+@test "only the commands end the program" {
+    cd "$ROOT/gen"
+    grep -rlE '\b(fatal|exit|exit_failed|stop_on_errors)\(' --include='*.c' -- */ >"$BATS_TEST_TMPDIR/files"
+    same "$(grep -v ^cli/ "$BATS_TEST_TMPDIR/files" | sort | paste -sd' ')" "base/diagnostics.c base/shape.c emit/template.c"
+}
+
 # Each of the runtime's own includes, as the two modules. A bare name is in its own folder, or public.
 runtime_includes() {
     cd "$ROOT/runtime" || return

@@ -39,7 +39,7 @@ static enum CXChildVisitResult read_directive(CXCursor cursor, CXCursor parent, 
         return CXChildVisit_Continue;
     struct file *file = file_for(parser, clang_getIncludedFile(cursor));
     long input = input_at(parser, clang_getCursorLocation(cursor));
-    if (file && parser->request->bodies)
+    if (file)
         note_inclusion(parser, cursor, file);
     if (file && input >= 0) {
         file->source.is_input = file->source.in_scope = file->source.counts = true;

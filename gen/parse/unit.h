@@ -283,8 +283,8 @@ struct unit {
     LIST(struct source *) inputs;
     LIST(struct function *) functions;
     LIST(struct annotation *) annotations;
-    LIST(struct inclusion) inclusions; /* for an overlay */
-    LIST(struct branch) unseen;        /* those in scope that hold a function */
+    LIST(struct inclusion) inclusions;
+    LIST(struct branch) unseen; /* those in scope that hold a function */
     LIST(struct barred_call) barred_calls;
     LIST(struct procedure *) procedures;
     LIST(struct statement *) statements; /* with the labels; see code.h */
