@@ -18,11 +18,11 @@ load support/common
     prints host/lock.c grep -rlE '\b(flock|lockf)\(|F_(OFD_)?SETLK' --include='*.[ch]' -- *
 }
 
-# Beside the commands, only what finds a bug in nvgen may: a broken template, or a field with no hash.
+# Beside the commands and migrate, only what finds a bug in nvgen may: a broken template, or a field with no hash.
 @test "only the commands end the program" {
     cd "$ROOT/gen"
     grep -rlE '\b(fatal|exit|exit_failed|stop_on_errors)\(' --include='*.c' -- */ >"$BATS_TEST_TMPDIR/files"
-    same "$(grep -v ^cli/ "$BATS_TEST_TMPDIR/files" | sort | paste -sd' ')" "base/diagnostics.c base/shape.c emit/template.c"
+    same "$(grep -v -e ^cli/ -e ^migrate/library "$BATS_TEST_TMPDIR/files" | sort | paste -sd' ')" "base/diagnostics.c base/shape.c emit/template.c"
 }
 
 # Each of the runtime's own includes, as the two modules. A bare name is in its own folder, or public.

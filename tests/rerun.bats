@@ -75,19 +75,19 @@ wrapped() {
     use_library
     printf '#define TEXT(name) #name\n#define TABLE(stem) TEXT(stem.tbl)\n#include TABLE(x)\n' >>include/lib/lib.hpp
     echo "inline int late(int n) $LOOP" >include/x.tbl
-    printf '#define TEXT(name) #name\n#define TABLE(stem) TEXT(stem.tbl)\n#include TABLE(y)\nint NAME(void);' >include/plain.h
+    printf '#define TEXT(name) #name\n#define TABLE(stem) TEXT(stem.tbl)\n#include TABLE(y)\nint NAME(void);' >plain.h
     echo '#define NAME unused' >include/y.tbl
     echo 'int called(void) { return 0; }' | cc -shared -fPIC -xc - -o libplain.so
     echo 'int called(void); int main(void) { return called(); }' | cc -xc - -L. -lplain -o app
     generate
     same "$(parses) $(wrapped)" "no part top late"
-    spy nvgen run --all include/plain.h -Ifirst -Iinclude -- ./app
+    spy nvgen run --all plain.h -Ifirst -Iinclude -- ./app
     prints "" shape
     touch first/x.tbl
     echo '#define NAME called' >first/y.tbl
     generate
     same "$(wrapped)" "part top"
-    spy nvgen run --all include/plain.h -Ifirst -Iinclude -- ./app
+    spy nvgen run --all plain.h -Ifirst -Iinclude -- ./app
     prints "plain::called()" shape
 }
 
