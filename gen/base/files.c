@@ -281,7 +281,6 @@ bool is_header_name(const char *path)
     return index_of(extensions, extension_of(path)) >= 0;
 }
 
-/* Eigen's and the standard library's headers have no extension. */
 const char *path_below(const char *path, const char *directory)
 {
     return path + strlen(directory) + !equal(directory, "/");
@@ -295,6 +294,7 @@ const char *way_up(const char *path)
     return text_of(way);
 }
 
+/* Eigen's and the standard library's headers have no extension. */
 bool may_be_included(const char *path)
 {
     buffer text;

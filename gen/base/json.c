@@ -110,8 +110,8 @@ json_t *read_json(const char *path, const char *advice)
     json_error_t fault;
     json_t *value = json_loads(as_utf8(without_byte_order_mark(text_of(contents))), 0, &fault);
     if (!value)
-        error_at(
-            (struct place){path, fault.line > 0 ? (unsigned)fault.line : 0, fault.column > 0 ? (unsigned)fault.column : 1},
-            "%s; %s", printable(fault.text), advice);
+        error_at((struct place){path, fault.line > 0 ? (unsigned)fault.line : 0,
+                                fault.column > 0 ? (unsigned)fault.column : 1},
+                 "%s; %s", printable(fault.text), advice);
     return value;
 }

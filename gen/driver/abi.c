@@ -135,9 +135,7 @@ static bool take_header_of(struct unresolved *set, struct wanted wanted, const c
     if (!is_file(path_from(include, set->options.files.items[0])) ||
         !same_abi(format("%s/%s.so", directory, stem_of(linked)), linked))
         return false;
-    strings flags = STRINGS("-I", include);
-    push_all(&flags, set->options.flags);
-    set->options.flags = flags;
+    set->options.flags = concatenated(STRINGS("-I", include), set->options.flags);
     set->options.packages = (strings){0};
     return true;
 }
@@ -172,7 +170,7 @@ static void prefer_conda(struct unresolved *set, strings named_packages)
     strings names = named_packages.count ? named_packages : set->package_choices;
     if (loads_it_from_elsewhere(set) || (set->options.files.count && header_is_placed(set, names)))
         return;
-    strings packages = {0}, flags = {0}, directories = {0};
+    strings packages = {0};
     bool has_package = false;
     each (name, names) {
         if (named_packages.count || (!has_package && conda_package(*name)))
@@ -185,12 +183,9 @@ static void prefer_conda(struct unresolved *set, strings named_packages)
         return;
     if (packages.count || !set->needs_package)
         set->options.packages = packages;
-    push_all(&flags, set->options.flags);
-    push_all(&flags, own);
-    set->options.flags = flags;
-    push_all(&directories, set->options.library_directories);
-    push_all(&directories, conda_directories("lib"));
-    set->options.library_directories = directories;
+    set->options.flags = concatenated(set->options.flags, own);
+    set->options.library_directories =
+        concatenated(set->options.library_directories, conda_directories("lib"));
 }
 
 struct abi follow_linked(struct unresolved *set)

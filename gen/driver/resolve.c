@@ -20,15 +20,10 @@ static strings find_libraries(const struct job_options *options)
 {
     strings paths = {0};
     each (name, options->library_names) {
-        const char *path = find_library(*name, options->library_directories);
-        if (!path && !options->files.count)
-            path = find_versioned_library(*name, options->library_directories);
+        const char *path =
+            require_library(*name, options->library_directories, !options->files.count);
         if (path)
             push(&paths, path);
-        else
-            error("cannot find the library -l%s; name its directory with -L, or its file with "
-                  "--library",
-                  *name);
     }
     each (file, options->library_files) {
         const char *found = path_exists(*file) || strchr(*file, '/')

@@ -105,14 +105,7 @@ static const char *find_later(const struct survey *survey, const char *name)
     each (path, survey->files)
         if (starts_with(base_name(*path), format("lib%s.so", name)))
             return *path;
-    const char *path = find_library(name, survey->request.library_directories);
-    if (!path)
-        path = find_versioned_library(name, survey->request.library_directories);
-    if (!path)
-        error(
-            "cannot find the library -l%s; name its directory with -L, or its file with --library",
-            name);
-    return path;
+    return require_library(name, survey->request.library_directories, true);
 }
 
 static void add_later(struct survey *survey, const char *path)

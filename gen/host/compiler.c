@@ -23,10 +23,7 @@ bool has_compiler(void)
 
 const char *ask_compiler(strings compiler, strings flags)
 {
-    strings command = {0};
-    push_all(&command, compiler);
-    push_all(&command, flags);
-    return ask_tool(command, STDOUT_FILENO);
+    return ask_tool(concatenated(compiler, flags), STDOUT_FILENO);
 }
 
 bool read_preprocessor_flag(const char *const **word, struct flag *flag)

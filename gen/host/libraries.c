@@ -1,5 +1,6 @@
 #include "host/libraries.h"
 
+#include "base/diagnostics.h"
 #include "base/files.h"
 #include "host/compiler.h"
 #include "host/conda.h"
@@ -41,12 +42,11 @@ const char *find_library(const char *name, strings directories)
     return path ? path : find_in(standard_directories(), files);
 }
 
-const char *find_versioned_library(const char *name, strings directories)
+/* The highest libNAME.so.N, or null. */
+static const char *find_versioned_library(const char *name, strings directories)
 {
     const char *start = format("lib%s.so.", name), *best = NULL;
-    strings all = {0};
-    push_all(&all, directories);
-    push_all(&all, standard_directories());
+    strings all = concatenated(directories, standard_directories());
     each (directory, all) {
         strings files = list_directory(*directory);
         each (file, files)
@@ -57,4 +57,16 @@ const char *find_versioned_library(const char *name, strings directories)
             return path_from(*directory, best);
     }
     return NULL;
+}
+
+const char *require_library(const char *name, strings directories, bool may_lack_link)
+{
+    const char *path = find_library(name, directories);
+    if (!path && may_lack_link)
+        path = find_versioned_library(name, directories);
+    if (!path)
+        error(
+            "cannot find the library -l%s; name its directory with -L, or its file with --library",
+            name);
+    return path;
 }

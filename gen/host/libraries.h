@@ -7,7 +7,8 @@
 /* `name` is what follows -l. Null if there is no such library. */
 const char *find_library(const char *name, strings directories);
 
-/* The highest libNAME.so.N, where there is no link for compilers; or null. */
-const char *find_versioned_library(const char *name, strings directories);
+/* The same, but it reports a failure. With `may_lack_link`, the highest libNAME.so.N serves where
+ * there is no link for compilers. */
+const char *require_library(const char *name, strings directories, bool may_lack_link);
 
 #endif

@@ -63,10 +63,8 @@ strings nvcc_flags(strings flags)
                               "--cuda", "-x", "cu", "/dev/null");
     if (variable("CUDAHOSTCXX"))
         push_all(&command, STRINGS("-ccbin", variable("CUDAHOSTCXX")));
-    strings all = {0}, found = {0};
-    push_all(&all, command);
-    push_all(&all, flags);
-    const char *answer = ask_tool(all, STDERR_FILENO);
+    strings found = {0};
+    const char *answer = ask_tool(concatenated(command, flags), STDERR_FILENO);
     strings lines = split_lines(*answer ? answer : ask_tool(command, STDERR_FILENO));
     each (line, lines) {
         if (!strstr(*line, " -D__CUDACC__ ") || strstr(*line, " -D__CUDA_ARCH__="))
