@@ -38,6 +38,11 @@ runtime_includes() {
     same "$(cut -d/ -f2 "$BATS_TEST_TMPDIR/files" | sort -u | paste -sd' ')" "backend kokkos record"
 }
 
+@test "only the reader of ELF files includes libelf" {
+    cd "$ROOT"
+    prints gen/elf/file.c grep -rlE '^ *# *include.*(gelf|libelf)\.h' gen runtime
+}
+
 @test "a new back end is one new file" {
     cp -r "$ROOT"/{Makefile,.ci,runtime,tests} .
     cat >runtime/backend/printer.c <<'END'

@@ -13,13 +13,14 @@ struct check {
 
 static void report_file(const struct check *check, const char *message)
 {
-    add_finding("binary", (struct place){.file = check->program->path}, NULL, NULL, message);
+    add_finding("binary", (struct place){.file = check->program->file->path}, NULL, NULL, message);
 }
 
 static void report_site(const struct check *check, const struct site *site, const char *message)
 {
-    add_finding("binary", site->function->place, site->label, NULL,
-                format("in '%s', %s %s", check->program->path, printable(site->label), message));
+    add_finding(
+        "binary", site->function->place, site->label, NULL,
+        format("in '%s', %s %s", check->program->file->path, printable(site->label), message));
 }
 
 /* The first of the site's symbols that is in the set, with a prefix. */
@@ -109,7 +110,7 @@ static void check_link(const struct check *check)
 /* The first of its libraries that defines a wrapped function. */
 static const char *first_definer(const struct check *check)
 {
-    each (name, check->program->needed) {
+    each (name, check->program->file->linkage.needed) {
         const char *path = find_needed(check->program, *name, check->directories);
         struct symbol_table table = {0};
         if (path)
@@ -146,16 +147,16 @@ static void check_preload(const struct check *check)
 static void check_ship(const struct check *check)
 {
     const char *object = shared_object_name(check->plan->name), *path = first_definer(check);
-    bool is_library = strstr(base_name(real_path(check->program->path)), ".so");
+    bool is_library = strstr(base_name(real_path(check->program->file->path)), ".so");
     if (!is_library && report_static(check))
         return;
     const struct program *library = is_library || !path ? check->program : read_program(path);
-    if (library && !contains(library->filters, object))
+    if (library && !contains(library->file->linkage.filters, object))
         report_file(check, format("'%s' does not name %s; put %s.ldflags on the library's own link",
-                                  library->path, object, check->plan->name));
+                                  library->file->path, object, check->plan->name));
     else if (library && !find_needed(library, object, (strings){0}))
         report_file(check, format("%s is not beside '%s'; copy it there, with the runtime", object,
-                                  library->path));
+                                  library->file->path));
 }
 
 static bool has_guard(const struct program *program, const char *label)
@@ -163,7 +164,7 @@ static bool has_guard(const struct program *program, const char *label)
     const char *site = format("%c%s", 1, as_utf8(label));
     size_t size = strlen(site) + 1;
     *(char *)site = '\0';
-    return memmem(program->bytes.items, program->bytes.count, site, size);
+    return memmem(program->file->bytes.items, program->file->bytes.count, site, size);
 }
 
 static void check_overlay(const struct check *check)

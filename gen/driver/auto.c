@@ -1,10 +1,10 @@
 #include "driver/auto.h"
 
 #include "base/files.h"
-#include "driver/exports.h"
 #include "driver/inputs.h"
 #include "driver/libraries.h"
 #include "elf/loader.h"
+#include "elf/names.h"
 #include "elf/references.h"
 #include "host/compiler.h"
 #include "host/process.h"

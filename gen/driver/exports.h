@@ -7,7 +7,4 @@
 /* Of the request's library. Ends the program if the thunk cannot forward its calls. */
 const struct unit *unit_from_exports(const struct plan_request *request, bool will_compile);
 
-/* "fftw3" for a file whose soname is libfftw3.so.3. With no soname, the file's name counts. */
-const char *library_name_of(const char *path);
-
 #endif

@@ -1,10 +1,10 @@
 #include "driver/survey.h"
 
 #include "base/files.h"
-#include "driver/exports.h"
 #include "driver/libraries.h"
-#include "elf/image.h"
+#include "elf/file.h"
 #include "elf/loader.h"
+#include "elf/names.h"
 #include "host/conda.h"
 #include "host/home.h"
 #include "host/libraries.h"
@@ -45,13 +45,12 @@ bool is_whole(const struct survey *survey, const char *path)
 
 static bool replaces_malloc(const char *path)
 {
-    const struct image *image = open_image(path);
-    GElf_Sym symbol;
-    const char *name;
-    for (size_t i = 1; (name = read_symbol(image, i, &symbol)); i++)
-        if (symbol.st_shndx != SHN_UNDEF && equal(name, "malloc"))
-            return true;
-    return false;
+    struct elf_file *file = open_elf(path);
+    bool found = false;
+    each_symbol (symbol, &file->dynamic_symbols)
+        found |= symbol.section != SHN_UNDEF && equal(symbol.name, "malloc");
+    close_elf(file);
+    return found;
 }
 
 enum exclusion exclusion_of(const char *library)

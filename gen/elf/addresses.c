@@ -33,12 +33,13 @@ static void add_function(const struct scan *scan, address_list *list, uint64_t a
 }
 
 /* `lea` of an address that is relative to %rip. */
-static void scan_x86_64(const struct scan *scan, const struct section *section)
+static void scan_x86_64(const struct scan *scan, const struct elf_section *section)
 {
     enum { OPERAND_MASK = 0xC7, FROM_RIP = 0x05, LEA = 0x8D, BYTES = 6 };
-    const unsigned char *code = section->data->d_buf;
+    buffer bytes = section_bytes(section);
+    const unsigned char *code = (const unsigned char *)bytes.items;
     int32_t offset;
-    for (size_t i = 0, size = section->data->d_size; i + BYTES <= size; i++) {
+    for (size_t i = 0; i + BYTES <= bytes.count; i++) {
         if (code[i] != LEA || (code[i + 1] & OPERAND_MASK) != FROM_RIP)
             continue;
         memcpy(&offset, code + i + 2, sizeof offset);
@@ -48,14 +49,15 @@ static void scan_x86_64(const struct scan *scan, const struct section *section)
 }
 
 /* `adr`, or an `add` to the page that the last `adrp` has put into a register. */
-static void scan_aarch64(const struct scan *scan, const struct section *section)
+static void scan_aarch64(const struct scan *scan, const struct elf_section *section)
 {
     uint64_t pages[32];
     for (size_t i = 0; i < COUNT(pages); i++)
         pages[i] = scan->code_end; /* no function is at an offset from the stack pointer */
+    buffer bytes = section_bytes(section);
     uint32_t word;
-    for (size_t i = 0; i + sizeof word <= section->data->d_size; i += sizeof word) {
-        memcpy(&word, (const char *)section->data->d_buf + i, sizeof word);
+    for (size_t i = 0; i + sizeof word <= bytes.count; i += sizeof word) {
+        memcpy(&word, bytes.items + i, sizeof word);
         uint64_t here = section->header.sh_addr + i,
                  offset = (uint64_t)((int32_t)((word >> 5 << 13) | (word >> 29 & 3) << 11) >> 11);
         if ((word & 0x9F000000) == 0x90000000)
@@ -69,23 +71,25 @@ static void scan_aarch64(const struct scan *scan, const struct section *section)
 }
 
 /* A packed relocation's addend stands in the data. */
-static void scan_data(const struct scan *scan, const struct section *section, bool is_packed)
+static void scan_packed(const struct scan *scan, const struct elf_section *section)
 {
-    GElf_Rela entry;
+    buffer bytes = section_bytes(section);
     uint64_t word;
-    for (int i = 0; section->header.sh_type == SHT_RELA && gelf_getrela(section->data, i, &entry);
-         i++)
-        if (GELF_R_TYPE(entry.r_info) == R_X86_64_RELATIVE)
-            add_function(scan, &scan->found->stored, (uint64_t)entry.r_addend);
-    for (size_t i = 0; is_packed && (section->header.sh_flags & SHF_WRITE) &&
-                       i + sizeof word <= section->data->d_size;
-         i += sizeof word) {
-        memcpy(&word, (const char *)section->data->d_buf + i, sizeof word);
+    for (size_t i = 0; i + sizeof word <= bytes.count; i += sizeof word) {
+        memcpy(&word, bytes.items + i, sizeof word);
         add_function(scan, &scan->found->stored, word);
     }
 }
 
-static void widen(uint64_t *start, uint64_t *end, const GElf_Shdr *header)
+static void scan_relocations(const struct scan *scan, const struct elf_file *file)
+{
+    each (table, file->dynamic_relocations)
+        each_relocation (entry, table)
+            if (entry.type == R_X86_64_RELATIVE)
+                add_function(scan, &scan->found->stored, (uint64_t)entry.addend);
+}
+
+static void widen(uint64_t *start, uint64_t *end, const Elf64_Shdr *header)
 {
     *start = header->sh_addr < *start ? header->sh_addr : *start;
     *end = header->sh_addr + header->sh_size > *end ? header->sh_addr + header->sh_size : *end;
@@ -98,17 +102,19 @@ static const struct addresses *addresses_of(struct image *image)
         return image->addresses;
     struct addresses *found = image->addresses = NEW(struct addresses);
     struct scan scan = {found, .code = UINT64_MAX};
-    bool is_packed = false;
-    each (section, image->sections) {
-        is_packed |= section->header.sh_type == PACKED_RELOCATIONS;
-        if (section->header.sh_flags & SHF_EXECINSTR)
-            widen(&scan.code, &scan.code_end, &section->header);
+    bool is_x86_64 = image->file->machine == EM_X86_64, is_packed = false;
+    each_section (section, image->file) {
+        is_packed |= section.header.sh_type == PACKED_RELOCATIONS;
+        if (section.header.sh_flags & SHF_EXECINSTR)
+            widen(&scan.code, &scan.code_end, &section.header);
     }
-    each (section, image->sections)
-        if (section->header.sh_flags & SHF_EXECINSTR)
-            (image->is_x86_64 ? scan_x86_64 : scan_aarch64)(&scan, section);
-        else if (image->is_x86_64)
-            scan_data(&scan, section, is_packed);
+    each_section (section, image->file)
+        if (section.header.sh_flags & SHF_EXECINSTR)
+            (is_x86_64 ? scan_x86_64 : scan_aarch64)(&scan, &section);
+        else if (is_x86_64 && is_packed && (section.header.sh_flags & SHF_WRITE))
+            scan_packed(&scan, &section);
+    if (is_x86_64)
+        scan_relocations(&scan, image->file);
     const address_list lists[] = {found->computed, found->stored};
     for (size_t i = 0; i < COUNT(lists); i++)
         if (lists[i].count)
@@ -124,7 +130,7 @@ bool code_holds(struct image *library, uint64_t function)
 /* On AArch64 an address takes two instructions, and the scan may not bring them together. */
 bool code_or_data_holds(struct image *library, uint64_t function)
 {
-    return !library->is_x86_64 || code_holds(library, function) ||
+    return library->file->machine != EM_X86_64 || code_holds(library, function) ||
            has(addresses_of(library)->stored, function);
 }
 

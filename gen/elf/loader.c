@@ -1,81 +1,41 @@
 #include "elf/loader.h"
 
 #include "base/files.h"
+#include "elf/file.h"
 #include "host/conda.h"
 #include "host/home.h"
 #include "host/process.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/xattr.h>
 #include <unistd.h>
 
-struct linkage {
-    int machine, word_class, type; /* EM_NONE unless it is an ELF file */
-    const char *loader, *soname;
-    bool is_pie;
-};
-
-static void read_dynamic(struct linkage *linkage, Elf *elf, Elf_Scn *section,
-                         const GElf_Shdr *header)
+/* What a file's headers say. It is closed again, so nothing more can be read. */
+static const struct elf_file *headers_of(const char *path)
 {
-    GElf_Dyn entry;
-    for (int i = 0; gelf_getdyn(elf_getdata(section, NULL), i, &entry); i++) {
-        const char *name =
-            entry.d_tag == DT_SONAME ? elf_strptr(elf, header->sh_link, entry.d_un.d_val) : NULL;
-        if (name)
-            linkage->soname = copy(name);
-        linkage->is_pie |= entry.d_tag == DT_FLAGS_1 && (entry.d_un.d_val & DF_1_PIE);
-    }
+    struct elf_file *file = open_elf(path ? path : "");
+    close_elf(file);
+    return file;
 }
 
-static struct linkage read_linkage(const char *path)
+static const struct elf_file *own_headers(void)
 {
-    struct linkage linkage = {0};
-    int descriptor = path && is_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    if (descriptor < 0)
-        return linkage;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    GElf_Ehdr file;
-    GElf_Phdr segment;
-    GElf_Shdr header;
-    size_t size = 0;
-    const char *bytes = gelf_getehdr(elf, &file) ? elf_rawfile(elf, &size) : NULL;
-    linkage.machine = bytes ? file.e_machine : EM_NONE;
-    linkage.type = bytes ? file.e_type : ET_NONE;
-    linkage.word_class = gelf_getclass(elf);
-    for (int i = 0; bytes && gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP && segment.p_offset <= size &&
-            segment.p_filesz <= size - segment.p_offset)
-            linkage.loader = copy_bytes(bytes + segment.p_offset, segment.p_filesz);
-    for (Elf_Scn *section = NULL; bytes && (section = elf_nextscn(elf, section));)
-        if (gelf_getshdr(section, &header) && header.sh_type == SHT_DYNAMIC)
-            read_dynamic(&linkage, elf, section, &header);
-    elf_end(elf);
-    close(descriptor);
-    return linkage;
-}
-
-static struct linkage own_linkage(void)
-{
-    static struct linkage own;
-    if (own.machine == EM_NONE)
-        own = read_linkage(own_program());
-    return own;
+    static const struct elf_file *own;
+    return own = own ? own : headers_of(own_program());
 }
 
 const char *soname_of(const char *path)
 {
-    return read_linkage(path).soname;
+    return headers_of(path)->linkage.soname;
 }
 
 bool is_shared_library(const char *path)
 {
-    struct linkage linkage = read_linkage(path);
-    return linkage.soname || (linkage.type == ET_DYN && !linkage.loader && !linkage.is_pie);
+    const struct elf_file *file = headers_of(path);
+    return file->linkage.soname ||
+           (file->type == ET_DYN && !file->linkage.loader && !file->linkage.is_pie);
 }
 
 /* As ldd asks, and like it with the system's loader and not with one that the file names. The
@@ -83,7 +43,7 @@ bool is_shared_library(const char *path)
 strings libraries_of(const char *program, const char *library_path)
 {
     static const char request[] = "LD_TRACE_LOADED_OBJECTS", arrow[] = " => ";
-    const char *loader = own_linkage().loader;
+    const char *loader = own_headers()->linkage.loader;
     strings paths = {0}, command = STRINGS(loader);
     if (!loader || !real_path(program))
         return paths;
@@ -106,18 +66,19 @@ strings libraries_of(const char *program, const char *library_path)
 
 static const char *why_not_loadable(const char *path)
 {
-    struct linkage own = own_linkage(), linkage = read_linkage(path);
-    if (access(path, R_OK) != 0)
+    const struct elf_file *own = own_headers(), *file = headers_of(path);
+    if (file->kind == FILE_UNREADABLE)
         return "cannot be read";
-    if (linkage.machine == EM_NONE)
+    if (file->kind != FILE_OBJECT)
         return "is not an ELF program, nor a script that starts with #!";
-    if (linkage.machine != own.machine || linkage.word_class != own.word_class)
+    if (file->machine != own->machine || file->is_64_bit != own->is_64_bit)
         return "is built for another architecture than nvgen";
-    if (linkage.type == ET_REL)
+    if (file->type == ET_REL)
         return "is not linked yet";
-    if (!linkage.loader)
+    if (!file->linkage.loader)
         return "is linked statically, so it loads no library";
-    return own.loader && equal(base_name(own.loader), base_name(linkage.loader))
+    return own->linkage.loader &&
+                   equal(base_name(own->linkage.loader), base_name(file->linkage.loader))
                ? NULL
                : "is built for another C library than nvgen";
 }
@@ -196,7 +157,7 @@ static void add_started(struct started *started, strings command, int depth)
             } else if (interpreter.count && depth < MOST_INTERPRETERS) {
                 add_started(started, interpreter, depth + 1);
             } else if (!contains(started->programs, *path) &&
-                       (is_first || read_linkage(*path).machine != EM_NONE)) {
+                       (is_first || headers_of(*path)->kind == FILE_OBJECT)) {
                 push(&started->programs, *path);
             }
         }
@@ -244,16 +205,9 @@ strings libraries_loaded_by(strings command)
 
 bool object_holds(const char *path, const char *text)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
-    if (descriptor < 0)
-        return false;
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    size_t size = 0;
-    const char *bytes = elf_rawfile(elf, &size);
-    bool holds = bytes && memmem(bytes, size, text, strlen(text));
-    elf_end(elf);
-    close(descriptor);
+    struct elf_file *file = open_elf(path);
+    bool holds = memmem(text_of(file->bytes), file->bytes.count, text, strlen(text));
+    close_elf(file);
     return holds;
 }
 

@@ -3,7 +3,7 @@
 #define ELF_PROGRAM_H
 
 #include "base/map.h"
-#include "base/text.h"
+#include "elf/file.h"
 
 struct routine {
     const char *name;
@@ -12,11 +12,9 @@ struct routine {
 };
 
 struct program {
-    const char *path;
-    buffer bytes;
-    struct map routines; /* by name; those at one address are one */
-    struct map imports;  /* a set */
-    strings needed, filters, run_path;
+    const struct elf_file *file; /* which stays open */
+    struct map routines;         /* by name; those at one address are one */
+    struct map imports;          /* a set */
     bool has_symbols, has_lto;
 };
 

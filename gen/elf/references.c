@@ -6,9 +6,8 @@
 struct reference {
     const struct loaded_object *user;
     const char *version;
-    bool is_called;
+    bool is_called, is_data;
     struct loaded_object *provider;
-    GElf_Sym definition;
 };
 
 /* All that is known of one imported name. */
@@ -25,54 +24,46 @@ struct names {
 
 static void add_references(struct names *names, const struct loaded_object *object)
 {
-    struct image *user = object->image;
+    const struct elf_file *user = object->image->file;
     LIST(struct reference *) by_index = {0};
-    GElf_Sym symbol;
-    for (const char *text; (text = read_symbol(user, by_index.count, &symbol));) {
+    push(&by_index, NULL);
+    each_symbol (symbol, &user->dynamic_symbols) {
         struct reference *reference = NULL;
-        if (symbol.st_shndx == SHN_UNDEF && *text) {
-            struct name **name = (struct name **)map_slot(&names->by_text, text);
+        if (symbol.section == SHN_UNDEF && *symbol.name) {
+            struct name **name = (struct name **)map_slot(&names->by_text, symbol.name);
             if (!*name)
-                (*name = push(&names->list, NEW(struct name)))->text = text;
+                (*name = push(&names->list, NEW(struct name)))->text = symbol.name;
             reference = push(&(*name)->references, NEW(struct reference));
             reference->user = object;
-            reference->version = symbol_version(user, by_index.count);
+            reference->version = symbol_version(user, symbol.index).name;
         }
         push(&by_index, reference);
     }
-    size_t call = user->is_x86_64 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT;
-    struct nvgen_call_sites sites = image_call_sites(user);
-    GElf_Rela entry;
-    each (section, user->sections)
-        for (int i = 0;
-             section->header.sh_type == SHT_RELA && gelf_getrela(section->data, i, &entry); i++) {
-            size_t index = GELF_R_SYM(entry.r_info), type = GELF_R_TYPE(entry.r_info);
-            struct reference *reference = index < by_index.count ? by_index.items[index] : NULL;
-            if (reference)
-                reference->is_called |=
-                    type == call || nvgen_call_sites_of(sites, entry.r_offset).count;
-        }
+    size_t call = user->machine == EM_X86_64 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT;
+    struct nvgen_call_sites sites = image_call_sites(object->image);
+    each (table, user->dynamic_relocations)
+        each_relocation (entry, table)
+            if (entry.symbol < by_index.count && by_index.items[entry.symbol])
+                by_index.items[entry.symbol]->is_called |=
+                    entry.type == call || nvgen_call_sites_of(sites, entry.offset).count;
 }
 
 /* As the loader does: the first definition of the version that is asked for, or of none. */
 static void add_definitions(const struct names *names, struct loaded_object *object)
 {
-    const struct image *image = object->image;
-    GElf_Sym symbol;
-    const char *text;
-    for (size_t i = 1; (text = read_symbol(image, i, &symbol)); i++) {
-        if (symbol.st_shndx == SHN_UNDEF)
-            continue;
-        struct name *name = map_get(&names->by_text, text);
+    const struct elf_file *file = object->image->file;
+    each_symbol (symbol, &file->dynamic_symbols) {
+        struct name *name =
+            symbol.section == SHN_UNDEF ? NULL : map_get(&names->by_text, symbol.name);
         if (!name)
             continue;
         push(&name->definers, object);
-        const char *version = symbol_version(image, i);
+        const char *version = symbol_version(file, symbol.index).name;
         each (at, name->references)
             if (!(*at)->provider &&
                 (!version || !(*at)->version || equal(version, (*at)->version))) {
                 (*at)->provider = object;
-                (*at)->definition = symbol;
+                (*at)->is_data = symbol.type == STT_OBJECT || symbol.type == STT_TLS;
             }
     }
 }
@@ -84,9 +75,8 @@ static void settle(const struct name *name)
             return;
     each (at, name->references) {
         const struct reference *reference = *at;
-        int type = GELF_ST_TYPE(reference->definition.st_info);
         if (!reference->provider || reference->provider->is_user || reference->user->is_left_out ||
-            type == STT_OBJECT || type == STT_TLS)
+            reference->is_data)
             continue;
         reference->provider->serves_user |= reference->user->is_user;
         push(&reference->provider->provided, {name->text, reference->is_called});

@@ -5,22 +5,11 @@
 #include "host/libraries.h"
 
 #include <ar.h>
-#include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
 #include <stdlib.h>
-#include <unistd.h>
 
-enum { VERSION_HIDDEN = 0x8000, VERSION_INDEX = 0x7fff, LONGEST_SCRIPT = 64 * 1024 };
+enum { LONGEST_SCRIPT = 64 * 1024 };
 
-struct object {
-    struct symbol_table *table;
-    Elf *elf;
-    const char *path;
-    bool is_linked, is_program;
-    Elf_Data *symbol_versions;
-    strings version_names; /* by index */
-};
+static const struct elf_version unversioned = {NULL, true};
 
 /* Past "h<offset>_" or "v<offset>_<offset>_", or null. */
 static const char *after_call_offset(const char *at)
@@ -48,7 +37,7 @@ static void note_adjustor(struct symbol_table *table, const char *name)
         push((strings *)*slot, name);
 }
 
-static void define(struct symbol_table *table, const char *name, struct version version)
+static void define(struct symbol_table *table, const char *name, struct elf_version version)
 {
     void **slot = map_slot(&table->defined, name);
     struct definition *definition = *slot = *slot ? *slot : NEW(struct definition);
@@ -63,148 +52,106 @@ static void define(struct symbol_table *table, const char *name, struct version 
         push(&definition->versions, version);
 }
 
-static void read_version_names(struct object *object, Elf_Data *data, const GElf_Shdr *header)
+static void add_export(struct symbol_table *table, const struct elf_file *file, const char *path,
+                       const struct elf_symbol *symbol, struct elf_version version)
 {
-    GElf_Verdef version;
-    GElf_Verdaux first;
-    for (int at = 0; gelf_getverdef(data, at, &version); at += (int)version.vd_next) {
-        const char *name = gelf_getverdaux(data, at + (int)version.vd_aux, &first)
-                               ? elf_strptr(object->elf, header->sh_link, first.vda_name)
-                               : NULL;
-        while (object->version_names.count <= version.vd_ndx)
-            push(&object->version_names, NULL);
-        if (name && !(version.vd_flags & VER_FLG_BASE)) {
-            name = object->version_names.items[version.vd_ndx] = copy(name);
-            if (!contains(object->table->version_names, name))
-                push(&object->table->version_names, name);
-        }
-        if ((int)version.vd_next <= 0)
-            break;
-    }
-}
-
-static struct version version_of(const struct object *object, int symbol)
-{
-    GElf_Versym version;
-    if (!object->symbol_versions || !gelf_getversym(object->symbol_versions, symbol, &version))
-        return (struct version){NULL, true};
-    unsigned index = version & VERSION_INDEX;
-    return (struct version){index < object->version_names.count ? object->version_names.items[index]
-                                                                : NULL,
-                            !(version & VERSION_HIDDEN)};
-}
-
-static void add_export(const struct object *object, const char *name, const GElf_Sym *symbol,
-                       struct version version)
-{
-    int type = GELF_ST_TYPE(symbol->st_info), visibility = GELF_ST_VISIBILITY(symbol->st_other);
-    if (symbol->st_shndx == SHN_ABS) /* a version's name, or a number */
+    int type = symbol->type;
+    if (symbol->section == SHN_ABS) /* a version's name, or a number */
         return;
-    push(&object->table->exports,
-         {.name = name,
-          .file = object->path,
+    push(&table->exports,
+         {.name = symbol->name,
+          .file = path,
           .sort = type == STT_FUNC || type == STT_GNU_IFUNC ? EXPORT_FUNCTION
                   : type == STT_TLS                         ? EXPORT_THREAD_LOCAL
                   : type == STT_NOTYPE                      ? EXPORT_UNTYPED
                                                             : EXPORT_DATA,
-          .object = object->table->objects,
-          .section = symbol->st_shndx,
-          .address = symbol->st_value,
+          .object = table->objects,
+          .section = symbol->section,
+          .address = symbol->address,
           .version = version.name,
-          .is_weak = GELF_ST_BIND(symbol->st_info) != STB_GLOBAL,
-          .is_hidden = visibility == STV_HIDDEN || visibility == STV_INTERNAL,
-          .is_shared = object->is_linked,
+          .is_weak = symbol->binding != STB_GLOBAL,
+          .is_hidden = symbol->visibility == STV_HIDDEN || symbol->visibility == STV_INTERNAL,
+          .is_shared = file->type != ET_REL,
           .is_old_version = !version.is_default});
 }
 
-typedef LIST(GElf_Sym) symbol_list;
+typedef LIST(struct elf_symbol) symbol_list;
 
 static int by_address(const void *a, const void *b)
 {
-    const GElf_Sym *first = a, *second = b;
-    return first->st_value >= second->st_value + second->st_size  ? 1
-           : first->st_value + first->st_size <= second->st_value ? -1
-                                                                  : 0;
+    const struct elf_symbol *first = a, *second = b;
+    return first->address >= second->address + second->size  ? 1
+           : first->address + first->size <= second->address ? -1
+                                                             : 0;
 }
 
-static symbol_list virtual_tables_in(const struct object *object, Elf_Scn *section, size_t names)
+static symbol_list virtual_tables_in(const struct elf_section *symbols)
 {
     symbol_list tables = {0};
-    GElf_Sym symbol;
-    for (int i = 1; gelf_getsym(elf_getdata(section, NULL), i, &symbol); i++) {
-        const char *name = symbol.st_size ? elf_strptr(object->elf, names, symbol.st_name) : NULL;
-        if (name && starts_with(name, "_ZTV"))
+    each_symbol (symbol, symbols)
+        if (symbol.size && starts_with(symbol.name, "_ZTV"))
             push(&tables, symbol);
-    }
     if (tables.count)
-        qsort(tables.items, tables.count, sizeof symbol, by_address);
+        qsort(tables.items, tables.count, sizeof *tables.items, by_address);
     return tables;
 }
 
-static void read_pointers(const struct object *object, Elf_Data *data, const GElf_Shdr *header)
+static void read_pointers(struct symbol_table *table, const struct elf_section *relocations)
 {
-    Elf_Scn *section = elf_getscn(object->elf, header->sh_link);
-    GElf_Shdr symbols;
-    GElf_Rela relocation;
-    GElf_Sym symbol;
-    if (!gelf_getshdr(section, &symbols))
-        return;
-    symbol_list tables = virtual_tables_in(object, section, symbols.sh_link);
-    for (int i = 0; gelf_getrela(data, i, &relocation); i++) {
-        uint64_t type = GELF_R_TYPE(relocation.r_info);
-        const char *name = (type == R_X86_64_64 || type == R_AARCH64_ABS64) &&
-                                   gelf_getsym(elf_getdata(section, NULL),
-                                               (int)GELF_R_SYM(relocation.r_info), &symbol)
-                               ? elf_strptr(object->elf, symbols.sh_link, symbol.st_name)
-                               : NULL;
-        if (!name || !starts_with(name, "_Z"))
+    struct elf_section symbols;
+    struct elf_symbol target;
+    read_section(relocations->file, relocations->header.sh_link, &symbols);
+    symbol_list tables = virtual_tables_in(&symbols);
+    each_relocation (entry, relocations) {
+        if ((entry.type != R_X86_64_64 && entry.type != R_AARCH64_ABS64) ||
+            !read_symbol(&symbols, entry.symbol, &target) || !starts_with(target.name, "_Z"))
             continue;
-        if (!map_get(&object->table->in_tables, name))
-            map_add(&object->table->in_tables, copy(name));
-        GElf_Sym word = {.st_value = relocation.r_offset, .st_size = 1};
-        if (tables.count && !map_get(&object->table->in_virtual_tables, name) &&
+        if (!map_get(&table->in_tables, target.name))
+            map_add(&table->in_tables, copy(target.name));
+        struct elf_symbol word = {.address = entry.offset, .size = 1};
+        if (tables.count && !map_get(&table->in_virtual_tables, target.name) &&
             bsearch(&word, tables.items, tables.count, sizeof word, by_address))
-            map_add(&object->table->in_virtual_tables, copy(name));
+            map_add(&table->in_virtual_tables, copy(target.name));
     }
 }
 
-static const char *target_of(const GElf_Ehdr *file)
+static const char *target_of(const struct elf_file *file)
 {
-    if (file->e_ident[EI_CLASS] != ELFCLASS64 || file->e_ident[EI_DATA] != ELFDATA2LSB)
+    if (!file->is_64_bit || !file->is_little_endian)
         return NULL;
-    return file->e_machine == EM_X86_64    ? "x86_64-linux"
-           : file->e_machine == EM_AARCH64 ? "aarch64-linux"
-                                           : NULL;
+    return file->machine == EM_X86_64    ? "x86_64-linux"
+           : file->machine == EM_AARCH64 ? "aarch64-linux"
+                                         : NULL;
 }
 
-static void read_table(const struct object *object, Elf_Data *data, const GElf_Shdr *header)
+static void read_table(struct symbol_table *table, const struct elf_section *symbols,
+                       const char *path)
 {
-    bool exports = (header->sh_type == SHT_DYNSYM) == object->is_linked;
-    GElf_Sym symbol;
-    for (int i = 1; gelf_getsym(data, i, &symbol); i++) {
-        const char *name = elf_strptr(object->elf, header->sh_link, symbol.st_name);
-        if (!name || GELF_ST_BIND(symbol.st_info) == STB_LOCAL ||
-            (object->table->only && !map_get(object->table->only, name)))
+    const struct elf_file *file = symbols->file;
+    bool exports = (symbols->header.sh_type == SHT_DYNSYM) == (file->type != ET_REL);
+    bool is_program = file->linkage.loader || file->type == ET_EXEC;
+    each_symbol (symbol, symbols) {
+        if (symbol.binding == STB_LOCAL || !*symbol.name ||
+            (table->only && !map_get(table->only, symbol.name)))
             continue;
-        name = copy_bytes(name, strcspn(name, "@"));
+        symbol.name = copy_bytes(symbol.name, strcspn(symbol.name, "@"));
         /* What a program took from an archive is there because it is called. */
-        if (symbol.st_shndx == SHN_UNDEF || object->is_program)
-            map_add(&object->table->used, name);
-        bool is_data =
-            GELF_ST_TYPE(symbol.st_info) == STT_OBJECT || GELF_ST_TYPE(symbol.st_info) == STT_TLS;
-        if (symbol.st_shndx == SHN_UNDEF || !exports)
+        if (symbol.section == SHN_UNDEF || is_program)
+            map_add(&table->used, symbol.name);
+        if (symbol.section == SHN_UNDEF || !exports)
             continue;
-        add_export(object, name, &symbol, version_of(object, i));
-        if (!is_data)
-            define(object->table, name, version_of(object, i));
+        struct elf_version version = symbol_version(file, symbol.index);
+        add_export(table, file, path, &symbol, version);
+        if (symbol.type != STT_OBJECT && symbol.type != STT_TLS)
+            define(table, symbol.name, version);
     }
 }
 
 /* gcc's table for the linker: a name, a group's name, then 14 bytes that start with the kind. */
-static void read_lto_table(struct symbol_table *table, const Elf_Data *data)
+static void read_lto_table(struct symbol_table *table, buffer bytes)
 {
     enum { FIXED_BYTES = 14, UNDEFINED = 2, WEAK_UNDEFINED = 3 };
-    const char *at = copy_bytes(data->d_buf, data->d_size), *end = at + data->d_size;
+    const char *at = copy_bytes(text_of(bytes), bytes.count), *end = at + bytes.count;
     while (at < end) {
         const char *name = at;
         for (int skipped = 0; skipped < 2 && at < end; skipped++)
@@ -214,83 +161,66 @@ static void read_lto_table(struct symbol_table *table, const Elf_Data *data)
         if (*at == UNDEFINED || *at == WEAK_UNDEFINED)
             map_add(&table->used, name);
         else
-            define(table, name, (struct version){NULL, true});
+            define(table, name, unversioned);
         at += FIXED_BYTES;
     }
 }
 
-static bool is_program(Elf *elf, const GElf_Ehdr *file)
+/* False if it has no sections to read. */
+static bool read_object(struct symbol_table *table, const struct elf_file *file)
 {
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP)
-            return true;
-    return file->e_type == ET_EXEC;
-}
-
-/* False if it has no sections to read. Versions come first, since the symbols refer to them. */
-static bool read_object(struct symbol_table *table, Elf *elf, const char *path)
-{
-    GElf_Ehdr file;
-    GElf_Shdr header;
-    size_t names;
-    if (!gelf_getehdr(elf, &file) || elf_getshdrstrndx(elf, &names) != 0 || !elf_nextscn(elf, NULL))
+    if (file->is_damaged || !file->has_sections)
         return false;
-    struct object object = {.table = table,
-                            .elf = elf,
-                            .path =
-                                strstr(path, "/../") && real_path(path) ? real_path(path) : path,
-                            .is_linked = file.e_type != ET_REL,
-                            .is_program = is_program(elf, &file)};
+    const char *path = file->path;
+    if (strstr(path, "/../") && real_path(path))
+        path = real_path(path);
     if (!table->objects++)
-        table->target = target_of(&file);
-    table->has_shared |= file.e_type == ET_DYN;
-    for (int pass = 0; pass < 2; pass++)
-        for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));) {
-            if (!gelf_getshdr(section, &header))
-                return false;
-            const char *name = elf_strptr(elf, names, header.sh_name);
-            if (!pass && header.sh_type == SHT_GNU_versym) {
-                object.symbol_versions = elf_getdata(section, NULL);
-            } else if (!pass && header.sh_type == SHT_GNU_verdef) {
-                read_version_names(&object, elf_getdata(section, NULL), &header);
-            } else if (pass && (header.sh_type == SHT_DYNSYM || header.sh_type == SHT_SYMTAB)) {
-                read_table(&object, elf_getdata(section, NULL), &header);
-            } else if (pass && header.sh_type == SHT_RELA && object.is_linked && !table->only) {
-                read_pointers(&object, elf_getdata(section, NULL), &header);
-            } else if (pass && name && starts_with(name, ".gnu.lto_.symtab")) {
-                const Elf_Data *data = elf_getdata(section, NULL);
-                if (data && data->d_buf)
-                    read_lto_table(table, data);
-                table->lto_file = path;
-            }
+        table->target = target_of(file);
+    table->has_shared |= file->type == ET_DYN;
+    each (name, file->own_versions)
+        if (!contains(table->version_names, *name))
+            push(&table->version_names, *name);
+    each_section (section, file) {
+        unsigned type = section.header.sh_type;
+        if (type == SHT_DYNSYM || type == SHT_SYMTAB) {
+            read_table(table, &section, path);
+        } else if (type == SHT_RELA && file->type != ET_REL && !table->only) {
+            read_pointers(table, &section);
+        } else if (starts_with(section_name(&section), ".gnu.lto_.symtab")) {
+            read_lto_table(table, section_bytes(&section));
+            table->lto_file = file->path;
         }
+    }
     return true;
 }
 
-static bool is_bitcode(Elf *elf)
+static bool has_magic(const struct elf_file *file, const char *magic)
 {
-    size_t size;
-    const char *bytes = elf_rawfile(elf, &size);
-    return bytes && size >= 4 && memcmp(bytes, "BC\xC0\xDE", 4) == 0;
+    return file->bytes.count >= strlen(magic) &&
+           memcmp(file->bytes.items, magic, strlen(magic)) == 0;
+}
+
+static bool is_bitcode(const struct elf_file *file)
+{
+    return has_magic(file, "BC\xC0\xDE");
 }
 
 /* Of clang's LTO objects only the archive's index can be read, and it has no references. */
-static void read_archive(struct symbol_table *table, Elf *archive, int descriptor, const char *path)
+static void read_archive(struct symbol_table *table, struct elf_file *archive)
 {
-    bool has_bitcode = false;
-    Elf_Cmd command = ELF_C_READ_MMAP;
-    for (Elf *member; (member = elf_begin(descriptor, command, archive)); elf_end(member)) {
+    bool has_bitcode = false, is_damaged = false;
+    each_member (member, archive) {
         has_bitcode |= is_bitcode(member);
-        if (elf_kind(member) == ELF_K_ELF && !read_object(table, member, path))
-            error("'%s' has a damaged member; build or install it again", path);
-        command = elf_next(member);
+        is_damaged |= has_magic(member, ELFMAG) && !read_object(table, member);
     }
+    if (is_damaged || archive->is_damaged)
+        error("'%s' has a damaged member; build or install it again", archive->path);
     if (!has_bitcode)
         return;
-    table->lto_file = table->opaque_file = path;
-    for (const Elf_Arsym *symbol = elf_getarsym(archive, NULL); symbol && symbol->as_name; symbol++)
-        define(table, copy(symbol->as_name), (struct version){NULL, true});
+    table->lto_file = table->opaque_file = archive->path;
+    strings names = archive_index(archive);
+    each (name, names)
+        define(table, *name, unversioned);
 }
 
 /* libelf does not read these. The members are files, named in the "//" member. */
@@ -337,14 +267,13 @@ static strings script_inputs(const char *script, const char *path, strings direc
     return inputs;
 }
 
-static strings referenced_files(Elf *elf, const char *path, strings directories)
+static strings referenced_files(const struct elf_file *file, strings directories)
 {
-    size_t size;
-    const char *bytes = elf_rawfile(elf, &size);
-    if (bytes && size >= SARMAG && memcmp(bytes, "!<thin>\n", SARMAG) == 0)
-        return thin_archive_members(bytes, size, path);
-    if (bytes && size <= LONGEST_SCRIPT)
-        return script_inputs(copy_bytes(bytes, size), path, directories);
+    buffer bytes = file->bytes;
+    if (has_magic(file, "!<thin>\n"))
+        return thin_archive_members(bytes.items, bytes.count, file->path);
+    if (bytes.count && bytes.count <= LONGEST_SCRIPT)
+        return script_inputs(copy_bytes(bytes.items, bytes.count), file->path, directories);
     return (strings){0};
 }
 
@@ -353,26 +282,22 @@ void read_symbols(struct symbol_table *table, const char *path, strings library_
     if (contains(table->files, path))
         return;
     push(&table->files, path);
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        error("cannot read '%s': %s", path, strerror(errno));
-        return;
-    }
-    elf_version(EV_CURRENT);
-    Elf *elf = is_file(path) ? elf_begin(descriptor, ELF_C_READ_MMAP, NULL) : NULL;
+    struct elf_file *file = open_elf(path);
     strings others = {0};
-    if (elf_kind(elf) == ELF_K_AR)
-        read_archive(table, elf, descriptor, path);
-    else if (elf_kind(elf) == ELF_K_ELF && !read_object(table, elf, path))
-        error("'%s' is damaged, or stripped of its sections; build or install it again", path);
-    else if (elf_kind(elf) != ELF_K_ELF && is_bitcode(elf))
+    if (file->kind == FILE_UNREADABLE) {
+        error("cannot read '%s': %s", path, strerror(file->error));
+    } else if (file->kind == FILE_ARCHIVE) {
+        read_archive(table, file);
+    } else if (file->kind == FILE_OBJECT) {
+        if (!read_object(table, file))
+            error("'%s' is damaged, or stripped of its sections; build or install it again", path);
+    } else if (is_bitcode(file)) {
         error("'%s' is LLVM bitcode, whose symbols nvgen cannot read; build it without -flto",
               path);
-    else if (elf_kind(elf) != ELF_K_ELF &&
-             !(others = referenced_files(elf, path, library_directories)).count)
+    } else if (!(others = referenced_files(file, library_directories)).count) {
         error("'%s' is not an object, archive, shared library or program", path);
-    elf_end(elf);
-    close(descriptor);
+    }
+    close_elf(file);
     each (other, others)
         read_symbols(table, *other, library_directories);
 }

@@ -3,14 +3,10 @@
 #define ELF_SYMBOLS_H
 
 #include "base/map.h"
-
-struct version {
-    const char *name;
-    bool is_default;
-};
+#include "elf/file.h"
 
 struct definition {
-    LIST(struct version) versions;
+    LIST(struct elf_version) versions;
     bool linkable; /* false if only old versions are left */
 };
 

@@ -6,9 +6,6 @@
 
 #include "elf/addresses.h"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 struct search {
     struct takers *found;
     bool is_library; /* the file at hand is the library's, and no caller's */
@@ -16,7 +13,7 @@ struct search {
 
 static void add(struct map *set, const char *name)
 {
-    if (name && *name && !map_get(set, name))
+    if (*name && !map_get(set, name))
         map_add(set, copy(name));
 }
 
@@ -27,17 +24,17 @@ static struct map *library_set(const struct search *search, bool in_code)
 
 /* On x86-64 two kinds of relocation serve calls and addresses alike, and the opcode before the
  * offset tells which. */
-static bool is_call(unsigned machine, const GElf_Rela *entry, const Elf_Data *code)
+static bool is_call(unsigned machine, const struct elf_relocation *entry, buffer code)
 {
     enum { CALL = 0xE8, JUMP = 0xE9, INDIRECT = 0xFF, CALL_SLOT = 0x15, JUMP_SLOT = 0x25 };
-    uint64_t type = GELF_R_TYPE(entry->r_info);
+    uint32_t type = entry->type;
     if (machine == EM_AARCH64)
         return type == R_AARCH64_CALL26 || type == R_AARCH64_JUMP26;
     if (type == R_X86_64_PLT32 || type == R_X86_64_PLTOFF64)
         return true;
-    if (!code || !code->d_buf || entry->r_offset < 2 || entry->r_offset > code->d_size)
+    if (entry->offset < 2 || entry->offset > code.count)
         return false;
-    const unsigned char *offset = (const unsigned char *)code->d_buf + entry->r_offset;
+    const unsigned char *offset = (const unsigned char *)code.items + entry->offset;
     if (type == R_X86_64_PC32)
         return offset[-1] == CALL || offset[-1] == JUMP;
     return (type == R_X86_64_GOTPCREL || type == R_X86_64_GOTPCRELX) && offset[-2] == INDIRECT &&
@@ -45,114 +42,96 @@ static bool is_call(unsigned machine, const GElf_Rela *entry, const Elf_Data *co
 }
 
 /* An object of the library that does not define the function is redirected like any caller. */
-static void read_relocations(const struct search *search, Elf *elf, unsigned machine,
-                             Elf_Scn *section, const GElf_Shdr *header)
+static void read_relocations(const struct search *search, const struct elf_section *table)
 {
-    Elf_Scn *target = elf_getscn(elf, header->sh_info), *table = elf_getscn(elf, header->sh_link);
-    GElf_Shdr of_target, of_table;
-    if (!gelf_getshdr(target, &of_target) || !gelf_getshdr(table, &of_table) ||
-        !(of_target.sh_flags & SHF_ALLOC))
+    const struct elf_file *file = table->file;
+    struct elf_section target, symbols;
+    if (!read_section(file, table->header.sh_info, &target) ||
+        !read_section(file, table->header.sh_link, &symbols) ||
+        !(target.header.sh_flags & SHF_ALLOC))
         return;
-    bool in_code = of_target.sh_flags & SHF_EXECINSTR;
-    Elf_Data *entries = elf_getdata(section, NULL), *symbols = elf_getdata(table, NULL);
-    const Elf_Data *code = in_code ? elf_getdata(target, NULL) : NULL;
-    GElf_Rela entry;
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getrela(entries, i, &entry); i++) {
-        if (!gelf_getsym(symbols, (int)GELF_R_SYM(entry.r_info), &symbol) ||
-            GELF_ST_BIND(symbol.st_info) == STB_LOCAL ||
-            (in_code && is_call(machine, &entry, code)))
+    bool in_code = target.header.sh_flags & SHF_EXECINSTR;
+    buffer code = in_code ? section_bytes(&target) : (buffer){0};
+    struct elf_symbol symbol;
+    each_relocation (entry, table) {
+        if ((in_code && is_call(file->machine, &entry, code)) ||
+            !read_symbol(&symbols, entry.symbol, &symbol) || symbol.binding == STB_LOCAL)
             continue;
-        const char *name = elf_strptr(elf, of_table.sh_link, symbol.st_name);
-        if (symbol.st_shndx == SHN_UNDEF)
-            add(&search->found->callers, name);
+        if (symbol.section == SHN_UNDEF)
+            add(&search->found->callers, symbol.name);
         else if (search->is_library)
-            add(library_set(search, in_code), name);
+            add(library_set(search, in_code), symbol.name);
     }
 }
 
 /* A linked caller that holds a copy of the function, from an archive, does not show who in it takes
  * the address. */
-static void read_linked_caller(const struct search *search, Elf *elf, Elf_Scn *section,
-                               const GElf_Shdr *header)
+static void read_linked_caller(const struct search *search, const struct elf_section *symbols)
 {
-    Elf_Data *symbols = elf_getdata(section, NULL);
-    GElf_Sym symbol;
-    for (int i = 1; gelf_getsym(symbols, i, &symbol); i++)
-        if (symbol.st_shndx != SHN_UNDEF && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
-            add(&search->found->callers, elf_strptr(elf, header->sh_link, symbol.st_name));
+    each_symbol (symbol, symbols)
+        if (symbol.section != SHN_UNDEF && symbol.type == STT_FUNC)
+            add(&search->found->callers, symbol.name);
 }
 
 static void read_bound_references(const struct search *search, struct image *image,
-                                  const struct section *section)
+                                  const struct elf_section *table)
 {
-    uint64_t call = image->is_x86_64 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT;
-    uint64_t slot = image->is_x86_64 ? R_X86_64_GLOB_DAT : R_AARCH64_GLOB_DAT;
-    GElf_Rela entry;
-    GElf_Sym symbol;
-    for (int i = 0; gelf_getrela(section->data, i, &entry); i++) {
-        uint64_t type = GELF_R_TYPE(entry.r_info);
-        if (!GELF_R_SYM(entry.r_info) || type == call ||
-            (type == slot && only_calls_through(image, entry.r_offset)))
+    bool is_x86_64 = image->file->machine == EM_X86_64;
+    uint32_t call = is_x86_64 ? R_X86_64_JUMP_SLOT : R_AARCH64_JUMP_SLOT;
+    uint32_t slot = is_x86_64 ? R_X86_64_GLOB_DAT : R_AARCH64_GLOB_DAT;
+    struct elf_symbol symbol;
+    each_relocation (entry, table) {
+        if (!entry.symbol || entry.type == call ||
+            (entry.type == slot && only_calls_through(image, entry.offset)))
             continue;
-        add(search->is_library ? library_set(search, type == slot) : &search->found->callers,
-            read_symbol(image, GELF_R_SYM(entry.r_info), &symbol));
+        read_symbol(&image->file->dynamic_symbols, entry.symbol, &symbol);
+        add(search->is_library ? library_set(search, entry.type == slot) : &search->found->callers,
+            symbol.name);
     }
 }
 
 /* A program that is not position-independent gives an imported function the address of its PLT
  * entry, if it takes the address. */
-static void read_linked(const struct search *search, struct image *image)
+static void read_linked(const struct search *search, const struct elf_file *file)
 {
-    each (section, image->sections)
-        if (section->header.sh_type == SHT_RELA)
-            read_bound_references(search, image, section);
-    GElf_Sym symbol;
-    const char *name;
-    for (size_t i = 1; (name = read_symbol(image, i, &symbol)); i++) {
-        if (!symbol.st_value || GELF_ST_TYPE(symbol.st_info) != STT_FUNC)
+    struct image image = {.file = file};
+    each (table, file->dynamic_relocations)
+        read_bound_references(search, &image, table);
+    each_symbol (symbol, &file->dynamic_symbols) {
+        if (!symbol.address || symbol.type != STT_FUNC)
             continue;
-        if (symbol.st_shndx == SHN_UNDEF || !search->is_library)
-            add(&search->found->callers, name);
-        else if (code_or_data_holds(image, symbol.st_value))
-            add(library_set(search, code_holds(image, symbol.st_value)), name);
+        if (symbol.section == SHN_UNDEF || !search->is_library)
+            add(&search->found->callers, symbol.name);
+        else if (code_or_data_holds(&image, symbol.address))
+            add(library_set(search, code_holds(&image, symbol.address)), symbol.name);
     }
 }
 
-/* `path` is null for a member of an archive. */
-static void read_elf(const struct search *search, Elf *elf, const char *path)
+static void read_object(const struct search *search, const struct elf_file *file)
 {
-    GElf_Ehdr file;
-    GElf_Shdr header;
-    if (!gelf_getehdr(elf, &file) || (file.e_machine != EM_X86_64 && file.e_machine != EM_AARCH64))
+    if (file->machine != EM_X86_64 && file->machine != EM_AARCH64)
         return;
-    for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at)) && gelf_getshdr(at, &header);)
-        if (file.e_type == ET_REL && header.sh_type == SHT_RELA)
-            read_relocations(search, elf, file.e_machine, at, &header);
-        else if (file.e_type != ET_REL && header.sh_type == SHT_SYMTAB && !search->is_library)
-            read_linked_caller(search, elf, at, &header);
-    if (file.e_type != ET_REL && path)
-        read_linked(search, open_image(path));
+    bool is_linked = file->type != ET_REL;
+    each_section (section, file)
+        if (!is_linked && section.header.sh_type == SHT_RELA)
+            read_relocations(search, &section);
+        else if (is_linked && section.header.sh_type == SHT_SYMTAB && !search->is_library)
+            read_linked_caller(search, &section);
+    if (is_linked)
+        read_linked(search, file);
 }
 
 /* read_symbols has reported what cannot be read, and has listed the files behind a linker script or
  * a thin archive. */
 static void read_file_at(const struct search *search, const char *path)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0)
-        return;
-    Elf_Cmd command = ELF_C_READ_MMAP;
-    Elf *elf = elf_begin(descriptor, command, NULL);
-    if (elf_kind(elf) == ELF_K_AR)
-        for (Elf *member; (member = elf_begin(descriptor, command, elf)); elf_end(member)) {
-            read_elf(search, member, NULL);
-            command = elf_next(member);
-        }
+    struct elf_file *file = open_elf(path);
+    if (file->kind == FILE_ARCHIVE)
+        each_member (member, file)
+            read_object(search, member);
     else
-        read_elf(search, elf, path);
-    elf_end(elf);
-    close(descriptor);
+        read_object(search, file);
+    close_elf(file);
 }
 
 const struct takers *find_takers(const struct symbol_table *library,

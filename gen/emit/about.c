@@ -1,12 +1,5 @@
 #include "emit/about.h"
 
-#include <libelf.h>
-
-uint32_t symbol_hash(const char *name)
-{
-    return (uint32_t)elf_gnu_hash(name);
-}
-
 /* With no header, any function that the library's data points to counts as virtual for the plan.
  * But the runtime may replace a pointer only where the program cannot see it. */
 static bool is_surely_virtual(const struct plan *plan, const struct site *site,

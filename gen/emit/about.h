@@ -8,7 +8,4 @@
 struct nvgen_about about_of(const struct plan *plan, const struct site *site,
                             const struct entry *entry);
 
-/* The hash by which the runtime knows a symbol or a qualified name. */
-uint32_t symbol_hash(const char *name);
-
 #endif

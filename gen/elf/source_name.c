@@ -1,4 +1,4 @@
-#include "plan/source_name.h"
+#include "elf/source_name.h"
 
 #include "base/diagnostics.h"
 

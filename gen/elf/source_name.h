@@ -1,6 +1,6 @@
 /* From a symbol to the name that its C, C++ or Fortran source gave it. */
-#ifndef PLAN_SOURCE_NAME_H
-#define PLAN_SOURCE_NAME_H
+#ifndef ELF_SOURCE_NAME_H
+#define ELF_SOURCE_NAME_H
 
 #include "base/text.h"
 
