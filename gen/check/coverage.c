@@ -13,7 +13,7 @@ void check_coverage(const struct plan *plan)
             continue;
         add_finding("coverage", function->place, NULL, NULL,
                     format("'%s' has no range (%s); or else annotate it 'skip'",
-                           full_name(function), site->reason));
+                           full_name(function), explain(site->reason)));
     }
 }
 

@@ -63,7 +63,7 @@ static bool is_accepted(struct job_options options, rewrites list)
     each (site, plan->sites) {
         each (annotation, site->function->annotations)
             if (site->reason && !site->function->twin)
-                refuse(ERROR, (*annotation)->place, site->reason);
+                refuse(ERROR, (*annotation)->place, explain(site->reason));
         for (size_t i = 0; site->expressions && i < site->expressions->fields.count; i++)
             keep_text(site->expressions->fields.items[i], i);
         if (site->function->body && !site->phases.count)

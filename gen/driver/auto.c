@@ -176,13 +176,12 @@ static void note_obstacles(struct site *site, const struct provider *provider,
                            const struct map *skipped)
 {
     if (has_any(skipped, site->function)) {
-        site->reason = "skip: as annotated";
+        site->reason = because(REASON_SKIP_ANNOTATED);
         site->settings.kind = KIND_SKIP;
     } else if (!provider->is_whole && !site->function->is_virtual &&
                site->settings.pointers != ANSWER_YES &&
                !has_any(&provider->called, site->function)) {
-        site->reason = "address taken: its callers hold a pointer, and a call through that gets no "
-                       "range";
+        site->reason = because(REASON_CALLED_BY_POINTER);
         site->missed = true;
     }
     if (site->reason)

@@ -23,17 +23,16 @@ struct reader {
 };
 
 /* Why it is none of the library's functions, or null. */
-static const char *why_not_own(const struct named_export *named)
+static const struct reason *why_not_own(const struct named_export *named)
 {
-    static const char *const by_sort[] = {
-        [EXPORT_DATA] = "data: it is no function",
-        [EXPORT_THREAD_LOCAL] = "thread-local data: it is no function",
-        [EXPORT_UNTYPED] = "no type: it may be data; name a header that declares it"};
-    if (by_sort[named->export->sort])
-        return by_sort[named->export->sort];
+    static const enum reason_kind by_sort[] = {[EXPORT_DATA] = REASON_DATA,
+                                               [EXPORT_THREAD_LOCAL] = REASON_THREAD_LOCAL_DATA,
+                                               [EXPORT_UNTYPED] = REASON_NO_TYPE};
+    if (named->export->sort != EXPORT_FUNCTION)
+        return because(by_sort[named->export->sort]);
     if (named->export->version && equal(named->export->version, "GLIBC_PRIVATE"))
-        return "private to the C library";
-    return named->is_borrowed ? "another library's inline function or template" : NULL;
+        return because(REASON_PRIVATE_TO_LIBC);
+    return named->is_borrowed ? because(REASON_BORROWED) : NULL;
 }
 
 static struct function *describe(const struct reader *reader, const struct named_export *named)
@@ -56,8 +55,7 @@ static struct function *describe(const struct reader *reader, const struct named
     function->is_public = !function->obstacle && !export->is_hidden;
     bool may_be_signal = named->is_in_qt_class && !name->is_structor && !function->is_virtual;
     if (!function->obstacle && reader->changes_addresses && may_be_signal)
-        function->obstacle = "may be a Qt signal, which connect() knows by its address; name the "
-                             "header to wrap the class";
+        function->obstacle = because(REASON_MAY_BE_QT_SIGNAL);
     return function;
 }
 
@@ -102,8 +100,8 @@ static void join_aliases(struct reader *reader)
         }
         item->function->alias_of = first;
         if (!item->function->obstacle && frame_hazard(first->symbols.items[0].name))
-            item->function->obstacle = format("alias of %s, which %s", first->name,
-                                              frame_hazard(first->symbols.items[0].name));
+            item->function->obstacle =
+                because(REASON_ALIAS, first->name, frame_hazard(first->symbols.items[0].name));
         if (!item->function->obstacle)
             item->function->obstacle = first->obstacle;
         if (!item->function->obstacle && !frame_hazard(export->name))

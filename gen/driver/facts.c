@@ -76,12 +76,12 @@ void remove_old_facts(void)
 }
 
 /* A sum, since the keys of a map are in no order. */
-static uint64_t hash_map(const struct map *map, bool with_texts)
+static uint64_t hash_map(const struct map *map, bool of_reasons)
 {
     uint64_t sum = map != NULL;
     const char *key;
     for (size_t at = 0; map && (key = map_next(map, &at));)
-        sum += hash_text(with_texts ? hash_text(0, map_get(map, key)) : 0, key);
+        sum += hash_text(of_reasons ? ((const struct reason *)map_get(map, key))->kind : 0, key);
     return sum;
 }
 

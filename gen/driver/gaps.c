@@ -141,8 +141,8 @@ static void add_lost(struct search *search, const struct source *source,
                                       .is_public = true};
     }
     const struct complaint *error = error_before(search->unit, source, item->line);
-    function->lost = format("parse error: clang could not read it%s",
-                            error ? format(", after %s", error_text(error)) : "");
+    function->lost =
+        error ? because(REASON_UNREAD_AFTER, error_text(error)) : because(REASON_UNREAD);
 }
 
 static void search_source(struct search *search, const struct source *source, bool has_errors)

@@ -52,7 +52,7 @@ static bool is_surely_cxx(const struct unit *unit)
 {
     each (function, unit->functions)
         if ((*function)->scope || strpbrk((*function)->parameter_list, "&<:") ||
-            ((*function)->obstacle && starts_with((*function)->obstacle, "template")))
+            is_reason((*function)->obstacle, REASON_TEMPLATE))
             return true;
     return false;
 }

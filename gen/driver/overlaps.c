@@ -4,7 +4,7 @@
 
 struct owner {
     const struct job *job;
-    const char *reason; /* for those that yield to it */
+    const struct reason *reason; /* for those that yield to it */
 };
 
 enum { RANK_NAMED = 1, RANK_PROTOTYPE = 2, RANK_EXPRESSIONS = 4, RANKS = 8 };
@@ -34,8 +34,7 @@ static const struct owner *claim(struct map *owners, const char *key, const stru
     struct owner **owner = (struct owner **)map_slot(owners, key);
     if (!*owner) {
         *owner = NEW(struct owner);
-        **owner = (struct owner){
-            job, format("selected by %s too: its calls show as %s", job->plan->name, site->label)};
+        **owner = (struct owner){job, because(REASON_OTHER_LIBRARY, job->plan->name, site->label)};
     }
     return (*owner)->job == job ? NULL : *owner;
 }

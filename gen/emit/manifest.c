@@ -75,7 +75,7 @@ static void put_site(json_t *object, const struct plan *plan, const struct site 
     }
     put_body(object, plan, site);
     put_text(object, "status", site->reason ? "skipped" : "wrapped");
-    put_text(object, "reason", site->reason);
+    put_text(object, "reason", explain(site->reason));
 }
 
 static json_t *add_place(json_t *list, struct place place)
@@ -184,7 +184,7 @@ static const char *outcome_of(const struct plan *plan, const struct site *site)
 {
     const struct settings *settings = &site->settings;
     if (site->reason)
-        return format("skipped (%s)", printable(site->reason));
+        return format("skipped (%s)", printable(explain(site->reason)));
     buffer text = {0};
     appendf(&text, "%s  %s, %s", site->label, kind_names[settings->kind],
             level_names[settings->level]);

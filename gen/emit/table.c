@@ -61,7 +61,7 @@ static void put_site(buffer *out, listings *index, const struct plan *plan, cons
     each (symbol, site->function->symbols)
         if (site->missed && !site->function->is_variable)
             put_record(out, index, (struct nvgen_about){.nvgen_flags = NVGEN_IS_SKIPPED},
-                       STRINGS(symbol->name, "", site->reason, "", ""));
+                       STRINGS(symbol->name, "", explain(site->reason), "", ""));
 }
 
 static int by_hash(const void *a, const void *b)

@@ -118,7 +118,8 @@ static const char *fault_of(const struct host *host, struct range *range)
                       opening->other_work, options_for(range));
     }
     if (host->site->function->body->obstacle)
-        return format("its function takes no guard (%s)", host->site->function->body->obstacle);
+        return format("its function takes no guard (%s)",
+                      explain(host->site->function->body->obstacle));
     phrases pops = range->early_pops;
     each (pop, pops)
         if (!switch_around(host, *pop) != !switch_around(host, range->statement))

@@ -3,14 +3,9 @@
 #include "parse/pragmas.h"
 #include "parse/signature.h"
 
-static const char offloaded[] =
-    "offloaded: OpenMP or OpenACC compiles it for a device, where no guard can stand";
-static const char early[] =
-    "too early: an ifunc resolver or a sanitizer runs it before the process is set up";
-
 struct walk {
     struct parser *parser;
-    const char *reason;
+    const struct reason *reason;
     struct map *seen;
     const struct file *file; /* and the pragma in it whose statement is sought */
     const struct pragma *pragma;
@@ -25,7 +20,7 @@ static const char *place_key(struct parser *parser, CXCursor definition)
     return file ? format("%u:%s", offset, file->source.real_path) : "";
 }
 
-const char *why_barred(struct parser *parser, CXCursor definition)
+const struct reason *why_barred(struct parser *parser, CXCursor definition)
 {
     return parser->barred.count ? map_get(&parser->barred, place_key(parser, definition)) : NULL;
 }
@@ -57,7 +52,7 @@ static void bar_named(struct walk *walk, const char *name)
         CXCursor cursor = (*entity)->last;
         if ((*entity)->file->source.in_scope &&
             (equal(name_of(cursor), name) ||
-             (walk->reason == early && cursor.kind == CXCursor_FunctionDecl &&
+             (walk->reason->kind == REASON_TOO_EARLY && cursor.kind == CXCursor_FunctionDecl &&
               !(*entity)->is_template && equal(take(clang_Cursor_getMangling(cursor)), name))))
             bar(walk, cursor);
     }
@@ -174,9 +169,9 @@ static void bar_early(struct walk *walk)
 
 void find_barred_bodies(struct parser *parser)
 {
-    struct walk walk = {parser, early, .seen = NEW(struct map)};
+    struct walk walk = {parser, because(REASON_TOO_EARLY), .seen = NEW(struct map)};
     bar_early(&walk);
-    walk.reason = offloaded;
+    walk.reason = because(REASON_OFFLOADED);
     each (file, parser->file_list)
         each (pragma, (*file)->pragmas) {
             walk.file = *file;

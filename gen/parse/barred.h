@@ -8,6 +8,6 @@
 void find_barred_bodies(struct parser *parser);
 
 /* Null if it may have a guard. */
-const char *why_barred(struct parser *parser, CXCursor definition);
+const struct reason *why_barred(struct parser *parser, CXCursor definition);
 
 #endif

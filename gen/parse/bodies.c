@@ -114,8 +114,8 @@ static bool may_be_constexpr(struct parser *parser, const struct file *file, CXC
     return false;
 }
 
-static const char *obstacle_after_errors(struct parser *parser, const struct file *file,
-                                         const struct entity *entity)
+static const struct reason *obstacle_after_errors(struct parser *parser, const struct file *file,
+                                                  const struct entity *entity)
 {
     struct body *body = entity->function->body;
     unsigned name;
@@ -126,7 +126,7 @@ static const char *obstacle_after_errors(struct parser *parser, const struct fil
     if (!body->is_constexpr && may_be_constexpr(parser, file, entity->definition, name)) {
         body->is_constexpr = true;
         if (!parser->has_constexpr_destructors)
-            return "parse error: an unknown macro may make it constexpr";
+            return because(REASON_MAY_BE_CONSTEXPR);
     }
     /* In `unknown (*f(int))(int)`, clang takes the unknown type for the name. */
     const char *head =
@@ -134,43 +134,43 @@ static const char *obstacle_after_errors(struct parser *parser, const struct fil
     const char *open = head + strcspn(head, "("), *close = open + strcspn(open, ")");
     if (entity->has_error && !starts_with(head, "operator") &&
         (starts_with(open, "(*") || starts_with(close, ")(")))
-        return "parse error: clang has mistaken its name";
+        return because(REASON_MISTAKEN_NAME);
     if (entity->has_error &&
         text_mentions(file, body->offset, body->end, STRINGS("co_await", "co_yield", "co_return")))
-        return "parse error: it may be a coroutine";
+        return because(REASON_MAY_BE_COROUTINE);
     return NULL;
 }
 
-static const char *obstacle_in(struct parser *parser, const struct file *file, CXCursor definition,
-                               CXCursor statement, struct body *body)
+static const struct reason *obstacle_in(struct parser *parser, const struct file *file,
+                                        CXCursor definition, CXCursor statement, struct body *body)
 {
     if (statement.kind != CXCursor_CompoundStmt && statement.kind != CXCursor_CXXTryStmt)
-        return "coroutine: it may go on in another thread, where its range cannot end";
+        return because(REASON_COROUTINE);
     if (statement.kind == CXCursor_CXXTryStmt
             ? !read_try_block(parser, file, definition, statement, &body->block)
             : !read_block(parser, file, statement, &body->block))
-        return "macro: its opening brace comes from one";
-    const char *barred = why_barred(parser, definition);
+        return because(REASON_MACRO);
+    const struct reason *barred = why_barred(parser, definition);
     if (barred)
         return barred;
     const char *head = printed_head(definition);
     body->is_constexpr = prints_attribute(head, "constexpr");
     if (prints_attribute(head, "consteval"))
-        return "consteval: it runs only in the compiler";
+        return because(REASON_CONSTEVAL);
     if (body->is_constexpr && !parser->has_constexpr_destructors)
-        return "constexpr: it takes a guard only from C++20 on; pass -std=c++20";
+        return because(REASON_CONSTEXPR);
     if (prints_attribute(head, "__attribute__((naked))") || strstr(head, "[[gnu::naked]]"))
-        return "naked: it has no frame for a guard";
+        return because(REASON_NAKED);
     if (strstr(head, "((interrupt") || strstr(head, "no_caller_saved_registers"))
-        return "interrupt handler: it must keep the registers that a guard uses";
+        return because(REASON_INTERRUPT);
     const char *target = strstr(head, "target(\"");
     if (target &&
         (strstr(target, "general-regs-only") || strstr(target, "no-") || strstr(target, "arch=")))
-        return "target attribute: gcc cannot inline a guard into it";
+        return because(REASON_TARGET_ATTRIBUTE);
     if (file->includes_next)
-        return "#include_next: in a copy of its file, that would find the original";
+        return because(REASON_INCLUDE_NEXT);
     if (must_call_last(definition, statement))
-        return "musttail: nothing may follow its last call";
+        return because(REASON_MUSTTAIL);
     return NULL;
 }
 
@@ -183,7 +183,7 @@ void read_body(struct parser *parser, struct entity *entity)
     unsigned offset;
     struct file *file = file_at(parser, clang_getCursorLocation(statement), &offset);
     if (clang_CXXMethod_isDefaulted(entity->last))
-        function->bodiless = "defaulted: it has no body";
+        function->bodiless = because(REASON_DEFAULTED);
     else if (function->is_deleted)
         function->bodiless = function->obstacle;
     else if (!file && clang_CXXMethod_isPureVirtual(entity->first))

@@ -9,7 +9,7 @@ static void add_function(struct parser *parser, struct file *file, const char *n
         .qualified_name = name,
         .source = &file->source,
         .place = place_at(parser, clang_getLocationForOffset(parser->clang, file->handle, offset)),
-        .obstacle = "inactive #if branch: pass the -D that declares it",
+        .obstacle = because(REASON_INACTIVE),
         .c_linkage = true,
         .is_public = true};
     push(&function->symbols, {name, ROLE_PLAIN, false});

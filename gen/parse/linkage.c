@@ -24,13 +24,13 @@ const char *function_name(CXCursor cursor)
     return text_of(bare);
 }
 
-const char *device_obstacle(CXCursor cursor)
+const struct reason *device_obstacle(CXCursor cursor)
 {
     if (has_child(cursor, CXCursor_CUDAGlobalAttr, NULL))
-        return "kernel: it is launched, and nsys -t cuda shows that";
+        return because(REASON_KERNEL);
     if (has_child(cursor, CXCursor_AnnotateAttr, "cuda_device") &&
         !has_child(cursor, CXCursor_AnnotateAttr, "cuda_host"))
-        return "device function: ranges are the host's";
+        return because(REASON_DEVICE_FUNCTION);
     return NULL;
 }
 
@@ -41,21 +41,21 @@ static bool may_be_defined_elsewhere(const struct entity *entity)
            clang_getCursorLinkage(entity->last) == CXLinkage_External;
 }
 
-static const char *obstacle_of(const struct entity *entity)
+static const struct reason *obstacle_of(const struct entity *entity)
 {
     CXCursor cursor = entity->last;
     if (entity->function->is_deleted)
-        return "deleted: it cannot be called";
+        return because(REASON_DELETED);
     if (device_obstacle(cursor))
         return device_obstacle(cursor);
     if (entity->is_template)
-        return "template: use --mode overlay";
+        return because(REASON_TEMPLATE);
     if (entity->is_inline && !may_be_defined_elsewhere(entity))
-        return "inline: use --mode overlay";
+        return because(REASON_INLINE);
     if (clang_getCursorLinkage(cursor) != CXLinkage_External)
-        return "internal linkage: it has no symbol; use --mode overlay";
+        return because(REASON_INTERNAL_LINKAGE);
     if (has_child(cursor, CXCursor_AnnotateAttr, "qt_signal"))
-        return "Qt signal: connect() knows it by its address, which a wrapper would change";
+        return because(REASON_QT_SIGNAL);
     return NULL;
 }
 

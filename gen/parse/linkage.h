@@ -6,7 +6,7 @@
 
 void read_linkage(struct entity *entity);
 const char *function_name(CXCursor cursor);
-const char *device_obstacle(CXCursor cursor);
+const struct reason *device_obstacle(CXCursor cursor);
 bool may_have_virtual_base(CXCursor class);
 
 #endif

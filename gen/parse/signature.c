@@ -237,7 +237,7 @@ void read_signature(const struct parser *parser, const struct entity *entity)
 
     enum CXCallingConv convention = clang_getFunctionTypeCallingConv(type);
     if (convention != CXCallingConv_C && convention != CXCallingConv_X86_64SysV)
-        function->obstacle = "calling convention: it is not the platform's own";
+        function->obstacle = because(REASON_CONVENTION);
     read_attributes(function, entity->first);
     if (!clang_equalCursors(entity->first, entity->last))
         read_attributes(function, entity->last);

@@ -153,9 +153,9 @@ void read_steps(struct parser *parser, const struct file *file, CXCursor stateme
         if (!holds(extent, (*annotation)->offset))
             continue;
         struct search search = {.parser = parser, .file = file, .offset = (*annotation)->offset};
-        struct step step = {.annotation = *annotation};
-        step.obstacle = body->obstacle ? format("this body takes no phase (%s)", body->obstacle)
-                                       : place_step(&search, statement, &step.block);
+        struct step step = {.annotation = *annotation, .no_guard = body->obstacle};
+        if (!step.no_guard)
+            step.mistake = place_step(&search, statement, &step.block);
         push(&body->steps, step);
     }
 }

@@ -5,6 +5,7 @@
 #include "base/diagnostics.h"
 #include "base/map.h"
 #include "parse/procedure.h"
+#include "parse/reason.h"
 
 enum language { LANGUAGE_UNKNOWN, LANGUAGE_C, LANGUAGE_CXX, LANGUAGE_CUDA };
 
@@ -126,7 +127,8 @@ struct block {
 struct step {
     const struct annotation *annotation;
     struct block block;
-    const char *obstacle;
+    const struct reason *no_guard; /* why the body takes none, and so no phase; or null */
+    const char *mistake;           /* why no phase can stand at this place, or null */
 };
 
 struct written_label {
@@ -142,7 +144,7 @@ struct body {
     struct place place;
     unsigned head, offset, end; /* the first is where its definition starts */
     struct block block;
-    const char *obstacle; /* why it takes no guard, or null */
+    const struct reason *obstacle; /* why it takes no guard, or null */
     bool is_constexpr, calls_setjmp;
     const char *procedure; /* its key in the call graph, or null */
     LIST(struct step) steps;
@@ -162,7 +164,7 @@ struct function {
     LIST(struct symbol) symbols;
     struct signature signature;
     strings handle_types; /* the names of the structs, unions and handles that it takes or gives */
-    const char *obstacle; /* why no symbol of it can be wrapped, or null */
+    const struct reason *obstacle; /* why no symbol of it can be wrapped, or null */
     bool c_linkage, is_public, is_virtual, is_pure, is_deleted, never_returns, returns_twice,
         is_weak;
     bool is_variable;                /* an export that is no function, listed for its reason */
@@ -172,20 +174,14 @@ struct function {
 
     /* For an overlay. With a body, the signature has that one's parameters and no more. */
     struct body *body;
-    const char *bodiless;            /* why no parse will find it a body for the host, or null */
+    const struct reason *bodiless;   /* why no parse will find it a body for the host, or null */
     const char *identity;            /* the same in every parse */
     const struct function *template; /* of a specialization, which inherits its annotations */
     bool is_specialized, is_local;
-    struct function *twin; /* what another configuration calls the same body, or null */
-    bool is_broken;        /* an error has spoilt its types */
-    const char *lost;      /* why it has no body though its file shows one, or null */
+    struct function *twin;     /* what another configuration calls the same body, or null */
+    bool is_broken;            /* an error has spoilt its types */
+    const struct reason *lost; /* why it has no body though its file shows one, or null */
 };
-
-/* Of a reason why a function gets no range. */
-static inline bool is_parse_error(const char *reason)
-{
-    return reason && starts_with(reason, "parse error");
-}
 
 static inline const char *full_name(const struct function *function)
 {
@@ -271,7 +267,8 @@ static inline const char *error_text(const struct complaint *complaint)
 
 /* Of a function that the parse has no body for, from code that can have no guard. */
 struct barred_call {
-    const char *identity, *reason;
+    const char *identity;
+    const struct reason *reason;
 };
 
 /* The cache of parses stores every field of this, and of all that it leads to: see base/packed.h.

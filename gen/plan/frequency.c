@@ -338,25 +338,6 @@ static bool is_trivial(const struct node *node, struct weight weight, bool is_sy
            (weight.size < PER_ELEMENT && (is_symbol || (is_internal && !node->procedure.works)));
 }
 
-enum omission omission_of(const struct call_graph *graph, const struct body *body, bool is_internal)
-{
-    const struct node *node = node_at(graph, body->procedure);
-    if (!node)
-        return OMISSION_NONE;
-    const struct procedure *procedure = &node->procedure;
-    bool is_symbol = is_operator_name(procedure->name) && !equal(procedure->name, "operator()");
-    struct weight weight = node->estimate->weight[is_internal || is_symbol ? SURELY : POSSIBLY];
-    if (is_trivial(node, weight, is_symbol, is_internal))
-        return OMISSION_TRIVIAL;
-    if (node->estimate->around && !is_large(node))
-        return OMISSION_PER_ELEMENT;
-    if (procedure->may_be_for_device && weight.size < (is_internal ? IN_PARALLEL : PER_ELEMENT))
-        return OMISSION_FOR_DEVICE;
-    if (procedure->is_forced_inline && weight.size < IN_PARALLEL)
-        return OMISSION_FORCED_INLINE;
-    return !body->obstacle && is_in_tail_cycle(node) ? OMISSION_TAIL_CALL : OMISSION_NONE;
-}
-
 static const char *cause_through(const struct node *caller, const struct call *call)
 {
     const char *name = caller->function ? caller->function->qualified_name : caller->procedure.name;
@@ -369,15 +350,8 @@ static const char *cause_through(const struct node *caller, const struct call *c
                   name);
 }
 
-const char *explain_omission(const struct call_graph *graph, const struct body *body,
-                             enum omission omission)
+static const char *cause_of(const struct estimate *estimate)
 {
-    static const char *const omissions[] = {
-        [OMISSION_TRIVIAL] = "trivial body",
-        [OMISSION_FOR_DEVICE] = "per element: device code can call it",
-        [OMISSION_FORCED_INLINE] = "per element: it is forced inline",
-        [OMISSION_TAIL_CALL] =
-            "tail call: it is in a cycle of them, where a guard could overflow the stack"};
     static const char *const causes[] = {[CAUSE_DEVICE] = "device code can call it",
                                          [CAUSE_ITERATOR] = "it is part of an iterator",
                                          [CAUSE_ORDER] = "it orders elements",
@@ -385,12 +359,28 @@ const char *explain_omission(const struct call_graph *graph, const struct body *
                                          [CAUSE_RECURSION] = "it is recursive",
                                          [CAUSE_CONTAINER] =
                                              "it is a container's member, and has no loop"};
-    if (omission != OMISSION_PER_ELEMENT)
-        return omissions[omission];
-    const struct estimate *estimate = node_at(graph, body->procedure)->estimate;
-    return format("per element: %s", estimate->cause == CAUSE_CALL
-                                         ? cause_through(estimate->caller, estimate->call)
-                                         : causes[estimate->cause]);
+    return estimate->cause == CAUSE_CALL ? cause_through(estimate->caller, estimate->call)
+                                         : causes[estimate->cause];
+}
+
+const struct reason *omission_of(const struct call_graph *graph, const struct body *body,
+                                 bool is_internal)
+{
+    const struct node *node = node_at(graph, body->procedure);
+    if (!node)
+        return NULL;
+    const struct procedure *procedure = &node->procedure;
+    bool is_symbol = is_operator_name(procedure->name) && !equal(procedure->name, "operator()");
+    struct weight weight = node->estimate->weight[is_internal || is_symbol ? SURELY : POSSIBLY];
+    if (is_trivial(node, weight, is_symbol, is_internal))
+        return because(REASON_TRIVIAL);
+    if (node->estimate->around && !is_large(node))
+        return because(REASON_PER_ELEMENT, cause_of(node->estimate));
+    if (procedure->may_be_for_device && weight.size < (is_internal ? IN_PARALLEL : PER_ELEMENT))
+        return because(REASON_PER_ELEMENT, "device code can call it");
+    if (procedure->is_forced_inline && weight.size < IN_PARALLEL)
+        return because(REASON_PER_ELEMENT, "it is forced inline");
+    return !body->obstacle && is_in_tail_cycle(node) ? because(REASON_TAIL_CALL) : NULL;
 }
 
 strings forwards_to(const struct call_graph *graph, const struct body *body)

@@ -6,11 +6,10 @@
 
 struct call_graph *weigh_calls(const struct unit *unit);
 
-/* A library's internals need clearer evidence than its interface. */
-enum omission omission_of(const struct call_graph *graph, const struct body *body,
-                          bool is_internal);
-const char *explain_omission(const struct call_graph *graph, const struct body *body,
-                             enum omission omission);
+/* Why a body that nobody has named gets no guard, or null. A library's internals need clearer
+ * evidence than its interface. */
+const struct reason *omission_of(const struct call_graph *graph, const struct body *body,
+                                 bool is_internal);
 
 /* The bodies of its own name that a body may hand its call to, if it does nothing else. */
 strings forwards_to(const struct call_graph *graph, const struct body *body);

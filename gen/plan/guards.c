@@ -9,21 +9,18 @@ bool reach_body(const struct plan *plan, struct site *site)
     bool may_be_left_out = body && !site->named && !site->literal_rule && !body->steps.count &&
                            !site->settings.begin && !site->settings.ends && !function->bodiless;
     if (may_be_left_out)
-        site->omission =
+        site->reason =
             omission_of(plan->calls, body, site->settings.level > LEVEL_API && !site->by_rule);
-    if (site->omission) {
-        site->reason = format("%s; annotate it, or name it in a rule, to give it a range",
-                              explain_omission(plan->calls, body, site->omission));
+    if (site->reason)
         return false;
-    }
     if (body || function->bodiless)
         site->reason = body ? body->obstacle : function->bodiless;
     else if (function->is_pure)
-        site->reason = "pure virtual: its overrides are what is called";
+        site->reason = because(REASON_PURE_VIRTUAL);
     else if (function->is_specialized)
-        site->reason = "no body: its specializations are what is called";
+        site->reason = because(REASON_SPECIALIZED);
     else
-        site->reason = "no body: name the source that defines it as a FILE, or use --mode link";
+        site->reason = because(REASON_NO_BODY);
     return site->reason && (body || !function->is_specialized);
 }
 
@@ -36,8 +33,11 @@ void plan_phases(const struct selection *selection, struct site *site)
         if (!words->phase)
             continue;
         bool is_first = map_add(&open, format("%u", step->block.start));
-        if (step->obstacle)
-            error_at(step->annotation->place, "%s", step->obstacle);
+        if (step->no_guard)
+            error_at(step->annotation->place, "this body takes no phase (%s)",
+                     explain(step->no_guard));
+        else if (step->mistake)
+            error_at(step->annotation->place, "%s", step->mistake);
         else if (is_first && !*words->phase)
             error_at(step->annotation->place, "no phase of this block is open here");
         phase.label = *words->phase ? format("%s::%s", site->label, words->phase) : NULL;
@@ -81,7 +81,7 @@ static void settle_shared_bodies(struct plan *plan)
             site->missed |= !site->reason;
             plan->missed += !site->reason;
             if (!site->reason)
-                site->reason = "shared body: its file is included again, for another function";
+                site->reason = because(REASON_SHARED_BODY);
         }
 }
 
@@ -119,7 +119,7 @@ static bool shows_label(struct forwarding *all, struct site *site) // NOLINT(mis
                                             !site->literal_rule);
     }
     if (forwards && any)
-        site->reason = format("forwards: the overload that it calls shows as %s", site->label);
+        site->reason = because(REASON_FORWARDS, site->label);
     map_add(&all->settled, key);
     return true;
 }
@@ -130,7 +130,7 @@ static void settle_forwarders(struct plan *plan)
     for (int pass = 0; pass < 2; pass++)
         each (site, plan->sites) {
             const struct body *body = site->function->body;
-            if (site->omission == OMISSION_TRIVIAL)
+            if (is_reason(site->reason, REASON_TRIVIAL))
                 *map_slot(&all.trivial, body->procedure) = site;
             if (site->reason || !body || !body->procedure)
                 continue;

@@ -162,27 +162,27 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
     const struct function *function = site->function;
     if (site->settings.kind == KIND_SKIP) {
         site->selected = false;
-        site->reason = site->label_skip ? "skip: by its label" : "skip: as annotated";
+        site->reason =
+            site->label_skip ? because(REASON_SKIP_BY_LABEL) : because(REASON_SKIP_ANNOTATED);
     } else if (function->twin) {
-        site->reason = format("same body as %s, in another configuration: it shows as that one",
-                              function->twin->qualified_name);
+        site->reason = because(REASON_SAME_BODY, function->twin->qualified_name);
     } else if (function->lost) {
         site->reason = function->lost;
         site->missed = true;
         plan->missed++;
     } else if (!site->selected && plan->unit->library_name) {
         site->reason = function->obstacle    ? function->obstacle
-                       : function->is_public ? "not selected: name it in a rule, or pass --all"
-                                             : "hidden: name it in a rule to select it";
+                       : function->is_public ? because(REASON_EXPORT_NOT_SELECTED)
+                                             : because(REASON_HIDDEN);
     } else if (!site->selected) {
-        site->reason = function->is_public ? "not selected: annotate it, or pass --all"
-                                           : "not public: annotate it to select it";
+        site->reason =
+            function->is_public ? because(REASON_NOT_SELECTED) : because(REASON_NOT_PUBLIC);
     } else if ((site->reason = profiling_obstacle(function))) {
         complete_settings(plan, site);
         site->label = label_of(plan, selection, site);
         if (site->named || site->literal_rule)
             warning_at(site->named ? function->place : site->literal_rule->place,
-                       "'%s' gets no range (%s)", function->qualified_name, site->reason);
+                       "'%s' gets no range (%s)", function->qualified_name, explain(site->reason));
     } else {
         complete_settings(plan, site);
         if (function->is_broken || plan->request->other_abi)
@@ -195,7 +195,8 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
         if (site->missed && site->named)
             diagnose(is_parse_error(site->reason) ? WARNING : ERROR, function->place,
                      "cannot wrap '%s' in %s mode (%s); or else annotate it 'skip'",
-                     function->qualified_name, mode_names[plan->request->mode], site->reason);
+                     function->qualified_name, mode_names[plan->request->mode],
+                     explain(site->reason));
     }
     /* Phases are asked for one by one, whether or not their function has a range. */
     if (function->body && function->body->steps.count &&
@@ -240,10 +241,10 @@ static void settle_shared_symbols(struct plan *plan)
             if (!other)
                 continue;
             site->reason = other->reason ? other->reason
-                                         : format("same symbol as %s: its calls show as %s",
-                                                  other->function->qualified_name, other->label);
+                                         : because(REASON_SAME_SYMBOL,
+                                                   other->function->qualified_name, other->label);
             if (site->named)
-                warning_at(site->function->place, "%s", site->reason);
+                warning_at(site->function->place, "%s", explain(site->reason));
         }
 }
 
@@ -279,7 +280,8 @@ static void check_literal_rules(const struct plan *plan)
     each (site, plan->sites)
         if (site->literal_rule && !site->named && map_add(&settled, site->function->qualified_name))
             error_at(site->literal_rule->place, "cannot wrap '%s' in %s mode (%s)",
-                     site->function->qualified_name, mode_names[plan->request->mode], site->reason);
+                     site->function->qualified_name, mode_names[plan->request->mode],
+                     explain(site->reason));
 }
 
 struct plan *make_plan(const struct unit *unit, const struct plan_request *request)
@@ -346,11 +348,11 @@ static const char *commonest_reason(const struct plan *plan)
     each (site, plan->sites) {
         if (!site->selected)
             continue;
-        void **count = map_slot(&counts, site->reason);
+        void **count = map_slot(&counts, explain(site->reason));
         *count = *count ? *count : NEW(size_t);
         if (++*(size_t *)*count > most) {
             most++;
-            commonest = site->reason;
+            commonest = explain(site->reason);
         }
     }
     return commonest;

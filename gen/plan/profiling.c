@@ -45,10 +45,9 @@ static bool reports_to_tool(const struct function *function)
     return is_among(c_functions, function->qualified_name);
 }
 
-const char *profiling_obstacle(const struct function *function)
+const struct reason *profiling_obstacle(const struct function *function)
 {
     return reports_to_tool(function) || (function->alias_of && reports_to_tool(function->alias_of))
-               ? "profiling interface: Kokkos, ROCTx or NVTX reports to a tool through it, and the "
-                 "ranges that it opens outlive the call"
+               ? because(REASON_PROFILING)
                : NULL;
 }

@@ -6,6 +6,6 @@
 #include "parse/unit.h"
 
 /* The reason for `nvgen list` if the function is one of them, or null. */
-const char *profiling_obstacle(const struct function *function);
+const struct reason *profiling_obstacle(const struct function *function);
 
 #endif

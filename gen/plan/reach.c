@@ -103,8 +103,8 @@ static bool address_may_split(const struct plan *plan, const struct site *site, 
     return false;
 }
 
-static const char *obstacle_of(const struct plan *plan, const struct site *site,
-                               symbol_list symbols)
+static const struct reason *obstacle_of(const struct plan *plan, const struct site *site,
+                                        symbol_list symbols)
 {
     const struct function *function = site->function;
     if (function->obstacle)
@@ -112,35 +112,32 @@ static const char *obstacle_of(const struct plan *plan, const struct site *site,
     bool is_held =
         plan->request->takers ? address_may_split(plan, site, symbols) : function->is_held;
     if (is_held && !site->literal_rule && !site->named)
-        return "address taken: the library may compare it with a caller's; an annotation, or a "
-               "rule that names it exactly, wraps it anyway";
+        return because(REASON_ADDRESS_COMPARED);
     const struct symbol_table *library = plan->request->library;
     const char *symbol = function->symbols.items[0].name;
     bool vouched_for = library && map_get(&library->defined, symbol);
     /* A wrapper misses the calls that are inlined, so it will not do for an annotation. */
     bool is_inline = function->symbols.items[0].guessed;
     if (is_inline && (!vouched_for || site->named || plan->unit->language != LANGUAGE_C))
-        return "inline: use --mode overlay";
+        return because(REASON_INLINE);
     if (function->is_weak && !vouched_for && plan->request->mode == MODE_LINK)
-        return "weak: it may be absent, and a wrapper would say that it is there; name the library "
-               "with --library";
+        return because(REASON_WEAK);
     if (function->is_pure && !vouched_for)
-        return "pure virtual: its overrides are what is called";
+        return because(REASON_PURE_VIRTUAL);
     if (starts_with(symbol, "_Z") && strstr(symbol, "IXsr") &&
         !vouched_for) /* as in enable_if<a<T>::b> */
-        return "template specialization: gcc and clang name its symbol differently; use --mode "
-               "overlay";
+        return because(REASON_MANGLING_DIFFERS);
     if (!is_plain_symbol(symbol))
-        return "asm label: the linker cannot wrap that name";
+        return because(REASON_ASM_LABEL);
     if (starts_with(function->name, "nvgen_") ||
         (plan->request->mode != MODE_LINK && has_symbol_among(function, needed_for_lookup)))
-        return "runtime: nvgen itself needs it to find the real functions";
+        return because(REASON_RUNTIME);
     const char *frameless = frame_obstacle(function);
     if (frameless && site->settings.kind != KIND_MARK)
-        return format("%s: no wrapper may stand under it; use 'mark'", frameless);
+        return because(REASON_NEEDS_MARK, frameless);
     const char *untyped = thunk_reason(plan, site, symbols);
     if (untyped && !target_has_thunk(plan->unit))
-        return format("%s: such calls are forwarded on x86-64 and AArch64 only", untyped);
+        return because(REASON_NO_THUNK, untyped);
     return NULL;
 }
 
@@ -192,9 +189,9 @@ bool reach_site(const struct plan *plan, struct site *site)
                    "a delete through a later base of this class may get no range; name the "
                    "library, or its objects, with --library");
     if (!defined)
-        site->reason = "not in the library";
+        site->reason = because(REASON_NOT_IN_LIBRARY);
     else if (!site->entries.count)
-        site->reason = "not called by what --used-by names";
+        site->reason = because(REASON_NOT_CALLED);
     if (!defined && site->named)
         warning_at(site->function->place, "'%s' gets no range: the library does not define it",
                    site->function->qualified_name);

@@ -4,6 +4,7 @@
 
 #include "elf/takers.h"
 #include "parse/unit.h"
+#include "plan/reasons.h"
 #include "plan/rules.h"
 
 enum mode { MODE_LINK, MODE_PRELOAD, MODE_SHIP, MODE_OVERLAY };
@@ -35,16 +36,6 @@ struct misfit {
     const char *message; /* null if the whole group fits */
 };
 
-/* Why a body that nobody has named gets no guard. The first that applies counts. */
-enum omission {
-    OMISSION_NONE,
-    OMISSION_TRIVIAL,
-    OMISSION_PER_ELEMENT,
-    OMISSION_FOR_DEVICE,
-    OMISSION_FORCED_INLINE,
-    OMISSION_TAIL_CALL
-};
-
 /* Every function in scope has one. */
 struct site {
     const struct function *function;
@@ -57,11 +48,10 @@ struct site {
     bool missed;                     /* the mode cannot wrap it */
     bool by_rule;                    /* a pattern matches its own name */
     struct expressions *expressions; /* null if it has none */
-    const char *reason;              /* why it gets no range; null if it gets one */
+    const struct reason *reason;     /* why it gets no range; null if it gets one */
     struct misfit misfits[EXPRESSION_GROUPS];
     LIST(struct entry) entries;
     LIST(struct phase) phases;
-    enum omission omission;
     bool skipped_by_rule;
     const struct rule *label_skip; /* the rule by label that skips it, or null */
     bool repeats;                  /* an earlier site has the same body and label */
