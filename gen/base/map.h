@@ -15,7 +15,15 @@ void *map_get(const struct map *map, const char *key);
  * copied. */
 void **map_slot(struct map *map, const char *key);
 
-/* The same for a key of up to four numbers or pointers, which takes memory only if it is new. */
+/* The key's value, which is a new and zeroed one of that type if it had none. */
+#define map_value(map, key, type)                                                                  \
+    ({                                                                                             \
+        void **value_slot = map_slot(map, key);                                                    \
+        (type *)(*value_slot = *value_slot ? *value_slot : NEW(type));                             \
+    })
+
+/* As map_slot, for a key of up to four numbers or pointers, which takes memory only if it is new.
+ */
 void **map_slot_by_numbers(struct map *map, const char *pattern, ...)
     __attribute__((format(printf, 2, 3)));
 

@@ -5,6 +5,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <stdlib.h>
 
 /* gcc says so with a macro, and clang with a feature. */
 #if defined(__SANITIZE_ADDRESS__)
@@ -44,6 +45,11 @@ void *list_reserve(void *items, size_t count, size_t *capacity, size_t item_size
 #define each(item, list)                                                                           \
     for (__typeof__(&*(list).items) item = (list).items;                                           \
          item && item < (list).items + (list).count; item++)
+
+/* `order` is as for qsort, which must not be given the null items of an empty list. */
+#define sort_list(list, order)                                                                     \
+    ((list).count ? qsort((list).items, (list).count, sizeof(__typeof__(*(list).items)), order)    \
+                  : (void)0)
 
 typedef LIST(const char *) strings;
 

@@ -136,6 +136,23 @@ bool is_name_byte(char byte)
     return isalnum((unsigned char)byte) || byte == '_' || byte == '$' || (byte & 0x80);
 }
 
+size_t name_length(const char *text)
+{
+    size_t length = 0;
+    while (is_name_byte(text[length]))
+        length++;
+    return length;
+}
+
+const char *as_identifier(const char *text)
+{
+    char *name = copy(text);
+    for (char *at = name; *at; at++)
+        if (!isalnum((unsigned char)*at))
+            *at = '_';
+    return name;
+}
+
 int index_of(const char *const *words, const char *word)
 {
     for (int i = 0; words[i]; i++)

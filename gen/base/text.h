@@ -53,6 +53,12 @@ bool ends_with(const char *text, const char *suffix);
 /* A letter, digit, '_', '$' or part of a character beyond ASCII. */
 bool is_name_byte(char byte);
 
+/* How many such bytes the text starts with. */
+size_t name_length(const char *text);
+
+/* With '_' for each byte that is no letter or digit. */
+const char *as_identifier(const char *text);
+
 /* And blanks. */
 const char *skip_comments(const char *at);
 

@@ -7,7 +7,6 @@
 #include "plan/hazards.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 
 /* The variants of a constructor or a destructor share their function. */
 struct item {
@@ -87,9 +86,9 @@ static void join_aliases(struct reader *reader)
         const struct export *export = item->named->export;
         if (item->named->source.whole || export->sort != EXPORT_FUNCTION)
             continue;
-        void **slot = map_slot(
-            &places, format("%u %u %" PRIx64, export->object, export->section, export->address));
-        function_list *earlier = *slot = *slot ? *slot : NEW(function_list);
+        const char *place =
+            format("%u %u %" PRIx64, export->object, export->section, export->address);
+        function_list *earlier = map_value(&places, place, function_list);
         struct function *first = NULL;
         each (other, *earlier)
             if (!first && strcasestr(export->name, without_underscores((*other)->name)))
@@ -212,7 +211,6 @@ const struct unit *unit_from_exports(const struct plan_request *request, bool wi
     each (function, functions)
         if (!request->users || request->rules.count || is_used(request, *function))
             push(&unit->functions, *function);
-    if (unit->functions.count)
-        qsort(unit->functions.items, unit->functions.count, sizeof(struct function *), by_name);
+    sort_list(unit->functions, by_name);
     return unit;
 }

@@ -115,10 +115,8 @@ static const struct addresses *addresses_of(struct image *image)
             scan_packed(&scan, &section);
     if (is_x86_64)
         scan_relocations(&scan, image->file);
-    const address_list lists[] = {found->computed, found->stored};
-    for (size_t i = 0; i < COUNT(lists); i++)
-        if (lists[i].count)
-            qsort(lists[i].items, lists[i].count, sizeof(uint64_t), by_value);
+    sort_list(found->computed, by_value);
+    sort_list(found->stored, by_value);
     return found;
 }
 

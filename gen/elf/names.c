@@ -10,7 +10,6 @@
 
 #include <ctype.h>
 #include <fnmatch.h>
-#include <stdlib.h>
 
 struct reader {
     const struct symbol_table *table;
@@ -204,8 +203,7 @@ named_exports name_exports(const struct symbol_table *table, const char *library
 {
     struct reader reader = {.table = table, .library_name = library_name};
     read_items(&reader);
-    if (reader.items.count)
-        qsort(reader.items.items, reader.items.count, sizeof *reader.items.items, by_length);
+    sort_list(reader.items, by_length);
     each (item, reader.items)
         if (item->source.whole || item->source.scopes.count)
             survey(&reader, item);

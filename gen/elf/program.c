@@ -112,8 +112,7 @@ struct program *read_program(const char *path)
     each_section (section, file)
         if (section.header.sh_type == SHT_SYMTAB || section.header.sh_type == SHT_DYNSYM)
             read_routines(&reader, &section);
-    if (reader.routines.count)
-        qsort(reader.routines.items, reader.routines.count, sizeof(struct routine *), by_address);
+    sort_list(reader.routines, by_address);
     each_section (section, file)
         if (section.header.sh_flags & SHF_EXECINSTR)
             read_calls(&reader, &section);

@@ -31,9 +31,7 @@ static const char *between(const char *start, const char *end)
 
 static const char *after_word(const char *at)
 {
-    while (is_name_byte(*at))
-        at++;
-    return at;
+    return at + name_length(at);
 }
 
 static bool is_word(const char *at, const char *word)

@@ -31,16 +31,14 @@ static void note_adjustor(struct symbol_table *table, const char *name)
                                          : after_call_offset(offsets);
     if (!target)
         return;
-    void **slot = map_slot(&table->adjustors, format("_Z%s", target));
-    *slot = *slot ? *slot : NEW(strings);
-    if (!contains(*(strings *)*slot, name))
-        push((strings *)*slot, name);
+    strings *adjustors = map_value(&table->adjustors, format("_Z%s", target), strings);
+    if (!contains(*adjustors, name))
+        push(adjustors, name);
 }
 
 static void define(struct symbol_table *table, const char *name, struct elf_version version)
 {
-    void **slot = map_slot(&table->defined, name);
-    struct definition *definition = *slot = *slot ? *slot : NEW(struct definition);
+    struct definition *definition = map_value(&table->defined, name, struct definition);
     definition->linkable |= version.is_default;
     table->has_cxx |= starts_with(name, "_Z");
     if (starts_with(name, "_ZT"))
@@ -91,8 +89,7 @@ static symbol_list virtual_tables_in(const struct elf_section *symbols)
     each_symbol (symbol, symbols)
         if (symbol.size && starts_with(symbol.name, "_ZTV"))
             push(&tables, symbol);
-    if (tables.count)
-        qsort(tables.items, tables.count, sizeof *tables.items, by_address);
+    sort_list(tables, by_address);
     return tables;
 }
 

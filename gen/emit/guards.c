@@ -106,8 +106,7 @@ struct map emit_guards(const struct plan *plan, struct guard_dialect *dialect)
         const struct body *body = site->function->body;
         if ((site->reason && !site->phases.count) || site->repeats)
             continue;
-        void **slot = map_slot(&files, body->source->real_path);
-        struct guarded_file *file = *slot = *slot ? *slot : NEW(struct guarded_file);
+        struct guarded_file *file = map_value(&files, body->source->real_path, struct guarded_file);
         file->text = body->source->text;
         file->dialect = dialect;
         file->calls_setjmp |= body->calls_setjmp;

@@ -140,8 +140,7 @@ static const char *unseen_summary(const struct plan *plan)
     map_add(&named, "defined");
     each (branch, plan->unit->unseen) {
         for (const char *at = branch->condition, *end; *at; at = end > at ? end : at + 1) {
-            for (end = at; is_name_byte(*end);)
-                end++;
+            end = at + name_length(at);
             if (starts_with(at, "__has_") && *end == '(' && strchr(end, ')'))
                 end = strchr(end, ')') + 1;
             const char *word = copy_bytes(at, (size_t)(end - at));
@@ -247,8 +246,8 @@ buffer emit_listing(const struct plan *plan)
     }
     each (annotation, plan->unit->annotations)
         if (is_inactive(*annotation))
-            appendf(&out, "%s:%u: annotation in an inactive #if branch\n",
-                    printable((*annotation)->place.file), (*annotation)->place.line);
+            appendf(&out, "%s: annotation in an inactive #if branch\n",
+                    place_of((*annotation)->place));
     each (branch, plan->unit->unseen)
         appendf(&out, "%s: unseen branch: #if %s\n", place_of(branch->place),
                 printable(branch->condition));

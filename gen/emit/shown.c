@@ -17,9 +17,7 @@ static const char *with_own_functions(const char *name, const struct probe *prob
     buffer code = {0};
     const char *at = bounded_code(probe, "nvgen_text", format("%s_NVGEN_LONG", name));
     while (*at) {
-        size_t length = 1;
-        while (is_name_byte(*at) && is_name_byte(at[length]))
-            length++;
+        size_t length = is_name_byte(*at) ? name_length(at) : 1;
         if (is_listed(" nvgen_text nvgen_bucket ", at, length))
             appendf(&code, "%s_", name);
         append_bytes(&code, at, length);

@@ -3,8 +3,6 @@
 #include "emit/about.h"
 #include "loader/table_format.h"
 
-#include <stdlib.h>
-
 typedef LIST(
     struct nvgen_listing) listings; /* with each record's position in place of its offset */
 
@@ -77,8 +75,7 @@ static size_t put_index(buffer *out, const struct plan *plan)
     listings index = {0};
     for (size_t i = 0; plan && i < plan->sites.count; i++)
         put_site(out, &index, plan, &plan->sites.items[i]);
-    if (index.count)
-        qsort(index.items, index.count, sizeof *index.items, by_hash);
+    sort_list(index, by_hash);
     struct nvgen_index head = {.nvgen_count = (unsigned)index.count};
     size_t start = put_aligned(out, &head, sizeof head);
     each (listing, index) {

@@ -6,16 +6,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <stdlib.h>
-
-static const char *as_identifier(const char *text)
-{
-    char *name = copy(text);
-    for (char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at))
-            *at = '_';
-    return name;
-}
 
 static const char *in_capitals(const char *text)
 {
@@ -143,8 +133,7 @@ static void put_index(json_t *values, const struct plan *plan)
         each (entry, site->entries)
             if (!site->reason && plan->request->mode != MODE_SHIP)
                 push(&listed, entry);
-    if (listed.count)
-        qsort(listed.items, listed.count, sizeof(const struct entry *), by_hash);
+    sort_list(listed, by_hash);
     put_number(values, "listed", listed.count);
     json_t *listings = put_array(values, "listings");
     each (entry, listed) {
@@ -194,13 +183,9 @@ static bool has_versions(const struct plan *plan)
 /* In the library's order: a reference with no version gets the first. */
 buffer emit_version_script(const struct plan *plan)
 {
-    strings names = {0}, all = has_versions(plan) ? plan->request->library->version_names : names;
-    each (name, all)
-        if (!contains(names, *name))
-            push(&names, *name);
-    if (!names.count)
+    if (!has_versions(plan))
         return (buffer){0};
     json_t *values = json_object();
-    put_byte_list(values, "versions", names);
+    put_byte_list(values, "versions", plan->request->library->version_names);
     return fill_template("versions", values);
 }

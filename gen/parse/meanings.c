@@ -11,14 +11,6 @@ struct definition {
 
 typedef LIST(struct definition) definitions;
 
-static size_t name_length(const char *at)
-{
-    size_t length = 0;
-    while (is_name_byte(at[length]))
-        length++;
-    return length;
-}
-
 static const char *end_of_directive(const char *at)
 {
     while (*(at += strcspn(at, "\\\n")) == '\\')

@@ -182,8 +182,7 @@ static void drop_misfits(struct site *site)
     }
     if (of_spans.message) {
         note_loss(site, of_spans, "spans");
-        settings->ends = NULL;
-        settings->begin = settings->when = settings->bytes = NULL;
+        drop_spans(settings);
         *expressions = (struct expressions){.fields = expressions->fields};
     }
     if (!has_expressions(settings))

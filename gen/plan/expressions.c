@@ -115,9 +115,7 @@ static const char *translate(const struct builder *builder, const struct term *t
     buffer code = {0};
     bool names_member = false;
     for (const char *at = term->code; *at;) {
-        size_t length = 0;
-        while (is_name_byte(at[length]))
-            length++;
+        size_t length = name_length(at);
         const char *piece = copy_bytes(at, length               ? length
                                            : strchr("\"'", *at) ? literal_length(at)
                                                                 : 1);
@@ -185,13 +183,6 @@ static const char *field_name(const struct function *function, const char *name)
                                      : format("arg%s", name + 1);
 }
 
-static bool is_word(const char *code)
-{
-    while (is_name_byte(*code))
-        code++;
-    return !*code;
-}
-
 static void add_field(const struct builder *builder, struct term term, bool optional, bool shown)
 {
     term.name = field_name(builder->site->function, term.name);
@@ -207,7 +198,8 @@ static void add_field(const struct builder *builder, struct term term, bool opti
         const struct body *body = builder->site->function->body;
         field->optional = optional;
         field->shown = shown;
-        field->probe.may_be_type = body && body->unit->language != LANGUAGE_C && is_word(term.code);
+        field->probe.may_be_type =
+            body && body->unit->language != LANGUAGE_C && !term.code[name_length(term.code)];
         push(&builder->expressions->fields, field);
     }
 }

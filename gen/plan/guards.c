@@ -177,8 +177,8 @@ static void limit_to_standalone(struct site *site)
                    "standalone headers have no payloads, so '%s' gets its range without 'args='; "
                    "'show=' puts values in the name",
                    site->function->qualified_name);
-    settings->args = settings->ends = NULL;
-    settings->begin = settings->when = settings->bytes = NULL;
+    settings->args = NULL;
+    drop_spans(settings);
 }
 
 void check_guards(struct plan *plan, const struct selection *selection)

@@ -12,11 +12,8 @@
 
 const char *standalone_prefix(const struct plan *plan)
 {
-    char *name = format("%s%s", isdigit((unsigned char)*plan->name) ? "_" : "", plan->name);
-    for (char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at))
-            *at = '_';
-    return name;
+    return format("%s%s", isdigit((unsigned char)*plan->name) ? "_" : "",
+                  as_identifier(plan->name));
 }
 
 const char *mode_misses(enum mode mode, bool standalone)
@@ -128,8 +125,8 @@ static void drop_expressions(struct site *site)
             site->function->place,
             "'%s' gets a range with no arguments or spans, since clang could not read its types",
             site->function->qualified_name);
-    settings->args = settings->show = settings->ends = NULL;
-    settings->begin = settings->when = settings->bytes = NULL;
+    settings->args = settings->show = NULL;
+    drop_spans(settings);
 }
 
 static bool is_skipped(const struct plan *plan, const struct term *span)
@@ -348,9 +345,7 @@ static const char *commonest_reason(const struct plan *plan)
     each (site, plan->sites) {
         if (!site->selected)
             continue;
-        void **count = map_slot(&counts, explain(site->reason));
-        *count = *count ? *count : NEW(size_t);
-        if (++*(size_t *)*count > most) {
+        if (++*map_value(&counts, explain(site->reason), size_t) > most) {
             most++;
             commonest = explain(site->reason);
         }

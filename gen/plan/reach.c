@@ -2,22 +2,13 @@
 
 #include "plan/hazards.h"
 
-static const char *const needed_for_lookup[] = {
-    "dlopen",           "dlclose",        "dl_iterate_phdr",      "getauxval",
-    "__errno_location", "__tls_get_addr", "gnu_get_libc_version", NULL};
+static const char needed_for_lookup[] =
+    "dlopen dlclose dl_iterate_phdr getauxval __errno_location __tls_get_addr gnu_get_libc_version";
 
 static bool target_has_thunk(const struct unit *unit)
 {
     return (starts_with(unit->target, "x86_64") || starts_with(unit->target, "aarch64-")) &&
            !ends_with(unit->target, "32");
-}
-
-static bool has_symbol_among(const struct function *function, const char *const *names)
-{
-    for (; *names; names++)
-        if (equal(function->symbols.items[0].name, *names))
-            return true;
-    return false;
 }
 
 const char *frame_obstacle(const struct function *function)
@@ -130,7 +121,7 @@ static const struct reason *obstacle_of(const struct plan *plan, const struct si
     if (!is_plain_symbol(symbol))
         return because(REASON_ASM_LABEL);
     if (starts_with(function->name, "nvgen_") ||
-        (plan->request->mode != MODE_LINK && has_symbol_among(function, needed_for_lookup)))
+        (plan->request->mode != MODE_LINK && is_among(needed_for_lookup, symbol)))
         return because(REASON_RUNTIME);
     const char *frameless = frame_obstacle(function);
     if (frameless && site->settings.kind != KIND_MARK)

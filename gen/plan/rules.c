@@ -4,7 +4,6 @@
 #include "plan/scanner.h"
 
 #include <fnmatch.h>
-#include <stdlib.h>
 
 enum { MOST_ALTERNATIVES = 1000, LONGEST_WITH_BRACES = 4096 };
 
@@ -142,9 +141,8 @@ static void index_rules(struct rules *rules)
     struct map lengths = {0};
     each (rule, rules->list) {
         const char *piece = rule_is_literal(rule) ? rule->pattern : rarest_piece(rules, rule);
-        void **slot = map_slot(rule_is_literal(rule) ? &rules->by_name : &rules->by_piece, piece);
-        *slot = *slot ? *slot : NEW(rule_list);
-        push((rule_list *)*slot, rule);
+        struct map *index = rule_is_literal(rule) ? &rules->by_name : &rules->by_piece;
+        push(map_value(index, piece, rule_list), rule);
         if (!rule_is_literal(rule) && map_add(&lengths, format("%zu", strlen(piece))))
             push(&rules->piece_lengths, strlen(piece));
     }
@@ -224,8 +222,7 @@ rule_list rules_matching(const struct rules *rules, strings names)
                 text[start + *length] = (*name)[start + *length];
             }
     }
-    if (found.count)
-        qsort(found.items, found.count, sizeof(struct rule *), by_position);
+    sort_list(found, by_position);
     size_t kept = 0;
     each (rule, found)
         if (!kept || found.items[kept - 1] != *rule)

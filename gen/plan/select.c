@@ -77,9 +77,8 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
         struct settings *words = &selection.words[annotation->index];
         *words = read_words(annotation->text, annotation->place, false);
         if (words->is_file) {
-            void **slot = map_slot(&selection.files, annotation->source->real_path);
-            *slot = *slot ? *slot : NEW(struct settings);
-            override_settings(*slot, words);
+            override_settings(
+                map_value(&selection.files, annotation->source->real_path, struct settings), words);
         } else if (!annotation->bound && !words->phase && unit->errors) {
             warning_at(annotation->place,
                        "this annotation binds to nothing that clang could read, and has no effect");

@@ -41,4 +41,10 @@ static inline bool has_expressions(const struct settings *settings)
            settings->when || settings->bytes;
 }
 
+static inline void drop_spans(struct settings *settings)
+{
+    settings->ends = NULL;
+    settings->begin = settings->when = settings->bytes = NULL;
+}
+
 #endif

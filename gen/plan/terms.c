@@ -30,9 +30,7 @@ terms *scan_fields(struct scanner *scanner, const char *word)
     do {
         struct term field = {.place = here(scanner)};
         field.code = field.name = scan_bare(scanner, "=,(");
-        bool is_name = *field.name;
-        for (const char *at = field.name; *at; at++)
-            is_name &= is_name_byte(*at);
+        bool is_name = *field.name && !field.name[name_length(field.name)];
         if (equal(field.name, "*")) {
             field.code = NULL;
         } else if (!is_name || *scanner->at == '=') {
