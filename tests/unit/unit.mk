@@ -1,16 +1,16 @@
 # The unit tests, a program for each module. tests/tests.mk includes this, and tests/unit.bats runs them.
 
-GEN_UNITS := template label memory rules
+GEN_UNITS := template label memory rules edits packed plan names elf
 UNIT_TESTS := $(GEN_UNITS:%=$(BUILD)/unit/%) $(BUILD)/unit/core
 
 .PHONY: unit-tests
 unit-tests: $(UNIT_TESTS)
 
 $(GEN_UNITS:%=$(BUILD)/unit/%): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(BUILD)/unit/gen.a
-	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -pthread -o $@ $^ -ljansson
+	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -pthread -o $@ $^ -ljansson -lelf -ldl
 
 # An archive, so that a test links only the modules that it needs.
-$(BUILD)/unit/gen.a: $(call objects,$(GEN_SOURCES))
+$(BUILD)/unit/gen.a: $(call objects,$(GEN_SOURCES) runtime/loader/call_sites)
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
 $(GEN_UNITS:%=$(BUILD)/obj/tests/unit/%.o): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/settings
