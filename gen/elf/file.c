@@ -173,19 +173,28 @@ void close_elf(struct elf_file *file)
     elf_end(file->handle);
 }
 
+/* Where the member's header says that it ends. libelf would shorten it to fit the archive. */
+static size_t end_of_member(const struct elf_file *archive, const struct elf_file *member)
+{
+    size_t start = (size_t)elf_getbase(member->handle);
+    const struct ar_hdr *header = (const struct ar_hdr *)(archive->bytes.items + start) - 1;
+    return start + strtoul(copy_bytes(header->ar_size, sizeof header->ar_size), NULL, 10);
+}
+
 struct elf_file *next_member(struct elf_file *archive, struct elf_file *previous)
 {
     Elf_Cmd command = ELF_C_READ_MMAP;
     size_t end = SARMAG;
     if (previous) {
-        end = (size_t)elf_getbase(previous->handle) + previous->bytes.count;
+        end = end_of_member(archive, previous);
         command = elf_next(previous->handle);
         close_elf(previous);
     }
     Elf *member = elf_begin(-1, command, archive->handle);
     if (member)
         return read_headers(archive->path, member);
-    archive->is_damaged = end + end % 2 < archive->bytes.count; /* members are padded to pairs */
+    /* A member of an odd size is followed by a byte of padding. */
+    archive->is_damaged = archive->bytes.count != end && archive->bytes.count != end + end % 2;
     return NULL;
 }
 
