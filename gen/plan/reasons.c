@@ -4,6 +4,8 @@
 
 #define NAME_IT "; annotate it, or name it in a rule, to give it a range"
 
+/* Each entry has its index, so no comma can be missing. */
+// NOLINTBEGIN(bugprone-suspicious-missing-comma)
 static const char *const wording[REASON_KINDS] = {
     [REASON_SKIP_ANNOTATED] = "skip: as annotated",
     [REASON_SKIP_BY_LABEL] = "skip: by its label",
@@ -91,6 +93,7 @@ static const char *const wording[REASON_KINDS] = {
     [REASON_MISTAKEN_NAME] = "parse error: clang has mistaken its name",
     [REASON_MAY_BE_COROUTINE] = "parse error: it may be a coroutine",
 };
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 const char *explain(const struct reason *reason)
 {

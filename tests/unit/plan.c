@@ -23,9 +23,9 @@ static const struct row {
     enum reason_kind reason;
     const char *range; /* its label, kind and level, if it is wrapped */
     const char *own, *of_class, *rules;
-    bool all;
     enum mode mode;
-    unsigned traits;
+    unsigned short traits;
+    bool all;
     const char *message; /* how the only diagnostic starts, if there is one */
 } rows[] = {
     {.reason = REASON_NOT_SELECTED},
