@@ -1,10 +1,10 @@
 #include "driver/auto.h"
 
 #include "base/files.h"
-#include "driver/exports.h"
 #include "driver/libraries.h"
 #include "driver/resolve.h"
 #include "elf/loader.h"
+#include "elf/names.h"
 #include "elf/references.h"
 #include "host/compiler.h"
 #include "host/conda.h"
@@ -204,13 +204,12 @@ static void note_obstacles(struct site *site, const struct provider *provider,
                            const struct map *skipped)
 {
     if (has_any(skipped, site->function)) {
-        site->reason = "skip: as annotated";
+        site->reason = because(REASON_SKIP_ANNOTATED);
         site->settings.kind = KIND_SKIP;
     } else if (!provider->is_whole && !site->function->is_virtual &&
                site->settings.pointers != ANSWER_YES &&
                !has_any(&provider->called, site->function)) {
-        site->reason = "address taken: its callers hold a pointer, and a call through that gets no "
-                       "range";
+        site->reason = because(REASON_CALLED_BY_POINTER);
         site->missed = true;
     }
     if (site->reason)

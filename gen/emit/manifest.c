@@ -75,7 +75,7 @@ static void put_site(json_t *object, const struct plan *plan, const struct site 
     }
     put_body(object, plan, site);
     put_text(object, "status", site->reason ? "skipped" : "wrapped");
-    put_text(object, "reason", site->reason);
+    put_text(object, "reason", explain(site->reason));
 }
 
 static json_t *add_place(json_t *list, struct place place)
@@ -140,8 +140,7 @@ static const char *unseen_summary(const struct plan *plan)
     map_add(&named, "defined");
     each (branch, plan->unit->unseen) {
         for (const char *at = branch->condition, *end; *at; at = end > at ? end : at + 1) {
-            for (end = at; is_name_byte(*end);)
-                end++;
+            end = at + name_length(at);
             if (starts_with(at, "__has_") && *end == '(' && strchr(end, ')'))
                 end = strchr(end, ')') + 1;
             const char *word = copy_bytes(at, (size_t)(end - at));
@@ -184,7 +183,7 @@ static const char *outcome_of(const struct plan *plan, const struct site *site)
 {
     const struct settings *settings = &site->settings;
     if (site->reason)
-        return format("skipped (%s)", printable(site->reason));
+        return format("skipped (%s)", printable(explain(site->reason)));
     buffer text = {0};
     appendf(&text, "%s  %s, %s", site->label, kind_names[settings->kind],
             level_names[settings->level]);
@@ -247,8 +246,8 @@ buffer emit_listing(const struct plan *plan)
     }
     each (annotation, plan->unit->annotations)
         if (is_inactive(*annotation))
-            appendf(&out, "%s:%u: annotation in an inactive #if branch\n",
-                    printable((*annotation)->place.file), (*annotation)->place.line);
+            appendf(&out, "%s: annotation in an inactive #if branch\n",
+                    place_of((*annotation)->place));
     each (branch, plan->unit->unseen)
         appendf(&out, "%s: unseen branch: #if %s\n", place_of(branch->place),
                 printable(branch->condition));
