@@ -189,9 +189,13 @@ END
 1|template <class T> requires requires(T t) { t.x; } void f(T) {}
 1|struct S { bool operator<(const S &) const { return 1'000; } };
 1|BVH::BVH() try : a{1}, b(2) { } catch (...) { }
-0|enum type UNDERLYING(unsigned char) { a, b };
+1|TEST(made, by_a_macro) { g(1); }
+0|enum type : unsigned char { a = f(1), b };
 0|EXPORT_BEGIN(x)\nextern "C" { int v; }
-0|struct ALIGNED(8) S : Base<void(int)> { IGNORE("x") int n{0}; };
+0|struct ALIGNED(8) S : Base<void(int)> { int n{0}; };
+0|NAMESPACE_BEGIN(x)\nstruct S { int n; };
+1|namespace a::b { class API S final : public T { public: ~S() noexcept {} }; }
+1|#if A\nint f(int) {\n#else\nint f(long) {\n#endif\n}
 0|template <class T> concept C = requires(T t) { t.x; };
 0|int table[] = {f(1), 2}; // void g() {}
 END

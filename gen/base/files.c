@@ -30,6 +30,20 @@ bool path_exists(const char *path)
     return lstat(path, &status) == 0;
 }
 
+const char *why_no_source(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
+        return format("cannot read '%s': %s", path, strerror(errno));
+    if (!S_ISREG(status.st_mode))
+        return format("'%s' is not a regular file%s", path,
+                      S_ISDIR(status.st_mode) ? "; name its headers, and the directory with --root"
+                                              : "");
+    if (status.st_size > LARGEST_FILE)
+        return format("'%s' is larger than %d MB, which no source is", path, LARGEST_FILE >> 20);
+    return NULL;
+}
+
 const char *why_unread(void)
 {
     return errno == EINVAL ? "it is not a regular file" : strerror(errno);

@@ -14,6 +14,9 @@ enum { LARGEST_FILE = 256 << 20 };
 bool read_file(const char *path, buffer *contents);
 const char *why_unread(void); /* straight after it has failed */
 
+/* A message if a compiler cannot read that file, or might never come to its end; or else null. */
+const char *why_no_source(const char *path);
+
 /* All of a file that is open, which this closes. */
 buffer drain_file(int descriptor);
 

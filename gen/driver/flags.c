@@ -194,7 +194,7 @@ struct unit *parse_like_compiler(struct parse_request request)
 
     struct unit *unit = parse_or_recall(&request);
     unit->flags = given;
-    if (!unit->target && !request.probes.count) {
+    if (!unit->target && !unit->lacks_input && !request.probes.count) {
         unit->errors++;
         push(&unit->complaints,
              {ERROR, NOWHERE,

@@ -1,8 +1,15 @@
+/* A function that no parse saw must still be mentioned. Each file that a parse skipped part of, or
+ * had errors in, comes with a sketch of all its branches. Once the parses are merged, a sketched
+ * function in a branch that they all skipped makes that branch unseen. One in a branch that they
+ * read, but whose place no parsed body has, was lost to an error. */
 #include "driver/gaps.h"
 
 #include "base/files.h"
-#include "driver/outline.h"
+#include "driver/facts.h"
 #include "host/compiler.h"
+#include "parse/code.h"
+
+#include <stdlib.h>
 
 typedef LIST(struct extent) extents;
 
@@ -12,45 +19,47 @@ struct search {
     strings directories;    /* where an #include may find a file in scope */
     struct map read;        /* the real paths that some parse has read */
     struct map unread;      /* those of other files, to whether they hold a function */
+    struct map reported;    /* the unseen branches so far */
     struct map definitions; /* real path to the extents of those that were parsed */
     struct map bodiless;    /* qualified name to a function whose body no parse saw */
 };
 
-static outline outline_of(const char *path)
+static const char *negated(const char *condition)
 {
-    buffer text = {0};
-    read_file(path, &text);
-    each (byte, text) /* as a compiler takes a NUL */
-        if (!*byte)
-            *byte = ' ';
-    return read_outline(text_of(text));
+    const char *test = condition + (*condition == '!');
+    if (strpbrk(test, "&|<>=?+-*/%^!"))
+        return format("!(%s)", condition);
+    return test == condition ? format("!%s", test) : test;
 }
 
-static bool is_skipped(const struct source *source, unsigned offset)
+/* Its own condition, after the negations of those before it in the same #if. */
+static const char *full_condition(const struct conditional *branch)
 {
-    unsigned times = 0;
-    each (extent, source->skipped)
-        times += extent->start < offset && offset < extent->end;
-    return times && times >= source->readings;
+    const char *all = branch->condition;
+    if (branch->previous && strpbrk(all, "|?"))
+        all = format("(%s)", all);
+    for (const struct conditional *at = branch->previous; at; at = at->previous)
+        all = format("%s%s%s", negated(at->condition), *all ? " && " : "", all);
+    return all;
 }
 
-/* The conditions inside the outermost have not been tried yet. */
-static const struct outline_branch *unseen_around(const struct source *source,
-                                                  const struct outline_branch *branch)
+/* The outermost, since the conditions inside that have not been tried yet. */
+static const struct conditional *unseen_around(const struct source *source,
+                                               const struct conditional *branch)
 {
-    const struct outline_branch *outer = branch ? unseen_around(source, branch->parent) : NULL;
-    return outer ? outer : branch && is_skipped(source, branch->offset) ? branch : NULL;
+    const struct conditional *outer = branch ? unseen_around(source, branch->parent) : NULL;
+    return outer ? outer : branch && is_skipped(source, branch->closing.start) ? branch : NULL;
 }
 
 /* No flag makes host code of `#if 0`, or of what is for the device alone. */
-static bool is_out_of_reach(const struct outline_branch *branch)
+static bool is_out_of_reach(const struct conditional *branch)
 {
     if (!branch)
         return false;
     /* Each term of a conjunction on a line, less its spaces and parentheses. */
     buffer terms = {0};
     int depth = 0;
-    for (const char *at = branch->condition; *at; at++) {
+    for (const char *at = full_condition(branch); *at; at++) {
         depth += (*at == '(') - (*at == ')');
         if (!depth && starts_with(at, "||"))
             return is_out_of_reach(branch->parent);
@@ -83,25 +92,29 @@ static const char *find_included(const struct search *search, const char *from, 
     return real;
 }
 
-/* An #include counts for the functions of its file, if that is in scope and was never read. */
-static bool is_function(struct search *search, const char *path, const struct outline_item *item)
+/* A declaration is enough for a wrapper. */
+static bool could_have_range(const struct search *search, const struct sketched *function)
 {
-    static bool yes = true, no = false;
-    if (is_out_of_reach(item->branch))
-        return false;
-    if (item->kind != ITEM_INCLUDE)
-        return item->kind == ITEM_DEFINITION || !search->request->bodies;
-    const char *real = find_included(search, path, item->name);
+    return (function->has_body || !search->request->bodies) && !is_out_of_reach(function->branch);
+}
+
+/* An #include counts for the functions of its file, if that is in scope and was never read. */
+static bool brings_function(struct search *search, const char *path, const struct sketched *include)
+{
+    const char *real =
+        is_out_of_reach(include->branch) ? NULL : find_included(search, path, include->name);
     if (!real || map_get(&search->read, real) || !is_in_scope(search->request, real))
         return false;
-    if (!map_get(&search->unread, real)) {
-        *map_slot(&search->unread, real) = &no;
-        outline items = outline_of(real);
-        each (inner, items)
-            if (is_function(search, real, inner))
-                *map_slot(&search->unread, real) = &yes;
-    }
-    return *(bool *)map_get(&search->unread, real);
+    bool *has_any = map_get(&search->unread, real);
+    if (has_any)
+        return *has_any;
+    has_any = *map_slot(&search->unread, real) = NEW(bool);
+    const struct sketch *sketch = load_parser()->sketch(real);
+    each (function, sketch->functions)
+        *has_any = *has_any || could_have_range(search, function);
+    each (inner, sketch->includes)
+        *has_any = *has_any || brings_function(search, real, inner);
+    return *has_any;
 }
 
 static bool was_parsed(const struct search *search, const struct source *source,
@@ -128,7 +141,7 @@ static const struct complaint *error_before(const struct unit *unit, const struc
 }
 
 static void add_lost(struct search *search, const struct source *source,
-                     const struct outline_item *item)
+                     const struct sketched *item)
 {
     struct function *function = map_get(&search->bodiless, item->name);
     if (!function || function->lost) {
@@ -145,21 +158,40 @@ static void add_lost(struct search *search, const struct source *source,
                             error ? format(", after %s", error_text(error)) : "");
 }
 
+static int by_line(const void *a, const void *b)
+{
+    unsigned first = ((const struct branch *)a)->place.line;
+    unsigned second = ((const struct branch *)b)->place.line;
+    return (first > second) - (first < second);
+}
+
+static void add_unseen(struct search *search, const struct source *source,
+                       const struct conditional *branch)
+{
+    if (map_add(&search->reported, format("%u:%s", branch->line, source->real_path)))
+        push(&search->unit->unseen, {{source->path, branch->line, 1}, full_condition(branch)});
+}
+
 static void search_source(struct search *search, const struct source *source, bool has_errors)
 {
-    outline items =
-        source->skipped.count || has_errors ? outline_of(source->real_path) : (outline){0};
-    const struct outline_branch *branch = NULL, *unseen = NULL, *reported = NULL;
-    each (item, items) {
-        if (item->branch != branch)
-            unseen = unseen_around(source, branch = item->branch);
-        if (unseen && unseen != reported && is_function(search, source->path, item))
-            push(&search->unit->unseen,
-                 {{source->path, (reported = unseen)->line, 1}, unseen->condition});
-        if (!unseen && has_errors && item->kind == ITEM_DEFINITION &&
-            !was_parsed(search, source, item->extent))
-            add_lost(search, source, item);
+    struct unit *unit = search->unit;
+    size_t first = unit->unseen.count;
+    each (function, source->sketch->functions) {
+        const struct conditional *unseen = unseen_around(source, function->branch);
+        if (unseen && could_have_range(search, function))
+            add_unseen(search, source, unseen);
+        if (!unseen && has_errors && function->has_body &&
+            !was_parsed(search, source, function->extent))
+            add_lost(search, source, function);
     }
+    each (include, source->sketch->includes) {
+        const struct conditional *unseen = unseen_around(source, include->branch);
+        if (unseen && brings_function(search, source->path, include))
+            add_unseen(search, source, unseen);
+    }
+    if (unit->unseen.count > first)
+        qsort(unit->unseen.items + first, unit->unseen.count - first, sizeof(struct branch),
+              by_line);
 }
 
 static void note_functions(struct search *search)
@@ -193,6 +225,6 @@ void find_gaps(struct unit *unit, const struct parse_request *request)
     if (has_errors)
         note_functions(&search);
     each (source, unit->sources)
-        if ((*source)->counts)
+        if ((*source)->counts && (*source)->sketch)
             search_source(&search, *source, has_errors && (*source)->in_scope);
 }

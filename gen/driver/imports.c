@@ -1,13 +1,14 @@
 #include "driver/imports.h"
 
 #include "base/files.h"
-#include "base/modules.h"
+#include "driver/facts.h"
 
-static module_lines lines_of(const char *path)
+module_lines module_lines_of(const char *path)
 {
-    buffer text = {0};
-    read_file(path, &text);
-    return read_module_lines(text_of(text));
+    buffer text;
+    bool may_have_any = read_file(path, &text) &&
+                        (mentions(text_of(text), "module") || mentions(text_of(text), "import"));
+    return may_have_any ? load_parser()->sketch(real_path(path))->modules : (module_lines){0};
 }
 
 /* Its name is empty if there is none. */
@@ -25,7 +26,7 @@ struct map find_modules(struct parse_request *request)
     each (file, request->files) {
         if (!is_source_name(*file) || equal(extension_of(*file), "c"))
             continue;
-        module_lines lines = lines_of(*file);
+        module_lines lines = module_lines_of(*file);
         struct module_line own = declaration_in(lines);
         if (*own.name && !request->bodies)
             fatal("'%s' is a module unit, which no wrapper can include; use --mode overlay", *file);
@@ -49,7 +50,7 @@ void add_with_imports(struct parse_request *source, const struct parse_request *
     const char *path = whole->files.items[index];
     if (!map_add(seen, path))
         return;
-    module_lines lines = whole->module_files.count ? lines_of(path) : (module_lines){0};
+    module_lines lines = whole->module_files.count ? module_lines_of(path) : (module_lines){0};
     const char *own = declaration_in(lines).name;
     each (line, lines) {
         const char *name = *line->name == ':'

@@ -5,6 +5,8 @@
 
 #include "parse/unit.h"
 
+module_lines module_lines_of(const char *path);
+
 /* Sets the request's `module_files`. Maps each name that can be imported to its item of `files`. */
 struct map find_modules(struct parse_request *request);
 

@@ -4,6 +4,7 @@
 #include "driver/abi.h"
 #include "driver/exports.h"
 #include "driver/flags.h"
+#include "driver/imports.h"
 #include "driver/libraries.h"
 #include "driver/outside.h"
 #include "driver/overlaps.h"
@@ -202,6 +203,7 @@ static struct job prepare_job(const struct job_options *given)
     job.output.runtime = options.runtime ? absolute_path(options.runtime) : home_path("lib");
     job.output.depfile_target = options.depfile_target;
     job.output.compile = options.compile;
+    job.output.module_lines_of = module_lines_of;
     job.output.includes = sources.includes;
     job.output.flags = concatenated(flags_for(unit->language, database.shared), sources.flags);
     job.output.known_copies = read_known_copies(options.known_copies, inputs);

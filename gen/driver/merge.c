@@ -16,6 +16,7 @@ static void merge_source(struct merger *merger, struct source *source)
     } else {
         push(&merger->whole->sources, *slot = source);
     }
+    first->sketch = first->sketch ? first->sketch : source->sketch;
     first->in_scope |= source->in_scope;
     first->is_input |= source->is_input;
     first->counts = source->counts = first->counts || source->counts;

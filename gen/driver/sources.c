@@ -8,51 +8,17 @@
 #include "driver/imports.h"
 #include "driver/language.h"
 #include "driver/merge.h"
-#include "driver/outline.h"
 #include "host/conda.h"
 #include "host/nvcc.h"
 #include "plan/select.h"
 
-#include <errno.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
-/* libclang reads a file to its end, which a device or a pipe may not have. */
-static bool check_readable(const char *path, struct place place)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || access(path, R_OK) != 0)
-        error_at(place, "cannot read '%s': %s", path, strerror(errno));
-    else if (!S_ISREG(status.st_mode))
-        error_at(place, "'%s' is not a regular file%s", path,
-                 S_ISDIR(status.st_mode) ? "; name its headers, and the directory with --root"
-                                         : "");
-    else if (status.st_size > LARGEST_FILE)
-        error_at(place, "'%s' is larger than %d MB, which no source is", path, LARGEST_FILE >> 20);
-    else
-        return true;
-    return false;
-}
-
-/* libclang has no hook for the files that it opens, so this covers only what a FILE includes by a
- * path from its own directory. */
 static void check_source(const char *path)
 {
     buffer contents;
-    if (!check_readable(path, NOWHERE) || !read_file(path, &contents))
-        return;
-    if (is_utf16(contents)) {
+    if (why_no_source(path))
+        error("%s", why_no_source(path));
+    else if (read_file(path, &contents) && is_utf16(contents))
         error_at((struct place){.file = path}, "this file is UTF-16; save it as UTF-8");
-        return;
-    }
-    outline items = read_outline(text_of(contents));
-    each (item, items) {
-        if (item->kind != ITEM_INCLUDE)
-            continue;
-        const char *included = path_from(directory_of(path), item->name);
-        if (access(included, R_OK) == 0 && !is_directory(included) && !equal(included, "/dev/null"))
-            check_readable(included, (struct place){path, item->line, 1});
-    }
 }
 
 strings spell_includes(strings files)

@@ -1,7 +1,6 @@
 #include "emit/overlay.h"
 
 #include "base/files.h"
-#include "base/modules.h"
 #include "emit/edited.h"
 #include "emit/guards.h"
 #include "emit/search.h"
@@ -19,6 +18,7 @@ struct overlay {
     struct map guarded;
     struct map others;     /* the paths that other libraries have copied here */
     struct map guarded_by; /* from those with guards to the library's name */
+    module_lines (*module_lines_of)(const char *path);
 };
 
 /* What __FILE__ was: the path as the compiler put it together. */
@@ -102,10 +102,11 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
 
     buffer text = file ? apply_edits(file->text, file->edits) : apply_edits(copy->text, (edits){0});
     module_lines lines =
-        is_source_name(copy->path) ? read_module_lines(text_of(text)) : (module_lines){0};
+        is_source_name(copy->path) ? overlay->module_lines_of(copy->path) : (module_lines){0};
     put_flag(values, "module", is_module_unit(lines));
     if (is_module_unit(lines) && !*lines.items[0].name) /* the prologue has its `module;` */
-        hide_module_line(text.items, &lines.items[0]);
+        memset(text.items + lines.items[0].extent.start, ' ',
+               lines.items[0].extent.end - lines.items[0].extent.start);
 
     buffer out = fill_template("overlay/prologue", values);
     const char *start = without_byte_order_mark(text_of(text));
@@ -209,7 +210,8 @@ static void stage_for_builds(const struct overlay *overlay)
 
 strings stage_overlay(const struct plan *plan, struct output_request *request)
 {
-    struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan, NULL)};
+    struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan, NULL),
+                              .module_lines_of = request->module_lines_of};
     strings known = request->known_copies ? *request->known_copies : (strings){0};
     overlay.mirror = make_mirror(plan, &overlay.guarded, known);
     stop_on_errors();

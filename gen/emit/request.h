@@ -2,7 +2,7 @@
 #ifndef EMIT_REQUEST_H
 #define EMIT_REQUEST_H
 
-#include "base/text.h"
+#include "parse/unit.h"
 
 struct output_request {
     const char *directory;
@@ -15,6 +15,7 @@ struct output_request {
     const strings *known_copies; /* originals whose copies the build knows as outputs, or null */
     strings directories;         /* a file that is added to one of these belongs in the overlay */
     strings inputs;              /* every file that the output depends on */
+    module_lines (*module_lines_of)(const char *path); /* only the parser can tell */
 };
 
 #endif

@@ -9,8 +9,6 @@
  * an opener of --range pushes or pops. */
 #include "migrate/leads.h"
 
-#include "driver/outline.h"
-
 enum { MOST_ROUNDS = 10 };
 
 /* The most tokens in a function that is a lead. One that only passes a call on to another lead is
@@ -118,10 +116,10 @@ static void add_function(struct round *round, const struct context *context, str
         add_lead(round, last, HOLDS);
 }
 
-static void add_file(struct round *round, struct context context, outline items)
+static void add_file(struct round *round, struct context context)
 {
-    each (item, items)
-        if (item->kind == ITEM_DEFINITION)
+    each (item, context.code->sketch.functions)
+        if (item->has_body)
             add_function(round, &(struct context){context.library, context.code, item->name},
                          item->extent);
     each (macro, context.code->macros) {
@@ -148,20 +146,13 @@ static void add_found(struct round *round, const struct unit *unit)
 
 void find_leads(struct library *library, const struct unit *unit)
 {
-    struct file {
-        const struct code *code;
-        outline items;
-    };
-    LIST(struct file) files = {0};
-    each (code, library->files)
-        if (!is_tool_header((*code)->path))
-            push(&files, {*code, read_outline(text_of((*code)->text))});
     uint64_t sum = 0;
     for (int count = 0; count < MOST_ROUNDS; count++) {
         struct round round = {0};
         add_found(&round, unit);
-        each (file, files)
-            add_file(&round, (struct context){library, file->code, ""}, file->items);
+        each (code, library->files)
+            if (!is_tool_header((*code)->path))
+                add_file(&round, (struct context){library, *code, ""});
         library->leads = round.leads;
         if (round.sum == sum)
             return;

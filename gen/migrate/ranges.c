@@ -8,7 +8,6 @@
 #include "migrate/ranges.h"
 
 #include "base/files.h"
-#include "driver/outline.h"
 #include "emit/mirror.h"
 #include "migrate/leads.h"
 
@@ -298,9 +297,8 @@ static void scan_file(hosts *list, struct library *library, const char *path, co
                                    .context = {library, code, function->qualified_name}},
                      (struct extent){function->body->offset, function->body->end});
     }
-    outline items = read_outline(text_of(code->text));
-    each (item, items)
-        if (item->kind == ITEM_DEFINITION && map_add(&bodies, format("%u", item->extent.end)))
+    each (item, code->sketch.functions)
+        if (item->has_body && map_add(&bodies, format("%u", item->extent.end)))
             add_host(list, (struct host){.context = {library, code, item->name}}, item->extent);
 }
 

@@ -108,6 +108,61 @@ struct place place_at(struct parser *parser, CXSourceLocation location)
     return place;
 }
 
+static unsigned offset_of(CXSourceLocation location)
+{
+    unsigned offset;
+    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
+    return offset;
+}
+
+size_t line_end_at(const char *at)
+{
+    return starts_with(at, "\r\n") ? 2 : *at == '\r' || *at == '\n';
+}
+
+size_t splice_at(const char *at)
+{
+    if (*at != '\\')
+        return 0;
+    size_t length = 1 + strspn(at + 1, " \t");
+    return line_end_at(at + length) ? length + line_end_at(at + length) : 0;
+}
+
+static unsigned count_breaks(const char *at, const char *end)
+{
+    unsigned breaks = 0;
+    while (at < end) {
+        size_t skip = splice_at(at) + line_end_at(at);
+        breaks += line_end_at(at) > 0;
+        at += skip ? skip : 1;
+    }
+    return breaks;
+}
+
+lexemes read_lexemes(CXTranslationUnit clang, CXFile handle, struct extent extent)
+{
+    const char *text = clang_getFileContents(clang, handle, NULL);
+    CXToken *list;
+    unsigned count;
+    clang_tokenize(clang,
+                   clang_getRange(clang_getLocationForOffset(clang, handle, extent.start),
+                                  clang_getLocationForOffset(clang, handle, extent.end)),
+                   &list, &count);
+    lexemes all = {allocate((count + 1) * sizeof(struct lexeme)), count, count + 1};
+    for (unsigned i = 0; i < count; i++) {
+        CXSourceRange range = clang_getTokenExtent(clang, list[i]);
+        unsigned start = offset_of(clang_getRangeStart(range));
+        unsigned end = offset_of(clang_getRangeEnd(range));
+        while (splice_at(text + start) && start + splice_at(text + start) < end)
+            start += (unsigned)splice_at(text + start);
+        all.items[i] = (struct lexeme){
+            start, end, i ? count_breaks(text + all.items[i - 1].end, text + start) : 1,
+            clang_getTokenKind(list[i])};
+    }
+    clang_disposeTokens(clang, list, count);
+    return all;
+}
+
 static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClientData list)
 {
     (void)parent;

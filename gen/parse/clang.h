@@ -18,6 +18,21 @@ struct extent extent_in(struct parser *parser, const struct file *file, CXCursor
 
 const char *text_between(const struct file *file, unsigned start, unsigned end); /* or "" */
 
+/* One of libclang's tokens, or a comment. */
+struct lexeme {
+    unsigned start, end;
+    unsigned breaks; /* line ends since the one before, less spliced ones; the first has one */
+    CXTokenKind kind;
+};
+
+typedef LIST(struct lexeme) lexemes;
+
+/* Those of a part of a file, whether or not the preprocessor skipped it. */
+lexemes read_lexemes(CXTranslationUnit clang, CXFile handle, struct extent extent);
+
+size_t line_end_at(const char *at); /* its length, or 0 */
+size_t splice_at(const char *at);   /* the same for a backslash that joins two lines */
+
 typedef LIST(CXCursor) cursors;
 cursors children_of(CXCursor cursor);
 CXCursor first_child(CXCursor cursor); /* past the names of namespaces */

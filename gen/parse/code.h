@@ -9,10 +9,12 @@ struct conditional {
     const struct conditional *parent;
     const struct conditional *previous; /* the branch before it in the same #if, or null */
     const char *directive;              /* such as "ifdef TRACE" */
-    const char *includes;               /* what its own #include lines name, or null */
-    struct extent opening, closing;     /* the directives around it */
-    size_t first, end;                  /* its tokens */
-    bool has_others;                    /* an #else or an #elif, or other directives inside */
+    const char *condition;              /* as an expression; empty for an #else */
+    unsigned line;
+    const char *includes;           /* what its own #include lines name, or null */
+    struct extent opening, closing; /* the directives around it */
+    size_t first, end;              /* its tokens */
+    bool has_others;                /* an #else or an #elif, or other directives inside */
 };
 
 struct token {
@@ -31,6 +33,7 @@ struct code {
     tokens tokens;       /* outside directives and comments */
     LIST(tokens) macros; /* what follows each #define */
     LIST(struct conditional *) branches;
+    struct sketch sketch;
 };
 
 /* Whether no reading of the source went through the byte at this offset. */

@@ -1,3 +1,8 @@
+/* libclang attaches only documentation comments, and only to some declarations. So this file binds
+ * each annotation itself, by its place among the file's tokens. A comment on lines of its own is
+ * about the declaration below it, if no blank line, directive or other declaration lies between.
+ * One that follows code is about the declaration that this code belongs to. The declarations come
+ * from the syntax tree, so the tokens only have to show where one ends. */
 #include "parse/comments.h"
 
 #include <stdlib.h>
@@ -23,38 +28,6 @@ struct reader {
     LIST(struct token) tokens;
 };
 
-static unsigned offset_of(CXSourceLocation location)
-{
-    unsigned offset;
-    clang_getFileLocation(location, NULL, NULL, NULL, &offset);
-    return offset;
-}
-
-static size_t line_end_at(const char *at)
-{
-    return starts_with(at, "\r\n") ? 2 : *at == '\r' || *at == '\n';
-}
-
-/* A backslash that joins two lines. */
-static size_t splice_at(const char *at)
-{
-    if (*at != '\\')
-        return 0;
-    size_t length = 1 + strspn(at + 1, " \t");
-    return line_end_at(at + length) ? length + line_end_at(at + length) : 0;
-}
-
-static unsigned count_breaks(const char *at, const char *end)
-{
-    unsigned breaks = 0;
-    while (at < end) {
-        size_t skip = splice_at(at) + line_end_at(at);
-        breaks += line_end_at(at) > 0;
-        at += skip ? skip : 1;
-    }
-    return breaks;
-}
-
 static enum token_kind directive_kind(const char *after_hash)
 {
     const char *name = after_hash + strspn(after_hash, " \t");
@@ -66,31 +39,22 @@ static enum token_kind directive_kind(const char *after_hash)
 
 static void read_tokens(struct reader *reader)
 {
-    CXTranslationUnit clang = reader->parser->clang;
     const struct file *file = reader->file;
-    CXToken *tokens;
-    unsigned count, previous_end = 0;
-    clang_tokenize(clang,
-                   clang_getRange(clang_getLocationForOffset(clang, file->handle, 0),
-                                  clang_getLocationForOffset(clang, file->handle, file->size)),
-                   &tokens, &count);
+    lexemes all =
+        read_lexemes(reader->parser->clang, file->handle, (struct extent){0, (unsigned)file->size});
     enum token_kind line_kind = CODE;
-    for (unsigned i = 0; i < count; i++) {
-        CXSourceRange extent = clang_getTokenExtent(clang, tokens[i]);
-        struct token token = {.offset = offset_of(clang_getRangeStart(extent)),
-                              .end = offset_of(clang_getRangeEnd(extent))};
-        token.breaks = count_breaks(file->text + previous_end, file->text + token.offset) + !i;
-        previous_end = token.end;
-        if (clang_getTokenKind(tokens[i]) == CXToken_Punctuation)
+    each (lexeme, all) {
+        struct token token = {
+            .offset = lexeme->start, .end = lexeme->end, .breaks = lexeme->breaks};
+        if (lexeme->kind == CXToken_Punctuation)
             token.punctuation = file->text[token.end - 1];
         if (token.breaks)
             line_kind = CODE;
         if (line_kind == CODE && token.punctuation == '#')
             line_kind = directive_kind(file->text + token.end);
-        token.kind = clang_getTokenKind(tokens[i]) == CXToken_Comment ? COMMENT : line_kind;
+        token.kind = lexeme->kind == CXToken_Comment ? COMMENT : line_kind;
         push(&reader->tokens, token);
     }
-    clang_disposeTokens(clang, tokens, count);
 }
 
 /* The first token at or after an offset; the list's zeroed end if there is none. */
@@ -112,11 +76,11 @@ static void mark_inactive(struct reader *reader)
     CXSourceRangeList *skipped =
         clang_getSkippedRanges(reader->parser->clang, reader->file->handle);
     for (unsigned i = 0; i < skipped->count; i++) {
-        const struct token *end =
-            token_at(reader, offset_of(clang_getRangeEnd(skipped->ranges[i])));
-        for (struct token *token =
-                 token_at(reader, offset_of(clang_getRangeStart(skipped->ranges[i])));
-             token < end; token++)
+        struct extent extent;
+        file_at(reader->parser, clang_getRangeStart(skipped->ranges[i]), &extent.start);
+        file_at(reader->parser, clang_getRangeEnd(skipped->ranges[i]), &extent.end);
+        const struct token *end = token_at(reader, extent.end);
+        for (struct token *token = token_at(reader, extent.start); token < end; token++)
             token->inactive = true;
     }
     clang_disposeSourceRangeList(skipped);

@@ -36,23 +36,19 @@ static struct map find_aliases(const struct parser *parser)
     return aliases;
 }
 
-static void scan(struct parser *parser, struct file *file, CXSourceRange range,
+static void scan(struct parser *parser, struct file *file, struct extent extent,
                  const struct map *aliases, struct map *known)
 {
-    CXToken *tokens;
-    unsigned count, offset;
-    clang_tokenize(parser->clang, range, &tokens, &count);
-    for (unsigned i = 0; i < count; i++) {
-        if (clang_getTokenKind(tokens[i]) != CXToken_Identifier)
+    lexemes all = read_lexemes(parser->clang, file->handle, extent);
+    each (lexeme, all) {
+        if (lexeme->kind != CXToken_Identifier)
             continue;
-        const char *name = take(clang_getTokenSpelling(parser->clang, tokens[i]));
+        const char *name = text_between(file, lexeme->start, lexeme->end);
         if (!map_get(parser->request->defined, name) && map_get(aliases, name))
             name = map_get(aliases, name);
-        if (map_get(parser->request->defined, name) && map_add(known, name) &&
-            file_at(parser, clang_getTokenLocation(parser->clang, tokens[i]), &offset))
-            add_function(parser, file, name, offset);
+        if (map_get(parser->request->defined, name) && map_add(known, name))
+            add_function(parser, file, name, lexeme->start);
     }
-    clang_disposeTokens(parser->clang, tokens, count);
 }
 
 void find_inactive_functions(struct parser *parser)
@@ -63,12 +59,8 @@ void find_inactive_functions(struct parser *parser)
         each (symbol, (*function)->symbols)
             map_add(&known, symbol->name);
     }
-    each (file, parser->file_list) {
-        if (!(*file)->source.counts)
-            continue;
-        CXSourceRangeList *skipped = clang_getSkippedRanges(parser->clang, (*file)->handle);
-        for (unsigned i = 0; i < skipped->count; i++)
-            scan(parser, *file, skipped->ranges[i], &aliases, &known);
-        clang_disposeSourceRangeList(skipped);
-    }
+    each (file, parser->file_list)
+        if ((*file)->source.counts)
+            each (extent, (*file)->source.skipped)
+                scan(parser, *file, *extent, &aliases, &known);
 }

@@ -1,8 +1,8 @@
 #include "parse/invoke.h"
 
 #include "base/files.h"
-#include "base/modules.h"
 #include "parse/body_probes.h"
+#include "parse/lex.h"
 #include "parse/probes.h"
 
 /* These are in memory alone. */
@@ -86,16 +86,24 @@ static void add_draft(unsaved_files *files, const struct draft *draft)
                  draft->text.count});
 }
 
+/* Puts blanks for the line, or an #import for a header's, so that nothing moves. */
+static void hide_module_line(char *text, const struct module_line *line)
+{
+    size_t size = line->extent.end - line->extent.start;
+    const char *header = strpbrk(line->name, "<\"") ? format("#import%s", line->name) : "";
+    memcpy(text + line->extent.start, format("%-*s", (int)size, header), size);
+}
+
 /* An included file can declare no module, and clang would find none to import. */
 static void hide_modules(unsaved_files *files, const char *path)
 {
     buffer text = {0};
     each (file, *files)
-        if (equal(file->Filename, path)) /* it has probes */
-            text.items = (char *)file->Contents;
+        if (equal(file->Filename, path)) /* it has probes, or is a draft */
+            text = (buffer){(char *)file->Contents, file->Length, file->Length};
     if (!text.items && read_file(path, &text))
         push(files, {path, text.items, text.count});
-    module_lines lines = read_module_lines(text_of(text));
+    module_lines lines = sketch_text(text)->modules;
     each (line, lines)
         hide_module_line(text.items, line);
 }

@@ -1,4 +1,5 @@
 /* The parser module's entry: one parse, from a request to a unit. */
+#include "base/files.h"
 #include "parse/barred.h"
 #include "parse/comments.h"
 #include "parse/declarations.h"
@@ -90,6 +91,34 @@ static void read_target(struct parser *parser)
     clang_TargetInfo_dispose(target);
 }
 
+/* A device or a pipe may have no end. libclang has no hook for the files that it opens, so this
+ * covers only what a FILE includes by a path from its own directory. */
+static bool can_read_includes(struct unit *unit)
+{
+    each (file, unit->files) {
+        const struct sketch *sketch = is_file(*file) ? sketch_file(real_path(*file)) : NULL;
+        for (size_t i = 0; sketch && i < sketch->includes.count; i++) {
+            const struct sketched *include = &sketch->includes.items[i];
+            const char *path = path_from(directory_of(*file), include->name);
+            if (access(path, R_OK) == 0 && !is_directory(path) && !equal(path, "/dev/null") &&
+                why_no_source(path))
+                push(&unit->complaints, {ERROR, {*file, include->line, 1}, why_no_source(path)});
+        }
+    }
+    unit->errors = (unsigned)unit->complaints.count;
+    unit->lacks_input = unit->errors;
+    return !unit->errors;
+}
+
+static void sketch_sources(const struct parser *parser)
+{
+    const struct unit *unit = parser->unit;
+    bool may_lose_bodies = parser->request->bodies && unit->errors + unit->body_errors;
+    each (source, unit->sources)
+        if ((*source)->counts && ((*source)->skipped.count || may_lose_bodies))
+            (*source)->sketch = sketch_file((*source)->real_path);
+}
+
 static void read_unit(struct parser *parser)
 {
     read_directives(parser);
@@ -108,6 +137,8 @@ static void read_unit(struct parser *parser)
         read_procedures(parser);
     else if (!parser->request->bodies && parser->request->defined && parser->unit->functions.count)
         find_inactive_functions(parser);
+    if (!parser->request->labels)
+        sketch_sources(parser);
 }
 
 static struct unit *parse(const struct parse_request *request)
@@ -123,7 +154,7 @@ static struct unit *parse(const struct parse_request *request)
                                  .includes = request->includes,
                                  .wrappers_include_inputs = request->language == LANGUAGE_C};
     CXIndex index = clang_createIndex(false, false);
-    if (invoke_clang(&parser, index)) {
+    if (can_read_includes(parser.unit) && invoke_clang(&parser, index)) {
         read_target(&parser);
         if (request->probes.count && request->bodies) /* the cache must know its files too */
             read_directives(&parser);
@@ -145,4 +176,5 @@ static unsigned clang_version(void)
     return number ? (unsigned)strtoul(number + strlen("version "), NULL, 10) : 0;
 }
 
-const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file};
+const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file,
+                                            sketch_file};

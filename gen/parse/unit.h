@@ -16,6 +16,36 @@ struct extent {
     unsigned start, end;
 };
 
+/* A function or an #include, as a file's tokens show it. */
+struct sketched {
+    const char *name; /* qualified, or as the #include has it */
+    unsigned line;
+    struct extent extent;             /* of a function, from its head to its body's end */
+    const struct conditional *branch; /* the innermost, or null; see code.h */
+    bool has_body;
+};
+
+/* A line that declares or imports a C++20 module. */
+struct module_line {
+    struct extent extent;
+    const char *name; /* "a.b", "a:part", ":part" or "<header>"; empty for `module;` */
+    bool imports, exports;
+    bool is_first; /* only comments are before it */
+};
+
+typedef LIST(struct module_line) module_lines;
+
+static inline bool is_module_unit(module_lines lines)
+{
+    return lines.count && lines.items[0].is_first && !lines.items[0].imports;
+}
+
+/* What a file seems to hold in all its #if branches, with no macro expanded. */
+struct sketch {
+    LIST(struct sketched) functions, includes;
+    module_lines modules;
+};
+
 struct source {
     const char *path; /* as the user would write it */
     const char *real_path;
@@ -26,6 +56,7 @@ struct source {
     buffer text;                 /* if it has a body, for an overlay */
     unsigned readings;           /* how often the preprocessor went through it */
     LIST(struct extent) skipped; /* by all of those */
+    const struct sketch *sketch; /* if it counts, and the parse may have missed some of it */
 };
 
 /* An #if, #elif or #else, and what it holds. */
@@ -340,6 +371,7 @@ struct parser_module {
     struct unit *(*parse)(const struct parse_request *request);
     unsigned (*clang_version)(void);
     const struct code *(*lex)(const char *path, const char *real_path);
+    const struct sketch *(*sketch)(const char *real_path);
 };
 
 #endif
