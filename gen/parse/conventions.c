@@ -85,11 +85,3 @@ unsigned char size_elsewhere(CXCursor function, bool is_system)
                ? FEW_TIMES
                : PER_ELEMENT;
 }
-
-bool is_algorithm_elsewhere(CXCursor function)
-{
-    const char *name = name_of(function);
-    return is_parallel(name) || ends_with(name, "_if") || ends_with(name, "_of") ||
-           has_word(name, " each foreach transform reduce accumulate generate sort qsort bsearch "
-                          "scan tabulate nth partition bound ");
-}

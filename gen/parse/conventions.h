@@ -7,7 +7,4 @@
 /* On the scale of procedure.h. Only the system's functions are ever taken to be cheap. */
 unsigned char size_elsewhere(CXCursor function, bool is_system);
 
-/* Whether it runs a functor on each element, as std::transform and Kokkos::parallel_for do. */
-bool is_algorithm_elsewhere(CXCursor function);
-
 #endif

@@ -8,7 +8,7 @@
 enum {
     FEW_TIMES = 1,   /* a loop over iterations, or with a small constant bound */
     PER_ELEMENT = 2, /* a loop over data */
-    DEEPEST = 6,     /* deeper nests count as this; so does a parallel algorithm's functor */
+    DEEPEST = 6,     /* deeper nests count as this */
     IN_PARALLEL = 7  /* inside only: a launch, or a parallel region */
 };
 
@@ -36,7 +36,7 @@ enum class_shape { CLASS_PLAIN, CLASS_CONTAINER, CLASS_ITERATOR };
 
 enum call_kind {
     CALL_MADE,
-    CALL_FUNCTOR,         /* the callee is given to an algorithm */
+    CALL_FUNCTOR,         /* the callee is an argument of another call */
     CALL_THROUGH_POINTER, /* the callee is any function of its type whose address is taken */
     CALL_IMPLIED          /* by a constructor: the object will be assigned and destroyed */
 };
@@ -52,9 +52,8 @@ struct call {
     bool is_conditional;
     bool is_last; /* its caller returns straight after it, so the compiler may make it a jump */
     bool is_virtual;
-    bool is_query;  /* in a template: it has no arguments and its value is used, as `v.size()` */
-    bool is_opaque; /* this parse has no body for it */
-    bool is_open;   /* it may mean a function that has none of the keys */
+    bool is_query; /* in a template: it has no arguments and its value is used, as `v.size()` */
+    bool is_open;  /* it may mean a function that has none of the keys */
 };
 
 #define ANY_ARGUMENTS UINT32_MAX
@@ -71,7 +70,7 @@ struct procedure {
     bool works;                   /* it loops or allocates, or an error may hide that */
     enum class_shape class_shape; /* of a member's class */
     bool is_member, is_structor, is_forced_inline, is_for_device, is_kernel;
-    bool is_const, gives_nothing;
+    bool gives_nothing;
     bool may_be_for_device; /* under a compiler for one */
     LIST(struct call) calls;
 };

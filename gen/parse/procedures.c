@@ -15,9 +15,8 @@
 
 struct reader {
     struct parser *parser;
-    struct map procedures, never_return, identities;
+    struct map procedures, never_return, identities, classes;
     struct meanings meanings;
-    struct shapes shapes;
     cursors unread;
 };
 
@@ -25,11 +24,9 @@ struct reader {
 struct walk {
     struct reader *reader;
     struct procedure *procedure;
-    CXCursor definition;
     cursors last_calls;
     unsigned char around, nesting;
-    cursors indexes; /* of a loop around it; see struct loop */
-    bool is_conditional, in_algorithm, in_variable;
+    bool is_conditional;
 };
 
 static const char *place_key(struct parser *parser, CXCursor definition)
@@ -71,7 +68,7 @@ static const char *key_for(struct reader *reader, CXCursor function)
 
 static void add_call(const struct walk *walk, struct call call)
 {
-    call.around = call.kind == CALL_FUNCTOR ? DEEPEST : walk->around;
+    call.around = nest(walk->around, call.kind == CALL_FUNCTOR ? PER_ELEMENT : 0);
     call.nesting = walk->nesting;
     call.is_conditional = walk->is_conditional;
     push(&walk->procedure->calls, call);
@@ -236,24 +233,23 @@ static void call_through_pointer(const struct walk *walk, CXCursor cursor)
                        .arguments = ANY_ARGUMENTS, .kind = CALL_THROUGH_POINTER, .is_last = true});
 }
 
-/* A member of a template's argument may be anything, but is given a lambda for a reason. */
-static bool gives_to_algorithm(const struct walk *walk, CXCursor call)
+/* A function that is an argument is taken to be called in a loop, as qsort does. */
+static void add_functor(const struct walk *walk, CXCursor argument)
 {
-    CXCursor callee = clang_getCursorReferenced(call);
-    if (!clang_isDeclaration(callee.kind))
-        callee = overloads_in(first_child(call));
-    if (clang_isDeclaration(callee.kind) || clang_getNumOverloadedDecls(callee))
-        return is_algorithm(&walk->reader->shapes, callee);
-    return has_child(call, CXCursor_LambdaExpr, NULL);
+    while (argument.kind == CXCursor_UnexposedExpr || argument.kind == CXCursor_UnaryOperator)
+        argument = first_child(argument);
+    CXCursor named = clang_getCursorReferenced(argument);
+    const char *key = argument.kind == CXCursor_DeclRefExpr && is_function(named)
+                          ? key_for(walk->reader, named)
+                          : NULL;
+    if (key)
+        add_call(walk,
+                 (struct call){STRINGS(key), .arguments = ANY_ARGUMENTS, .kind = CALL_FUNCTOR});
 }
 
 static void visit_call(struct walk walk, CXCursor cursor, CXCursor parent)
 {
     CXCursor callee = clang_getCursorReferenced(cursor);
-    if (uses_any(cursor, walk.indexes)) {
-        walk.around = nest(without_few_times(walk.around), PER_ELEMENT);
-        walk.indexes = (cursors){0};
-    }
     int arguments = clang_Cursor_getNumArguments(cursor);
     struct call call = {.arguments = arguments < 0 ? ANY_ARGUMENTS : (unsigned)arguments};
     call.is_last = is_last_call(&walk, cursor);
@@ -268,7 +264,6 @@ static void visit_call(struct walk walk, CXCursor cursor, CXCursor parent)
             return; /* it reports a failure, and its arguments do not count either */
         add_target(walk.reader, &call, callee);
         call.arguments = ANY_ARGUMENTS;
-        call.is_opaque = clang_Cursor_isNull(written_definition(callee));
         if (clang_Cursor_isDynamicCall(cursor)) {
             call.is_virtual = true;
             push(&call.keys, format(".%s", name_of(callee)));
@@ -284,67 +279,16 @@ static void visit_call(struct walk walk, CXCursor cursor, CXCursor parent)
         call.is_query = !arguments && parent.kind != CXCursor_CompoundStmt;
         call_by_name(&walk, first_child(cursor), call);
     }
-    walk.in_algorithm = walk.in_algorithm || gives_to_algorithm(&walk, cursor);
-    if (!walk.in_algorithm || arguments < 0) {
-        clang_visitChildren(cursor, visit, &walk);
-        return;
-    }
     for (int i = 0; i < arguments; i++)
-        if (visit(clang_Cursor_getArgument(cursor, (unsigned)i), cursor, &walk) ==
-            CXChildVisit_Recurse)
-            clang_visitChildren(clang_Cursor_getArgument(cursor, (unsigned)i), visit, &walk);
-}
-
-static void add_functor(const struct walk *walk, CXCursor named)
-{
-    struct call call = {.kind = CALL_FUNCTOR, .arguments = ANY_ARGUMENTS};
-    const char *key =
-        is_class(named) ? member_key(named, "operator()") : key_for(walk->reader, named);
-    if (key) {
-        push(&call.keys, key);
-        add_call(walk, call);
-    }
-}
-
-/* The declaration of a variable that is given to an algorithm has the class or the lambda. */
-static enum CXChildVisitResult find_functor(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    struct walk *walk = data;
-    if (cursor.kind == CXCursor_LambdaExpr)
-        return visit(cursor, parent, walk);
-    CXCursor named = clang_getCursorReferenced(cursor);
-    if ((cursor.kind == CXCursor_TypeRef || cursor.kind == CXCursor_TemplateRef) && is_class(named))
-        add_functor(walk, named);
-    return CXChildVisit_Recurse;
-}
-
-/* Looks at a name among an algorithm's arguments. */
-static void note_functor(struct walk walk, CXCursor cursor, CXCursor parent)
-{
-    CXCursor named = cursor.kind == CXCursor_CXXThisExpr && parent.kind != CXCursor_MemberRefExpr
-                         ? clang_getCursorSemanticParent(walk.definition)
-                         : clang_getCursorReferenced(cursor);
-    if (is_class(named) || (is_function(named) && cursor.kind == CXCursor_DeclRefExpr))
-        add_functor(&walk, named);
-    if (named.kind != CXCursor_VarDecl || walk.in_variable)
-        return;
-    walk.in_variable = true;
-    unsigned statements = walk.procedure->statements;
-    clang_visitChildren(named, find_functor, &walk);
-    walk.procedure->statements = statements;
+        add_functor(&walk, clang_Cursor_getArgument(cursor, (unsigned)i));
+    clang_visitChildren(cursor, visit, &walk);
 }
 
 static void visit_loop(struct walk walk, CXCursor cursor)
 {
-    struct loop loop = weigh_loop(walk.reader->parser, cursor);
-    if (cursor.kind != CXCursor_ForStmt && cursor.kind != CXCursor_CXXForRangeStmt &&
-        walk.nesting >= PER_ELEMENT)
-        loop.size = 0; /* it seeks or waits, and is no further dimension */
+    struct loop loop = weigh_loop(cursor);
     struct walk inner = walk;
     inner.around = nest(walk.around, loop.around);
-    inner.indexes = loop.indexes.count ? loop.indexes : walk.indexes;
-    if (loop.indexes.count && walk.indexes.count)
-        inner.around = nest(inner.around, PER_ELEMENT);
     inner.nesting = nest(walk.nesting, loop.size);
     if (loop.around)
         grow(&walk, inner.nesting);
@@ -359,13 +303,13 @@ static void visit_loop(struct walk walk, CXCursor cursor)
     }
 }
 
+/* A lambda with parameters is taken for the body of a loop, as under std::for_each. */
 static void visit_lambda(struct walk walk, CXCursor cursor)
 {
     if (has_child(cursor, CXCursor_ParmDecl, NULL)) {
-        walk.around = nest(walk.around, walk.in_algorithm ? DEEPEST : FEW_TIMES);
-        walk.nesting = nest(walk.nesting, walk.in_algorithm ? PER_ELEMENT : 0);
+        walk.around = nest(walk.around, PER_ELEMENT);
+        walk.nesting = nest(walk.nesting, PER_ELEMENT);
     }
-    walk.in_algorithm = false;
     walk.is_conditional = true;
     clang_visitChildren(cursor, visit, &walk);
 }
@@ -406,13 +350,6 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
                 CXType_Invalid)
             construct(walk, cursor);
         break;
-    case CXCursor_TypeRef:
-    case CXCursor_TemplateRef:
-    case CXCursor_DeclRefExpr:
-    case CXCursor_CXXThisExpr:
-        if (walk->in_algorithm)
-            note_functor(*walk, cursor, parent);
-        break;
     case CXCursor_CXXThrowExpr:
     case CXCursor_UnaryExpr: /* sizeof */
     case CXCursor_StaticAssert:
@@ -445,7 +382,7 @@ static void read_procedure(struct reader *reader, CXCursor definition)
     struct procedure *procedure = procedure_for(reader, definition);
     CXCursor class = clang_getCursorSemanticParent(definition);
     CXCursor statement = statement_of(definition);
-    struct walk walk = {reader, procedure, definition, .last_calls = last_calls_in(statement)};
+    struct walk walk = {reader, procedure, .last_calls = last_calls_in(statement)};
     clang_visitChildren(statement, visit, &walk);
     unsigned offset;
     const struct file *file = file_at(reader->parser, clang_getCursorLocation(statement), &offset);
@@ -460,7 +397,6 @@ static void read_procedure(struct reader *reader, CXCursor definition)
         device_obstacle(definition) || has_child(definition, CXCursor_AnnotateAttr, "cuda_device");
     procedure->may_be_for_device = may_be_for_device(reader->parser, &reader->meanings, definition);
     procedure->gives_nothing = clang_getCursorResultType(definition).kind == CXType_Void;
-    procedure->is_const = clang_CXXMethod_isConst(definition);
     procedure->is_kernel = is_kernel(definition);
     if (!is_class(class)) {
         push(&procedure->keys, procedure->name);
@@ -471,7 +407,7 @@ static void read_procedure(struct reader *reader, CXCursor definition)
     procedure->is_member = true;
     procedure->is_structor =
         function_kind(definition) == CXCursor_Constructor || definition.kind == CXCursor_Destructor;
-    procedure->class_shape = shape_of_class(&reader->shapes, class);
+    procedure->class_shape = shape_of_class(&reader->classes, class);
     /* No call shows for these, but they run as often as the constructors do. */
     if (function_kind(definition) == CXCursor_Constructor)
         push(&procedure->calls, {STRINGS(member_key(class, format("~%s", name_of(class))),
@@ -518,8 +454,7 @@ static enum CXChildVisitResult find_addresses(CXCursor cursor, CXCursor parent, 
 
 void read_procedures(struct parser *parser)
 {
-    struct reader reader = {
-        .parser = parser, .meanings = read_meanings(parser), .shapes.parser = parser};
+    struct reader reader = {.parser = parser, .meanings = read_meanings(parser)};
     each (at, parser->entities) {
         const struct entity *entity = *at;
         if (!entity->function->body)

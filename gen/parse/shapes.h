@@ -1,21 +1,12 @@
-/* What the operators of a class and the body of a function say that they are for. */
+/* What a class is for, and what a name in a template can stand for. */
 #ifndef PARSE_SHAPES_H
 #define PARSE_SHAPES_H
 
 #include "parse/clang.h"
 
-/* The answers so far. It is empty when zeroed, but for the parser. */
-struct shapes {
-    struct parser *parser;
-    struct map classes, algorithms;
-};
-
-/* A class with both `++` and `*` is an iterator, and another with `[]` is a container. */
-enum class_shape shape_of_class(struct shapes *shapes, CXCursor class);
-
-/* Whether the callee, which may be a set of overloads, runs a functor that it is given many times.
- */
-bool is_algorithm(struct shapes *shapes, CXCursor callee);
+/* A class with both `++` and `*` is an iterator, and another with `[]` is a container. The map
+ * keeps the answers so far. */
+enum class_shape shape_of_class(struct map *known, CXCursor class);
 
 bool is_kernel(CXCursor function);
 

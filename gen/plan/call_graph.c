@@ -121,12 +121,8 @@ struct call_graph *make_call_graph(const struct unit *unit)
         }
     }
     each (node, graph->all)
-        each (edge, (*node)->edges) {
+        each (edge, (*node)->edges)
             resolve(graph, edge);
-            each (target, edge->targets)
-                (*target)->is_called |=
-                    *target != *node && edge->call->kind != CALL_THROUGH_POINTER;
-        }
     for (enum reach reach = SURE_CALLS; reach < REACHES; reach++) {
         struct cycle_search search = {.reach = reach};
         each (node, graph->all)

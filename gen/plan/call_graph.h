@@ -25,7 +25,6 @@ struct node {
     const struct function *function; /* null beyond the scope */
     LIST(struct edge) edges;
     bool is_internal;          /* it is static, hidden in its class, or in a namespace of details */
-    bool is_called;            /* by another function */
     struct estimate *estimate; /* frequency.c's */
     struct {
         unsigned visit, lowest, cycle;

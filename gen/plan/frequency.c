@@ -14,7 +14,7 @@
 
 #include "plan/call_graph.h"
 
-enum { MAX_TRIVIAL_COST = 4, WORK = MAX_TRIVIAL_COST + 1, LONG_BODY = 20 };
+enum { MAX_TRIVIAL_COST = 4, WORK = MAX_TRIVIAL_COST + 1 };
 
 /* In a template a callee is often only a name. POSSIBLY takes the largest function of that name,
  * and SURELY the smallest that does anything. */
@@ -30,7 +30,6 @@ enum cause {
     CAUSE_NONE,
     CAUSE_DEVICE,
     CAUSE_ITERATOR,
-    CAUSE_ORDER,
     CAUSE_FUNCTOR,
     CAUSE_RECURSION,
     CAUSE_CONTAINER,
@@ -88,21 +87,10 @@ static bool is_telling(const struct node *node)
     return node->procedure.statements;
 }
 
-static bool is_iterator(const struct node *node)
-{
-    return node->procedure.class_shape == CLASS_ITERATOR;
-}
-
 /* The library's users call it in loops that nvgen does not see, unless it has a loop itself. */
 static bool is_container_member(const struct node *node)
 {
     return node->procedure.class_shape == CLASS_CONTAINER && !node->procedure.is_structor;
-}
-
-/* Templates use these on every type, so only the loops that they surely have count. */
-static bool is_notation(const struct node *node)
-{
-    return is_operator_name(node->procedure.name) || is_iterator(node);
 }
 
 static struct weight weight_of(const struct edge *edge, enum certainty certainty)
@@ -119,12 +107,6 @@ static struct weight weight_of(const struct edge *edge, enum certainty certainty
         struct weight weight = target->estimate->weight[certainty];
         if (target->procedure.is_kernel)
             weight = (struct weight){WORK, IN_PARALLEL};
-        else if (edge->call->is_query && is_container_member(target) &&
-                 !target->procedure.most_arguments)
-            weight = (struct weight){0}; /* as `end()`, whatever it calls to get there */
-        else if (is_notation(target))
-            weight.size =
-                smaller(weight.size, larger(target->estimate->weight[SURELY].size, PER_ELEMENT));
         most = (struct weight){larger(most.cost, weight.cost), larger(most.size, weight.size)};
         if (certainty == POSSIBLY || edge->targets.count == 1 || !is_telling(target))
             continue;
@@ -176,31 +158,24 @@ static bool weigh(struct node *node, enum certainty certainty)
            node->estimate->delegates != delegated;
 }
 
-static bool orders_elements(const struct node *node)
-{
-    const char *name = node->procedure.name;
-    return is_listed(" operator< operator> operator<= operator>= operator<=> ", name, strlen(name));
-}
-
-/* An operator() with loops may be a solver's entry point. One loop is not enough for that where it
- * is internal, or computes a value as a hash does. */
+/* An algorithm calls these for each element. One with nested loops may be a solver's entry point.
+ */
 static bool is_functor(const struct node *node)
 {
-    const struct procedure *procedure = &node->procedure;
-    bool may_loop = node->is_internal || (procedure->is_const && !procedure->gives_nothing);
-    return equal(procedure->name, "operator()") &&
-           (procedure->may_be_for_device ||
-            node->estimate->weight[SURELY].size < (may_loop ? 2U : 1U) * PER_ELEMENT);
+    const char *name = node->procedure.name;
+    return is_listed(" operator() operator< operator> operator<= operator>= operator<=> ", name,
+                     strlen(name)) &&
+           (node->procedure.may_be_for_device ||
+            node->estimate->weight[SURELY].size < 2 * PER_ELEMENT);
 }
 
 /* The shapes that put a function into the deepest loops, whoever calls it. */
 static enum cause hot_shape_of(const struct node *node)
 {
-    return node->procedure.is_for_device ? CAUSE_DEVICE
-           : is_iterator(node)           ? CAUSE_ITERATOR
-           : orders_elements(node)       ? CAUSE_ORDER
-           : is_functor(node)            ? CAUSE_FUNCTOR
-                                         : CAUSE_NONE;
+    return node->procedure.is_for_device                   ? CAUSE_DEVICE
+           : node->procedure.class_shape == CLASS_ITERATOR ? CAUSE_ITERATOR
+           : is_functor(node)                              ? CAUSE_FUNCTOR
+                                                           : CAUSE_NONE;
 }
 
 /* What a function's own declaration and body say of how often it runs. */
@@ -208,8 +183,6 @@ static void start_from_shape(struct node *node)
 {
     struct estimate *estimate = node->estimate;
     unsigned branches = branches_of(node);
-    if (branches == 1 && !node->is_called && !node->is_internal)
-        branches = 0; /* it is its own entry point, and nothing else would show */
     estimate->cause = hot_shape_of(node);
     estimate->is_hot_by_shape = estimate->cause != CAUSE_NONE;
     if (!estimate->cause)
@@ -230,40 +203,22 @@ static bool is_algorithm(const struct node *node)
            node->procedure.least_arguments > 2;
 }
 
-/* It works on a whole object and gives no value for it, or it calls out of the library. */
+/* A loop over a few large objects looks like one over elements, so a public function that works on
+ * a whole object, and gives no value for it, may stand in one. */
 static bool is_step(const struct node *node)
 {
-    each (edge, node->edges)
-        if (edge->call->is_opaque && !edge->targets.count && edge->call->unseen >= PER_ELEMENT)
-            return true;
-    return node->procedure.gives_nothing && node->estimate->weight[SURELY].size >= PER_ELEMENT;
-}
-
-/* A loop over a few large objects looks like one over elements, so a public function under one
- * loop has the benefit of the doubt. */
-static bool is_public_work(const struct node *node)
-{
-    const struct estimate *estimate = node->estimate;
-    if (node->is_internal)
-        return false;
-    if (estimate->around == FEW_TIMES && !is_container_member(node) &&
-        estimate->weight[POSSIBLY].size >= PER_ELEMENT)
-        return true;
-    return estimate->around <= PER_ELEMENT + FEW_TIMES && is_step(node);
+    return !node->is_internal && node->procedure.gives_nothing &&
+           node->estimate->weight[SURELY].size >= PER_ELEMENT &&
+           node->estimate->around < 2 * PER_ELEMENT;
 }
 
 /* Whether it keeps its guard in spite of the loops around it. */
 static bool is_large(const struct node *node)
 {
     const struct estimate *estimate = node->estimate;
-    if (estimate->weight[SURELY].size > estimate->around)
-        return true;
-    if (is_notation(node))
-        return false;
-    if (estimate->weight[POSSIBLY].size == IN_PARALLEL)
-        return !node->procedure.is_for_device || is_algorithm(node);
-    return is_public_work(node) ||
-           (is_algorithm(node) && !estimate->own_around && !node->procedure.is_forced_inline);
+    return estimate->weight[SURELY].size > estimate->around || is_step(node) ||
+           (is_algorithm(node) && estimate->own_around < PER_ELEMENT &&
+            !node->procedure.is_forced_inline);
 }
 
 /* A name alone does not make an entry point hot: not in the code below that one, nor, if it is a
@@ -310,10 +265,8 @@ static bool pass_on(const struct node *node)
 struct call_graph *weigh_calls(const struct unit *unit)
 {
     struct call_graph *graph = make_call_graph(unit);
-    each (node, graph->all) {
+    each (node, graph->all)
         (*node)->estimate = NEW(struct estimate);
-        (*node)->procedure.works |= (*node)->procedure.statements >= LONG_BODY;
-    }
     for (enum certainty certainty = SURELY; certainty < CERTAINTIES; certainty++)
         for (bool changed = true; changed;) {
             changed = false;
@@ -330,14 +283,6 @@ struct call_graph *weigh_calls(const struct unit *unit)
     return graph;
 }
 
-/* An operator or an internal function needs work that is sure, and more of it. */
-static bool is_trivial(const struct node *node, struct weight weight, bool is_symbol,
-                       bool is_internal)
-{
-    return weight.cost < WORK ||
-           (weight.size < PER_ELEMENT && (is_symbol || (is_internal && !node->procedure.works)));
-}
-
 enum omission omission_of(const struct call_graph *graph, const struct body *body, bool is_internal)
 {
     const struct node *node = node_at(graph, body->procedure);
@@ -346,7 +291,7 @@ enum omission omission_of(const struct call_graph *graph, const struct body *bod
     const struct procedure *procedure = &node->procedure;
     bool is_symbol = is_operator_name(procedure->name) && !equal(procedure->name, "operator()");
     struct weight weight = node->estimate->weight[is_internal || is_symbol ? SURELY : POSSIBLY];
-    if (is_trivial(node, weight, is_symbol, is_internal))
+    if (weight.cost < WORK || (is_symbol && weight.size < PER_ELEMENT))
         return OMISSION_TRIVIAL;
     if (node->estimate->around && !is_large(node))
         return OMISSION_PER_ELEMENT;
@@ -362,8 +307,7 @@ static const char *cause_through(const struct node *caller, const struct call *c
     const char *name = caller->function ? caller->function->qualified_name : caller->procedure.name;
     if (call->kind == CALL_IMPLIED)
         return "its class is constructed that often";
-    return format(call->kind == CALL_FUNCTOR ? "%s gives it to an algorithm"
-                  : call->around == DEEPEST  ? "%s calls it from a functor or a deep loop"
+    return format(call->kind == CALL_FUNCTOR ? "%s passes it to another function"
                   : call->around             ? "%s calls it in a loop"
                                              : "%s calls it, and runs that often",
                   name);
@@ -380,7 +324,6 @@ const char *explain_omission(const struct call_graph *graph, const struct body *
             "tail call: it is in a cycle of them, where a guard could overflow the stack"};
     static const char *const causes[] = {[CAUSE_DEVICE] = "device code can call it",
                                          [CAUSE_ITERATOR] = "it is part of an iterator",
-                                         [CAUSE_ORDER] = "it orders elements",
                                          [CAUSE_FUNCTOR] = "it is a functor, or gives an element",
                                          [CAUSE_RECURSION] = "it is recursive",
                                          [CAUSE_CONTAINER] =
