@@ -1,4 +1,10 @@
+/* A guard or a phase must not part a pragma from its statement, nor go into offloaded code. The
+ * syntax tree has no pragmas, so they are found in each file's text, and behind each macro whose
+ * definition leads to _Pragma. A pragma governs all from its start to the code after it. One in a
+ * skipped branch still counts for placing, since the copy may be compiled with that branch. */
 #include "parse/pragmas.h"
+
+#include "parse/code.h"
 
 #include <ctype.h>
 
@@ -123,10 +129,7 @@ void read_pragmas(struct file *file)
         add_pragma(file, start, end, copy_bytes(word, (size_t)(end - word)));
     }
     each (pragma, file->pragmas) {
-        unsigned skips = 0;
-        each (extent, file->source.skipped)
-            skips += extent->start <= pragma->start && pragma->start < extent->end;
-        pragma->is_inactive = skips && skips >= file->source.readings;
+        pragma->is_inactive = is_skipped(&file->source, pragma->start);
         each (other, file->pragmas)
             if (other->start == pragma->next)
                 pragma->next = other->next;
