@@ -1,3 +1,6 @@
+/* A .h may be C, C++ or CUDA, and the choice decides its symbols. Where neither -x nor a FILE's
+ * name tells, the compiler is asked: first as C, which is cheap and stops at the first error, and
+ * then as C++. C wins a tie, since most C headers are valid C++ too. */
 #include "driver/language.h"
 
 #include "base/files.h"

@@ -1,3 +1,8 @@
+/* An overlay has one parse for its headers and one for each source, in each configuration, and the
+ * plan needs one unit. Files and annotations are the same if their places are. A function is known
+ * by the place of its body or, with none, by its identity, so a declaration in one parse finds its
+ * body in another. Where several parses saw a body, its one guard must suit them all, so an
+ * obstacle in any of them counts. */
 #include "driver/merge.h"
 
 struct merger {

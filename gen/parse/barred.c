@@ -1,5 +1,10 @@
+/* Some bodies run where no guard can: on a device, or before the process is set up. So does all
+ * that they call. This file starts from the pragmas, attributes and names that say so, and follows
+ * the calls from there, each function once. A callee with no body in this parse goes into the
+ * unit's barred calls, and the driver parses its source again with that knowledge. */
 #include "parse/barred.h"
 
+#include "parse/callees.h"
 #include "parse/pragmas.h"
 #include "parse/signature.h"
 
@@ -34,9 +39,7 @@ static enum CXChildVisitResult bar_callees(CXCursor cursor, CXCursor parent, CXC
 
 static void bar(struct walk *walk, CXCursor function)
 {
-    CXCursor definition = clang_getCursorDefinition(function);
-    if (clang_Cursor_isNull(definition))
-        definition = clang_getCursorDefinition(clang_getSpecializedCursorTemplate(function));
+    CXCursor definition = definition_of(function);
     void **seen = slot_for(walk->seen, clang_Cursor_isNull(definition) ? function : definition);
     if (*seen)
         return;

@@ -57,13 +57,12 @@ static void read_parameters(struct parser *parser, const struct file *file,
     for (size_t i = 0; i < defined.count; i++) {
         CXCursor cursor = defined.items[i];
         CXType type = clang_getCanonicalType(clang_getCursorType(cursor));
-        struct parameter parameter = {
-            .name = name_of(cursor),
-            .source_name = i < declared.count ? name_of(declared.items[i]) : "",
-            .is_scalar = is_scalar(type),
-            .is_reference =
-                type.kind == CXType_LValueReference || type.kind == CXType_RValueReference,
-            .is_pack = ends_with(take(clang_getTypeSpelling(clang_getCursorType(cursor))), "...")};
+        struct parameter parameter = {.name = name_of(cursor),
+                                      .source_name =
+                                          i < declared.count ? name_of(declared.items[i]) : "",
+                                      .is_scalar = is_scalar(type),
+                                      .is_reference = is_reference_type(type),
+                                      .is_pack = is_pack(cursor)};
         if (!*parameter.source_name)
             parameter.source_name = parameter.name;
         unsigned offset;

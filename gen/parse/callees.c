@@ -123,14 +123,8 @@ enum operation operation_of(CXCursor cursor)
 
 static bool takes(CXCursor function, size_t count)
 {
-    cursors parameters = parameters_of(function);
-    size_t least = 0;
-    bool is_open = clang_Cursor_isVariadic(function);
-    each (parameter, parameters) {
-        is_open |= ends_with(take(clang_getTypeSpelling(clang_getCursorType(*parameter))), "...");
-        least += !is_open && is_null(initializer_of(*parameter));
-    }
-    return least <= count && (is_open || count <= parameters.count);
+    struct arity arity = arity_of(function);
+    return arity.least <= count && count <= arity.most;
 }
 
 static void construct(CXType type, cursors arguments, struct invocation *call)

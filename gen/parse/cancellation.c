@@ -43,9 +43,7 @@ static bool body_may_cancel(CXCursor cursor, int depth)
 
 static bool call_may_cancel(CXCursor call, int depth)
 {
-    CXCursor callee = first_child(call);
-    while (callee.kind == CXCursor_UnexposedExpr || callee.kind == CXCursor_ParenExpr)
-        callee = first_child(callee);
+    CXCursor callee = unwrapped(first_child(call));
     CXCursor function = clang_getCursorReferenced(callee);
     if (callee.kind != CXCursor_DeclRefExpr || function.kind != CXCursor_FunctionDecl ||
         !clang_equalCursors(function, clang_getCursorReferenced(call)))

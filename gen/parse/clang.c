@@ -198,6 +198,37 @@ cursors parameters_of(CXCursor function)
     return parameters;
 }
 
+bool is_pack(CXCursor parameter)
+{
+    return ends_with(take(clang_getTypeSpelling(clang_getCursorType(parameter))), "...");
+}
+
+struct arity arity_of(CXCursor function)
+{
+    cursors parameters = parameters_of(function);
+    unsigned least = 0;
+    bool is_open = clang_Cursor_isVariadic(function);
+    each (parameter, parameters) {
+        cursors parts = children_of(*parameter);
+        bool has_default = parts.count && clang_isExpression(parts.items[parts.count - 1].kind);
+        is_open |= is_pack(*parameter);
+        least += !is_open && !has_default;
+    }
+    return (struct arity){least, is_open ? ANY_ARGUMENTS : (unsigned)parameters.count};
+}
+
+CXCursor unwrapped(CXCursor expression)
+{
+    while (expression.kind == CXCursor_UnexposedExpr || expression.kind == CXCursor_ParenExpr)
+        expression = first_child(expression);
+    return expression;
+}
+
+bool is_reference_type(CXType type)
+{
+    return type.kind == CXType_LValueReference || type.kind == CXType_RValueReference;
+}
+
 bool is_function(CXCursor cursor)
 {
     return cursor.kind == CXCursor_FunctionDecl || cursor.kind == CXCursor_CXXMethod ||

@@ -38,6 +38,9 @@ cursors children_of(CXCursor cursor);
 CXCursor first_child(CXCursor cursor); /* past the names of namespaces */
 bool has_child(CXCursor cursor, enum CXCursorKind kind, const char *spelling); /* null for any */
 cursors parameters_of(CXCursor function);
+bool is_pack(CXCursor parameter);
+struct arity arity_of(CXCursor function);
+CXCursor unwrapped(CXCursor expression); /* past parentheses and implicit casts */
 CXCursor statement_of(CXCursor definition);
 
 /* libclang spells no name for what depends on a template's arguments, but knows where it ends. */
@@ -48,6 +51,7 @@ bool is_class(CXCursor cursor);
 bool is_class_template(CXCursor cursor);
 bool is_hidden(CXCursor cursor); /* it, or a class around it, is private or protected */
 bool is_own(struct parser *parser, CXCursor cursor); /* it is in a file in scope */
+bool is_reference_type(CXType type);
 bool is_dependent(CXType type);
 enum CXCursorKind function_kind(CXCursor cursor); /* of a template, that of its instances */
 void **slot_for(struct map *map, CXCursor cursor);

@@ -1,3 +1,7 @@
+/* A function may be declared many times, and its annotations may stand on any declaration. So the
+ * work takes two passes. The first joins all the declarations of each function into an entity, and
+ * notes the places that a comment may be about. Once the annotations are bound, the second
+ * describes the entities that are in scope, are defined by the library, or are annotated. */
 #include "parse/declarations.h"
 
 #include "base/files.h"

@@ -1,3 +1,7 @@
+/* clang refuses some of what gcc or nvcc takes, and not every error matters. One in a declaration
+ * may spoil a type, so it becomes a complaint. One in a body is only counted, since the real
+ * compiler will judge it, and one in device code is dropped. Each error's place is kept, so that
+ * later steps can tell which functions to distrust. */
 #include "parse/errors.h"
 
 #include "base/files.h"

@@ -1,3 +1,6 @@
+/* A library may define a function that its header declares only under some #if. No parse describes
+ * it, but its name is among the tokens of a skipped range. So each such name that is a symbol of
+ * the library, or a macro for one, becomes a function with that reason. */
 #include "parse/inactive.h"
 
 static void add_function(struct parser *parser, struct file *file, const char *name,

@@ -1,3 +1,6 @@
+/* A label that is written by hand is a string literal that reaches NVTX or Kokkos. From each
+ * literal in a body, this file goes outwards through the expressions around it, for as long as they
+ * only pass the text on, until it comes to the call or the variable that decides. */
 #include "parse/labels.h"
 
 #include "parse/linkage.h"

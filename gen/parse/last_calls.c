@@ -46,9 +46,7 @@ static bool only_returns(CXCursor statement)
 {
     if (statement.kind != CXCursor_ReturnStmt)
         return false;
-    CXCursor value = first_child(statement);
-    while (value.kind == CXCursor_UnexposedExpr || value.kind == CXCursor_ParenExpr)
-        value = first_child(value);
+    CXCursor value = unwrapped(first_child(statement));
     return clang_Cursor_isNull(value) || value.kind == CXCursor_DeclRefExpr;
 }
 

@@ -58,13 +58,18 @@ struct call {
 
 #define ANY_ARGUMENTS UINT32_MAX
 
+/* How many arguments a function takes. */
+struct arity {
+    unsigned least, most;
+};
+
 /* A function with a body, whether or not it is in scope. */
 struct procedure {
     strings keys; /* the first is its place, which is the same in every parse */
     const char *name;
     bool is_reference; /* it only adds keys to the function of the first, whose body any parse may
                           have */
-    unsigned least_arguments, most_arguments;
+    struct arity arity;
     unsigned statements;
     unsigned char size;           /* of its own loops */
     bool works;                   /* it loops or allocates, or an error may hide that */

@@ -1,11 +1,10 @@
 /* One walk over each body counts its statements, measures its loops and lists its calls, each with
  * the loops around it. It starts with the bodies in scope, and goes on to those that they call,
- * except the system's. A call is recorded by keys, which plan/call_graph.c resolves once all the
- * parses are in. Code that only fails or asserts does not count, since it says nothing of what a
- * function costs. */
+ * except the system's. Code that only fails or asserts does not count, since it says nothing of
+ * what a function costs. */
 #include "parse/procedures.h"
 
-#include "parse/conventions.h"
+#include "parse/keys.h"
 #include "parse/last_calls.h"
 #include "parse/linkage.h"
 #include "parse/loops.h"
@@ -15,9 +14,9 @@
 
 struct reader {
     struct parser *parser;
-    struct map procedures, never_return, identities, classes;
+    struct keys keys;
+    struct map never_return, classes;
     struct meanings meanings;
-    cursors unread;
 };
 
 /* Where a walk stands in one body. */
@@ -29,43 +28,6 @@ struct walk {
     bool is_conditional;
 };
 
-static const char *place_key(struct parser *parser, CXCursor definition)
-{
-    unsigned offset;
-    const struct file *file = file_at(parser, clang_getCursorLocation(definition), &offset);
-    return file ? format("%u:%s:%s", offset, file->source.real_path, name_of(definition)) : "";
-}
-
-static struct procedure *procedure_for(struct reader *reader, CXCursor definition)
-{
-    void **slot = slot_for(&reader->procedures, definition);
-    if (!*slot) {
-        struct procedure *procedure = *slot = NEW(struct procedure);
-        push(&procedure->keys, place_key(reader->parser, definition));
-        push(&reader->parser->unit->procedures, procedure);
-        push(&reader->unread, definition);
-    }
-    return *slot;
-}
-
-static bool is_foreign(struct parser *parser, CXCursor cursor)
-{
-    return !is_own(parser, cursor) &&
-           clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
-}
-
-/* Null for a function of the system's or of another library, whose body is not read. */
-static const char *key_for(struct reader *reader, CXCursor function)
-{
-    CXCursor definition = written_definition(function);
-    if (is_foreign(reader->parser, function) && !is_own(reader->parser, definition))
-        return NULL;
-    if (!clang_Cursor_isNull(definition))
-        return procedure_for(reader, definition)->keys.items[0];
-    void **slot = slot_for(&reader->identities, function);
-    return *slot = *slot ? *slot : format("%s ", take(clang_getCursorUSR(function)));
-}
-
 static void add_call(const struct walk *walk, struct call call)
 {
     call.around = nest(walk->around, call.kind == CALL_FUNCTOR ? PER_ELEMENT : 0);
@@ -74,79 +36,12 @@ static void add_call(const struct walk *walk, struct call call)
     push(&walk->procedure->calls, call);
 }
 
-/* What a function does whose body is not at hand. */
-static unsigned char size_unseen(struct parser *parser, CXCursor function, bool is_system)
-{
-    if (is_kernel(function))
-        return IN_PARALLEL;
-    return is_own(parser, function) ? PER_ELEMENT : size_elsewhere(function, is_system);
-}
-
-static void add_target(struct reader *reader, struct call *call, CXCursor function)
-{
-    const char *key = key_for(reader, function);
-    unsigned char size = size_unseen(reader->parser, function, !key);
-    if (key)
-        push(&call->keys, key);
-    call->unseen = size > call->unseen ? size : call->unseen;
-}
-
-/* "f" is the key of the functions of that name, ".f" of the members, and "C::f" of one class's. */
-static const char *member_key(CXCursor class, const char *name)
-{
-    return format("%s::%s", name_of(class), name);
-}
-
 static void construct(const struct walk *walk, CXCursor type)
 {
     CXCursor class = class_of(type);
     if (is_class(class))
         add_call(walk, (struct call){STRINGS(member_key(class, name_of(class))),
                                      .arguments = ANY_ARGUMENTS});
-}
-
-static bool add_overloads(struct reader *reader, struct call *call, CXCursor overloads)
-{
-    unsigned count = clang_getNumOverloadedDecls(overloads), functions = 0;
-    for (unsigned i = 0; i < count; i++)
-        if (is_function(clang_getOverloadedDecl(overloads, i))) {
-            add_target(reader, call, clang_getOverloadedDecl(overloads, i));
-            functions++;
-        }
-    return count && functions == count;
-}
-
-/* Adds the call of a callee that a template's arguments decide. */
-static void call_by_name(const struct walk *walk, CXCursor callee, struct call call)
-{
-    struct parser *parser = walk->reader->parser;
-    CXCursor overloads = overloads_in(callee);
-    bool is_member = callee.kind == CXCursor_MemberRefExpr, is_known = false;
-    bool is_overloaded = overloads.kind == CXCursor_OverloadedDeclRef;
-    if (callee.kind == CXCursor_TemplateRef || callee.kind == CXCursor_TypeRef)
-        construct(walk, callee);
-    if (!is_member && callee.kind != CXCursor_DeclRefExpr)
-        return;
-    const char *name = is_overloaded ? name_of(overloads) : last_name_in(parser, callee);
-    if (!*name || is_operator_name(name))
-        return;
-    if (is_overloaded) {
-        is_known = add_overloads(walk->reader, &call, overloads);
-        call.is_open = !is_known;
-        bool is_qualified = has_child(callee, CXCursor_NamespaceRef, NULL);
-        /* A lookup by the arguments' types finds later ones too. */
-        if (!is_known || (!is_member && !is_qualified && call.keys.count))
-            push(&call.keys, is_member ? format(".%s", name) : name);
-    } else {
-        CXCursor class = class_of(first_child(callee));
-        if (is_class(class))
-            push(&call.keys, member_key(class, name));
-        if (!is_class(class) || !is_foreign(parser, class) || ends_with(name_of(class), "_ptr"))
-            call.or_key = format(".%s", name);
-    }
-    if (!is_known && !call.is_query)
-        call.unseen = FEW_TIMES;
-    add_call(walk, call);
 }
 
 /* The answer takes printing the function, and most are called often. */
@@ -210,20 +105,6 @@ static bool is_last_call(const struct walk *walk, CXCursor call)
     return false;
 }
 
-/* A function whose address is taken has the keys "(int, char *)" and "(2)". A call through a
- * pointer uses the second where it does not know the types. */
-static const char *pointer_key(CXType function, int arguments)
-{
-    strings types = {0};
-    for (int i = 0; i < clang_getNumArgTypes(function); i++) {
-        CXType type = clang_getCanonicalType(clang_getArgType(function, (unsigned)i));
-        push(&types, take(clang_getTypeSpelling(type)));
-    }
-    const char *list = join(types, ", ");
-    bool is_known = function.kind == CXType_FunctionProto && !strstr(list, "type-parameter-");
-    return is_known ? format("(%s)", list) : format("(%d)", arguments);
-}
-
 static void call_through_pointer(const struct walk *walk, CXCursor cursor)
 {
     CXType type = clang_getCanonicalType(clang_getCursorType(first_child(cursor)));
@@ -236,11 +117,12 @@ static void call_through_pointer(const struct walk *walk, CXCursor cursor)
 /* A function that is an argument is taken to be called in a loop, as qsort does. */
 static void add_functor(const struct walk *walk, CXCursor argument)
 {
-    while (argument.kind == CXCursor_UnexposedExpr || argument.kind == CXCursor_UnaryOperator)
+    argument = unwrapped(argument);
+    if (argument.kind == CXCursor_UnaryOperator) /* &f */
         argument = first_child(argument);
     CXCursor named = clang_getCursorReferenced(argument);
     const char *key = argument.kind == CXCursor_DeclRefExpr && is_function(named)
-                          ? key_for(walk->reader, named)
+                          ? key_for(&walk->reader->keys, named)
                           : NULL;
     if (key)
         add_call(walk,
@@ -262,7 +144,7 @@ static void visit_call(struct walk walk, CXCursor cursor, CXCursor parent)
     if (is_function(callee)) {
         if (is_noreturn(walk.reader, callee))
             return; /* it reports a failure, and its arguments do not count either */
-        add_target(walk.reader, &call, callee);
+        add_target(&walk.reader->keys, &call, callee);
         call.arguments = ANY_ARGUMENTS;
         if (clang_Cursor_isDynamicCall(cursor)) {
             call.is_virtual = true;
@@ -277,7 +159,11 @@ static void visit_call(struct walk walk, CXCursor cursor, CXCursor parent)
         add_call(&walk, (struct call){.unseen = FEW_TIMES});
     } else if (!is_operator_name(name_of(cursor))) {
         call.is_query = !arguments && parent.kind != CXCursor_CompoundStmt;
-        call_by_name(&walk, first_child(cursor), call);
+        CXCursor name = first_child(cursor);
+        if (name.kind == CXCursor_TemplateRef || name.kind == CXCursor_TypeRef)
+            construct(&walk, name);
+        else if (add_targets_by_name(&walk.reader->keys, &call, name))
+            add_call(&walk, call);
     }
     for (int i = 0; i < arguments; i++)
         add_functor(&walk, clang_Cursor_getArgument(cursor, (unsigned)i));
@@ -362,24 +248,9 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
     return CXChildVisit_Recurse;
 }
 
-static void count_arguments(struct procedure *procedure, CXCursor declaration)
-{
-    cursors parameters = parameters_of(declaration);
-    procedure->most_arguments = (unsigned)parameters.count;
-    bool is_open = clang_Cursor_isVariadic(declaration);
-    each (parameter, parameters) {
-        cursors parts = children_of(*parameter);
-        is_open |= ends_with(take(clang_getTypeSpelling(clang_getCursorType(*parameter))), "...");
-        procedure->least_arguments +=
-            !is_open && !(parts.count && clang_isExpression(parts.items[parts.count - 1].kind));
-    }
-    if (is_open)
-        procedure->most_arguments = ANY_ARGUMENTS;
-}
-
 static void read_procedure(struct reader *reader, CXCursor definition)
 {
-    struct procedure *procedure = procedure_for(reader, definition);
+    struct procedure *procedure = procedure_for(&reader->keys, definition);
     CXCursor class = clang_getCursorSemanticParent(definition);
     CXCursor statement = statement_of(definition);
     struct walk walk = {reader, procedure, .last_calls = last_calls_in(statement)};
@@ -391,7 +262,7 @@ static void read_procedure(struct reader *reader, CXCursor definition)
         grow(&walk, IN_PARALLEL);
 
     procedure->name = function_name(definition);
-    count_arguments(procedure, clang_getCanonicalCursor(definition));
+    procedure->arity = arity_of(clang_getCanonicalCursor(definition));
     procedure->is_forced_inline = is_forced_inline(reader->parser, &reader->meanings, definition);
     procedure->is_for_device =
         device_obstacle(definition) || has_child(definition, CXCursor_AnnotateAttr, "cuda_device");
@@ -415,58 +286,21 @@ static void read_procedure(struct reader *reader, CXCursor definition)
                                  .arguments = ANY_ARGUMENTS, .kind = CALL_IMPLIED});
 }
 
-struct address_search {
-    struct reader *reader;
-    CXCursor callee; /* of the call that the search is in */
-    struct map taken;
-};
-
-static enum CXChildVisitResult find_addresses(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-    struct address_search *search = data;
-    struct parser *parser = search->reader->parser;
-    if ((parent.kind == CXCursor_TranslationUnit || parent.kind == CXCursor_Namespace) &&
-        !is_own(parser, cursor))
-        return cursor.kind == CXCursor_Namespace ? CXChildVisit_Recurse : CXChildVisit_Continue;
-    if (cursor.kind != CXCursor_CallExpr && cursor.kind != CXCursor_DeclRefExpr)
-        return CXChildVisit_Recurse;
-    CXCursor named = clang_getCursorReferenced(cursor);
-    if (cursor.kind == CXCursor_CallExpr) {
-        CXCursor outer = search->callee;
-        search->callee = named;
-        clang_visitChildren(cursor, find_addresses, search);
-        search->callee = outer;
-        return CXChildVisit_Continue;
-    }
-    if (!is_function(named) || clang_equalCursors(named, search->callee))
-        return CXChildVisit_Continue;
-    void **seen = slot_for(&search->taken, named);
-    const char *key = *seen ? NULL : key_for(search->reader, named);
-    *seen = search;
-    if (key) {
-        CXType type = clang_getCanonicalType(clang_getCursorType(named));
-        struct procedure *keys = push(&parser->unit->procedures, NEW(struct procedure));
-        keys->keys = STRINGS(key, pointer_key(type, 0), format("(%d)", clang_getNumArgTypes(type)));
-        keys->is_reference = true;
-    }
-    return CXChildVisit_Continue;
-}
-
 void read_procedures(struct parser *parser)
 {
-    struct reader reader = {.parser = parser, .meanings = read_meanings(parser)};
+    struct reader reader = {
+        .parser = parser, .keys.parser = parser, .meanings = read_meanings(parser)};
     each (at, parser->entities) {
         const struct entity *entity = *at;
         if (!entity->function->body)
             continue;
-        struct procedure *procedure = procedure_for(&reader, entity->definition);
+        struct procedure *procedure = procedure_for(&reader.keys, entity->definition);
         entity->function->body->procedure = procedure->keys.items[0];
         push(&procedure->keys, entity->function->identity);
         procedure->works = entity->has_error || entity->starts_tasks;
         procedure->size = entity->starts_tasks ? IN_PARALLEL : 0;
     }
-    clang_visitChildren(clang_getTranslationUnitCursor(parser->clang), find_addresses,
-                        &(struct address_search){&reader, .callee = clang_getNullCursor()});
-    for (size_t i = 0; i < reader.unread.count; i++)
-        read_procedure(&reader, reader.unread.items[i]);
+    add_pointer_keys(&reader.keys);
+    for (size_t i = 0; i < reader.keys.definitions.count; i++)
+        read_procedure(&reader, reader.keys.definitions.items[i]);
 }

@@ -4,15 +4,10 @@
 
 enum { WORD = 8 };
 
-static bool is_reference(CXType type)
-{
-    return type.kind == CXType_LValueReference || type.kind == CXType_RValueReference;
-}
-
 static bool is_nameable(CXType type)
 {
     type = clang_getCanonicalType(type);
-    while (type.kind == CXType_Pointer || is_reference(type))
+    while (type.kind == CXType_Pointer || is_reference_type(type))
         type = clang_getPointeeType(type);
     for (int i = 0; i < clang_Type_getNumTemplateArguments(type); i++)
         if (!is_nameable(clang_Type_getTemplateArgumentAsType(type, i)))
@@ -34,11 +29,11 @@ static const char *real_type(CXType type)
 static const char *declare(CXType type, const char *name)
 {
     type = clang_getCanonicalType(type);
-    const char *spelling = real_type(is_reference(type) ? clang_getPointeeType(type) : type);
+    const char *spelling = real_type(is_reference_type(type) ? clang_getPointeeType(type) : type);
     if (!spelling)
         return NULL;
     return format(strpbrk(spelling, "([") ? "__typeof__(%s) %s%s" : "%s %s%s", spelling,
-                  is_reference(type) ? "&" : "", name);
+                  is_reference_type(type) ? "&" : "", name);
 }
 
 static bool is_integral(CXType type);
@@ -66,7 +61,7 @@ static const char *place_of_result(CXType type)
 {
     if (type.kind == CXType_Float || type.kind == CXType_Double)
         return "real";
-    if (is_reference(type) || is_integral(type))
+    if (is_reference_type(type) || is_integral(type))
         return "integer";
     return type.kind == CXType_Record ? "object" : NULL;
 }
@@ -74,9 +69,9 @@ static const char *place_of_result(CXType type)
 static void read_result(struct signature *signature, CXType result, bool cxx)
 {
     signature->returns_record = result.kind == CXType_Record || result.kind == CXType_Complex;
-    signature->returns_reference = is_reference(result);
+    signature->returns_reference = is_reference_type(result);
     signature->result_type =
-        cxx ? real_type(is_reference(result) ? clang_getPointeeType(result) : result)
+        cxx ? real_type(is_reference_type(result) ? clang_getPointeeType(result) : result)
             : signature->result;
     if (signature->result_type && *signature->result_type)
         signature->result_place = place_of_result(result);
@@ -102,7 +97,7 @@ void read_real_types(const struct parser *parser, const struct entity *entity, t
         struct parameter *parameter =
             &signature->parameters.items[type - types.items + signature->has_this];
         CXType plain = clang_getCanonicalType(*type);
-        long long size = is_reference(plain) || plain.kind == CXType_ConstantArray
+        long long size = is_reference_type(plain) || plain.kind == CXType_ConstantArray
                              ? WORD
                              : clang_Type_getSizeOf(plain);
         signature->takes_record |= plain.kind == CXType_Record;

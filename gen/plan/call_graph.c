@@ -54,7 +54,7 @@ static void add_targets(const struct call_graph *graph, struct edge *edge, const
     for (size_t i = 0; found && i < found->count; i++) {
         const struct procedure *procedure = &found->items[i]->procedure;
         if (given == ANY_ARGUMENTS ||
-            (procedure->least_arguments <= given && given <= procedure->most_arguments))
+            (procedure->arity.least <= given && given <= procedure->arity.most))
             add_once(&edge->targets, found->items[i]);
     }
 }

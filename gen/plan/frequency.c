@@ -200,7 +200,7 @@ static void start_from_shape(struct node *node)
 static bool is_algorithm(const struct node *node)
 {
     return node->estimate->delegates && !node->is_internal && !node->procedure.is_member &&
-           node->procedure.least_arguments > 2;
+           node->procedure.arity.least > 2;
 }
 
 /* A loop over a few large objects looks like one over elements, so a public function that works on
