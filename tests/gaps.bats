@@ -193,6 +193,9 @@ END
 0|enum type : unsigned char { a = f(1), b };
 0|EXPORT_BEGIN(x)\nextern "C" { int v; }
 0|struct ALIGNED(8) S : Base<void(int)> { int n{0}; };
+1|struct S { PROPERTY(x) public: int f() const { return 1; } };
+1|int f(a) struct s *a; { return g(a); }
+0|SECTION(x) int table[] = {1, 2};
 0|NAMESPACE_BEGIN(x)\nstruct S { int n; };
 1|namespace a::b { class API S final : public T { public: ~S() noexcept {} }; }
 1|#if A\nint f(int) {\n#else\nint f(long) {\n#endif\n}

@@ -38,6 +38,7 @@ struct sketcher {
 struct reading {
     const char *function, *tag; /* qualified names, or null; a tag is a class's or a namespace's */
     const struct token *name;   /* of the function */
+    bool ends_in_tag;           /* a class or a namespace starts after the last function */
     bool has_list;              /* of bases or of members' initializers */
     bool has_value;             /* an initializer or a requirement comes before any function */
 };
@@ -103,7 +104,9 @@ static struct reading read_head(tokens head)
     struct reading found = {0};
     for (const struct token *at = head.items; at && at->text && !found.has_list;) {
         const struct token *start = at;
-        if (is_among(at, " class struct union enum namespace ") && !found.function) {
+        if (is_among(at, " class struct union enum namespace ") &&
+            (at == head.items || !is_among(at - 1, " -> "))) {
+            found.ends_in_tag = true;
             found.tag = "";
             at = at[1].text && is_among(at + 2, " ( ") ? after(at + 2) : at + 1; /* an attribute */
         } else if (is_among(at, " ( ") && is_among(at + 1, " * ")) {
@@ -112,14 +115,16 @@ static struct reading read_head(tokens head)
             found.has_value |= is_among(at, " typedef using ");
             const char *name = read_name(&at);
             if (is_among(at, " ( ") && !is_among(at + 1, " * ") && !found.has_value)
-                found.function = name, found.name = start;
+                found = (struct reading){name, .name = start};
             else if (found.tag)
                 found.tag = name;
         } else {
             found.has_value |= !found.function && is_among(at, " = ");
             found.has_list = (found.function || found.tag) && is_among(at, " : ");
             at = after(at);
-            if (is_among(start, " > ")) /* those were a template's parameters after all */
+            /* What came before was a macro, or a template's parameters after all. */
+            if (is_among(start, " > ") ||
+                (found.has_list && is_among(start - 1, " public protected private ")))
                 found = (struct reading){0};
         }
     }
@@ -139,9 +144,10 @@ static void open_block(struct sketcher *sketcher, struct token brace)
 {
     struct state *now = &sketcher->now;
     struct reading head = read_head(now->head);
+    head.function = head.ends_in_tag ? NULL : head.function;
     const struct token *last = now->head.count ? &now->head.items[now->head.count - 1] : &brace;
     bool starts_member = head.function && head.has_list && (is_name(last) || is_among(last, " > "));
-    if (now->parentheses || head.has_value || starts_member) {
+    if (now->parentheses || head.has_value || is_among(last, " = ") || starts_member) {
         now->braces = 1; /* the block is part of the head */
         return;
     }
