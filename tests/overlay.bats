@@ -156,7 +156,7 @@ struct task { struct promise_type { task get_return_object(); std::suspend_never
 inline task suspended() { for (;;) co_await std::suspend_always(); }
 consteval int early(int n) { while (n) n--; return n; }
 __attribute__((naked)) inline void bare() { asm("ret"); }
-inline int jumps(int n) { [[clang::musttail]] return jumps(n); }
+inline int jumps(int n) { for (int i = 0; i < n; i++) n--; [[clang::musttail]] return jumps(n); }
 struct A { A() = default;
 #include "part.inl"
 };
