@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "driver/exports.h"
 #include "driver/flags.h"
+#include "driver/imports.h"
 #include "driver/overlaps.h"
 #include "driver/sources.h"
 #include "emit/stage.h"
@@ -136,6 +137,7 @@ static void describe_output(struct job *job, const struct parse_request *sources
     output->runtime = request->runtime ? request->runtime : home_path("lib");
     output->depfile_target = request->depfile_target;
     output->compile = request->compile;
+    output->module_lines_of = module_lines_of;
     output->includes = sources->includes;
     output->flags =
         concatenated(flags_for(unit->language, request->database.shared), sources->flags);

@@ -1,3 +1,8 @@
+/* An overlay has one parse for its headers and one for each source, in each configuration, and the
+ * plan needs one unit. Files and annotations are the same if their places are. A function is known
+ * by the place of its body or, with none, by its identity, so a declaration in one parse finds its
+ * body in another. Where several parses saw a body, its one guard must suit them all, so an
+ * obstacle in any of them counts. */
 #include "driver/merge.h"
 
 struct merger {
@@ -16,6 +21,7 @@ static void merge_source(struct merger *merger, struct source *source)
     } else {
         push(&merger->whole->sources, *slot = source);
     }
+    first->sketch = first->sketch ? first->sketch : source->sketch;
     first->in_scope |= source->in_scope;
     first->is_input |= source->is_input;
     first->counts = source->counts = first->counts || source->counts;

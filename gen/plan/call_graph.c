@@ -54,7 +54,7 @@ static void add_targets(const struct call_graph *graph, struct edge *edge, const
     for (size_t i = 0; found && i < found->count; i++) {
         const struct procedure *procedure = &found->items[i]->procedure;
         if (given == ANY_ARGUMENTS ||
-            (procedure->least_arguments <= given && given <= procedure->most_arguments))
+            (procedure->arity.least <= given && given <= procedure->arity.most))
             add_once(&edge->targets, found->items[i]);
     }
 }
@@ -121,12 +121,8 @@ struct call_graph *make_call_graph(const struct unit *unit)
         }
     }
     each (node, graph->all)
-        each (edge, (*node)->edges) {
+        each (edge, (*node)->edges)
             resolve(graph, edge);
-            each (target, edge->targets)
-                (*target)->is_called |=
-                    *target != *node && edge->call->kind != CALL_THROUGH_POINTER;
-        }
     for (enum reach reach = SURE_CALLS; reach < REACHES; reach++) {
         struct cycle_search search = {.reach = reach};
         each (node, graph->all)
