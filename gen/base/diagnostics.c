@@ -52,7 +52,8 @@ static void show_source(struct place place)
     fprintf(stderr, "%s\n%s^\n", text_of(shown), text_of(pointer));
 }
 
-void diagnose(enum severity severity, struct place place, const char *pattern, ...)
+void diagnose_as(const char *kind, enum severity severity, struct place place, const char *pattern,
+                 ...)
 {
     static const char *const names[] = {"note", "warning", "error"};
     errors += severity == ERROR;
@@ -63,8 +64,9 @@ void diagnose(enum severity severity, struct place place, const char *pattern, .
         message = NULL;
     va_end(arguments);
     if (hold && message) {
-        push(&hold->list, {severity, place, copy(message), false});
-    } else if (!watcher || !message || !watcher(severity, place, message)) {
+        push(&hold->list, {severity, place, copy(message), false, kind});
+    } else if (!watcher || !message ||
+               !watcher((struct diagnostic){severity, place, message, false, kind})) {
         fflush(stdout);
         if (place.file && place.line)
             fprintf(stderr, "%s:%u:%u: ", place.file, place.line, place.column);
@@ -111,7 +113,7 @@ void report_diagnostics(diagnostics list)
         if (held->is_relayed)
             relay(held->text);
         else
-            diagnose(held->severity, held->place, "%s", held->text);
+            diagnose_as(held->kind, held->severity, held->place, "%s", held->text);
 }
 
 void watch_diagnostics(diagnostic_watcher *function)

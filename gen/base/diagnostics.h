@@ -16,8 +16,11 @@ struct place {
 
 enum severity { NOTE, WARNING, ERROR };
 
-void diagnose(enum severity severity, struct place place, const char *pattern, ...) PRINTF(3);
+/* The kind is what `nvgen check` calls the finding, or null to have that go by the place. */
+void diagnose_as(const char *kind, enum severity severity, struct place place, const char *pattern,
+                 ...) PRINTF(4);
 
+#define diagnose(...) diagnose_as(NULL, __VA_ARGS__)
 #define error_at(...) diagnose(ERROR, __VA_ARGS__)
 #define warning_at(...) diagnose(WARNING, __VA_ARGS__)
 #define note_at(...) diagnose(NOTE, __VA_ARGS__)
@@ -36,6 +39,7 @@ struct diagnostic {
     struct place place;
     const char *text;
     bool is_relayed;
+    const char *kind;
 };
 
 typedef LIST(struct diagnostic) diagnostics;
@@ -48,7 +52,7 @@ bool are_diagnostics_held(void);
 void report_diagnostics(diagnostics list);
 
 /* Sees each one that is not held. If it gives true, that is not printed. */
-typedef bool diagnostic_watcher(enum severity severity, struct place place, const char *message);
+typedef bool diagnostic_watcher(struct diagnostic diagnostic);
 void watch_diagnostics(diagnostic_watcher *function);
 
 unsigned error_count(void);

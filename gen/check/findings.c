@@ -12,12 +12,14 @@ static json_t *document, *findings;
 static struct map seen;
 static bool is_json, last_was_new;
 static struct {
-    const char *kind, *label, *suggestion;
+    const char *label, *suggestion;
 } current;
 
-static bool take(enum severity severity, struct place place, const char *message)
+static bool take(struct diagnostic diagnostic)
 {
-    if (severity == NOTE)
+    struct place place = diagnostic.place;
+    const char *message = diagnostic.text;
+    if (diagnostic.severity == NOTE)
         return is_json || !last_was_new;
     last_was_new = map_add(&seen, format("%s:%u:%u:%s", place.file ? place.file : "", place.line,
                                          place.column, message));
@@ -25,10 +27,9 @@ static bool take(enum severity severity, struct place place, const char *message
         return true;
     json_t *finding = add_object(findings);
     put_text(finding, "kind",
-             current.kind                          ? current.kind
-             : strstr(message, "share the label ") ? "collision"
-             : place.file                          ? "annotation"
-                                                   : "input");
+             diagnostic.kind ? diagnostic.kind
+             : place.file    ? "annotation"
+                             : "input");
     put_text(finding, "file", place.file);
     if (place.line) {
         put_number(finding, "line", place.line);
@@ -59,8 +60,8 @@ void collect_findings(bool as_json)
 void add_finding(const char *kind, struct place place, const char *label, const char *suggestion,
                  const char *message)
 {
-    current = (__typeof__(current)){kind, label, suggestion};
-    error_at(place, "%s", message);
+    current = (__typeof__(current)){label, suggestion};
+    diagnose_as(kind, ERROR, place, "%s", message);
     current = (__typeof__(current)){0};
 }
 

@@ -23,13 +23,19 @@ static struct range *range_annotated_at(struct place place)
     return NULL;
 }
 
-static bool refuse(enum severity severity, struct place place, const char *message)
+static void refuse(struct place place, const char *message)
 {
-    struct range *range = severity == NOTE ? NULL : range_annotated_at(place);
+    struct range *range = range_annotated_at(place);
     if (range) {
         range->reason = format("an overlay would refuse it: %s", message);
         has_refused = true;
     }
+}
+
+static bool take_as_refusal(struct diagnostic diagnostic)
+{
+    if (diagnostic.severity != NOTE)
+        refuse(diagnostic.place, diagnostic.text);
     return true;
 }
 
@@ -57,18 +63,18 @@ static bool is_accepted(struct job_options options, rewrites list)
     each (file, list)
         push(&options.drafts, {file->code->real_path, apply_edits(file->code->text, file->edits)});
     has_refused = false;
-    watch_diagnostics(refuse);
+    watch_diagnostics(take_as_refusal);
     const struct plan *plan = require_plans((option_sets){&options, 1, 1}).items[0].plan;
     watch_diagnostics(NULL);
     each (site, plan->sites) {
         each (annotation, site->function->annotations)
             if (site->reason && !site->function->twin)
-                refuse(ERROR, (*annotation)->place, explain(site->reason));
+                refuse((*annotation)->place, explain(site->reason));
         for (size_t i = 0; site->expressions && i < site->expressions->fields.count; i++)
             keep_text(site->expressions->fields.items[i], i);
         if (site->function->body && !site->phases.count)
             each (step, site->function->body->steps)
-                refuse(ERROR, step->annotation->place, "a rule skips its function");
+                refuse(step->annotation->place, "a rule skips its function");
     }
     return !has_refused;
 }

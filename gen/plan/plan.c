@@ -258,9 +258,9 @@ static void warn_of_shared_labels(const struct plan *plan)
         } else if (!equal(other->qualified_name, function->qualified_name) &&
                    !starts_with(function->qualified_name, "std::") &&
                    !starts_with(other->qualified_name, "std::")) {
-            warning_at(function->place,
-                       "'%s' and '%s' share the label %s; tell them apart with 'label='",
-                       function->qualified_name, other->qualified_name, printable(site->label));
+            diagnose_as("collision", WARNING, function->place,
+                        "'%s' and '%s' share the label %s; tell them apart with 'label='",
+                        function->qualified_name, other->qualified_name, printable(site->label));
             note_at(other->place, "the other function");
         }
     }
