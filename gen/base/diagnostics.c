@@ -84,7 +84,7 @@ void relay(const char *output)
     if (!hold)
         fputs(output, stderr);
     else if (*output)
-        push(&hold->list, {NOTE, NOWHERE, output, true});
+        push(&hold->list, {.text = output, .is_relayed = true});
 }
 
 void hold_diagnostics(void)

@@ -3,10 +3,10 @@
 
 #include "plan/words.h"
 
-static bool check_message(enum severity severity, struct place place, const char *message)
+static bool check_message(struct diagnostic said)
 {
-    assert(severity == ERROR && place.line == 1 && place.column);
-    assert(equal(printable(message), message));
+    assert(said.severity == ERROR && said.place.line == 1 && said.place.column);
+    assert(equal(printable(said.text), said.text));
     return true;
 }
 

@@ -10,11 +10,10 @@ enum { MOST_NAMES = 8 };
 
 static size_t line_count;
 
-static bool check_message(enum severity severity, struct place place, const char *message)
+static bool check_message(struct diagnostic said)
 {
-    (void)severity;
-    assert(place.file && place.line <= line_count);
-    assert(equal(printable(message), message));
+    assert(said.place.file && said.place.line <= line_count);
+    assert(equal(printable(said.text), said.text));
     return true;
 }
 

@@ -90,9 +90,9 @@ static json_t *values_for(const char *template, const char *text)
     return values;
 }
 
-static bool ignore(enum severity severity, struct place place, const char *message)
+static bool ignore(struct diagnostic said)
 {
-    (void)severity, (void)place, (void)message;
+    (void)said;
     return true;
 }
 

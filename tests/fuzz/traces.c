@@ -135,10 +135,9 @@ static void check_html(const char *page)
     check_json(copy_bytes(start, length));
 }
 
-static bool check_message(enum severity severity, struct place place, const char *message)
+static bool check_message(struct diagnostic said)
 {
-    (void)severity, (void)place;
-    check_text(message);
+    check_text(said.text);
     return true;
 }
 

@@ -14,10 +14,9 @@
 
 static strings messages;
 
-static bool keep_message(enum severity severity, struct place place, const char *message)
+static bool keep_message(struct diagnostic said)
 {
-    (void)severity, (void)place;
-    push(&messages, copy(message));
+    push(&messages, copy(said.text));
     return true;
 }
 

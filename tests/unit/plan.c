@@ -69,10 +69,9 @@ static const struct row {
 
 static strings messages;
 
-static bool keep_message(enum severity severity, struct place place, const char *message)
+static bool keep_message(struct diagnostic said)
 {
-    (void)place;
-    push(&messages, format("%s: %s", severity == ERROR ? "error" : "warning", message));
+    push(&messages, format("%s: %s", said.severity == ERROR ? "error" : "warning", said.text));
     return true;
 }
 

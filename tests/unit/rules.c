@@ -7,10 +7,9 @@
 
 static strings messages;
 
-static bool keep_message(enum severity severity, struct place place, const char *message)
+static bool keep_message(struct diagnostic said)
 {
-    (void)severity;
-    push(&messages, format("%u:%u: %s", place.line, place.column, message));
+    push(&messages, format("%u:%u: %s", said.place.line, said.place.column, said.text));
     return true;
 }
 

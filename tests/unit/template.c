@@ -19,10 +19,9 @@ static jmp_buf refused;
 static const char *refusal;
 
 /* Every fault of a template is fatal. */
-static bool catch_refusal(enum severity severity, struct place place, const char *message)
+static bool catch_refusal(struct diagnostic said)
 {
-    (void)severity, (void)place;
-    refusal = format("error: %s", message);
+    refusal = format("error: %s", said.text);
     longjmp(refused, 1);
 }
 
