@@ -235,9 +235,11 @@ END
 @test "an unknown macro that may be constexpr costs the range before C++20, and a mistaken name always" {
     printf '#include <absent.h>\n' | tee a.c >a.hpp
     printf '%s %s\n' 'LIB_API int exported(int n)' "$LOOP" 'LIB_CX14 int hidden(int n)' "$LOOP" 'HANDLE typed(int n)' "$LOOP" \
-        'LIB_API inline LIB_CONSTEXPR int later(int n)' "$LOOP" >>a.hpp
-    same "$(labels --mode overlay --all a.hpp -std=c++17)" "a::exported a::typed"
-    same "$(labels --mode overlay --all a.hpp -std=c++20)" "a::exported a::hidden a::typed a::later"
+        'LIB_API inline LIB_CONSTEXPR int later(int n)' "$LOOP" 'other::pair<int, int> const *pair(int n)' "$LOOP" \
+        'lib_fast int lower(int n)' "$LOOP" >>a.hpp
+    same "$(labels --mode overlay --all a.hpp -std=c++17)" "a::typed a::pair"
+    same "$(labels --mode overlay --all a.hpp -std=c++17 -DLIB_API=)" "a::exported a::typed a::pair"
+    same "$(labels --mode overlay --all a.hpp -std=c++20)" "a::exported a::hidden a::typed a::later a::pair a::lower"
     printf 'int f(int n) %s\nmy_t (*g(int n))(int) %s\n' "$LOOP" "$LOOP" >>a.c
     same "$(labels --mode overlay --all a.c)" a::f
 }

@@ -87,30 +87,37 @@ static bool text_mentions(const struct file *file, unsigned start, unsigned end,
     return false;
 }
 
-/* An unknown macro before the name may stand for constexpr, unless its own name says otherwise. The
- * last word there is the result's type. */
+/* How many words that text has that could each be a type: `const ns::pair<A, B> &` has one. */
+static size_t count_types(const char *text)
+{
+    buffer outer = {0};
+    int depth = 0;
+    for (const char *at = text; *at; at++) {
+        depth += (*at == '<' || *at == '(') - (*at == '>' || *at == ')');
+        if (!depth && *at != '>' && *at != ')')
+            push(&outer, *at);
+    }
+    size_t count = 0;
+    strings words = split(text_of(outer), " \t\r\n*&");
+    each (word, words)
+        count += !equal(*word, "const") && !equal(*word, "volatile") && !ends_with(*word, "::");
+    return count;
+}
+
+/* A word before the name that clang does not know is the result's type if no other follows it.
+ * Otherwise it is a macro, which may stand for constexpr. */
 static bool may_be_constexpr(struct parser *parser, const struct file *file, CXCursor definition,
                              unsigned name)
 {
-    strings harmless =
-        STRINGS("API", "EXPORT", "IMPORT", "EXTERN", "DECL", "PUBLIC", "VISIB", "INLINE", "CALL",
-                "HOST", "DEVICE", "NODISCARD", "NORETURN", "DEPRECATED");
     unsigned start = name, first = name;
     while (start && !strchr(";{}#", file->text[start - 1]))
         start--;
     each (spot, file->errors)
         if (spot->offset >= start && spot->offset < first && is_name_byte(file->text[spot->offset]))
             first = spot->offset;
-    strings words = split(copy_bytes(file->text + first, name - first), " \t\r\n*&");
-    words.count -= words.count && function_kind(definition) != CXCursor_Constructor;
-    each (word, words) {
-        bool is_harmless = strpbrk(*word, "abcdefghijklmnopqrstuvwxyz<>,:") || strlen(*word) < 2;
-        each (part, harmless)
-            is_harmless |= strstr(*word, *part) != NULL;
-        if (!is_harmless || strcasestr(*word, "conste"))
-            return parser->unit->language != LANGUAGE_C;
-    }
-    return false;
+    bool has_result = function_kind(definition) != CXCursor_Constructor;
+    return parser->unit->language != LANGUAGE_C &&
+           count_types(copy_bytes(file->text + first, name - first)) > has_result;
 }
 
 static const struct reason *obstacle_after_errors(struct parser *parser, const struct file *file,

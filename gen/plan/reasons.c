@@ -89,7 +89,8 @@ static const char *const wording[REASON_KINDS] = {
 
     [REASON_UNREAD] = "parse error: clang could not read it",
     [REASON_UNREAD_AFTER] = "parse error: clang could not read it, after %s",
-    [REASON_MAY_BE_CONSTEXPR] = "parse error: an unknown macro may make it constexpr",
+    [REASON_MAY_BE_CONSTEXPR] = "parse error: an unknown macro may make it constexpr; define it "
+                                "with -D, or name its header's directory with -I",
     [REASON_MISTAKEN_NAME] = "parse error: clang has mistaken its name",
     [REASON_MAY_BE_COROUTINE] = "parse error: it may be a coroutine",
 };
