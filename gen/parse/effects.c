@@ -1,8 +1,8 @@
 /* Proves that code has no effect but on ranges, or names the first thing that it does besides.
  *
  * The walk allows only what it knows. Code may read anything, and may write to what goes away with
- * it: its own variables, and the members of an object that it makes. It may call NVTX, a short list
- * of the standard library's functions for text, and any function whose definition passes the same
+ * it: its own variables, and the members of an object that it makes. It may call what known.h lists,
+ * and any function whose definition passes the same
  * test. Making an object runs a constructor, a destructor and those of all members and bases, and a
  * call runs its default arguments. Everything else is work, so a gap in this file leaves a range in
  * place and never deletes a user's code.
@@ -11,25 +11,15 @@
  * work, as does an object whose members nest too deeply, which is why the walk ends. */
 #include "parse/effects.h"
 
-static const char text_classes[] = " basic_string basic_string_view allocator char_traits vector "
-                                   "array initializer_list ";
-static const char readers[] =
-    " strlen strcmp strncmp strchr strrchr strstr to_string move forward min max size empty "
-    "__builtin_expect __builtin_strlen __builtin_is_constant_evaluated is_constant_evaluated "
-    "operator+ operator== operator!= ";
-/* These write through their first argument alone. */
-static const char writers[] =
-    " snprintf sprintf vsnprintf vsprintf memset memcpy strcpy strncpy strcat __builtin_va_start "
-    "__builtin_c23_va_start __builtin_va_end __builtin_va_copy ";
-static const char accessors[] = " data c_str size begin end operator[] front back ";
+#include "parse/known.h"
+#include "parse/owners.h"
 
 enum { MOST_NESTED = 5 };
 
 struct walk {
     struct prover *prover;
-    CXCursor function;    /* the null cursor for the statements that would be removed */
-    struct extent extent; /* of those */
-    unsigned depth;       /* of members and bases, since a template may derive from itself */
+    struct holder holder;
+    unsigned depth; /* of members and bases, since a template may derive from itself */
 };
 
 /* For code that only a template's arguments could make work: it may be passed over, but not
@@ -70,119 +60,12 @@ static void add(struct summary *summary, struct summary next)
         note_work(summary, "makes a mark");
 }
 
-static bool is_foreign(const struct prover *prover, CXCursor declaration)
-{
-    return equal(space_of(declaration), "Kokkos") ||
-           (clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
-            !is_own(prover->parser, declaration));
-}
-
-static bool is_indirect(CXType type)
-{
-    return clang_getPointeeType(clang_getCanonicalType(type)).kind != CXType_Invalid;
-}
-
-static bool is_reference(CXType type)
-{
-    return is_indirect(type) && clang_getCanonicalType(type).kind != CXType_Pointer;
-}
-
-static bool is_array(CXCursor expression)
-{
-    CXCursor declaration = clang_getCursorReferenced(expression);
-    return declaration.kind != CXCursor_ParmDecl &&
-           clang_getArrayElementType(clang_getCanonicalType(clang_getCursorType(expression)))
-                   .kind != CXType_Invalid;
-}
-
-/* A standard string or container whose elements run no code of the user's. */
-static bool is_text_class(CXCursor class, CXType type)
-{
-    CXType element = clang_getCanonicalType(
-        clang_Type_getTemplateArgumentAsType(clang_getCanonicalType(type), 0));
-    return equal(space_of(class), "std") && is_one_of(name_of(class), text_classes) &&
-           element.kind >= CXType_FirstBuiltin && element.kind <= CXType_LongDouble;
-}
-
-static bool is_text(CXCursor expression)
-{
-    CXType type = clang_getCursorType(expression);
-    return !is_null(class_of_type(type)) && is_text_class(class_of_type(type), type);
-}
-
-enum owner { OWNED, OF_THIS, SHARED };
-
-static enum owner owner_of_target(const struct walk *walk, CXCursor pointer);
-
-static enum owner owner_of_variable(const struct walk *walk, CXCursor variable)
-{
-    CXType type = clang_getCursorType(variable);
-    if ((variable.kind != CXCursor_VarDecl && variable.kind != CXCursor_ParmDecl) ||
-        is_reference(type))
-        return SHARED;
-    /* A function may keep a handle of NVTX's, of which nothing else can make anything. */
-    if (is_function(clang_getCursorSemanticParent(variable)) &&
-        is_one_of(name_of(class_of_type(clang_getPointeeType(clang_getCanonicalType(type)))),
-                  " nvtxDomainRegistration_st nvtxStringRegistration_st "))
-        return OWNED;
-    if (clang_Cursor_hasVarDeclGlobalStorage(variable) == 1)
-        return SHARED;
-    struct extent extent = walk->extent;
-    unsigned offset;
-    const struct file *file =
-        file_at(walk->prover->parser, clang_getCursorLocation(variable), &offset);
-    if (!is_null(walk->function)) /* a lambda does not own what it captures */
-        return clang_equalLocations(
-                   clang_getCursorLocation(clang_getCursorSemanticParent(variable)),
-                   clang_getCursorLocation(walk->function))
-                   ? OWNED
-                   : SHARED;
-    return file && extent.start <= offset && offset < extent.end ? OWNED : SHARED;
-}
-
-/* Whose memory an expression names. */
-static enum owner owner_of(const struct walk *walk, CXCursor place)
-{
-    if (is_null(place))
-        return OF_THIS;
-    place = bare(place);
-    CXCursor named = clang_getCursorReferenced(place);
-    cursors operands = operands_of(place);
-    if (place.kind == CXCursor_DeclRefExpr)
-        return owner_of_variable(walk, named);
-    if (place.kind == CXCursor_ArraySubscriptExpr && operands.count)
-        return owner_of_target(walk, operands.items[0]);
-    if (place.kind == CXCursor_CallExpr)
-        return named.kind == CXCursor_Constructor ? OWNED : SHARED;
-    if (place.kind != CXCursor_MemberRefExpr || named.kind != CXCursor_FieldDecl ||
-        is_reference(clang_getCursorType(named)))
-        return SHARED;
-    if (!operands.count)
-        return OF_THIS;
-    return is_indirect(clang_getCursorType(operands.items[0]))
-               ? owner_of_target(walk, operands.items[0])
-               : owner_of(walk, operands.items[0]);
-}
-
-/* Whose memory a pointer leads to. */
-static enum owner owner_of_target(const struct walk *walk, CXCursor pointer)
-{
-    struct invocation call;
-    pointer = bare(pointer);
-    if (pointer.kind == CXCursor_CXXThisExpr)
-        return OF_THIS;
-    if (pointer.kind == CXCursor_UnaryOperator && operation_of(pointer) == TAKES_ADDRESS)
-        return owner_of(walk, first_child(pointer));
-    if (read_invocation(pointer, &call) && equal(call.name, "data") && !is_null(call.object) &&
-        is_text(call.object))
-        return owner_of(walk, call.object);
-    return is_array(pointer) ? owner_of(walk, pointer) : SHARED;
-}
-
+/* With `is_pointer`, what is written is the place's target. */
 static void note_write(const struct walk *walk, struct summary *summary, CXCursor place,
-                       enum owner owner)
+                       bool is_pointer)
 {
-    if (owner == OF_THIS && !is_null(walk->function)) {
+    enum owner owner = (is_pointer ? owner_of_target : owner_of)(&walk->holder, place);
+    if (owner == OF_THIS && !is_null(walk->holder.function)) {
         summary->writes_this = true;
     } else if (owner != OWNED) {
         while (!is_null(place) && !*name_of(place) && operands_of(place).count)
@@ -194,26 +77,6 @@ static void note_write(const struct walk *walk, struct summary *summary, CXCurso
 
 static struct summary walk_code(const struct walk *walk, CXCursor cursor);
 static struct summary walk_call(const struct walk *walk, const struct invocation *call);
-
-const struct primitive *primitive_of(const struct invocation *call)
-{
-    CXCursor callee =
-        is_null(call->class) && call->callees.count ? *call->callees.items : call->class;
-    if (is_null(callee) || is_class(clang_getCursorSemanticParent(callee)))
-        return NULL;
-    return primitive_named(space_of(callee), call->name);
-}
-
-bool is_vouched(const struct prover *prover, const struct invocation *call)
-{
-    CXCursor callee =
-        is_null(call->class) && call->callees.count ? *call->callees.items : call->class;
-    each (opener, prover->parser->request->openers)
-        if (!is_null(callee) && ends_with(*opener, call->name) &&
-            ends_with(format("::%s", qualified_name_of(callee)), format("::%s", *opener)))
-            return true;
-    return starts_with(call->name, STAND_IN);
-}
 
 static struct summary run(const struct walk *walk, CXCursor function)
 {
@@ -276,7 +139,7 @@ static struct summary walk_object(const struct walk *walk, const struct invocati
         return (struct summary){.work = format("makes a %s", call->name), .is_busy = true};
     each (constructor, call->callees)
         add_alternative(&made, run(walk, *constructor));
-    struct walk inside = {walk->prover, call->class, .depth = walk->depth + 1};
+    struct walk inside = {walk->prover, {.function = call->class}, walk->depth + 1};
     cursors members = members_of(call->class);
     each (member, members) {
         bool is_field = member->kind == CXCursor_FieldDecl;
@@ -300,38 +163,6 @@ static struct summary walk_object(const struct walk *walk, const struct invocati
     return made;
 }
 
-/* False unless it is one of the standard library's that only read, or write where they are told. */
-static bool walk_standard(const struct walk *walk, const struct invocation *call,
-                          struct summary *summary)
-{
-    if (!is_null(call->class))
-        return is_text_class(call->class, call->type) || clang_isPODType(call->type);
-    CXCursor callee = *call->callees.items, class = clang_getCursorSemanticParent(callee);
-    if (is_class(class)) {
-        bool reads = clang_CXXMethod_isConst(callee) || is_one_of(call->name, accessors);
-        if (!equal(space_of(class), "std") || equal(call->name, "swap") ||
-            !(is_one_of(name_of(class), text_classes) || equal(name_of(class), "type_info")))
-            return false;
-        if (!reads)
-            note_write(walk, summary, call->object, owner_of(walk, call->object));
-        return reads || is_text(call->object);
-    }
-    if (is_one_of(call->name, writers) && call->arguments.count) {
-        CXCursor target = *call->arguments.items;
-        bool is_list = strstr(call->name, "_va_"),
-             measures = bare(target).kind == CXCursor_CXXNullPtrLiteralExpr;
-        if (!measures)
-            note_write(walk, summary, target,
-                       is_list ? owner_of(walk, target) : owner_of_target(walk, target));
-        return true;
-    }
-    each (argument, call->arguments) /* a template could call the user's operators */
-        if (!is_null(class_of_type(clang_getCursorType(*argument))) && !is_text(*argument) &&
-            !is_one_of(call->name, " move forward "))
-            return false;
-    return is_one_of(call->name, readers);
-}
-
 /* What the callee does, apart from its arguments. */
 static struct summary walk_callee(const struct walk *walk, const struct invocation *call)
 {
@@ -350,11 +181,14 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
                                     is_null(call->object) ||
                                     !is_one_of(call->name, " size empty data length extent "),
                                 .is_unresolved = true};
-    CXCursor callee = makes ? call->class : *call->callees.items;
+    CXCursor callee = callee_of(call);
     if (equal(space_of(callee), "nvtx3")) /* attributes, names and domains */
         return (struct summary){.work = strstr(qualified_name_of(callee), "range") ? work : NULL};
-    if (is_foreign(walk->prover, callee) || starts_with(call->name, "__builtin_")) {
-        if (!walk_standard(walk, call, &summary))
+    if (is_foreign(walk->prover->parser, callee) || starts_with(call->name, "__builtin_")) {
+        struct standard_call standard = read_standard_call(call);
+        if (standard.writes)
+            note_write(walk, &summary, standard.place, standard.is_pointer);
+        if (!standard.is_known)
             note_work(&summary, work);
         return summary;
     }
@@ -367,9 +201,7 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
     }
     if (summary.writes_this) {
         summary.writes_this = false;
-        bool is_pointer = !is_null(call->object) && is_indirect(clang_getCursorType(call->object));
-        note_write(walk, &summary, call->object,
-                   is_pointer ? owner_of_target(walk, call->object) : owner_of(walk, call->object));
+        note_write(walk, &summary, call->object, is_indirect(clang_getCursorType(call->object)));
     }
     if (summary.work && !summary.effects)
         summary.work = work;
@@ -379,7 +211,7 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
 static struct summary walk_call(const struct walk *walk, const struct invocation *call)
 {
     struct summary summary = {0}, callee = walk_callee(walk, call);
-    if (is_vouched(walk->prover, call)) {
+    if (is_vouched(walk->prover->parser, call)) {
         bool is_macro = starts_with(call->name, STAND_IN);
         unsigned assumed = is_null(call->class) ? effects_by_manual(call->name, !is_macro) : HOLDS;
         bool is_clear = is_null(call->class) ? callee.effects & ~MARKS : callee.effects & HOLDS;
@@ -393,7 +225,7 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
         add(&summary, walk_code(walk, *argument));
     each (function, call->callees) {
         cursors parameters = parameters_of(*function);
-        for (size_t i = 0; i < parameters.count && !is_foreign(walk->prover, *function); i++)
+        for (size_t i = 0; i < parameters.count && !is_foreign(walk->prover->parser, *function); i++)
             if ((i >= call->arguments.count || is_default_argument(call->arguments.items[i])) &&
                 !is_null(initializer_of(parameters.items[i])))
                 add(&summary, walk_code(walk, initializer_of(parameters.items[i])));
@@ -424,31 +256,22 @@ static struct summary walk_block(const struct walk *walk, CXCursor block)
 /* The keyword of a statement or an expression that is work by itself, or null. */
 static const char *forbidden_word(const struct walk *walk, CXCursor cursor)
 {
-    bool is_outermost = is_null(walk->function); /* where a jump leaves the caller's code */
-    switch (cursor.kind) {
-    case CXCursor_CXXThrowExpr:
-        return "throw";
-    case CXCursor_CXXNewExpr:
-        return "new";
-    case CXCursor_CXXDeleteExpr:
-        return "delete";
-    case CXCursor_GCCAsmStmt:
-    case CXCursor_MSAsmStmt:
-        return "asm";
-    case CXCursor_GotoStmt:
-    case CXCursor_IndirectGotoStmt:
-        return "goto";
-    case CXCursor_ReturnStmt:
-        return is_outermost ? "return" : NULL;
-    case CXCursor_BreakStmt:
-        return is_outermost ? "break" : NULL;
-    case CXCursor_ContinueStmt:
-        return is_outermost ? "continue" : NULL;
-    case CXCursor_LabelStmt:
-        return "label";
-    default:
-        return NULL;
-    }
+    static const struct {
+        const char *word;
+        enum CXCursorKind kind;
+        bool stays_in_function; /* it is work only where it leaves the user's own code */
+    } all[] = {
+        {"throw", CXCursor_CXXThrowExpr, false},   {"new", CXCursor_CXXNewExpr, false},
+        {"delete", CXCursor_CXXDeleteExpr, false}, {"asm", CXCursor_GCCAsmStmt, false},
+        {"asm", CXCursor_MSAsmStmt, false},        {"goto", CXCursor_GotoStmt, false},
+        {"goto", CXCursor_IndirectGotoStmt, false}, {"label", CXCursor_LabelStmt, false},
+        {"return", CXCursor_ReturnStmt, true},     {"break", CXCursor_BreakStmt, true},
+        {"continue", CXCursor_ContinueStmt, true},
+    };
+    for (size_t i = 0; i < COUNT(all); i++)
+        if (cursor.kind == all[i].kind && (!all[i].stays_in_function || is_null(walk->holder.function)))
+            return all[i].word;
+    return NULL;
 }
 
 static struct summary walk_variable(const struct walk *walk, CXCursor variable)
@@ -466,7 +289,7 @@ static void note_assignment(const struct walk *walk, struct summary *summary, CX
     cursors operands = operands_of(cursor);
     if (!operands.count)
         return;
-    note_write(walk, summary, operands.items[0], owner_of(walk, operands.items[0]));
+    note_write(walk, summary, operands.items[0], false);
     if (operands.count == 2 && equal(name_of(bare(operands.items[1])), "nvtxDomainCreateA")) {
         CXCursor variable = clang_getCursorReferenced(bare(operands.items[0]));
         CXCursor *value = NEW(CXCursor);
@@ -522,11 +345,11 @@ static struct summary walk_code(const struct walk *walk, CXCursor cursor)
         note_work(&summary, "has code that nvgen cannot follow");
     /* T(x). In the statement itself, it converts a value of the name, which show= keeps. */
     if (cursor.kind == CXCursor_CallExpr && is_dependent(clang_getCursorType(cursor)) &&
-        (operands_of(cursor).count != 1 || !is_null(walk->function)))
+        (operands_of(cursor).count != 1 || !is_null(walk->holder.function)))
         note_doubt(&summary,
                    format("makes a %s", take(clang_getTypeSpelling(clang_getCursorType(cursor)))));
     enum operation operation = operation_of(cursor);
-    if (may_be_overloaded(cursor) && !(operation == ADDS && is_null(walk->function)))
+    if (may_be_overloaded(cursor) && !(operation == ADDS && is_null(walk->holder.function)))
         note_doubt(&summary, "has an operator that a template's arguments choose");
     if (operation == ASSIGNS || operation == MODIFIES)
         note_assignment(walk, &summary, cursor);
@@ -565,7 +388,7 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
         return *slot;
     struct summary *kept = *slot = NEW(struct summary), summary = {0};
     note_work(kept, "calls itself");
-    struct walk walk = {.prover = prover, .function = definition};
+    struct walk walk = {prover, {.function = definition}, 0};
     cursors children = children_of(definition);
     each (child, children)
         if (child > children.items && child[-1].kind == CXCursor_MemberRef)
@@ -587,7 +410,7 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
 struct summary summarize(struct prover *prover, cursors code, struct extent extent)
 {
     struct summary summary = {0};
-    struct walk walk = {prover, clang_getNullCursor(), .extent = extent};
+    struct walk walk = {prover, {clang_getNullCursor(), extent}, 0};
     each (cursor, code)
         add(&summary, walk_code(&walk, *cursor));
     return summary;

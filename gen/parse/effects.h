@@ -29,13 +29,4 @@ typedef LIST(unsigned) offsets;
 struct summary summarize(struct prover *prover, cursors code, struct extent extent);
 const struct summary *summary_of(struct prover *prover, CXCursor definition);
 
-/* The function or class of NVTX or Kokkos that is called, or null. */
-const struct primitive *primitive_of(const struct invocation *call);
-
-/* Whether --range names the function or class that is called, or a macro that stands for it. */
-bool is_vouched(const struct prover *prover, const struct invocation *call);
-
-/* These stand for the macros of --range, in the parses that replace their definitions. */
-#define STAND_IN "nvgen_stand_in_"
-
 #endif

@@ -14,8 +14,8 @@
 #include "parse/variants.h"
 
 #include "parse/directives.h"
-#include "parse/effects.h"
 #include "parse/invoke.h"
+#include "parse/known.h"
 #include "parse/lex.h"
 #include "parse/statements.h"
 

@@ -1,0 +1,214 @@
+/* An expression inside an opener, with the calls that led to it, is a term. To resolve a term is to
+ * replace a parameter by the caller's argument, a variable by its value, and a call by what it
+ * returns, until a constant is reached or code that the statement itself spells. A value may be made
+ * of itself, so the steps are counted. */
+#include "parse/values.h"
+
+#include "parse/known.h"
+#include "parse/owners.h"
+
+enum { MOST_TERMS = 2000 };
+
+struct extent written_at(const struct trail *trail, struct term term)
+{
+    struct extent at;
+    CXSourceRange range = clang_getCursorExtent(term.code);
+    clang_getFileLocation(clang_getRangeStart(range), NULL, NULL, NULL, &at.start);
+    clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &at.end);
+    return !term.frame && trail->extent.start < at.start && at.start < at.end &&
+                   at.end < trail->extent.end
+               ? at
+               : (struct extent){0};
+}
+
+const struct frame *enter(const struct frame *caller, CXCursor definition, cursors arguments)
+{
+    struct frame *frame = NEW(struct frame);
+    *frame = (struct frame){caller, parameters_of(definition), arguments,
+                            caller ? caller->depth + 1 : 1};
+    return frame;
+}
+
+struct term argument_at(const struct frame *frame, size_t index)
+{
+    if (index < frame->arguments.count && !is_default_argument(frame->arguments.items[index]))
+        return (struct term){frame->arguments.items[index], frame->caller};
+    return (struct term){initializer_of(frame->parameters.items[index]), frame};
+}
+
+long parameter_index(struct term term)
+{
+    CXCursor named = clang_getCursorReferenced(term.code);
+    for (size_t i = 0; term.frame && i < term.frame->parameters.count; i++)
+        if (term.code.kind == CXCursor_DeclRefExpr &&
+            clang_equalCursors(named, term.frame->parameters.items[i]))
+            return (long)i;
+    return -1;
+}
+
+bool is_function_name(CXCursor code)
+{
+    while (code.kind == CXCursor_UnexposedExpr || code.kind == CXCursor_ParenExpr) {
+        cursors operands = operands_of(code);
+        if (operands.count == 1 && operands.items[0].kind != CXCursor_StringLiteral) {
+            code = operands.items[0];
+            continue;
+        }
+        return operands.count < 2 &&
+               is_one_of(word_of(code), " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ");
+    }
+    return false;
+}
+
+static void find_returns(CXCursor code, cursors *found)
+{
+    cursors children = code.kind == CXCursor_LambdaExpr ? (cursors){0} : children_of(code);
+    each (child, children)
+        if (code.kind == CXCursor_ReturnStmt)
+            push(found, *child);
+        else
+            find_returns(*child, found);
+}
+
+static struct term value_of_variable(const struct trail *trail, struct term term)
+{
+    CXCursor named = clang_getCursorReferenced(term.code), none = clang_getNullCursor();
+    each (binding, trail->bindings)
+        if (clang_equalCursors(binding->declaration, named))
+            return binding->value;
+    const CXCursor *handle = *slot_for(&trail->prover->handles, clang_getCanonicalCursor(named));
+    if (handle)
+        return (struct term){*handle, enter(NULL, none, (cursors){0})};
+    if (named.kind != CXCursor_VarDecl)
+        return no_term();
+    bool is_local = is_function(clang_getCursorSemanticParent(named));
+    bool is_own = term.frame || is_declared_in(named, trail->extent);
+    CXType type = clang_getCanonicalType(clang_getCursorType(named));
+    bool is_constant = clang_isConstQualifiedType(type) ||
+                       clang_isConstQualifiedType(clang_getArrayElementType(type)) ||
+                       strstr(take(clang_getTypeSpelling(type)), "nvtxDomainRegistration_st");
+    if (is_local ? !is_own : !is_constant)
+        return no_term();
+    CXCursor definition = clang_getCursorDefinition(named);
+    return (struct term){initializer_of(is_null(definition) ? named : definition),
+                         is_local ? term.frame : enter(NULL, none, (cursors){0})};
+}
+
+/* What a call passes on unchanged, or returns. */
+static struct term value_of_call(const struct trail *trail, struct term term)
+{
+    struct invocation call;
+    struct term none = no_term();
+    if (!read_invocation(term.code, &call))
+        return none;
+    CXCursor callee = callee_of(&call);
+    size_t count = 0;
+    each (argument, call.arguments)
+        count += !is_default_argument(*argument);
+    if (equal(call.name, "nvtxDomainRegisterStringA") && count == 2)
+        return (struct term){call.arguments.items[1], term.frame};
+    if (equal(space_of(callee), "std")) {
+        if (is_one_of(call.name, " c_str data ") || callee.kind == CXCursor_ConversionFunction)
+            return (struct term){call.object, term.frame};
+        return count == 1 && is_one_of(call.name, " basic_string basic_string_view move forward ")
+                   ? (struct term){call.arguments.items[0], term.frame}
+                   : none;
+    }
+    if (call.callees.count != 1 || !is_null(call.class) || written_at(trail, term).end ||
+        equal(space_of(callee), "nvtx3") || (term.frame && term.frame->depth > MOST_FRAMES))
+        return none;
+    cursors results = {0};
+    find_returns(definition_of(callee), &results);
+    return results.count == 1
+               ? (struct term){results.items[0],
+                               enter(term.frame, definition_of(callee), call.arguments)}
+               : none;
+}
+
+bool is_buffer(const struct trail *trail, struct term term)
+{
+    return !is_null(trail->buffer) &&
+           clang_equalCursors(clang_getCursorReferenced(term.code), trail->buffer);
+}
+
+struct term resolve(struct trail *trail, struct term term)
+{
+    if (trail->terms++ > MOST_TERMS)
+        return no_term();
+    for (int steps = 0; steps < 2 * MOST_FRAMES && !is_null(term.code); steps++) {
+        if (!term.frame)
+            push(&trail->used, term.code);
+        if (is_function_name(term.code))
+            break;
+        term.code = bare(term.code);
+        struct term next = no_term();
+        cursors operands = operands_of(term.code);
+        if (parameter_index(term) >= 0)
+            next = argument_at(term.frame, (size_t)parameter_index(term));
+        else if (is_buffer(trail, term))
+            break;
+        else if (term.code.kind == CXCursor_DeclRefExpr || term.code.kind == CXCursor_MemberRefExpr)
+            next = value_of_variable(trail, term);
+        else if (term.code.kind == CXCursor_InitListExpr && operands.count == 1)
+            next = (struct term){operands.items[0], term.frame};
+        else if (term.code.kind == CXCursor_CallExpr)
+            next = value_of_call(trail, term);
+        if (is_null(next.code))
+            break;
+        term = next;
+    }
+    return term;
+}
+
+const char *text_of_literal(CXCursor literal)
+{
+    const char *at = strchr(name_of(literal), '"');
+    buffer text = {0};
+    for (at = at ? at + 1 : "\""; *at && at[1]; at++) {
+        if (*at == '\\' && strspn(at + 1, "01234567") >= 3 && at[1] >= '2') {
+            push(&text, (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0')));
+            at += 3;
+        } else if (*at == '\\' && !strchr("\"\\", *++at)) {
+            return NULL;
+        } else {
+            push(&text, *at);
+        }
+    }
+    return text_of(text);
+}
+
+struct term as_written(struct trail *trail, struct term term)
+{
+    for (;;) {
+        struct term inner = {bare(term.code), term.frame};
+        struct invocation call;
+        if (!term.frame)
+            push(&trail->used, term.code);
+        if (parameter_index(inner) >= 0)
+            term = argument_at(term.frame, (size_t)parameter_index(inner));
+        else if (term.frame && read_invocation(inner.code, &call) && call.arguments.count == 1 &&
+                 is_one_of(call.name, " forward move "))
+            term.code = call.arguments.items[0];
+        else if (!term.frame && !written_at(trail, term).end &&
+                 !clang_equalCursors(inner.code, term.code))
+            term = inner;
+        else
+            return term;
+    }
+}
+
+const char *constant_text(struct trail *trail, struct term term)
+{
+    term = resolve(trail, term);
+    return term.code.kind == CXCursor_StringLiteral ? text_of_literal(term.code) : NULL;
+}
+
+void note_value(struct trail *trail, CXCursor declaration, struct term value)
+{
+    each (binding, trail->bindings)
+        if (clang_equalCursors(binding->declaration, declaration)) {
+            binding->value.code = clang_getNullCursor();
+            return;
+        }
+    push(&trail->bindings, {declaration, value});
+}
