@@ -385,6 +385,38 @@ END
     has "$(cat told)" "migrated 6 of 6 ranges"
 }
 
+@test "the names of --range pair up by their uses, whatever they are called" {
+    cat >geo.c <<'END'
+void ext_stop(const char *), ext_begin(const char *), work(void), nvtxRangePushA(const char *);
+#define POP(name)
+#define PUSH()
+#define BLOCK_END(name)
+#define LEAVE() PUSH()
+#define EITHER()
+void a(void) { work(); POP("1"); work(); PUSH(); work(); }
+void b(void) { work(); POP("2"); work(); LEAVE(); work(); }
+void c(void) { work(); ext_stop("3"); work(); ext_begin("3"); work(); }
+void d(void) { work(); BLOCK_END("4"); work(); }
+void e(void) { nvtxRangePushA("5"); work(); EITHER(); work(); }
+END
+    migrate --range POP --range PUSH --range BLOCK_END --range ext_stop --range ext_begin --range EITHER geo.c
+    prints 3 grep -c 'phase end' geo.c
+    same "$(sed -n 's/^label: .* -> //p' told)" $'Geo::a::1\nGeo::b::2\nGeo::c::3\nGeo::d::4'
+    has "$(left)" "nvgen cannot tell whether EITHER opens or closes a range"
+}
+
+@test "a macro that is empty may stand between an early pop and its return" {
+    cat >geo.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#define NOTHING
+int work(void);
+int a(void) { nvtxRangePushA("a"); if (work()) { nvtxRangePop(); NOTHING; return 1; } work(); nvtxRangePop(); return 0; }
+END
+    migrate geo.c
+    has "$(cat told)" "migrated 1 of 1 range"
+    omits nvtxRangePop cat geo.c
+}
+
 @test "a format's values show as they did, or the range stays" {
     cat >geo.cpp <<'END'
 #include <cstdio>

@@ -13,7 +13,7 @@ struct library {
     struct map macros;
     struct map leads; /* see leads.h */
     strings openers;  /* from --range */
-    struct map used_openers;
+    struct map used_openers, pairings;
 };
 
 /* The function that is being read. */

@@ -243,14 +243,15 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
         return (struct opening){0};
     if (macro && !is(at + 1, "("))
         use = (struct use){.name = name, .end = at + 1};
-    if (is_vouched && !is_one_range(effects))
-        effects =
-            use.variable
-                ? HOLDS
-                : effects_by_manual(name, !macro && strpbrk(name, "abcdefghijklmnopqrstuvwxyz"));
+    bool is_unknown = is_vouched && !is_one_range(effects);
+    bool has_arguments = use.arguments.count && !is_empty(*use.arguments.items);
+    /* A name of which a parse has left no trace is an empty macro, wherever that is defined. */
+    if (is_unknown)
+        effects = use.variable ? HOLDS : effects_by_pairing(&context->library->pairings, name, !macro && !is_resolved, has_arguments);
     struct opening opening = {.effects = effects,
                               .opener = name,
                               .is_macro = macro || (effects & HOLDS && !use.variable),
+                              .may_pop = is_unknown && !has_arguments && !use.variable,
                               .end = use.end};
     if (use.variable)
         push(&opening.declared, use.variable);

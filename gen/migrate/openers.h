@@ -14,6 +14,7 @@ struct opening {
     bool is_governed;  /* it is part of an if or a loop, with no braces around it */
     bool is_embedded;  /* it is inside a larger statement */
     bool in_opener;    /* its function opens or closes a range for the caller */
+    bool may_pop;      /* it has no definition that tells, and no argument */
     strings declared;  /* the names that the statement declares */
     const char *used;  /* one of those that later code refers to, or null */
     const struct token *end;

@@ -112,6 +112,16 @@ static bool has_label(struct phrase code, const struct token *name)
     return false;
 }
 
+/* Whether only idle statements, such as a macro that is empty, lie after the last early pop. */
+static bool follows_pop(const struct scanner *scanner, const struct token *at)
+{
+    struct phrase between = {scanner->popped, at};
+    each_token (token, between)
+        if (token->branch != at->branch)
+            return false;
+    return is_idle(&scanner->host->context, between);
+}
+
 static void read_pop(struct scanner *scanner, const struct range *pop)
 {
     const struct nest *nest = &scanner->nests.items[scanner->nests.count - 1];
@@ -140,7 +150,7 @@ static void read_pop(struct scanner *scanner, const struct range *pop)
                                     jump->first->line));
         scanner->open.count--;
     } else {
-        if (scanner->popped_early && pop->statement.first != scanner->popped)
+        if (scanner->popped_early && !follows_pop(scanner, pop->statement.first))
             lose_track(scanner, pop->place.line);
         push(&range->early_pops, pop->statement);
         scanner->popped = pop->statement.end;
@@ -182,8 +192,11 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
         read_pop(scanner, &range);
     if (effects == POPS || opening.effects == ENDS)
         return;
+    bool is_in_push = scanner->open.count && is_pushed(open_range(scanner, scanner->open.count - 1));
     if (effects & STARTS)
         range.reason = "it is ended by its ID, which no block bounds; use a span, or NVGEN_START";
+    else if (effects == (PUSHES | POPS) || (opening.may_pop && effects == HOLDS && is_in_push))
+        range.reason = format("nvgen cannot tell whether %s opens or closes a range", opening.opener);
     else if (effects && effects != PUSHES && effects != HOLDS)
         range.reason = format("%s does not open just one range", opening.opener);
     else if (effects == HOLDS && !opening.is_macro && !opening.declared.count)
@@ -209,7 +222,7 @@ static void read_jump(struct scanner *scanner, const struct token *at)
            !(nest->is_switch && is(at, "break")))
         nest--;
     struct phrase statement = {at, until(at, host->body.end, " ; ").end + 1};
-    bool pops_first = at == scanner->popped && !is(at, "goto") &&
+    bool pops_first = scanner->popped_early && follows_pop(scanner, at) && !is(at, "goto") &&
                       (!is(at, "return") || is_plain_return(statement));
     if (scanner->popped_early &&
         (!pops_first || scanner->popped_early > scanner->open.count - nest->open))

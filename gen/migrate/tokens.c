@@ -109,8 +109,3 @@ struct qualified read_qualified(const struct token *at, const struct token *end)
     }
     return found;
 }
-
-const char *last_part(const char *name)
-{
-    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
-}

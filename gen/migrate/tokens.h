@@ -68,7 +68,4 @@ struct qualified {
 
 struct qualified read_qualified(const struct token *at, const struct token *end);
 
-/* "c" of "a::b::c". */
-const char *last_part(const char *name);
-
 #endif

@@ -33,6 +33,12 @@ struct code {
     LIST(struct conditional *) branches;
 };
 
+/* "c" of "a::b::c". */
+static inline const char *last_part(const char *name)
+{
+    return strrchr(name, ':') ? strrchr(name, ':') + 1 : name;
+}
+
 /* Whether no reading of the source went through the byte at this offset. */
 static inline bool is_skipped(const struct source *source, unsigned offset)
 {
@@ -154,15 +160,25 @@ static inline const struct primitive *primitive_named(const char *space, const c
     return NULL;
 }
 
-/* What --range NAME means where no definition tells: the manual lets the name's last word say
- * whether it pushes or pops. */
-static inline unsigned effects_by_manual(const char *name, bool is_function)
+/* How many uses of a name of --range close another's, are closed by another's, or close none. */
+struct pairing {
+    unsigned closes, closed, opens;
+};
+
+/* What --range NAME does where no definition tells. A function that is in no pair pushes if it has
+ * arguments that could name a range. A macro that closes only at times cannot be told. */
+static inline unsigned effects_by_pairing(const struct map *pairings, const char *name,
+                                          bool is_function, bool has_arguments)
 {
-    const char *last = strrchr(name, '_') ? strrchr(name, '_') : name;
-    if (strcasestr(last, "pop") || ends_with(name, "end") || ends_with(name, "End") ||
-        ends_with(name, "END") || strcasestr(last, "stop"))
-        return POPS;
-    return is_function || strcasestr(last, "push") || strcasestr(last, "begin") ? PUSHES : HOLDS;
+    const struct pairing *found = map_get(pairings, last_part(name));
+    struct pairing uses = found ? *found : (struct pairing){0};
+    if (is_function && uses.closes == uses.closed)
+        return has_arguments ? PUSHES : POPS;
+    if (is_function)
+        return uses.closes > uses.closed ? POPS : PUSHES;
+    if (uses.closes)
+        return uses.opens ? PUSHES | POPS : POPS;
+    return uses.closed ? PUSHES : HOLDS;
 }
 
 /* NVTX's and Kokkos' own headers, whose insides are no library's ranges. */

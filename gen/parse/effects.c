@@ -213,7 +213,8 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
     struct summary summary = {0}, callee = walk_callee(walk, call);
     if (is_vouched(walk->prover->parser, call)) {
         bool is_macro = starts_with(call->name, STAND_IN);
-        unsigned assumed = is_null(call->class) ? effects_by_manual(call->name, !is_macro) : HOLDS;
+        const char *name = call->name + (is_macro ? strlen(STAND_IN) : 0);
+        unsigned assumed = is_null(call->class) ? effects_by_pairing(walk->prover->pairings, name, !is_macro, call->arguments.count) : HOLDS;
         bool is_clear = is_null(call->class) ? callee.effects & ~MARKS : callee.effects & HOLDS;
         callee = (struct summary){.effects = is_copy(call) ? 0
                                              : is_clear    ? callee.effects & ~MARKS

@@ -18,6 +18,7 @@ struct summary {
 /* What is known of one parse's functions. */
 struct prover {
     struct parser *parser;
+    const struct map *pairings; /* see pairs.h */
     struct map summaries;
     struct map errors;  /* from a real path to the `offsets` of the errors in that file */
     struct map handles; /* from a variable to the call that gives it an NVTX domain */

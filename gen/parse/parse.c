@@ -8,6 +8,7 @@
 #include "parse/invoke.h"
 #include "parse/lex.h"
 #include "parse/lookups.h"
+#include "parse/pairs.h"
 #include "parse/probes.h"
 #include "parse/procedures.h"
 #include "parse/variants.h"
@@ -145,4 +146,4 @@ static unsigned clang_version(void)
     return number ? (unsigned)strtoul(number + strlen("version "), NULL, 10) : 0;
 }
 
-const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file};
+const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file, pair_openers};

@@ -277,9 +277,9 @@ static void read_failures(struct reader *reader, struct unit *unit, const char *
     }
 }
 
-dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition)
+dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition, const struct map *pairings)
 {
-    struct reader reader = {.prover = {.parser = parser}};
+    struct reader reader = {.prover = {.parser = parser, .pairings = pairings}};
     CXCursor all = clang_getTranslationUnitCursor(parser->clang);
     read_failures(&reader, unit, condition);
     clang_visitChildren(all, note_expansion, &reader);

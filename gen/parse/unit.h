@@ -340,6 +340,7 @@ struct parser_module {
     struct unit *(*parse)(const struct parse_request *request);
     unsigned (*clang_version)(void);
     const struct code *(*lex)(const char *path, const char *real_path);
+    struct map (*pair_openers)(const struct code *const *files, size_t count, strings openers);
 };
 
 #endif

@@ -17,6 +17,7 @@
 #include "parse/invoke.h"
 #include "parse/known.h"
 #include "parse/lex.h"
+#include "parse/pairs.h"
 #include "parse/statements.h"
 
 enum { MOST_ROUNDS = 10, FEW_TOKENS = 40 };
@@ -179,7 +180,6 @@ static bool is_pending(struct explorer *explorer, const struct branch_state *sta
 
 static void learn(struct explorer *explorer, struct parser *parser, const char *condition)
 {
-    dependencies list = read_statements(parser, explorer->base->unit, condition);
     each (file, parser->file_list) {
         const struct code *code = code_for(&(*file)->source);
         if (code && map_add(&explorer->known_files, code->real_path))
@@ -190,6 +190,8 @@ static void learn(struct explorer *explorer, struct parser *parser, const char *
             state->is_seen |= state->is_taken;
         }
     }
+    struct map pairings = pair_openers(explorer->files.items, explorer->files.count, parser->request->openers);
+    dependencies list = read_statements(parser, explorer->base->unit, condition, &pairings);
     each (dependency, list)
         note_dependency(explorer, dependency);
     follow_macros(explorer);
@@ -355,7 +357,7 @@ void read_variants(struct parser *parser, CXIndex index)
         return;
     struct explorer explorer = {.base = parser, .index = index};
     each (opener, parser->request->openers)
-        map_add(&explorer.leads, strrchr(*opener, ':') ? strrchr(*opener, ':') + 1 : *opener);
+        map_add(&explorer.leads, last_part(*opener));
     learn(&explorer, parser, NULL);
     explore(&explorer, 0);
 
