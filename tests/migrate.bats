@@ -405,6 +405,19 @@ END
     has "$(left)" "nvgen cannot tell whether EITHER opens or closes a range"
 }
 
+@test "a value is not taken for a level by its name" {
+    cat >geo.c <<'END'
+#define TRACE(...)
+enum { LOG_DEBUG };
+int count_all;
+void a(void) { TRACE("a(n=%d)", count_all, LOG_DEBUG); }
+void b(int is_debug) { TRACE("b", is_debug); }
+END
+    migrate --range TRACE geo.c
+    has "$(cat geo.c)" "nvgen: scoped level=internal show=n(count_all)"
+    prints "\"b\": an annotation has no place for its argument 'is_debug'" left
+}
+
 @test "a macro that is empty may stand between an early pop and its return" {
     cat >geo.c <<'END'
 #include <nvtx3/nvToolsExt.h>

@@ -72,7 +72,8 @@ struct library *read_library(const struct unit *unit, strings paths, strings ope
         if (!is_tool_header(source->path) && (!source->is_system || names_a_tool(source->path)))
             code_of(library, source->path);
     }
-    library->pairings = load_parser()->pair_openers(library->files.items, library->files.count, openers);
+    library->pairings =
+        load_parser()->pair_openers(library->files.items, library->files.count, openers);
     sort_statements(library, unit);
     return library;
 }

@@ -30,10 +30,25 @@ static enum level level_named(const char *name)
     return LEVEL_UNSET;
 }
 
-static enum level level_in(struct phrase argument)
+/* A parameter or a local variable is no constant, and so no level. */
+static enum level level_in(const struct naming *naming, struct phrase argument)
 {
     struct qualified name = read_qualified(argument.first, argument.end);
-    return name.end == argument.end ? level_named(name.name) : LEVEL_UNSET;
+    struct phrase head = {naming->before.first, naming->before.first};
+    while (head.first > naming->context->code->tokens.items && !is_among(head.first - 1, " ; { } "))
+        head.first--;
+    return name.end == argument.end && !find_token(head, name.name) &&
+                   !declaration_of(naming->before, name.name).first
+               ? level_named(name.name)
+               : LEVEL_UNSET;
+}
+
+static size_t count_conversions(const char *pattern)
+{
+    size_t count = 0;
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        count += at[1] != '%';
+    return count;
 }
 
 static struct extent extent_of(struct phrase code)
@@ -48,7 +63,7 @@ static pieces pieces_of(struct phrase code)
     return list;
 }
 
-static struct event assume_event(phrases arguments)
+static struct event assume_event(const struct naming *naming, phrases arguments)
 {
     struct event event = {.is_given = true};
     const struct phrase *label = NULL;
@@ -58,7 +73,7 @@ static struct event assume_event(phrases arguments)
                 (is_string(at) || is_among(at, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ")))
                 label = argument;
     each (argument, arguments)
-        if (!label && !is_empty(*argument) && !level_in(*argument))
+        if (!label && !is_empty(*argument) && !level_in(naming, *argument))
             label = argument;
     each (argument, arguments) {
         if (is_empty(*argument))
@@ -69,7 +84,8 @@ static struct event assume_event(phrases arguments)
         if (argument == label) {
             event.name = pieces_of(*argument);
             event.is_format = is_string(label->first) && strchr(spell(*label), '%');
-        } else if (event.is_format && !level_in(*argument)) {
+        } else if (event.is_format && (event.formatted.count < count_conversions(spell(*label)) ||
+                                       !level_in(naming, *argument))) {
             push(&event.formatted, pieces_of(*argument));
         } else {
             push(&event.unused, extent_of(*argument));
@@ -90,8 +106,8 @@ static void take_event(const struct naming *naming, const struct event *event, b
     settings->domain = event->domain;
     each (argument, event->unused) {
         struct phrase unused = tokens_in(code, *argument);
-        if (level_in(unused))
-            settings->level = level_in(unused);
+        if (level_in(naming, unused))
+            settings->level = level_in(naming, unused);
         else
             opening->fault =
                 format("an annotation has no place for its argument '%s'", spell(unused));
@@ -198,7 +214,7 @@ static struct opening read_found(const struct naming *naming, const struct state
         found->is_embedded && !found->event->is_given && !(opening.effects & POPS);
     /* The argument of a function that the library defines but no parse could follow. */
     if (is_vouched && found->event->is_computed && !opening.is_embedded) {
-        struct event event = assume_event(read_use(code.first, end).arguments);
+        struct event event = assume_event(naming, read_use(code.first, end).arguments);
         event.domain = found->event->domain;
         event.attribute = found->event->attribute;
         opening.fault = NULL;
@@ -247,7 +263,9 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
     bool has_arguments = use.arguments.count && !is_empty(*use.arguments.items);
     /* A name of which a parse has left no trace is an empty macro, wherever that is defined. */
     if (is_unknown)
-        effects = use.variable ? HOLDS : effects_by_pairing(&context->library->pairings, name, !macro && !is_resolved, has_arguments);
+        effects = use.variable ? HOLDS
+                               : effects_by_pairing(&context->library->pairings, name,
+                                                    !macro && !is_resolved, has_arguments);
     struct opening opening = {.effects = effects,
                               .opener = name,
                               .is_macro = macro || (effects & HOLDS && !use.variable),
@@ -261,7 +279,7 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
         opening.other_work = "has a definition that nvgen could not follow";
     opening.in_opener |= effects_of_lead(context, context->function) ||
                          effects_of_lead(context, last_part(context->function));
-    struct event event = assume_event(use.arguments);
+    struct event event = assume_event(naming, use.arguments);
     take_event(naming, &event, is_vouched, &opening);
     return opening;
 }

@@ -192,11 +192,13 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
         read_pop(scanner, &range);
     if (effects == POPS || opening.effects == ENDS)
         return;
-    bool is_in_push = scanner->open.count && is_pushed(open_range(scanner, scanner->open.count - 1));
+    bool is_in_push =
+        scanner->open.count && is_pushed(open_range(scanner, scanner->open.count - 1));
     if (effects & STARTS)
         range.reason = "it is ended by its ID, which no block bounds; use a span, or NVGEN_START";
     else if (effects == (PUSHES | POPS) || (opening.may_pop && effects == HOLDS && is_in_push))
-        range.reason = format("nvgen cannot tell whether %s opens or closes a range", opening.opener);
+        range.reason =
+            format("nvgen cannot tell whether %s opens or closes a range", opening.opener);
     else if (effects && effects != PUSHES && effects != HOLDS)
         range.reason = format("%s does not open just one range", opening.opener);
     else if (effects == HOLDS && !opening.is_macro && !opening.declared.count)

@@ -1,11 +1,11 @@
 /* Proves that code has no effect but on ranges, or names the first thing that it does besides.
  *
  * The walk allows only what it knows. Code may read anything, and may write to what goes away with
- * it: its own variables, and the members of an object that it makes. It may call what known.h lists,
- * and any function whose definition passes the same
- * test. Making an object runs a constructor, a destructor and those of all members and bases, and a
- * call runs its default arguments. Everything else is work, so a gap in this file leaves a range in
- * place and never deletes a user's code.
+ * it: its own variables, and the members of an object that it makes. It may call what known.h
+ * lists, and any function whose definition passes the same test. Making an object runs a
+ * constructor, a destructor and those of all members and bases, and a call runs its default
+ * arguments. Everything else is work, so a gap in this file leaves a range in place and never
+ * deletes a user's code.
  *
  * Each function is walked once, and its summary is kept. A function that calls itself counts as
  * work, as does an object whose members nest too deeply, which is why the walk ends. */
@@ -214,7 +214,10 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
     if (is_vouched(walk->prover->parser, call)) {
         bool is_macro = starts_with(call->name, STAND_IN);
         const char *name = call->name + (is_macro ? strlen(STAND_IN) : 0);
-        unsigned assumed = is_null(call->class) ? effects_by_pairing(walk->prover->pairings, name, !is_macro, call->arguments.count) : HOLDS;
+        unsigned assumed =
+            is_null(call->class)
+                ? effects_by_pairing(walk->prover->pairings, name, !is_macro, call->arguments.count)
+                : HOLDS;
         bool is_clear = is_null(call->class) ? callee.effects & ~MARKS : callee.effects & HOLDS;
         callee = (struct summary){.effects = is_copy(call) ? 0
                                              : is_clear    ? callee.effects & ~MARKS
@@ -226,7 +229,8 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
         add(&summary, walk_code(walk, *argument));
     each (function, call->callees) {
         cursors parameters = parameters_of(*function);
-        for (size_t i = 0; i < parameters.count && !is_foreign(walk->prover->parser, *function); i++)
+        for (size_t i = 0; i < parameters.count && !is_foreign(walk->prover->parser, *function);
+             i++)
             if ((i >= call->arguments.count || is_default_argument(call->arguments.items[i])) &&
                 !is_null(initializer_of(parameters.items[i])))
                 add(&summary, walk_code(walk, initializer_of(parameters.items[i])));
@@ -262,15 +266,16 @@ static const char *forbidden_word(const struct walk *walk, CXCursor cursor)
         enum CXCursorKind kind;
         bool stays_in_function; /* it is work only where it leaves the user's own code */
     } all[] = {
-        {"throw", CXCursor_CXXThrowExpr, false},   {"new", CXCursor_CXXNewExpr, false},
-        {"delete", CXCursor_CXXDeleteExpr, false}, {"asm", CXCursor_GCCAsmStmt, false},
-        {"asm", CXCursor_MSAsmStmt, false},        {"goto", CXCursor_GotoStmt, false},
+        {"throw", CXCursor_CXXThrowExpr, false},    {"new", CXCursor_CXXNewExpr, false},
+        {"delete", CXCursor_CXXDeleteExpr, false},  {"asm", CXCursor_GCCAsmStmt, false},
+        {"asm", CXCursor_MSAsmStmt, false},         {"goto", CXCursor_GotoStmt, false},
         {"goto", CXCursor_IndirectGotoStmt, false}, {"label", CXCursor_LabelStmt, false},
-        {"return", CXCursor_ReturnStmt, true},     {"break", CXCursor_BreakStmt, true},
+        {"return", CXCursor_ReturnStmt, true},      {"break", CXCursor_BreakStmt, true},
         {"continue", CXCursor_ContinueStmt, true},
     };
     for (size_t i = 0; i < COUNT(all); i++)
-        if (cursor.kind == all[i].kind && (!all[i].stays_in_function || is_null(walk->holder.function)))
+        if (cursor.kind == all[i].kind &&
+            (!all[i].stays_in_function || is_null(walk->holder.function)))
             return all[i].word;
     return NULL;
 }

@@ -76,7 +76,8 @@ static void take_domain(struct search *search, struct term handle)
         return;
     if (read_invocation(handle.code, &call) && equal(call.name, "nvtxDomainCreateA") &&
         call.arguments.count) {
-        struct term name = resolve(&search->trail, (struct term){*call.arguments.items, handle.frame});
+        struct term name =
+            resolve(&search->trail, (struct term){*call.arguments.items, handle.frame});
         search->event->domain = constant_text(&search->trail, name);
         /* D::name, in a template that clang has not instantiated. */
         if (!search->event->domain && is_dependent(clang_getCursorType(name.code)) &&
@@ -192,7 +193,8 @@ static void assume_name(struct search *search, const struct invocation *call,
         } else if (!search->wording.labels.count && strstr(type, "char") &&
                    !is_default_argument(*argument)) {
             const char *text = constant_text(&search->trail, term);
-            push(text && strchr(text, '%') ? &search->wording.printed : &search->wording.labels, term);
+            push(text && strchr(text, '%') ? &search->wording.printed : &search->wording.labels,
+                 term);
         }
     }
     search->wording.is_assumed = true;
@@ -210,7 +212,8 @@ static void search_function(struct search *search, CXCursor definition, const st
     cursors children = children_of(definition);
     each (child, children)
         if (child > children.items && child[-1].kind == CXCursor_MemberRef)
-            note_value(&search->trail, clang_getCursorReferenced(child[-1]), (struct term){*child, frame});
+            note_value(&search->trail, clang_getCursorReferenced(child[-1]),
+                       (struct term){*child, frame});
     each (child, children)
         if (child->kind != CXCursor_ParmDecl)
             search_code(search, *child, frame);
@@ -230,10 +233,10 @@ static void search_call(struct search *search, const struct invocation *call,
         is_one_of(call->name,
                   " operator= operator+= append assign insert erase replace resize push_back "))
         note_value(&search->trail, clang_getCursorReferenced(bare(call->object)),
-             (struct term){equal(call->name, "operator=") && call->arguments.count
-                               ? *call->arguments.items
-                               : clang_getNullCursor(),
-                           frame});
+                   (struct term){equal(call->name, "operator=") && call->arguments.count
+                                     ? *call->arguments.items
+                                     : clang_getNullCursor(),
+                                 frame});
     bool is_followed = false, is_named = is_vouched(search->trail.prover->parser, call);
     each (callee, call->callees) {
         CXCursor definition = definition_of(*callee);
@@ -266,8 +269,7 @@ static void search_code(struct search *search, CXCursor code, const struct frame
     else if (operation == ASSIGNS && children.count == 2)
         take_assignment(search, bare(children.items[0]), (struct term){children.items[1], frame});
     else if (operation == MODIFIES && children.count)
-        note_value(&search->trail, clang_getCursorReferenced(bare(children.items[0])),
-             no_term());
+        note_value(&search->trail, clang_getCursorReferenced(bare(children.items[0])), no_term());
 }
 
 struct event *read_event(struct prover *prover, cursors code, struct extent extent)

@@ -146,4 +146,5 @@ static unsigned clang_version(void)
     return number ? (unsigned)strtoul(number + strlen("version "), NULL, 10) : 0;
 }
 
-const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file, pair_openers};
+const struct parser_module parser_module = {set_parsing, parse, clang_version, lex_file,
+                                            pair_openers};

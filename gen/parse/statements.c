@@ -277,7 +277,8 @@ static void read_failures(struct reader *reader, struct unit *unit, const char *
     }
 }
 
-dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition, const struct map *pairings)
+dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition,
+                             const struct map *pairings)
 {
     struct reader reader = {.prover = {.parser = parser, .pairings = pairings}};
     CXCursor all = clang_getTranslationUnitCursor(parser->clang);

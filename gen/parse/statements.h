@@ -17,6 +17,7 @@ typedef LIST(struct dependency) dependencies;
 
 /* Adds the statements to `unit`, which may be that of another parse of the same files. `condition`
  * names an #if branch that this parse was made for, or is null. */
-dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition, const struct map *pairings);
+dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition,
+                             const struct map *pairings);
 
 #endif

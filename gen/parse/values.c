@@ -1,7 +1,7 @@
 /* An expression inside an opener, with the calls that led to it, is a term. To resolve a term is to
  * replace a parameter by the caller's argument, a variable by its value, and a call by what it
- * returns, until a constant is reached or code that the statement itself spells. A value may be made
- * of itself, so the steps are counted. */
+ * returns, until a constant is reached or code that the statement itself spells. A value may be
+ * made of itself, so the steps are counted. */
 #include "parse/values.h"
 
 #include "parse/known.h"

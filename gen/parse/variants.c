@@ -190,7 +190,8 @@ static void learn(struct explorer *explorer, struct parser *parser, const char *
             state->is_seen |= state->is_taken;
         }
     }
-    struct map pairings = pair_openers(explorer->files.items, explorer->files.count, parser->request->openers);
+    struct map pairings =
+        pair_openers(explorer->files.items, explorer->files.count, parser->request->openers);
     dependencies list = read_statements(parser, explorer->base->unit, condition, &pairings);
     each (dependency, list)
         note_dependency(explorer, dependency);

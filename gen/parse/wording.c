@@ -42,8 +42,8 @@ static void read_name(struct trail *trail, struct name *name, struct term term)
         each (argument, call.arguments)
             read_name(trail, name, (struct term){*argument, term.frame});
     } else if (is_standard && equal(call.name, "to_string") && call.arguments.count == 1) {
-        add_value(trail, name,
-                  as_written(trail, (struct term){*call.arguments.items, term.frame}), true);
+        add_value(trail, name, as_written(trail, (struct term){*call.arguments.items, term.frame}),
+                  true);
     } else {
         add_value(trail, name, term, false);
     }
