@@ -398,8 +398,11 @@ void b(void) { work(); POP("2"); work(); LEAVE(); work(); }
 void c(void) { work(); ext_stop("3"); work(); ext_begin("3"); work(); }
 void d(void) { work(); BLOCK_END("4"); work(); }
 void e(void) { nvtxRangePushA("5"); work(); EITHER(); work(); }
+#define DONE(n) ((void)(n), nvtxRangePop())
+int n, nvtxRangePop(void);
+void f(void) { nvtxRangePushA("6"); work(); DONE(n++); }
 END
-    migrate --range POP --range PUSH --range BLOCK_END --range ext_stop --range ext_begin --range EITHER geo.c
+    migrate --range POP --range PUSH --range BLOCK_END --range ext_stop --range ext_begin --range EITHER --range DONE geo.c
     prints 3 grep -c 'phase end' geo.c
     same "$(sed -n 's/^label: .* -> //p' told)" $'Geo::a::1\nGeo::b::2\nGeo::c::3\nGeo::d::4'
     has "$(left)" "nvgen cannot tell whether EITHER opens or closes a range"

@@ -112,7 +112,7 @@ static void read_term(struct reader *reader, struct phrase code)
         is_among(code.end - 3, " c_str data "))
         read_term(reader, (struct phrase){code.first, code.end - 4});
     else if (is_call && (!*last || is_listed(" string string_view message ", last, strlen(last))) &&
-             split_at(inside(callee.end, code.end), ",", true).count == 1)
+             split_at(inside(callee.end, code.end), ",").count == 1)
         read_sum(reader, inside(callee.end, code.end));
     else if (is_call && equal(callee.name, "std::to_string"))
         add_value(reader, inside(callee.end, code.end))->form = AS_NUMBER;
@@ -129,7 +129,7 @@ static void read_sum(struct reader *reader, struct phrase code)
     if (reader->depth++ > MOST_NESTED || until(code.first, code.end, " ? ").end < code.end) {
         add_value(reader, code);
     } else {
-        phrases terms = split_at(code, "+", true);
+        phrases terms = split_at(code, "+");
         each (term, terms)
             read_term(reader, *term);
     }
@@ -144,7 +144,7 @@ static void read_pieces(struct reader *reader, pieces list)
             add_text(reader, piece->text, strlen(piece->text));
         else if (piece->kind == PIECE_FUNCTION)
             add_function(reader);
-        else if (is_empty(code) || split_at(code, ",", true).count > 1)
+        else if (is_empty(code) || split_at(code, ",").count > 1)
             reader->name.fault = "its opener computes its name; use NVGEN_SCOPEF";
         else if (piece->kind == PIECE_NUMBER)
             add_value(reader, code)->form = AS_NUMBER;

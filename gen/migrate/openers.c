@@ -78,9 +78,8 @@ static struct event assume_event(const struct naming *naming, phrases arguments)
     each (argument, arguments) {
         if (is_empty(*argument))
             continue;
-        each_token (at, *argument)
-            if (is_among(at, " ++ -- = += -= *= /= |= &= ^= %= <<= >>= new delete "))
-                event.changing = extent_of(*argument);
+        if (has_assignment(*argument))
+            event.changing = extent_of(*argument);
         if (argument == label) {
             event.name = pieces_of(*argument);
             event.is_format = is_string(label->first) && strchr(spell(*label), '%');
@@ -143,7 +142,7 @@ static struct use read_use(const struct token *at, const struct token *end)
         use.variable = use.end++->text;
     use.is_called = use.end < end && is_among(use.end, " ( { ");
     if (use.is_called) {
-        use.arguments = split_at(inside(use.end, end), ",", true);
+        use.arguments = split_at(inside(use.end, end), ",");
         use.end = after_group(use.end, end);
     }
     return use;

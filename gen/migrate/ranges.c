@@ -186,8 +186,8 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
         scanner->boundary = range.statement.end;
     if (!start || !(has_end || opening.is_macro) || opening.is_elsewhere)
         range.reason = "it is not a statement of its own in a block";
-    if (effects == POPS && opening.used)
-        range.reason = "what it declares is used again";
+    if (effects == POPS && (opening.used || has_assignment(range.statement)))
+        range.reason = "it declares or changes something";
     if (effects == POPS)
         read_pop(scanner, &range);
     if (effects == POPS || opening.effects == ENDS)

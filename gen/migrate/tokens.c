@@ -59,7 +59,7 @@ static const struct token *after_angles(const struct token *start, const struct 
     return start;
 }
 
-phrases split_at(struct phrase phrase, const char *separator, bool angles)
+phrases split_at(struct phrase phrase, const char *separator)
 {
     phrases parts = {0};
     const struct token *start = phrase.first;
@@ -67,7 +67,7 @@ phrases split_at(struct phrase phrase, const char *separator, bool angles)
         if (is(at, separator)) {
             push(&parts, {start, at});
             start = ++at;
-        } else if (angles && is_identifier(at)) {
+        } else if (is_identifier(at)) {
             at = after_angles(at + 1, phrase.end);
         } else {
             at = after_group(at, phrase.end);
@@ -83,6 +83,14 @@ const struct token *find_token(struct phrase phrase, const char *text)
         if (is(token, text))
             return token;
     return NULL;
+}
+
+bool has_assignment(struct phrase phrase)
+{
+    each_token (at, phrase)
+        if (is_among(at, " ++ -- = += -= *= /= |= &= ^= %= <<= >>= new delete "))
+            return true;
+    return false;
 }
 
 const char *spell(struct phrase phrase)
@@ -102,8 +110,6 @@ struct qualified read_qualified(const struct token *at, const struct token *end)
     for (at += at < end && is(at, "::"); at < end && is_identifier(at); at = found.end + 1) {
         found.name = *found.name ? format("%s::%s", found.name, at->text) : at->text;
         found.end = after_angles(at + 1, end);
-        if (found.end > at + 1)
-            found.arguments = (struct phrase){at + 2, found.end - 1};
         if (found.end >= end || !is(found.end, "::"))
             break;
     }

@@ -50,19 +50,21 @@ struct phrase inside(const struct token *at, const struct token *end);
 /* Up to the first of the words outside brackets. */
 struct phrase until(const struct token *at, const struct token *end, const char *words);
 
-/* The parts between separators outside brackets; with `angles`, outside template arguments too. */
-phrases split_at(struct phrase phrase, const char *separator, bool angles);
+/* The parts between separators outside brackets and template arguments. */
+phrases split_at(struct phrase phrase, const char *separator);
 
 /* Null if there is none. */
 const struct token *find_token(struct phrase phrase, const char *text);
+
+/* Whether it has an operator that changes something, such as ++. */
+bool has_assignment(struct phrase phrase);
 
 /* On one line. */
 const char *spell(struct phrase phrase);
 
 /* As in a::b<T>::c. */
 struct qualified {
-    const char *name;        /* less template arguments */
-    struct phrase arguments; /* the last of those */
+    const char *name; /* less template arguments */
     const struct token *end;
 };
 

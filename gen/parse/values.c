@@ -72,13 +72,14 @@ static void find_returns(CXCursor code, cursors *found)
 
 static struct term value_of_variable(const struct trail *trail, struct term term)
 {
-    CXCursor named = clang_getCursorReferenced(term.code), none = clang_getNullCursor();
+    CXCursor named = clang_getCursorReferenced(term.code);
+    static const struct frame elsewhere = {.depth = 1};
     each (binding, trail->bindings)
         if (clang_equalCursors(binding->declaration, named))
             return binding->value;
     const CXCursor *handle = *slot_for(&trail->prover->handles, clang_getCanonicalCursor(named));
     if (handle)
-        return (struct term){*handle, enter(NULL, none, (cursors){0})};
+        return (struct term){*handle, &elsewhere};
     if (named.kind != CXCursor_VarDecl)
         return no_term();
     bool is_local = is_function(clang_getCursorSemanticParent(named));
@@ -91,16 +92,15 @@ static struct term value_of_variable(const struct trail *trail, struct term term
         return no_term();
     CXCursor definition = clang_getCursorDefinition(named);
     return (struct term){initializer_of(is_null(definition) ? named : definition),
-                         is_local ? term.frame : enter(NULL, none, (cursors){0})};
+                         is_local ? term.frame : &elsewhere};
 }
 
 /* What a call passes on unchanged, or returns. */
 static struct term value_of_call(const struct trail *trail, struct term term)
 {
     struct invocation call;
-    struct term none = no_term();
     if (!read_invocation(term.code, &call))
-        return none;
+        return no_term();
     CXCursor callee = callee_of(&call);
     size_t count = 0;
     each (argument, call.arguments)
@@ -112,17 +112,17 @@ static struct term value_of_call(const struct trail *trail, struct term term)
             return (struct term){call.object, term.frame};
         return count == 1 && is_one_of(call.name, " basic_string basic_string_view move forward ")
                    ? (struct term){call.arguments.items[0], term.frame}
-                   : none;
+                   : no_term();
     }
     if (call.callees.count != 1 || !is_null(call.class) || written_at(trail, term).end ||
         equal(space_of(callee), "nvtx3") || (term.frame && term.frame->depth > MOST_FRAMES))
-        return none;
+        return no_term();
     cursors results = {0};
     find_returns(definition_of(callee), &results);
     return results.count == 1
                ? (struct term){results.items[0],
                                enter(term.frame, definition_of(callee), call.arguments)}
-               : none;
+               : no_term();
 }
 
 bool is_buffer(const struct trail *trail, struct term term)
