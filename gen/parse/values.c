@@ -184,7 +184,7 @@ struct term as_written(struct trail *trail, struct term term)
         struct invocation call;
         if (!term.frame)
             push(&trail->used, term.code);
-        if (parameter_index(inner) >= 0)
+        if (term.frame && parameter_index(inner) >= 0)
             term = argument_at(term.frame, (size_t)parameter_index(inner));
         else if (term.frame && read_invocation(inner.code, &call) && call.arguments.count == 1 &&
                  is_one_of(call.name, " forward move "))
