@@ -656,6 +656,7 @@ END
     mkdir src
     printf '#include <nvtx3/nvToolsExt.h>\nvoid a() { nvtxRangePushA("a"); nvtxRangePop(); }\n' >src/a.cpp
     echo 'Box::Box() : rows{1}, columns{2} { nvtxRangePushA("box"); nvtxRangePop(); }' >src/b.cpp
+    echo 'struct range { range(const char *n) { nvtxRangePushA(n); } }; void c() { numbers::range(9); }' >src/c.cpp
     migrate --root src src/a.cpp
     has "$(left)" '"box": no parse saw it'
     has "$(cat told)" "migrated 1 of 2 ranges"

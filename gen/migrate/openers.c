@@ -251,7 +251,11 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
     struct use use = read_use(at, end);
     bool is_resolved = !macro && is_parsed(context->library, context->code, at->start) &&
                        !statement_around(naming, false) && !primitive_named("", name);
-    if ((!use.is_called && !use.variable && !macro) || (is_resolved && !is_vouched))
+    /* A class holds a range only in a variable, so this calls a function of the same name. */
+    bool is_namesake =
+        effects & HOLDS && !use.variable && strstr(name, "::") && is_among(at - 1, " ; { } ");
+    if ((!use.is_called && !use.variable && !macro) ||
+        ((is_resolved || is_namesake) && !is_vouched))
         return (struct opening){0};
     const struct statement *outer = statement_around(naming, true);
     if (outer && (outer->extent.start < at->start || !is_vouched))
