@@ -30,10 +30,25 @@ static enum level level_named(const char *name)
     return LEVEL_UNSET;
 }
 
-static enum level level_in(struct phrase argument)
+/* A parameter or a local variable is no constant, and so no level. */
+static enum level level_in(const struct naming *naming, struct phrase argument)
 {
     struct qualified name = read_qualified(argument.first, argument.end);
-    return name.end == argument.end ? level_named(name.name) : LEVEL_UNSET;
+    struct phrase head = {naming->before.first, naming->before.first};
+    while (head.first > naming->context->code->tokens.items && !is_among(head.first - 1, " ; { } "))
+        head.first--;
+    return name.end == argument.end && !find_token(head, name.name) &&
+                   !declaration_of(naming->before, name.name).first
+               ? level_named(name.name)
+               : LEVEL_UNSET;
+}
+
+static size_t count_conversions(const char *pattern)
+{
+    size_t count = 0;
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        count += at[1] != '%';
+    return count;
 }
 
 static struct extent extent_of(struct phrase code)
@@ -48,7 +63,7 @@ static pieces pieces_of(struct phrase code)
     return list;
 }
 
-static struct event assume_event(phrases arguments)
+static struct event assume_event(const struct naming *naming, phrases arguments)
 {
     struct event event = {.is_given = true};
     const struct phrase *label = NULL;
@@ -58,18 +73,18 @@ static struct event assume_event(phrases arguments)
                 (is_string(at) || is_among(at, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ")))
                 label = argument;
     each (argument, arguments)
-        if (!label && !is_empty(*argument) && !level_in(*argument))
+        if (!label && !is_empty(*argument) && !level_in(naming, *argument))
             label = argument;
     each (argument, arguments) {
         if (is_empty(*argument))
             continue;
-        each_token (at, *argument)
-            if (is_among(at, " ++ -- = += -= *= /= |= &= ^= %= <<= >>= new delete "))
-                event.changing = extent_of(*argument);
+        if (has_assignment(*argument))
+            event.changing = extent_of(*argument);
         if (argument == label) {
             event.name = pieces_of(*argument);
             event.is_format = is_string(label->first) && strchr(spell(*label), '%');
-        } else if (event.is_format && !level_in(*argument)) {
+        } else if (event.is_format && (event.formatted.count < count_conversions(spell(*label)) ||
+                                       !level_in(naming, *argument))) {
             push(&event.formatted, pieces_of(*argument));
         } else {
             push(&event.unused, extent_of(*argument));
@@ -90,8 +105,8 @@ static void take_event(const struct naming *naming, const struct event *event, b
     settings->domain = event->domain;
     each (argument, event->unused) {
         struct phrase unused = tokens_in(code, *argument);
-        if (level_in(unused))
-            settings->level = level_in(unused);
+        if (level_in(naming, unused))
+            settings->level = level_in(naming, unused);
         else
             opening->fault =
                 format("an annotation has no place for its argument '%s'", spell(unused));
@@ -127,7 +142,7 @@ static struct use read_use(const struct token *at, const struct token *end)
         use.variable = use.end++->text;
     use.is_called = use.end < end && is_among(use.end, " ( { ");
     if (use.is_called) {
-        use.arguments = split_at(inside(use.end, end), ",", true);
+        use.arguments = split_at(inside(use.end, end), ",");
         use.end = after_group(use.end, end);
     }
     return use;
@@ -198,7 +213,7 @@ static struct opening read_found(const struct naming *naming, const struct state
         found->is_embedded && !found->event->is_given && !(opening.effects & POPS);
     /* The argument of a function that the library defines but no parse could follow. */
     if (is_vouched && found->event->is_computed && !opening.is_embedded) {
-        struct event event = assume_event(read_use(code.first, end).arguments);
+        struct event event = assume_event(naming, read_use(code.first, end).arguments);
         event.domain = found->event->domain;
         event.attribute = found->event->attribute;
         opening.fault = NULL;
@@ -236,21 +251,28 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
     struct use use = read_use(at, end);
     bool is_resolved = !macro && is_parsed(context->library, context->code, at->start) &&
                        !statement_around(naming, false) && !primitive_named("", name);
-    if ((!use.is_called && !use.variable && !macro) || (is_resolved && !is_vouched))
+    /* A class holds a range only in a variable, so this calls a function of the same name. */
+    bool is_namesake =
+        effects & HOLDS && !use.variable && strstr(name, "::") && is_among(at - 1, " ; { } ");
+    if ((!use.is_called && !use.variable && !macro) ||
+        ((is_resolved || is_namesake) && !is_vouched))
         return (struct opening){0};
     const struct statement *outer = statement_around(naming, true);
     if (outer && (outer->extent.start < at->start || !is_vouched))
         return (struct opening){0};
     if (macro && !is(at + 1, "("))
         use = (struct use){.name = name, .end = at + 1};
-    if (is_vouched && !is_one_range(effects))
-        effects =
-            use.variable
-                ? HOLDS
-                : effects_by_manual(name, !macro && strpbrk(name, "abcdefghijklmnopqrstuvwxyz"));
+    bool is_unknown = is_vouched && !is_one_range(effects);
+    bool has_arguments = use.arguments.count && !is_empty(*use.arguments.items);
+    /* A name of which a parse has left no trace is an empty macro, wherever that is defined. */
+    if (is_unknown)
+        effects = use.variable ? HOLDS
+                               : effects_by_pairing(&context->library->pairings, name,
+                                                    !macro && !is_resolved, has_arguments);
     struct opening opening = {.effects = effects,
                               .opener = name,
                               .is_macro = macro || (effects & HOLDS && !use.variable),
+                              .may_pop = is_unknown && !has_arguments && !use.variable,
                               .end = use.end};
     if (use.variable)
         push(&opening.declared, use.variable);
@@ -260,7 +282,7 @@ static struct opening read_assumed(const struct naming *naming, const struct tok
         opening.other_work = "has a definition that nvgen could not follow";
     opening.in_opener |= effects_of_lead(context, context->function) ||
                          effects_of_lead(context, last_part(context->function));
-    struct event event = assume_event(use.arguments);
+    struct event event = assume_event(naming, use.arguments);
     take_event(naming, &event, is_vouched, &opening);
     return opening;
 }

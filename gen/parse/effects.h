@@ -18,6 +18,7 @@ struct summary {
 /* What is known of one parse's functions. */
 struct prover {
     struct parser *parser;
+    const struct map *pairings; /* see pairs.h */
     struct map summaries;
     struct map errors;  /* from a real path to the `offsets` of the errors in that file */
     struct map handles; /* from a variable to the call that gives it an NVTX domain */
@@ -28,14 +29,5 @@ typedef LIST(unsigned) offsets;
 /* Of statements that would be removed together. They own the variables declared in the extent. */
 struct summary summarize(struct prover *prover, cursors code, struct extent extent);
 const struct summary *summary_of(struct prover *prover, CXCursor definition);
-
-/* The function or class of NVTX or Kokkos that is called, or null. */
-const struct primitive *primitive_of(const struct invocation *call);
-
-/* Whether --range names the function or class that is called, or a macro that stands for it. */
-bool is_vouched(const struct prover *prover, const struct invocation *call);
-
-/* These stand for the macros of --range, in the parses that replace their definitions. */
-#define STAND_IN "nvgen_stand_in_"
 
 #endif

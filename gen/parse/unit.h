@@ -369,6 +369,7 @@ struct parser_module {
     unsigned (*clang_version)(void);
     const struct code *(*lex)(const char *path, const char *real_path);
     const struct sketch *(*sketch)(const char *real_path);
+    struct map (*pair_openers)(const struct code *const *files, size_t count, strings openers);
 };
 
 #endif
