@@ -1,92 +1,14 @@
 #include "events.h"
 
-#include "clock.h"
-#include "core/local.h"
-#include "core/recorder.h"
 #include "file.h"
-#include "owners.h"
 #include "problems.h"
-#include "spans.h"
+#include "threads.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <stdlib.h>
 
 enum { NOT_TRACKED = -2, NOTHING_OPEN = -1 };
 
-struct thread {
-    struct nvgen_pooled pooled;
-    struct path *top; /* the innermost open range, in any domain */
-    unsigned lost;    /* pushes that found no memory, whose pops are still to come */
-    struct paths paths;
-    struct span_pool spans;
-    struct timeline timeline;
-};
-
-static struct nvgen_pooled *pool;
-static pthread_key_t exit_key;
-static bool started, have_exit_key, gave_timestamps;
-
-struct local {
-    uintptr_t busy;       /* libc may be wrapped, and signal handlers may use NVTX */
-    struct thread *quick; /* `self`, while a push or a pop has only its counters to update */
-    struct thread *self;
-    struct path *open_at_fork;
-    bool forking;
-};
-
-__attribute__((used)) __thread struct local nvgen_local;
-
-static inline struct local *own(void)
-{
-    return NVGEN_LOCAL();
-}
-
-/* `position` is the caller's stack pointer. Work that the runtime may ask for from a stack of its
- * own gives none, and so never takes the thread for one that was jumped out of. */
-static inline bool begin(uintptr_t position)
-{
-    struct local *local = own();
-    if (UNLIKELY(local->busy) && !(position && nvgen_was_jumped_out_of(&local->busy, position)))
-        return false;
-    local->busy = position ? position : (uintptr_t)__builtin_frame_address(0);
-    SIGNAL_FENCE();
-    return true;
-}
-
-static inline void end(void)
-{
-    struct local *local = own();
-    struct thread *self = local->self;
-    local->quick = self && !self->lost && !timeline_wanted && clock_has_counter ? self : NULL;
-    SIGNAL_FENCE();
-    local->busy = 0;
-}
-
-/* Null unless the fast path is open. */
-static inline struct local *begin_quickly(uintptr_t position)
-{
-    struct local *local = NVGEN_LOCAL_OR_BUSY();
-    if (UNLIKELY(local->busy) || UNLIKELY(!local->quick))
-        return NULL;
-    local->busy = position;
-    SIGNAL_FENCE();
-    return local;
-}
-
-static inline void end_quickly(struct local *local)
-{
-    SIGNAL_FENCE();
-    local->busy = 0;
-}
-
-__attribute__((visibility("default"))) void nvgen_record_recover(void);
-
-void nvgen_record_recover(void)
-{
-    if (own()->busy)
-        end();
-}
+static bool gave_timestamps;
 
 static inline void enter_path(struct thread *thread, struct path *path, bool is_call, uint64_t now)
 {
@@ -146,18 +68,9 @@ __attribute__((noinline)) static struct thread *adopt_thread(void)
 {
     int saved = errno;
     struct local *local = own();
-    struct thread *self = nvgen_pool_take(&pool, sizeof *self);
-    if (self) {
-        owner_adopt(&self->paths, &self->spans);
-        self->top = &self->paths.root;
-        SIGNAL_FENCE();
-        local->self = self;
-        if (timeline_wanted)
-            timeline_adopt(&self->timeline);
-        if (have_exit_key)
-            pthread_setspecific(exit_key, self);
-        if (local->open_at_fork)
-            open_again(self, local->open_at_fork, NULL, false);
+    struct thread *self = threads_adopt();
+    if (self && local->open_at_fork) {
+        open_again(self, local->open_at_fork, NULL, false);
         local->open_at_fork = NULL;
     }
     errno = saved;
@@ -432,109 +345,4 @@ void event_submit(struct event *event)
         count_mark(thread, path, &event->payload, first);
     }
     end();
-}
-
-bool event_aside_begin(int *saved_errno)
-{
-    *saved_errno = errno;
-    return begin(0);
-}
-
-void event_aside_end(int saved_errno)
-{
-    errno = saved_errno;
-    end();
-}
-
-static bool begin_locked(int *saved_errno)
-{
-    if (!event_aside_begin(saved_errno))
-        return false;
-    file_lock();
-    return true;
-}
-
-static void end_locked(int saved_errno)
-{
-    file_unlock();
-    event_aside_end(saved_errno);
-}
-
-/* Other destructors may still end its ranges. If some stay open, nobody gets the record: its nodes
- * must go on saying so. */
-static void thread_ends(void *record)
-{
-    struct thread *thread = record;
-    if (thread != own()->self)
-        return;
-    int saved;
-    if (thread->paths.owner && thread->paths.owner->threads == 1 && begin_locked(&saved)) {
-        owner_rename_self(&thread->paths);
-        end_locked(saved);
-    }
-    if (thread->top->node || thread->lost) {
-        pthread_setspecific(exit_key, thread);
-        return;
-    }
-    own()->self = own()->quick = NULL;
-    nvgen_pool_give(&thread->pooled);
-}
-
-static void before_fork(void)
-{
-    int saved;
-    own()->forking = own()->forking || begin_locked(&saved);
-}
-
-static void after_fork(void)
-{
-    if (own()->forking)
-        end_locked(errno);
-    own()->forking = false;
-}
-
-static void after_fork_in_child(void)
-{
-    if (own()->forking) {
-        if (own()->self)
-            own()->open_at_fork = own()->self->top;
-        own()->self = NULL;
-        pool = NULL;
-        file_forget();
-        problems_forget();
-        memory_forget();
-        spans_disown();
-    }
-    after_fork();
-}
-
-__attribute__((visibility("default"))) const struct nvgen_fork_hooks nvgen_record_fork_hooks = {
-    before_fork, after_fork, after_fork_in_child};
-
-__attribute__((destructor)) static void process_ends(void)
-{
-    int saved;
-    if (begin_locked(&saved)) {
-        for (struct nvgen_pooled *at = LOAD(pool); at; at = at->next)
-            if (LOAD(at->taken))
-                owner_rename(&CONTAINER(at, struct thread, pooled)->paths);
-        file_note_exit();
-        end_locked(saved);
-    }
-}
-
-void events_start(void)
-{
-    bool began = begin(0);
-    started = true;
-    clock_start();
-    have_exit_key = pthread_key_create(&exit_key, thread_ends) == 0;
-    pthread_atfork(before_fork, after_fork, after_fork_in_child);
-    if (began)
-        end();
-}
-
-bool events_started(void)
-{
-    return started;
 }
