@@ -41,7 +41,7 @@ static void print_rules(const struct tuning *tuning)
         bool is_quoted = strpbrk(glob, " =\xA0");
         printf("%-40s skip   # %s%s, %s each\n",
                format(is_quoted ? "\"label:%s\"" : "label:%s", glob),
-               hot->is_throttled ? "throttled after " : "", counted(hot->calls, "call"),
+               hot->was_stopped ? "throttled after " : "", counted(hot->calls, "call"),
                as_duration(hot->calls ? hot->total_ns / hot->calls : 0));
     }
 }

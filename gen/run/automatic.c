@@ -57,7 +57,7 @@ static int by_name(const void *a, const void *b)
     return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* The time is in the trace's wall time, and in any range that was open around a dlopen. */
+/* The report has that time as nvgen's own, but it is still part of the wall time. */
 static void warn_of_waiting(strings waits, uint64_t wall_ns)
 {
     enum { LEAST_NS = 20000000, LEAST_SHARE = 100 };
@@ -65,7 +65,7 @@ static void warn_of_waiting(strings waits, uint64_t wall_ns)
     each (wait, waits)
         ns += strtoull(*wait, NULL, 10);
     if (ns >= LEAST_NS && ns > wall_ns / LEAST_SHARE)
-        warning("this run's times include %.2f s in which the command waited for nvgen to read "
+        warning("this run's wall time includes %.2f s in which the command waited for nvgen to read "
                 "libraries that were new to it; the next run will not wait",
                 (double)ns / 1e9);
 }

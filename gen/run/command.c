@@ -135,7 +135,7 @@ static void set_switches(const struct run_options *options)
     const char *throttle = variable("NVGEN_THROTTLE");
     if (throttle ? options->throttle && strcasecmp(throttle, "off") == 0
                  : options->throttle || options->automatic)
-        setenv("NVGEN_THROTTLE", "on", true);
+        setenv("NVGEN_THROTTLE", options->throttle ? "on" : "auto", true);
     if (options->show)
         setenv("NVGEN_SHOW", "1", true);
     if (options->kokkos)

@@ -31,7 +31,10 @@ static inline void push(struct nvgen_call *call, const struct nvgen_range *range
         thread->top[1].place = call->place;
         call->nvgen_token = nvgen_token_of(thread->top + 1);
     }
+    uint64_t ns = nvgen_expressions_end(thread);
     nvgen_push(thread, range, event, position);
+    if (UNLIKELY(ns))
+        nvgen_recorder->spend(ns, range->kind == NVGEN_KIND_SCOPED);
 }
 
 static inline void push_slowly(struct nvgen_call *call, const struct nvgen_range *range,
@@ -217,6 +220,9 @@ void nvgen_begin(struct nvgen_call *call)
 void nvgen_finish(struct nvgen_call *call)
 {
     nvgen_begin(call);
+    uint64_t ns = nvgen_expressions_end(call->thread);
+    if (UNLIKELY(ns))
+        nvgen_recorder->spend(ns, false);
     leave(call);
 }
 

@@ -4,8 +4,7 @@
 #define NVGEN_EXPRESSIONS_H
 
 #include "core/fields.h"
-#include "core/stack.h"
-#include "core/tool.h"
+#include "core/own_time.h"
 
 /* A call's `opened`. */
 enum { CALL_UNOPENED, CALL_PUSHED, CALL_WITHOUT_FRAME };
@@ -25,6 +24,7 @@ static inline void nvgen_call_start(struct nvgen_call *call, struct nvgen_thread
     call->claims = 0;
     call->stays_busy = 0;
     call->opened = CALL_UNOPENED;
+    thread->stopwatch = NULL;
 }
 
 /* Pushes the call's frame with no fields, unless it has been pushed. */

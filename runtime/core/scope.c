@@ -1,5 +1,7 @@
 #include "core/scope.h"
 
+#include "core/counting.h"
+
 __attribute__((always_inline)) inline uintptr_t
 nvgen_scope_settle(struct nvgen_thread *thread, const void *stack, const void *place)
 {
@@ -20,6 +22,8 @@ uint64_t nvgen_scope_push_slowly(struct nvgen_thread *thread, const struct nvgen
                                  const void *place)
 {
     uintptr_t position = nvgen_scope_settle(thread, stack, place);
+    if (nvgen_use_pass(thread, range, position))
+        return 0;
     range = nvgen_make_room(thread, range, position);
     if (!range)
         return 0;

@@ -86,15 +86,15 @@ static void read_throttle(void)
     char *rest = variable("NVGEN_THROTTLE");
     if (!rest || strcasecmp(rest, "off") == 0)
         return;
-    struct nvgen_throttle given = {10000, 5000};
-    if (strcasecmp(rest, "on") != 0) {
+    struct nvgen_throttle given = {10000, 5000, strcasecmp(rest, "auto") == 0};
+    if (!given.by_cost && strcasecmp(rest, "on") != 0) {
         given.calls = thousandths(trim(strsep(&rest, ","))) / 1000;
         given.mean_ns = rest ? thousandths(trim(rest)) : 0;
     }
     if (given.calls && given.mean_ns)
         nvgen_throttle = given;
     else
-        nvgen_warn("NVGEN_THROTTLE=%.100s is not on, off or CALLS,MICROSECONDS; using off",
+        nvgen_warn("NVGEN_THROTTLE=%.100s is not auto, on, off or CALLS,MICROSECONDS; using off",
                    nvgen_variable("NVGEN_THROTTLE"));
 }
 

@@ -2,16 +2,13 @@
 #ifndef NVGEN_SETTINGS_H
 #define NVGEN_SETTINGS_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "core/recorder.h"
 
 /* The most scoped ranges that a thread may have open; 0 until the variables are read. */
 extern unsigned nvgen_depth_limit;
 
-/* No calls if it is off. */
-extern struct nvgen_throttle {
-    uint64_t calls, mean_ns;
-} nvgen_throttle;
+/* Only the recorder can throttle by cost. Under other tools the calls and the mean time apply. */
+extern struct nvgen_throttle nvgen_throttle;
 
 /* Whether the fields of payloads go into names too. */
 extern bool nvgen_shows_args;

@@ -97,7 +97,8 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
     range->label = label ? label->text : "";
     range->color = given->color ? given->color : nvgen_automatic_color(range->label);
     range->category = category ? category->number : 0;
-    nvgen_tool->make_event(&range->event, range->label, label ? label->handle : NULL, range->color,
+    range->handle = label ? label->handle : NULL;
+    nvgen_tool->make_event(&range->event, range->label, range->handle, range->color,
                            range->category);
     site->on = range;
     if (label)

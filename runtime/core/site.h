@@ -20,13 +20,13 @@ struct nvgen_description {
 struct nvgen_site_record {
     struct nvgen_range range;
     struct nvgen_entry entry;
-    const struct nvgen_range *on;   /* `range`; null if it is filtered out, or once throttled */
+    const struct nvgen_range *on;   /* `range`; null if it is filtered out, or switched off */
     const struct nvgen_range *span; /* null if it is filtered out */
     bool span_is_memory;
     void *own; /* for the way in */
 };
 
-/* Cells are never reset, so they stay empty for as long as the site may yet be throttled. */
+/* Cells are never reset, so they stay empty for as long as the site may yet be switched off. */
 static inline nvgen_cell nvgen_cell_of(const struct nvgen_site_record *site)
 {
     if (!LOAD(site->on))

@@ -17,7 +17,7 @@ enum { BY_WRAPPER, BY_THUNK, BY_SCOPE };
  * 0. */
 #define ROOT_POSITION (UINTPTR_MAX - BY_THUNK - BY_SCOPE)
 
-/* What a push and a pop need. Never changed and never freed, so a range can end after its library
+/* What a push and a pop need. Never freed, so a range can end after its library
  * has gone. */
 struct nvgen_range {
     struct nvgen_event event;
@@ -25,9 +25,12 @@ struct nvgen_range {
     nvgen_begin_fn *begin;
     nvgen_end_fn *end;
     int kind;
+    uint32_t number;          /* its label's, once the recorder throttles that; until then 0 */
     uint32_t color, category; /* as in the event */
     const char *label;
-    struct nvgen_watch *watch; /* null unless it may be throttled */
+    void *handle;              /* the tool's for that label, or null */
+    struct nvgen_watch *watch; /* null unless it may be switched off */
+    struct nvgen_tally *tally; /* null unless the recorder may throttle it */
 };
 
 /* For a frame that only keeps the place of a call. */

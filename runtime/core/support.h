@@ -12,6 +12,9 @@
 #define LOAD(place) __atomic_load_n(&(place), __ATOMIC_ACQUIRE)
 #define STORE(place, value) __atomic_store_n(&(place), (value), __ATOMIC_RELEASE)
 
+/* 2^64 divided by the golden ratio. Its multiples spread evenly, and keep step with no period. */
+#define GOLDEN_RATIO 0x9E3779B97F4A7C15ULL
+
 /* The struct that has `pointer` as that member, which may be null. */
 #define CONTAINER(pointer, type, member)                                                           \
     __extension__({                                                                                \

@@ -6,6 +6,7 @@
 #define NVGEN_THREAD_H
 
 #include "core/local.h"
+#include "core/recorder.h"
 
 enum { THREAD_STATES = 16 };
 
@@ -33,6 +34,9 @@ struct nvgen_thread {
     int *error, saved_errno;
     unsigned refused; /* re-entries since a slow entry */
     struct nvgen_storage *storage;
+    const nvgen_innermost *innermost;  /* null until the recorder has given this thread a pass */
+    uint64_t own_ns;                   /* of the runtime's rare work so far */
+    struct nvgen_stopwatch *stopwatch; /* while its expressions are being timed */
 };
 
 extern __thread struct nvgen_thread nvgen_local __attribute__((visibility("hidden")));

@@ -1,4 +1,5 @@
-/* A label is throttled once it has had so many calls, and their mean time is below a limit. The
+/* The recorder has a rule of its own, in record/sampling.c. Under any other tool,
+ * a label is switched off once it has had so many calls, and their mean time is below a limit. The
  * calls are counted exactly. Reading the precise clock twice in each would cost more than recording
  * it, so their total time is estimated in two ways, and the larger figure counts:
  *
@@ -77,7 +78,7 @@ static void switch_off(void *data)
  * program's calls may have. */
 static bool is_sample(uint64_t call)
 {
-    return call * 0x9E3779B97F4A7C15ULL <= UINT64_MAX / CALLS_PER_SAMPLE;
+    return call * GOLDEN_RATIO <= UINT64_MAX / CALLS_PER_SAMPLE;
 }
 
 /* The tool's own time is left out at both ends. */
@@ -125,9 +126,42 @@ static void end_timed(void *domain)
         nvgen_with_lock(switch_off, watch);
 }
 
+/* The sites of that range are bound again, to a way in that looks for a pass. */
+static void start_counting(void *data)
+{
+    struct nvgen_range *range = data;
+    if (range->number)
+        return;
+    STORE(range->number, LOAD(range->tally->number));
+    nvgen_slots_reset(range);
+    if (!range->tally->is_throttled && nvgen_recorder->has_timeline())
+        leave_mark(range);
+    range->tally->is_throttled = true;
+}
+
+static void end_sampled(void *domain)
+{
+    struct nvgen_thread *thread = nvgen_thread();
+    const struct nvgen_range *range = thread->top[1].range;
+    const nvgen_innermost *innermost =
+        nvgen_recorder->pop(domain, &range->tally->number, &nvgen_throttle);
+    if (LIKELY(!innermost))
+        return;
+    thread->innermost = innermost;
+    if (!LOAD(range->number))
+        nvgen_first_call(start_counting, (void *)range);
+}
+
 void nvgen_throttle_watch(struct nvgen_range *range, const struct nvgen_range **on,
                           struct nvgen_tally *tally)
 {
+    if (nvgen_recorder) {
+        if (nvgen_throttle.calls && range->kind == NVGEN_KIND_SCOPED) {
+            range->tally = tally;
+            range->end = end_sampled;
+        }
+        return;
+    }
     if (tally->is_throttled)
         *on = NULL;
     if (!*on || !nvgen_throttle.calls || range->kind == NVGEN_KIND_MARK ||

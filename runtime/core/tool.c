@@ -2,6 +2,7 @@
 
 #include "core/environment.h"
 #include "core/lock.h"
+#include "core/own_time.h"
 #include "core/settings.h"
 #include "core/thread.h"
 #include "nvgen_hand.h"
@@ -19,6 +20,7 @@ NVGEN_BACKENDS
 #undef BACKEND
 
 const struct nvgen_backend *nvgen_tool;
+const struct nvgen_services *nvgen_recorder;
 int nvgen_threshold = NVGEN_UNDECIDED;
 static bool looked, constructed, refused;
 
@@ -57,6 +59,11 @@ bool nvgen_tool_is_named(void)
     return chosen_backend() != &nvgen_backend_nvtx || path_for(&nvgen_backend_nvtx);
 }
 
+bool nvgen_recorder_may_come(void)
+{
+    return LOAD(nvgen_recorder) || (!LOAD(opened.backend) && !LOAD(looked) && nvgen_tool_is_named());
+}
+
 /* Does nothing if that tool is open already. */
 static void open_tool(const struct nvgen_backend *backend)
 {
@@ -65,11 +72,12 @@ static void open_tool(const struct nvgen_backend *backend)
         (backend == opened.backend &&
          (path && opened.path ? strcmp(path, opened.path) == 0 : path == opened.path)))
         return;
-    opened.backend = backend;
+    STORE(opened.backend, backend);
     opened.path = path ? nvgen_copy(&nvgen_locked_arena, path) : NULL;
     void *library = backend->open(opened.path, nvgen_variable);
     opened.fork_hooks = library ? dlsym(library, NVGEN_FORK_HOOKS_SYMBOL) : NULL;
     opened.recover = library ? (void (*)(void))dlsym(library, NVGEN_RECOVER_SYMBOL) : NULL;
+    STORE(nvgen_recorder, library ? dlsym(library, NVGEN_SERVICES_SYMBOL) : NULL);
     nvgen_forget_dlerror();
 }
 
@@ -89,6 +97,8 @@ bool nvgen_tool_load(void)
     if (backend == opened.backend) {
         nvgen_lock_share_forks(opened.fork_hooks);
         STORE(nvgen_recorder_recover, opened.recover);
+    } else {
+        STORE(nvgen_recorder, NULL);
     }
     if (backend->push || backend->start || backend->mark)
         STORE(nvgen_tool, backend);
@@ -120,7 +130,10 @@ bool nvgen_first_call(void (*work)(void *), void *data)
         return false;
     if (!LOAD(looked) && nvgen_tool_is_named())
         STORE(nvgen_lock_wants_stack, true);
-    return nvgen_with_lock(work, data);
+    uint64_t began = nvgen_own_work_begin();
+    bool is_done = nvgen_with_lock(work, data);
+    nvgen_own_work_end(began);
+    return is_done;
 }
 
 static void load_early(void *unused)

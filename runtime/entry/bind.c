@@ -1,5 +1,5 @@
 /* A bound site's slot points at the real function (off) or the typed wrapper (on), or stays at the
- * stub where the thunk must see each call.
+ * stub where the thunk must see each call, as when the recorder throttles it.
  *
  * In link and ship mode the site and the slot are generated. In preload mode each function that the
  * loader has chosen has a redirect with a site and a slot of its own, since one name may stand for
@@ -13,6 +13,7 @@
 #include "core/slots.h"
 #include "core/spans.h"
 #include "core/tool.h"
+#include "entry/rehearsal.h"
 #include "loader/abi.h"
 #include "loader/hooks.h"
 #include "loader/lazy.h"
@@ -184,6 +185,11 @@ static void bind_site(void *data)
     if (wanted && !(state & TYPED) && !parts->extras && parts->about->role == NVGEN_ROLE_PLAIN &&
         parts->about->kind != NVGEN_KIND_MARK)
         state |= THUNK_ONLY;
+    if (wanted & WANTS_RANGE)
+        nvgen_note_way(site->range, state & TYPED ? WAY_WRAPPER : WAY_THUNK);
+    if (wanted == WANTS_RANGE && site->range->number && parts->about->role == NVGEN_ROLE_PLAIN &&
+        !found.may_go)
+        state |= COUNTED;
 
     /* Destructors that run after the library's own may still call it, but its memory may go. */
     if (parts->redirect || !parts->library->closed)
@@ -191,7 +197,7 @@ static void bind_site(void *data)
     STORE(site->state, binding->state = state);
     if (parts->slot && !(state & ON))
         STORE(*parts->slot, found.function);
-    else if (parts->slot && (state & (TYPED | HANDED)) == TYPED)
+    else if (parts->slot && (state & (TYPED | HANDED | COUNTED)) == TYPED)
         STORE(*parts->slot, parts->traced);
 }
 
@@ -229,8 +235,12 @@ static struct nvgen_route route_lazily(struct nvgen_parts *parts)
 struct nvgen_route nvgen_route(struct nvgen_parts *parts)
 {
 #ifdef NVGEN_REDIRECTS
-    if (parts->redirect && parts->redirect->sort == REDIRECT_LAZY)
-        return route_lazily(parts);
+    if (parts->redirect && parts->redirect->sort == REDIRECT_LAZY) {
+        uint64_t began = nvgen_own_work_begin();
+        struct nvgen_route route = route_lazily(parts);
+        nvgen_own_work_end(began);
+        return route;
+    }
 #endif
     return route_of(parts);
 }

@@ -1,10 +1,12 @@
 /* An overlay's guards, and the scopes of nvgen.h once their cells are filled. */
 #include "entry/guard.h"
 
+#include "core/counting.h"
 #include "core/fields.h"
 #include "core/lock.h"
 #include "core/scope.h"
 #include "core/tool.h"
+#include "entry/rehearsal.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -54,6 +56,8 @@ __attribute__((cold)) static void add_record(void *data)
                                     .category = text_at(site, CATEGORY),
                                     .span = *span ? span : NULL,
                                     .span_is_memory = site[SPAN_AT] == 'm'});
+    if (search->record && search->record->on)
+        nvgen_note_way(search->record->on, WAY_GUARD);
 }
 
 struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
@@ -104,6 +108,9 @@ nvgen_word nvgen_guard_push(void *cell, const void *site, void *stack)
 {
     nvgen_cell held = LOAD(*(nvgen_cell *)cell);
     uintptr_t position = nvgen_scope_position(stack);
+    if (LIKELY(held > NVGEN_CELL_OFF) &&
+        nvgen_count_call((const struct nvgen_range *)held, position))
+        return 0;
     struct nvgen_thread *thread =
         LIKELY(held > NVGEN_CELL_OFF) ? nvgen_runtime_try((uintptr_t)stack) : NULL;
     if (thread &&
@@ -123,6 +130,8 @@ nvgen_word nvgen_owned_push(void *cell, const void *unused, void *stack)
 {
     (void)unused;
     const struct nvgen_range *range = (const struct nvgen_range *)LOAD(*(nvgen_cell *)cell);
+    if (nvgen_count_call(range, nvgen_scope_position(stack)))
+        return 0;
     struct nvgen_thread *thread = nvgen_runtime_try_push(nvgen_scope_position(stack) - 1);
     if (thread && UNLIKELY(nvgen_ended_elsewhere(thread->top)))
         thread = nvgen_runtime_give_up(thread);

@@ -1,4 +1,5 @@
 /* How a guard enters the steps of nvgen_call.h, before its body and after it. */
+#include "core/counting.h"
 #include "core/exiting.h"
 #include "core/expressions.h"
 #include "core/lock.h"
@@ -44,6 +45,7 @@ __attribute__((noinline)) static nvgen_word before_slowly(struct nvgen_call *cal
     call->was_exiting = call->nvgen_has && nvgen_thread_is_exiting();
     nvgen_call_start(call, thread, record ? LOAD(record->on) : NULL, record ? record->span : NULL,
                      nvgen_scope_settle(thread, stack, call->place));
+    nvgen_expressions_begin(thread, call->extras);
     thread->busy = (uintptr_t)stack + ABOVE_INLINED;
     nvgen_restore_errno(thread);
     return true;
@@ -58,6 +60,8 @@ nvgen_word nvgen_guard_before(void *state, const void *place, void *stack)
     const struct nvgen_site_record *record = (const struct nvgen_site_record *)cell;
     uintptr_t position = nvgen_scope_position(stack);
     call->place = place;
+    if (cell > NVGEN_CELL_OFF && !call->nvgen_has && nvgen_count_call(&record->range, position))
+        return false;
     struct nvgen_thread *thread =
         LIKELY(cell > NVGEN_CELL_OFF && !call->nvgen_has && (call->extras = LOAD(record->own)))
             ? nvgen_runtime_try((uintptr_t)stack + ABOVE_INLINED)
@@ -67,6 +71,7 @@ nvgen_word nvgen_guard_before(void *state, const void *place, void *stack)
     if (UNLIKELY(!thread))
         return before_slowly(call, stack);
     nvgen_call_start(call, thread, record->on, NULL, position);
+    nvgen_expressions_begin(thread, call->extras);
     return true;
 }
 
@@ -85,6 +90,7 @@ nvgen_word nvgen_guard_after(void *state, const void *thrown, void *stack)
         nvgen_finish(call);
         return false;
     }
+    nvgen_expressions_begin(thread, call->nvgen_site);
     thread->busy = (uintptr_t)stack + ABOVE_INLINED;
     nvgen_restore_errno(thread);
     return true;

@@ -9,6 +9,7 @@
 #include "core/spans.h"
 #include "core/tool.h"
 #include "entry/function_name.h"
+#include "entry/rehearsal.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -59,6 +60,8 @@ static void add_record(void *data)
     struct nvgen_description description = {
         .kind = names->kind, .label = label, .domain = names->lib, .category = ""};
     search->record = label || !names->name ? nvgen_site_add(search->key, &description) : NULL;
+    if (search->record && search->record->on)
+        nvgen_note_way(search->record->on, WAY_GUARD);
     struct names *copy = label && search->record && !search->record->own
                              ? nvgen_locked_allocate(sizeof *copy)
                              : NULL;

@@ -12,6 +12,15 @@
 #include "entry/thunk_subjects.h"
 #include "loader/stubs.h"
 
+#ifdef __x86_64__
+_Static_assert(offsetof(struct nvgen_site, range) == SITE_RANGE_AT &&
+                   offsetof(struct nvgen_site, state) == SITE_STATE_AT &&
+                   offsetof(struct nvgen_range, number) == RANGE_NUMBER_AT &&
+                   offsetof(struct nvgen_thread, top) == THREAD_TOP_AT &&
+                   offsetof(struct nvgen_thread, innermost) == THREAD_INNERMOST_AT,
+               "the assembly counts calls");
+#endif
+
 /* Where the assembly goes on. With no stub it jumps to the target, and does not come back. */
 struct jump {
     nvgen_fn target;
@@ -76,6 +85,8 @@ static struct jump trace(struct nvgen_thread *thread, struct nvgen_route route,
         return jump;
     nvgen_pop_abandoned(thread, position_of(call) - (call->tail_key != 0));
     if (nvgen_subject_of(thread->top) && nvgen_subject_continues(thread, parts, route.real, call))
+        return jump;
+    if (parts->about->role == NVGEN_ROLE_STRUCTOR && nvgen_structor_is_counted(thread, parts, call))
         return jump;
     /* A mark needs no frame, unless it must keep the function's other symbols from making theirs.
      */
@@ -167,8 +178,11 @@ struct jump nvgen_thunk_enter(const int32_t *offsets, uintptr_t *stack,
     const struct nvgen_site *site = nvgen_site_of(offsets);
     prefetch_later_site(site);
     uintptr_t position = (uintptr_t)stack + BY_THUNK;
+    unsigned state = LOAD(site->state);
+    if (UNLIKELY(state & COUNTED) && nvgen_count_call(LOAD(site->range), position))
+        return (struct jump){LOAD(site->nvgen_real), 0};
     struct nvgen_thread *thread =
-        LIKELY(LOAD(site->state) & THUNK_ONLY) ? nvgen_runtime_try_push(position) : NULL;
+        LIKELY(state & THUNK_ONLY) ? nvgen_runtime_try_push(position) : NULL;
     if (UNLIKELY(!thread))
         return enter_slowly(offsets, stack, arguments, flags);
     struct nvgen_frame *top = thread->top;

@@ -115,6 +115,13 @@ end \name
     thunk nvgen_thunk, 0
     thunk nvgen_thunk_wide, 1
 
+    .hidden nvgen_thunk_rehearse
+function nvgen_thunk_rehearse
+    LANDING
+    mov x9, x0
+    b nvgen_thunk_wide
+end nvgen_thunk_rehearse
+
 /* Ends the call and returns. The true return address is in x30, and the key in x9. */
 .macro finish_call wide
     make_frame

@@ -129,6 +129,7 @@ void nvgen_replay_after(struct nvgen_thread *thread, struct nvgen_replays *repla
             replay->nvgen_integer = (void *)result->general;
             replay->nvgen_real = (void *)result->vectors;
             replay->nvgen_object = (void *)call->arguments.general[RESULT_ADDRESS];
+            nvgen_expressions_begin(thread, &replay->nvgen_call.extras->span);
             play(thread, call, &call->arguments);
         }
         replays->waiting = call->next;

@@ -5,6 +5,7 @@
 #include "entry/thunk_returns.h"
 
 #include "core/lock.h"
+#include "core/own_time.h"
 
 struct nvgen_return_entry nvgen_return_table[RETURN_STUBS];
 uint16_t nvgen_return_buckets[RETURN_BUCKETS];
@@ -103,7 +104,9 @@ const char *nvgen_return_stub(const void *address, uintptr_t flags)
     /* Two stubs in a row would have the same values for unwinders. */
     if (is_in_some_stub((uintptr_t)address))
         return report_once(&second_copy);
+    uint64_t began = nvgen_own_work_begin();
     stub = add_key(is_signal_trampoline((uintptr_t)address) ? key - KEY_MAY_CATCH : key);
+    nvgen_own_work_end(began);
     return stub ? stub : report_once(&pool_is_full);
 }
 

@@ -112,4 +112,28 @@ bool nvgen_subject_continues(struct nvgen_thread *thread, const struct nvgen_par
     return true;
 }
 
+/* A counted call has no frame to hold its subject, so the thread remembers the last one. */
+bool nvgen_structor_is_counted(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                               const struct nvgen_arrival *call)
+{
+    static unsigned key;
+    const struct nvgen_site *site = parts->site;
+    const struct nvgen_range *range = LOAD(site->range);
+    if (LOAD(site->wanted) != WANTS_RANGE || !LOAD(range->number))
+        return false;
+    struct counted {
+        const struct nvgen_site *site;
+        const struct nvgen_range *range;
+        uintptr_t object, position;
+    } *last = nvgen_state(thread, &key, sizeof *last),
+      now = {site, range, call->arguments->general[0], (uintptr_t)call->stack};
+    if (!last)
+        return false;
+    bool goes_on = last->range == range && last->object == now.object && last->site != site &&
+                   now.position <= last->position;
+    bool is_counted = goes_on || nvgen_use_pass(thread, range, now.position);
+    *last = is_counted ? now : (struct counted){0};
+    return is_counted;
+}
+
 #endif

@@ -28,4 +28,9 @@ void nvgen_subject_note(struct nvgen_thread *thread, const struct nvgen_parts *p
 bool nvgen_subject_continues(struct nvgen_thread *thread, const struct nvgen_parts *parts,
                              nvgen_fn real, const struct nvgen_arrival *call);
 
+/* For a constructor or a destructor: whether it is throttled and this call has been counted, now or
+ * as it came in through another of its symbols. */
+bool nvgen_structor_is_counted(struct nvgen_thread *thread, const struct nvgen_parts *parts,
+                               const struct nvgen_arrival *call);
+
 #endif

@@ -2,6 +2,7 @@
  * %r11. nvgen_thunk_wide also keeps the upper parts of the vector registers. */
 #include "core/assembly.inc"
 #ifdef __x86_64__
+#include "core/counting.h"
 #include "entry/thunk_unwinding.inc"
 
 /* A struct nvgen_registers is at the bottom of the frame. Above it are %rax, the bits that say which
@@ -126,9 +127,57 @@
     .endr
 .endm
 
+/* nvgen_count_call, with no frame and no vector saved, for the site in %r10. If the call has a pass
+ * this jumps to the real function. A member that has no offset here is
+ * the first of its struct. */
+.macro count_call
+    mov %rax, -8(%rsp)
+    mov %rcx, -16(%rsp)
+    mov nvgen_local_offset(%rip), %rax
+    add %fs:0, %rax
+    cmpq $0, (%rax) /* busy */
+    jne 21f
+    mov THREAD_TOP_AT(%rax), %rcx
+    cmp %rsp, (%rcx) /* the top frame's position */
+    jbe 21f
+    mov THREAD_INNERMOST_AT(%rax), %rax
+    test %rax, %rax
+    jz 21f
+    mov (%rax), %rax
+    test %rax, %rax
+    jz 21f
+    mov (%rax), %rax /* the innermost path */
+    mov (%rax), %rax /* its passes */
+    test %rax, %rax
+    jz 21f
+    mov SITE_RANGE_AT(%r10), %rcx
+    mov RANGE_NUMBER_AT(%rcx), %ecx
+    cmp (%rax), %rcx
+    jae 21f
+    mov 8(%rax, %rcx, 8), %rax
+    test %rax, %rax
+    jz 21f
+    cmpq $0, (%rax) /* left */
+    jle 21f
+    decq (%rax)
+    mov 8(%rax), %rax
+    incq (%rax) /* counted */
+    mov -8(%rsp), %rax
+    mov -16(%rsp), %rcx
+    jmp *(%r10)
+21: mov -8(%rsp), %rax
+    mov -16(%rsp), %rcx
+.endm
+
 .macro thunk name, wide
 function \name
     LANDING
+    movslq (%r11), %r10
+    add %r11, %r10
+    testb $SITE_IS_COUNTED, SITE_STATE_AT(%r10)
+    jz 20f
+    count_call
+20:
     make_frame \wide
     arguments save
     save_vectors \wide, 8
@@ -164,6 +213,13 @@ end \name
 
     thunk nvgen_thunk, 0
     thunk nvgen_thunk_wide, 1
+
+    .hidden nvgen_thunk_rehearse
+function nvgen_thunk_rehearse
+    LANDING
+    mov %rdi, %r11
+    jmp nvgen_thunk_wide@PLT
+end nvgen_thunk_rehearse
 
 .macro call_leave wide
     save_vectors \wide, 2

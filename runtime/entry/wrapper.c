@@ -48,6 +48,8 @@ static nvgen_fn route_portable(const struct nvgen_parts *given, uintptr_t positi
         return nvgen_real(given);
     struct nvgen_parts parts = *given;
     struct nvgen_route route = nvgen_route(&parts);
+    if (pushes && (route.state & COUNTED) && nvgen_use_pass(thread, route.range, position))
+        route.range = NULL;
     if (pushes)
         nvgen_push_slowly(thread, route.range ? route.range : &nvgen_no_range, position);
     nvgen_runtime_leave(thread);

@@ -34,6 +34,9 @@ int nvgen_after(struct nvgen_call *call)
     if (UNLIKELY(!call->thread))
         return false;
     nvgen_leave(call->position);
-    return nvgen_call_pending(call) &&
-           (call->thread = nvgen_runtime_enter((uintptr_t)call->position));
+    if (!nvgen_call_pending(call) ||
+        !(call->thread = nvgen_runtime_enter((uintptr_t)call->position)))
+        return false;
+    nvgen_expressions_begin(call->thread, &call->extras->span);
+    return true;
 }

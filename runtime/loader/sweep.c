@@ -6,6 +6,7 @@
  * with -pg none reaches the wrappers. Those objects are found when dlsym is asked about them. */
 #include "loader/sweep.h"
 
+#include "core/own_time.h"
 #include "loader/records.h"
 #include "loader/redirect.h"
 #include "loader/server.h"
@@ -98,6 +99,7 @@ static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
     if (opening)
         sweep.opening = *opening;
     sweep.opening.is_silent = !is_by_loader;
+    uint64_t began = nvgen_own_work_begin();
     for (;;) {
         nvgen_hold_objects(sweep_held, &sweep);
         Dl_info unused;
@@ -108,6 +110,7 @@ static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
         else
             break;
     }
+    nvgen_own_work_end(began);
     STORE(has_unswept, false);
     STORE(has_opened, false);
 }

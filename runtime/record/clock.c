@@ -1,5 +1,6 @@
 #include "clock.h"
 
+#include "core/support.h"
 #include "trace_format.h"
 
 #ifdef __x86_64__
@@ -18,6 +19,7 @@ struct reading {
 
 bool clock_has_counter;
 static struct reading start;
+static uint64_t known = TRACE_NANOSECOND; /* the last good length of a tick */
 
 /* The tightest of a few, since the thread may be preempted between the two clocks. */
 static struct reading read_both(void)
@@ -80,9 +82,18 @@ static uint64_t measure(void)
 bool clock_measure(uint64_t *tick_length)
 {
     enum { TOLERANCE = 16 }; /* one part in so many */
-    static uint64_t known;
+    static bool is_measured;
     uint64_t length = measure();
-    bool agrees = !known || (length > known ? length - known : known - length) <= known / TOLERANCE;
-    *tick_length = known = agrees ? length : known;
+    bool agrees = !is_measured || (length > known ? length - known : known - length) <= known / TOLERANCE;
+    is_measured = true;
+    if (agrees)
+        STORE(known, length);
+    *tick_length = known;
     return agrees;
+}
+
+uint64_t clock_to_ns(uint64_t ticks)
+{
+    uint64_t length = LOAD(known);
+    return ticks / TRACE_NANOSECOND * length + (ticks % TRACE_NANOSECOND * (length >> 8) >> 24);
 }

@@ -44,4 +44,7 @@ void clock_start(void);
  * Needs the file's lock. */
 bool clock_measure(uint64_t *tick_length);
 
+/* By the length that was last measured. */
+uint64_t clock_to_ns(uint64_t ticks);
+
 #endif

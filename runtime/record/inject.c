@@ -1,5 +1,6 @@
 /* The recorder as an NVTX tool: fills the function table of each object that initializes NVTX. */
 #define NVTX_NO_IMPL
+#include "costs.h"
 #include "events.h"
 #include "file.h"
 #include "timeline.h"
@@ -236,7 +237,16 @@ static void start(void)
     timeline_wanted = timeline_asked;
     if (timeline_wanted)
         file_set_flag(TRACE_HAS_TIMELINE);
+    costs_start();
 }
+
+static bool has_timeline(void)
+{
+    return timeline_wanted;
+}
+
+__attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
+    sampling_pop, has_timeline, costs_spend, costs_measure, costs_set_way};
 
 __attribute__((visibility("default"))) int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get);
 

@@ -11,6 +11,7 @@
 struct name {
     const char *text;
     uint32_t hash;
+    uint32_t way; /* by which the runtime sends its ranges */
     struct name *next;
 };
 

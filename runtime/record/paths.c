@@ -1,5 +1,7 @@
 #include "paths.h"
 
+#include "clock.h"
+#include "costs.h"
 #include "file.h"
 #include "owners.h"
 #include "problems.h"
@@ -46,8 +48,10 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
                                .category = event->category};
     file_lock();
     owner_write(paths);
+    costs_write();
     const char *strings[] = {name_text(path->domain), path->label,
-                             name_of_category(path->domain, event->category), NULL};
+                             name_of_category(path->domain, event->category),
+                             (char[]){(char)('0' + path->way), '\0'}, NULL};
     struct trace_node *node = file_append(&fixed.record, sizeof fixed, strings, &path->offset);
     if (path->kind == TRACE_UNIQUE && strcasecmp(strings[2], "memory") == 0)
         memory_attach(path);
@@ -113,8 +117,16 @@ static struct times *times_of(struct paths *paths, const struct path *path)
                : NULL;
 }
 
+static enum nvgen_way way_of(const struct path *path)
+{
+    enum nvgen_way way = LOAD(path->name->way);
+    return way == WAY_DIRECT && name_is_valid(path->domain) ? LOAD(path->domain->way) : way;
+}
+
 static struct path *add(struct paths *paths, struct path *path, const struct event *event)
 {
+    uint64_t began = clock_ticks();
+    path->way = way_of(path);
     path->label = path->name->text;
     const struct path *outer = path->parent;
     while (outer->node && outer->domain != path->domain)
@@ -124,7 +136,9 @@ static struct path *add(struct paths *paths, struct path *path, const struct eve
         (path->kind != TRACE_MARK && !(path->times = times_of(paths, path))))
         return NULL;
     path->last_call = path->times ? path->times->last : NULL;
-    return insert(paths, path);
+    struct path *added = insert(paths, path);
+    costs_note_work(paths, path->parent, began);
+    return added;
 }
 
 static inline const struct name *name_of_text(const struct path *parent, const char *text)

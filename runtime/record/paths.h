@@ -6,6 +6,7 @@
 #include "memory.h"
 #include "names.h"
 #include "payloads.h"
+#include "sampling.h"
 #include "times.h"
 
 #include <string.h>
@@ -26,6 +27,7 @@ enum origin { IS_ROOT, BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
 
 /* What every call reads comes first, to take few cache lines. */
 struct path {
+    struct nvgen_caller caller;
     struct trace_node *node;
     struct times *times;               /* of its label; null for a mark */
     struct trace_last_call *last_call; /* that of `times`, one load sooner */
@@ -37,10 +39,13 @@ struct path {
     int level; /* the ranges of its domain around it */
     enum origin origin;
     uint32_t category; /* tells only unique ranges apart: some may be allocations */
+    struct sampler *sampler; /* null until it may be throttled */
     struct path *parent;
     struct path *next; /* in its bucket */
     const char *label;
     uint64_t offset; /* 0 if the file had no room */
+    struct trace_extra *extra; /* may be null */
+    enum nvgen_way way;
     struct holding holding;
     uint64_t earlier_ticks; /* of the open call, in the nodes that it has moved out of */
 };
@@ -52,6 +57,7 @@ struct paths {
     struct nvgen_arena arena, empty_arena; /* the second is the first before these paths */
     struct trace_owner *owner;             /* null until there is a node */
     uint32_t thread, first_thread;
+    struct budget budget;
 };
 
 /* Adds the path if it is new, and to the event what its payload says of it. Null if memory has run

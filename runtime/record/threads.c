@@ -2,6 +2,7 @@
 #include "threads.h"
 
 #include "core/recorder.h"
+#include "costs.h"
 #include "events.h"
 #include "file.h"
 #include "owners.h"
@@ -31,7 +32,7 @@ struct thread *threads_adopt(void)
     owner_adopt(&self->paths, &self->spans);
     self->top = &self->paths.root;
     SIGNAL_FENCE();
-    own()->self = self;
+    threads_become(self);
     if (timeline_wanted)
         timeline_adopt(&self->timeline);
     if (have_exit_key)
@@ -81,7 +82,7 @@ static void thread_ends(void *record)
         pthread_setspecific(exit_key, thread);
         return;
     }
-    own()->self = own()->quick = NULL;
+    threads_become(NULL);
     nvgen_pool_give(&thread->pooled);
 }
 
@@ -103,9 +104,10 @@ static void after_fork_in_child(void)
     if (own()->forking) {
         if (own()->self)
             own()->open_at_fork = own()->self->top;
-        own()->self = NULL;
+        threads_become(NULL);
         pool = NULL;
         file_forget();
+        costs_forget();
         problems_forget();
         memory_forget();
         spans_disown();

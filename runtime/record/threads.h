@@ -19,6 +19,7 @@ struct local {
     uintptr_t busy;       /* libc may be wrapped, and signal handlers may use NVTX */
     struct thread *quick; /* `self`, while a push or a pop has only its counters to update */
     struct thread *self;
+    nvgen_innermost innermost; /* the `top` of `self`, for the runtime */
     struct path *open_at_fork;
     bool forking;
 };
@@ -66,6 +67,14 @@ static inline void end_quickly(struct local *local)
 {
     SIGNAL_FENCE();
     local->busy = 0;
+}
+
+/* Makes that record the calling thread's. It may be null. */
+static inline void threads_become(struct thread *thread)
+{
+    own()->innermost = thread ? (nvgen_innermost)&thread->top : NULL;
+    own()->self = thread;
+    own()->quick = NULL;
 }
 
 /* Gives the calling thread its record, at its first event. Null if memory has run out. */

@@ -57,7 +57,9 @@ enum trace_type {
     TRACE_PROCESS,
     TRACE_OWNER,
     TRACE_TIMES,
-    TRACE_LAST_CALL
+    TRACE_LAST_CALL,
+    TRACE_COSTS = 16,
+    TRACE_EXTRA
 };
 
 struct trace_record {
@@ -67,7 +69,8 @@ struct trace_record {
 
 enum trace_kind { TRACE_SCOPED, TRACE_UNIQUE, TRACE_MARK };
 
-/* A range on one call path of one thread. Three strings follow: domain, label, category. */
+/* A range on one call path of one thread. Three strings follow: domain, label, category. In a
+ * file with a trace_costs there is a fourth: the digit of its way in. */
 struct trace_node {
     struct trace_record record;
     uint64_t parent; /* the file offset of the scoped node around it, or 0 */
@@ -116,6 +119,29 @@ struct trace_last_call {
     struct trace_record record;
     uint32_t node, reserved;
     uint64_t ticks; /* or TRACE_NO_CALL */
+};
+
+enum { TRACE_WAYS = 4, TRACE_COST_PARTS = 16 };
+
+/* What one call costs on each way in, in sixteenths of a tick. */
+struct trace_costs {
+    struct trace_record record;
+    struct trace_cost {
+        uint32_t call;
+        uint32_t inside;  /* the part of that which its own node has; the rest is in its parent's */
+        uint32_t counted; /* a call that is only counted */
+    } of[TRACE_WAYS];
+};
+
+/* More counters of a node, or of a thread outside its ranges. They only grow. */
+struct trace_extra {
+    struct trace_record record;
+    uint32_t node; /* its offset, in units of TRACE_ALIGNMENT; or 0 */
+    uint32_t thread;
+    uint64_t own_ns;     /* of nvgen's work while this was the innermost range */
+    uint64_t opening_ns; /* of its expressions, which are in its parent's time */
+    uint64_t counted;    /* calls that were throttled, and are not among the node's */
+    uint64_t estimated_calls, estimated_ticks; /* those of them that a later call has stood for */
 };
 
 enum trace_problem_kind {
@@ -204,6 +230,8 @@ _Static_assert(sizeof(struct trace_event) == 16, "the format is fixed");
 _Static_assert(sizeof(struct trace_header) == 256, "the format is fixed");
 _Static_assert(sizeof(struct trace_node) == 64, "the format is fixed");
 _Static_assert(sizeof(struct trace_times) == 64, "the format is fixed");
+_Static_assert(sizeof(struct trace_costs) == 56, "the format is fixed");
+_Static_assert(sizeof(struct trace_extra) == 56, "the format is fixed");
 _Static_assert(sizeof(struct trace_problem) == 24, "the format is fixed");
 
 #endif

@@ -2,12 +2,14 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "report/read/corrections.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
 
 struct open_node {
     struct node *node;
+    struct entry *entry;   /* may be null */
     uint64_t since, count; /* of several unique ranges, since the last began */
     bool is_outermost;     /* a scoped range of the main thread */
 };
@@ -23,6 +25,7 @@ struct thread {
     const char *given_name;  /* through NVTX */
     struct profile *profile; /* where its ranges go; null until it has one */
     uint64_t *calls;         /* with those of the threads that ran before and after it */
+    struct entry *root;      /* of the nodes that it has now; null until it has one */
 };
 
 struct reader {
@@ -37,6 +40,10 @@ struct reader {
     LIST(struct thread *) threads;
     struct map threads_by_id;
     uint64_t calls, busiest_calls;
+    struct trace_costs *costs; /* null in the files of older releases, which get no entries */
+    offset_table entries;
+    LIST(struct entry *) roots;
+    struct entry *main_root;
     struct map unnamed; /* "number domain", to the ranges whose category had no name yet */
 };
 
@@ -72,6 +79,7 @@ static bool read_owner(struct reader *reader, const struct trace_owner *record)
     struct thread *thread = thread_for(reader, record->thread);
     thread->calls = thread_for(reader, record->first_thread)->calls;
     thread->profile = NULL; /* ids come round again */
+    thread->root = NULL;
     thread->part.thread = record->threads > 1 ? 0 : record->thread;
     if (*record->name)
         thread->part.name =
@@ -95,8 +103,15 @@ static void name_threads(const struct reader *reader)
     }
 }
 
-/* What a call takes to record, with its way in. docs/performance.md has the measurements. */
+/* What a call took to record in the releases that did not measure it. */
 enum { CALL_NS = 50, TIMELINE_CALL_NS = 120 };
+
+static void weigh_thread(struct reader *reader, struct thread *thread, uint64_t calls)
+{
+    reader->calls += calls;
+    *thread->calls += calls;
+    reader->busiest_calls = MAX(reader->busiest_calls, *thread->calls);
+}
 
 static void count_calls(struct reader *reader, struct thread *thread, struct node *node,
                         const struct trace_node *record)
@@ -105,11 +120,65 @@ static void count_calls(struct reader *reader, struct thread *thread, struct nod
     add_time(node, record->begun, to_ns(reader->header, record->ticks));
     for (; node; node = node->whole) {
         note_category(reader, node->range, record->category);
-        node->range->overhead_ns += record->begun * call_ns;
+        node->range->overhead_ns += reader->costs ? 0 : record->begun * call_ns;
     }
-    reader->calls += record->begun;
-    *thread->calls += record->begun;
-    reader->busiest_calls = MAX(reader->busiest_calls, *thread->calls);
+    weigh_thread(reader, thread, record->begun);
+}
+
+static struct entry *root_of(struct reader *reader, struct thread *thread, uint32_t id)
+{
+    if (thread->root)
+        return thread->root;
+    thread->root = push(&reader->roots, NEW(struct entry));
+    *thread->root = (struct entry){.node = &thread->profile->root, .profile = thread->profile};
+    reader->main_root = id == reader->header->pid ? thread->root : reader->main_root;
+    return thread->root;
+}
+
+static struct entry *add_entry(struct reader *reader, struct thread *thread, struct node *node,
+                               const struct trace_node *record, uint64_t offset)
+{
+    const char *text[4];
+    if (!reader->costs)
+        return NULL;
+    unsigned way = read_strings(&record->record, sizeof *record, text, COUNT(text))
+                       ? (unsigned)(*text[3] - '0')
+                       : 0;
+    struct entry *parent = find_by_offset(reader->entries, record->parent);
+    parent = parent ? parent : root_of(reader, thread, record->thread);
+    struct entry *entry = push(&parent->children, NEW(struct entry));
+    *entry = (struct entry){.node = node,
+                            .profile = parent->profile,
+                            .kind = record->kind,
+                            .cost = reader->costs->of[way < TRACE_WAYS ? way : 0],
+                            .begun = record->begun,
+                            .ns = to_ns(reader->header, record->ticks)};
+    push(&reader->entries, {offset, entry});
+    return entry;
+}
+
+static bool read_costs(struct reader *reader, const struct trace_costs *record)
+{
+    if (reader->nodes.count)
+        return false;
+    reader->costs = NEW(struct trace_costs);
+    *reader->costs = *record;
+    reader->profile->has_costs = true;
+    return true;
+}
+
+static bool read_extra(struct reader *reader, const struct trace_extra *record)
+{
+    uint64_t offset = (uint64_t)record->node * TRACE_ALIGNMENT;
+    struct thread *thread = offset ? find_by_offset(reader->threads_of_nodes, offset)
+                                   : thread_for(reader, record->thread);
+    struct entry *entry = offset ? find_by_offset(reader->entries, offset) : thread->root;
+    if (!entry)
+        return !offset;
+    entry->extra = *record;
+    reader->profile->has_throttled |= record->counted > 0;
+    weigh_thread(reader, thread, record->counted);
+    return true;
 }
 
 uint64_t scaled(uint64_t value, uint64_t numerator, uint64_t denominator)
@@ -155,6 +224,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     push(&reader->threads_of_nodes, {offset, thread});
     count_calls(reader, thread, node, record);
     fill_inherited(reader, node, record, offset);
+    struct entry *entry = add_entry(reader, thread, node, record, offset);
     reader->last_ticks = MAX(reader->last_ticks, record->latest);
 
     bool is_main = record->thread == reader->header->pid;
@@ -164,7 +234,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     if (record->begun > record->ended) {
         uint64_t count = record->begun - record->ended;
         profile_problem(reader->profile, (struct problem){"unclosed", text[0], text[1], count});
-        push(&reader->open, {node, record->latest, count, is_outermost});
+        push(&reader->open, {node, entry, record->latest, count, is_outermost});
     }
     return true;
 }
@@ -277,6 +347,10 @@ static bool read_record(void *data, const struct trace_record *record, uint64_t 
         return true;
     case TRACE_PROCESS:
         return read_start(data, (const void *)record);
+    case TRACE_COSTS:
+        return read_costs(data, (const void *)record);
+    case TRACE_EXTRA:
+        return read_extra(data, (const void *)record);
     case TRACE_OWNER:
         return read_owner(data, (const void *)record);
     case TRACE_LAST_CALL:
@@ -297,11 +371,34 @@ static void end_open_ranges(struct reader *reader)
     each (open, reader->open) {
         uint64_t ns = open->count * to_ns(reader->header, reader->last_ticks - open->since);
         add_time(open->node, 0, ns);
+        if (open->entry)
+            open->entry->ns += ns;
         reader->life.inside_ns += open->is_outermost ? ns : 0;
     }
     if (reader->inherited_since && reader->inherited_since < reader->last_ticks)
         reader->life.inside_ns +=
             to_ns(reader->header, reader->last_ticks - reader->inherited_since);
+}
+
+/* The main thread's time outside its ranges is to be without nvgen's cost, too. */
+static void correct_threads(struct reader *reader)
+{
+    const struct trace_header *header = reader->header;
+    uint64_t lasted_ns =
+        to_ns(header, MAX(reader->last_ticks, header->start_ticks) - header->start_ticks);
+    each (at, reader->roots) {
+        struct entry *root = *at;
+        uint64_t before_ns = 0;
+        each (child, root->children)
+            before_ns += (*child)->kind == TRACE_SCOPED && (*child)->begun ? (*child)->ns : 0;
+        root->ns = reader->life.age_ns + lasted_ns;
+        uint64_t after_ns = correct_thread(header, root);
+        each (child, root->children)
+            if ((*child)->kind == TRACE_SCOPED && (*child)->begun)
+                after_ns += (uint64_t)(*child)->total;
+        if (root == reader->main_root)
+            reader->life.inside_ns += after_ns - MIN(before_ns, reader->life.inside_ns);
+    }
 }
 
 struct life read_contents(struct contents *contents, const struct process_file *file)
@@ -328,6 +425,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
                                                   whole ? "" : as_utf8(base_name(file->path)), 1});
     contents->flags |= header->flags;
     end_open_ranges(&reader);
+    correct_threads(&reader);
     name_threads(&reader);
 
     reader.life.is_whole = whole;

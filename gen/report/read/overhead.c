@@ -8,6 +8,7 @@
 #include "run/directory.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 enum { NOTED_PERCENT = 5, NAMED_LABELS = 3 };
 
@@ -15,8 +16,8 @@ static int dearest_first(const void *first, const void *second)
 {
     const struct hot_label *a = *(struct hot_label *const *)first;
     const struct hot_label *b = *(struct hot_label *const *)second;
-    if (a->is_throttled != b->is_throttled)
-        return b->is_throttled - a->is_throttled;
+    if (a->was_stopped != b->was_stopped)
+        return b->was_stopped - a->was_stopped;
     if (a->overhead_ns != b->overhead_ns)
         return a->overhead_ns < b->overhead_ns ? 1 : -1;
     return strcmp(a->label, b->label);
@@ -45,13 +46,13 @@ struct tuning tune(const struct profile *profile, double budget_percent)
         struct hot_label *hot = *slot;
         *hot = (struct hot_label){
             label, hot->calls + range->cost.calls, hot->total_ns + range->cost.total_ns,
-            hot->overhead_ns + range->overhead_ns, hot->is_throttled || range->is_throttled};
+            hot->overhead_ns + range->overhead_ns, hot->was_stopped || (range->is_throttled && !range->counted_calls)};
     }
     if (tuning.skips.count)
         qsort(tuning.skips.items, tuning.skips.count, sizeof(struct hot_label *), dearest_first);
     uint64_t saved_ns = 0;
     size_t taken = 0;
-    while (taken < tuning.skips.count && (tuning.skips.items[taken]->is_throttled ||
+    while (taken < tuning.skips.count && (tuning.skips.items[taken]->was_stopped ||
                                           percent_without(profile, saved_ns) > budget_percent))
         saved_ns += tuning.skips.items[taken++]->overhead_ns;
     tuning.skips.count = taken;
@@ -69,22 +70,35 @@ static void note_throttling(struct profile *profile)
     each (at, profile->ranges) {
         struct range *range = *at;
         const char *label = label_alone(range->label);
-        range->is_throttled = marks.count && range->kind != TRACE_MARK &&
-                              map_get(&marks, format("%p " NVGEN_THROTTLED_MARK "%s)",
-                                                     (const void *)range->domain, label));
+        range->is_throttled = profile->has_costs
+                                  ? range->counted_calls > 0
+                                  : marks.count && range->kind != TRACE_MARK &&
+                                        map_get(&marks, format("%p " NVGEN_THROTTLED_MARK "%s)",
+                                                               (const void *)range->domain, label));
         if (range->is_throttled && map_add(&named, label))
             push(&labels, label);
     }
     if ((profile->has_throttled = labels.count))
-        push(&profile->notes, format("Throttled: %s. Their figures stop there, and their later "
-                                     "time counts as their callers' own.",
-                                     printable(join_first(labels, NAMED_LABELS))));
+        push(&profile->notes,
+             format("Throttled: %s. %s", printable(join_first(labels, NAMED_LABELS)),
+                    profile->has_costs
+                        ? "All their calls are counted, and their times are estimated from a sample."
+                        : "Their figures stop there, and their later time counts as their callers' "
+                          "own."));
 }
 
+/* Single calls are kept as they were measured, so one may hold work of nvgen's that the total has
+ * lost. */
 static void sum_overhead(struct profile *profile)
 {
-    each (range, profile->ranges)
-        profile->overhead_ns += (*range)->overhead_ns;
+    each (at, profile->ranges) {
+        struct range *range = *at;
+        profile->overhead_ns += range->overhead_ns;
+        if (!whole_of(profile)->has_costs || range->kind != TRACE_SCOPED)
+            continue;
+        range->per_call.max_ns = MIN(range->per_call.max_ns, range->cost.total_ns);
+        range->per_call.min_ns = MIN(range->per_call.min_ns, range->per_call.max_ns);
+    }
 }
 
 void note_overhead(struct profile *profile, const char *trace)
@@ -102,7 +116,7 @@ void note_overhead(struct profile *profile, const char *trace)
         return;
     strings labels = {0};
     each (hot, tuning.skips)
-        if (!(*hot)->is_throttled)
+        if (!(*hot)->was_stopped)
             push(&labels, (*hot)->label);
     buffer command = {0};
     append(&command, "nvgen tune");

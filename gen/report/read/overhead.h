@@ -8,7 +8,7 @@
 struct hot_label {
     const char *label;
     uint64_t calls, total_ns, overhead_ns;
-    bool is_throttled;
+    bool was_stopped; /* by the throttling of an older release, so its true cost is unknown */
 };
 
 struct tuning {
@@ -16,7 +16,7 @@ struct tuning {
     double percent_before, percent_after;
 };
 
-/* The throttled labels, and then the fewest that bring the overhead within that share of the run.
+/* The labels that were stopped, and then the fewest that bring the overhead within that share of the run.
  * Only those of the form Lib::func are taken, so the rest may still exceed it. */
 struct tuning tune(const struct profile *profile, double budget_percent);
 

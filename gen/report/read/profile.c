@@ -344,9 +344,24 @@ static void sum_domains(struct profile *profile)
               by_domain_time);
 }
 
+static void drop_emptied_paths(struct profile *profile)
+{
+    nodes all = in_order(&profile->root, longest_node_first);
+    for (size_t i = all.count + 1; i--;) {
+        nodes *children = i ? &all.items[i - 1]->children : &profile->root.children;
+        size_t kept = 0;
+        each (child, *children)
+            if (!(*child)->has_given || (*child)->cost.calls || (*child)->children.count)
+                children->items[kept++] = *child;
+        children->count = kept;
+    }
+}
+
 static void finish(struct profile *profile)
 {
     profile_end_rank(profile, -1);
+    if (whole_of(profile)->has_throttled)
+        drop_emptied_paths(profile);
     nodes all = in_order(&profile->root, longest_node_first);
     each (at, all) {
         struct cost *cost = &(*at)->cost;

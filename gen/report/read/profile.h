@@ -44,7 +44,8 @@ struct range {
     struct cost cost;
     struct durations per_call; /* of the calls that ended; none in older traces */
     gpu_works kernels;         /* the longest first */
-    uint64_t overhead_ns;      /* an estimate of what recording it added */
+    uint64_t overhead_ns;      /* what recording it added */
+    uint64_t counted_calls;    /* those that were not timed, since it was throttled */
     bool is_throttled;
     size_t nesting;         /* while the tree is walked, */
     struct node *outermost; /* with the first of those calls */
@@ -62,6 +63,7 @@ struct node {
     size_t depth;
     size_t nesting, deepest; /* of the calls that without_recursion merges into it */
     bool is_recursive;       /* its range is open around it */
+    bool has_given;          /* calls of it have moved to another path, so it may have none left */
     bool is_touched;         /* by the rank that is being read */
     nodes children, touched_children;
 };
@@ -125,6 +127,7 @@ struct profile {
     LIST(struct space *) spaces;        /* the highest first */
     LIST(struct problem *) problems;
     bool uses_cuda, has_throttled;
+    bool has_costs; /* the run has measured nvgen's, and the times are without them */
 
     LIST(struct profile *) parts; /* with --by */
     struct profile *whole;        /* in a part, */

@@ -56,6 +56,8 @@ json_t *describe_range(const struct profile *profile, const struct range *range)
     json_t *object = describe(profile, range, &range->cost, true);
     put_text(object, "kind", trace_kind_names[range->kind]);
     put_flag(object, "throttled", range->is_throttled);
+    if (range->counted_calls)
+        put_number(object, "timed_calls", range->cost.calls - range->counted_calls);
     put_text(object, "category", *range->category ? range->category : NULL);
     if (range->per_call.count) {
         json_t *times = json_object();

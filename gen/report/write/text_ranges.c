@@ -35,6 +35,10 @@ static const char *figures_of(const struct sheet *sheet, const struct node *row,
     }
     if (kind != TRACE_MARK)
         cells[WEIGHT] = as_duration(kind == TRACE_SCOPED ? weight_of(row, view) : cost->total_ns);
+    if (row->range && row->range->counted_calls && kind == TRACE_SCOPED) {
+        cells[WEIGHT] = format("~%s", cells[WEIGHT]);
+        cells[OTHER_TIME] = format("~%s", cells[OTHER_TIME]);
+    }
     if (cost->gpu.ns)
         cells[GPU] = as_duration(cost->gpu.ns);
     if (profile->ranks && cost->ranks_ns)

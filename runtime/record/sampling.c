@@ -1,0 +1,213 @@
+/* The problem. Timing a short call costs more than the call. But its first calls say little of its
+ * later ones, so a range cannot simply be switched off.
+ *
+ * The approach. A *sampler* looks after the calls of one label from one path of one thread. After
+ * each timed call it gives the runtime a pass for a random number of calls, which are only counted.
+ * The next timed call then stands for them. Its place was drawn before its time was known, so the
+ * estimate is right on average, whatever the calls are like and however they change. The mean gap
+ * grows slowly and never passes LONGEST_PERIOD, so many samples share in any estimate. Calls that
+ * are long beside the cost of timing them are all timed.
+ *
+ * The budget. A thread earns one part in BUDGET of the time that passes, and pays for each call that
+ * it records. While it has credit nothing is throttled, so a burst in a long run is recorded whole.
+ * Once it has none, it asks each sampler to keep some time between its timed calls, and doubles that
+ * spacing until the cost fits. This slows the most frequent ranges first, and holds for the sum of
+ * any number of them. */
+#include "sampling.h"
+
+#include "costs.h"
+#include "events.h"
+#include "threads.h"
+
+#include <sys/param.h>
+
+enum {
+    BUDGET = 100,
+    FIRST_CREDIT_CALLS = 10000, /* so that a short run is recorded whole */
+    BALANCE_CALLS = 256,
+    LONGEST_PERIOD = 64,
+    SAMPLES_PER_STEP = 8, /* the period grows by 1 for so many timed calls */
+    SMOOTHING = 8         /* a mean follows so many of the last figures */
+};
+
+struct sampler {
+    struct nvgen_pass pass;
+    struct trace_extra *extra; /* of the last timed call's path, where the pass counts */
+    uint64_t counted;          /* its count at that time */
+    uint64_t ended, ticks;     /* of that call */
+    uint64_t timed, timed_ticks;
+    uint64_t mean_ticks, mean_interval;
+    uint64_t doubtful_ticks; /* see estimate() */
+};
+
+static uint64_t smoothed(uint64_t mean, uint64_t figure)
+{
+    return mean ? mean - mean / SMOOTHING + figure / SMOOTHING : figure;
+}
+
+/* A debt is forgiven: throttling can only save what is still to come. No sampler is asked for more
+ * than its even share of the budget. */
+static void balance(struct budget *budget, const struct path *path)
+{
+    uint64_t cost = costs_of_call(path), now = path->node->latest, least = BUDGET * cost;
+    uint64_t earned = budget->balanced ? clock_between(budget->balanced, now) / BUDGET
+                                       : FIRST_CREDIT_CALLS * cost;
+    uint64_t spent = budget->calls * cost;
+    budget->credit += earned;
+    if (spent > budget->credit)
+        budget->spacing = MAX(least, MIN(2 * budget->spacing, least * budget->samplers));
+    else if (spent < earned || spent < budget->credit / 2)
+        budget->spacing = budget->spacing / 2 < least ? 0 : budget->spacing / 2;
+    budget->credit -= MIN(spent, budget->credit);
+    budget->balanced = now;
+    budget->calls = 0;
+}
+
+static uint32_t number_of(uint32_t *number)
+{
+    static uint32_t numbers;
+    uint32_t none = 0;
+    if (!LOAD(*number))
+        __atomic_compare_exchange_n(number, &none,
+                                    __atomic_add_fetch(&numbers, 1, __ATOMIC_RELAXED), false,
+                                    __ATOMIC_RELAXED, __ATOMIC_RELAXED);
+    return LOAD(*number);
+}
+
+/* A signal handler may still be reading the old passes, which stay. */
+static bool make_room(struct nvgen_arena *arena, struct nvgen_caller *caller, uint32_t number)
+{
+    const struct nvgen_passes *old = caller->passes;
+    if (old && number < old->count)
+        return true;
+    uint64_t count = 2 * (uint64_t)number;
+    struct nvgen_passes *passes = nvgen_allocate(arena, sizeof *passes + count * sizeof(void *));
+    if (!passes)
+        return false;
+    passes->count = count;
+    for (uint64_t i = 0; old && i < old->count; i++)
+        passes->of[i] = old->of[i];
+    STORE(caller->passes, passes);
+    return true;
+}
+
+/* Paths whose names differ only in shown values share one. Null if memory has run out. */
+static struct sampler *sampler_for(struct thread *thread, struct path *path, uint32_t number)
+{
+    struct nvgen_caller *caller = &path->parent->caller;
+    if (!make_room(&thread->paths.arena, caller, number))
+        return NULL;
+    struct sampler *sampler = CONTAINER(caller->passes->of[number], struct sampler, pass);
+    if (!sampler && (sampler = nvgen_allocate(&thread->paths.arena, sizeof *sampler))) {
+        thread->paths.budget.samplers++;
+        STORE(caller->passes->of[number], &sampler->pass);
+    }
+    return sampler;
+}
+
+/* Gives the calls since the last timed one the time of this one; or of that one, if this has other
+ * values in its name. They cannot have taken longer than the gap between the two, yet a rare long
+ * call rightly stands for more, since others like it fell into other gaps. So the excess waits for
+ * the next timed call. If that is long too, the function has become slow, and the excess is void. */
+static void estimate(struct sampler *sampler, const struct path *path, uint64_t ticks,
+                     uint64_t calls, uint64_t gap)
+{
+    struct trace_extra *extra = sampler->extra;
+    bool is_long = ticks > BUDGET * costs_of_call(path);
+    uint64_t all = calls * (extra == path->extra ? ticks : sampler->ticks);
+    uint64_t sure = is_long && gap >= ticks ? MIN(all, gap) : all;
+    extra->estimated_ticks += sure + (is_long ? 0 : sampler->doubtful_ticks);
+    extra->estimated_calls += calls;
+    sampler->doubtful_ticks = all - sure;
+}
+
+static void add_sample(struct sampler *sampler, const struct path *path)
+{
+    uint64_t ticks = path->last_call->ticks, now = path->node->latest;
+    uint64_t calls = sampler->extra ? sampler->extra->counted - sampler->counted : 0;
+    uint64_t elapsed = clock_between(sampler->ended, now);
+    if (sampler->extra)
+        estimate(sampler, path, ticks, calls, clock_between(ticks, elapsed));
+    if (sampler->timed++)
+        sampler->mean_interval = smoothed(sampler->mean_interval, elapsed / (calls + 1));
+    sampler->mean_ticks = smoothed(sampler->mean_ticks, ticks);
+    sampler->timed_ticks += ticks;
+    sampler->counted += calls;
+    sampler->ended = now;
+    sampler->ticks = ticks;
+}
+
+/* One call in so many is to be timed. */
+static uint64_t period_of(const struct sampler *sampler, const struct path *path,
+                          const struct budget *budget, const struct nvgen_throttle *throttle)
+{
+    uint64_t longest = MIN(sampler->timed / SAMPLES_PER_STEP, LONGEST_PERIOD);
+    if (!throttle->by_cost)
+        return sampler->timed >= throttle->calls &&
+                       clock_to_ns(sampler->mean_ticks) < throttle->mean_ns &&
+                       clock_to_ns(sampler->timed_ticks / sampler->timed) < throttle->mean_ns
+                   ? MAX(longest, 2)
+                   : 1;
+    if (sampler->mean_ticks > BUDGET * costs_of_call(path))
+        return 1;
+    return MIN(budget->spacing / (sampler->mean_interval + 1) + 1, longest);
+}
+
+/* A number below the limit, from a linear congruential generator with Knuth's constants. */
+static uint64_t draw(struct budget *budget, uint64_t limit)
+{
+    budget->random = budget->random * 6364136223846793005ULL + 1442695040888963407ULL;
+    return (budget->random >> 32) * limit >> 32;
+}
+
+/* True if the next calls have a pass. */
+static bool sample(struct thread *thread, struct path *path, uint32_t *number,
+                   const struct nvgen_throttle *throttle)
+{
+    if (!path->sampler && !(path->sampler = sampler_for(thread, path, number_of(number))))
+        return false;
+    struct sampler *sampler = path->sampler;
+    sampler->pass.left = 0;
+    add_sample(sampler, path);
+    uint64_t period = period_of(sampler, path, &thread->paths.budget, throttle);
+    if (period < 2 || !costs_extra_of(&thread->paths, path))
+        return false;
+    sampler->extra = path->extra;
+    sampler->counted = path->extra->counted;
+    sampler->pass.counted = &path->extra->counted;
+    sampler->pass.left = (int64_t)draw(&thread->paths.budget, 2 * period - 1);
+    return true;
+}
+
+/* Out of line, so that the pop of a range that is not throttled saves few registers. */
+__attribute__((noinline)) static const nvgen_innermost *
+after_call(struct thread *thread, struct path *path, uint32_t *number,
+           const struct nvgen_throttle *throttle)
+{
+    if (thread->top != path->parent || !path->offset || !begin(0))
+        return NULL;
+    struct budget *budget = &thread->paths.budget;
+    if (budget->calls >= BALANCE_CALLS)
+        balance(budget, path);
+    bool is_watched = path->sampler || !throttle->by_cost ||
+                      (budget->spacing && path->node->ended >= SAMPLES_PER_STEP);
+    bool has_pass = is_watched && sample(thread, path, number, throttle);
+    end();
+    return has_pass ? &own()->innermost : NULL;
+}
+
+const nvgen_innermost *sampling_pop(void *domain, uint32_t *number,
+                                    const struct nvgen_throttle *throttle)
+{
+    struct thread *thread = own()->self;
+    struct path *path = thread ? thread->top : NULL;
+    bool is_plain = path && path->domain == domain && path->origin == BEGAN_HERE;
+    event_pop(domain, CALLER);
+    if (UNLIKELY(!is_plain))
+        return NULL;
+    struct budget *budget = &thread->paths.budget;
+    if (LIKELY(++budget->calls < BALANCE_CALLS && !budget->spacing && !path->sampler &&
+               throttle->by_cost))
+        return NULL;
+    return after_call(thread, path, number, throttle);
+}

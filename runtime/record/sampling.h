@@ -1,0 +1,21 @@
+/* Chooses which calls of a throttled range are timed, and estimates the time of the others. */
+#ifndef NVGEN_SAMPLING_H
+#define NVGEN_SAMPLING_H
+
+#include "core/recorder.h"
+
+/* What a thread may still spend on recording. All is in ticks. */
+struct budget {
+    unsigned calls;      /* recorded since it was last balanced */
+    unsigned samplers;   /* of its paths */
+    uint64_t balanced;   /* when that was; 0 at first */
+    uint64_t credit;
+    uint64_t spacing;    /* to keep between the timed calls of one sampler; 0 if there is no need */
+    uint64_t random;
+};
+
+/* `pop` of struct nvgen_services. */
+const nvgen_innermost *sampling_pop(void *domain, uint32_t *number,
+                                    const struct nvgen_throttle *throttle);
+
+#endif
