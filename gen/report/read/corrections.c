@@ -131,7 +131,10 @@ static double take_share(double *from, double share, bool is_count)
 
 static void move_share(struct entry *from, struct entry *to, double share)
 {
-    LIST(struct move { struct entry *from, *to; }) moves = {0};
+    struct move {
+        struct entry *from, *to;
+    };
+    LIST(struct move) moves = {0};
     push(&moves, {from, to});
     for (size_t i = 0; i < moves.count; i++) {
         struct move move = moves.items[i];
