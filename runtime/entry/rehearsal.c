@@ -42,7 +42,10 @@ static struct staged {
     int32_t offsets[PARTS];
     struct nvgen_site site;
     struct nvgen_about about;
+    struct nvgen_library library;
 } staged;
+
+#define OFFSET(part, member) [part] = offsetof(struct staged, member) - (part) * sizeof(int32_t)
 
 static void call_thunk(void)
 {
@@ -53,8 +56,9 @@ static void call_thunk(void)
 static void stage_thunk(bool is_counted)
 {
     staged = (struct staged){
-        .offsets = {[PART_SITE] = offsetof(struct staged, site) - PART_SITE * sizeof(int32_t),
-                    [PART_ABOUT] = offsetof(struct staged, about) - PART_ABOUT * sizeof(int32_t)},
+        .offsets = {OFFSET(PART_SITE, site), OFFSET(PART_ABOUT, about),
+                    OFFSET(PART_LIBRARY, library)},
+        .library.mode = NVGEN_MODE_LINK,
         .site = {.nvgen_real = nothing,
                  .range = &record.range,
                  .state = BOUND | ON | THUNK_ONLY | (is_counted ? COUNTED : 0),
