@@ -140,7 +140,7 @@ $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
 # All but the fast paths is kept small: NVTX would have its start-up copied into each of its functions.
 # Nothing unwinds what only a first call runs.
 runtime_objects = $(call objects,$(wildcard $(1:%=runtime/%.c)))
-FAST := $(call runtime_objects,core/expressions core/fields core/own_time core/scope core/throttle entry/bind entry/callee entry/guard* entry/thunk* entry/wrapper*)
+FAST := $(call runtime_objects,core/expressions core/fields core/own_time core/scope core/throttle entry/bind entry/callee entry/guard* entry/rehearsal entry/thunk* entry/wrapper*)
 ONCE := $(call runtime_objects,backend/* loader/* core/environment core/lock core/settings core/slots core/site core/tool entry/processor core/support)
 $(filter-out $(FAST),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 $(ONCE): SMALL += -fno-asynchronous-unwind-tables

@@ -18,6 +18,12 @@ __attribute__((noinline)) static void nothing(void)
     SIGNAL_FENCE();
 }
 
+static void call_plainly(void)
+{
+    nothing();
+    SIGNAL_FENCE();
+}
+
 static void call_wrapper(void)
 {
     nvgen_wrapper_push(__builtin_dwarf_cfa(), &record.range);
@@ -72,10 +78,11 @@ static void stage_thunk(bool is_counted)
 static enum nvgen_way rehearsed;
 
 /* A wrapper's throttled calls are counted by the thunk. */
-static void rehearse(const nvgen_innermost *innermost, unsigned calls, bool are_counted)
+static void rehearse(const nvgen_innermost *innermost, unsigned calls, enum nvgen_take take)
 {
     static struct nvgen_frame frames[3];
-    void (*call)(void) = rehearsed == WAY_GUARD                     ? call_guard
+    bool are_counted = take == TAKE_COUNTED;
+    void (*call)(void) = take == TAKE_PLAIN ? call_plainly : rehearsed == WAY_GUARD                     ? call_guard
                          : rehearsed == WAY_WRAPPER && !are_counted ? call_wrapper
                                                                     : call_thunk;
     stage_thunk(are_counted);

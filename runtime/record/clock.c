@@ -97,3 +97,8 @@ uint64_t clock_to_ns(uint64_t ticks)
     uint64_t length = LOAD(known);
     return ticks / TRACE_NANOSECOND * length + (ticks % TRACE_NANOSECOND * (length >> 8) >> 24);
 }
+
+uint64_t clock_to_ticks(uint64_t ns)
+{
+    return (ns << 16) / ((LOAD(known) >> 16) + 1);
+}

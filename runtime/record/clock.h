@@ -46,5 +46,6 @@ bool clock_measure(uint64_t *tick_length);
 
 /* By the length that was last measured. */
 uint64_t clock_to_ns(uint64_t ticks);
+uint64_t clock_to_ticks(uint64_t ns);
 
 #endif

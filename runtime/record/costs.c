@@ -59,14 +59,13 @@ struct batch {
     uint64_t ticks, inside_ticks;
 };
 
-static struct batch quickest_batch(struct stage *stage, nvgen_rehearse_fn *rehearse, unsigned calls,
-                                   bool are_counted)
+static struct batch quickest_batch(struct stage *stage, nvgen_rehearse_fn *rehearse, enum nvgen_take take)
 {
     struct batch best = {.ticks = UINT64_MAX};
     for (int i = 0; i < BATCHES; i++) {
         stage->node.ticks = stage->chunk.used = 0;
         uint64_t began = clock_ticks();
-        rehearse(&own()->innermost, calls, are_counted);
+        rehearse(&own()->innermost, BATCH_CALLS, take);
         uint64_t ticks = clock_between(began, clock_ticks());
         if (ticks < best.ticks)
             best = (struct batch){ticks, stage->node.ticks};
@@ -95,13 +94,13 @@ void costs_measure(enum nvgen_way way, nvgen_rehearse_fn *rehearse)
     struct local *local = own(), saved = *local;
     threads_become(&stage->thread);
     end();
-    uint64_t idle = quickest_batch(stage, rehearse, 0, false).ticks;
-    struct batch recorded = quickest_batch(stage, rehearse, BATCH_CALLS, false);
-    struct batch counted = quickest_batch(stage, rehearse, way == WAY_DIRECT ? 0 : BATCH_CALLS, true);
+    uint64_t plain = quickest_batch(stage, rehearse, TAKE_PLAIN).ticks;
+    struct batch recorded = quickest_batch(stage, rehearse, TAKE_RECORDED);
+    struct batch counted = quickest_batch(stage, rehearse, TAKE_COUNTED);
     *local = saved;
-    measured.of[way] = (struct trace_cost){per_call(clock_between(idle, recorded.ticks)),
+    measured.of[way] = (struct trace_cost){per_call(clock_between(plain, recorded.ticks)),
                                            per_call(recorded.inside_ticks),
-                                           per_call(clock_between(idle, counted.ticks))};
+                                           per_call(clock_between(plain, counted.ticks))};
 }
 
 static int push_slowly(const struct name *domain, const void *name)
@@ -109,10 +108,10 @@ static int push_slowly(const struct name *domain, const void *name)
     return event_push(&(struct event){.domain = domain, .registered = name, .position = CALLER});
 }
 
-static void rehearse_directly(const nvgen_innermost *innermost, unsigned calls, bool are_counted)
+static void rehearse_directly(const nvgen_innermost *innermost, unsigned calls, enum nvgen_take take)
 {
-    (void)innermost, (void)are_counted;
-    while (calls--) {
+    (void)innermost;
+    while (take == TAKE_RECORDED && calls--) {
         event_push_again(rehearsed_name, rehearsed_name, rehearsed_name, CALLER, push_slowly);
         event_pop(rehearsed_name, CALLER);
     }
@@ -188,6 +187,8 @@ void costs_spend(uint64_t ns, bool on_opening)
         return;
     struct thread *thread = own()->self;
     struct trace_extra *extra = thread ? costs_extra_of(&thread->paths, thread->top) : NULL;
+    if (thread && on_opening)
+        thread->paths.budget.opening_ns += ns;
     if (extra)
         *(on_opening ? &extra->opening_ns : &extra->own_ns) += ns;
     else

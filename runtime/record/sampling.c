@@ -11,8 +11,8 @@
  * The budget. A thread earns one part in BUDGET of the time that passes, and pays for each call that
  * it records. While it has credit nothing is throttled, so a burst in a long run is recorded whole.
  * Once it has none, it asks each sampler to keep some time between its timed calls, and doubles that
- * spacing until the cost fits. This slows the most frequent ranges first, and holds for the sum of
- * any number of them. */
+ * spacing until the cost fits. A sampler that has kept it on average over the thread's life is left
+ * alone. This slows the most frequent ranges first, and holds for the sum of any number of them. */
 #include "sampling.h"
 
 #include "costs.h"
@@ -30,6 +30,14 @@ enum {
     SMOOTHING = 8         /* a mean follows so many of the last figures */
 };
 
+/* What long calls may stand for, and have not been granted yet. */
+struct claims {
+    unsigned streak;                     /* of long calls in a row, up to the last timed one */
+    uint64_t fitting_ticks, other_ticks; /* of that streak */
+    bool has_had_one;                    /* an earlier streak */
+    uint64_t first_ticks;                /* of that, until there is a second */
+};
+
 struct sampler {
     struct nvgen_pass pass;
     struct trace_extra *extra; /* of the last timed call's path, where the pass counts */
@@ -37,7 +45,7 @@ struct sampler {
     uint64_t ended, ticks;     /* of that call */
     uint64_t timed, timed_ticks;
     uint64_t mean_ticks, mean_interval;
-    uint64_t doubtful_ticks; /* see estimate() */
+    struct claims claims;
 };
 
 static uint64_t smoothed(uint64_t mean, uint64_t figure)
@@ -52,15 +60,16 @@ static void balance(struct budget *budget, const struct path *path)
     uint64_t cost = costs_of_call(path), now = path->node->latest, least = BUDGET * cost;
     uint64_t earned = budget->balanced ? clock_between(budget->balanced, now) / BUDGET
                                        : FIRST_CREDIT_CALLS * cost;
-    uint64_t spent = budget->calls * cost;
+    uint64_t spent = budget->calls * cost + clock_to_ticks(budget->opening_ns);
     budget->credit += earned;
     if (spent > budget->credit)
         budget->spacing = MAX(least, MIN(2 * budget->spacing, least * budget->samplers));
     else if (spent < earned || spent < budget->credit / 2)
         budget->spacing = budget->spacing / 2 < least ? 0 : budget->spacing / 2;
     budget->credit -= MIN(spent, budget->credit);
+    budget->started = budget->started ? budget->started : now;
     budget->balanced = now;
-    budget->calls = 0;
+    budget->calls = budget->opening_ns = 0;
 }
 
 static uint32_t number_of(uint32_t *number)
@@ -105,20 +114,48 @@ static struct sampler *sampler_for(struct thread *thread, struct path *path, uin
     return sampler;
 }
 
+/* A long call among short ones would stand for a great deal of time, so its claim waits for what
+ * comes next. Gives the ticks that are granted now.
+ *
+ * - If the next call is long too, the calls before it may have been, as far as they fit in the gap.
+ * - If many are, the function has become slow, and nothing more was missed.
+ * - Otherwise others like it have fallen into other gaps, and it stands for them. But it must have
+ *   happened twice: a single one may be a thread that was preempted. */
+static uint64_t grant(struct claims *claims, bool is_long, uint64_t ticks, uint64_t fitting_ticks)
+{
+    uint64_t granted = 0;
+    if (is_long) {
+        claims->fitting_ticks += fitting_ticks;
+        claims->other_ticks += ticks - fitting_ticks;
+        if (++claims->streak > 1) {
+            granted = claims->fitting_ticks;
+            claims->fitting_ticks = 0;
+        }
+    } else if (claims->streak) {
+        if (claims->streak < LONGEST_PERIOD / 2)
+            granted = claims->fitting_ticks + claims->other_ticks;
+        if (claims->has_had_one)
+            granted += claims->first_ticks;
+        *claims = (struct claims){.has_had_one = true,
+                                  .first_ticks = claims->has_had_one ? 0 : granted};
+        granted -= claims->first_ticks;
+    }
+    return granted;
+}
+
 /* Gives the calls since the last timed one the time of this one; or of that one, if this has other
- * values in its name. They cannot have taken longer than the gap between the two, yet a rare long
- * call rightly stands for more, since others like it fell into other gaps. So the excess waits for
- * the next timed call. If that is long too, the function has become slow, and the excess is void. */
+ * values in its name. `gap` is the time between the two. */
 static void estimate(struct sampler *sampler, const struct path *path, uint64_t ticks,
                      uint64_t calls, uint64_t gap)
 {
     struct trace_extra *extra = sampler->extra;
-    bool is_long = ticks > BUDGET * costs_of_call(path);
-    uint64_t all = calls * (extra == path->extra ? ticks : sampler->ticks);
-    uint64_t sure = is_long && gap >= ticks ? MIN(all, gap) : all;
-    extra->estimated_ticks += sure + (is_long ? 0 : sampler->doubtful_ticks);
+    uint64_t each = extra == path->extra ? ticks : sampler->ticks;
+    bool is_long = each > BUDGET * costs_of_call(path);
+    uint64_t usual = calls * (is_long ? MIN(each, sampler->mean_ticks) : each);
+    uint64_t claim = calls * each - usual;
+    extra->estimated_ticks +=
+        usual + grant(&sampler->claims, is_long, claim, MIN(claim, clock_between(usual, gap)));
     extra->estimated_calls += calls;
-    sampler->doubtful_ticks = all - sure;
 }
 
 static void add_sample(struct sampler *sampler, const struct path *path)
@@ -148,7 +185,8 @@ static uint64_t period_of(const struct sampler *sampler, const struct path *path
                        clock_to_ns(sampler->timed_ticks / sampler->timed) < throttle->mean_ns
                    ? MAX(longest, 2)
                    : 1;
-    if (sampler->mean_ticks > BUDGET * costs_of_call(path))
+    if (sampler->mean_ticks > BUDGET * costs_of_call(path) ||
+        sampler->timed * budget->spacing <= clock_between(budget->started, sampler->ended))
         return 1;
     return MIN(budget->spacing / (sampler->mean_interval + 1) + 1, longest);
 }

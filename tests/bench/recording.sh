@@ -6,7 +6,7 @@ nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH
+unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE
 export NVGEN_CACHE=$scratch/cache
 calls=2000000
 
@@ -29,6 +29,16 @@ for threads in 1 2; do
         awk '{ printf "| %d thread%s | %.1f | %.1f | %.1f | %.1f | %.1f | %.2f |\n", $1, ($1 > 1 ? "s" : ""),
                $3 - $2, $4 - $2, $5 - $2, $6 - $2, ($6 - $2) / ($4 - $2), ($4 - $2) / ($3 - $2) }'
 done
+
+# A throttled call's cost includes its share of those that are timed.
+printf '\n| ns added to a call | recorded | only counted | counted / recorded |\n|---|--:|--:|--:|\n'
+counted() {
+    echo "$(least ./timed call $calls 1) $(NVGEN_THROTTLE=off least "${@:2}" -- ./timed call $calls 1)" \
+        "$(NVGEN_THROTTLE=auto least "${@:2}" -- ./timed call $((10 * calls)) 1)" |
+        awk -v way="$1" '{ printf "| %s | %.1f | %.1f | %.2f |\n", way, $2 - $1, $3 - $1, ($3 - $1) / ($2 - $1) }'
+}
+counted "a wrapper" "${run[@]}"
+counted "--auto" "$nvgen" run --quiet --auto
 
 # The program prints how long after this moment its first call had returned.
 start() {
