@@ -5,12 +5,12 @@
 #define NVGEN_COUNTING_H
 
 /* For the thunk's own copy of nvgen_count_call. thunk.c asserts them. */
-#define SITE_RANGE_AT 8
 #define SITE_STATE_AT 40
 #define SITE_IS_COUNTED 128
-#define RANGE_NUMBER_AT 76
+#define SITE_NUMBER_SHIFT 8 /* the state of such a site has its range's number from that bit up */
 #define THREAD_TOP_AT 8
 #define THREAD_INNERMOST_AT 48
+#define THREAD_PASSES_AT 56
 
 #ifndef __ASSEMBLER__
 #include "core/stack.h"

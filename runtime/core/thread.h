@@ -35,6 +35,7 @@ struct nvgen_thread {
     unsigned refused; /* re-entries since a slow entry */
     struct nvgen_storage *storage;
     const nvgen_innermost *innermost;  /* null until the recorder has given this thread a pass */
+    const struct nvgen_passes *passes; /* the thunk's copy of the last that it has looked at */
     uint64_t own_ns;                   /* of the runtime's rare work so far */
     struct nvgen_stopwatch *stopwatch; /* while its expressions are being timed */
 };

@@ -189,7 +189,7 @@ static void bind_site(void *data)
         nvgen_note_way(site->range, state & TYPED ? WAY_WRAPPER : WAY_THUNK);
     if (wanted == WANTS_RANGE && site->range->number && parts->about->role == NVGEN_ROLE_PLAIN &&
         !found.may_go)
-        state |= COUNTED;
+        state |= COUNTED | site->range->number << SITE_NUMBER_SHIFT;
 
     /* Destructors that run after the library's own may still call it, but its memory may go. */
     if (parts->redirect || !parts->library->closed)

@@ -67,7 +67,7 @@ static void stage_thunk(bool is_counted)
         .library.mode = NVGEN_MODE_LINK,
         .site = {.nvgen_real = nothing,
                  .range = &record.range,
-                 .state = BOUND | ON | THUNK_ONLY | (is_counted ? COUNTED : 0),
+                 .state = BOUND | ON | THUNK_ONLY | (is_counted ? COUNTED | REHEARSAL_NUMBER << SITE_NUMBER_SHIFT : 0),
                  .wanted = WANTS_RANGE}};
 }
 #else

@@ -129,7 +129,10 @@
 
 /* nvgen_count_call, with no frame and no vector saved, for the site in %r10. If the call has a pass
  * this jumps to the real function. A member that has no offset here is
- * the first of its struct. */
+ * the first of its struct.
+ *
+ * Where the system forbids loads to overtake stores, the time goes by the length of the chain of loads
+ * that leads to the counters. So the chain starts from copies, and the long way only checks them. */
 .macro count_call
     mov %rax, -8(%rsp)
     mov %rcx, -16(%rsp)
@@ -140,18 +143,22 @@
     mov THREAD_TOP_AT(%rax), %rcx
     cmp %rsp, (%rcx) /* the top frame's position */
     jbe 21f
-    mov THREAD_INNERMOST_AT(%rax), %rax
+    mov THREAD_INNERMOST_AT(%rax), %rcx
+    test %rcx, %rcx
+    jz 21f
+    mov (%rcx), %rcx
+    test %rcx, %rcx
+    jz 21f
+    mov (%rcx), %rcx /* the innermost path */
+    mov (%rcx), %rcx /* its passes */
+    cmp %rcx, THREAD_PASSES_AT(%rax)
+    je 22f
+    mov %rcx, THREAD_PASSES_AT(%rax)
+22: mov THREAD_PASSES_AT(%rax), %rax
     test %rax, %rax
     jz 21f
-    mov (%rax), %rax
-    test %rax, %rax
-    jz 21f
-    mov (%rax), %rax /* the innermost path */
-    mov (%rax), %rax /* its passes */
-    test %rax, %rax
-    jz 21f
-    mov SITE_RANGE_AT(%r10), %rcx
-    mov RANGE_NUMBER_AT(%rcx), %ecx
+    mov SITE_STATE_AT(%r10), %ecx
+    shr $SITE_NUMBER_SHIFT, %ecx
     cmp (%rax), %rcx
     jae 21f
     mov 8(%rax, %rcx, 8), %rax
