@@ -290,9 +290,9 @@ print(sum(calc.solve(i) for i in range(100)), calc.where() == ctypes.cast(calc.s
     use_layers
     program hot 'int twice(int); int main(void) { for (int i = 0; i < 200000; i++) twice(i); }' libtop.so.2
     nvgen run --auto -- ./hot
-    [ "$(calls low::add)" -lt 200000 ]
+    prints '[200000,true]' report '.ranges[] | select(.label == "low::add") | [.calls, .throttled]'
     NVGEN_THROTTLE=off nvgen run --auto -- ./hot
-    same "$(calls low::add)" 200000
+    prints '[200000,false]' report '.ranges[] | select(.label == "low::add") | [.calls, .throttled]'
     printf '%s\n' 'label:low::add skip' 'twice label="a \\ \"b\"??/"' 'absent skip' >own.rules
     run -0 auto --rules own.rules -- ./app
     has "$output" "own.rules:3:"

@@ -276,7 +276,7 @@ THROTTLED_WAYS=("${WAYS[@]:0:9}")
     same "$(count)" 20001
     for value in 5 0,5 5,0 5,x -1,5 5,5,5 yes; do
         run -0 spy NVGEN_THROTTLE=$value "$AT/hot" wrapper 20
-        same "$output $(count)" "nvgen: NVGEN_THROTTLE=$value is not on, off or CALLS,MICROSECONDS; using off 21"
+        same "$output $(count)" "nvgen: NVGEN_THROTTLE=$value is not auto, on, off or CALLS,MICROSECONDS; using off 21"
     done
 }
 
@@ -294,15 +294,23 @@ THROTTLED_WAYS=("${WAYS[@]:0:9}")
     done
 }
 
-@test "every report says that a throttled range's figures stop" {
+@test "every report says that a range was throttled" {
     NVGEN_THROTTLE=10000,1000000 run -0 nvgen run --throttle --timeline -- "$AT/hot" guard 30000
-    has "$output" "10000  Way::guard (throttled)"
-    same "$(report '[.ranges[] | select(.kind == "scoped") | [.label, .calls, .throttled]] | sort')" '[["Way::guard",10000,true],["Way::leaf",1,false]]'
+    has "$output" "30000  Way::guard (throttled)"
+    same "$(report '[.ranges[] | select(.kind == "scoped") | [.label, .calls, .throttled]] | sort')" '[["Way::guard",30000,true],["Way::leaf",1,false]]'
     for options in --view={flat,bottom-up,memory} --format={json,html}; do
-        has "$(nvgen report "$options")" "Throttled: Way::guard. Their figures stop there"
+        has "$(nvgen report "$options")" "Throttled: Way::guard. All their calls are counted"
     done
     prints $'throttled\ntrue' awk -F, 'NR == 1 || $2 == "Way::guard" { print $NF }' <(nvgen report --format csv)
     has "$(nvgen report --format chrome)" "nvgen::throttled(Way::guard)"
-    has "$(nvgen tune --budget 100)" "skip   # throttled after 10000 calls"
+    prints "" nvgen tune --budget 100
     prints on nvgen run --quiet --throttle -- printenv NVGEN_THROTTLE
+    prints auto nvgen run --quiet --auto -- printenv NVGEN_THROTTLE
+}
+
+@test "under the recorder each way goes on counting" {
+    for way in "${THROTTLED_WAYS[@]}"; do
+        NVGEN_THROTTLE=5,1000000 nvgen run --quiet -- "$AT/hot" "$way" 5000
+        same "$(report '[.ranges[] | select(.label != "Way::leaf") | [.label, .calls, .timed_calls < 1000, .throttled]]')" "[[\"Way::$way\",5000,true,true]]"
+    done
 }

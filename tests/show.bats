@@ -163,7 +163,7 @@ grid::log($(printf '%s=x, ' {a..h})i=1)" names
     [[ $(nvgen tune --budget 0.001) =~ ^label:grid::scale\ +skip\ +#\ 100000\ calls,[^#]*$ ]]
     NVGEN_THROTTLE=30,1000000 run -0 nvgen run --show grid.h -- ./app
     has "$output" "Throttled: grid::scale. "
-    prints '[[10,true],[10,true],[10,true]]' report '[.ranges[] | select(.label | startswith("grid")) | [.calls, .throttled]]'
+    prints '[100000,[true,true,true],true]' report '[.ranges[] | select(.label | startswith("grid"))] | [(map(.calls) | add), map(.throttled), all(.calls > 28000)]'
     nvgen run --quiet grid.h -- ./app
     same "$(calls grid::scale)" 100000
 }

@@ -1,11 +1,16 @@
 #!/usr/bin/env bats
-# Which calls count as short, in a program that moves the clocks itself.
+# Throttling and the cost of recording, in programs that move the clocks themselves.
 # shellcheck disable=SC2046
 
 load support/common
 
 setup_file() {
     cc -O2 "${STRICT[@]}" -rdynamic -I"$BUILD/include" "$CASES/throttle/clocked.c" $(nvgen --print libs) -o "$BATS_FILE_TMPDIR/clocked"
+    cd "$BATS_FILE_TMPDIR" || return
+    cc -O1 -shared -fPIC "$CASES/throttle/library.c" -o libk.so
+    { echo 'void pass_time(long);'; seq 400 | sed 's/.*/void m_f&(long ns) { pass_time(ns); }/'; } | cc -x c -shared -fPIC - -o libmany.so
+    { seq 400 | sed 's/.*/void m_f&(long);/'; echo 'void many_functions(long ns) {'; seq 400 | sed 's/.*/m_f&(ns);/'; echo '}'; } >many.c
+    cc -O1 -rdynamic -pthread "$CASES/throttle/staged.c" many.c "$PWD/libk.so" "$PWD/libmany.so" -o staged
 }
 
 # ranges THROTTLE CALLS NS [PERIOD FIRST LONG_NS]: how many of the calls got a range.
@@ -42,6 +47,91 @@ ranges() {
 
 @test "figures that are too small for an estimate have every call timed" {
     prints 126 ranges 100,5 200 0 999 7 626000
-    same "$(<reads)" 252
+    same "$(<reads)" $((2 * 126 + 2)) # the runtime also times its start
     prints 12001 ranges 10000,0.5 13000 0 99999 7 6000000
+}
+
+# A recorded call reads the clock twice there, and so costs 50 ns.
+staged() {
+    nvgen run --auto --quiet -- "$BATS_FILE_TMPDIR/staged" "$@"
+}
+
+# figure LABEL FIELD
+figure() {
+    report ".ranges[] | select(.label == \"$1\") | .$2"
+}
+
+# near PERCENT EXPECTED ACTUAL
+near() {
+    echo "expected $2 within $1%, got $3"
+    [ $((100 * ($3 > $2 ? $3 - $2 : $2 - $3))) -le $(($1 * $2)) ]
+}
+
+@test "under the recorder a throttled range keeps its calls and its time, and its caller its own" {
+    staged leaf 1000000 200 own 1 50000000
+    same "$(calls k::leaf) $(figure k::leaf throttled) $(figure k::around throttled)" "1000000 true false"
+    [ "$(figure k::leaf timed_calls)" -lt 70000 ]
+    near 1 200000000 "$(figure k::leaf total_ns)"
+    near 1 50000000 "$(figure k::around self_ns)"
+    near 1 $((50 * $(figure k::leaf timed_calls))) "$(report .overhead_ns)"
+    [[ $(nvgen report) =~ ~200\ ms.*~200\ ms\ +1000000\ +k::leaf\ \(throttled\) ]]
+}
+
+@test "a throttled function that grows slow, or has rare long calls, still shows" {
+    staged leaf 500000 100 leaf 100 5000000 own 1 500000000
+    near 1 550000000 "$(figure k::leaf total_ns)"
+    near 1 500000000 "$(figure k::around self_ns)"
+    staged rare 4000000 100 own 1 500000000
+    same "$(figure k::leaf throttled)" true
+    near 15 800000000 "$(figure k::leaf total_ns)"
+}
+
+@test "ranges inside a call that is only counted keep their calls and their place" {
+    NVGEN_LEVEL=all staged top 300000 100 own 1 50000000
+    same "$(report '[.ranges[] | [.label, .calls, .throttled]] | sort')" \
+        '[["k::around",1,false],["k::leaf",600000,true],["k::middle",600000,true],["k::top",300000,true]]'
+    same "$(report '[.tree[] | recurse(.children[]) | [.label, .calls, (.children | length)]]')" \
+        '[["k::around",1,1],["k::top",300000,1],["k::middle",600000,1],["k::leaf",600000,0]]'
+    near 5 150000000 "$(figure k::top total_ns)"
+    near 5 60000000 "$(figure k::leaf self_ns)"
+    near 15 50000000 "$(figure k::around self_ns)"
+}
+
+@test "auto throttles nothing while recording costs under 1% of the run, and counts all ranges together" {
+    staged own 1 3000000000 leaf 400000 10 other 400000 6000
+    same "$(report '[.ranges[] | select(.throttled)]')" '[]'
+    staged leaf 1000000 100 other 300 100
+    same "$(figure k::leaf throttled) $(figure k::other throttled)" "true false"
+    # Recording one of these costs 0.025% of the run, and recording all of them 10%.
+    staged many 10000 500
+    near 1 2000000000 "$(report '[.ranges[] | select(.domain == "many") | .total_ns] | add')"
+    [ "$(report .overhead_ns)" -lt 40000000 ]
+}
+
+@test "counted calls stay right in threads, across a fork and after SIGKILL" {
+    staged leaf 100000 100 threads 200000 100 threads 200000 100
+    same "$(calls k::leaf) $(figure k::leaf throttled)" "1300000 true"
+    staged leaf 100000 100 fork 200000 100
+    same "$(nvgen report --by rank --format json | jq -c '[.parts[].ranges[] | select(.label == "k::leaf") | .calls] | sort')" '[200000,300000]'
+    near 2 50000000 "$(figure k::leaf total_ns)"
+    run -137 staged leaf 300000 100 kill 0 0
+    same "$(calls k::leaf)" 300000
+    near 2 30000000 "$(figure k::leaf total_ns)"
+}
+
+@test "first calls and the wait for a late library are nvgen's time, and not their caller's" {
+    echo 'int plugin_f(void) { return 1; }' | cc -x c -shared -fPIC - -o libplugin.so
+    NVGEN_THROTTLE=off staged many 1 0 load 0 0 own 1 1000000
+    near 1 5000000000 "$(report .overhead_ns)"
+    near 10 1000000 "$(figure k::around total_ns)"
+    near 10 1000000 "$(figure k::around per_call.max_ns)"
+}
+
+@test "expressions are nvgen's time, and tune blames their range" {
+    printf 'void pass_time(long);\nvoid k_leaf(long ns);\nvoid k_other(long ns);\nvoid k_around(void (*work)(void));\n' >k.h
+    printf '%s\n' "k_leaf args='slow((pass_time(10000), ns))'" "k_other args='quick((pass_time(500), ns))'" k_around >k.rules
+    nvgen run --quiet --rules k.rules k.h -- "$BATS_FILE_TMPDIR/staged" leaf 1000 100 other 10000 100 own 1 10000000
+    near 3 15550000 "$(report .overhead_ns)"
+    near 3 10000000 "$(figure k::around self_ns)"
+    prints -k::leaf,-k::other nvgen tune --filter
 }

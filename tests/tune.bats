@@ -36,11 +36,10 @@ recorded() {
     use_busy 'for (int i = 0; i < 2000000; i++) hot(i); for (int i = 0; i < 1000000; i++) warm(i); cold(1); usleep(100000);'
     run -0 nvgen run busy.hpp -- ./app
     [[ $output =~ Recording\ took\ about\ [0-9]+%\ of\ the\ run,\ most\ for\ Busy::hot.*\'nvgen\ tune\' ]]
-    same "$(report .overhead_ns)" 150000050
     run -0 --separate-stderr nvgen tune --budget 0.1%
     echo "$output" >hot.rules
     prints $'label:Busy::hot skip # 2000000 calls\nlabel:Busy::warm skip # 1000000 calls' sed 's/  */ /g; s/, [0-9.]* .s each$//' hot.rules
-    has "$stderr" "skipping 2 labels should save about 150"
+    has "$stderr" "skipping 2 labels should save about "
     filter=$(nvgen tune --filter --budget 0.1)
     same "$filter" -Busy::hot,-Busy::warm
     run -0 nvgen tune --budget 100

@@ -58,16 +58,14 @@ static uint64_t smoothed(uint64_t mean, uint64_t figure)
 static void balance(struct budget *budget, const struct path *path)
 {
     uint64_t cost = costs_of_call(path), now = path->node->latest, least = BUDGET * cost;
-    uint64_t earned = budget->balanced ? clock_between(budget->balanced, now) / BUDGET
-                                       : FIRST_CREDIT_CALLS * cost;
+    uint64_t earned = clock_between(MAX(budget->started, budget->balanced), now) / BUDGET;
     uint64_t spent = budget->calls * cost + clock_to_ticks(budget->opening_ns);
-    budget->credit += earned;
+    budget->credit += earned + (budget->balanced ? 0 : FIRST_CREDIT_CALLS * cost);
     if (spent > budget->credit)
         budget->spacing = MAX(least, MIN(2 * budget->spacing, least * budget->samplers));
     else if (spent < earned || spent < budget->credit / 2)
         budget->spacing = budget->spacing / 2 < least ? 0 : budget->spacing / 2;
     budget->credit -= MIN(spent, budget->credit);
-    budget->started = budget->started ? budget->started : now;
     budget->balanced = now;
     budget->calls = budget->opening_ns = 0;
 }

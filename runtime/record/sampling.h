@@ -9,7 +9,8 @@ struct budget {
     unsigned calls;      /* recorded since it was last balanced */
     unsigned samplers;   /* of its paths */
     uint64_t opening_ns; /* of the expressions of those calls */
-    uint64_t started, balanced; /* the first and the last time that it was; 0 at first */
+    uint64_t balanced;   /* when that was; 0 at first */
+    uint64_t started;    /* the thread's first event */
     uint64_t credit;
     uint64_t spacing;    /* to keep between the timed calls of one sampler; 0 if there is no need */
     uint64_t random;

@@ -30,6 +30,8 @@ struct thread *threads_adopt(void)
     if (!self)
         return NULL;
     owner_adopt(&self->paths, &self->spans);
+    if (!self->paths.budget.started)
+        self->paths.budget.started = clock_ticks();
     self->top = &self->paths.root;
     SIGNAL_FENCE();
     threads_become(self);
