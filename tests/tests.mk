@@ -59,6 +59,7 @@ bench: all ## measure what a call costs
 	@NVTX_INJECTION64_PATH=$(NVGEN_BUILD)/bench/tool.so $(BUILD)/bench/spans
 	@echo && tests/bench/recording.sh
 	@echo && tests/bench/auto.sh
+	@echo && tests/bench/truth.sh
 	@echo && tests/bench/rules.sh
 	@echo && tests/bench/ranks.sh
 	@echo && tests/bench/export.sh

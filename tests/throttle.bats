@@ -8,9 +8,13 @@ setup_file() {
     cc -O2 "${STRICT[@]}" -rdynamic -I"$BUILD/include" "$CASES/throttle/clocked.c" $(nvgen --print libs) -o "$BATS_FILE_TMPDIR/clocked"
     cd "$BATS_FILE_TMPDIR" || return
     cc -O1 -shared -fPIC "$CASES/throttle/library.c" -o libk.so
+    echo 'void k_leaf(long), pass_time(long); void middle_call(long ns) { k_leaf(ns); pass_time(ns); }' |
+        cc -x c -shared -fPIC - -x none "$PWD/libk.so" -o libmiddle.so
+    echo 'void middle_call(long), pass_time(long); void top_call(long ns) { middle_call(ns); middle_call(ns); pass_time(ns); }' |
+        cc -x c -shared -fPIC - -x none "$PWD/libmiddle.so" -o libtop.so
     { echo 'void pass_time(long);'; seq 400 | sed 's/.*/void m_f&(long ns) { pass_time(ns); }/'; } | cc -x c -shared -fPIC - -o libmany.so
     { seq 400 | sed 's/.*/void m_f&(long);/'; echo 'void many_functions(long ns) {'; seq 400 | sed 's/.*/m_f&(ns);/'; echo '}'; } >many.c
-    cc -O1 -rdynamic -pthread "$CASES/throttle/staged.c" many.c "$PWD/libk.so" "$PWD/libmany.so" -o staged
+    cc -O1 -rdynamic -pthread "$CASES/throttle/staged.c" many.c "$PWD"/lib{k,top,many}.so -o staged
 }
 
 # ranges THROTTLE CALLS NS [PERIOD FIRST LONG_NS]: how many of the calls got a range.
@@ -87,12 +91,12 @@ near() {
 }
 
 @test "ranges inside a call that is only counted keep their calls and their place" {
-    NVGEN_LEVEL=all staged top 300000 100 own 1 50000000
+    staged top 300000 100 own 1 50000000
     same "$(report '[.ranges[] | [.label, .calls, .throttled]] | sort')" \
-        '[["k::around",1,false],["k::leaf",600000,true],["k::middle",600000,true],["k::top",300000,true]]'
+        '[["k::around",1,false],["k::leaf",600000,true],["middle::call",600000,true],["top::call",300000,true]]'
     same "$(report '[.tree[] | recurse(.children[]) | [.label, .calls, (.children | length)]]')" \
-        '[["k::around",1,1],["k::top",300000,1],["k::middle",600000,1],["k::leaf",600000,0]]'
-    near 5 150000000 "$(figure k::top total_ns)"
+        '[["k::around",1,1],["top::call",300000,1],["middle::call",600000,1],["k::leaf",600000,0]]'
+    near 5 150000000 "$(figure top::call total_ns)"
     near 5 60000000 "$(figure k::leaf self_ns)"
     near 15 50000000 "$(figure k::around self_ns)"
 }
@@ -129,7 +133,7 @@ near() {
 
 @test "expressions are nvgen's time, and tune blames their range" {
     printf 'void pass_time(long);\nvoid k_leaf(long ns);\nvoid k_other(long ns);\nvoid k_around(void (*work)(void));\n' >k.h
-    printf '%s\n' "k_leaf args='slow((pass_time(10000), ns))'" "k_other args='quick((pass_time(500), ns))'" k_around >k.rules
+    printf '%s\n' "k_leaf args=slow((pass_time(10000),ns))" "k_other args=quick((pass_time(500),ns))" k_around >k.rules
     nvgen run --quiet --rules k.rules k.h -- "$BATS_FILE_TMPDIR/staged" leaf 1000 100 other 10000 100 own 1 10000000
     near 3 15550000 "$(report .overhead_ns)"
     near 3 10000000 "$(figure k::around self_ns)"

@@ -11,20 +11,6 @@ void k_other(long ns)
     pass_time(ns);
 }
 
-void k_middle(long ns)
-{
-    k_leaf(ns);
-    pass_time(ns);
-}
-
-/* Takes five times as long in all. */
-void k_top(long ns)
-{
-    k_middle(ns);
-    k_middle(ns);
-    pass_time(ns);
-}
-
 void k_around(void (*work)(void))
 {
     work();

@@ -24,7 +24,7 @@
 
 enum { SECOND = 1000000000, READ_NS = 25 };
 
-void k_leaf(long), k_other(long), k_top(long), k_around(void (*)(void)), many_functions(long);
+void k_leaf(long), k_other(long), top_call(long), k_around(void (*)(void)), many_functions(long);
 
 static __thread long time_ns = SECOND;
 static char **step;
@@ -101,7 +101,7 @@ static void take_step(void)
             k_other(ns);
     } else if (is("top")) {
         for (long i = 0; i < calls; i++)
-            k_top(ns);
+            top_call(ns);
     } else if (is("rare")) {
         for (long i = 0; i < calls; i++)
             k_leaf(i % 1000 ? ns : 1000 * ns);
