@@ -133,7 +133,8 @@ near() {
 
 @test "expressions are nvgen's time, and tune blames their range" {
     printf 'void pass_time(long);\nvoid k_leaf(long ns);\nvoid k_other(long ns);\nvoid k_around(void (*work)(void));\n' >k.h
-    printf '%s\n' "k_leaf args=slow((pass_time(10000),ns))" "k_other args=quick((pass_time(500),ns))" k_around >k.rules
+    echo 'static inline long take(long ns) { pass_time(ns); return ns; }' >>k.h
+    printf '%s\n' 'k_leaf args=slow(take(10000))' 'k_other args=quick(take(500))' k_around >k.rules
     nvgen run --quiet --rules k.rules k.h -- "$BATS_FILE_TMPDIR/staged" leaf 1000 100 other 10000 100 own 1 10000000
     near 3 15550000 "$(report .overhead_ns)"
     near 3 10000000 "$(figure k::around self_ns)"

@@ -231,6 +231,6 @@ uint64_t correct_thread(const struct trace_header *header, struct entry *root)
     for (size_t i = 1; i < all.count; i++)
         settle(header, all.items[i]);
     for (struct profile *profile = root->profile; profile; profile = profile->whole)
-        profile->overhead_ns += whole(work);
+        profile->own_work_ns += whole(work);
     return whole(costs + work);
 }

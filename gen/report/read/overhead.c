@@ -23,9 +23,11 @@ static int dearest_first(const void *first, const void *second)
     return strcmp(a->label, b->label);
 }
 
-/* Of the run as it would be with so much of the overhead gone. */
+/* Of the run as it would be with so much of the overhead gone. Skipping a range saves none of the
+ * work that comes only once, so that is left out. */
 static double percent_without(const struct profile *profile, uint64_t saved_ns)
 {
+    saved_ns += profile->own_work_ns;
     double left = (double)(profile->overhead_ns - saved_ns);
     double run = (double)profile->run_ns - (double)saved_ns;
     return left == 0 ? 0 : run > left ? 100 * left / run : 100;
@@ -91,6 +93,7 @@ static void note_throttling(struct profile *profile)
  * lost. */
 static void sum_overhead(struct profile *profile)
 {
+    profile->overhead_ns = profile->own_work_ns;
     each (at, profile->ranges) {
         struct range *range = *at;
         profile->overhead_ns += range->overhead_ns;
