@@ -48,7 +48,7 @@ static nvgen_fn route_portable(const struct nvgen_parts *given, uintptr_t positi
         return nvgen_real(given);
     struct nvgen_parts parts = *given;
     struct nvgen_route route = nvgen_route(&parts);
-    if (pushes && (route.state & COUNTED) && nvgen_use_pass(thread, route.range, position))
+    if (pushes && route.range && nvgen_use_pass(thread, route.range, position))
         route.range = NULL;
     if (pushes)
         nvgen_push_slowly(thread, route.range ? route.range : &nvgen_no_range, position);

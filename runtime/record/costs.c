@@ -175,7 +175,7 @@ void costs_note_work(struct paths *paths, struct path *path, uint64_t since_tick
     struct trace_extra *extra = costs_extra_of(paths, path);
     if (extra)
         extra->own_ns += clock_to_ns(clock_between(since_ticks, clock_ticks()));
-    if (extra && !path->node)
+    if (LOAD(unplaced_ns) && (extra = costs_extra_of(paths, &paths->root)))
         extra->own_ns += __atomic_exchange_n(&unplaced_ns, 0, __ATOMIC_RELAXED);
 }
 

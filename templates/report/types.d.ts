@@ -10,6 +10,7 @@ interface RangeRow extends Timed {
   kind: "scoped" | "unique" | "mark";
   category?: string;
   throttled?: boolean;
+  timed_calls?: number;
   per_call?: { min_ns: number; median_ns: number; p99_ns: number; max_ns: number };
   kernels?: GpuWork[];
   mean_ns?: number;

@@ -129,8 +129,9 @@ static struct entry *root_of(struct reader *reader, struct thread *thread, uint3
 {
     if (thread->root)
         return thread->root;
-    thread->root = push(&reader->roots, NEW(struct entry));
-    *thread->root = (struct entry){.node = &thread->profile->root, .profile = thread->profile};
+    thread->root =
+        new_entry((struct entry){.node = &thread->profile->root, .profile = thread->profile});
+    push(&reader->roots, thread->root);
     reader->main_root = id == reader->header->pid ? thread->root : reader->main_root;
     return thread->root;
 }
@@ -146,13 +147,13 @@ static struct entry *add_entry(struct reader *reader, struct thread *thread, str
                        : 0;
     struct entry *parent = find_by_offset(reader->entries, record->parent);
     parent = parent ? parent : root_of(reader, thread, record->thread);
-    struct entry *entry = push(&parent->children, NEW(struct entry));
-    *entry = (struct entry){.node = node,
+    struct entry *entry = new_entry((struct entry){.node = node,
                             .profile = parent->profile,
                             .kind = record->kind,
                             .cost = reader->costs->of[way < TRACE_WAYS ? way : 0],
                             .begun = record->begun,
-                            .ns = to_ns(reader->header, record->ticks)};
+                            .ns = to_ns(reader->header, record->ticks)});
+    push(&parent->children, entry);
     push(&reader->entries, {offset, entry});
     return entry;
 }
@@ -406,13 +407,15 @@ struct life read_contents(struct contents *contents, const struct process_file *
     static struct reader reader; /* its tables serve each file in turn */
     struct profile *profile = contents->profile;
     const struct trace_header *header = &file->header;
-    reader.nodes.count = reader.threads_of_nodes.count = 0;
+    reader.nodes.count = reader.threads_of_nodes.count = reader.entries.count = 0;
+    forget_entries();
     reader = (struct reader){contents,
                              profile,
                              header,
                              {.file = file, .rank = header->rank},
                              .nodes = reader.nodes,
                              .threads_of_nodes = reader.threads_of_nodes,
+                             .entries = reader.entries,
                              .last_ticks = header->exit_ticks};
     if (profile->reading.by == BY_RANK && !file->is_blank)
         reader.rank_part = part_for(profile, (struct part){.rank = header->rank, header->pid});

@@ -17,10 +17,31 @@
 
 typedef LIST(struct entry *) entries;
 
-/* Each comes before its children. The tree is as deep as the program's recursion was. */
+static entries made;
+static size_t in_use;
+
+struct entry *new_entry(struct entry like)
+{
+    if (in_use == made.count)
+        push(&made, NEW(struct entry));
+    struct entry *entry = made.items[in_use++];
+    like.children = entry->children;
+    like.children.count = 0;
+    *entry = like;
+    return entry;
+}
+
+void forget_entries(void)
+{
+    in_use = 0;
+}
+
+/* Each comes before its children. The tree is as deep as the program's recursion was. This list and
+ * the others here are static, so that memory does not grow with the number of ranks. */
 static entries all_from(struct entry *root)
 {
-    entries all = {0};
+    static entries all;
+    all.count = 0;
     push(&all, root);
     for (size_t i = 0; i < all.count; i++)
         each (child, all.items[i]->children)
@@ -79,7 +100,8 @@ static double take_costs_off(const struct trace_header *header, struct entry *en
 /* The part of an entry's time that it spent in further calls of its own label. */
 static double recursive_share(struct entry *entry)
 {
-    entries inside = {0};
+    static entries inside;
+    inside.count = 0;
     double ns = 0;
     push(&inside, entry);
     for (size_t i = 0; i < inside.count; i++)
@@ -115,11 +137,10 @@ static struct entry *child_like(const struct entry *parent, const struct entry *
 
 static struct entry *add_child_like(struct entry *parent, const struct entry *like)
 {
-    struct entry *child = push(&parent->children, NEW(struct entry));
-    *child = (struct entry){.node = profile_node(parent->profile, parent->node, *like->node->range),
-                            .profile = parent->profile,
-                            .kind = like->kind};
-    return child;
+    struct node *node = profile_node(parent->profile, parent->node, *like->node->range);
+    struct entry *child =
+        new_entry((struct entry){.node = node, .profile = parent->profile, .kind = like->kind});
+    return push(&parent->children, child);
 }
 
 static double take_share(double *from, double share, bool is_count)
@@ -134,7 +155,8 @@ static void move_share(struct entry *from, struct entry *to, double share)
     struct move {
         struct entry *from, *to;
     };
-    LIST(struct move) moves = {0};
+    static LIST(struct move) moves;
+    moves.count = 0;
     push(&moves, {from, to});
     for (size_t i = 0; i < moves.count; i++) {
         struct move move = moves.items[i];
@@ -173,7 +195,8 @@ static int lowest_first(const void *first, const void *second)
 
 static void add_counted_calls(const struct trace_header *header, struct entry *parent)
 {
-    entries throttled = {0};
+    static entries throttled;
+    throttled.count = 0;
     each (child, parent->children)
         if ((*child)->counted && (*child)->begun)
             push(&throttled, *child);

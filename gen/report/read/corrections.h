@@ -5,7 +5,7 @@
 
 #include "report/read/profile.h"
 
-/* A node of the file as it was recorded, or a thread outside its ranges. It starts as zero. */
+/* A node of the file as it was recorded, or a thread outside its ranges. */
 struct entry {
     struct node *node;
     struct profile *profile;
@@ -19,6 +19,11 @@ struct entry {
     double calls, counted, total, estimate, call_costs;
     size_t height;
 };
+
+/* An entry like that one, with no children. It lasts until forget_entries, after which its memory
+ * serves the next file. */
+struct entry *new_entry(struct entry like);
+void forget_entries(void);
 
 /* Corrects the nodes below a thread's root, whose `ns` is the longest that the thread can have run.
  * Gives nvgen's cost on that thread. Each entry's `total` is then its corrected time. */
