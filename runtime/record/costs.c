@@ -141,6 +141,16 @@ uint64_t costs_of_call(const struct path *path)
     return measured.of[path->way].call / TRACE_COST_PARTS + 1;
 }
 
+uint64_t costs_inside(const struct path *path)
+{
+    return measured.of[path->way].inside / TRACE_COST_PARTS;
+}
+
+uint64_t costs_of_counting(const struct path *path, uint64_t calls)
+{
+    return calls * measured.of[path->way].counted / TRACE_COST_PARTS;
+}
+
 void costs_write(void)
 {
     if (!written)

@@ -16,6 +16,12 @@ void costs_start(void);
 /* The ticks that a recorded call on that path costs; at least 1. */
 uint64_t costs_of_call(const struct path *path);
 
+/* The part of that inside its range, which is about one read of the clock. */
+uint64_t costs_inside(const struct path *path);
+
+/* The ticks that so many calls cost there if they are only counted. */
+uint64_t costs_of_counting(const struct path *path, uint64_t calls);
+
 /* Before each new node: puts the costs so far into the file. Needs the file's lock. */
 void costs_write(void);
 

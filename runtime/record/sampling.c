@@ -9,7 +9,7 @@
  * are long beside the cost of timing them are all timed.
  *
  * The budget. A thread earns one part in BUDGET of the time that passes, and pays for each call that
- * it records. While it has credit nothing is throttled, so a burst in a long run is recorded whole.
+ * it records or counts. While it has credit nothing is throttled, so a burst in a long run is recorded whole.
  * Once it has none, it asks each sampler to keep some time between its timed calls, and doubles that
  * spacing until the cost fits. A sampler that has kept it on average over the thread's life is left
  * alone. This slows the most frequent ranges first, and holds for the sum of any number of them. */
@@ -25,6 +25,8 @@ enum {
     BUDGET = 100,
     FIRST_CREDIT_CALLS = 10000, /* so that a short run is recorded whole */
     BALANCE_CALLS = 256,
+    SAMPLES_PER_READING = 61, /* a prime, so that ranges which take turns all get some */
+    LONGEST_READING = 8,      /* in costs of a call */
     LONGEST_PERIOD = 64,
     SAMPLES_PER_STEP = 8, /* the period grows by 1 for so many timed calls */
     SMOOTHING = 8         /* a mean follows so many of the last figures */
@@ -59,7 +61,7 @@ static void balance(struct budget *budget, const struct path *path)
 {
     uint64_t cost = costs_of_call(path), now = path->node->latest, least = BUDGET * cost;
     uint64_t earned = clock_between(MAX(budget->started, budget->balanced), now) / BUDGET;
-    uint64_t spent = budget->calls * cost + clock_to_ticks(budget->opening_ns);
+    uint64_t spent = budget->calls * cost + budget->counted_ticks + clock_to_ticks(budget->opening_ns);
     budget->credit += earned + (budget->balanced ? 0 : FIRST_CREDIT_CALLS * cost);
     if (spent > budget->credit)
         budget->spacing = MAX(least, MIN(2 * budget->spacing, least * budget->samplers));
@@ -67,7 +69,7 @@ static void balance(struct budget *budget, const struct path *path)
         budget->spacing = budget->spacing / 2 < least ? 0 : budget->spacing / 2;
     budget->credit -= MIN(spent, budget->credit);
     budget->balanced = now;
-    budget->calls = budget->opening_ns = 0;
+    budget->calls = budget->counted_ticks = budget->opening_ns = 0;
 }
 
 static uint32_t number_of(uint32_t *number)
@@ -212,7 +214,20 @@ static bool sample(struct thread *thread, struct path *path, uint32_t *number,
     sampler->counted = path->extra->counted;
     sampler->pass.counted = &path->extra->counted;
     sampler->pass.left = (int64_t)draw(&thread->paths.budget, 2 * period - 1);
+    thread->paths.budget.counted_ticks += costs_of_counting(path, (uint64_t)sampler->pass.left);
     return true;
+}
+
+/* The rehearsal has no sampler, so that work is timed here, now and then. A long reading means that
+ * the thread was interrupted. */
+static void charge_sampling(struct thread *thread, struct path *path)
+{
+    uint64_t ticks = clock_between(path->node->latest, clock_ticks());
+    ticks = clock_between(costs_inside(path), MIN(ticks, LONGEST_READING * costs_of_call(path)));
+    uint64_t ns = clock_to_ns(SAMPLES_PER_READING * ticks);
+    thread->paths.budget.opening_ns += ns;
+    if (costs_extra_of(&thread->paths, path))
+        path->extra->opening_ns += ns;
 }
 
 /* Out of line, so that the pop of a range that is not throttled saves few registers. */
@@ -223,11 +238,13 @@ after_call(struct thread *thread, struct path *path, uint32_t *number,
     if (thread->top != path->parent || !path->offset || !begin(0))
         return NULL;
     struct budget *budget = &thread->paths.budget;
-    if (budget->calls >= BALANCE_CALLS)
-        balance(budget, path);
     bool is_watched = path->sampler || !throttle->by_cost ||
                       (budget->spacing && path->node->ended >= SAMPLES_PER_STEP);
     bool has_pass = is_watched && sample(thread, path, number, throttle);
+    if (is_watched && ++budget->samples % SAMPLES_PER_READING == 0)
+        charge_sampling(thread, path);
+    if (budget->calls >= BALANCE_CALLS)
+        balance(budget, path);
     end();
     return has_pass ? &own()->innermost : NULL;
 }

@@ -139,7 +139,7 @@ struct trace_extra {
     uint32_t node; /* its offset, in units of TRACE_ALIGNMENT; or 0 */
     uint32_t thread;
     uint64_t own_ns;     /* of nvgen's work while this was the innermost range */
-    uint64_t opening_ns; /* of its expressions, which are in its parent's time */
+    uint64_t opening_ns; /* of its expressions and its sampling, which are in its parent's time */
     uint64_t counted;    /* calls that were throttled, and are not among the node's */
     uint64_t estimated_calls, estimated_ticks; /* those of them that a later call has stood for */
 };

@@ -1,7 +1,9 @@
 """Prints the tables of truth.sh from the directories that it has filled, one for each program."""
 import collections
+import functools
 import json
 import re
+import subprocess
 import sys
 from pathlib import Path
 
@@ -26,18 +28,36 @@ def reported_shares(report):
     return shares
 
 
+@functools.cache
+def read_object(path):
+    """Its bytes, and the names of its PLT's entries by their offsets."""
+    command = ["objdump", "-dF", "-j", ".plt", "-j", ".plt.sec", "-j", ".plt.got", path]
+    listing = subprocess.run(command, capture_output=True, text=True).stdout
+    entries = re.findall(r"^\w+ <(\S+)@plt> \(File Offset: (\w+)\):", listing, re.M)
+    return Path(path).read_bytes(), {int(offset, 16): name for name, offset in entries}
+
+
+def function_called_at(path, offset):
+    """perf gives the last byte of a call instruction. This knows x86-64's, and gives None for others."""
+    if not Path(path).is_file():
+        return None
+    code, entries = read_object(path)
+    if code[offset - 4 : offset - 3] != b"\xe8":
+        return None
+    distance = int.from_bytes(code[offset - 3 : offset + 1], "little", signed=True)
+    return entries.get(offset + 1 + distance)
+
+
 def sampled_shares(text, labels):
-    """A range has the samples that have its function on their stack."""
-    stacks = [re.findall(r"^\s*\w+ (.*) \((.*)\)$", sample, re.M) for sample in text.split("\n\n")]
+    """A range has the samples with its function on their stack. A function that ends with a jump is
+    no longer there, so the call of it counts too."""
+    stacks = [re.findall(r"^\s*(\w+) (.*) \((.*)\)$", sample, re.M) for sample in text.split("\n\n")]
     stacks = [stack for stack in stacks if stack]
     samples_of = collections.defaultdict(set)
     for number, stack in enumerate(stacks):
-        for symbol, _ in stack:
+        for offset, symbol, path in stack:
             samples_of[symbol.split("@")[0]].add(number)
-        # This function jumps into code that has no symbol, and so leaves the stack.
-        in_fftw = [symbol for symbol, library in stack if "libfftw3" in library]
-        if in_fftw and not any("plan" in symbol for symbol in in_fftw):
-            samples_of["dfftw_execute_dft_"].add(number)
+            samples_of[function_called_at(path, int(offset, 16)) or ""].add(number)
     shares = collections.Counter()
     for label in labels:
         domain, name = map(re.escape, label.split("::", 1))

@@ -7,7 +7,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE
-export NVGEN_CACHE=${NVGEN_CACHE:-$scratch/cache}
+export NVGEN_CACHE=$scratch/cache
 # Open MPI would start a daemon, and perf does not see the time spent waiting for that.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self
 
@@ -24,7 +24,7 @@ ATOMIC_POSITIONS alat
 Si 0 0 0
 Si 0.25 0.25 0.25
 K_POINTS automatic
-6 6 6 1 1 1
+8 8 8 1 1 1
 END
 
 # timed FILE COMMAND...: adds a line with its wall time and its CPU time.
