@@ -279,12 +279,37 @@ static void read_x_flag(struct options *options, const char *value)
         push(&options->job.flags, format("-x%s", value));
 }
 
+/* A compiler reads the words of FILE in place of @FILE. */
+static strings with_response_files(const char *const *words, int depth)
+{
+    enum { MOST_NESTED = 8 };
+    strings all = {0};
+    for (; words && *words; words++) {
+        buffer contents;
+        if (**words != '@')
+            push(&all, *words);
+        else if (depth == MOST_NESTED)
+            fatal("the response file '%s' leads to itself", *words + 1);
+        else if (read_file(*words + 1, &contents))
+            push_all(&all, with_response_files(split_words(without_byte_order_mark(text_of(contents))).items, depth + 1));
+        else
+            fatal("cannot read the response file '%s': %s", *words + 1, why_unread());
+    }
+    return all;
+}
+
+/* As in -Wp,-MD,geo.d, for which libclang would write that file. */
+static bool asks_for_dependencies(const char *flag)
+{
+    return starts_with(flag, "-Wp,-M") && split(flag, ",").count <= 3;
+}
+
 /* A project's CFLAGS may say where the compiler's output goes, which is not theirs to say here. */
 static void read_compiler_flags(struct options *options, const char *const *words)
 {
-    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ");
+    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ", "-MJ", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-wrapper");
     strings for_other_tools = STRINGS("-Xlinker", "-Xassembler", "-Xclang", "-mllvm");
-    for (const char *const *word = words; word && *word; word++) {
+    for (const char *const *word = with_response_files(words, 0).items; word && *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
         if (words_of_idle_nvcc_flag(word))
@@ -303,6 +328,7 @@ static void read_compiler_flags(struct options *options, const char *const *word
         else if (contains(with_output, *word))
             word += word[1] != NULL;
         else if (!read_known_flag(options, &word) && !starts_with(*word, "-M") &&
+ !asks_for_dependencies(*word) &&
                  !equal(*word, "-c"))
             push(&options->job.flags, *word);
     }

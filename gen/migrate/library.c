@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+typedef LIST(tokens) definitions;
+
 const struct code *code_of(struct library *library, const char *path)
 {
     const char *real = real_path(path) ? real_path(path) : path;
@@ -18,7 +20,8 @@ const struct code *code_of(struct library *library, const char *path)
     *own = *code;
     own->path = path;
     each (macro, code->macros) {
-        map_add(&library->macros, macro->items[0].text);
+        void **slot = map_slot(&library->macros, macro->items[0].text);
+        push((definitions *)(*slot = *slot ? *slot : NEW(definitions)), *macro);
         for (size_t i = 1; i < macro->count; i++)
             if (contains(library->openers, macro->items[i].text))
                 map_add(&library->used_openers, macro->items[i].text);
@@ -122,4 +125,35 @@ bool has_work(const struct context *context, struct phrase code)
 bool is_macro(const struct library *library, const struct token *token)
 {
     return is_identifier(token) && map_get(&library->macros, token->text);
+}
+
+/* A pragma that only turns a warning on or off changes no program. */
+static bool is_about_warnings(const struct token *at, const struct token *end)
+{
+    return is(at, "_Pragma") && at + 2 < end && strstr(at[2].text, " diagnostic ");
+}
+
+static void add_expansion(struct library *library, const char *name, struct map *words)
+{
+    const definitions *list = contains(library->openers, name) ? NULL : map_get(&library->macros, name);
+    for (size_t i = 0; list && i < list->count; i++) {
+        struct phrase body = phrase_of(list->items[i]), head = {body.first, body.first + 1};
+        if (head.end < body.end && is(head.end, "(") && !head.end->is_spaced)
+            head.end = after_group(head.end, body.end);
+        body.first = head.end;
+        each_token (at, body)
+            if (!find_token(head, at->text) && !is_about_warnings(at, body.end) &&
+                map_add(words, at->text))
+                add_expansion(library, at->text, words);
+    }
+}
+
+bool may_stand_for(struct library *library, const struct token *token, const char *word)
+{
+    if (is(token, word) || !is_macro(library, token))
+        return is(token, word);
+    void **slot = map_slot(&library->expansions, token->text);
+    if (!*slot)
+        add_expansion(library, token->text, *slot = NEW(struct map));
+    return map_get(*slot, word);
 }

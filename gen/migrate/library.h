@@ -10,7 +10,8 @@ struct library {
     LIST(const struct code *) files;
     struct map by_path, sources;
     struct map statements; /* from a real path to its `statements`, in the order of the text */
-    struct map macros;
+    struct map macros; /* from a name to all its definitions */
+    struct map expansions; /* from a macro to the set of words that it leads to */
     struct map leads; /* see leads.h */
     strings openers;  /* from --range */
     struct map used_openers, pairings;
@@ -42,5 +43,9 @@ bool is_idle(const struct context *context, struct phrase code);
 bool has_work(const struct context *context, struct phrase code);
 
 bool is_macro(const struct library *library, const struct token *token);
+
+/* Whether the token is the word, or a macro that leads to it under any definition. The macros of
+ * --range are not followed. */
+bool may_stand_for(struct library *library, const struct token *token, const char *word);
 
 #endif

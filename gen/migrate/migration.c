@@ -159,7 +159,7 @@ static bool is_still_used(const struct host *host, const struct token *from, con
 {
     for (const struct token *at = next_kept(host, from); at < host->body.end;
          at = next_kept(host, at + 1))
-        if (is(at, name))
+        if (may_stand_for(host->context.library, at, name))
             return true;
     return false;
 }

@@ -187,6 +187,9 @@ static void take_statements(const struct context *context, struct phrase code, b
             opening->effects |= statement->effects;
         opening->other_work = opening->other_work ? opening->other_work : statement->work;
     }
+    each_token (at, code) /* no parse shows a pragma */
+        if (!is_vouched && !opening->other_work && may_stand_for(context->library, at, "_Pragma"))
+            opening->other_work = "has a pragma";
 }
 
 static struct opening read_found(const struct naming *naming, const struct statement *found,

@@ -157,10 +157,13 @@ static void read_pop(struct scanner *scanner, const struct range *pop)
     }
 }
 
-static bool is_used_in(struct phrase code, const char *variable)
+/* The parses know the uses of what a macro declares, but only in the branches that they saw. */
+static bool is_used_in(const struct context *context, struct phrase code, const char *variable,
+                       bool is_from_macro)
 {
     each_token (at, code)
-        if (is(at, variable) &&
+        if (may_stand_for(context->library, at, variable) &&
+            !(is_from_macro && is_parsed(context->library, context->code, at->start)) &&
             (is(at - 1, "return") || !(is_identifier(at - 1) || is(at - 1, ">"))))
             return true;
     return false;
@@ -176,7 +179,7 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
                           .statement = {start ? start : at, opening.end + has_end},
                           .block = scanner->nests.items[scanner->nests.count - 1].block};
     each (name, opening.declared)
-        if (is_used_in((struct phrase){opening.end, range.block.end}, *name) && !opening.is_macro)
+        if (is_used_in(&host->context, (struct phrase){opening.end, range.block.end}, *name, opening.is_macro))
             opening.used = *name;
     unsigned effects = opening.effects & ~(MARKS | HOLDS_UNIQUE);
     if (effects & OPENS && effects & (effects - 1) && opening.other_work)

@@ -49,6 +49,11 @@ CXCursor class_of_type(CXType type)
     return is_class(class) ? class : clang_getNullCursor();
 }
 
+bool is_template_parameter(CXType type)
+{
+    return clang_getCanonicalType(type).kind == CXType_Unexposed && is_null(class_of_type(type));
+}
+
 cursors members_of(CXCursor class)
 {
     CXCursor definition = clang_getCursorDefinition(class);
@@ -121,7 +126,7 @@ enum operation operation_of(CXCursor cursor)
 }
 #endif
 
-static bool takes(CXCursor function, size_t count)
+bool takes(CXCursor function, size_t count)
 {
     struct arity arity = arity_of(function);
     return arity.least <= count && count <= arity.most;
@@ -208,6 +213,8 @@ static void read_open_call(CXCursor cursor, struct invocation *call)
         }
     }
     call->object = object_of(callee);
+    call->is_unqualified =
+        callee.kind == CXCursor_DeclRefExpr && names.items[0].kind == CXCursor_OverloadedDeclRef;
     if (callee.kind == CXCursor_MemberRefExpr && !*call->name)
         call->name =
             last_token_in(callee, clang_getCursorExtent(callee)); /* libclang spells none */

@@ -11,6 +11,7 @@ struct invocation {
     CXCursor class;  /* of the object that it makes, or the null cursor */
     CXType type;     /* of that object */
     const char *name;
+    bool is_unqualified; /* in a template, so that its arguments' types may bring more callees */
 };
 
 /* Reads a call, a variable or a braced list. False if the cursor runs no function. */
@@ -19,6 +20,9 @@ bool read_invocation(CXCursor cursor, struct invocation *call);
 /* The same for a member or a base. The initializer may be the null cursor. False if there is no
  * class to construct, or if the initializer is itself the call that does so. */
 bool read_initialization(CXType type, CXCursor initializer, struct invocation *call);
+
+/* Whether it can be called with so many arguments. */
+bool takes(CXCursor function, size_t count);
 
 /* The default of a parameter, or the initializer of a variable or member; or the null cursor. */
 CXCursor initializer_of(CXCursor declaration);
@@ -35,6 +39,9 @@ const char *word_of(CXCursor cursor);
 
 /* The class of a type or of its elements, or the null cursor. */
 CXCursor class_of_type(CXType type);
+
+/* Whether it is a template's parameter, or a type that one has as a member. */
+bool is_template_parameter(CXType type);
 
 /* A class's declarations. Those of an instance are its template's. */
 cursors members_of(CXCursor class);

@@ -11,6 +11,7 @@
  * work, as does an object whose members nest too deeply, which is why the walk ends. */
 #include "parse/effects.h"
 
+#include "parse/hidden.h"
 #include "parse/known.h"
 #include "parse/owners.h"
 
@@ -78,9 +79,17 @@ static void note_write(const struct walk *walk, struct summary *summary, CXCurso
 static struct summary walk_code(const struct walk *walk, CXCursor cursor);
 static struct summary walk_call(const struct walk *walk, const struct invocation *call);
 
+static void note_specialization(const struct walk *walk, struct summary *summary, CXCursor used)
+{
+    if (has_specialization(&walk->prover->rivals, used))
+        note_doubt(summary, format("may use a specialization of %.*s", (int)strcspn(name_of(used), "<"), name_of(used)));
+}
+
 static struct summary run(const struct walk *walk, CXCursor function)
 {
     CXCursor definition = definition_of(function);
+    if (clang_CXXMethod_isDefaulted(function) && copies_by_own_code(function))
+        return (struct summary){.work = "copies a member by its own code", .is_busy = true};
     if (clang_CXXMethod_isDefaulted(function))
         return (struct summary){.writes_this = starts_with(name_of(function), "operator=")};
     if (is_null(definition))
@@ -90,6 +99,9 @@ static struct summary run(const struct walk *walk, CXCursor function)
     summary.callees = (cursors){0};
     summary.is_unresolved = summary.returns = false;
     push(&summary.callees, definition);
+    if (is_weak(definition))
+        note_work(&summary, format("calls %s, which is weak", name_of(function)));
+    note_specialization(walk, &summary, function);
     return summary;
 }
 
@@ -126,7 +138,7 @@ static struct summary walk_initializer(const struct walk *walk, CXType type, CXC
         return walk_call(walk, &call);
     struct summary summary =
         is_null(initializer) ? (struct summary){0} : walk_code(walk, initializer);
-    if (clang_getCanonicalType(type).kind == CXType_Unexposed && is_null(class_of_type(type)))
+    if (is_template_parameter(type))
         note_doubt(&summary, format("makes a %s", take(clang_getTypeSpelling(type))));
     return summary;
 }
@@ -145,7 +157,7 @@ static struct summary walk_object(const struct walk *walk, const struct invocati
         bool is_field = member->kind == CXCursor_FieldDecl;
         if (member->kind == CXCursor_Destructor)
             ended = run(walk, *member);
-        else if ((is_field || member->kind == CXCursor_CXXBaseSpecifier) &&
+        else if ((is_field || member->kind == CXCursor_CXXBaseSpecifier || clang_Cursor_isAnonymousRecordDecl(*member)) &&
                  !is_initialized(call->callees, *member))
             add(&made,
                 walk_initializer(&inside, clang_getCursorType(*member),
@@ -153,6 +165,7 @@ static struct summary walk_object(const struct walk *walk, const struct invocati
     }
     unsigned opens = made.effects, closes = ended.effects;
     add_alternative(&made, ended);
+    note_specialization(walk, &made, call->class);
     made.writes_this = false;
     if (opens & (PUSHES | STARTS) && closes & CLOSES)
         made.effects = HOLDS | (opens & STARTS ? HOLDS_UNIQUE : 0);
@@ -173,6 +186,8 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
         makes ? format("makes a %s", qualified_name_of(call->class))
               : format("calls %s",
                        *call->name ? call->name : "a function that a template's arguments choose");
+    if (primitive && is_imitation(walk->prover->parser, call) && run(walk, callee_of(call)).work)
+        return (struct summary){.effects = primitive->effects, .work = "has a definition of the library's own", .is_busy = true};
     if (primitive)
         return (struct summary){.effects = is_copy(call) ? 0 : primitive->effects};
     if (!makes && !call->callees.count)
@@ -199,6 +214,8 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
         if (clang_CXXMethod_isVirtual(call->callees.items[i]))
             note_work(&summary, work);
     }
+    if (has_other_overload(&walk->prover->rivals, call))
+        note_doubt(&summary, work);
     if (summary.writes_this) {
         summary.writes_this = false;
         note_write(walk, &summary, call->object, is_indirect(clang_getCursorType(call->object)));
@@ -270,6 +287,7 @@ static const char *forbidden_word(const struct walk *walk, CXCursor cursor)
         {"delete", CXCursor_CXXDeleteExpr, false},  {"asm", CXCursor_GCCAsmStmt, false},
         {"asm", CXCursor_MSAsmStmt, false},         {"goto", CXCursor_GotoStmt, false},
         {"goto", CXCursor_IndirectGotoStmt, false}, {"label", CXCursor_LabelStmt, false},
+        {"dynamic_cast", CXCursor_CXXDynamicCastExpr, false},
         {"return", CXCursor_ReturnStmt, true},      {"break", CXCursor_BreakStmt, true},
         {"continue", CXCursor_ContinueStmt, true},
     };
@@ -280,13 +298,21 @@ static const char *forbidden_word(const struct walk *walk, CXCursor cursor)
     return NULL;
 }
 
-static struct summary walk_variable(const struct walk *walk, CXCursor variable)
+/* A declaration, a sizeof, a type or an attribute. */
+static struct summary walk_declaration(const struct walk *walk, CXCursor cursor)
 {
-    struct summary summary =
-        walk_initializer(walk, clang_getCursorType(variable), initializer_of(variable));
-    if (has_child(variable, CXCursor_UnexposedAttr, NULL) &&
-        strstr(printed_head(variable), "cleanup"))
-        note_work(&summary, "has a 'cleanup'");
+    struct summary summary = {0};
+    cursors lengths = run_time_lengths_in(cursor);
+    each (length, lengths)
+        add(&summary, walk_code(walk, *length));
+    if (cursor.kind == CXCursor_VarDecl)
+        add(&summary, walk_initializer(walk, clang_getCursorType(cursor), initializer_of(cursor)));
+    if (hidden_work_of(cursor))
+        note_work(&summary, hidden_work_of(cursor));
+    if (is_null(walk->holder.function) &&
+        (cursor.kind == CXCursor_UsingDirective || cursor.kind == CXCursor_UsingDeclaration ||
+         cursor.kind == CXCursor_NamespaceAlias))
+        note_doubt(&summary, "changes what the names after it mean");
     return summary;
 }
 
@@ -304,18 +330,11 @@ static void note_assignment(const struct walk *walk, struct summary *summary, CX
     }
 }
 
-/* Built-in atomics and va_arg are expressions that libclang does not expose. So are conversions,
- * constants and lists, which have one operand or no type. */
-static bool is_hidden_operation(CXCursor cursor)
-{
-    cursors operands = cursor.kind == CXCursor_UnexposedExpr ? operands_of(cursor) : (cursors){0};
-    return operands.count > 1 && is_indirect(clang_getCursorType(operands.items[0])) &&
-           clang_getCursorType(cursor).kind != CXType_Invalid;
-}
-
 /* In a template, an operator on objects looks like a built-in one. */
 static bool may_be_overloaded(CXCursor cursor)
 {
+    if (cursor.kind == CXCursor_ArraySubscriptExpr || cursor.kind == CXCursor_IfStmt)
+        return is_template_parameter(clang_getCursorType(first_child(cursor)));
     if (operation_of(cursor) == ASSIGNS) { /* only its left operand's class can have it */
         CXType target = clang_getCursorType(first_child(cursor));
         if (!is_dependent(target) && is_null(class_of_type(target)))
@@ -335,20 +354,18 @@ static struct summary walk_code(const struct walk *walk, CXCursor cursor)
 {
     struct summary summary = {0};
     struct invocation call;
-    if (cursor.kind == CXCursor_VarDecl)
-        return walk_variable(walk, cursor);
+    if (cursor.kind == CXCursor_UnaryExpr ||
+        (!clang_isExpression(cursor.kind) && !clang_isStatement(cursor.kind)))
+        return walk_declaration(walk, cursor);
     if (cursor.kind == CXCursor_CompoundStmt)
         return walk_block(walk, cursor);
     if (read_invocation(cursor, &call))
         return walk_call(walk, &call);
-    if (cursor.kind == CXCursor_UnaryExpr ||
-        (!clang_isExpression(cursor.kind) && !clang_isStatement(cursor.kind)))
-        return summary; /* sizeof, types and attributes run nothing */
     if (forbidden_word(walk, cursor))
         note_work(&summary, format("has a '%s'", forbidden_word(walk, cursor)));
-    if (is_hidden_operation(cursor) ||
-        (clang_isStatement(cursor.kind) && cursor.kind > CXCursor_DeclStmt))
-        note_work(&summary, "has code that nvgen cannot follow");
+    const char *hidden = hidden_work_of(cursor);
+    if (hidden)
+        note_work(&summary, hidden);
     /* T(x). In the statement itself, it converts a value of the name, which show= keeps. */
     if (cursor.kind == CXCursor_CallExpr && is_dependent(clang_getCursorType(cursor)) &&
         (operands_of(cursor).count != 1 || !is_null(walk->holder.function)))
@@ -403,6 +420,8 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
                                  *child));
         else if (child->kind != CXCursor_ParmDecl)
             add(&summary, walk_code(&walk, *child));
+    if (has_parallel_pragma(prover->parser, definition))
+        note_work(&summary, "has a pragma");
     if (has_error(prover, definition))
         note_work(&summary, "has code that clang cannot compile here");
     if (summary.effects & (PUSHES | STARTS) && summary.effects & CLOSES) {

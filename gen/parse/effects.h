@@ -4,6 +4,7 @@
 
 #include "parse/callees.h"
 #include "parse/code.h"
+#include "parse/rivals.h"
 
 struct summary {
     unsigned effects;
@@ -19,6 +20,7 @@ struct summary {
 struct prover {
     struct parser *parser;
     const struct map *pairings; /* see pairs.h */
+    struct rivals rivals;
     struct map summaries;
     struct map errors;  /* from a real path to the `offsets` of the errors in that file */
     struct map handles; /* from a variable to the call that gives it an NVTX domain */

@@ -25,6 +25,15 @@ const struct primitive *primitive_of(const struct invocation *call)
     return primitive_named(space_of(callee), call->name);
 }
 
+bool is_imitation(struct parser *parser, const struct invocation *call)
+{
+    unsigned offset;
+    CXCursor first = clang_getCanonicalCursor(callee_of(call));
+    const struct file *file = file_at(parser, clang_getCursorLocation(first), &offset);
+    return is_function(first) && !*space_of(first) && file && !is_tool_header(file->source.path) &&
+           !is_null(definition_of(first));
+}
+
 bool is_vouched(const struct parser *parser, const struct invocation *call)
 {
     CXCursor callee = callee_of(call);
@@ -58,7 +67,7 @@ bool is_text(CXCursor expression)
 
 static struct standard_call read_method(const struct invocation *call, CXCursor class)
 {
-    if (!equal(space_of(class), "std") || equal(call->name, "swap") ||
+    if (!equal(space_of(class), "std") || is_one_of(call->name, " swap at ") ||
         !(is_one_of(name_of(class), text_classes) || equal(name_of(class), "type_info")))
         return (struct standard_call){0};
     bool reads = clang_CXXMethod_isConst(callee_of(call)) || is_one_of(call->name, accessors);
@@ -73,11 +82,16 @@ struct standard_call read_standard_call(const struct invocation *call)
     CXCursor class = clang_getCursorSemanticParent(callee_of(call));
     if (is_class(class))
         return read_method(call, class);
+    each (argument, call->arguments) /* a format that writes through a later argument */
+        if (bare(*argument).kind == CXCursor_StringLiteral && strstr(name_of(bare(*argument)), "%n"))
+            return (struct standard_call){0};
     if (is_one_of(call->name, writers) && call->arguments.count) {
         CXCursor target = *call->arguments.items;
         bool only_measures = bare(target).kind == CXCursor_CXXNullPtrLiteralExpr;
         return (struct standard_call){true, !only_measures, !strstr(call->name, "_va_"), target};
     }
+    if (equal(call->name, "move") && call->arguments.count == 1 && is_text(*call->arguments.items))
+        return (struct standard_call){true, true, .place = *call->arguments.items};
     each (argument, call->arguments) /* a template could call the user's operators */
         if (!is_null(class_of_type(clang_getCursorType(*argument))) && !is_text(*argument) &&
             !is_one_of(call->name, " move forward "))

@@ -15,6 +15,9 @@ CXCursor callee_of(const struct invocation *call);
 /* The function or class of NVTX or Kokkos that is called, or null. */
 const struct primitive *primitive_of(const struct invocation *call);
 
+/* Whether the library itself declares and defines the function of NVTX's that is called. */
+bool is_imitation(struct parser *parser, const struct invocation *call);
+
 /* Whether --range names the function or class that is called, or a macro that stands for it. */
 bool is_vouched(const struct parser *parser, const struct invocation *call);
 

@@ -142,6 +142,14 @@ static void add_statement(struct reader *reader, cursors code, struct extent ext
         clang_visitChildren(*cursor, find_lambdas, reader);
 }
 
+/* Whether the macro at the extent also opens or closes the block around its statements. */
+static bool has_brace_of(struct reader *reader, CXCursor block, struct extent macro)
+{
+    struct extent whole = extent_in(reader->prover.parser, reader->file, block);
+    return block.kind == CXCursor_CompoundStmt && whole.end &&
+           (macro.start <= whole.start || macro.end >= whole.end);
+}
+
 /* The statements that one macro expands to are read as one. */
 static void read_code(struct reader *reader, CXCursor parent)
 {
@@ -172,7 +180,8 @@ static void read_code(struct reader *reader, CXCursor parent)
         if (!start || !extent.end)
             continue;
         if (!holds_others) {
-            add_statement(reader, group, extent, macro, is_block);
+            add_statement(reader, group, extent, macro,
+                          is_block && !(macro && has_brace_of(reader, parent, extent)));
             continue;
         }
         if (last.kind != CXCursor_CompoundStmt && last.kind != CXCursor_NullStmt)
@@ -280,7 +289,7 @@ static void read_failures(struct reader *reader, struct unit *unit, const char *
 dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition,
                              const struct map *pairings)
 {
-    struct reader reader = {.prover = {.parser = parser, .pairings = pairings}};
+    struct reader reader = {.prover = {.parser = parser, .pairings = pairings, .rivals = find_rivals(parser)}};
     CXCursor all = clang_getTranslationUnitCursor(parser->clang);
     read_failures(&reader, unit, condition);
     clang_visitChildren(all, note_expansion, &reader);
