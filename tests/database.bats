@@ -63,6 +63,22 @@ database() {
     same "$(jq -r '[.functions[].label] | join(" ")' out/a.nvgen.json)" "a::b a::a"
 }
 
+@test "a response file among the flags is read, and a flag for the compiler's own output writes nothing" {
+    printf '#if N == 1\nint one(void);\n#else\nint two(void);\n#endif\n' >a.h
+    echo '@inner -MJ a.json -dumpbase a -aux-info a.txt -Wp,-MD,a.d' >outer
+    echo -DN=1 >inner
+    names() { nvgen list --json --all a.h "$@" | jq -r '.functions[].label'; }
+    prints a::one names -- @outer
+    echo -DN=2 >inner
+    prints a::two names --cflags @outer
+    same "$(echo a.*)" a.h
+    echo @outer >inner
+    run -1 nvgen list --all a.h -- @outer
+    has "$output" "leads to itself"
+    run -1 nvgen list --all a.h -- @absent
+    has "$output" "cannot read the response file 'absent'"
+}
+
 @test "the database is read once, however many sources there are" {
     for name in a b c; do echo "int $name(int n) $LOOP" >$name.c; done
     database a.c:-DA b.c:-DB c.c:-DC

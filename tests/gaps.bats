@@ -190,6 +190,10 @@ END
 1|struct S { bool operator<(const S &) const { return 1'000; } };
 1|BVH::BVH() try : a{1}, b(2) { } catch (...) { }
 1|TEST(made, by_a_macro) { g(1); }
+1|DEFINE_SORT(int)
+1|namespace a { DEFINE_SORT(int); }
+0|struct S { S(int); };
+0|_Pragma("pack()")
 0|enum type : unsigned char { a = f(1), b };
 0|EXPORT_BEGIN(x)\nextern "C" { int v; }
 0|struct ALIGNED(8) S : Base<void(int)> { int n{0}; };

@@ -652,6 +652,106 @@ END
     has "$(cat geo.cpp)" $'// nvgen: scoped\ntemplate <class T> void e('
 }
 
+@test "work that is no call keeps a range, and so does code that a template's arguments may choose" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <cstdarg>
+#include <cstdio>
+#include <string>
+int count;
+volatile int port;
+va_list list;
+std::string text;
+struct Range { Range(const char *n) { nvtxRangePushA(n); } ~Range() { nvtxRangePop(); } };
+struct Copy { Copy() {} Copy(const Copy &) { count++; } void operator=(const Copy &) { count++; } };
+struct Holder { Copy copy; } holder;
+struct Unnamed { struct { int n = count++; }; };
+struct Pair { int a, b; } pair();
+struct Base { virtual ~Base(); } *base;
+struct Derived : Base {};
+namespace other { int value; }
+__attribute__((weak)) void hook() {}
+void barrier() {
+#pragma omp barrier
+}
+template <class T> struct Special { Special() {} };
+template <> struct Special<int> { Special() { count++; } };
+template <class T> struct Member { ~Member() {} };
+template <> Member<int>::~Member() { count++; }
+template <class T> void special() {}
+template <> void special<int>() { count++; }
+template <class T> void found(const T &) {}
+END
+    n=0
+    while IFS='|' read -r expected code; do
+        n=$((n + 1))
+        echo "#define R$n(name) $code; Range range(name)" >>geo.cpp
+        echo "template <class T> void f$n(T t, Copy c) { R$n(\"$n\"); count++; }" >>geo.cpp
+        [[ -z $expected ]] || echo "\"$n\": R$n also $expected" >>expected
+    done <<'END'
+|char plain[sizeof count++], variable[count + 1]
+changes count|char variable[++count]
+changes count|typedef char variable[++count]
+changes count|(void)sizeof(char[++count])
+has a 'va_arg'|va_arg(list, int)
+has a 'dynamic_cast'|(void)dynamic_cast<Derived &>(*base)
+has code that nvgen cannot follow|auto [a, b] = pair()
+has a pragma|_Pragma("omp barrier")
+|_Pragma("GCC diagnostic ignored \"-Wshadow\"")
+calls barrier|barrier()
+uses something that is volatile|int read = port
+changes what the names after it mean|using namespace other
+changes what the names after it mean|using other::value
+changes what the names after it mean|namespace alias = other
+calls hook|hook()
+makes a Holder|Holder second = holder
+calls operator=|Holder second; second = holder
+makes a Unnamed|Unnamed unnamed
+copies an object into a lambda|auto lambda = [c] {}
+changes text|std::string taken = std::move(text)
+calls snprintf|char name_[9]; snprintf(name_, 9, "a%n", &count)
+makes a Special|Special<T> object
+makes a Member|Member<int> object
+calls special|special<T>()
+calls found|found(t)
+has an operator that a template's arguments choose|t[0]
+has an operator that a template's arguments choose|if (t) {}
+END
+    echo 'namespace other { struct Own {}; void found(const Own &) { count++; } }' >>geo.cpp
+    migrate geo.cpp -std=c++17
+    same "$(left | sed 's/; if nothing.*//')" "$(cat expected)"
+    has "$(cat told)" "migrated 2 of $n ranges"
+}
+
+@test "a patch keeps a macro's braces, what other macros and branches use, and a library's own nvtxRangePush" {
+    cat >geo.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#undef nvtxRangePush
+int count, depth;
+static int nvtxRangePush(const char *name) { count++; return nvtxRangePushA(name); }
+#define BEGIN(name) { nvtxRangePushA(name);
+#define END() nvtxRangePop(); }
+#define DEEP(name) int depth = 1; nvtxRangePushA(name)
+#define FIRST() name[0]
+void a(void) { int x = 1; BEGIN("a") int x = 2; count += x; END() count += x; }
+void b(void) { nvtxRangePush("b"); count++; nvtxRangePop(); }
+void c(void) {
+    DEEP("c");
+#ifdef OTHER
+    count += depth;
+#endif
+    nvtxRangePop();
+}
+void d(void) { const char *name = "d"; nvtxRangePushA(name); count += FIRST(); nvtxRangePop(); }
+END
+    migrate geo.c
+    same "$(left | sed 's/; if nothing.*//')" "\"a\": it is not a statement of its own in a block
+\"b\": nvtxRangePush also has a definition of the library's own
+\"c\": 'depth' is used again"
+    has "$(cat told)" "migrated 1 of 4 ranges"
+    cc -isystem "$NVTX" -c geo.c
+}
+
 @test "a range in a file that no parse reads is counted, in a constructor with braced initializers too" {
     mkdir src
     printf '#include <nvtx3/nvToolsExt.h>\nvoid a() { nvtxRangePushA("a"); nvtxRangePop(); }\n' >src/a.cpp

@@ -291,7 +291,9 @@ static strings with_response_files(const char *const *words, int depth)
         else if (depth == MOST_NESTED)
             fatal("the response file '%s' leads to itself", *words + 1);
         else if (read_file(*words + 1, &contents))
-            push_all(&all, with_response_files(split_words(without_byte_order_mark(text_of(contents))).items, depth + 1));
+            push_all(&all,
+                     with_response_files(
+                         split_words(without_byte_order_mark(text_of(contents))).items, depth + 1));
         else
             fatal("cannot read the response file '%s': %s", *words + 1, why_unread());
     }
@@ -307,7 +309,8 @@ static bool asks_for_dependencies(const char *flag)
 /* A project's CFLAGS may say where the compiler's output goes, which is not theirs to say here. */
 static void read_compiler_flags(struct options *options, const char *const *words)
 {
-    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ", "-MJ", "-aux-info", "-dumpbase", "-dumpbase-ext", "-dumpdir", "-wrapper");
+    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ", "-MJ", "-aux-info", "-dumpbase",
+                                  "-dumpbase-ext", "-dumpdir", "-wrapper");
     strings for_other_tools = STRINGS("-Xlinker", "-Xassembler", "-Xclang", "-mllvm");
     for (const char *const *word = with_response_files(words, 0).items; word && *word; word++) {
         const char *value;
@@ -328,8 +331,7 @@ static void read_compiler_flags(struct options *options, const char *const *word
         else if (contains(with_output, *word))
             word += word[1] != NULL;
         else if (!read_known_flag(options, &word) && !starts_with(*word, "-M") &&
- !asks_for_dependencies(*word) &&
-                 !equal(*word, "-c"))
+                 !asks_for_dependencies(*word) && !equal(*word, "-c"))
             push(&options->job.flags, *word);
     }
 }

@@ -112,6 +112,7 @@ static bool brings_function(struct search *search, const char *path, const struc
     const struct sketch *sketch = load_parser()->sketch(real);
     each (function, sketch->functions)
         *has_any = *has_any || could_have_range(search, function);
+    *has_any = *has_any || sketch->macro_uses.count;
     each (inner, sketch->includes)
         *has_any = *has_any || brings_function(search, real, inner);
     return *has_any;
@@ -183,6 +184,11 @@ static void search_source(struct search *search, const struct source *source, bo
         if (!unseen && has_errors && function->has_body &&
             !was_parsed(search, source, function->extent))
             add_lost(search, source, function);
+    }
+    each (use, source->sketch->macro_uses) {
+        const struct conditional *unseen = unseen_around(source, use->branch);
+        if (unseen && could_have_range(search, use))
+            add_unseen(search, source, unseen);
     }
     each (include, source->sketch->includes) {
         const struct conditional *unseen = unseen_around(source, include->branch);

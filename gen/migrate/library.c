@@ -135,7 +135,8 @@ static bool is_about_warnings(const struct token *at, const struct token *end)
 
 static void add_expansion(struct library *library, const char *name, struct map *words)
 {
-    const definitions *list = contains(library->openers, name) ? NULL : map_get(&library->macros, name);
+    const definitions *list =
+        contains(library->openers, name) ? NULL : map_get(&library->macros, name);
     for (size_t i = 0; list && i < list->count; i++) {
         struct phrase body = phrase_of(list->items[i]), head = {body.first, body.first + 1};
         if (head.end < body.end && is(head.end, "(") && !head.end->is_spaced)

@@ -10,10 +10,10 @@ struct library {
     LIST(const struct code *) files;
     struct map by_path, sources;
     struct map statements; /* from a real path to its `statements`, in the order of the text */
-    struct map macros; /* from a name to all its definitions */
+    struct map macros;     /* from a name to all its definitions */
     struct map expansions; /* from a macro to the set of words that it leads to */
-    struct map leads; /* see leads.h */
-    strings openers;  /* from --range */
+    struct map leads;      /* see leads.h */
+    strings openers;       /* from --range */
     struct map used_openers, pairings;
 };
 

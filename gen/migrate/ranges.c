@@ -179,7 +179,8 @@ static void read_use(struct scanner *scanner, const struct token *at, struct ope
                           .statement = {start ? start : at, opening.end + has_end},
                           .block = scanner->nests.items[scanner->nests.count - 1].block};
     each (name, opening.declared)
-        if (is_used_in(&host->context, (struct phrase){opening.end, range.block.end}, *name, opening.is_macro))
+        if (is_used_in(&host->context, (struct phrase){opening.end, range.block.end}, *name,
+                       opening.is_macro))
             opening.used = *name;
     unsigned effects = opening.effects & ~(MARKS | HOLDS_UNIQUE);
     if (effects & OPENS && effects & (effects - 1) && opening.other_work)

@@ -82,7 +82,8 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
 static void note_specialization(const struct walk *walk, struct summary *summary, CXCursor used)
 {
     if (has_specialization(&walk->prover->rivals, used))
-        note_doubt(summary, format("may use a specialization of %.*s", (int)strcspn(name_of(used), "<"), name_of(used)));
+        note_doubt(summary, format("may use a specialization of %.*s",
+                                   (int)strcspn(name_of(used), "<"), name_of(used)));
 }
 
 static struct summary run(const struct walk *walk, CXCursor function)
@@ -157,7 +158,8 @@ static struct summary walk_object(const struct walk *walk, const struct invocati
         bool is_field = member->kind == CXCursor_FieldDecl;
         if (member->kind == CXCursor_Destructor)
             ended = run(walk, *member);
-        else if ((is_field || member->kind == CXCursor_CXXBaseSpecifier || clang_Cursor_isAnonymousRecordDecl(*member)) &&
+        else if ((is_field || member->kind == CXCursor_CXXBaseSpecifier ||
+                  clang_Cursor_isAnonymousRecordDecl(*member)) &&
                  !is_initialized(call->callees, *member))
             add(&made,
                 walk_initializer(&inside, clang_getCursorType(*member),
@@ -187,7 +189,9 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
               : format("calls %s",
                        *call->name ? call->name : "a function that a template's arguments choose");
     if (primitive && is_imitation(walk->prover->parser, call) && run(walk, callee_of(call)).work)
-        return (struct summary){.effects = primitive->effects, .work = "has a definition of the library's own", .is_busy = true};
+        return (struct summary){.effects = primitive->effects,
+                                .work = "has a definition of the library's own",
+                                .is_busy = true};
     if (primitive)
         return (struct summary){.effects = is_copy(call) ? 0 : primitive->effects};
     if (!makes && !call->callees.count)
@@ -283,12 +287,17 @@ static const char *forbidden_word(const struct walk *walk, CXCursor cursor)
         enum CXCursorKind kind;
         bool stays_in_function; /* it is work only where it leaves the user's own code */
     } all[] = {
-        {"throw", CXCursor_CXXThrowExpr, false},    {"new", CXCursor_CXXNewExpr, false},
-        {"delete", CXCursor_CXXDeleteExpr, false},  {"asm", CXCursor_GCCAsmStmt, false},
-        {"asm", CXCursor_MSAsmStmt, false},         {"goto", CXCursor_GotoStmt, false},
-        {"goto", CXCursor_IndirectGotoStmt, false}, {"label", CXCursor_LabelStmt, false},
+        {"throw", CXCursor_CXXThrowExpr, false},
+        {"new", CXCursor_CXXNewExpr, false},
+        {"delete", CXCursor_CXXDeleteExpr, false},
+        {"asm", CXCursor_GCCAsmStmt, false},
+        {"asm", CXCursor_MSAsmStmt, false},
+        {"goto", CXCursor_GotoStmt, false},
+        {"goto", CXCursor_IndirectGotoStmt, false},
+        {"label", CXCursor_LabelStmt, false},
         {"dynamic_cast", CXCursor_CXXDynamicCastExpr, false},
-        {"return", CXCursor_ReturnStmt, true},      {"break", CXCursor_BreakStmt, true},
+        {"return", CXCursor_ReturnStmt, true},
+        {"break", CXCursor_BreakStmt, true},
         {"continue", CXCursor_ContinueStmt, true},
     };
     for (size_t i = 0; i < COUNT(all); i++)

@@ -64,7 +64,8 @@ static bool has_variable_array(CXType type)
 
 cursors run_time_lengths_in(CXCursor cursor)
 {
-    bool has_any = clang_isDeclaration(cursor.kind) && has_variable_array(clang_getCursorType(cursor));
+    bool has_any =
+        clang_isDeclaration(cursor.kind) && has_variable_array(clang_getCursorType(cursor));
     if (cursor.kind == CXCursor_UnaryExpr) {
         CXEvalResult constant = clang_Cursor_Evaluate(cursor);
         has_any = !constant;

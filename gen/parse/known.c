@@ -83,7 +83,8 @@ struct standard_call read_standard_call(const struct invocation *call)
     if (is_class(class))
         return read_method(call, class);
     each (argument, call->arguments) /* a format that writes through a later argument */
-        if (bare(*argument).kind == CXCursor_StringLiteral && strstr(name_of(bare(*argument)), "%n"))
+        if (bare(*argument).kind == CXCursor_StringLiteral &&
+            strstr(name_of(bare(*argument)), "%n"))
             return (struct standard_call){0};
     if (is_one_of(call->name, writers) && call->arguments.count) {
         CXCursor target = *call->arguments.items;

@@ -198,10 +198,34 @@ static bool read_module_line(struct sketcher *sketcher, struct token semicolon)
     return true;
 }
 
+/* Notes a head that ends in `NAME(...)` with no type before it in its branch. */
+static void note_macro_use(struct sketcher *sketcher)
+{
+    const struct state *now = &sketcher->now;
+    const struct token *name = NULL;
+    for (const struct token *at = now->head.items; at && at->text && !now->braces;) {
+        if (at->branch != sketcher->branch) {
+            at++;
+            continue;
+        }
+        if (!is_name(at) || !is_among(at + 1, " ( "))
+            return;
+        name = at;
+        at = after(at + 1);
+    }
+    bool is_constructor =
+        name && now->scope &&
+        ends_with(format("::%s", now->scope->prefix), format("::%s::", name->text));
+    if (name && name->branch && !now->parentheses && !is_constructor)
+        push(&sketcher->sketch->macro_uses,
+             {.name = name->text, .line = name->line, .has_body = true, .branch = name->branch});
+}
+
 static void end_declaration(struct sketcher *sketcher, struct token semicolon)
 {
     struct state *now = &sketcher->now;
     struct reading head = read_head(now->head);
+    note_macro_use(sketcher);
     /* With nothing before its name, it is a constructor or else a macro. */
     if (!read_module_line(sketcher, semicolon) && head.function) {
         now->declared = function_of(now, &head);
@@ -252,6 +276,8 @@ void sketch_token(struct sketcher *sketcher, struct token token)
 void sketch_directive(struct sketcher *sketcher, tokens line, const struct conditional *branch)
 {
     const struct conditional *before = sketcher->branch;
+    if (branch != before)
+        note_macro_use(sketcher);
     sketcher->branch = branch;
     sketcher->read++;
     if (line.count > 2 && is_among(&line.items[1], " include ")) {

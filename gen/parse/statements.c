@@ -289,7 +289,8 @@ static void read_failures(struct reader *reader, struct unit *unit, const char *
 dependencies read_statements(struct parser *parser, struct unit *unit, const char *condition,
                              const struct map *pairings)
 {
-    struct reader reader = {.prover = {.parser = parser, .pairings = pairings, .rivals = find_rivals(parser)}};
+    struct reader reader = {
+        .prover = {.parser = parser, .pairings = pairings, .rivals = find_rivals(parser)}};
     CXCursor all = clang_getTranslationUnitCursor(parser->clang);
     read_failures(&reader, unit, condition);
     clang_visitChildren(all, note_expansion, &reader);

@@ -44,6 +44,7 @@ static inline bool is_module_unit(module_lines lines)
 /* What a file seems to hold in all its #if branches, with no macro expanded. */
 struct sketch {
     LIST(struct sketched) functions, includes;
+    LIST(struct sketched) macro_uses; /* outside any body, so that they may define functions */
     module_lines modules;
 };
 
