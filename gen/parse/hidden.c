@@ -57,7 +57,9 @@ const char *hidden_work_of(CXCursor cursor)
 static bool has_variable_array(CXType type)
 {
     type = clang_getCanonicalType(type);
-    CXType inner = is_indirect(type) ? clang_getPointeeType(type) : clang_getArrayElementType(type);
+    CXType inner = type.kind == CXType_Pointer || is_reference_type(type)
+                       ? clang_getPointeeType(type)
+                       : clang_getArrayElementType(type);
     return type.kind == CXType_VariableArray ||
            (inner.kind != CXType_Invalid && has_variable_array(inner));
 }
