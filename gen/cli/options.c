@@ -28,7 +28,7 @@ enum {
 struct option {
     const char *name;
     unsigned commands;
-    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION, AND } type;
+    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION, AND, VERSUS } type;
     size_t field;
 };
 
@@ -76,6 +76,7 @@ static const struct option table[] = {
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTERS, VALUE, FIELD(least_percent)},
     {"--fail-above", 1 << COMMAND_DIFF, VALUE, FIELD(fail_above)},
+    {"--vs", 1 << COMMAND_DIFF, VERSUS, 0},
     {"--by", REPORTER, VALUE, FIELD(by)},
     {"--group", REPORTERS, SWITCH, FIELD(group)},
     {"--view", REPORTER, VALUE, FIELD(view)},
@@ -207,7 +208,7 @@ static void read_option(struct options *options, const struct option *option, co
     if (!(option->commands & 1U << options->command))
         misuse(options, "'%s' is not an option of %s", option->name,
                command_names[options->command]);
-    bool takes_value = option->type != SWITCH && option->type != AND;
+    bool takes_value = option->type != SWITCH && option->type != AND && option->type != VERSUS;
     if (!takes_value && value)
         misuse(options, "%s takes no value", option->name);
     if (takes_value && !value)
@@ -244,6 +245,12 @@ static void read_option(struct options *options, const struct option *option, co
         push(&options->libraries, options->job);
         options->job = (struct job_options){0};
         take_shared(&options->job, &options->libraries.items[options->libraries.count - 1]);
+        break;
+    case VERSUS:
+        if (options->old_traces.count || !options->job.files.count)
+            misuse(options, "--vs stands once, between the old traces and the new");
+        options->old_traces = options->job.files;
+        options->job.files = (strings){0};
         break;
     case FLAGS:
         read_compiler_flags(options, split_words(value).items);
@@ -390,6 +397,19 @@ static void finish_libraries(struct options *options, strings flags)
         options->libraries.count = 0;
 }
 
+/* Two traces need no --vs between them. */
+static void finish_sides(struct options *options)
+{
+    strings files = options->job.files;
+    if (!options->old_traces.count && files.count == 2) {
+        push(&options->old_traces, files.items[0]);
+        options->job.files = (strings){0};
+        push(&options->job.files, files.items[1]);
+    }
+    if (!options->old_traces.count || !options->job.files.count)
+        misuse(options, "name two traces, the old and then the new; or several as OLD... --vs NEW...");
+}
+
 struct options read_options(enum command command, const char *const *words)
 {
     words = with_argument_files(command, words);
@@ -411,8 +431,8 @@ struct options read_options(enum command command, const char *const *words)
     if (command == COMMAND_RUN && options.job.mode != MODE_PRELOAD)
         misuse(&options, "run uses preload mode; build other modes' wrappers into the program, and "
                          "name no FILE");
-    if (command == COMMAND_DIFF && options.job.files.count != 2)
-        misuse(&options, "name two traces, the old and then the new");
+    if (command == COMMAND_DIFF)
+        finish_sides(&options);
     if (command >= COMMAND_REPORT && command != COMMAND_DIFF && options.job.files.count > 1)
         misuse(&options, "name one trace");
     return options;

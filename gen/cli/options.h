@@ -27,6 +27,7 @@ struct options {
     const char *baseline;
     strings binaries, ranges;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;
+    strings old_traces; /* diff's, which leaves the new ones in the job's files */
     strings program; /* run's COMMAND */
 };
 

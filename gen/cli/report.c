@@ -85,6 +85,14 @@ int command_report(const struct options *options)
     return close_output(out, options->job.output);
 }
 
+static side_runs require_runs(strings paths, struct reading reading)
+{
+    side_runs runs = {0};
+    each (path, paths)
+        push(&runs, {*path, require_profile(*path, reading)});
+    return runs;
+}
+
 int command_diff(const struct options *options)
 {
     static const char *const names[] = {"text", "json", "html", NULL};
@@ -93,23 +101,15 @@ int command_diff(const struct options *options)
         options->format ? choose_value(COMMAND_DIFF, "--format", options->format, names) : 0;
     double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, INFINITY);
     double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
-    strings traces = options->job.files;
     struct reading reading = {.groups = options->group};
-    const struct profile *old = require_profile(traces.items[0], reading);
-    struct diff diff = compare_profiles(old, require_profile(traces.items[1], reading), limit);
-    diff.least_percent = least;
+    side_runs old = require_runs(options->old_traces, reading);
+    struct diff diff = compare_runs(old, require_runs(options->job.files, reading), limit, least);
 
-    FILE *out = open_output(options->job.output, traces);
+    FILE *out =
+        open_output(options->job.output, concatenated(options->old_traces, options->job.files));
     printers[format](out, diff);
     fflush(out);
-    if (diff.failures)
-        error("%s grew by more than %g%%", counted(diff.failures, "range"), limit);
-    else if (limit >= 0 && !diff.new->ranges.count)
-        error("'%s' holds no range, so --fail-above has nothing to judge", traces.items[1]);
-    else if (limit >= 0 && diff.new->damaged_ranks.count)
-        error("'%s' has lost the time of %s, so --fail-above cannot pass it", traces.items[1],
-              counted(diff.new->damaged_ranks.count, "rank"));
-    else if (limit >= 0 && !diff.has_judged)
-        warning("no range has 1%% of either run, so --fail-above judged none");
+    each (failure, diff.failures)
+        error("%s", *failure);
     return close_output(out, options->job.output);
 }

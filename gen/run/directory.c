@@ -22,7 +22,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char index_name[] = TRACE_INDEX, done_suffix[] = ".done";
+static const char index_name[] = TRACE_INDEX, done_suffix[] = ".done", status_prefix[] = "status ";
 
 static json_t *read_index(const char *directory)
 {
@@ -314,6 +314,7 @@ static buffer describe_end(const char *directory, struct launch launch, struct o
     each (file, files)
         if (!equal(base_name(*file), own))
             appendf(&text, "%s\n", base_name(*file));
+    appendf(&text, "%s%d\n", status_prefix, outcome.status);
     return text;
 }
 
@@ -358,6 +359,10 @@ static struct rank_run read_run(const char *directory, int32_t rank, const char 
             push(&run.files, end.items[i]);
             run.own_file = i == 1 ? end.items[i] : run.own_file;
         }
+    run.has_ended = path_exists(done_file(directory, rank));
+    run.has_status = end.count && starts_with(end.items[end.count - 1], status_prefix);
+    if (run.has_status)
+        run.status = (uint8_t)strtol(end.items[end.count - 1] + strlen(status_prefix), NULL, 10);
     return run;
 }
 
@@ -377,6 +382,7 @@ bool open_trace(const char *directory, struct trace_index *about)
     json_int_t ranks = json_integer_value(json_object_get(index, "ranks"));
     *about = (struct trace_index){.ranks = ranks > 0 ? (size_t)ranks : 0,
                                   .uses_cuda = json_is_true(json_object_get(index, "cuda"))};
+    about->is_in_use = held_index < 0 && is_held(directory);
     strings runs = files_ending(directory, RUN_SUFFIX);
     each (path, runs) {
         long rank = strtol(base_name(*path) + strcspn(base_name(*path), "0123456789"), NULL, 10);

@@ -15,6 +15,8 @@ struct rank_run {
     const char *own_file; /* the name of the command's first file; null if it made none */
     strings files;        /* the names of those that it knew of */
     strings unrecorded;   /* what it gave to finish_trace */
+    bool has_ended, has_status;
+    int status; /* of its command, as a shell gives it */
 };
 
 /* What trace.json says, and the runs. */
@@ -22,6 +24,7 @@ struct trace_index {
     strings command;
     size_t ranks; /* 0 unless the launcher stood around `run` */
     bool uses_cuda;
+    bool is_in_use; /* by a `run` other than this process, when the trace was opened */
     LIST(struct rank_run) runs; /* none in the oldest traces */
 };
 

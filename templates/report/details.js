@@ -64,7 +64,7 @@ function partsPanel(range, parts) {
     part.ranges.filter(own => sameName(own, range) && own.kind === range.kind).map(own => ({ part, own })));
   /** @type {Column<typeof rows[0]>[]} */
   const columns = [
-    { title: partKind(parts), type: "wide", value: row => partName(row.part) },
+    { title: partKind(parts), type: "wide", value: row => row.part.title },
     figures("Calls", row => row.own.calls, count),
     figures("Total", row => row.own.total_ns, time),
     shares(row => row.own.total_ns, { name: "their sum", ns: sum(rows, row => row.own.total_ns) }),

@@ -1,7 +1,5 @@
 // The page of `nvgen diff`.
 
-const MANY_LABELS = 25;
-
 /** @param {number} change @param {string} amount how large it is, with no sign */
 const signed = (change, amount) => element("span", change > 0 ? "grew" : change < 0 ? "shrank" : "muted", `${change > 0 ? "+" : change < 0 ? "\u2212" : ""}${amount}`);
 
@@ -24,31 +22,21 @@ function changeBar(ns, largest) {
 /** @param {Change} change */
 const eitherSide = change => /** @type {RangeRow} */ (change.new ?? change.old);
 
-/** @param {Diff} diff */
-function showRuns(diff) {
-  /** @type {(run: ComparedRun, ns: number | undefined) => number | undefined} */
-  const perRank = (run, ns) => ns === undefined ? ns : ns / (run.ranks || 1);
-  const rows = [
-    { name: "Wall time", old: diff.old.wall_ns, new: diff.new.wall_ns },
-    { name: "Outside any range", old: diff.old.outside_ns, new: diff.new.outside_ns },
-    { name: "GPU time", old: perRank(diff.old, diff.old.gpu_ns), new: perRank(diff.new, diff.new.gpu_ns) },
-    { name: "Added by recording, estimated", old: perRank(diff.old, diff.old.overhead_ns || undefined), new: perRank(diff.new, diff.new.overhead_ns || undefined) },
-  ].filter(row => row.old !== undefined || row.new !== undefined);
-  const [before, after] = [diff.old, diff.new].map(run => new Map(run.domains.map(each => [each.domain, each.mean_ns ?? each.self_ns])));
-  for (const domain of new Set([...after.keys(), ...before.keys()]))
-    rows.push({ name: `Self time in ${domainName(domain)}`, old: before.get(domain) ?? 0, new: after.get(domain) ?? 0 });
-  /** @param {typeof rows[0]} row */
-  const change = row => row.old === undefined || row.new === undefined ? undefined : row.new - row.old;
-  /** @type {Column<typeof rows[0]>[]} */
+const overLimit = () => element("span", "tag grew", "over the limit");
+
+/** @param {Diff["summary"]} summary */
+function showRuns({ title, rows }) {
+  /** @type {Column<ComparedRow>[]} */
   const columns = [
-    { title: diff.old.ranks || diff.new.ranks ? "For a mean rank" : "Figure", type: "wide", value: row => row.name },
-    figures("Old", row => row.old, time),
-    figures("New", row => row.new, time),
-    figures("Change", change, timeChange),
-    figures("% of old", row => row.old && row.new !== undefined ? row.new / row.old - 1 : undefined, ratioChange),
+    { title: capitalized(title), type: "wide", value: row => row.name,
+      show: (name, row) => element("span", "", name, row.failed ? overLimit() : "") },
+    figures("Old", row => row.old_ns, time),
+    figures("New", row => row.new_ns, time),
+    figures("Change", row => row.new_ns - row.old_ns, timeChange),
+    figures("% of old", row => row.old_ns ? row.new_ns / row.old_ns - 1 : undefined, ratioChange),
   ];
   byId("run").hidden = !rows.length;
-  byId("run").append(new Table(columns, "", { batch: 12 }).show(rows));
+  byId("run").append(new Table(columns, "", { batch: SUMMARY_BATCH }).show(rows));
 }
 
 /** @param {Diff} diff */
@@ -67,8 +55,7 @@ function changeTable(diff) {
     return old ? (change.new?.[key] ?? 0) / old - 1 : undefined;
   };
   /** @param {Change} change */
-  const tags = change => [change.old ? "" : "new", change.new ? "" : "gone", change.failed ? "over the limit" : ""]
-    .filter(Boolean).map(tag => element("span", tag === "over the limit" ? "tag grew" : "tag", tag));
+  const tags = change => [change.old && change.new ? "" : element("span", "tag", change.new ? "new" : "gone"), change.failed ? overLimit() : ""];
   const hasGpu = diff.old.gpu_ns !== undefined && diff.new.gpu_ns !== undefined;
   /** @type {Column<Change>[]} */
   const columns = [
@@ -89,17 +76,6 @@ function changeTable(diff) {
 }
 
 /** @param {Diff} diff */
-function notesOn(diff) {
-  const numbered = diff.ranges.filter(change => !(change.old && change.new) && /\d/.test(change.label)).length, notes = [];
-  if (numbered > MANY_LABELS)
-    notes.push(`${count(numbered)} labels with numbers in them are in one run only. nvgen diff --group compares them without the numbers.`);
-  if (diff.old.ranks !== diff.new.ranks) notes.push("The runs have different numbers of ranks, and a range's times are summed over them.");
-  for (const note of new Set([...diff.old.notes, ...diff.new.notes]))
-    notes.push(`${!diff.new.notes.includes(note) ? "Old: " : diff.old.notes.includes(note) ? "" : "New: "}${note}`);
-  return notes;
-}
-
-/** @param {Diff} diff */
 function showDiff(diff) {
   const [before, after] = [diff.old, diff.new].map(run => run.command || "Recorded ranges");
   byId("command").textContent = before === after ? after : `${before} \u2192 ${after}`;
@@ -109,8 +85,8 @@ function showDiff(diff) {
     ["New", change => !change.old], ["Gone", change => !change.new]];
   if (diff.ranges.some(change => change.failed)) kinds.push(["Over the limit", change => change.failed]);
   byId("totals").append(fact("Ranges", count(diff.ranges.length)), ...kinds.map(([name, test]) => fact(name, count(diff.ranges.filter(test).length))));
-  byId("notes").append(...notesOn(diff).map(note => element("li", "", note)));
-  showRuns(diff);
+  byId("notes").append(...diff.failures.map(failure => element("li", "grew", `Failed: ${failure}.`)), ...diff.notes.map(note => element("li", "", note)));
+  showRuns(diff.summary);
   const table = changeTable(diff);
   byId("ranges").append(table.element);
   address.follow(() => {

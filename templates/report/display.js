@@ -55,8 +55,8 @@ function percent(part, whole = 1) {
 const timeAndShare = (ns, whole) => `${time(ns)} (${percent(ns, whole.ns)} of ${whole.name})`;
 /** @param {number} number @param {string} noun */
 const counted = (number, noun) => `${count(number)} ${noun}${number === 1 ? "" : "s"}`;
-/** @param {string} domain */
-const domainName = domain => domain || "(default domain)";
+/** @param {string} text */
+const capitalized = text => text.replace(/^./, first => first.toUpperCase());
 /**
  * Most labels start with their domain.
  * @param {Named} range

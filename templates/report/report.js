@@ -48,7 +48,7 @@ function showHeader({ command, damaged_ranks: damaged, notes, parts }) {
   chooser.hidden = false;
   chooser.append(new Option(`Every ${partKind(parts).toLowerCase()}`, ""));
   parts.forEach((part, i) => chooser.append(new Option(
-    `${partName(part)}${damaged.includes(part.rank ?? -1) ? ", damaged" : ""}: ${time(sum(part.tree, node => node.total_ns))}`, String(i))));
+    `${part.title}${damaged.includes(part.rank ?? -1) ? ", damaged" : ""}: ${time(sum(part.tree, node => node.total_ns))}`, String(i))));
   chooser.onchange = () => address.set({ part: chooser.value, zoom: "" });
 }
 
@@ -56,6 +56,20 @@ function showHeader({ command, damaged_ranks: damaged, notes, parts }) {
 function describePath(path) {
   const shown = path.length > 12 ? [...path.slice(0, 4), `(${count(path.length - 10)} more)`, ...path.slice(-6)] : path;
   return path.length ? shown.join(" \u203a ") : "(outside any range)";
+}
+
+/** @param {Position[]} positions */
+function showPositions(positions) {
+  /** @type {Column<Position>[]} */
+  const columns = [
+    { title: "Thread", type: "text", value: position => position.title },
+    { title: "Host", type: "text", value: position => position.host },
+    { title: "Call", type: "wide", value: position => describePath(position.path) },
+    figures("For", position => position.for_ns, time),
+    figures("Since", position => position.since_unix_ns, ns => new Date(ns / 1e6).toLocaleString()),
+  ];
+  byId("positions").hidden = !positions.length;
+  if (positions.length) byId("positions").append(new Table(columns, "", { batch: SUMMARY_BATCH }).show(positions));
 }
 
 /** @param {Space[]} memory @param {number} residentBytes */
@@ -145,6 +159,7 @@ function showReport(report, view) {
   /** @type {RangeRow[]} */
   let found;
   showHeader(report);
+  showPositions(report.positions ?? []);
   showProblems(report.problems);
   measure.hidden = !report.gpu_ns;
   measure.onchange = () => address.set({ width: measure.value, zoom: "" });

@@ -24,32 +24,20 @@ const gpuColumns = whole => [
 /** @param {Part[]} parts */
 const partKind = parts => parts.some(part => part.thread !== undefined) ? "Thread" : parts.some(part => part.rank !== null) ? "Rank" : "Process";
 
-/** @param {Part} part */
-function partName({ rank, pid, thread, name }) {
-  const process = rank === null ? `process ${pid}` : `rank ${rank}`;
-  return thread === undefined ? process : `${process}, thread ${thread}${name ? ` (${name})` : ""}`;
-}
-
 /** @param {Profile} profile @param {Whole} whole */
 function showRun(profile, whole) {
   const ranks = soundRanks(profile);
-  /** @type {Portion[]} */
-  const portions = profile.domains.map(({ domain, self_ns, mean_ns }) => ({ name: domainName(domain), ns: mean_ns ?? self_ns, isDomain: true }));
-  const hasMainThread = profile.thread === undefined || profile.thread === profile.pid;
-  if (profile.outside_ns !== undefined && hasMainThread) portions.unshift({ name: "Outside any range", ns: profile.outside_ns });
-  /** @type {Column<Portion>[]} */
+  const { title, shares: meaning, rows } = profile.summary;
+  /** @type {Column<SummaryRow>[]} */
   const columns = [
-    { title: "Domain", type: "wide", value: portion => portion.name,
-      show: (name, portion) => element("span", portion.isDomain ? "" : "muted", name) },
-    figures(ranks > 1 ? "Self time per rank" : "Self time", portion => portion.ns, time),
-    shares(portion => portion.ns * ranks, whole),
+    { title: capitalized(title), type: "wide", value: row => row.name,
+      show: (name, row) => element("span", row.figure === "domain" ? "" : "muted", name) },
+    figures("Time", row => row.ns, time),
+    shares(row => row.ns * ranks, whole),
   ];
-  byId("run").hidden = !portions.length;
-  byId("domains").replaceChildren(new Table(columns, "", { batch: 12 }).show(portions));
-  byId("run-help").textContent = [
-    profile.overhead_ns ? `Recording added about ${timeAndShare(profile.overhead_ns / ranks, { ...whole, ns: whole.ns / ranks })}.` : "",
-    whole.name === "wall" ? "Threads and processes add up, and can pass 100%; outside is the main thread's." : "This trace does not hold the wall time.",
-  ].join(" ").trim();
+  byId("run").hidden = !rows.length;
+  byId("domains").replaceChildren(new Table(columns, "", { batch: SUMMARY_BATCH }).show(rows));
+  byId("run-help").textContent = meaning;
 
   byId("gpu").hidden = !profile.devices?.length;
   if (!profile.devices?.length) return;

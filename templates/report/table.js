@@ -1,7 +1,7 @@
 // A sortable table.
 
 /** A browser takes seconds to lay out the rows of a large trace, so they come in batches. */
-const BATCH = 100;
+const BATCH = 100, SUMMARY_BATCH = 16;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** @template Row @param {Column<Row>} column */

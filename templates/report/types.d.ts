@@ -22,18 +22,23 @@ interface Holder { path: string[]; bytes: number }
 interface Space extends Named { peak_bytes: number; rank?: number; at_peak: Holder[] }
 interface Problem extends Named { kind: string; count: number }
 
-interface Run extends Partial<GpuCost> {
-  wall_ns?: number;
-  outside_ns?: number;
-  overhead_ns?: number;
-  gpu_outside_ns?: number;
-  devices?: GpuWork[];
-  domains: { domain: string; self_ns: number; mean_ns?: number }[];
-}
+interface Position { title: string; host: string; path: string[]; for_ns: number; since_unix_ns: number }
+
+/** A row of the table of the whole run. */
+interface SummaryRow { figure: string; name: string; ns: number }
+
+interface Run extends Partial<GpuCost> { wall_ns?: number; gpu_outside_ns?: number; devices?: GpuWork[] }
 
 /** What the whole report and each of its parts have. */
-interface Profile extends Run { ranks?: number; damaged_ranks?: number[]; pid?: number; thread?: number; ranges: RangeRow[]; tree: TreeNode[]; memory: Space[] }
-interface Part extends Profile { rank: number | null; pid: number; name?: string }
+interface Profile extends Run {
+  ranks?: number;
+  damaged_ranks?: number[];
+  summary: { title: string; shares: string; rows: SummaryRow[] };
+  ranges: RangeRow[];
+  tree: TreeNode[];
+  memory: Space[];
+}
+interface Part extends Profile { title: string; rank: number | null; thread?: number }
 
 interface WholeReport extends Profile {
   command?: string;
@@ -41,14 +46,16 @@ interface WholeReport extends Profile {
   ranks: number;
   damaged_ranks: number[];
   parts?: Part[];
+  positions?: Position[];
   peak_rss_bytes: number;
   problems: Problem[];
   notes: string[];
 }
 
-interface ComparedRun extends Run { command?: string; ranks: number; notes: string[] }
+interface ComparedRun extends Run { command?: string }
+interface ComparedRow { name: string; old_ns: number; new_ns: number; failed?: boolean }
 interface Change extends Named { old: RangeRow | null; new: RangeRow | null; change_ns: number; failed?: boolean }
-interface Diff { old: ComparedRun; new: ComparedRun; ranges: Change[] }
+interface Diff { old: ComparedRun; new: ComparedRun; summary: { title: string; rows: ComparedRow[] }; notes: string[]; failures: string[]; ranges: Change[] }
 
 // The pages' own.
 
@@ -101,6 +108,3 @@ interface Caller {
   self_ns: number;
   paths: { callee: Timed; isRecursive: boolean; at?: Frame }[];
 }
-
-/** A row of the table of the whole run. */
-interface Portion { name: string; ns: number; isDomain?: boolean }

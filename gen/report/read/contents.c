@@ -2,6 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "report/read/running.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -23,6 +24,7 @@ struct thread {
     const char *given_name;  /* through NVTX */
     struct profile *profile; /* where its ranges go; null until it has one */
     uint64_t *calls;         /* with those of the threads that ran before and after it */
+    struct position position;
 };
 
 struct reader {
@@ -155,6 +157,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     push(&reader->threads_of_nodes, {offset, thread});
     count_calls(reader, thread, node, record);
     fill_inherited(reader, node, record, offset);
+    follow_thread(&thread->position, node, record);
     reader->last_ticks = MAX(reader->last_ticks, record->latest);
 
     bool is_main = record->thread == reader->header->pid;
@@ -163,7 +166,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     reader->life.inside_ns += is_outermost ? to_ns(reader->header, record->ticks) : 0;
     if (record->begun > record->ended) {
         uint64_t count = record->begun - record->ended;
-        profile_problem(reader->profile, (struct problem){"unclosed", text[0], text[1], count});
+        note_open_calls(reader->profile, reader->life.file, thread->part.thread, node->range, count);
         push(&reader->open, {node, record->latest, count, is_outermost});
     }
     return true;
@@ -304,6 +307,24 @@ static void end_open_ranges(struct reader *reader)
             to_ns(reader->header, reader->last_ticks - reader->inherited_since);
 }
 
+/* The child of a fork is in the ranges that it inherited, though it has not called them. */
+static void locate_threads(const struct reader *reader)
+{
+    each (at, reader->threads) {
+        struct position position = (*at)->position;
+        position.part = (*at)->part;
+        position.part.name = (*at)->given_name ? (*at)->given_name : position.part.name;
+        if (!position.node && position.part.thread == reader->header->pid &&
+            reader->inherited_since && reader->inherited.count) {
+            const struct inherited *last =
+                reader->inherited.items[reader->inherited.count - 1].value;
+            position.node = last->node;
+            position.since_ticks = reader->inherited_since;
+        }
+        add_position(reader->profile, reader->life.file, position);
+    }
+}
+
 struct life read_contents(struct contents *contents, const struct process_file *file)
 {
     static struct reader reader; /* its tables serve each file in turn */
@@ -329,6 +350,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
     contents->flags |= header->flags;
     end_open_ranges(&reader);
     name_threads(&reader);
+    locate_threads(&reader);
 
     reader.life.is_whole = whole;
     if (reader.last_ticks > header->start_ticks)

@@ -33,6 +33,29 @@ static const char *after_number(const char *at)
     return at;
 }
 
+/* Whether the text before `at` ends in a file's name: job.py, or Python's <string>. */
+static bool follows_file_name(const char *name, const char *at)
+{
+    const char *extension = at;
+    while (extension > name && isalnum((unsigned char)extension[-1]))
+        extension--;
+    if (extension == at)
+        return at > name && at[-1] == '>';
+    return extension > name + 1 && extension[-1] == '.' && isalpha((unsigned char)*extension);
+}
+
+/* Such a number says which code it is, and does not change from call to call: a source line, as in
+ * job.py:10(f) and job.py(10): f, or the number of a C++ lambda, as in {lambda(int)#2}. */
+static bool names_code(const char *name, const char *number, const char *end)
+{
+    if (number == name)
+        return false;
+    if (number[-1] == '#')
+        return *end == '}';
+    return (number[-1] == ':' || (number[-1] == '(' && starts_with(end, "):"))) &&
+           follows_file_name(name, number - 1);
+}
+
 /* Digits in a function's name stay, or conv1d and conv2d, and gzopen and gzopen64, would be one.
  * Without "::" the name was written by hand, and a number that ends a word counts too: step_7. */
 const char *group_of(const char *name)
@@ -47,7 +70,10 @@ const char *group_of(const char *name)
         while (number > at && is_digit(number[-1]))
             number--;
         bool is_qualified = starts_with(end, "::") || (at - name >= 2 && starts_with(at - 2, "::"));
-        if (is_digit(*at) && !is_qualified) {
+        if (is_digit(*at) && number == at && names_code(name, at, end)) {
+            append_bytes(&group, at, (size_t)(end - at));
+            at = end;
+        } else if (is_digit(*at) && !is_qualified) {
             if (at > name && at[-1] == '-' && (at - 1 == name || strchr(" =([,", at[-2])))
                 group.count--;
             push(&group, '#');

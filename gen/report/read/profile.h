@@ -96,6 +96,22 @@ struct part {
     const char *name;     /* the thread's; may be null */
 };
 
+/* Where a thread of a running process is. */
+struct position {
+    struct part part;
+    const char *host;
+    const struct node *node; /* its innermost open range; null if it is in none */
+    uint64_t since_ticks, since_unix_ns, for_ns;
+};
+
+/* How the command ended. */
+struct ending {
+    bool has_status;           /* older traces have none */
+    int status;                /* as a shell gives it; of several ranks, the highest */
+    bool is_untold;            /* some `run` neither noted an end nor is found running */
+    const char *died_in_range; /* a label in which a process ended without exiting, or null */
+};
+
 typedef LIST(int32_t) rank_list; /* in order */
 
 struct profile {
@@ -116,6 +132,9 @@ struct profile {
     struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
     gpu_works devices;                /* all work, with no name, for each device */
     const char *command;
+    bool is_running, runs_elsewhere; /* the second, if some of it does so on another host */
+    LIST(struct position) positions; /* by rank and process */
+    struct ending ending;
     strings threads; /* their names */
     strings notes;   /* what a reader of these figures must know */
     struct node root;

@@ -35,6 +35,7 @@ static const char *read_header(struct process_file *file)
         return format("cannot read it: %s", strerror(errno));
     struct trace_header *header = &file->header;
     size_t size = fread(header, 1, sizeof *header, in);
+    fstat(fileno(in), &status); /* a running process may have made it grow meanwhile */
     fclose(in);
     file->size = size < sizeof *header ? size : (uint64_t)status.st_size;
     file->is_blank = memcmp(header, &(struct trace_header){0}, sizeof *header) == 0;

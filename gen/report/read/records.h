@@ -7,11 +7,15 @@
 
 #include <stdio.h>
 
+/* Whether a file's process still runs, and if so whether /proc shows it here under its pid. */
+enum liveness { NOT_RUNNING, RUNNING_IN_SIGHT, RUNNING_OUT_OF_SIGHT };
+
 struct process_file {
     const char *path;
     struct trace_header header;
     bool is_blank; /* the disk was full, or the process died making it */
     uint64_t size;
+    enum liveness liveness;
 };
 
 typedef LIST(struct process_file) process_files;

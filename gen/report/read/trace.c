@@ -4,6 +4,7 @@
 #include "report/read/contents.h"
 #include "report/read/overhead.h"
 #include "report/read/progress.h"
+#include "report/read/running.h"
 
 #include <sys/param.h>
 
@@ -80,6 +81,7 @@ bool read_trace(struct profile *profile, const char *directory)
     profile->uses_cuda = index.uses_cuda;
     profile->command = join(index.command, " ");
     profile->files = find_processes(directory, &unreadable);
+    find_running(profile);
     rank_list lost = find_losses(profile->files, unreadable, &index);
     lives all = read_files(&contents, lost);
 
@@ -97,6 +99,7 @@ bool read_trace(struct profile *profile, const char *directory)
     profile->ranks = profile->ranks > 1 ? profile->ranks : 0;
     find_damaged_ranks(profile, all, lost, &index);
     time_run(profile, all, &index);
+    read_ending(profile, &index);
     add_notes(profile, contents.flags);
     if (profile->reading.by == BY_THREAD)
         note_threads(profile, &contents, all);

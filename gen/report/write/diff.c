@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { DIFF_FORMAT = 1, JUDGED_PERCENT = 1 };
+enum { DIFF_FORMAT = 1 };
 
 struct cost cost_of(const struct range *range)
 {
@@ -16,12 +16,6 @@ uint64_t distance(uint64_t a, uint64_t b)
     return a > b ? a - b : b - a;
 }
 
-static const char *key_of(const struct range *range, bool with_kind)
-{
-    return format("%d %zu %s%s", with_kind ? (int)range->kind : -1, strlen(range->domain),
-                  range->domain, range->label);
-}
-
 /* Gives each new range that is still alone one of the old. Returns those that are left. */
 static range_list pair(struct diff *diff, range_list old, bool with_kind)
 {
@@ -29,9 +23,9 @@ static range_list pair(struct diff *diff, range_list old, bool with_kind)
     range_list left = {0};
     each (change, diff->changes)
         if (!change->old)
-            *map_slot(&alone, key_of(change->new, with_kind)) = change;
+            *map_slot(&alone, key_of_range(change->new, with_kind)) = change;
     each (range, old) {
-        struct change *change = map_get(&alone, key_of(*range, with_kind));
+        struct change *change = map_get(&alone, key_of_range(*range, with_kind));
         if (change && !change->old)
             change->old = *range;
         else
@@ -54,66 +48,64 @@ static int by_change(const void *first, const void *second)
                : (a_ns < b_ns ? 1 : -1);
 }
 
-struct share {
-    uint64_t ns, of_ns;
-};
-
-static bool is_judged(struct share share)
+struct diff compare_runs(side_runs old, side_runs new, double limit_percent, double least_percent)
 {
-    return share.ns && 100 * (double)share.ns >= JUDGED_PERCENT * (double)share.of_ns;
-}
-
-static bool fails(struct diff *diff, struct share old, struct share new)
-{
-    if (diff->limit_percent < 0 || !(is_judged(old) || is_judged(new)))
-        return false;
-    diff->has_judged = true;
-    return 100 * ((double)new.ns - (double)old.ns) > diff->limit_percent * (double)old.ns;
-}
-
-struct diff compare_profiles(const struct profile *old, const struct profile *new,
-                             double limit_percent)
-{
-    struct diff diff = {old, new, .limit_percent = limit_percent};
-    each (range, new->ranges)
+    struct diff diff = {side_of(old), side_of(new), .limit_percent = limit_percent,
+                        .least_percent = least_percent};
+    diff.old = diff.old_side.least;
+    diff.new = diff.new_side.least;
+    each (range, diff.new->ranges)
         push(&diff.changes, {.new = *range});
     /* One label may be of two kinds in a run, or may have changed its kind. */
-    range_list gone = pair(&diff, pair(&diff, old->ranges, true), false);
+    range_list gone = pair(&diff, pair(&diff, diff.old->ranges, true), false);
     each (range, gone)
         push(&diff.changes, {.old = *range});
     if (diff.changes.count)
         qsort(diff.changes.items, diff.changes.count, sizeof(struct change), by_change);
-
-    uint64_t old_ns = whole_ns(old), new_ns = whole_ns(new);
-    each (change, diff.changes) {
-        struct cost before = cost_of(change->old), after = cost_of(change->new);
-        change->failed = fails(&diff, (struct share){before.total_ns, old_ns},
-                               (struct share){after.total_ns, new_ns});
-        change->failed_on_gpu =
-            old->has_gpu && new->has_gpu &&fails(&diff, (struct share){before.gpu.ns, old->gpu.ns},
-                                                 (struct share){after.gpu.ns, new->gpu.ns});
-        diff.failures += change->failed || change->failed_on_gpu;
-    }
+    diff.notes = notes_on_sides(&diff);
+    if (limit_percent >= 0)
+        judge(&diff);
     return diff;
 }
 
-static json_t *describe_side(const struct profile *profile)
+static json_t *describe_side(const struct side *side)
 {
-    json_t *side = describe_run(profile), *notes = put_array(side, "notes");
-    put_text(side, "command", profile->command);
-    put_number(side, "processes", profile->processes);
-    put_number(side, "ranks", profile->ranks);
-    each (note, profile->notes)
-        add_text(notes, *note);
-    return side;
+    const struct profile *profile = side->least;
+    json_t *about = describe_run(profile);
+    put_text(about, "command", profile->command);
+    put_number(about, "runs", side->counted.count);
+    put_number(about, "processes", profile->processes);
+    put_number(about, "ranks", profile->ranks);
+    json_object_set_new(about, "notes", array_of(notes_of(profile)));
+    return about;
+}
+
+static json_t *describe_summary(const struct diff *diff)
+{
+    json_t *summary = json_object();
+    put_text(summary, "title", summary_title(diff->old->ranks || diff->new->ranks));
+    json_t *array = put_array(summary, "rows");
+    compared_rows rows = compare_summaries(diff);
+    each (row, rows) {
+        json_t *item = add_object(array);
+        put_text(item, "figure", figure_names[(*row)->figure]);
+        put_text(item, "name", (*row)->name);
+        put_number(item, "old_ns", (*row)->old_ns);
+        put_number(item, "new_ns", (*row)->new_ns);
+        put_flag(item, "failed", (*row)->failed);
+    }
+    return summary;
 }
 
 void print_diff_json(FILE *out, struct diff diff)
 {
     json_t *about = json_object();
     put_number(about, "format", DIFF_FORMAT);
-    json_object_set_new(about, "old", describe_side(diff.old));
-    json_object_set_new(about, "new", describe_side(diff.new));
+    json_object_set_new(about, "old", describe_side(&diff.old_side));
+    json_object_set_new(about, "new", describe_side(&diff.new_side));
+    json_object_set_new(about, "summary", describe_summary(&diff));
+    json_object_set_new(about, "notes", array_of(diff.notes));
+    json_object_set_new(about, "failures", array_of(diff.failures));
     fputc('{', out);
     json_dumpf(about, out, JSON_EMBED);
     fputs(",\n \"ranges\": [", out);

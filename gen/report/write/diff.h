@@ -1,8 +1,9 @@
-/* What changed between two profiles. */
+/* What changed between two runs, or two sets of them. */
 #ifndef REPORT_WRITE_DIFF_H
 #define REPORT_WRITE_DIFF_H
 
-#include "report/read/profile.h"
+#include "report/write/side.h"
+#include "report/write/summary.h"
 
 /* A label, with its figures in the runs that have it. */
 struct change {
@@ -10,17 +11,34 @@ struct change {
     bool failed, failed_on_gpu;
 };
 
-struct diff {
-    const struct profile *old, *new;
-    LIST(struct change) changes; /* the largest first */
-    double limit_percent;        /* of --fail-above; negative without it */
-    double least_percent;        /* as in a report */
-    size_t failures;
-    bool has_judged; /* some range is large enough to fail */
+/* A row of the whole run. */
+struct compared_row {
+    enum figure figure;
+    const char *name;
+    uint64_t old_ns, new_ns;
+    bool failed;
 };
 
-struct diff compare_profiles(const struct profile *old, const struct profile *new,
-                             double limit_percent);
+typedef LIST(struct compared_row *) compared_rows;
+
+struct diff {
+    struct side old_side, new_side;
+    const struct profile *old, *new; /* the least figures of each */
+    LIST(struct change) changes;     /* the largest first */
+    double limit_percent;            /* of --fail-above; negative without it */
+    double least_percent;            /* of --min-percent; negative without it */
+    bool wall_failed;
+    strings failures; /* why the gate fails, each a sentence with no full stop */
+    strings notes;
+};
+
+struct diff compare_runs(side_runs old, side_runs new, double limit_percent, double least_percent);
+
+/* Marks what is over the limit, and adds the failures and the gate's notes. */
+void judge(struct diff *diff);
+
+compared_rows compare_summaries(const struct diff *diff);
+strings notes_on_sides(const struct diff *diff);
 
 typedef void diff_function(FILE *out, struct diff diff);
 diff_function print_diff_text, print_diff_json, print_diff_html;

@@ -5,7 +5,7 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { UNFOLDED_CHANGES = 25, ROOM_FOR_TIMES = 60, ROOM_FOR_COUNTS = 80, ROOM_FOR_SELF = 100 };
+enum { UNFOLDED_CHANGES = 25, UNFOLDED_DOMAINS = 12, ROOM_FOR_TIMES = 60, ROOM_FOR_COUNTS = 80, ROOM_FOR_SELF = 100 };
 
 static const char *signed_time(uint64_t old, uint64_t new)
 {
@@ -33,26 +33,37 @@ static const char *columns(const struct sheet *sheet, const char *const cells[6]
     return text_of(line);
 }
 
-static void print_pair(const struct sheet *sheet, uint64_t old, uint64_t new, const char *name)
+static void print_folded(const struct sheet *sheet, size_t count)
 {
-    const char *cells[6] = {
-        as_duration(old), as_duration(new), signed_time(old, new), growth(old, new), "", ""};
-    print_line(sheet, columns(sheet, cells), 0, name);
+    if (count)
+        print_line(sheet, columns(sheet, (const char *[]){"", "", "", "", "", ""}), 0,
+                   format("(%zu more)", count));
 }
 
-static void print_runs(const struct sheet *sheet, const struct profile *old,
-                       const struct profile *new)
+static void print_row(const struct sheet *sheet, const struct compared_row *row)
 {
-    bool has_wall = old->wall_ns && new->wall_ns;
+    uint64_t old = row->old_ns, new = row->new_ns;
+    const char *cells[6] = {
+        as_duration(old), as_duration(new), signed_time(old, new), growth(old, new), "", ""};
+    print_line(sheet, columns(sheet, cells), 0,
+               format("%s%s", printable(row->name), row->failed ? " (FAILED)" : ""));
+}
+
+static void print_runs(struct sheet *sheet, const struct diff *diff)
+{
     print_heading(sheet, columns(sheet, (const char *[]){"old", "new", "change", "% old", "", ""}),
-                  "the whole run");
-    if (has_wall) {
-        print_pair(sheet, old->wall_ns, new->wall_ns, "wall time");
-        print_pair(sheet, old->outside_ns, new->outside_ns, "outside any range");
-    }
-    print_pair(sheet, ranged_ns(old), ranged_ns(new), "in ranges");
-    if (old->has_gpu && new->has_gpu)
-        print_pair(sheet, old->gpu.ns, new->gpu.ns, "on the GPU");
+                  summary_title(diff->old->ranks || diff->new->ranks));
+    compared_rows rows = compare_summaries(diff);
+    uint64_t all_ns = whole_ns(diff->new) / rank_count(diff->new);
+    size_t place = 0, folded = 0;
+    each (row, rows)
+        if ((*row)->figure == DOMAIN_TIME &&
+            folds(sheet, place++, UNFOLDED_DOMAINS, distance((*row)->old_ns, (*row)->new_ns),
+                  all_ns))
+            folded++;
+        else
+            print_row(sheet, *row);
+    print_folded(sheet, folded);
 }
 
 static uint64_t time_of(const struct range *range, bool on_gpu)
@@ -109,53 +120,13 @@ static void print_changes(struct sheet *sheet, struct diff diff, bool on_gpu)
         else
             print_change(sheet, change, on_gpu);
     }
-    if (folded)
-        print_line(sheet, columns(sheet, (const char *[]){"", "", "", "", "", ""}), 0,
-                   format("(%zu more)", folded));
+    print_folded(sheet, folded);
 }
 
 static int by_gpu_change(const void *first, const void *second)
 {
     return longest_first(size_of(first, true), size_of(second, true), either(first),
                          either(second));
-}
-
-/* A run that was cut short would otherwise read as a faster one. */
-static void note_problems(strings *notes, const struct profile *profile, const char *side)
-{
-    strings kinds = {0};
-    each (problem, profile->problems)
-        if (!contains(kinds, (*problem)->kind))
-            push(&kinds, (*problem)->kind);
-    if (kinds.count)
-        push(notes, format("The %s run has problems (%s); 'nvgen report' lists them.", side,
-                           join(kinds, ", ")));
-}
-
-static strings notes_on(const struct sheet *sheet, struct diff diff)
-{
-    strings notes = {0};
-    size_t alone = 0;
-    each (change, diff.changes)
-        alone += !change->old || !change->new;
-    if (sheet->has_folded)
-        push(&notes, "Small changes are folded; 'nvgen diff --min-percent 0' shows them.");
-    if (!diff.new->reading.groups && alone > UNFOLDED_CHANGES)
-        push(&notes, format("%zu labels are in one run only. If they differ in values or numbers, "
-                            "--group compares them.",
-                            alone));
-    if (diff.old->ranks != diff.new->ranks)
-        push(&notes, "The runs have different numbers of ranks, and times are summed over them.");
-    if (diff.old->has_gpu != diff.new->has_gpu)
-        push(&notes, "Only one run has the GPU's times, so they are not compared.");
-    note_problems(&notes, diff.old, "old");
-    note_problems(&notes, diff.new, "new");
-    each (note, diff.old->notes)
-        push(&notes, contains(diff.new->notes, *note) ? *note : format("Old: %s", *note));
-    each (note, diff.new->notes)
-        if (!contains(diff.old->notes, *note))
-            push(&notes, format("New: %s", *note));
-    return notes;
 }
 
 void print_diff_text(FILE *out, struct diff diff)
@@ -166,11 +137,14 @@ void print_diff_text(FILE *out, struct diff diff)
                   format("nvgen: %s, the largest change first; times are summed over threads",
                          counted(diff.changes.count, "range")),
                   sheet.width);
-    print_runs(&sheet, diff.old, diff.new);
+    print_runs(&sheet, &diff);
     print_changes(&sheet, diff, false);
     if (diff.old->has_gpu && diff.new->has_gpu &&diff.changes.count) {
         qsort(diff.changes.items, diff.changes.count, sizeof(struct change), by_gpu_change);
         print_changes(&sheet, diff, true);
     }
-    print_notes(&sheet, notes_on(&sheet, diff));
+    if (sheet.has_folded)
+        print_notes(&sheet,
+                    STRINGS("Small changes are folded; 'nvgen diff --min-percent 0' shows them."));
+    print_notes(&sheet, diff.notes);
 }

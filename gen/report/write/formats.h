@@ -14,10 +14,11 @@ struct report {
 typedef void format_function(FILE *out, struct report report);
 format_function print_text, print_json, print_csv, print_chrome, print_html;
 
-/* Pieces of the JSON: an item of "ranges", the keys about the run's time, and an array's line,
- * which takes the item. */
+/* Pieces of the JSON: an item of "ranges", the keys about the run's time, an array of texts, and
+ * an array's line, which takes the item. */
 json_t *describe_range(const struct profile *profile, const struct range *range);
 json_t *describe_run(const struct profile *profile);
+json_t *array_of(strings texts);
 void print_item(FILE *out, json_t *item, bool is_first);
 
 #endif

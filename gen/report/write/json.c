@@ -1,11 +1,12 @@
 /* The report as JSON. A tree is written piece by piece: it may be too deep for recursion. */
 #include "base/json.h"
 #include "report/write/formats.h"
+#include "report/write/summary.h"
 
 #include <stdlib.h>
 
 /* jq and Python refuse JSON that nests much deeper. */
-enum { REPORT_FORMAT = 1, DEEPEST_FOR_READERS = 64 };
+enum { REPORT_FORMAT = 1, DEEPEST_FOR_READERS = 64, LONGEST_PATH = 256 };
 
 static void put_gpu_cost(json_t *object, struct gpu_cost cost)
 {
@@ -91,7 +92,7 @@ static void print_tree(FILE *out, struct profile *profile, enum view view, size_
         fputs("]}", out);
 }
 
-static json_t *array_of(strings texts)
+json_t *array_of(strings texts)
 {
     json_t *array = json_array();
     each (text, texts)
@@ -101,7 +102,6 @@ static json_t *array_of(strings texts)
 
 static void print_memory(FILE *out, const struct profile *profile)
 {
-    enum { LONGEST_PATH = 256 };
     each (at, profile->spaces) {
         const struct space *space = *at;
         json_t *object = json_object();
@@ -135,6 +135,9 @@ static void print_problems(FILE *out, const struct profile *profile)
 json_t *describe_run(const struct profile *profile)
 {
     json_t *about = json_object();
+    put_flag(about, "running", profile->is_running);
+    if (profile->ending.has_status)
+        put_number(about, "status", (uint64_t)profile->ending.status);
     if (profile->wall_ns) {
         put_number(about, "wall_ns", profile->wall_ns);
         put_number(about, "outside_ns", profile->outside_ns);
@@ -156,10 +159,53 @@ json_t *describe_run(const struct profile *profile)
     return about;
 }
 
+static void put_summary(json_t *about, const struct profile *profile)
+{
+    json_t *summary = json_object();
+    put_text(summary, "title", summary_title(profile->ranks));
+    put_text(summary, "shares", meaning_of_shares(profile));
+    json_t *array = put_array(summary, "rows");
+    summary_rows rows = summary_of(profile);
+    each (row, rows) {
+        json_t *item = add_object(array);
+        put_text(item, "figure", figure_names[row->figure]);
+        put_text(item, "name", row->name);
+        put_number(item, "ns", row->ns);
+    }
+    json_object_set_new(about, "summary", summary);
+}
+
+static json_t *describe_part(struct part part, bool is_thread)
+{
+    json_t *about = json_object();
+    json_object_set_new(about, "rank", part.rank < 0 ? json_null() : json_integer(part.rank));
+    put_number(about, "pid", part.pid);
+    if (is_thread)
+        put_number(about, "thread", part.thread);
+    put_text(about, "name", part.name);
+    put_text(about, "title", name_of_part(part));
+    return about;
+}
+
+static void print_positions(FILE *out, const struct profile *profile)
+{
+    each (position, profile->positions) {
+        json_t *item = describe_part(position->part, true);
+        put_text(item, "host", position->host);
+        json_object_set_new(
+            item, "path",
+            array_of(position->node ? path_of(position->node, LONGEST_PATH) : (strings){0}));
+        put_number(item, "for_ns", position->for_ns);
+        put_number(item, "since_unix_ns", position->since_unix_ns);
+        print_item(out, item, position == profile->positions.items);
+    }
+}
+
 /* What a part has, like the whole. The object stays open. */
 static void print_figures(FILE *out, json_t *about, struct profile *profile, enum view view)
 {
     json_object_update_new(about, describe_run(profile));
+    put_summary(about, profile);
     fputc('{', out);
     json_dumpf(about, out, JSON_EMBED);
     json_decref(about);
@@ -180,13 +226,7 @@ static void print_figures(FILE *out, json_t *about, struct profile *profile, enu
 static void print_parts(FILE *out, const struct profile *profile, enum view view)
 {
     each (at, profile->parts) {
-        struct part part = (*at)->part;
-        json_t *about = json_object();
-        json_object_set_new(about, "rank", part.rank < 0 ? json_null() : json_integer(part.rank));
-        put_number(about, "pid", part.pid);
-        if (profile->reading.by == BY_THREAD)
-            put_number(about, "thread", part.thread);
-        put_text(about, "name", part.name);
+        json_t *about = describe_part((*at)->part, profile->reading.by == BY_THREAD);
         fputs(at == profile->parts.items ? "\n" : ",\n", out);
         print_figures(out, about, *at, view);
         fputc('}', out);
@@ -207,8 +247,13 @@ void print_json(FILE *out, struct report report)
         json_array_append_new(damaged, json_integer(*rank));
     put_text(about, "command", profile->command);
     json_object_set_new(about, "threads", array_of(profile->threads));
-    json_object_set_new(about, "notes", array_of(profile->notes));
+    json_object_set_new(about, "notes", array_of(notes_of(profile)));
     print_figures(out, about, profile, report.view);
+    if (profile->is_running) {
+        fputs(",\n \"positions\": [", out);
+        print_positions(out, profile);
+        fputc(']', out);
+    }
     if (profile->reading.by) {
         fputs(",\n \"parts\": [", out);
         print_parts(out, profile, report.view);

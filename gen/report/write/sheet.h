@@ -30,5 +30,6 @@ bool folds(struct sheet *sheet, size_t place, size_t unfolded, uint64_t part, ui
 /* The tables. */
 void print_ranges(struct sheet *sheet);
 void print_gpu(struct sheet *sheet);
+void print_positions(struct sheet *sheet);
 
 #endif

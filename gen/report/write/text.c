@@ -1,5 +1,6 @@
 /* The report as text: the whole run, the view, memory, problems and notes. */
 #include "report/write/sheet.h"
+#include "report/write/summary.h"
 
 #include <inttypes.h>
 
@@ -14,38 +15,25 @@ static void print_share(const struct sheet *sheet, uint64_t ns, const char *name
         0, name);
 }
 
-/* For one rank, so that the rows add up to the wall time. */
 static void print_run(struct sheet *sheet)
 {
     const struct profile *profile = sheet->report.profile;
-    uint64_t ranks = rank_count(profile);
-    bool has_main_thread = !profile->part.thread || profile->part.thread == profile->part.pid;
     print_heading(sheet, format("%9s %6s", "time", whole_of(profile)->wall_ns ? "% run" : "%"),
-                  profile->ranks ? "the whole run, for a mean rank" : "the whole run");
-    if (profile->wall_ns)
-        print_share(sheet, profile->wall_ns, "wall time");
-    if (profile->wall_ns && has_main_thread)
-        print_share(sheet, profile->outside_ns, "outside any range");
-    if (profile->absent_ns > profile->wall_ns / 1000)
-        print_share(sheet, profile->absent_ns, "in no recorded process");
-    uint64_t left = 0;
-    each (time, profile->domains)
-        left += (*time)->mean_ns;
-    for (size_t i = 0; i < profile->domains.count; i++) {
-        const struct domain_time *time = profile->domains.items[i];
-        if (folds(sheet, i, UNFOLDED_DOMAINS, time->self_ns, ranged_ns(profile))) {
-            print_share(sheet, left, format("(%zu more)", profile->domains.count - i));
-            break;
+                  summary_title(profile->ranks));
+    summary_rows rows = summary_of(profile);
+    uint64_t domains_ns = ranged_ns(profile) / rank_count(profile), folded_ns = 0;
+    size_t place = 0, folded = 0;
+    each (row, rows) {
+        if (row->figure == DOMAIN_TIME &&
+            folds(sheet, place++, UNFOLDED_DOMAINS, row->ns, domains_ns)) {
+            folded++;
+            folded_ns += row->ns;
+        } else {
+            print_share(sheet, row->ns, printable(row->name));
         }
-        print_share(sheet, time->mean_ns,
-                    *time->domain ? format("in %s", printable(time->domain))
-                                  : "in the default domain");
-        left -= time->mean_ns;
+        if (row->figure == DOMAIN_TIME && place == profile->domains.count && folded)
+            print_share(sheet, folded_ns, format("(%zu more)", folded));
     }
-    if (profile->overhead_ns)
-        print_share(sheet, profile->overhead_ns / ranks, "recording, estimated");
-    if (profile->gpu.ops)
-        print_share(sheet, profile->gpu.ns / ranks, "on the GPU");
 }
 
 static void print_holders(struct sheet *sheet, const struct space *space)
@@ -123,24 +111,12 @@ static void print_view(struct sheet *sheet)
     print_memory(sheet);
 }
 
-static const char *name_of(struct part part)
-{
-    buffer name = {0};
-    if (part.rank >= 0)
-        appendf(&name, "rank %" PRId32 ", ", part.rank);
-    appendf(&name, "process %" PRIu64, part.pid);
-    if (part.thread)
-        appendf(&name, ", thread %" PRIu64, part.thread);
-    if (part.name && *part.name)
-        appendf(&name, " (%s)", printable(part.name));
-    return text_of(name);
-}
-
 static const char *introduction(const struct profile *profile)
 {
     if (!profile->ranges.count)
         return "nvgen: no range was recorded";
-    return format("nvgen: %s in %s%s; times are the host's, summed over threads",
+    return format("nvgen: %s%s in %s%s; times are the host's, summed over threads",
+                  profile->is_running ? "still running, with " : "",
                   counted(profile->ranges.count, "range"), counted(profile->processes, "process"),
                   profile->ranks ? format(" of %zu ranks", profile->ranks) : "");
 }
@@ -150,11 +126,7 @@ static strings notes_on(const struct sheet *sheet)
     const struct profile *profile = sheet->report.profile;
     strings notes = {0};
     if (sheet->report.view != VIEW_MEMORY && profile->ranges.count)
-        push(&notes,
-             profile->wall_ns
-                 ? format("%% run is of %s wall time; threads that run at once can pass 100.",
-                          profile->ranks && !profile->reading.by ? "all ranks'" : "the")
-                 : "% is of the time in ranges: this trace has no wall time.");
+        push(&notes, meaning_of_shares(profile->parts.count ? profile->parts.items[0] : profile));
     if (sheet->has_folded)
         push(&notes,
              "Tiny and very deep rows are folded; 'nvgen report --min-percent 0' shows them.");
@@ -164,7 +136,7 @@ static strings notes_on(const struct sheet *sheet)
                            "outermost call."
                          : "Recursion is folded into its outermost call, so the rows below that "
                            "may overlap.");
-    push_all(&notes, profile->notes);
+    push_all(&notes, notes_of(profile));
     return notes;
 }
 
@@ -173,10 +145,11 @@ void print_text(FILE *out, struct report report)
     const struct profile *profile = report.profile;
     struct sheet sheet = {.out = out, .report = report, .width = width_of(out)};
     print_wrapped(out, introduction(profile), sheet.width);
+    print_positions(&sheet);
     if (!profile->parts.count)
         print_view(&sheet);
     each (part, profile->parts) {
-        print_notes(&sheet, STRINGS(format("== %s ==", name_of((*part)->part))));
+        print_notes(&sheet, STRINGS(format("== %s ==", name_of_part((*part)->part))));
         sheet.report.profile = *part;
         print_view(&sheet);
     }

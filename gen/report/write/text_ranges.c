@@ -5,14 +5,14 @@
 #include <stdlib.h>
 
 enum { DEEPEST_ROW = 64, UNFOLDED_PER_CALL = 8 };
-enum column { WEIGHT, PERCENT, OTHER_TIME, GPU, MEAN, MAX, IMBALANCE, CALLS, COLUMNS };
+enum column { WEIGHT, PERCENT, OTHER_TIME, GPU, MEAN, MAX, IMBALANCE, SLOWEST, CALLS, COLUMNS };
 
 static const char *columns(const struct sheet *sheet, const char *const cells[COLUMNS])
 {
-    static const int widths[] = {9, 6, 9, 9, 8, 8, 9};
+    static const int widths[] = {9, 6, 9, 9, 8, 8, 9, 7};
     const struct profile *profile = sheet->report.profile;
-    bool with_ranks = profile->ranks && sheet->width >= 70;
-    int room = sheet->width - (with_ranks ? 40 : 0);
+    bool with_ranks = profile->ranks && sheet->width >= 76;
+    int room = sheet->width - (with_ranks ? 43 : 0);
     bool with_gpu = profile->gpu.ops && room >= 60, with_other = room >= (with_gpu ? 70 : 60);
     buffer line = {0};
     for (enum column i = WEIGHT; i < CALLS; i++)
@@ -42,6 +42,7 @@ static const char *figures_of(const struct sheet *sheet, const struct node *row,
     if (profile->ranks && cost->max_ns) {
         cells[MAX] = as_duration(cost->max_ns);
         cells[IMBALANCE] = format("%.0f%%", 100 * imbalance(profile, cost));
+        cells[SLOWEST] = format("%" PRId32, cost->max_rank);
     }
     return columns(sheet, cells);
 }
@@ -107,7 +108,7 @@ static void print_rows(struct sheet *sheet, nodes rows, const char *heading)
         return;
     enum trace_kind kind = rows.items[0]->range->kind;
     bool top_down = sheet->report.view == VIEW_TOP_DOWN;
-    const char *cells[COLUMNS] = {"total", "", "", "GPU", "mean", "max", "imbalance", "calls"};
+    const char *cells[COLUMNS] = {"total", "", "", "GPU", "mean", "max", "imbalance", "slowest", "calls"};
     if (kind == TRACE_SCOPED) {
         cells[WEIGHT] = top_down ? "total" : "self";
         cells[PERCENT] = whole_of(sheet->report.profile)->wall_ns ? "% run" : "%";

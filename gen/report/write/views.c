@@ -63,12 +63,15 @@ static nodes without_recursion(const struct profile *profile)
         if (!row->nesting++) {
             /* The slowest rank of a sum cannot be told from those of its terms. */
             row->cost.max_ns = row->deepest ? 0 : cost->max_ns;
+            row->cost.max_rank = cost->max_rank;
             row->cost.ranks_ns += cost->ranks_ns;
             add_inclusive(&row->cost, cost);
         }
         row->deepest = row->nesting > row->deepest ? row->nesting : row->deepest;
-        if (row->cost.total_ns == row->range->cost.total_ns)
+        if (row->cost.total_ns == row->range->cost.total_ns) {
             row->cost.max_ns = row->range->cost.max_ns;
+            row->cost.max_rank = row->range->cost.max_rank;
+        }
         push(&open, row);
     }
     return in_order(&folded->root, longest_node_first);

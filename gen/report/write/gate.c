@@ -1,0 +1,113 @@
+/* The verdict of --fail-above. */
+#include "report/write/diff.h"
+
+#define USUAL_FLOOR_PERCENT 1.0
+
+struct share {
+    uint64_t ns, of_ns;
+};
+
+static double floor_percent(const struct diff *diff)
+{
+    return diff->least_percent < 0 ? USUAL_FLOOR_PERCENT : diff->least_percent;
+}
+
+static bool is_judged(const struct diff *diff, struct share share)
+{
+    return share.ns && 100 * (double)share.ns >= floor_percent(diff) * (double)share.of_ns;
+}
+
+static bool has_grown(const struct diff *diff, uint64_t old_ns, uint64_t new_ns)
+{
+    return 100 * ((double)new_ns - (double)old_ns) > diff->limit_percent * (double)old_ns;
+}
+
+static bool fails(const struct diff *diff, struct share old, struct share new, bool *has_judged)
+{
+    if (!is_judged(diff, old) && !is_judged(diff, new))
+        return false;
+    *has_judged = true;
+    return has_grown(diff, old.ns, new.ns);
+}
+
+/* A range that one of the new runs did without has not become a cost of the program. */
+static void judge_ranges(struct diff *diff)
+{
+    const struct profile *old = diff->old, *new = diff->new;
+    uint64_t old_ns = whole_ns(old), new_ns = whole_ns(new);
+    bool has_judged = false, on_gpu = old->has_gpu && new->has_gpu;
+    size_t failures = 0;
+    each (change, diff->changes) {
+        if (change->new && !is_in_every_run(&diff->new_side, change->new))
+            continue;
+        struct cost before = cost_of(change->old), after = cost_of(change->new);
+        change->failed = fails(diff, (struct share){before.total_ns, old_ns},
+                               (struct share){after.total_ns, new_ns}, &has_judged);
+        change->failed_on_gpu =
+            on_gpu && fails(diff, (struct share){before.gpu.ns, old->gpu.ns},
+                            (struct share){after.gpu.ns, new->gpu.ns}, &has_judged);
+        failures += change->failed || change->failed_on_gpu;
+    }
+    if (failures)
+        push(&diff->failures,
+             format("%s grew by more than %g%%", counted(failures, "range"), diff->limit_percent));
+    if (!has_judged)
+        push(&diff->notes, format("No range has %g%% of either run, so --fail-above judged none.",
+                                  floor_percent(diff)));
+}
+
+static void judge_wall_time(struct diff *diff)
+{
+    uint64_t old_ns = diff->old->wall_ns, new_ns = diff->new->wall_ns;
+    if (!old_ns || !new_ns) {
+        push(&diff->notes, "A run has no wall time, so --fail-above did not judge that.");
+        return;
+    }
+    diff->wall_failed = has_grown(diff, old_ns, new_ns);
+    if (diff->wall_failed)
+        push(&diff->failures, format("the wall time grew by more than %g%%", diff->limit_percent));
+}
+
+/* An older trace has no status, and is taken to have succeeded. */
+static bool has_status(const struct side *side, int status)
+{
+    each (run, side->counted)
+        if (run->profile->ending.status == status)
+            return true;
+    return false;
+}
+
+static bool has_died_in_range(const struct side *side)
+{
+    each (run, side->counted)
+        if (run->profile->ending.died_in_range)
+            return true;
+    return false;
+}
+
+/* Why a new run cannot pass, whatever its times are; or null. A script may hide its program's crash
+ * from the status, but some programs always leave a range by _exit or exec. */
+static const char *fault_of(const struct diff *diff, const struct profile *run)
+{
+    if (run->is_running || run->ending.is_untold || was_killed(run->ending))
+        return how_it_ended(run);
+    if (run->ending.has_status && !has_status(&diff->old_side, run->ending.status))
+        return format("%s, and the old run %s", how_it_ended(run), how_it_ended(diff->old));
+    if (run->ending.died_in_range && !has_died_in_range(&diff->old_side))
+        return format("has a process that died in %s", printable(run->ending.died_in_range));
+    if (run->damaged_ranks.count)
+        return format("has lost the time of %s, so --fail-above cannot pass it",
+                      counted(run->damaged_ranks.count, "rank"));
+    return run->ranges.count ? NULL : "holds no range, so --fail-above has nothing to judge";
+}
+
+void judge(struct diff *diff)
+{
+    each (run, diff->new_side.runs) {
+        const char *fault = fault_of(diff, run->profile);
+        if (fault)
+            push(&diff->failures, format("'%s' %s", printable(run->path), fault));
+    }
+    judge_wall_time(diff);
+    judge_ranges(diff);
+}

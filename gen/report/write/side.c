@@ -1,0 +1,119 @@
+/* A busy machine only ever adds time, and adds it to another range in each run. So of several runs
+ * each figure's least is the nearest to the truth, and a slower program raises even that.
+ *
+ * A run that was cut short would have the least of nearly everything. It is left out, unless the
+ * side has no other. A range that some runs lack has the least of those that have it. */
+#include "report/write/side.h"
+
+#include "report/write/summary.h"
+
+#include <sys/param.h>
+
+const char *key_of_range(const struct range *range, bool with_kind)
+{
+    return format("%d %zu %s%s", with_kind ? (int)range->kind : -1, strlen(range->domain),
+                  range->domain, range->label);
+}
+
+/* Whether the run did only a part of its work, or has lost some of its figures. */
+static bool is_cut_short(const struct profile *profile)
+{
+    return profile->is_running || profile->ending.is_untold || was_killed(profile->ending) ||
+           profile->damaged_ranks.count;
+}
+
+static bool has_succeeded(const struct profile *profile)
+{
+    return !is_cut_short(profile) && !profile->ending.status;
+}
+
+/* Some commands always end with a status other than 0. */
+static side_runs runs_that_count(side_runs runs)
+{
+    side_runs successful = {0}, whole = {0};
+    each (run, runs) {
+        if (has_succeeded(run->profile))
+            push(&successful, *run);
+        if (!is_cut_short(run->profile))
+            push(&whole, *run);
+    }
+    return successful.count ? successful : whole.count ? whole : runs;
+}
+
+static struct gpu_cost least_gpu_cost(struct gpu_cost a, struct gpu_cost b)
+{
+    return (struct gpu_cost){MIN(a.ns, b.ns), MIN(a.ops, b.ops)};
+}
+
+/* The single calls, the ranks and the kernels are those of the run with the least total. */
+static void lower_range(struct range *least, const struct range *range)
+{
+    struct cost a = least->cost, b = range->cost;
+    if (b.total_ns < a.total_ns)
+        *least = *range;
+    least->cost.calls = MIN(a.calls, b.calls);
+    least->cost.self_ns = MIN(a.self_ns, b.self_ns);
+    least->cost.gpu = least_gpu_cost(a.gpu, b.gpu);
+}
+
+static void lower_ranges(struct side *side, struct profile *least)
+{
+    struct map known = {0};
+    each (run, side->counted)
+        each (range, run->profile->ranges) {
+            const char *key = key_of_range(*range, true);
+            struct range *kept = map_value(&known, key, struct range);
+            if (!(*map_value(&side->runs_with, key, size_t))++)
+                *push(&least->ranges, kept) = **range;
+            lower_range(kept, *range);
+        }
+}
+
+static void lower_domains(const struct side *side, struct profile *least)
+{
+    struct map known = {0};
+    each (run, side->counted)
+        each (time, run->profile->domains) {
+            struct domain_time *kept = map_value(&known, (*time)->domain, struct domain_time);
+            if (!kept->domain)
+                *push(&least->domains, kept) = **time;
+            kept->self_ns = MIN(kept->self_ns, (*time)->self_ns);
+            kept->mean_ns = MIN(kept->mean_ns, (*time)->mean_ns);
+        }
+}
+
+static void lower_run(struct profile *least, const struct profile *run)
+{
+    least->wall_ns = MIN(least->wall_ns, run->wall_ns);
+    least->outside_ns = MIN(least->outside_ns, run->outside_ns);
+    least->absent_ns = MIN(least->absent_ns, run->absent_ns);
+    least->overhead_ns = MIN(least->overhead_ns, run->overhead_ns);
+    least->has_gpu &= run->has_gpu;
+    least->gpu = least_gpu_cost(least->gpu, run->gpu);
+    least->gpu_outside = least_gpu_cost(least->gpu_outside, run->gpu_outside);
+}
+
+struct side side_of(side_runs runs)
+{
+    struct side side = {.runs = runs, .counted = runs_that_count(runs)};
+    const struct profile *fastest = side.counted.items[0].profile;
+    each (run, side.counted)
+        fastest = run->profile->wall_ns < fastest->wall_ns ? run->profile : fastest;
+    struct profile *least = NEW(struct profile);
+    *least = *fastest;
+    least->tree = (nodes){0};
+    least->ranges = (range_list){0};
+    least->domains = (typeof(least->domains)){0};
+    lower_ranges(&side, least);
+    lower_domains(&side, least);
+    each (run, side.counted)
+        lower_run(least, run->profile);
+    side.least = least;
+    return side;
+}
+
+bool is_in_every_run(const struct side *side, const struct range *range)
+{
+    const size_t *runs = map_get(&side->runs_with, key_of_range(range, true));
+    return *runs == side->counted.count;
+}

@@ -1,0 +1,29 @@
+/* One side of a diff: one run, or several of the same command. */
+#ifndef REPORT_WRITE_SIDE_H
+#define REPORT_WRITE_SIDE_H
+
+#include "report/read/profile.h"
+
+struct side_run {
+    const char *path;
+    const struct profile *profile;
+};
+
+typedef LIST(struct side_run) side_runs;
+
+struct side {
+    side_runs runs;
+    side_runs counted;           /* those that the figures come from */
+    const struct profile *least; /* has each figure's least; it has no tree */
+    struct map runs_with;        /* see is_in_every_run */
+};
+
+struct side side_of(side_runs runs);
+
+/* For one of the least profile's ranges. */
+bool is_in_every_run(const struct side *side, const struct range *range);
+
+/* Equal for the same range in two profiles. */
+const char *key_of_range(const struct range *range, bool with_kind);
+
+#endif

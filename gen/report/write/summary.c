@@ -1,0 +1,117 @@
+#include "report/write/summary.h"
+
+#include "host/process.h"
+
+#include <inttypes.h>
+#include <signal.h>
+
+enum { NAMED_RANKS = 8 };
+
+const char *const figure_names[] = {"wall", "outside", "absent", "domain", "recording", "gpu"};
+
+summary_rows summary_of(const struct profile *profile)
+{
+    summary_rows rows = {0};
+    uint64_t ranks = rank_count(profile);
+    bool has_main_thread = !profile->part.thread || profile->part.thread == profile->part.pid;
+    if (profile->wall_ns)
+        push(&rows, {WALL_TIME, "wall time", profile->wall_ns});
+    if (profile->wall_ns && has_main_thread)
+        push(&rows, {OUTSIDE_TIME, "outside any range", profile->outside_ns});
+    if (profile->absent_ns > profile->wall_ns / 1000)
+        push(&rows, {ABSENT_TIME, "in no recorded process", profile->absent_ns});
+    each (time, profile->domains)
+        push(&rows, {DOMAIN_TIME,
+                     *(*time)->domain ? format("in %s", (*time)->domain) : "in the default domain",
+                     (*time)->mean_ns});
+    if (profile->overhead_ns)
+        push(&rows, {RECORDING_TIME, "recording, estimated", profile->overhead_ns / ranks});
+    if (profile->gpu.ops)
+        push(&rows, {GPU_TIME, "on the GPU", profile->gpu.ns / ranks});
+    return rows;
+}
+
+const char *summary_title(bool has_ranks)
+{
+    return has_ranks ? "the whole run, for a mean rank" : "the whole run";
+}
+
+const char *meaning_of_shares(const struct profile *profile)
+{
+    if (!whole_of(profile)->wall_ns)
+        return "% is of the time in ranges: this trace has no wall time.";
+    return format("%% run is of %s wall time; threads that run at once can pass 100.",
+                  profile->ranks ? "all ranks'" : "the");
+}
+
+const char *name_of_part(struct part part)
+{
+    buffer name = {0};
+    if (part.rank >= 0)
+        appendf(&name, "rank %" PRId32 ", ", part.rank);
+    appendf(&name, "process %" PRIu64, part.pid);
+    if (part.thread)
+        appendf(&name, ", thread %" PRIu64, part.thread);
+    if (part.name && *part.name)
+        appendf(&name, " (%s)", printable(part.name));
+    return text_of(name);
+}
+
+bool was_killed(struct ending ending)
+{
+    return ending.status > STATUS_SIGNALLED && ending.status < STATUS_SIGNALLED + NSIG;
+}
+
+const char *how_it_ended(const struct profile *profile)
+{
+    struct ending ending = profile->ending;
+    if (profile->is_running)
+        return "is still running";
+    if (ending.is_untold)
+        return "has no recorded end: its 'nvgen run' was killed, or is on a host that cannot be "
+               "seen from here";
+    if (was_killed(ending))
+        return format("was killed by signal %d (%s)", ending.status - STATUS_SIGNALLED,
+                      strsignal(ending.status - STATUS_SIGNALLED));
+    return ending.has_status ? format("ended with status %d", ending.status)
+                             : "has no recorded status";
+}
+
+/* The others may be waiting for these. A rank's files stand together. */
+static strings ended_ranks(const struct profile *profile)
+{
+    strings ranks = {0};
+    bool is_running = false;
+    each (file, profile->files) {
+        is_running |= file->liveness != NOT_RUNNING;
+        if (file[1].path && file[1].header.rank == file->header.rank)
+            continue;
+        if (!is_running && file->header.rank >= 0)
+            push(&ranks, format("%" PRId32, file->header.rank));
+        is_running = false;
+    }
+    return ranks;
+}
+
+static void note_running(strings *notes, const struct profile *profile)
+{
+    push(notes, "The command is still running. Its figures are those so far, with the open calls.");
+    strings ended = profile->ranks ? ended_ranks(profile) : (strings){0};
+    if (ended.count)
+        push(notes, format("No running process was found for %s %s.",
+                           ended.count > 1 ? "ranks" : "rank", join_first(ended, NAMED_RANKS)));
+    if (profile->runs_elsewhere)
+        push(notes, "Some processes run on other hosts, and the file system may not have brought "
+                    "their latest calls here.");
+}
+
+strings notes_of(const struct profile *profile)
+{
+    strings notes = {0};
+    if (profile->is_running)
+        note_running(&notes, profile);
+    else if (profile->ending.is_untold || was_killed(profile->ending))
+        push(&notes, format("The command %s.", how_it_ended(profile)));
+    push_all(&notes, profile->notes);
+    return notes;
+}

@@ -1,0 +1,38 @@
+/* What is said about a run as a whole. The text, the JSON and the page all take it from here. */
+#ifndef REPORT_WRITE_SUMMARY_H
+#define REPORT_WRITE_SUMMARY_H
+
+#include "report/read/profile.h"
+
+/* In the order of the rows. */
+enum figure { WALL_TIME, OUTSIDE_TIME, ABSENT_TIME, DOMAIN_TIME, RECORDING_TIME, GPU_TIME };
+extern const char *const figure_names[];
+
+struct summary_row {
+    enum figure figure;
+    const char *name;
+    uint64_t ns;
+};
+
+typedef LIST(struct summary_row) summary_rows;
+
+/* The times are those of a mean rank, so that they add up to the wall time. */
+summary_rows summary_of(const struct profile *profile);
+const char *summary_title(bool has_ranks);
+
+/* The sentence that says what percentages are of. */
+const char *meaning_of_shares(const struct profile *profile);
+
+/* What a reader of the figures must know. */
+strings notes_of(const struct profile *profile);
+
+/* Such as "rank 1, process 70, thread 72 (worker)". */
+const char *name_of_part(struct part part);
+
+/* As a shell has it, a status of 128 and a signal's number tells of that signal. */
+bool was_killed(struct ending ending);
+
+/* The rest of a sentence about the run: "is still running", "ended with status 3". */
+const char *how_it_ended(const struct profile *profile);
+
+#endif
