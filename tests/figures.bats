@@ -89,6 +89,7 @@ file_of_rank() {
     timed nvgen run --quiet -- sh -c 'sleep 0.1; "$0" phases; "$0" phases; "$0" phases; :' "$SLEEPS"
     holds '.outside_ns + .domains[0].self_ns | within(life; $around - 1e8 + 1e7)'
     has "$(nvgen report)" 'in no recorded process'
+    has "$(report '[.summary.rows[].name]')" '"outside any range","in no recorded process","in the default domain"'
     record phases
     omits 'in no recorded process' nvgen report
 }
@@ -140,6 +141,25 @@ file_of_rank() {
     holds '.outside_ns - (([.parts[].outside_ns] | add) + '"$(head -n1 nvgen.trace/rank-3.done)"') / 4 | fabs < 2' --by rank
     holds '.memory[0].peak_bytes == 3000, .peak_rss_bytes > 0' --by rank
     same "$(jq -c '.parts | map([.rank, .memory[].peak_bytes, .memory[].at_peak[].bytes])' report.json)" '[[0,1000,1000],[1,2000,2000],[2,3000,3000]]'
+}
+
+@test "the text names each range's slowest rank, also where it folds recursion" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+int main(int argc, char **argv) {
+    for (int i = 1; i < argc; i++) nvtxRangePushA(argv[i]);
+    for (int i = 1; i < argc; i++) nvtxRangePop();
+}
+END
+    cc -I"$NVTX" main.c -o app
+    as_rank 2 3 nvgen run --quiet -- ./app walk walk leaf
+    as_rank 1 3 nvgen run --quiet -- ./app other
+    as_rank 0 3 nvgen run --quiet -- ./app first
+    for view in top-down flat; do
+        run -0 env COLUMNS=80 nvgen report --view $view
+        has "$output" 'imbalance slowest'
+        same "$(sed -En 's/.*200% +([0-9]) +[0-9] +([a-z]+).*/\2 \1/p' <<<"$output" | sort | paste -sd,)" 'first 0,leaf 2,other 1,walk 2'
+    done
 }
 
 @test "with the launcher inside run, wall time is the launcher's and outside time the ranks'" {

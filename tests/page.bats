@@ -129,12 +129,12 @@ true true'
 
 @test "known times give these shares of the run, orders, searches, callers and peaks" {
     with_report page.html <"$CASES/page/ranks.json"
-    jq 'del(.wall_ns, .outside_ns, .ranges[].per_call)' "$CASES/page/ranks.json" | with_report old.html
+    jq 'del(.wall_ns, .outside_ns, .ranges[].per_call, .summary.rows[0, 3])' "$CASES/page/ranks.json" | with_report old.html
     same "$(browse <<'END'
 say(texts("#totals dd"), texts("#notes li"));
 say(texts("#run th"));
 say(rows("#run"));
-say(texts("#run-help").split(").")[0]);
+say(texts("#run-help"));
 say(titles().join("|"));
 say(rows("#ranges"));
 hover("A::solve");
@@ -158,11 +158,12 @@ say(texts("#memory h3"), one("#gpu").hidden, one("#measure").hidden, one("#part"
 say(texts("#totals dt").split("|")[0], rows("#run").replace("\n", " "), titles().slice(3, 6));
 END
     )" '2.00 s|4.00 s|3|1,212|4|4|2.08 MiB First note.|Second note.
-Domain|Self time per rank|% of wall
-Outside any range|1.00 s|50.0%
-A|750 ms|37.5%
-(default domain)|250 ms|12.5%
-Recording added about 10.0 ms (0.5% of wall
+For a mean rank|Time|% of wall
+outside any range|1.00 s|50.0%
+in A|750 ms|37.5%
+in the default domain|250 ms|12.5%
+recording|10.0 ms|0.5%
+What shares are of.
 Range|Calls|Total|Self Time|Self % of wall|Per call Min|Per call Median|Per call p99|Per call Max|Per rank Mean|Per rank Max|Per rank Slowest|Per rank Imbalance|Domain|Category
 A::solve|1,200|3.00 s|3.00 s|37.5%|90 ns|4.00 ms|9.00 ms|12.0 ms|750 ms|900 ms|2|150 ms +20%|A|
 B::write|8|1.00 s|1.00 s|12.5%|||||250 ms|501 ms|0|250 ms +100%||disk
@@ -185,7 +186,7 @@ Callers of B::write ‹ A::solve (no range)|4|1.00 ms|0.1%|1.00 ms|0.1%
 (no range)|600|3.00 s|100.0%|999 ms|33.3%
 A::solve|600|0 ns|0.0%|2.00 s|66.7%
 pool in domain A on rank 3 peaked at 4.00 KiB|pool in domain B on rank 0 peaked at 1.00 KiB true true true
-Nested time A|750 ms|75.0% (default domain)|250 ms|25.0% Self Time,Self % of nested time,Per rank Mean'
+Nested time in A|750 ms|75.0% in the default domain|250 ms|25.0% Self Time,Self % of nested time,Per rank Mean'
 }
 
 @test "small ranges make one block that opens, and a match among 10,000 shows" {
@@ -304,10 +305,10 @@ true bottom 100001
 say(options());
 pick("both");
 sort("Calls");
-say(column("Calls"), texts(".parts h3"), all(".parts td:nth-child(2)").map(cell => cell.textContent).sort(), texts("#run td.wide"));
+say(column("Calls"), texts(".parts h3"), all(".parts td:nth-child(2)").map(cell => cell.textContent).sort(), texts("#run td.wide").replace("|in no recorded process", ""));
 choose("#part", all("#part option").find(option => option.text.includes("worker")).value);
 @reload
-say(texts("#run th"), texts("#run-help").includes("does not hold"));
+say(texts("#run th"), texts("#run-help").includes("no wall time"));
 say(one("#part").selectedOptions[0].text.includes("worker"), texts(".frame").split("|").sort(), column("Calls"), texts("#run td.wide"));
 @back
 say(one("#part").selectedOptions[0].text, column("Calls"));
@@ -318,11 +319,11 @@ choose("#part", all("#part option").at(-1).value);
 say(column("Calls"), titles().includes("Per rank Mean"), texts("#memory h3"));
 END
     )" 'Every thread|process N, thread N (<b>worker)|process N, thread N (app)
-3|1 By thread 1,2 Outside any range|(default domain)
-Domain|Self time|% of wall false
-true All ranges,assist,both 1|1 (default domain)
+3|1 By thread 1,2 wall time|outside any range|in the default domain|recording, estimated
+The whole run|Time|% of wall false
+true All ranges,assist,both 1|1 in the default domain|recording, estimated
 Every thread 3|1
-Every rank|rank 0|rank 2 rank 1 true
+Every rank|rank 0, process N|rank 2, process N rank 1 true
 true true
 1 false Geo::buffer in domain Geo peaked at 4.00 KiB'
 }
@@ -392,10 +393,10 @@ GPU 200 ns (25.0% of all GPU)
 gemm<float>|GPU 0|1|450 ns|75.0%
 gemm<float>|GPU 1|1|150 ns|25.0%
 Ranges|Grew|Shrank|New|Gone|Over the limit 5|1|1|1|1|2
-Wall time|10.1 µs|8.50 µs|−1.60 µs|−15.8%
-Outside any range|0 ns|0 ns|0 ns|
-GPU time|800 ns|1.20 µs|+400 ns|+50.0%
-Self time in (default domain)|10.1 µs|8.50 µs|−1.60 µs|−15.8%
+wall time|10.1 µs|8.50 µs|−1.60 µs|−15.8%
+outside any range|0 ns|0 ns|0 ns|
+in the default domain|10.1 µs|8.50 µs|−1.60 µs|−15.8%
+on the GPU|800 ns|1.20 µs|+400 ns|+50.0%
 load|stepover the limit|<b>newnewover the limit|gonegone|copy 0
 −4.00 µs|+2.00 µs|+500 ns|−100 ns|0 ns
 −57.1%|+200.0%||−100.0%|0.0%
@@ -406,7 +407,7 @@ load|stepover the limit|<b>newnewover the limit|gonegone|copy 0
 80 left,40 right false
 copy|gonegone|load 3 of 5 ranges
 true true
-30 labels with numbers in them are in one run only. nvgen diff --group compares them without the numbers.'
+34 labels are in one run only. If they differ in values or numbers, --group compares them.'
     run -1 grep -E '://|src=|href=|url\(|@import' diff.html
 }
 

@@ -62,13 +62,14 @@ text() {
     same "$(nvgen report --format csv r.sqlite | grep -c ',walk,')" 100
 }
 
-@test "--group folds shown values and numbers, but not the digits of a function's name" {
+@test "--group folds shown values and numbers, but not the digits of a function's name or a source line" {
     n=0
     for label in 'Geo::run(rows=3)' 'Geo::run(rows=4, T=float)' 'copy, id = 17' 'copy, id = -2' 'at 0x7fab' 'at 0x10' 'dt 1.5e-3' 'dt 2' \
-        step_1 step_22 'blocks.3.mlp' 'blocks.10.mlp' conv1d conv2d z::gzopen z::gzopen64 'v2::f'; do
+        step_1 step_22 'blocks.3.mlp' 'blocks.10.mlp' conv1d conv2d z::gzopen z::gzopen64 'v2::f' \
+        'job.py:10(f)' 'job.py:20(f)' '<string>:1(g)' 'net.py(7): f' 'main::{lambda()#2}' 'port:80' 'port:81' '10.0.0.1:22'; do
         echo "$((n += 10)) $((n + 5)) $label"
     done | run_of r.sqlite
-    prints 'Geo::run 2|at # 2|blocks.#.mlp 2|conv1d 1|conv2d 1|copy, id = # 2|dt # 2|step_# 2|v2::f 1|z::gzopen 1|z::gzopen64 1' \
+    prints '#:# 1|<string>:1(g) 1|Geo::run 2|at # 2|blocks.#.mlp 2|conv1d 1|conv2d 1|copy, id = # 2|dt # 2|job.py:10(f) 1|job.py:20(f) 1|main::{lambda()#2} 1|net.py(7): f 1|port:# 2|step_# 2|v2::f 1|z::gzopen 1|z::gzopen64 1' \
         jq -r '[.ranges[] | "\(.label) \(.calls)"] | sort | join("|")' <(nvgen report --group --format json r.sqlite)
 }
 
@@ -118,6 +119,78 @@ two_runs() {
     refuses 1 'step # (FAILED)' nvgen diff --group --fail-above 99 a.sqlite b.sqlite
     printf '%s\n' '0 1 tiny' '9999 10000 tiny' | run_of idle.sqlite
     refuses 0 'judged none' nvgen diff --fail-above 5 idle.sqlite idle.sqlite
+}
+
+@test "diff --fail-above judges the wall time, and no range under --min-percent" {
+    printf '%s\n' '0 4000 solve' '4000 4200 small' '9999 10000 end' | run_of old.sqlite
+    printf '%s\n' '0 4000 solve' '4000 4200 small' '14999 15000 end' | run_of idle.sqlite
+    printf '%s\n' '0 4000 solve' '4000 4500 small' '9997 10000 end' | run_of stall.sqlite
+    nvgen diff --fail-above 50 old.sqlite idle.sqlite
+    refuses 1 'the wall time grew by more than 49%' nvgen diff --fail-above 49 old.sqlite idle.sqlite
+    has "$output" 'wall time (FAILED)'
+    lacks "$output" 'range grew'
+    refuses 1 '1 range grew' nvgen diff --fail-above 50 old.sqlite stall.sqlite
+    refuses 1 '1 range grew' nvgen diff --fail-above 50 --min-percent 5 old.sqlite stall.sqlite
+    nvgen diff --fail-above 50 --min-percent 5.1 old.sqlite stall.sqlite
+    refuses 1 '2 ranges grew' nvgen diff --fail-above 50 --min-percent 0 old.sqlite stall.sqlite
+}
+
+@test "with --vs each figure is the least of its side, so a stall passes and a slower program fails" {
+    printf '%s\n' '0 1000 a' '1000 2000 b' | run_of calm.sqlite
+    printf '%s\n' '0 3000 a' '3000 4000 b' | run_of a.sqlite
+    printf '%s\n' '0 1100 a' '1100 3500 b' '3500 3900 once' | run_of b.sqlite
+    run -1 --separate-stderr nvgen diff --fail-above 20 --format json calm.sqlite --vs a.sqlite b.sqlite
+    same "$(jq -c '[.new.runs, .new.wall_ns, .failures, (.ranges[] | .label, .new.total_ns, .failed)]' <<<"$output")" \
+        '[2,3900000,["the wall time grew by more than 20%"],"once",400000,false,"a",1100000,false,"b",1000000,false]'
+    refuses 0 'least of its side, of 2 old and 3 new runs' nvgen diff --fail-above 0 a.sqlite calm.sqlite --vs a.sqlite b.sqlite calm.sqlite
+    refuses 1 'a (FAILED)' nvgen diff --fail-above 20 a.sqlite calm.sqlite --vs a.sqlite a.sqlite
+    refuses 2 'OLD... --vs NEW...' nvgen diff a.sqlite b.sqlite calm.sqlite
+    refuses 2 'OLD... --vs NEW...' nvgen diff a.sqlite b.sqlite --vs
+    refuses 2 '--vs stands once' nvgen diff --vs a.sqlite b.sqlite
+    refuses 2 '--vs stands once' nvgen diff a.sqlite --vs b.sqlite --vs calm.sqlite
+    refuses 1 'part of the trace' nvgen diff -o b.sqlite a.sqlite b.sqlite --vs calm.sqlite
+}
+
+@test "a new run that crashed or ended with another status fails at any limit, and gives its side no figure" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <signal.h>
+#include <stdlib.h>
+int main(int argc, char **argv) {
+    for (int i = 0; i < 3; i++) {
+        nvtxRangePushA("solve");
+        if (*argv[1] == 'k') raise(SIGKILL);
+        nvtxRangePop();
+    }
+    return atoi(argv[1]);
+}
+END
+    cc -I"$NVTX" main.c -o app
+    nvgen run --quiet -o whole -- ./app 0
+    run -3 nvgen run --quiet -o three -- ./app 3
+    run -137 nvgen run --quiet -o killed -- ./app kill
+    nvgen run --quiet -o hidden -- sh -c './app kill; true'
+    gate() { nvgen diff --fail-above 1e12 "$@"; }
+    gate whole whole
+    gate three three
+    refuses 1 "'killed' was killed by signal 9" gate whole --vs whole killed
+    refuses 1 "'killed' was killed by signal 9" gate killed killed
+    refuses 1 "'three' ended with status 3, and the old run ended with status 0" gate whole three
+    refuses 1 "'whole' ended with status 0, and the old run ended with status 3" gate three whole
+    refuses 1 "'hidden' has a process that died in solve" gate whole hidden
+    gate hidden hidden
+    refuses 0 "The old run 'killed' is left out of the figures" gate killed whole --vs whole
+    prints '[3,3]' jq -c '.ranges[0] | [.old.calls, .new.calls]' <(nvgen diff --format json killed whole --vs whole killed)
+
+    # The page has no words of its own for these.
+    nvgen diff --format html -o page.html whole killed
+    run -0 "$PYTHON" "$CASES/page/browser.py" <<'END'
+@open page.html
+for (const item of [...all("#run td.wide"), ...all("#notes li")]) say(item.textContent);
+END
+    has "$output" 'the new one was killed by signal 9'
+    same "$output" "$(nvgen diff --format json whole killed | jq -r '.summary.rows[].name, .notes[]')"
+    for line in "${lines[@]}"; do has "$(nvgen diff whole killed)" "$line"; done
 }
 
 @test "diff reads any two traces, and refuses what it cannot use" {

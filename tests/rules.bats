@@ -289,6 +289,14 @@ END
     mpifort main.f90 -o app
     on_two_ranks ./app
     same "$(calls MPI::Barrier)" 2
+    # --auto also sees the bindings' libraries, of which mpi_f08 has two.
+    sed 's/use mpi/&_f08/' main.f90 >modern.f90
+    mpifort modern.f90 -o modern
+    for program in app modern; do
+        run -0 nvgen run --auto -- mpirun --oversubscribe -n 2 "./$program"
+        same "$(report '[.ranges[] | select(.label | test("barrier"; "i")) | .label, .calls]')" '["MPI::Barrier",2]'
+        lacks "$output" binding
+    done
 }
 
 @test "among many rules, each kind of pattern finds its functions, and the last one wins" {

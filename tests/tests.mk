@@ -61,6 +61,7 @@ bench: all ## measure what a call costs
 	@echo && tests/bench/auto.sh
 	@echo && tests/bench/rules.sh
 	@echo && tests/bench/ranks.sh
+	@echo && tests/bench/gate.sh
 	@echo && tests/bench/export.sh
 	@tests/bench/generator.sh
 	@echo && tests/bench/clients.sh

@@ -36,6 +36,26 @@ warns() {
         "Kokkos region,Kokkos allocation,Kokkos parallel_for,Kokkos deep_copy,Kokkos parallel_reduce,Kokkos parallel_scan"
 }
 
+@test "--kokkos gives a kernel with no label the name of its type, and leaves a label that only looks mangled" {
+    cat >main.cpp <<'END'
+#include <Kokkos_Core.hpp>
+namespace heat {
+struct Edge {};
+template <int N> struct Step { void operator()(int) const {} void operator()(Edge, int) const {} };
+}
+int main(int argc, char **argv) {
+    Kokkos::ScopeGuard guard(argc, argv);
+    for (int i = 0; i < 2; i++) Kokkos::parallel_for(1, heat::Step<3>());
+    Kokkos::parallel_for(Kokkos::RangePolicy<heat::Edge>(0, 1), heat::Step<3>());
+    Kokkos::parallel_for(1, [](int) {});
+    for (const char *label : {"i", "2nd", "Newton", "N4heat4EdgeE/x"}) Kokkos::parallel_for(label, 1, heat::Step<3>());
+}
+END
+    c++ -isystem /usr/include/trilinos main.cpp -ltrilinos_kokkoscore -o app
+    spy nvgen run --kokkos -- ./app
+    has "$(shape)" 'heat::Step<3>()heat::Step<3>()heat::Step<3>/heat::Edge()main::{lambda(int)#1}()i()2nd()Newton()N4heat4EdgeE/x()'
+}
+
 @test "--kokkos records the views that are alive at the peak, and leaves nothing open" {
     nvgen run --kokkos -- "$AT/kernels"
     same "$(report '.memory[] | [.domain, .label, .peak_bytes, (.at_peak[] | .path[2:], .bytes)]')" \

@@ -1,6 +1,7 @@
 #include "driver/auto.h"
 
 #include "base/files.h"
+#include "driver/bindings.h"
 #include "driver/libraries.h"
 #include "driver/resolve.h"
 #include "elf/loader.h"
@@ -15,6 +16,7 @@ struct provider {
     bool is_whole, serves_user;
     struct symbol_table imports; /* unless it is whole, what its callers use */
     struct map called;           /* a set: those of them that are not only pointed to */
+    struct map bindings; /* a set: the symbols whose calls get their range in another library */
 };
 
 typedef LIST(struct provider *) providers;
@@ -187,6 +189,8 @@ static bool add_provider(struct planning *planning, struct provider *provider)
         }
     }
     options->prefix = options->prefix ? options->prefix : provider->name;
+    if (!is_whole(planning->survey, provider->path))
+        provider->bindings = find_mpi_bindings(provider->path);
     options->all = true;
     options->library_files = STRINGS(provider->path);
     return add_job(planning, library, provider);
@@ -206,6 +210,8 @@ static void note_obstacles(struct site *site, const struct provider *provider,
     if (has_any(skipped, site->function)) {
         site->reason = because(REASON_SKIP_ANNOTATED);
         site->settings.kind = KIND_SKIP;
+    } else if (has_any(&provider->bindings, site->function)) {
+        site->reason = because(REASON_MPI_BINDING);
     } else if (!provider->is_whole && !site->function->is_virtual &&
                site->settings.pointers != ANSWER_YES &&
                !has_any(&provider->called, site->function)) {

@@ -1,6 +1,7 @@
 /* A Kokkos tool that turns Kokkos' events into NVTX ranges, for `nvgen run --kokkos`. It has its
  * own NVTX and never calls libnvgen, so what libnvgen sends to it cannot come back. */
 #include "core/table.h"
+#include "kokkos/kernel_names.h"
 #include "record/trace_format.h"
 
 #include <nvtx3/nvToolsExt.h>
@@ -109,7 +110,7 @@ EXPORTED void kokkosp_pop_profile_region(void)
     {                                                                                              \
         (void)device;                                                                              \
         *id = 0;                                                                                   \
-        push(kind, label, 0);                                                                      \
+        push(kind, readable_kernel_name(label), 0);                                                                      \
     }                                                                                              \
     EXPORTED void kokkosp_end_parallel_##name(uint64_t id)                                         \
     {                                                                                              \
@@ -255,6 +256,7 @@ EXPORTED void kokkosp_init_library(int order, uint64_t version, uint32_t devices
         return;
     for (enum kind kind = REGION; kind < KINDS; kind++)
         nvtxDomainNameCategoryA(domain, kind, kinds[kind].category);
+    kernel_names_start();
     pthread_atfork(lock, unlock, unlock);
 }
 
