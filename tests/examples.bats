@@ -119,6 +119,8 @@ use_example() {
         bash -eux page.sh
     done
     [ -d "$BATS_TEST_TMPDIR/README.md/nvgen.trace" ]
+    [ -s "$BATS_TEST_TMPDIR/ci.md/verdict" ]
+    grep -q 'process [0-9]*: sqlite3::step' "$BATS_TEST_TMPDIR/hangs.md/running.txt"
     cd "$BATS_TEST_TMPDIR/tuning.md"
     has "$(nvgen report)" "Throttled: "
     same "$(nvgen report --format csv --view flat all.trace | grep -c 'sqlite3::step,30000[0-9],')" 1

@@ -89,7 +89,7 @@ file_of_rank() {
     timed nvgen run --quiet -- sh -c 'sleep 0.1; "$0" phases; "$0" phases; "$0" phases; :' "$SLEEPS"
     holds '.outside_ns + .domains[0].self_ns | within(life; $around - 1e8 + 1e7)'
     has "$(nvgen report)" 'in no recorded process'
-    has "$(report '[.summary.rows[].name]')" '"outside any range","in no recorded process","in the default domain"'
+    has "$(report '[.summary.rows[].name]')" '"outside any range","in no recorded process","in D"'
     record phases
     omits 'in no recorded process' nvgen report
 }
