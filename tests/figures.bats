@@ -138,7 +138,7 @@ file_of_rank() {
     timed launch_around
     holds '.damaged_ranks == [], .wall_ns >= ([.parts[].wall_ns] | max), .wall_ns < $around - 2.5e8' --by rank
     holds '.parts[] | .pid as $pid | (seen("work")[] | select(.pid == $pid)) as $work | inside | within($work.least; $work.most)' --by rank
-    holds '.outside_ns - (([.parts[].outside_ns] | add) + '"$(head -n1 nvgen.trace/rank-3.done)"') / 4 | fabs < 2' --by rank
+    holds '.outside_ns - (([.parts[].outside_ns] | add) + '"$(head -n1 nvgen.trace/rank-3.done | cut -d' ' -f1)"') / 4 | fabs < 2' --by rank
     holds '.memory[0].peak_bytes == 3000, .peak_rss_bytes > 0' --by rank
     same "$(jq -c '.parts | map([.rank, .memory[].peak_bytes, .memory[].at_peak[].bytes])' report.json)" '[[0,1000,1000],[1,2000,2000],[2,3000,3000]]'
 }

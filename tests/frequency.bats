@@ -291,6 +291,13 @@ END
     prints "" nvgen check --quiet --coverage --mode overlay --all a.hpp
 }
 
+@test "a manifest of 0.2.0 opens as a baseline" {
+    write_solver
+    nvgen check --mode overlay --all --baseline "$ROOT/tests/traces/format-1-0.2.0.manifest.json" a.hpp
+    sed -i s/batch/bundle/ a.hpp
+    refuses 1 'the label a::batch' nvgen check --mode overlay --all --baseline "$ROOT/tests/traces/format-1-0.2.0.manifest.json" a.hpp
+}
+
 @test "a manifest of the first release opens as a baseline, and each label that has gone is a finding" {
     write_solver
     run -1 nvgen check --mode overlay --all --baseline "$ROOT/tests/traces/format-1.manifest.json" a.hpp

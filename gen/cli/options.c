@@ -407,7 +407,8 @@ static void finish_sides(struct options *options)
         push(&options->job.files, files.items[1]);
     }
     if (!options->old_traces.count || !options->job.files.count)
-        misuse(options, "name two traces, the old and then the new; or several as OLD... --vs NEW...");
+        misuse(options,
+               "name two traces, the old and then the new; or several as OLD... --vs NEW...");
 }
 
 struct options read_options(enum command command, const char *const *words)

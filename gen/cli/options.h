@@ -28,7 +28,7 @@ struct options {
     strings binaries, ranges;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;
     strings old_traces; /* diff's, which leaves the new ones in the job's files */
-    strings program; /* run's COMMAND */
+    strings program;    /* run's COMMAND */
 };
 
 /* `words` follow the command's name and end in null. Ends the program on bad usage or --help. */

@@ -40,7 +40,7 @@ static const char *const wording[REASON_KINDS] = {
     [REASON_CALLED_BY_POINTER] =
         "address taken: its callers hold a pointer, and a call through that gets no range",
     [REASON_MPI_BINDING] = "Fortran binding: the call has the range of the MPI function that it is "
- "passed on to; -l adds its library anyway",
+                           "passed on to; -l adds its library anyway",
     [REASON_WEAK] = "weak: it may be absent, and a wrapper would say that it is there; name the "
                     "library with --library",
     [REASON_MANGLING_DIFFERS] =

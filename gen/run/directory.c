@@ -22,7 +22,7 @@
 #include <time.h>
 #include <unistd.h>
 
-static const char index_name[] = TRACE_INDEX, done_suffix[] = ".done", status_prefix[] = "status ";
+static const char index_name[] = TRACE_INDEX, done_suffix[] = ".done";
 
 static json_t *read_index(const char *directory)
 {
@@ -308,13 +308,12 @@ static buffer describe_end(const char *directory, struct launch launch, struct o
     gethostname(host, sizeof host - 1);
     const char *own = format("%s-%ld-0" TRACE_SUFFIX, host, (long)outcome.pid);
     buffer text = {0};
-    appendf(&text, "%" PRIu64 "\n%s\n", outcome.wall_ns,
+    appendf(&text, "%" PRIu64 " %d\n%s\n", outcome.wall_ns, outcome.status,
             is_file(path_from(directory, own)) ? own : "-");
     strings files = launch.size == 1 ? trace_files(directory) : (strings){0};
     each (file, files)
         if (!equal(base_name(*file), own))
             appendf(&text, "%s\n", base_name(*file));
-    appendf(&text, "%s%d\n", status_prefix, outcome.status);
     return text;
 }
 
@@ -360,9 +359,9 @@ static struct rank_run read_run(const char *directory, int32_t rank, const char 
             run.own_file = i == 1 ? end.items[i] : run.own_file;
         }
     run.has_ended = path_exists(done_file(directory, rank));
-    run.has_status = end.count && starts_with(end.items[end.count - 1], status_prefix);
-    if (run.has_status)
-        run.status = (uint8_t)strtol(end.items[end.count - 1] + strlen(status_prefix), NULL, 10);
+    strings outcome = end.count ? split(end.items[0], " ") : (strings){0};
+    run.has_status = outcome.count > 1;
+    run.status = run.has_status ? (unsigned char)strtol(outcome.items[1], NULL, 10) : 0;
     return run;
 }
 

@@ -24,7 +24,7 @@ struct trace_index {
     strings command;
     size_t ranks; /* 0 unless the launcher stood around `run` */
     bool uses_cuda;
-    bool is_in_use; /* by a `run` other than this process, when the trace was opened */
+    bool is_in_use;             /* by a `run` other than this process, when the trace was opened */
     LIST(struct rank_run) runs; /* none in the oldest traces */
 };
 

@@ -110,7 +110,7 @@ EXPORTED void kokkosp_pop_profile_region(void)
     {                                                                                              \
         (void)device;                                                                              \
         *id = 0;                                                                                   \
-        push(kind, readable_kernel_name(label), 0);                                                                      \
+        push(kind, readable_kernel_name(label), 0);                                                \
     }                                                                                              \
     EXPORTED void kokkosp_end_parallel_##name(uint64_t id)                                         \
     {                                                                                              \

@@ -166,7 +166,8 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     reader->life.inside_ns += is_outermost ? to_ns(reader->header, record->ticks) : 0;
     if (record->begun > record->ended) {
         uint64_t count = record->begun - record->ended;
-        note_open_calls(reader->profile, reader->life.file, thread->part.thread, node->range, count);
+        note_open_calls(reader->profile, reader->life.file, thread->part.thread, node->range,
+                        count);
         push(&reader->open, {node, record->latest, count, is_outermost});
     }
     return true;

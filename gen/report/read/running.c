@@ -67,8 +67,8 @@ static bool is_of_this_host(const struct process_file *file)
 
 static enum liveness liveness_of(const struct process_file *file)
 {
-    const char *real = file->is_blank || file->header.flags & TRACE_EXITED ? NULL
-                                                                           : real_path(file->path);
+    const char *real =
+        file->is_blank || file->header.flags & TRACE_EXITED ? NULL : real_path(file->path);
     if (!real)
         return NOT_RUNNING;
     const char *pid = format("%" PRIu32, file->header.pid);

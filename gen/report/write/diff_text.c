@@ -5,7 +5,13 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-enum { UNFOLDED_CHANGES = 25, UNFOLDED_DOMAINS = 12, ROOM_FOR_TIMES = 60, ROOM_FOR_COUNTS = 80, ROOM_FOR_SELF = 100 };
+enum {
+    UNFOLDED_CHANGES = 25,
+    UNFOLDED_DOMAINS = 12,
+    ROOM_FOR_TIMES = 60,
+    ROOM_FOR_COUNTS = 80,
+    ROOM_FOR_SELF = 100
+};
 
 static const char *signed_time(uint64_t old, uint64_t new)
 {

@@ -108,7 +108,8 @@ static void print_rows(struct sheet *sheet, nodes rows, const char *heading)
         return;
     enum trace_kind kind = rows.items[0]->range->kind;
     bool top_down = sheet->report.view == VIEW_TOP_DOWN;
-    const char *cells[COLUMNS] = {"total", "", "", "GPU", "mean", "max", "imbalance", "slowest", "calls"};
+    const char *cells[COLUMNS] = {"total", "",          "",        "GPU",  "mean",
+                                  "max",   "imbalance", "slowest", "calls"};
     if (kind == TRACE_SCOPED) {
         cells[WEIGHT] = top_down ? "total" : "self";
         cells[PERCENT] = whole_of(sheet->report.profile)->wall_ns ? "% run" : "%";
