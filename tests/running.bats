@@ -80,6 +80,8 @@ PROBLEMS='[.problems[] | "\(.kind) \(.label)"] | sort'
     wait "$RUN"
     same "$(report '[.running, (.positions[] | .pid, .path)]')" "[true,$(cat ready-0),[\"solve\",\"receive\"]]"
     has "$(report "$PROBLEMS")" 'unclosed solve'
+    # What outlives its command is a daemon, whose waiting adds nothing to the figures.
+    refuses 0 'The command has ended, but' nvgen diff --fail-above 0 nvgen.trace nvgen.trace
 }
 
 @test "a process on another host runs while its file is locked, and otherwise nothing is claimed" {

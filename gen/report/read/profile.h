@@ -106,6 +106,7 @@ struct position {
 
 /* How the command ended. */
 struct ending {
+    bool has_ended;            /* though it may have left a daemon running */
     bool has_status;           /* older traces have none */
     int status;                /* as a shell gives it; of several ranks, the highest */
     bool is_untold;            /* some `run` neither noted an end nor is found running */

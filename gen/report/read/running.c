@@ -79,23 +79,34 @@ static enum liveness liveness_of(const struct process_file *file)
                : NOT_RUNNING;
 }
 
-/* `run` does the same in the file, but it may have been killed, or watch another process. */
-static void bring_up_to_now(struct trace_header *header)
+static uint64_t ticks_now(const struct trace_header *header)
 {
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
     double ns = 1e9 * (double)now.tv_sec + (double)now.tv_nsec - (double)header->start_unix_ns;
     double ticks = MIN(MAX(ns, 0) * TRACE_NANOSECOND / (double)header->tick_length, 0x1p62);
-    header->exit_ticks = MAX(header->exit_ticks, header->start_ticks + (uint64_t)ticks);
+    return MAX(header->exit_ticks, header->start_ticks + (uint64_t)ticks);
 }
 
-void find_running(struct profile *profile)
+static bool has_ended(const struct trace_index *index)
 {
+    each (run, index->runs)
+        if (!run->has_ended)
+            return false;
+    return index->runs.count;
+}
+
+/* `run` keeps the last sign of life up to date too, but it may have been killed. A daemon that
+ * outlives the command must not make the figures depend on when they are read. */
+void find_running(struct profile *profile, const struct trace_index *index)
+{
+    bool has_command_ended = has_ended(index);
     each (file, profile->files) {
         file->liveness = liveness_of(file);
         if (!file->liveness)
             continue;
-        bring_up_to_now(&file->header);
+        if (!has_command_ended)
+            file->header.exit_ticks = ticks_now(&file->header);
         profile->is_running = true;
         profile->runs_elsewhere |= !is_of_this_host(file);
     }
@@ -104,17 +115,16 @@ void find_running(struct profile *profile)
 void read_ending(struct profile *profile, const struct trace_index *index)
 {
     struct ending *ending = &profile->ending;
-    bool all_have_ended = true;
+    ending->has_ended = has_ended(index);
     each (run, index->runs) {
-        all_have_ended &= run->has_ended;
-        ending->has_status |= run->has_status;
+        ending->has_status |= run->has_status && ending->has_ended;
         ending->status = MAX(ending->status, run->status);
     }
-    profile->is_running |= !all_have_ended && index->is_in_use;
+    if (ending->has_ended || !index->runs.count)
+        return;
+    profile->is_running |= index->is_in_use;
     /* The first release, which kept no wall time, did not note a single rank's end either. */
-    ending->is_untold =
-        !all_have_ended && !profile->is_running && (profile->wall_ns || !profile->processes);
-    ending->has_status &= all_have_ended;
+    ending->is_untold = !profile->is_running && (profile->wall_ns || !profile->processes);
 }
 
 /* Merged threads have the id 0, and count as alive while their process is. */
@@ -157,9 +167,10 @@ void add_position(struct profile *profile, const struct process_file *file,
     if (!is_thread_running(file, position.part.thread) ||
         (!position.node && position.part.thread != header->pid))
         return;
-    uint64_t since = MIN(MAX(position.since_ticks, header->start_ticks), header->exit_ticks);
+    uint64_t now = ticks_now(header);
+    uint64_t since = MIN(MAX(position.since_ticks, header->start_ticks), now);
     position.host = as_utf8(header->host);
-    position.for_ns = to_ns(header, header->exit_ticks - since);
+    position.for_ns = to_ns(header, now - since);
     position.since_unix_ns = header->start_unix_ns + to_ns(header, since - header->start_ticks);
     push(&profile->positions, position);
 }

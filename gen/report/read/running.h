@@ -5,8 +5,9 @@
 #include "report/read/profile.h"
 #include "run/directory.h"
 
-/* Marks the files whose processes are alive, and moves their last sign of life up to now. */
-void find_running(struct profile *profile);
+/* Marks the files whose processes are alive. Until the command has ended, it also moves their last
+ * sign of life up to now. */
+void find_running(struct profile *profile, const struct trace_index *index);
 
 /* Sets how the command ended, or that it has not. It comes after find_running. */
 void read_ending(struct profile *profile, const struct trace_index *index);

@@ -81,7 +81,7 @@ bool read_trace(struct profile *profile, const char *directory)
     profile->uses_cuda = index.uses_cuda;
     profile->command = join(index.command, " ");
     profile->files = find_processes(directory, &unreadable);
-    find_running(profile);
+    find_running(profile, &index);
     rank_list lost = find_losses(profile->files, unreadable, &index);
     lives all = read_files(&contents, lost);
 

@@ -89,7 +89,7 @@ static bool has_died_in_range(const struct side *side)
  * from the status, but some programs always leave a range by _exit or exec. */
 static const char *fault_of(const struct diff *diff, const struct profile *run)
 {
-    if (run->is_running || run->ending.is_untold || was_killed(run->ending))
+    if (is_unfinished(run))
         return how_it_ended(run);
     if (run->ending.has_status && !has_status(&diff->old_side, run->ending.status))
         return format("%s, and the old run %s", how_it_ended(run), how_it_ended(diff->old));

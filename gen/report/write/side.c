@@ -18,8 +18,7 @@ const char *key_of_range(const struct range *range, bool with_kind)
 /* Whether the run did only a part of its work, or has lost some of its figures. */
 static bool is_cut_short(const struct profile *profile)
 {
-    return profile->is_running || profile->ending.is_untold || was_killed(profile->ending) ||
-           profile->damaged_ranks.count;
+    return is_unfinished(profile) || profile->damaged_ranks.count;
 }
 
 static bool has_succeeded(const struct profile *profile)

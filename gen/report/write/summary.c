@@ -57,15 +57,26 @@ const char *name_of_part(struct part part)
     return text_of(name);
 }
 
-bool was_killed(struct ending ending)
+/* As a shell has it, a status of 128 and a signal's number tells of that signal. */
+static bool was_killed(struct ending ending)
 {
     return ending.status > STATUS_SIGNALLED && ending.status < STATUS_SIGNALLED + NSIG;
+}
+
+static bool is_command_running(const struct profile *profile)
+{
+    return profile->is_running && !profile->ending.has_ended;
+}
+
+bool is_unfinished(const struct profile *profile)
+{
+    return is_command_running(profile) || profile->ending.is_untold || was_killed(profile->ending);
 }
 
 const char *how_it_ended(const struct profile *profile)
 {
     struct ending ending = profile->ending;
-    if (profile->is_running)
+    if (is_command_running(profile))
         return "is still running";
     if (ending.is_untold)
         return "has no recorded end: its 'nvgen run' was killed, or is on a host that cannot be "
@@ -95,7 +106,9 @@ static strings ended_ranks(const struct profile *profile)
 
 static void note_running(strings *notes, const struct profile *profile)
 {
-    push(notes, "The command is still running. Its figures are those so far, with the open calls.");
+    push(notes, profile->ending.has_ended
+                    ? "The command has ended, but some of its processes are still running."
+                    : "The figures are those so far, with the time of the open calls.");
     strings ended = profile->ranks ? ended_ranks(profile) : (strings){0};
     if (ended.count)
         push(notes, format("No running process was found for %s %s.",
@@ -108,10 +121,10 @@ static void note_running(strings *notes, const struct profile *profile)
 strings notes_of(const struct profile *profile)
 {
     strings notes = {0};
+    if (is_unfinished(profile))
+        push(&notes, format("The command %s.", how_it_ended(profile)));
     if (profile->is_running)
         note_running(&notes, profile);
-    else if (profile->ending.is_untold || was_killed(profile->ending))
-        push(&notes, format("The command %s.", how_it_ended(profile)));
     push_all(&notes, profile->notes);
     return notes;
 }

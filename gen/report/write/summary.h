@@ -29,8 +29,8 @@ strings notes_of(const struct profile *profile);
 /* Such as "rank 1, process 70, thread 72 (worker)". */
 const char *name_of_part(struct part part);
 
-/* As a shell has it, a status of 128 and a signal's number tells of that signal. */
-bool was_killed(struct ending ending);
+/* Whether the command is still running, was killed, or has no recorded end. */
+bool is_unfinished(const struct profile *profile);
 
 /* The rest of a sentence about the run: "is still running", "ended with status 3". */
 const char *how_it_ended(const struct profile *profile);
