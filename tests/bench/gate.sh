@@ -43,7 +43,7 @@ passes() {
 
 printf '| runs on each side | identical runs that pass, of %d | runs 50%% slower that fail |\n|--:|--:|--:|\n' $comparisons
 for runs in 1 3; do
-    identical=$(passes $runs usual $usual_runs 8)
+    identical=$(passes $runs usual $usual_runs $runs)
     slower=$(passes $runs slow $slow_runs 0)
     echo "| $runs | $identical | $((comparisons - slower)) |"
 done
