@@ -27,7 +27,8 @@ struct options {
     const char *baseline;
     strings binaries, ranges;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;
-    strings program; /* run's COMMAND */
+    strings old_traces; /* diff's, which leaves the new ones in the job's files */
+    strings program;    /* run's COMMAND */
 };
 
 /* `words` follow the command's name and end in null. Ends the program on bad usage or --help. */

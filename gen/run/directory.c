@@ -308,7 +308,7 @@ static buffer describe_end(const char *directory, struct launch launch, struct o
     gethostname(host, sizeof host - 1);
     const char *own = format("%s-%ld-0" TRACE_SUFFIX, host, (long)outcome.pid);
     buffer text = {0};
-    appendf(&text, "%" PRIu64 "\n%s\n", outcome.wall_ns,
+    appendf(&text, "%" PRIu64 " %d\n%s\n", outcome.wall_ns, outcome.status,
             is_file(path_from(directory, own)) ? own : "-");
     strings files = launch.size == 1 ? trace_files(directory) : (strings){0};
     each (file, files)
@@ -358,6 +358,10 @@ static struct rank_run read_run(const char *directory, int32_t rank, const char 
             push(&run.files, end.items[i]);
             run.own_file = i == 1 ? end.items[i] : run.own_file;
         }
+    run.has_ended = path_exists(done_file(directory, rank));
+    strings outcome = end.count ? split(end.items[0], " ") : (strings){0};
+    run.has_status = outcome.count > 1;
+    run.status = run.has_status ? (unsigned char)strtol(outcome.items[1], NULL, 10) : 0;
     return run;
 }
 
@@ -377,6 +381,7 @@ bool open_trace(const char *directory, struct trace_index *about)
     json_int_t ranks = json_integer_value(json_object_get(index, "ranks"));
     *about = (struct trace_index){.ranks = ranks > 0 ? (size_t)ranks : 0,
                                   .uses_cuda = json_is_true(json_object_get(index, "cuda"))};
+    about->is_in_use = held_index < 0 && is_held(directory);
     strings runs = files_ending(directory, RUN_SUFFIX);
     each (path, runs) {
         long rank = strtol(base_name(*path) + strcspn(base_name(*path), "0123456789"), NULL, 10);
