@@ -31,26 +31,39 @@ void release_lock(void)
     own_link = NULL;
 }
 
+static const char *host_prefix(void)
+{
+    struct utsname system = {0};
+    uname(&system);
+    return format("%s:", system.nodename);
+}
+
+const char *own_holder_name(void)
+{
+    return format("%s%d", host_prefix(), getpid());
+}
+
+bool is_dead_holder(const char *holder)
+{
+    const char *host = host_prefix();
+    return starts_with(holder, host) &&
+           kill((pid_t)strtol(holder + strlen(host), NULL, 10), 0) != 0 && errno == ESRCH;
+}
+
 /* Making a link is atomic everywhere, and its text names the holder. Whether one on another host
  * lives cannot be asked, so it gets a minute. Two builds at once only waste time: files are renamed
  * into place. */
 static void hold_link(const char *path)
 {
     enum { PAUSE_MICROSECONDS = 50000, MOST_PAUSES = 1200 };
-    struct utsname system = {0};
-    uname(&system);
-    const char *host = format("%s:", system.nodename), *name = format("%s%d", host, getpid());
-    const char *awaited = "";
+    const char *name = own_holder_name(), *awaited = "";
     for (int pauses = 0; symlink(name, path) != 0; pauses++) {
         if (errno != EEXIST)
             return;
         const char *holder = link_target(path);
         pauses = equal(holder, awaited) ? pauses : 0;
         awaited = holder;
-        bool is_dead = starts_with(holder, host) &&
-                       kill((pid_t)strtol(holder + strlen(host), NULL, 10), 0) != 0 &&
-                       errno == ESRCH;
-        if (!is_dead && pauses < MOST_PAUSES)
+        if (!is_dead_holder(holder) && pauses < MOST_PAUSES)
             usleep(PAUSE_MICROSECONDS);
         else if (equal(link_target(path), holder) && unlink(path) != 0 && errno != ENOENT)
             return;

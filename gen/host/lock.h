@@ -23,4 +23,9 @@ bool lock_file(int file, enum lock_kind kind);
 /* Whether some process holds a lock on that file. */
 bool is_locked(const char *path);
 
+/* Where there are no locks, a holder leaves its name: its host and pid. One on another host is
+ * never known to be dead. */
+const char *own_holder_name(void);
+bool is_dead_holder(const char *holder);
+
 #endif

@@ -6,22 +6,14 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
-
-/* Headers before Linux 5.3 lack the number, which is the same on x86-64 and AArch64. */
-#ifndef SYS_pidfd_open
-#define SYS_pidfd_open 434
-#endif
 
 const char *find_program(const char *name)
 {
@@ -118,89 +110,9 @@ int become_command(strings command)
     return start_failure(cause);
 }
 
-static volatile pid_t running;
-static volatile sig_atomic_t was_terminated;
-
-/* What the terminal sends reaches the command by itself. */
-static void pass_on(int signal_number, siginfo_t *info, void *context)
-{
-    (void)context;
-    int saved = errno;
-    was_terminated |= signal_number == SIGTERM;
-    if (info->si_code != SI_KERNEL && running > 0)
-        kill(running, signal_number);
-    errno = saved;
-}
-
-/* Until the child has ended. Without a descriptor for it, that is noticed late. */
-static void watch_until_end(pid_t child, watch_function *watch, void *data)
-{
-    enum { PAUSE_MILLISECONDS = 50 };
-    struct pollfd end = {(int)syscall(SYS_pidfd_open, child, 0), POLLIN, 0};
-    for (siginfo_t info = {0}; !info.si_pid;) {
-        bool timed_out =
-            poll(&end, 1, end.fd < 0 ? PAUSE_MILLISECONDS / 5 : PAUSE_MILLISECONDS) == 0;
-        if (waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 && errno != EINTR)
-            break;
-        if (watch && timed_out && !info.si_pid)
-            watch(data, child);
-    }
-    if (end.fd >= 0)
-        close(end.fd);
-}
-
 uint64_t now_ns(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
-
-struct outcome run_command(strings command, watch_function *watch, void *data)
-{
-    static const int passed[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP, SIGUSR1, SIGUSR2};
-    sigset_t all, before;
-    sigfillset(&all);
-    int failed[2]; /* closes on exec, and carries a byte if that fails */
-    if (pipe2(failed, O_CLOEXEC) != 0) {
-        error("cannot make a pipe: %s", strerror(errno));
-        return (struct outcome){.status = STATUS_CANNOT_RUN};
-    }
-    sigprocmask(SIG_BLOCK, &all, &before);
-    fflush(NULL);
-    uint64_t start_ns = now_ns();
-    pid_t child = fork();
-    if (child < 0) {
-        error("cannot start a process: %s", strerror(errno));
-        sigprocmask(SIG_SETMASK, &before, NULL);
-        close(failed[0]);
-        close(failed[1]);
-        return (struct outcome){.status = STATUS_CANNOT_RUN};
-    }
-    if (child == 0) {
-        sigprocmask(SIG_SETMASK, &before, NULL);
-        int status = become_command(command);
-        _exit(write(failed[1], "", 1) == 1 ? status : STATUS_CANNOT_RUN);
-    }
-
-    running = child;
-    struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-    struct sigaction earlier[COUNT(passed)];
-    for (size_t i = 0; i < COUNT(passed); i++)
-        sigaction(passed[i], &passing, &earlier[i]);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    close(failed[1]);
-    char byte;
-    struct outcome outcome = {.started = read(failed[0], &byte, 1) == 0, .pid = child};
-    close(failed[0]);
-    watch_until_end(child, watch, data);
-    outcome.wall_ns = now_ns() - start_ns;
-    outcome.was_terminated = was_terminated;
-    struct rusage usage = {0};
-    outcome.status = wait_for(child, &usage);
-    outcome.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
-    running = 0;
-    for (size_t i = 0; i < COUNT(passed); i++)
-        sigaction(passed[i], &earlier[i], NULL);
-    return outcome;
 }

@@ -27,20 +27,6 @@ int wait_for(pid_t child, struct rusage *usage);
 /* The clock that a command is timed by. */
 uint64_t now_ns(void);
 
-struct outcome {
-    bool started;
-    bool was_terminated; /* nvgen itself got SIGTERM meanwhile */
-    int status;
-    long pid;
-    uint64_t peak_rss_bytes, wall_ns;
-};
-
-/* Called now and then while the command runs. It may be null. */
-typedef void watch_function(void *data, long pid);
-
-/* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
-struct outcome run_command(strings command, watch_function *watch, void *data);
-
 /* Becomes the user's command. Returns a status only after reporting that it could not. */
 int become_command(strings command);
 

@@ -12,6 +12,7 @@
 #include "run/preload.h"
 #include "run/server.h"
 #include "run/strays.h"
+#include "run/tracing.h"
 #include "run/unreached.h"
 #include "run/watch.h"
 

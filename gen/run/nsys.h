@@ -2,10 +2,11 @@
 #ifndef RUN_NSYS_H
 #define RUN_NSYS_H
 
-#include "host/process.h"
+#include "run/child.h"
 
 #define NSYS_REPORT_SUFFIX ".nsys-rep"
 #define NSYS_EXPORT_SUFFIX ".sqlite"
+#define NSYS_SCRATCH_SUFFIX ".scratch"
 
 /* What NSYS names, or the one on PATH. Null after an error that says what it was wanted for. */
 const char *find_nsys(const char *purpose);

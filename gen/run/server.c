@@ -65,7 +65,11 @@ static void answer(const struct tables *tables, int client, struct server server
 
 static _Noreturn void serve(const struct tables *tables, int listener, struct server server)
 {
-    setpgid(0, 0); /* the command may outlive an interrupt from the terminal */
+    /* The command may outlive a signal to its group, or to every process of its job. */
+    sigset_t all;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, NULL);
+    setpgid(0, 0);
     signal(SIGCHLD, SIG_DFL);
     while (wait_for_input(listener, server.lifeline)) {
         int client = accept4(listener, NULL, NULL, SOCK_CLOEXEC);

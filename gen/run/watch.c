@@ -5,6 +5,7 @@
 #include "core/run.h"
 #include "host/lock.h"
 #include "record/trace_format.h"
+#include "run/rotation.h"
 #include "run/strays.h"
 
 #include <dirent.h>
@@ -124,8 +125,11 @@ void watch_processes(void *data, long command)
     /* A search costs more, so after the first second there is one a second. */
     if (watch->looks % (watch->looks < 20 ? 2 : 20) == 0)
         find_strays(command, &watch->strays, &watch->unrecorded);
-    if (watch->looks++ % (1 + watch->files.count / 64) == 0)
+    size_t known = watch->files.count;
+    if (watch->looks++ % (1 + known / 64) == 0)
         find_files(watch);
+    if (!known && watch->files.count) /* the command has started, and may need the room */
+        drop_displaced_trace(watch->directory);
     each (file, watch->files)
         if (!file->is_gone)
             look_at(file, false, 0);

@@ -1,0 +1,88 @@
+#include "run/child.h"
+
+#include "base/diagnostics.h"
+#include "run/signals.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static bool has_ended(pid_t child)
+{
+    siginfo_t info = {0};
+    return waitid(P_PID, (id_t)child, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid;
+}
+
+/* The child's end is a signal too, so it is noticed at once. */
+static void watch_until_end(pid_t child, watch_function *watch, void *data)
+{
+    enum { PAUSE_MILLISECONDS = 50, MILLISECOND = 1000000 };
+    for (uint64_t last_look = now_ns(); !has_ended(child);) {
+        uint64_t waited = (now_ns() - last_look) / MILLISECOND;
+        if (waited < PAUSE_MILLISECONDS) {
+            forward_signals(PAUSE_MILLISECONDS - (int)waited);
+            continue;
+        }
+        if (watch)
+            watch(data, child);
+        last_look = now_ns();
+    }
+}
+
+/* The child waits for a byte on `line`, and answers with one only if it cannot become the command.
+ * SIGKILL cannot be sent on, so the kernel is asked to do that. */
+static _Noreturn void start_command(strings command, int line, const sigset_t *mask)
+{
+    char byte;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (read(line, &byte, 1) != 1)
+        _exit(STATUS_CANNOT_RUN);
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    int status = become_command(command);
+    _exit(write(line, "", 1) == 1 ? status : STATUS_CANNOT_RUN);
+}
+
+struct outcome run_command(strings command, watch_function *watch, void *data)
+{
+    int line[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0) {
+        error("cannot make a socket: %s", strerror(errno));
+        return (struct outcome){.status = STATUS_CANNOT_RUN};
+    }
+    sigset_t all, before;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &before);
+    /* If nvgen went on ignoring this signal, it would not learn the command's status. */
+    void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
+    fflush(NULL);
+    pid_t child = fork();
+    if (child == 0) {
+        close(line[0]);
+        signal(SIGCHLD, on_child);
+        start_command(command, line[1], &before);
+    }
+    close(line[1]);
+    if (child < 0) {
+        error("cannot start a process: %s", strerror(errno));
+        sigprocmask(SIG_SETMASK, &before, NULL);
+        close(line[0]);
+        return (struct outcome){.status = STATUS_CANNOT_RUN};
+    }
+
+    start_forwarding(child, command);
+    uint64_t start_ns = now_ns();
+    char byte = 0;
+    struct outcome outcome = {.pid = child};
+    outcome.started = write(line[0], &byte, 1) == 1 && read(line[0], &byte, 1) == 0;
+    close(line[0]);
+    watch_until_end(child, watch, data);
+    outcome.wall_ns = now_ns() - start_ns;
+    outcome.was_terminated = end_forwarding(&before);
+    struct rusage usage = {0};
+    outcome.status = wait_for(child, &usage);
+    outcome.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
+    return outcome;
+}

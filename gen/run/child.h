@@ -1,0 +1,21 @@
+/* Runs the user's command as a child, and waits for it. */
+#ifndef RUN_CHILD_H
+#define RUN_CHILD_H
+
+#include "host/process.h"
+
+struct outcome {
+    bool started;
+    bool was_terminated; /* nvgen itself got SIGTERM meanwhile */
+    int status;
+    long pid;
+    uint64_t peak_rss_bytes, wall_ns;
+};
+
+/* Called now and then while the command runs. It may be null. */
+typedef void watch_function(void *data, long pid);
+
+/* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
+struct outcome run_command(strings command, watch_function *watch, void *data);
+
+#endif
