@@ -135,6 +135,16 @@ bool remove_directory(const char *path)
     return rmdir(path) == 0;
 }
 
+bool remove_tree(const char *path)
+{
+    if (unlink(path) == 0 || errno == ENOENT)
+        return true;
+    strings names = list_directory(path);
+    each (name, names)
+        remove_tree(path_from(path, *name));
+    return rmdir(path) == 0;
+}
+
 const char *without_byte_order_mark(const char *text)
 {
     return starts_with(text, "\xEF\xBB\xBF") ? text + 3 : text;

@@ -30,6 +30,9 @@ strings list_directory(const char *path);
 /* Removes a directory and the files directly in it. */
 bool remove_directory(const char *path);
 
+/* Removes whatever has that path, with all that is under it. Of a link, only the link goes. */
+bool remove_tree(const char *path);
+
 const char *without_byte_order_mark(const char *text);
 bool is_utf16(buffer contents);
 

@@ -1,14 +1,21 @@
 #include "run/child.h"
 
 #include "base/diagnostics.h"
+#include "base/files.h"
 #include "run/signals.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* It holds the descriptor for announce_command, the umask, and the blocked signals' numbers. */
+#define ANNOUNCEMENT_VARIABLE "NVGEN_ANNOUNCE"
 
 static bool has_ended(pid_t child)
 {
@@ -45,7 +52,19 @@ static _Noreturn void start_command(strings command, int line, const sigset_t *m
     _exit(write(line, "", 1) == 1 ? status : STATUS_CANNOT_RUN);
 }
 
-struct outcome run_command(strings command, watch_function *watch, void *data)
+/* A tool still stops with its job, and learns of its children. */
+static sigset_t mask_for_tool(void)
+{
+    static const int open[] = {SIGCHLD, SIGTSTP, SIGTTIN, SIGTTOU};
+    sigset_t mask;
+    sigfillset(&mask);
+    for (size_t i = 0; i < COUNT(open); i++)
+        sigdelset(&mask, open[i]);
+    return mask;
+}
+
+/* `announcements` is -1 unless the child is a tool. */
+static struct outcome run_child(strings command, int announcements, watch_function *watch, void *data)
 {
     int line[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0) {
@@ -62,7 +81,8 @@ struct outcome run_command(strings command, watch_function *watch, void *data)
     if (child == 0) {
         close(line[0]);
         signal(SIGCHLD, on_child);
-        start_command(command, line[1], &before);
+        sigset_t mask = announcements < 0 ? before : mask_for_tool();
+        start_command(command, line[1], &mask);
     }
     close(line[1]);
     if (child < 0) {
@@ -72,7 +92,7 @@ struct outcome run_command(strings command, watch_function *watch, void *data)
         return (struct outcome){.status = STATUS_CANNOT_RUN};
     }
 
-    start_forwarding(child, command);
+    start_forwarding(child, announcements, command);
     uint64_t start_ns = now_ns();
     char byte = 0;
     struct outcome outcome = {.pid = child};
@@ -85,4 +105,52 @@ struct outcome run_command(strings command, watch_function *watch, void *data)
     outcome.status = wait_for(child, &usage);
     outcome.peak_rss_bytes = (uint64_t)usage.ru_maxrss * 1024;
     return outcome;
+}
+
+struct outcome run_command(strings command, watch_function *watch, void *data)
+{
+    return run_child(command, -1, watch, data);
+}
+
+struct outcome run_through_tool(strings tool)
+{
+    enum { SPARE = 100 };
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends) != 0) {
+        error("cannot make a socket: %s", strerror(errno));
+        return (struct outcome){.status = STATUS_CANNOT_RUN};
+    }
+    int inherited = fcntl(ends[1], F_DUPFD, SPARE);
+    mode_t mode = umask(0);
+    umask(mode);
+    sigset_t blocked;
+    sigprocmask(SIG_BLOCK, NULL, &blocked);
+    buffer text = {0};
+    appendf(&text, "%d %u", inherited, mode);
+    for (int number = 1; number < NSIG; number++)
+        if (sigismember(&blocked, number) == 1)
+            appendf(&text, " %d", number);
+    setenv(ANNOUNCEMENT_VARIABLE, text_of(text), true);
+    struct outcome outcome = run_child(tool, ends[0], NULL, NULL);
+    close(inherited);
+    close(ends[0]);
+    close(ends[1]);
+    return outcome;
+}
+
+void announce_command(void)
+{
+    if (!variable(ANNOUNCEMENT_VARIABLE))
+        return;
+    char *at = copy(variable(ANNOUNCEMENT_VARIABLE));
+    unsetenv(ANNOUNCEMENT_VARIABLE);
+    int line = (int)strtol(at, &at, 10);
+    umask((mode_t)strtol(at, &at, 10));
+    sigset_t blocked;
+    sigemptyset(&blocked);
+    for (int number; (number = (int)strtol(at, &at, 10));)
+        sigaddset(&blocked, number);
+    sigprocmask(SIG_SETMASK, &blocked, NULL);
+    if (send(line, &(pid_t){getpid()}, sizeof(pid_t), MSG_NOSIGNAL) > 0)
+        close(line);
 }

@@ -18,4 +18,11 @@ typedef void watch_function(void *data, long pid);
 /* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
 struct outcome run_command(strings command, watch_function *watch, void *data);
 
+/* The same for a tool, such as nsys, that starts an nvgen which becomes the user's command. Signals
+ * go to that command, and the tool is shielded from them. */
+struct outcome run_through_tool(strings tool);
+
+/* In that nvgen: tells its pid, and takes back the umask and signal mask that the user had. */
+void announce_command(void);
+
 #endif

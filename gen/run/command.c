@@ -10,6 +10,7 @@
 #include "run/kokkos.h"
 #include "run/nsys.h"
 #include "run/preload.h"
+#include "run/private.h"
 #include "run/server.h"
 #include "run/strays.h"
 #include "run/tracing.h"
@@ -40,8 +41,11 @@ static struct outcome run_captured(const struct run_options *options, const char
 {
     strings starter = STRINGS(own_program(), "run", "--");
     push_all(&starter, options->program);
-    struct outcome outcome =
-        run_under_nsys(nsys, capture_stem(run.directory, run.launch.rank), starter);
+    struct private_place place = make_private_place(capture_stem(run.directory, run.launch.rank));
+    if (!place.stem)
+        return (struct outcome){.status = EXIT_BAD_INPUT};
+    struct outcome outcome = run_under_nsys(nsys, place.stem, starter);
+    leave_private_place(place);
     /* nsys has started the starter, which has said why it got no further. */
     const char *name = options->program.items[0];
     if (outcome.status == STATUS_NOT_FOUND || outcome.status == STATUS_CANNOT_RUN)
@@ -147,8 +151,11 @@ struct run_result run_wrapped(const struct run_options *options)
 {
     const struct run_result refused = {.outcome.status = EXIT_BAD_INPUT};
     struct wrapping wrapping = {0};
-    if (leave_nsys())
+    if (leave_nsys()) {
+        restore_temporary_directory();
+        announce_command();
         return run_untraced(options, &wrapping);
+    }
     if (options->gpu && variable(TOOL_VARIABLE)) {
         error("--gpu starts nsys, but " TOOL_VARIABLE " names a tool already; leave one out");
         return refused;

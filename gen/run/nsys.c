@@ -88,7 +88,7 @@ struct outcome run_under_nsys(const char *nsys, const char *stem, strings starte
         error("cannot open /dev/null: %s", strerror(errno));
         return (struct outcome){.status = EXIT_BAD_INPUT};
     }
-    struct outcome outcome = run_command(command, NULL, NULL);
+    struct outcome outcome = run_through_tool(command);
     const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
     if (outcome.started && !is_file(report))
         error("'%s' ended with status %d, and left no report", nsys, outcome.status);

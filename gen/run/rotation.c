@@ -26,22 +26,11 @@ static bool holds_only_trace(const char *directory)
     return true;
 }
 
-/* Of a link, only the link goes. */
-static bool remove_whole(const char *path)
-{
-    if (unlink(path) == 0 || errno == ENOENT)
-        return true;
-    strings names = list_directory(path);
-    each (name, names)
-        remove_whole(path_from(path, *name));
-    return rmdir(path) == 0;
-}
-
 static bool empty_trace(const char *directory)
 {
     strings names = list_directory(directory);
     each (name, names)
-        if (is_trace_file(*name) && !remove_whole(path_from(directory, *name)))
+        if (is_trace_file(*name) && !remove_tree(path_from(directory, *name)))
             return failure("cannot remove '%s': %s", path_from(directory, *name), strerror(errno));
     return true;
 }
@@ -74,7 +63,7 @@ static bool rotate(const char *directory, const char *old)
 {
     const char *displaced = path_from(directory, DISPLACED_TRACE);
     drop_displaced_trace(directory);
-    if (rename(old, displaced) != 0 && !remove_whole(old))
+    if (rename(old, displaced) != 0 && !remove_tree(old))
         return failure("cannot remove '%s': %s", old, strerror(errno));
     if (rename(directory, old) != 0) {
         int cause = errno;
@@ -105,7 +94,7 @@ bool make_room_for_trace(const char *directory)
 
 void drop_displaced_trace(const char *directory)
 {
-    remove_whole(path_from(directory, DISPLACED_TRACE));
+    remove_tree(path_from(directory, DISPLACED_TRACE));
 }
 
 bool restore_earlier_traces(const char *directory)

@@ -4,12 +4,17 @@
  * take the terminal from it or from the rest of its pipeline.
  *
  * So the command stays in the group, and a witness stands beside it: an idle process that nobody
- * has reason to single out. What reaches the witness has reached the command. nvgen holds each
- * signal back for a moment, since a sender that goes through the job's processes may come to the
- * witness last, and sends it on unless the witness has had it too. Before that it waits for the
- * witness to answer, so that a busy machine cannot delay the evidence. If the command leaves the
- * group, so does the witness. Among the signals that are held back the kernel's rules apply: two of
- * a kind merge unless they are real-time, and SIGCONT and a stop signal cancel each other. */
+ * has reason to single out. What reaches the witness has reached the command. nvgen holds each signal
+ * back for a moment, since a sender that goes through the job's processes may come to the witness
+ * last, and sends it on unless the witness has had it too. Before that it waits for the witness to
+ * answer, so that a busy machine cannot delay the evidence.
+ *
+ * A command may leave the group, as it does under nsys. A second witness then stands outside. What
+ * reaches that one went to every process. What reaches only the first went to the group, and is
+ * sent on to the command's group.
+ *
+ * Among the signals that are held back the kernel's rules apply: two of a kind merge unless they are
+ * real-time, and SIGCONT and a stop signal cancel each other. */
 #include "run/signals.h"
 
 #include "base/diagnostics.h"
@@ -30,23 +35,28 @@
 
 enum { MILLISECOND = 1000000, HOLD_MILLISECONDS = 100, ANSWER_MILLISECONDS = 2000 };
 
-/* From the witness. The number 0 answers a question: all that came before has been told. */
-struct testimony {
-    int number;
-    pid_t group;
-};
-
 struct arrival {
     int number; /* 0 once it is dealt with */
-    bool has_value;
+    bool has_value, is_for_group;
     uint64_t value, due_ns;
 };
 typedef LIST(struct arrival) arrivals;
 
+/* It sends the number of each signal. A 0 answers a question: all that came before has been told. */
+struct witness {
+    pid_t pid; /* 0 until it is needed, and -1 if it could not be started */
+    int line;
+    arrivals seen;
+};
+
 static struct {
-    pid_t command, witness;
-    int signals, line; /* a signalfd, and the socket to the witness */
-    arrivals held, witnessed;
+    pid_t child, command; /* the second is 0 until it is announced */
+    pid_t group;          /* the command's, when it was last seen */
+    bool is_gone;         /* a tool has reaped the command, so its pid may be another's */
+    strings words;
+    int signals, announcements;
+    struct witness inside, outside;
+    arrivals held;
     int stop_signal; /* the last, unless SIGCONT has come since */
     bool was_terminated;
 } state;
@@ -64,7 +74,7 @@ static void rename_as_witness(strings words)
 
 static void testify(int line, int number)
 {
-    send(line, &(struct testimony){number, getpgrp()}, sizeof(struct testimony), MSG_NOSIGNAL);
+    send(line, &number, sizeof number, MSG_NOSIGNAL);
 }
 
 /* A signalfd gives each process that reads it its own signals. */
@@ -84,26 +94,59 @@ static _Noreturn void be_witness(int line)
     }
 }
 
-void start_forwarding(pid_t command, strings words)
+static struct witness start_witness(void)
 {
-    sigset_t all;
-    sigfillset(&all);
     int ends[2] = {-1, -1};
-    state.command = command;
-    state.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
-    state.witness = -1;
+    pid_t pid = -1;
     if (state.signals >= 0 && socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) == 0)
-        state.witness = fork();
-    if (state.witness == 0) {
+        pid = fork();
+    if (pid == 0) {
         close(ends[0]);
-        rename_as_witness(words);
+        rename_as_witness(state.words);
         be_witness(ends[1]);
     }
-    if (state.witness < 0)
+    if (pid < 0)
         warning("cannot watch for signals: %s; the command may miss one, or get it twice",
                 strerror(errno));
     close(ends[1]);
-    state.line = ends[0];
+    return (struct witness){.pid = pid, .line = ends[0]};
+}
+
+static void end_witness(const struct witness *witness)
+{
+    if (witness->pid > 0) {
+        kill(witness->pid, SIGKILL);
+        wait_for(witness->pid, NULL);
+    }
+    close(witness->line);
+}
+
+void start_forwarding(pid_t child, int announcements, strings words)
+{
+    sigset_t all;
+    sigfillset(&all);
+    state.child = child;
+    state.command = announcements < 0 ? child : 0;
+    state.group = getpgrp();
+    state.words = words;
+    state.announcements = announcements;
+    state.signals = signalfd(-1, &all, SFD_CLOEXEC | SFD_NONBLOCK);
+    state.inside = start_witness();
+    state.outside.line = -1;
+}
+
+static void follow_command(void)
+{
+    if (!state.command && recv(state.announcements, &state.command, sizeof state.command, 0) <= 0)
+        return;
+    pid_t group = state.is_gone ? -1 : getpgid(state.command);
+    state.is_gone = group < 0;
+    state.group = state.is_gone ? state.group : group;
+    if (state.group != getpgrp() && !state.outside.pid) {
+        state.outside = start_witness();
+        if (state.outside.pid > 0)
+            setpgid(state.outside.pid, state.outside.pid);
+    }
 }
 
 static bool is_stop(int number)
@@ -126,7 +169,7 @@ static void hold(const struct signalfd_siginfo *info)
         is_merged |= held->number == number && number < SIGRTMIN;
     }
     if (!is_merged)
-        push(&state.held, {number, info->ssi_code == SI_QUEUE, info->ssi_ptr, end_of_hold()});
+        push(&state.held, {number, info->ssi_code == SI_QUEUE, .value = info->ssi_ptr, .due_ns = end_of_hold()});
     if (is_stop(number) || number == SIGCONT)
         state.stop_signal = is_stop(number) ? number : 0;
     state.was_terminated |= number == SIGTERM;
@@ -143,30 +186,36 @@ static void take_signals(void)
 }
 
 /* With `asks`, this takes all that has reached the witness so far. */
-static void hear_witness(bool asks)
+static void hear(struct witness *witness, bool asks)
 {
-    asks = asks && send(state.line, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
-    struct pollfd end = {state.line, POLLIN, 0};
+    asks = asks && send(witness->line, "", 1, MSG_NOSIGNAL | MSG_DONTWAIT) == 1;
+    struct pollfd end = {witness->line, POLLIN, 0};
     while (poll(&end, 1, asks ? ANSWER_MILLISECONDS : 0) > 0) {
-        struct testimony told;
-        if (recv(state.line, &told, sizeof told, 0) != sizeof told) {
-            close(state.line);
-            state.line = -1;
+        int number;
+        if (recv(witness->line, &number, sizeof number, 0) != sizeof number) {
+            close(witness->line);
+            witness->line = -1;
             return;
         }
-        if (!told.number)
+        if (number)
+            push(&witness->seen, {number, .due_ns = end_of_hold()});
+        else
             asks = false;
-        else if (told.group == state.witness || told.group == getpgid(state.command))
-            push(&state.witnessed, {told.number, .due_ns = end_of_hold()});
     }
 }
 
-static void drop_witnessed(void)
+/* Pairs each signal that the witness has seen with one that is held. */
+static void match(struct witness *witness, bool has_reached_command)
 {
-    each (witnessed, state.witnessed)
-        each (held, state.held)
-            if (held->number == witnessed->number)
-                held->number = witnessed->number = 0;
+    each (seen, witness->seen)
+        each (held, state.held) {
+            if (held->number != seen->number || (held->is_for_group && !has_reached_command))
+                continue;
+            seen->number = 0;
+            held->is_for_group = true;
+            if (has_reached_command)
+                held->number = 0;
+        }
 }
 
 /* Keeps those that are neither dealt with nor due. */
@@ -181,7 +230,11 @@ static void prune(arrivals *list, uint64_t now)
 
 static void send_on(const struct arrival *arrival)
 {
-    if (arrival->has_value)
+    if (arrival->is_for_group)
+        killpg(state.group, arrival->number);
+    else if (state.is_gone)
+        return;
+    else if (arrival->has_value)
         sigqueue(state.command, arrival->number,
                  (union sigval){.sival_ptr = (void *)(uintptr_t)arrival->value});
     else
@@ -198,13 +251,13 @@ static bool is_stopped(pid_t child)
  * before the last look at the command, since a SIGCONT that comes after that then cancels it. */
 static void stop_with_command(void)
 {
-    if (!state.stop_signal || !is_stopped(state.command))
+    if (!state.stop_signal || !is_stopped(state.child))
         return;
     sigset_t stop;
     sigemptyset(&stop);
     sigaddset(&stop, state.stop_signal);
     raise(state.stop_signal);
-    if (is_stopped(state.command)) {
+    if (is_stopped(state.child)) {
         sigprocmask(SIG_UNBLOCK, &stop, NULL);
         sigprocmask(SIG_BLOCK, &stop, NULL);
     }
@@ -214,26 +267,32 @@ static void stop_with_command(void)
 static void wait_for_news(int milliseconds)
 {
     uint64_t now = now_ns(), until = now + (uint64_t)milliseconds * MILLISECOND;
-    if (state.held.count)
+    if (state.held.count && state.command)
         until = MAX(now, MIN(until, state.held.items[0].due_ns));
-    struct pollfd ends[] = {{state.signals, POLLIN, 0}, {state.line, POLLIN, 0}};
+    struct pollfd ends[] = {{state.signals, POLLIN, 0}, {state.inside.line, POLLIN, 0}, {state.outside.line, POLLIN, 0}, {state.command ? -1 : state.announcements, POLLIN, 0}};
     poll(ends, COUNT(ends), (int)howmany(until - now, MILLISECOND));
 }
 
+/* Until there is a command, what comes is kept for it, and the witness proves nothing. */
 void forward_signals(int milliseconds)
 {
     wait_for_news(milliseconds);
     uint64_t now = now_ns();
+    follow_command();
     take_signals();
-    hear_witness(state.held.count && state.held.items[0].due_ns <= now);
-    drop_witnessed();
-    each (held, state.held)
-        if (held->number && held->due_ns <= now)
-            send_on(held);
-    prune(&state.held, now);
-    prune(&state.witnessed, now);
-    if (state.witness > 0 && getpgid(state.command) != getpgrp())
-        setpgid(state.witness, state.witness);
+    bool is_due = state.command && state.held.count && state.held.items[0].due_ns <= now;
+    hear(&state.inside, is_due);
+    hear(&state.outside, is_due);
+    if (state.command) {
+        match(&state.outside, true);
+        match(&state.inside, state.group == getpgrp());
+        each (held, state.held)
+            if (held->number && held->due_ns <= now)
+                send_on(held);
+        prune(&state.held, now);
+    }
+    prune(&state.inside.seen, state.command ? now : UINT64_MAX);
+    prune(&state.outside.seen, now);
     stop_with_command();
 }
 
@@ -258,14 +317,11 @@ static void absorb_late_signals(void)
 
 bool end_forwarding(const sigset_t *mask)
 {
-    if (state.witness > 0) {
-        kill(state.witness, SIGKILL);
-        wait_for(state.witness, NULL);
-    }
+    end_witness(&state.inside);
+    end_witness(&state.outside);
     absorb_late_signals();
     take_signals();
     close(state.signals);
-    close(state.line);
     sigprocmask(SIG_SETMASK, mask, NULL);
     return state.was_terminated;
 }
