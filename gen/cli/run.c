@@ -1,4 +1,5 @@
 /* nvgen run. */
+#include "base/files.h"
 #include "cli/commands.h"
 #include "report/read/input.h"
 #include "report/read/labels.h"
@@ -28,6 +29,8 @@ static void print_report(const struct run_result *result, struct profile *profil
         fclose(terminal);
     if (result->survey && !profile->ranges.count && !result->survey->obstacles.count)
         note("--auto found no call into a library but the language's own");
+    if (variable("NVGEN_LEVEL") && strcasecmp(variable("NVGEN_LEVEL"), "none") == 0)
+        note("NVGEN_LEVEL=none hides all of nvgen's ranges");
     if (result->unreached.count)
         note_unreached(result->unreached, result->unreached_file);
     struct map labels = {0};

@@ -64,7 +64,8 @@ static sigset_t mask_for_tool(void)
 }
 
 /* `announcements` is -1 unless the child is a tool. */
-static struct outcome run_child(strings command, int announcements, watch_function *watch, void *data)
+static struct outcome run_child(strings command, int announcements, watch_function *watch,
+                                void *data)
 {
     int line[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line) != 0) {

@@ -4,17 +4,17 @@
  * take the terminal from it or from the rest of its pipeline.
  *
  * So the command stays in the group, and a witness stands beside it: an idle process that nobody
- * has reason to single out. What reaches the witness has reached the command. nvgen holds each signal
- * back for a moment, since a sender that goes through the job's processes may come to the witness
- * last, and sends it on unless the witness has had it too. Before that it waits for the witness to
- * answer, so that a busy machine cannot delay the evidence.
+ * has reason to single out. What reaches the witness has reached the command. nvgen holds each
+ * signal back for a moment, since a sender that goes through the job's processes may come to the
+ * witness last, and sends it on unless the witness has had it too. Before that it waits for the
+ * witness to answer, so that a busy machine cannot delay the evidence.
  *
  * A command may leave the group, as it does under nsys. A second witness then stands outside. What
  * reaches that one went to every process. What reaches only the first went to the group, and is
  * sent on to the command's group.
  *
- * Among the signals that are held back the kernel's rules apply: two of a kind merge unless they are
- * real-time, and SIGCONT and a stop signal cancel each other. */
+ * Among the signals that are held back the kernel's rules apply: two of a kind merge unless they
+ * are real-time, and SIGCONT and a stop signal cancel each other. */
 #include "run/signals.h"
 
 #include "base/diagnostics.h"
@@ -42,7 +42,8 @@ struct arrival {
 };
 typedef LIST(struct arrival) arrivals;
 
-/* It sends the number of each signal. A 0 answers a question: all that came before has been told. */
+/* It sends the number of each signal. A 0 answers a question: all that came before has been told.
+ */
 struct witness {
     pid_t pid; /* 0 until it is needed, and -1 if it could not be started */
     int line;
@@ -169,7 +170,8 @@ static void hold(const struct signalfd_siginfo *info)
         is_merged |= held->number == number && number < SIGRTMIN;
     }
     if (!is_merged)
-        push(&state.held, {number, info->ssi_code == SI_QUEUE, .value = info->ssi_ptr, .due_ns = end_of_hold()});
+        push(&state.held,
+             {number, info->ssi_code == SI_QUEUE, .value = info->ssi_ptr, .due_ns = end_of_hold()});
     if (is_stop(number) || number == SIGCONT)
         state.stop_signal = is_stop(number) ? number : 0;
     state.was_terminated |= number == SIGTERM;
@@ -269,7 +271,10 @@ static void wait_for_news(int milliseconds)
     uint64_t now = now_ns(), until = now + (uint64_t)milliseconds * MILLISECOND;
     if (state.held.count && state.command)
         until = MAX(now, MIN(until, state.held.items[0].due_ns));
-    struct pollfd ends[] = {{state.signals, POLLIN, 0}, {state.inside.line, POLLIN, 0}, {state.outside.line, POLLIN, 0}, {state.command ? -1 : state.announcements, POLLIN, 0}};
+    struct pollfd ends[] = {{state.signals, POLLIN, 0},
+                            {state.inside.line, POLLIN, 0},
+                            {state.outside.line, POLLIN, 0},
+                            {state.command ? -1 : state.announcements, POLLIN, 0}};
     poll(ends, COUNT(ends), (int)howmany(until - now, MILLISECOND));
 }
 

@@ -7,9 +7,9 @@
 #include <signal.h>
 #include <sys/types.h>
 
-/* The caller has blocked all signals since before it started the child, whose arguments are `words`.
- * If the child is not itself the command, the command's pid comes on the socket `announcements`;
- * otherwise that is -1. */
+/* The caller has blocked all signals since before it started the child, whose arguments are
+ * `words`. If the child is not itself the command, the command's pid comes on the socket
+ * `announcements`; otherwise that is -1. */
 void start_forwarding(pid_t child, int announcements, strings words);
 
 /* Sleeps until a signal comes, but no longer than that, and sends on those that are due. While job

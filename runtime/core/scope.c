@@ -11,7 +11,7 @@ nvgen_scope_settle(struct nvgen_thread *thread, const void *stack, const void *p
         return thread->top->position ? nvgen_owned_position(thread) : ROOT_POSITION - BY_SCOPE;
     const struct nvgen_frame *left = nvgen_scope_abandoned(thread, position, place);
     if (left && left->position == position)
-        nvgen_pop_through(thread, left);
+        nvgen_pop_left_through(thread, left);
     return position;
 }
 

@@ -16,6 +16,7 @@ struct stack {
     struct stack *next;
 };
 
+bool nvgen_sees_jumps;
 static unsigned key;
 static struct stack *stacks;
 
@@ -49,11 +50,53 @@ void nvgen_pop_through(struct nvgen_thread *thread, const struct nvgen_frame *fr
     }
 }
 
-static void pop_all(struct nvgen_thread *thread)
+static void tell_unreturned(const struct nvgen_frame *frame, bool was_left)
+{
+    const struct nvgen_notices *notices = LOAD(nvgen_recorder_notices);
+    if (notices && frame->range->kind == NVGEN_KIND_SCOPED)
+        notices->unreturned(frame->range->domain, frame->range->label, was_left);
+}
+
+/* An object may keep its scope open after the function that made it has returned. */
+static bool is_owned(const struct nvgen_frame *frame)
+{
+    return (frame->position & BY_SCOPE) && !frame->place;
+}
+
+/* Pops the top frame, which the thread has left at some earlier time. */
+static void pop_left(struct nvgen_thread *thread)
+{
+    if (!is_owned(thread->top))
+        tell_unreturned(thread->top, true);
+    nvgen_pop_through(thread, thread->top);
+}
+
+void nvgen_pop_left_through(struct nvgen_thread *thread, const struct nvgen_frame *frame)
+{
+    while (thread->top >= frame)
+        pop_left(thread);
+}
+
+/* Pops what lies deeper than a frame that is ending in the regular way. */
+static void pop_left_inside(struct nvgen_thread *thread, const struct nvgen_frame *frame)
+{
+    while (thread->top > frame && thread->top->position < frame->position)
+        pop_left(thread);
+}
+
+/* `position` is that of the exit handler, or 0 at a thread's end. A call above the handler is the
+ * one that has called exit, or else was left by a jump that nobody saw. */
+static void pop_all(struct nvgen_thread *thread, uintptr_t position)
 {
     const struct stack *stack = stack_of(thread);
-    if (stack)
-        nvgen_pop_through(thread, stack->frames + 1);
+    if (!stack)
+        return;
+    nvgen_pop_abandoned(thread, position);
+    while (thread->top > stack->frames) {
+        if (!LOAD(nvgen_sees_jumps) && !(thread->top->position & BY_SCOPE))
+            tell_unreturned(thread->top, false);
+        nvgen_pop_through(thread, thread->top);
+    }
 }
 
 void nvgen_pop_abandoned_slowly(struct nvgen_thread *thread, uintptr_t position)
@@ -61,7 +104,7 @@ void nvgen_pop_abandoned_slowly(struct nvgen_thread *thread, uintptr_t position)
     if (!thread->top->position || nvgen_on_signal_stack(&thread->busy))
         return;
     while (thread->top->position <= position)
-        nvgen_pop_through(thread, thread->top);
+        pop_left(thread);
 }
 
 static void add_stack(struct stack *stack)
@@ -148,7 +191,7 @@ bool nvgen_push_slowly(struct nvgen_thread *thread, const struct nvgen_range *ra
 
 /* The search stops where the order of positions rules the call out, or each of many fibers would
  * pass the frames of all the others. */
-void nvgen_pop_call(struct nvgen_thread *thread, uintptr_t position)
+void nvgen_pop_call(struct nvgen_thread *thread, uintptr_t position, bool has_returned)
 {
     const struct stack *stack = stack_of(thread);
     if (!stack)
@@ -162,6 +205,8 @@ void nvgen_pop_call(struct nvgen_thread *thread, uintptr_t position)
         return;
     while (own[-1].position == position) /* tail calls under one thunk */
         own--;
+    if (has_returned)
+        pop_left_inside(thread, own);
     nvgen_pop_through(thread, own);
 }
 
@@ -176,9 +221,12 @@ void nvgen_pop_scope(struct nvgen_thread *thread, uint64_t token)
     if (!stack || !index || index >= LOAD(stack->capacity))
         return;
     struct nvgen_frame *frame = LOAD(stack->frames) + index;
-    if (stack != own)
+    if (stack != own) {
         __atomic_compare_exchange_n(&frame->token, &token, token | TOKEN_ENDED_ELSEWHERE, false,
                                     __ATOMIC_RELAXED, __ATOMIC_RELAXED);
-    else if (frame <= thread->top && LOAD(frame->token) == token && (frame->position & BY_SCOPE))
+    } else if (frame <= thread->top && LOAD(frame->token) == token &&
+               (frame->position & BY_SCOPE)) {
+        pop_left_inside(thread, frame);
         nvgen_pop_through(thread, frame);
+    }
 }

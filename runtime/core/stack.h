@@ -104,9 +104,15 @@ bool nvgen_push_slowly(struct nvgen_thread *thread, const struct nvgen_range *ra
 /* Pops that frame and those inside it. */
 void nvgen_pop_through(struct nvgen_thread *thread, const struct nvgen_frame *frame);
 
-/* The same for the call at that position. It may have ended already, where a switch between fibers
- * made it look abandoned. */
-void nvgen_pop_call(struct nvgen_thread *thread, uintptr_t position);
+/* The same for the call at that position, which has returned or is being unwound. It may have ended
+ * already, where a switch between fibers made it look abandoned. */
+void nvgen_pop_call(struct nvgen_thread *thread, uintptr_t position, bool has_returned);
+
+/* The same for frames that were left at some earlier time, of which the recorder is told. */
+void nvgen_pop_left_through(struct nvgen_thread *thread, const struct nvgen_frame *frame);
+
+/* Whether frames are popped when a longjmp leaves them, and not only when that comes to light. */
+extern bool nvgen_sees_jumps __attribute__((visibility("hidden")));
 
 /* A frame's token holds its index, the number of its stack, and a count of the times that it was
  * popped from outside. So it means nothing to another thread, or once its scope has been taken for

@@ -13,7 +13,8 @@ static struct nvgen_frame no_frame;
 __attribute__((used)) __thread struct nvgen_thread nvgen_local = {
     .busy = BUSY_NEW, .top = &no_frame, .storage = &no_storage};
 void (*nvgen_recorder_recover)(void);
-void (*nvgen_thread_ending)(struct nvgen_thread *thread);
+const struct nvgen_notices *nvgen_recorder_notices;
+void (*nvgen_thread_ending)(struct nvgen_thread *thread, uintptr_t position);
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;
 static bool have_exit_key;
@@ -57,11 +58,11 @@ struct nvgen_thread *nvgen_runtime_enter_slowly(uintptr_t position)
     return thread;
 }
 
-static void end_ranges(struct nvgen_thread *thread)
+static void end_ranges(struct nvgen_thread *thread, uintptr_t position)
 {
-    void (*ending)(struct nvgen_thread *) = LOAD(nvgen_thread_ending);
+    void (*ending)(struct nvgen_thread *, uintptr_t) = LOAD(nvgen_thread_ending);
     if (ending)
-        ending(thread);
+        ending(thread, position);
 }
 
 static void thread_ends(void *storage)
@@ -69,7 +70,7 @@ static void thread_ends(void *storage)
     struct nvgen_thread *thread = nvgen_thread();
     thread->busy = BUSY_PINNED;
     SIGNAL_FENCE();
-    end_ranges(thread);
+    end_ranges(thread, 0);
     thread->top = &no_frame;
     thread->limit = NULL;
     thread->storage = &no_storage;
@@ -81,10 +82,11 @@ static void thread_ends(void *storage)
 /* exit from inside a range. Registered after the tool's own handlers, so it runs first. */
 static void process_ends(void)
 {
-    struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
+    uintptr_t position = (uintptr_t)__builtin_dwarf_cfa();
+    struct nvgen_thread *thread = nvgen_runtime_enter(position);
     if (!thread)
         return;
-    end_ranges(thread);
+    end_ranges(thread, position);
     nvgen_runtime_leave(thread);
 }
 

@@ -6,6 +6,7 @@
 #define NVGEN_THREAD_H
 
 #include "core/local.h"
+#include "core/notices.h"
 
 enum { THREAD_STATES = 16 };
 
@@ -40,8 +41,12 @@ extern __thread struct nvgen_thread nvgen_local __attribute__((visibility("hidde
 /* The recorder's function of that name in recorder.h, if it is the tool. */
 extern void (*nvgen_recorder_recover)(void);
 
-/* Called on a busy thread as it ends, or calls exit. */
-extern void (*nvgen_thread_ending)(struct nvgen_thread *thread);
+/* Null unless the recorder is the tool. */
+extern const struct nvgen_notices *nvgen_recorder_notices;
+
+/* Called on a busy thread as it ends, with a position of 0, or from the exit handler at that one.
+ */
+extern void (*nvgen_thread_ending)(struct nvgen_thread *thread, uintptr_t position);
 
 /* Done when a thread first needs memory, unless it is asked for earlier: it may call malloc. */
 void nvgen_watch_exits(void);

@@ -4,7 +4,6 @@
 #include "core/lock.h"
 #include "core/settings.h"
 #include "core/thread.h"
-#include "nvgen_hand.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -19,7 +18,6 @@ NVGEN_BACKENDS
 #undef BACKEND
 
 const struct nvgen_backend *nvgen_tool;
-int nvgen_threshold = NVGEN_UNDECIDED;
 static bool looked, constructed, refused;
 
 /* The last tool whose file was opened, and what it offers if it is the recorder. */
@@ -68,6 +66,7 @@ static void open_tool(const struct nvgen_backend *backend)
     opened.backend = backend;
     opened.path = path ? nvgen_copy(&nvgen_locked_arena, path) : NULL;
     void *library = backend->open(opened.path, nvgen_variable);
+    STORE(nvgen_recorder_notices, library ? dlsym(library, NVGEN_NOTICES_SYMBOL) : NULL);
     opened.fork_hooks = library ? dlsym(library, NVGEN_FORK_HOOKS_SYMBOL) : NULL;
     opened.recover = library ? (void (*)(void))dlsym(library, NVGEN_RECOVER_SYMBOL) : NULL;
     nvgen_forget_dlerror();
@@ -164,25 +163,7 @@ __attribute__((constructor(102))) static void start(void)
     nvgen_runtime_leave(thread);
 }
 
-void nvgen_threshold_update(void)
+bool nvgen_tool_was_sought(void)
 {
-    STORE(nvgen_threshold, !looked      ? NVGEN_UNDECIDED
-                           : nvgen_tool ? nvgen_settings_level()
-                                        : NVGEN_LEVEL_NONE);
-}
-
-static void decide(void *unused)
-{
-    (void)unused;
-    int level = nvgen_settings_level();
-    STORE(nvgen_threshold,
-          level > NVGEN_LEVEL_NONE && nvgen_tool_load() ? level : NVGEN_LEVEL_NONE);
-}
-
-int nvgen_decided_threshold(void)
-{
-    if (UNLIKELY(LOAD(nvgen_threshold) == NVGEN_UNDECIDED))
-        nvgen_first_call(decide, NULL);
-    int threshold = LOAD(nvgen_threshold);
-    return threshold == NVGEN_UNDECIDED ? NVGEN_LEVEL_NONE : threshold;
+    return LOAD(looked);
 }

@@ -1,4 +1,4 @@
-/* The process's tool: when it is loaded, and which levels it gets. */
+/* The process's tool, and when it is loaded. */
 #ifndef NVGEN_TOOL_H
 #define NVGEN_TOOL_H
 
@@ -17,10 +17,7 @@ bool nvgen_first_call(void (*work)(void *data), void *data);
 /* Needs the lock. False if there is no tool. */
 bool nvgen_tool_load(void);
 
-/* nvgen_threshold, after reading the level and looking for a tool if nobody has yet. */
-int nvgen_decided_threshold(void);
-
-/* After a change of level. Needs the lock. */
-void nvgen_threshold_update(void);
+/* Whether nvgen_tool_load has been called, so that nvgen_tool is final. */
+bool nvgen_tool_was_sought(void);
 
 #endif

@@ -7,6 +7,8 @@
  * of those functions to be bound. The others go through the thunk. */
 #include "entry/bind.h"
 
+#include "core/jumps.h"
+#include "core/level.h"
 #include "core/lock.h"
 #include "core/settings.h"
 #include "core/site.h"
@@ -117,8 +119,10 @@ static unsigned find_wanted(const struct nvgen_parts *parts)
     const struct nvgen_extras *extras = parts->extras;
     const struct nvgen_about *about = parts->about;
     unsigned wanted = extras && extras->ends_spans && nvgen_spans_begun() ? WANTS_ENDS : 0;
-    if (about->level > nvgen_settings_level())
+    if (about->level > nvgen_settings_level()) {
+        nvgen_note_hidden();
         return wanted;
+    }
     const struct nvgen_site_record *record = nvgen_site_add(
         0, &(struct nvgen_description){.kind = about->kind,
                                        .color = about->color,
@@ -292,6 +296,7 @@ void nvgen_loaded(const void *address)
     struct nvgen_thread *thread = nvgen_runtime_enter((uintptr_t)__builtin_dwarf_cfa());
     if (!thread)
         return nvgen_note_unswept();
+    nvgen_expect_jumps();
     nvgen_sweep(thread, address);
     nvgen_runtime_leave(thread);
 }

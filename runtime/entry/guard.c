@@ -2,6 +2,7 @@
 #include "entry/guard.h"
 
 #include "core/fields.h"
+#include "core/level.h"
 #include "core/lock.h"
 #include "core/scope.h"
 #include "core/tool.h"
@@ -58,7 +59,7 @@ __attribute__((cold)) static void add_record(void *data)
 
 struct nvgen_site_record *nvgen_guard_record(nvgen_cell *cell, const char *site)
 {
-    if (site[LEVEL_AT] - '0' > nvgen_decided_threshold() || LOAD(*cell) == NVGEN_CELL_OFF)
+    if (!nvgen_level_is_on(site[LEVEL_AT] - '0') || LOAD(*cell) == NVGEN_CELL_OFF)
         return NULL;
     struct search search = {.site = site, .record = (struct nvgen_site_record *)LOAD(*cell)};
     if (search.record)

@@ -1,6 +1,7 @@
 /* Ranges by hand, whose names may differ from call to call, and the rest of nvgen.h. */
 #include "nvgen.h"
 
+#include "core/level.h"
 #include "core/lock.h"
 #include "core/scope.h"
 #include "core/settings.h"
@@ -123,7 +124,7 @@ static uint64_t begin(struct nvgen_thread *thread, const struct nvgen_request *r
 {
     int what = (int)(request->what % NVGEN_ASK_CONSTANT);
     int constant_level = (int)(request->what / NVGEN_ASK_CONSTANT);
-    if (constant_level && constant_level > nvgen_decided_threshold())
+    if (constant_level && !nvgen_level_is_on(constant_level))
         return 0;
     struct names names = {request->lib ? request->lib : "nvgen",
                           request->name ? request->name : request->function, !request->name,
@@ -172,7 +173,7 @@ nvgen_word nvgen_answer_request(void *asked, const void *place, void *stack)
         return 0;
     uint64_t answer = 0;
     if (request->what == NVGEN_ASK_DECIDE)
-        answer = (uint64_t)nvgen_decided_threshold();
+        answer = (uint64_t)nvgen_threshold_for((int)request->id);
     else if (request->what == NVGEN_ASK_END || request->what == ASK_RELEASE)
         nvgen_span_end(
             nvgen_span_key(request->what == ASK_RELEASE ? &nvgen_handle_space : &nvgen_id_space,

@@ -101,7 +101,7 @@ static void end_call(struct nvgen_thread *thread, uintptr_t position, uintptr_t 
                      const struct nvgen_registers *result)
 {
     if (thread)
-        nvgen_pop_call(thread, position);
+        nvgen_pop_call(thread, position, result);
     struct nvgen_record *record = nvgen_record_of(position, key);
     if (record)
         nvgen_record_finish(thread, record, thread ? result : NULL);

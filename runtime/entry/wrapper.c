@@ -23,11 +23,11 @@ void nvgen_wrapper_push(void *place, const struct nvgen_range *range)
     nvgen_runtime_leave(thread);
 }
 
-__attribute__((noinline)) static void leave_slowly(uintptr_t position)
+__attribute__((noinline)) static void leave_slowly(uintptr_t position, bool has_returned)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter(position);
     if (thread) {
-        nvgen_pop_call(thread, position);
+        nvgen_pop_call(thread, position, has_returned);
         nvgen_runtime_leave(thread);
     }
 }
@@ -36,7 +36,7 @@ void nvgen_leave(void *place)
 {
     struct nvgen_thread *thread = nvgen_runtime_try_pop((uintptr_t)place);
     if (UNLIKELY(!thread))
-        return leave_slowly((uintptr_t)place);
+        return leave_slowly((uintptr_t)place, true);
     nvgen_pop(thread);
     nvgen_runtime_leave(thread);
 }
@@ -76,6 +76,6 @@ int nvgen_personality(int version, int actions)
     while (frame->position & BY_SCOPE) /* C without -fexceptions does not end these */
         frame--;
     if (frame->position != ROOT_POSITION)
-        leave_slowly(frame->position);
+        leave_slowly(frame->position, false);
     return _URC_CONTINUE_UNWIND;
 }

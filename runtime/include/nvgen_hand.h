@@ -35,7 +35,8 @@ struct nvgen_request {
 typedef __UINTPTR_TYPE__ nvgen_cell;
 enum { NVGEN_CELL_OFF = 1 };
 
-/* The highest level that is on: none with no tool, and NVGEN_UNDECIDED until somebody asks. */
+/* The highest level that is on: none with no tool, and NVGEN_UNDECIDED while the runtime
+ * wants to be asked. */
 NVGEN_PUBLIC extern int nvgen_threshold;
 /* Whether an id or a span has ever begun. */
 NVGEN_PUBLIC extern int nvgen_ids_in_use;
@@ -261,7 +262,7 @@ NVGEN_HELPER int nvgen_is_on(int nvgen_level)
         return 0;
     nvgen_decided = __atomic_load_n(&nvgen_threshold, __ATOMIC_ACQUIRE);
     if (NVGEN_RARELY(nvgen_decided == NVGEN_UNDECIDED))
-        nvgen_decided = (int)nvgen_ask(NVGEN_ASK_DECIDE, "", "", "", 0);
+        nvgen_decided = (int)nvgen_ask(NVGEN_ASK_DECIDE, "", "", "", (nvgen_word)nvgen_level);
     return nvgen_level <= nvgen_decided;
 }
 

@@ -1,5 +1,6 @@
 #include "loader/hooks.h"
 
+#include "core/jumps.h"
 #include "loader/records.h"
 #include "loader/redirect.h"
 #include "loader/server.h"
@@ -99,6 +100,8 @@ void nvgen_run_hook(struct nvgen_thread *thread, const struct nvgen_redirect *ho
         arguments[1] = foreign_target(thread, hook->object, arguments[1]);
     else if (hook->sort == REDIRECT_SYMBOL)
         before_lookup(thread, hook->object, arguments);
+    else if (hook->sort == REDIRECT_JUMP)
+        nvgen_before_jump(thread, (const void *)arguments[0]);
     else if (hook->sort == REDIRECT_CLOSE)
         nvgen_note_closing();
     else if (hook->sort == REDIRECT_OPEN)

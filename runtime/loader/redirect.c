@@ -126,10 +126,12 @@ static enum nvgen_sort hook_for(struct nvgen_name name)
     static const struct {
         const char *name;
         enum nvgen_sort sort;
-    } hooks[] = {{"dlopen", REDIRECT_OPEN},        {"dlmopen", REDIRECT_OPEN_APART},
-                 {"dlclose", REDIRECT_CLOSE},      {"dlsym", REDIRECT_SYMBOL},
-                 {"dlvsym", REDIRECT_SYMBOL},      {"ffi_call", REDIRECT_FOREIGN},
-                 {"ffi_call_go", REDIRECT_FOREIGN}};
+    } hooks[] = {{"dlopen", REDIRECT_OPEN},         {"dlmopen", REDIRECT_OPEN_APART},
+                 {"dlclose", REDIRECT_CLOSE},       {"dlsym", REDIRECT_SYMBOL},
+                 {"dlvsym", REDIRECT_SYMBOL},       {"ffi_call", REDIRECT_FOREIGN},
+                 {"ffi_call_go", REDIRECT_FOREIGN}, {"longjmp", REDIRECT_JUMP},
+                 {"_longjmp", REDIRECT_JUMP},       {"siglongjmp", REDIRECT_JUMP},
+                 {"__longjmp_chk", REDIRECT_JUMP}};
     for (size_t i = 0; i < sizeof hooks / sizeof *hooks; i++)
         if (nvgen_same_text(name.text, hooks[i].name))
             return hooks[i].sort;
@@ -151,7 +153,8 @@ static struct nvgen_redirect *hook_before(const struct nvgen_reference *referenc
         hook->object = user;
         STORE(hook->target, target);
         user->calls_foreign |= sort == REDIRECT_FOREIGN;
-        user->calls_loader |= sort != REDIRECT_FOREIGN && sort != REDIRECT_CLOSE;
+        user->calls_loader |=
+            sort != REDIRECT_FOREIGN && sort != REDIRECT_CLOSE && sort != REDIRECT_JUMP;
     }
     return hook;
 }

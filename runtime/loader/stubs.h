@@ -13,6 +13,7 @@ enum nvgen_sort {
     REDIRECT_OPEN,  /* the rest are hooks, which note a call and pass it on */
     REDIRECT_OPEN_APART,
     REDIRECT_CLOSE,
+    REDIRECT_JUMP,
     REDIRECT_SYMBOL,
     REDIRECT_FOREIGN
 };

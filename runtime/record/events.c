@@ -260,6 +260,34 @@ static void end_call(struct path *path, uint64_t now)
     path->origin = BEGAN_HERE;
 }
 
+/* The start of the innermost range, or the last event inside it. */
+static uint64_t last_sign_of_life(const struct thread *thread)
+{
+    const struct path *inner = thread->top->recent;
+    uint64_t start = thread->top->node->latest;
+    return inner && inner->node->latest > start ? inner->node->latest : start;
+}
+
+/* The name may have values after the label. */
+void event_unreturned(const struct name *domain, const char *label, bool was_left)
+{
+    int saved;
+    if (!event_aside_begin(&saved))
+        return;
+    const struct thread *thread = own()->self;
+    struct path *path = thread && !thread->lost ? thread->top : NULL;
+    while (path && path->node && path->domain != domain)
+        path = path->below;
+    if (path && path->node && path->origin != BEGAN_BEFORE_FORK &&
+        strncmp(path->label, label, strlen(label)) == 0) {
+        problem_count(was_left ? TRACE_ABANDONED : TRACE_UNCLOSED, domain,
+                      *label ? label : path->label);
+        if (was_left && path->origin == BEGAN_HERE)
+            path->origin = LEFT_UNSEEN;
+    }
+    event_aside_end(saved);
+}
+
 /* Ranges nest per domain, so the one to end need not be the innermost. Those inside it then move
  * out: a node's time must lie within its parent's. */
 static int close_path(struct thread *thread, const struct name *domain,
@@ -271,6 +299,10 @@ static int close_path(struct thread *thread, const struct name *domain,
     if (UNLIKELY(!path->node)) {
         problem_count(TRACE_UNMATCHED_POP, domain, "");
         return NOTHING_OPEN;
+    }
+    if (UNLIKELY(path->origin == LEFT_UNSEEN)) {
+        path->origin = BEGAN_HERE;
+        now = last_sign_of_life(thread);
     }
     if (timeline_wanted)
         timeline_add(&thread->timeline, path == innermost ? TRACE_POP : TRACE_POP_CROSSING,

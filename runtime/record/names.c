@@ -2,16 +2,20 @@
 
 #include "core/support.h"
 #include "file.h"
+#include "shapes.h"
 #include "text.h"
 
 #include <string.h>
 
-/* Names with a digit have a limit of their own: "step 17" and its like must not use up the room of
- * a "finish" that comes later. */
-enum { PLAIN, NUMBERED, REGISTERED };
+/* Each sort of name has a limit of its own, so that "step 17" and "Db::get(key=abc)" and their like
+ * do not use up the room of a "finish" that comes later. Past the limits there are stand-ins, which
+ * `report --group` puts in the same row as the names that they stand for. A label that comes late
+ * still keeps its first few values. */
+enum { PLAIN, NUMBERED, VALUED, REGISTERED };
 enum {
     MOST_TEXTS = 10000,
     MOST_SHAPES = 1000,
+    MOST_LATE_VALUES = 16, /* of one label */
     MOST_REGISTERED = 100000,
     MOST_CATEGORIES = 10000,
     MOST_REPEATED_NAMES = 1024,
@@ -19,13 +23,16 @@ enum {
     BUCKETS = 16384
 };
 
+/* Beside the sorts there is a pool for the stand-ins of labels, and one for their late values. */
+enum { MOST_NAMES = (REGISTERED + 2) * MOST_TEXTS + MOST_REGISTERED + 2 * MOST_SHAPES + 1 };
+
 struct category {
     const struct name *domain, *name;
     uint32_t number;
     struct category *next;
 };
 
-static struct name names[2 * MOST_TEXTS + MOST_REGISTERED + MOST_SHAPES + 1];
+static struct name names[MOST_NAMES];
 static struct name *buckets[BUCKETS];
 static unsigned name_count, taken[REGISTERED + 1];
 static struct category *categories;
@@ -69,28 +76,51 @@ static const struct name *intern(const char *text, unsigned *count, unsigned mos
     return name;
 }
 
+static int sort_of(const char *text)
+{
+    return shape_values_at(text) ? VALUED : strpbrk(text, "0123456789") ? NUMBERED : PLAIN;
+}
+
+bool name_may_vary(const struct name *name)
+{
+    return sort_of(name->text) != PLAIN;
+}
+
 const struct name *name_stand_in(const char *text)
 {
-    static unsigned shapes, others;
+    static unsigned shapes[REGISTERED], others;
     char shape[LONGEST_WIDE_NAME];
-    size_t length = 0;
-    for (; *text && length + 1 < sizeof shape; text++)
-        if (*text < '0' || *text > '9')
-            shape[length++] = *text;
-        else if (!length || shape[length - 1] != '#')
-            shape[length++] = '#';
-    shape[length] = '\0';
-    file_set_flag(TRACE_NAMES_CAPPED);
-    const struct name *name = intern(shape, &shapes, MOST_SHAPES);
+    int sort = sort_of(text);
+    shape_of(text, shape, sizeof shape);
+    const struct name *name =
+        intern(shape, &shapes[sort], sort == VALUED ? MOST_TEXTS : MOST_SHAPES);
     return name ? name : intern("(other names)", &others, 1);
+}
+
+/* Null once the label that the stand-in is for has had its share. */
+static const struct name *late_values(const char *text, const struct name *stand_in)
+{
+    static unsigned char given[MOST_NAMES];
+    static unsigned count;
+    unsigned char *own = &given[stand_in - names];
+    return LOAD(*own) < MOST_LATE_VALUES && __atomic_add_fetch(own, 1, __ATOMIC_RELAXED)
+               ? intern(text, &count, MOST_TEXTS)
+               : NULL;
 }
 
 const struct name *name_for(const char *text, bool is_registered)
 {
-    int sort = is_registered ? REGISTERED : strpbrk(text, "0123456789") ? NUMBERED : PLAIN;
+    int sort = is_registered ? REGISTERED : sort_of(text);
     const struct name *name =
         intern(text, &taken[sort], is_registered ? MOST_REGISTERED : MOST_TEXTS);
-    return name ? name : name_stand_in(text);
+    if (name)
+        return name;
+    const struct name *stand_in = name_stand_in(text);
+    if (stand_in && sort == VALUED && (name = late_values(text, stand_in)))
+        return name;
+    if (!stand_in || strcmp(stand_in->text, text) != 0)
+        file_set_flag(TRACE_NAMES_CAPPED);
+    return stand_in;
 }
 
 static void write_name(enum trace_type type, uint32_t number, const struct name *domain,

@@ -18,7 +18,10 @@ struct name {
  * those beyond a limit, which is higher for names that it registers. */
 const struct name *name_for(const char *text, bool is_registered);
 
-/* "step #" for "step 17". Notes in the file that names were capped. */
+/* Whether it has numbers or values in it. */
+bool name_may_vary(const struct name *name);
+
+/* "step #" for "step 17", and "get(key=#)" for "get(key=abc, n=1)". */
 const struct name *name_stand_in(const char *text);
 
 /* Whether a handle is one that name_for gave. A program may pass anything. */

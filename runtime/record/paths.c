@@ -177,12 +177,15 @@ static struct path *find_or_add(struct paths *paths, struct path *wanted, const 
     enum { MOST_NUMBERED_PATHS = 100000 };
     static unsigned numbered;
     struct path *path = find(paths, wanted);
-    if (path || event->registered || !strpbrk(wanted->name->text, "0123456789"))
+    if (path || event->registered || !name_may_vary(wanted->name))
         return path ? path : add(paths, wanted, event);
-    if (LOAD(numbered) < MOST_NUMBERED_PATHS)
+    if (LOAD(numbered) < MOST_NUMBERED_PATHS) {
         __atomic_add_fetch(&numbered, 1, __ATOMIC_RELAXED);
-    else if (!(wanted->name = name_stand_in(wanted->name->text)) || (path = find(paths, wanted)))
-        return path;
+    } else {
+        file_set_flag(TRACE_NAMES_CAPPED);
+        if (!(wanted->name = name_stand_in(wanted->name->text)) || (path = find(paths, wanted)))
+            return path;
+    }
     return add(paths, wanted, event);
 }
 

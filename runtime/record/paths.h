@@ -21,8 +21,9 @@ struct event {
     uintptr_t position; /* the stack pointer of NVTX's caller */
 };
 
-/* Where an open range began. Unless it is here, another node has counted the call. */
-enum origin { IS_ROOT, BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK };
+/* Where an open range began. Unless it is here, another node has counted the call. The last
+ * is for one that began here, and that the next pop is to end at its last sign of life. */
+enum origin { IS_ROOT, BEGAN_HERE, BEGAN_BEFORE_MOVE, BEGAN_BEFORE_FORK, LEFT_UNSEEN };
 
 /* What every call reads comes first, to take few cache lines. */
 struct path {

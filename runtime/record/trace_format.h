@@ -23,8 +23,9 @@ enum {
     TRACE_TRUNCATED = 2,    /* the file could not grow, so some ranges are missing */
     TRACE_NAMES_CAPPED = 4, /* some labels stand in for several */
     TRACE_HAS_TIMELINE = 8,
-    TRACE_INTERRUPTED = 16,   /* events that came while the recorder was at work are missing */
-    TRACE_UNSTEADY_CLOCK = 32 /* the ticks jumped, or changed their rate */
+    TRACE_INTERRUPTED = 16,    /* events that came while the recorder was at work are missing */
+    TRACE_UNSTEADY_CLOCK = 32, /* the ticks jumped, or changed their rate */
+    TRACE_LEVEL_HID_RANGES = 1 << 16
 };
 
 struct trace_header {
@@ -122,7 +123,9 @@ enum trace_problem_kind {
     TRACE_UNMATCHED_POP,
     TRACE_UNKNOWN_END,
     TRACE_WRONG_DOMAIN,
-    TRACE_IGNORED
+    TRACE_IGNORED,
+    TRACE_ABANDONED,
+    TRACE_UNCLOSED /* the runtime ended it at exit; other open ranges show in their nodes */
 };
 
 /* Misuse of NVTX, or what was not kept. Two strings follow: domain, label. */

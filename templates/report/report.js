@@ -3,6 +3,7 @@
 /** @type {Record<string, string>} */
 const PROBLEMS = {
   unclosed: "Open when the process ended",
+  abandoned: "Left by longjmp; timed to its last event",
   unmatched_pop: "A pop found no push",
   unknown_end: "An end named no open range",
   wrong_domain: "Ended in another domain",

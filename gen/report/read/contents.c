@@ -202,7 +202,8 @@ static bool read_last_call(struct reader *reader, const struct trace_last_call *
 
 static bool read_problem(struct reader *reader, const struct trace_problem *record)
 {
-    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain", "ignored"};
+    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain",
+                                        "ignored",       "abandoned",   "unclosed"};
     const char *text[2];
     if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
         return false;

@@ -33,10 +33,13 @@ static void add_notes(struct profile *profile, uint32_t flags)
         push(&profile->notes,
              "The processor's clock jumped or changed its rate, as when a machine "
              "is suspended or migrated. Counts are right, but some times are not.");
+    if (flags & TRACE_LEVEL_HID_RANGES)
+        push(&profile->notes, "The level hid some ranges, so their time counts as their callers' "
+                              "own. NVGEN_LEVEL=all shows them.");
     if (flags & TRACE_NAMES_CAPPED) {
         profile_problem(profile, (struct problem){"truncated", "", "names made at run time", 1});
         push(&profile->notes, "Names made at run time were capped. Later ones are merged, "
-                              "with # for their numbers, or as (other names).");
+                              "with # for their numbers or values, or as (other names).");
     }
     if (profile->uses_cuda && profile->ranges.count)
         push(&profile->notes, "A GPU call returns before its work is done. For the GPU's time, use "
