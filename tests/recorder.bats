@@ -123,6 +123,30 @@ END
     has "$(nvgen report)" "Names made at run time were capped"
 }
 
+@test "past the cap, --group gives each label its own calls and time, and a late one keeps its name" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+static void call(const char *name) { nvtxRangePushA(name), nvtxRangePop(); }
+int main(void)
+{
+    static const char *const forms[] = {"Db::get2(id=%d)", "Db::conv2d at %#x", "job.py:10 t=-%d.5e-3", "step_%d"};
+    char name[80];
+    for (int i = 1; i <= 12000; i++) {
+        for (int form = 0; form < 4; form++)
+            sprintf(name, forms[form], i), call(name);
+        sprintf(name, "Db::put(key=%c%c%c)", 'a' + i % 26, 'a' + i / 26 % 26, 'a' + i / 676), call(name);
+    }
+    call("Db::flush(mode=full)"), call("finish");
+}
+END
+    cc -I"$NVTX" main.c -o app
+    nvgen run --quiet -- ./app
+    same "$(nvgen report --group --format json | jq -c '[.ranges[] | select(.total_ns > 0) | .calls] | sort')" \
+        '[1,1,12000,12000,12000,12000,12000]'
+    prints '[1,1,true]' report '[(.ranges[] | select(.label == "Db::flush(mode=full)" or .label == "finish").calls), any(.ranges[]; .label == "Db::put(key=#)")]'
+}
+
 @test "text folds what is tiny, and fits the terminal" {
     record "names 3000"
     run -0 nvgen report

@@ -207,3 +207,144 @@ END
         rm -r trace turn
     done
 }
+
+@test "a command that never starts pushes out no trace" {
+    use_plain_geo
+    refuses 127 "cannot run" nvgen run -- ./ap
+    [ ! -e nvgen.trace ]
+    nvgen run geo.h -- ./app
+    refuses 127 "cannot run" nvgen run -- ./ap
+    same "$(echo nvgen.trace*) $(calls Geo::tick)" "nvgen.trace 1"
+    nvgen run geo.h -- sh -c './app; ./app'
+    before=$(find nvgen.trace* | sort)
+    printf '#!/absent/sh\n' >script
+    chmod +x script
+    mv libgeo.so gone.so
+    refuses 127 "cannot run" nvgen run -- ./script
+    refuses 126 "cannot run" nvgen run -- ./geo.h
+    refuses 127 "is still the earlier trace" nvgen run -- ./app
+    refuses 127 "is still the earlier trace" nvgen run -- sh -c ./ap
+    for rank in 1 0; do PMI_RANK=$rank PMI_SIZE=2 refuses 127 "cannot run" nvgen run -- ./ap; done
+    same "$(find nvgen.trace* | sort)" "$before"
+
+    # A launcher has a status of its own for this, so its run counts, but only once.
+    for _ in 1 2 3; do run -1 nvgen run -- false; done
+    same "$(calls Geo::tick) $(calls Geo::tick nvgen.trace.old)" "0 2"
+    prints "" find . -name .displaced
+}
+
+@test "a trace with the user's files in it is not moved, whatever they are called" {
+    nvgen run -- true
+    for name in report.html job.done rank-0.run.bak .notes; do
+        touch nvgen.trace/$name
+        refuses 1 "holds '$name', which is no part of a trace" nvgen run -- touch ran
+        rm nvgen.trace/$name
+    done
+    prints "nvgen.trace" ls
+}
+
+@test "nsys's files are private from their first byte, and its command keeps its umask and TMPDIR" {
+    need_nsys
+    mkdir tmp
+    umask 027
+    cat >leaks <<'END'
+find . \( -type d ! -perm /g=x,o=x -prune \) -o -type f -perm /g=r,o=r -print0 | xargs -0r grep -l "$TOKEN"
+umask
+echo "$TMPDIR"
+END
+    chmod 755 .
+    export TOKEN=secret-$RANDOM-$RANDOM TMPDIR=$PWD/tmp
+    prints "0027"$'\n'"$TMPDIR" nvgen run --quiet --gpu -- sh leaks
+    grep -q "$TOKEN" nvgen.trace/rank-0.sqlite
+    prints $'600\n600' stat -c %a nvgen.trace/rank-0.{sqlite,nsys-rep}
+    prints "" find tmp nvgen.trace -mindepth 1 -type d
+}
+
+use_jumps() {
+    cat >j.h <<'END'
+int j_read(void (*fail)(void));
+int j_protect(void (*work)(void));
+END
+    cat >j.c <<'END'
+#include "j.h"
+int j_read(void (*fail)(void)) { for (int i = 0; i < 2; i++) fail(); return 0; }
+int j_protect(void (*work)(void)) { for (int i = 0; i < 1; i++) work(); return 0; }
+END
+    cat >main.c <<'END'
+#include "j.h"
+#include <nvtx3/nvToolsExt.h>
+#include <setjmp.h>
+#include <stdlib.h>
+#include <unistd.h>
+static sigjmp_buf target;
+static void fail(void) { siglongjmp(target, 1); }
+static void quit(void) { exit(0); }
+static void work(void) { if (!sigsetjmp(target, 0)) j_read(fail); nvtxRangePushA("after"); usleep(20000); nvtxRangePop(); }
+int main(int argc, char **argv) { return argc > 1 ? j_read(quit) : j_protect(work); }
+END
+}
+
+@test "a call that longjmp leaves ends at the jump" {
+    use_jumps
+    cc -shared -fPIC j.c -o libj.so
+    for flags in -O0 '-O2 -D_FORTIFY_SOURCE=2 -Wl,-z,now' '-O2 -fno-plt'; do
+        # shellcheck disable=SC2086
+        cc $flags -I"$NVTX" main.c -L. -lj -Wl,-rpath,"$PWD" -o app
+        for wrappers in --auto '--all j.h'; do
+            # shellcheck disable=SC2086
+            nvgen run --quiet $wrappers -- ./app
+            prints '[[],"j::protect*1(after*1()j::read*1())"]' report "[.problems, ($TREE)]"
+        done
+    done
+    nvgen run --quiet --auto -- ./app quit
+    prints '[]' report .problems
+}
+
+@test "where the jump is not seen, the call ends at its last event, and is a problem" {
+    use_jumps
+    sed -i 's/nvtxRangePushA("after"); \(.*\) nvtxRangePop();/\1/' main.c
+    nvgen build --all j.h
+    cc -I"$NVTX" main.c j.c @nvgen.out/j.ldflags -o linked
+    overlay --all j.h j.c
+    cc -I"$NVTX" main.c "$COPY/j.c" "${FLAGS[@]}" -o guarded
+    for app in guarded linked; do
+        nvgen run --quiet --timeline -- ./$app
+        prints '[["abandoned","j::read",1]]' report '[.problems[] | [.kind, .label, .count]]'
+        prints '["j::protect",true,0]' report '.tree[0] | [.label, .self_ns > 19000000, .children[0].total_ns]'
+    done
+    nvgen run --quiet -- ./linked quit
+    prints '[["unclosed","j::read",1]]' report '[.problems[] | [.kind, .label, .count]]'
+}
+
+@test "a run says when the level has hidden a range, and only then" {
+    cat >w.c <<'END'
+#include <nvgen.h>
+// nvgen: level=internal
+static int guarded(int n) { int s = 0; while (n--) s += n; return s; }
+int wrapped(void);
+int main(int argc, char **argv)
+{
+    for (int i = 0; i < 3; i++) { NVGEN_SCOPEF("W", NVGEN_LEVEL_API, "on %d", i); }
+    if (*argv[1] == 'g') guarded(argc);
+    if (*argv[1] == 'w') wrapped();
+    if (*argv[1] == 'c') { NVGEN_SCOPE("W", NVGEN_LEVEL_ALL, "constant"); }
+    if (*argv[1] == 'f') { NVGEN_SCOPEF("W", NVGEN_LEVEL_ALL, "formatted %d", argc); }
+    NVGEN_SET_LEVEL(NVGEN_LEVEL_NONE);
+    NVGEN_SCOPE("W", NVGEN_LEVEL_API, "off");
+}
+END
+    echo 'int wrapped(void); // nvgen: level=internal' >lib.h
+    cc -shared -fPIC -xc - -o liblib.so <<<'int wrapped(void) { return 0; }'
+    overlay w.c
+    cc -I"$BUILD/include" "$COPY/w.c" "${FLAGS[@]}" -L. -llib -Wl,-rpath,"$PWD" -o app
+    for way in guard wrapper constant formatted; do
+        refuses 0 "NVGEN_LEVEL=all shows them" nvgen run lib.h -- ./app $way
+        prints 3 report '[.ranges[].calls] | add'
+        NVGEN_LEVEL=all nvgen run --quiet lib.h -- ./app $way
+        prints '[4,[]]' report '[([.ranges[].calls] | add), .notes]'
+    done
+    nvgen run --quiet -- ./app none
+    prints '[]' report .notes
+    NVGEN_LEVEL=user refuses 0 "NVGEN_LEVEL=all shows them" nvgen run -- ./app none
+    NVGEN_LEVEL=none refuses 0 "NVGEN_LEVEL=none hides" nvgen run -- ./app none
+}

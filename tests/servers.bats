@@ -93,7 +93,23 @@ subprocess.run("./app", stderr=writer, check=True)'
         has "$(cat second.log)" "1 range in 1 process"
         omits truncated cat first.log
     done
-    has "$(cat first.log)" "another run has moved this trace to"
+}
+
+@test "with no locks, three runs at once keep their traces, and a killed run's is used again" {
+    for job in 1 2 3; do
+        on no-locks nvgen run --quiet -- "$WORKER" first +began$job @go &
+        jobs+=($!)
+        await began$job
+    done
+    touch go
+    wait "${jobs[@]}"
+    prints 3 bash -c 'ls nvgen.trace/*.nvt nvgen.trace.*-*/*.nvt | wc -l'
+    run -137 on no-locks nvgen run -o killed -- sh -c 'kill -9 $PPID'
+    on no-locks nvgen run -o killed -- "$WORKER" first
+    prints "killed killed.old" echo killed*
+    rm killed/rank-0.done
+    echo '0-1 another-host:1' >killed/rank-0.run
+    refuses 0 "another run is recording" on no-locks nvgen run -o killed -- true
 }
 
 @test "over NFS a rank sends its files before it says that it is done, and a late quota kills nobody" {
