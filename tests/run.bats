@@ -298,6 +298,13 @@ END
     done
     nvgen run --quiet --auto -- ./app quit
     prints '[]' report .problems
+
+    export CC=aarch64-linux-gnu-gcc
+    $CC -shared -fPIC j.c -o libj.so
+    $CC -O2 -I"$NVTX" main.c -L. -lj -Wl,-rpath,"$PWD" -o app
+    nvgen build --mode preload --all --runtime "$BUILD/test/aarch64/lib" j.h
+    SPY=$BUILD/test/aarch64/spy.so spy qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_PRELOAD="$PWD/nvgen.out/libj.nvgen.so" ./app
+    prints 'j::protect(j::read()after())' shape
 }
 
 @test "where the jump is not seen, the call ends at its last event, and is a problem" {

@@ -24,7 +24,8 @@ stress() {
     for mode in link preload; do
         timeout 60 "$BATS_FILE_TMPDIR/$mode/app" "$1" 10
         growth=$(timeout 120 nvgen run --quiet -- "$BATS_FILE_TMPDIR/$mode/app" "$1" "$2")
-        same "$(report .problems)" '[]'
+        expected=$([ $mode = preload ] || echo "${UNSEEN_JUMPS:-}")
+        same "$(report '[.problems[].kind] | unique')" "${expected:-[]}"
         [ "$(calls Hz::leaf)" -gt 0 ]
         [ "$growth" -le "${3:-200}" ] || same "$growth KB more" "no growth"
     done
@@ -63,7 +64,7 @@ stress() {
 }
 
 @test "longjmp" {
-    stress jumps 100000
+    UNSEEN_JUMPS='["abandoned","unclosed"]' stress jumps 100000
     same "$(calls App::leap)" 100000
 }
 

@@ -6,9 +6,9 @@
 #include "emit/escape.h"
 #include "host/cache.h"
 #include "host/home.h"
+#include "host/process.h"
 
 #include <errno.h>
-#include <signal.h>
 #include <stdio.h>
 
 static void print_words(strings words)
@@ -80,7 +80,7 @@ int main(int argc, char **argv)
 {
     note_start_of_work();
     json_use_arena();
-    signal(SIGCHLD, SIG_DFL); /* where it is ignored, no child can be waited for */
+    prepare_for_children();
     int status = dispatch((const char *const *)argv + (argc > 0));
     if (fflush(stdout) != 0 || ferror(stdout))
         fatal("cannot write the output: %s", strerror(errno));

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <signal.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/mman.h>
@@ -24,6 +25,13 @@ const char *find_program(const char *name)
             return path;
     }
     return NULL;
+}
+
+static bool ignored_children;
+
+void prepare_for_children(void)
+{
+    ignored_children = signal(SIGCHLD, SIG_DFL) == SIG_IGN;
 }
 
 int wait_for(pid_t child, struct rusage *usage)
@@ -102,6 +110,8 @@ const char *ask_tool(strings command, int stream)
 int become_command(strings command)
 {
     fflush(NULL);
+    if (ignored_children)
+        signal(SIGCHLD, SIG_IGN);
     execvp(command.items[0], (char *const *)command.items);
     int cause = errno;
     bool is_here = !strchr(command.items[0], '/') && is_file(command.items[0]);

@@ -21,6 +21,10 @@ int run_tool(strings command, buffer *output);
  * command is run once, whichever threads ask. */
 const char *ask_tool(strings command, int stream);
 
+/* Once, at the start. Where SIGCHLD is ignored, no child can be waited for, so that is left to the
+ * user's command alone. */
+void prepare_for_children(void);
+
 /* Gives the child's status as a shell would. `usage` may be null. */
 int wait_for(pid_t child, struct rusage *usage);
 

@@ -75,13 +75,10 @@ static struct outcome run_child(strings command, int announcements, watch_functi
     sigset_t all, before;
     sigfillset(&all);
     sigprocmask(SIG_BLOCK, &all, &before);
-    /* If nvgen went on ignoring this signal, it would not learn the command's status. */
-    void (*on_child)(int) = signal(SIGCHLD, SIG_DFL);
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         close(line[0]);
-        signal(SIGCHLD, on_child);
         sigset_t mask = announcements < 0 ? before : mask_for_tool();
         start_command(command, line[1], &mask);
     }
