@@ -287,9 +287,9 @@ END
 @test "a call that longjmp leaves ends at the jump" {
     use_jumps
     cc -shared -fPIC j.c -o libj.so
-    for flags in -O0 '-O2 -D_FORTIFY_SOURCE=2 -Wl,-z,now' '-O2 -fno-plt'; do
+    for options in -O0 '-O2 -D_FORTIFY_SOURCE=2 -Wl,-z,now' '-O2 -fno-plt'; do
         # shellcheck disable=SC2086
-        cc $flags -I"$NVTX" main.c -L. -lj -Wl,-rpath,"$PWD" -o app
+        cc $options -I"$NVTX" main.c -L. -lj -Wl,-rpath,"$PWD" -o app
         for wrappers in --auto '--all j.h'; do
             # shellcheck disable=SC2086
             nvgen run --quiet $wrappers -- ./app
@@ -299,12 +299,14 @@ END
     nvgen run --quiet --auto -- ./app quit
     prints '[]' report .problems
 
-    export CC=aarch64-linux-gnu-gcc
-    $CC -shared -fPIC j.c -o libj.so
-    $CC -O2 -I"$NVTX" main.c -L. -lj -Wl,-rpath,"$PWD" -o app
-    nvgen build --mode preload --all --runtime "$BUILD/test/aarch64/lib" j.h
+    # Only a jump that was seen keeps a later call from deeper in the stack out of the one that was left.
+    sed -i 's/nvtxRangePushA("after");.*nvtxRangePop();/void idle(void), *volatile room = alloca(999); j_protect(idle);/' main.c
+    echo 'void idle(void) {}' >>main.c
+    aarch64-linux-gnu-gcc -shared -fPIC j.c -o libj.so
+    aarch64-linux-gnu-gcc -I"$NVTX" main.c -L. -lj -Wl,-rpath,"$PWD" -o app
+    CC=aarch64-linux-gnu-gcc nvgen build --mode preload --all --runtime "$BUILD/test/aarch64/lib" j.h
     SPY=$BUILD/test/aarch64/spy.so spy qemu-aarch64 -L /usr/aarch64-linux-gnu -E LD_PRELOAD="$PWD/nvgen.out/libj.nvgen.so" ./app
-    prints 'j::protect(j::read()after())' shape
+    prints 'j::protect(j::read()j::protect())' shape
 }
 
 @test "where the jump is not seen, the call ends at its last event, and is a problem" {

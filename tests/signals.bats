@@ -31,8 +31,7 @@ send_as() {
 @test "SIGKILL for run ends the command, and ignored signals stay ignored" {
     run -137 nvgen run -- sh -c 'kill -9 $PPID; sleep 2 >/dev/null 2>&1 3>&-; echo survived'
     same "$output" ""
-    ignoring() {
-        env --ignore-signal=HUP,CHLD --block-signal=USR1 "$@" grep '^Sig[BI]' /proc/self/status
-    }
-    prints "$(ignoring)" ignoring nvgen run --quiet --
+    ignoring=(env "--ignore-signal=HUP,CHLD" --block-signal=USR1)
+    masks=(grep '^Sig[BI]' /proc/self/status)
+    prints "$("${ignoring[@]}" "${masks[@]}")" "${ignoring[@]}" nvgen run --quiet -- "${masks[@]}"
 }

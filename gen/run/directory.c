@@ -134,7 +134,7 @@ static struct rank_run read_run(const char *directory, int32_t rank, const char 
     for (size_t i = 1; i < start.count; i++)
         push(&run.unrecorded, as_utf8(start.items[i]));
     run.wall_ns = end.count ? MIN(strtoull(end.items[0], NULL, 10), INT64_MAX) : 0;
-    run.status = run.has_status ? (unsigned char)strtol(outcome.items[1], NULL, 10) : 0;
+    run.status = outcome.count > 1 ? (unsigned char)strtol(outcome.items[1], NULL, 10) : 0;
     for (size_t i = 1; i < end.count; i++)
         if (ends_with(end.items[i], TRACE_SUFFIX)) {
             push(&run.files, end.items[i]);

@@ -26,8 +26,9 @@ struct private_place make_private_place(const char *stem)
         remove_tree(temporary);
         return (struct private_place){0};
     }
-    if (getenv("TMPDIR"))
-        setenv(USERS_TMPDIR_VARIABLE, getenv("TMPDIR"), true);
+    const char *users = getenv("TMPDIR");
+    if (users)
+        setenv(USERS_TMPDIR_VARIABLE, users, true);
     setenv("TMPDIR", temporary, true);
     return (struct private_place){path_from(scratch, base_name(stem)), temporary};
 }
@@ -53,8 +54,9 @@ void leave_private_place(struct private_place place)
 
 void restore_temporary_directory(void)
 {
-    if (getenv(USERS_TMPDIR_VARIABLE))
-        setenv("TMPDIR", getenv(USERS_TMPDIR_VARIABLE), true);
+    const char *users = getenv(USERS_TMPDIR_VARIABLE);
+    if (users)
+        setenv("TMPDIR", users, true);
     else
         unsetenv("TMPDIR");
     unsetenv(USERS_TMPDIR_VARIABLE);

@@ -1,6 +1,7 @@
 /* The runtime's core, with a back end that writes down what it is asked. */
 #include "check.h"
 
+#include "core/level.h"
 #include "core/lock.h"
 #include "core/scope.h"
 #include "core/settings.h"
@@ -163,7 +164,7 @@ static void push(const char *label, uintptr_t position)
 static void pop(uintptr_t position)
 {
     struct nvgen_thread *thread = nvgen_runtime_enter(position);
-    nvgen_pop_call(thread, position);
+    nvgen_pop_call(thread, position, true);
     nvgen_runtime_leave(thread);
 }
 
