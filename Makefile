@@ -68,7 +68,7 @@ all: runtime $(FILES) ## build everything into build/
 runtime: $(RUNTIME_FILES) $(BUILD)/lib/libnvgen.so ## build the runtime and recorder alone
 
 # The parser uses the program's own base/ functions.
-$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates shapes runtime/loader/call_sites)
+$(BUILD)/bin/nvgen: $(call objects,$(GEN_SOURCES) templates shapes runtime/loader/call_sites runtime/record/shapes)
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -rdynamic -pthread -o $@ $^ -lelf -ljansson -lsqlite3 -ldl
 

@@ -1,6 +1,5 @@
-/* `report --group` must put a shape in the same row as the names that have it. So a shape keeps
- * every digit that the report keeps: those inside a word (conv2d), in a qualified name (Geo::f2),
- * in a source line (job.py:10) and in a lambda's number. */
+/* Digits in a function's name stay, or conv1d and conv2d, and gzopen and gzopen64, would be one.
+ * Without "::" the name was written by hand, and a number that ends a word counts too: step_7. */
 #include "shapes.h"
 
 #include <stdbool.h>
@@ -49,6 +48,7 @@ static const char *after_number(const char *at)
     return at;
 }
 
+/* Whether the text before `at` ends in a file's name: job.py, or Python's <string>. */
 static bool follows_file_name(const char *name, const char *at)
 {
     const char *extension = at;
@@ -59,6 +59,8 @@ static bool follows_file_name(const char *name, const char *at)
     return extension > name + 1 && extension[-1] == '.' && is_letter(*extension);
 }
 
+/* Such a word says which code it is, and does not change from call to call: part of a qualified
+ * name, a source line, as in job.py:10(f) and job.py(10): f, or the number in {lambda(int)#2}. */
 static bool names_code(const char *name, const char *word, const char *end)
 {
     if (strncmp(end, "::", 2) == 0 || (word - name >= 2 && strncmp(word - 2, "::", 2) == 0))

@@ -1,4 +1,5 @@
-/* The shape of a name that was made at run time: what stays the same from call to call. */
+/* The shape of a name that was made at run time: what stays the same from call to call. The
+ * recorder's stand-ins and `report --group` both use this, so the two agree. */
 #ifndef NVGEN_SHAPES_H
 #define NVGEN_SHAPES_H
 

@@ -10,7 +10,7 @@ $(GEN_UNITS:%=$(BUILD)/unit/%): $(BUILD)/unit/%: $(BUILD)/obj/tests/unit/%.o $(B
 	$(CC) $(CFLAGS) $(LDFLAGS) $(GEN_SANITIZERS) -pthread -o $@ $^ -ljansson -lelf -ldl
 
 # An archive, so that a test links only the modules that it needs.
-$(BUILD)/unit/gen.a: $(call objects,$(GEN_SOURCES) runtime/loader/call_sites)
+$(BUILD)/unit/gen.a: $(call objects,$(GEN_SOURCES) runtime/loader/call_sites runtime/record/shapes)
 	@mkdir -p $(@D) && rm -f $@ && $(AR) rcs $@ $^
 
 $(GEN_UNITS:%=$(BUILD)/obj/tests/unit/%.o): $(BUILD)/obj/%.o: %.c $(BUILD)/obj/settings
