@@ -62,6 +62,7 @@ bench: all ## measure what a call costs
 	@echo && tests/bench/truth.sh
 	@echo && tests/bench/rules.sh
 	@echo && tests/bench/ranks.sh
+	@echo && tests/bench/gate.sh
 	@echo && tests/bench/export.sh
 	@tests/bench/generator.sh
 	@echo && tests/bench/clients.sh

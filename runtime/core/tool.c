@@ -5,7 +5,6 @@
 #include "core/own_time.h"
 #include "core/settings.h"
 #include "core/thread.h"
-#include "nvgen_hand.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -21,7 +20,6 @@ NVGEN_BACKENDS
 
 const struct nvgen_backend *nvgen_tool;
 const struct nvgen_services *nvgen_recorder;
-int nvgen_threshold = NVGEN_UNDECIDED;
 static bool looked, constructed, refused;
 
 /* The last tool whose file was opened, and what it offers if it is the recorder. */
@@ -75,6 +73,7 @@ static void open_tool(const struct nvgen_backend *backend)
     STORE(opened.backend, backend);
     opened.path = path ? nvgen_copy(&nvgen_locked_arena, path) : NULL;
     void *library = backend->open(opened.path, nvgen_variable);
+    STORE(nvgen_recorder_notices, library ? dlsym(library, NVGEN_NOTICES_SYMBOL) : NULL);
     opened.fork_hooks = library ? dlsym(library, NVGEN_FORK_HOOKS_SYMBOL) : NULL;
     opened.recover = library ? (void (*)(void))dlsym(library, NVGEN_RECOVER_SYMBOL) : NULL;
     STORE(nvgen_recorder, library ? dlsym(library, NVGEN_SERVICES_SYMBOL) : NULL);
@@ -177,25 +176,7 @@ __attribute__((constructor(102))) static void start(void)
     nvgen_runtime_leave(thread);
 }
 
-void nvgen_threshold_update(void)
+bool nvgen_tool_was_sought(void)
 {
-    STORE(nvgen_threshold, !looked      ? NVGEN_UNDECIDED
-                           : nvgen_tool ? nvgen_settings_level()
-                                        : NVGEN_LEVEL_NONE);
-}
-
-static void decide(void *unused)
-{
-    (void)unused;
-    int level = nvgen_settings_level();
-    STORE(nvgen_threshold,
-          level > NVGEN_LEVEL_NONE && nvgen_tool_load() ? level : NVGEN_LEVEL_NONE);
-}
-
-int nvgen_decided_threshold(void)
-{
-    if (UNLIKELY(LOAD(nvgen_threshold) == NVGEN_UNDECIDED))
-        nvgen_first_call(decide, NULL);
-    int threshold = LOAD(nvgen_threshold);
-    return threshold == NVGEN_UNDECIDED ? NVGEN_LEVEL_NONE : threshold;
+    return LOAD(looked);
 }

@@ -3,6 +3,7 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "report/read/corrections.h"
+#include "report/read/running.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -26,6 +27,7 @@ struct thread {
     struct profile *profile; /* where its ranges go; null until it has one */
     uint64_t *calls;         /* with those of the threads that ran before and after it */
     struct entry *root;      /* of the nodes that it has now; null until it has one */
+    struct position position;
 };
 
 struct reader {
@@ -226,6 +228,7 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     count_calls(reader, thread, node, record);
     fill_inherited(reader, node, record, offset);
     struct entry *entry = add_entry(reader, thread, node, record, offset);
+    follow_thread(&thread->position, node, record);
     reader->last_ticks = MAX(reader->last_ticks, record->latest);
 
     bool is_main = record->thread == reader->header->pid;
@@ -234,7 +237,8 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     reader->life.inside_ns += is_outermost ? to_ns(reader->header, record->ticks) : 0;
     if (record->begun > record->ended) {
         uint64_t count = record->begun - record->ended;
-        profile_problem(reader->profile, (struct problem){"unclosed", text[0], text[1], count});
+        note_open_calls(reader->profile, reader->life.file, thread->part.thread, node->range,
+                        count);
         push(&reader->open, {node, entry, record->latest, count, is_outermost});
     }
     return true;
@@ -269,7 +273,8 @@ static bool read_last_call(struct reader *reader, const struct trace_last_call *
 
 static bool read_problem(struct reader *reader, const struct trace_problem *record)
 {
-    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain", "ignored"};
+    static const char *const kinds[] = {"unmatched_pop", "unknown_end", "wrong_domain",
+                                        "ignored",       "abandoned",   "unclosed"};
     const char *text[2];
     if (!read_strings(&record->record, sizeof *record, text, COUNT(text)))
         return false;
@@ -402,6 +407,24 @@ static void correct_threads(struct reader *reader)
     }
 }
 
+/* The child of a fork is in the ranges that it inherited, though it has not called them. */
+static void locate_threads(const struct reader *reader)
+{
+    each (at, reader->threads) {
+        struct position position = (*at)->position;
+        position.part = (*at)->part;
+        position.part.name = (*at)->given_name ? (*at)->given_name : position.part.name;
+        if (!position.node && position.part.thread == reader->header->pid &&
+            reader->inherited_since && reader->inherited.count) {
+            const struct inherited *last =
+                reader->inherited.items[reader->inherited.count - 1].value;
+            position.node = last->node;
+            position.since_ticks = reader->inherited_since;
+        }
+        add_position(reader->profile, reader->life.file, position);
+    }
+}
+
 struct life read_contents(struct contents *contents, const struct process_file *file)
 {
     static struct reader reader; /* its tables serve each file in turn */
@@ -430,6 +453,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
     end_open_ranges(&reader);
     correct_threads(&reader);
     name_threads(&reader);
+    locate_threads(&reader);
 
     reader.life.is_whole = whole;
     if (reader.last_ticks > header->start_ticks)

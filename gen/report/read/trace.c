@@ -4,6 +4,7 @@
 #include "report/read/contents.h"
 #include "report/read/overhead.h"
 #include "report/read/progress.h"
+#include "report/read/running.h"
 
 #include <sys/param.h>
 
@@ -32,10 +33,13 @@ static void add_notes(struct profile *profile, uint32_t flags)
         push(&profile->notes,
              "The processor's clock jumped or changed its rate, as when a machine "
              "is suspended or migrated. Counts are right, but some times are not.");
+    if (flags & TRACE_LEVEL_HID_RANGES)
+        push(&profile->notes, "The level hid some ranges, so their time counts as their callers' "
+                              "own. NVGEN_LEVEL=all shows them.");
     if (flags & TRACE_NAMES_CAPPED) {
         profile_problem(profile, (struct problem){"truncated", "", "names made at run time", 1});
         push(&profile->notes, "Names made at run time were capped. Later ones are merged, "
-                              "with # for their numbers, or as (other names).");
+                              "with # for their numbers or values, or as (other names).");
     }
     if (profile->uses_cuda && profile->ranges.count)
         push(&profile->notes, "A GPU call returns before its work is done. For the GPU's time, use "
@@ -80,6 +84,7 @@ bool read_trace(struct profile *profile, const char *directory)
     profile->uses_cuda = index.uses_cuda;
     profile->command = join(index.command, " ");
     profile->files = find_processes(directory, &unreadable);
+    find_running(profile, &index);
     rank_list lost = find_losses(profile->files, unreadable, &index);
     lives all = read_files(&contents, lost);
 
@@ -97,6 +102,7 @@ bool read_trace(struct profile *profile, const char *directory)
     profile->ranks = profile->ranks > 1 ? profile->ranks : 0;
     find_damaged_ranks(profile, all, lost, &index);
     time_run(profile, all, &index);
+    read_ending(profile, &index);
     add_notes(profile, contents.flags);
     if (profile->reading.by == BY_THREAD)
         note_threads(profile, &contents, all);
