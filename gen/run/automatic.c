@@ -65,9 +65,10 @@ static void warn_of_waiting(strings waits, uint64_t wall_ns)
     each (wait, waits)
         ns += strtoull(*wait, NULL, 10);
     if (ns >= LEAST_NS && ns > wall_ns / LEAST_SHARE)
-        warning("this run's wall time includes %.2f s in which the command waited for nvgen to read "
-                "libraries that were new to it; the next run will not wait",
-                (double)ns / 1e9);
+        warning(
+            "this run's wall time includes %.2f s in which the command waited for nvgen to read "
+            "libraries that were new to it; the next run will not wait",
+            (double)ns / 1e9);
 }
 
 static void say_what_was_wrapped(strings messages)

@@ -11,7 +11,7 @@ struct nvgen_stopwatch {
     uint64_t began, clock_ns, samples;
     struct gap {
         uint8_t left, length;
-    } *timed, gaps[1 << SITE_BITS]; /* sites that share one are sampled together */
+    } * timed, gaps[1 << SITE_BITS]; /* sites that share one are sampled together */
 };
 
 static uint64_t untold_ns; /* from before the recorder's file was opened */

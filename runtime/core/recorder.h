@@ -57,7 +57,8 @@ enum nvgen_way { WAY_DIRECT, WAY_WRAPPER, WAY_THUNK, WAY_GUARD, WAYS };
 
 /* Makes so many calls of an empty function: straight, or else through one way in. */
 enum nvgen_take { TAKE_PLAIN, TAKE_RECORDED, TAKE_COUNTED };
-typedef void nvgen_rehearse_fn(const nvgen_innermost *innermost, unsigned calls, enum nvgen_take take);
+typedef void nvgen_rehearse_fn(const nvgen_innermost *innermost, unsigned calls,
+                               enum nvgen_take take);
 
 /* The domain and the label of those calls, and that label's number. */
 #define REHEARSAL_NAME "nvgen"

@@ -59,7 +59,8 @@ bool nvgen_tool_is_named(void)
 
 bool nvgen_recorder_may_come(void)
 {
-    return LOAD(nvgen_recorder) || (!LOAD(opened.backend) && !LOAD(looked) && nvgen_tool_is_named());
+    return LOAD(nvgen_recorder) ||
+           (!LOAD(opened.backend) && !LOAD(looked) && nvgen_tool_is_named());
 }
 
 /* Does nothing if that tool is open already. */

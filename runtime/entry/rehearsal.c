@@ -67,7 +67,8 @@ static void stage_thunk(bool is_counted)
         .library.mode = NVGEN_MODE_LINK,
         .site = {.nvgen_real = nothing,
                  .range = &record.range,
-                 .state = BOUND | ON | THUNK_ONLY | (is_counted ? COUNTED | REHEARSAL_NUMBER << SITE_NUMBER_SHIFT : 0),
+                 .state = BOUND | ON | THUNK_ONLY |
+                          (is_counted ? COUNTED | REHEARSAL_NUMBER << SITE_NUMBER_SHIFT : 0),
                  .wanted = WANTS_RANGE}};
 }
 #else
@@ -82,7 +83,8 @@ static void rehearse(const nvgen_innermost *innermost, unsigned calls, enum nvge
 {
     static struct nvgen_frame frames[3];
     bool are_counted = take == TAKE_COUNTED;
-    void (*call)(void) = take == TAKE_PLAIN ? call_plainly : rehearsed == WAY_GUARD                     ? call_guard
+    void (*call)(void) = take == TAKE_PLAIN                         ? call_plainly
+                         : rehearsed == WAY_GUARD                   ? call_guard
                          : rehearsed == WAY_WRAPPER && !are_counted ? call_wrapper
                                                                     : call_thunk;
     stage_thunk(are_counted);

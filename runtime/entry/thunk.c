@@ -13,7 +13,7 @@
 #include "loader/stubs.h"
 
 #ifdef __x86_64__
-_Static_assert(                   offsetof(struct nvgen_site, state) == SITE_STATE_AT &&
+_Static_assert(offsetof(struct nvgen_site, state) == SITE_STATE_AT &&
                    offsetof(struct nvgen_thread, passes) == THREAD_PASSES_AT &&
                    offsetof(struct nvgen_thread, top) == THREAD_TOP_AT &&
                    offsetof(struct nvgen_thread, innermost) == THREAD_INNERMOST_AT,

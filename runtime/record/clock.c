@@ -84,7 +84,8 @@ bool clock_measure(uint64_t *tick_length)
     enum { TOLERANCE = 16 }; /* one part in so many */
     static bool is_measured;
     uint64_t length = measure();
-    bool agrees = !is_measured || (length > known ? length - known : known - length) <= known / TOLERANCE;
+    bool agrees =
+        !is_measured || (length > known ? length - known : known - length) <= known / TOLERANCE;
     is_measured = true;
     if (agrees)
         STORE(known, length);

@@ -59,7 +59,8 @@ struct batch {
     uint64_t ticks, inside_ticks;
 };
 
-static struct batch quickest_batch(struct stage *stage, nvgen_rehearse_fn *rehearse, enum nvgen_take take)
+static struct batch quickest_batch(struct stage *stage, nvgen_rehearse_fn *rehearse,
+                                   enum nvgen_take take)
 {
     struct batch best = {.ticks = UINT64_MAX};
     for (int i = 0; i < BATCHES; i++) {
@@ -86,8 +87,8 @@ void costs_measure(enum nvgen_way way, nvgen_rehearse_fn *rehearse)
     static struct stage stages[WAYS];
     static struct nvgen_arena arena;
     struct stage *stage = &stages[way];
-    struct nvgen_passes *passes = nvgen_allocate(
-        &arena, sizeof *passes + (REHEARSAL_NUMBER + 1) * sizeof(void *));
+    struct nvgen_passes *passes =
+        nvgen_allocate(&arena, sizeof *passes + (REHEARSAL_NUMBER + 1) * sizeof(void *));
     if (!passes || !rehearsed_name)
         return;
     set_stage(stage, passes, rehearsed_name);
@@ -108,7 +109,8 @@ static int push_slowly(const struct name *domain, const void *name)
     return event_push(&(struct event){.domain = domain, .registered = name, .position = CALLER});
 }
 
-static void rehearse_directly(const nvgen_innermost *innermost, unsigned calls, enum nvgen_take take)
+static void rehearse_directly(const nvgen_innermost *innermost, unsigned calls,
+                              enum nvgen_take take)
 {
     (void)innermost;
     while (take == TAKE_RECORDED && calls--) {

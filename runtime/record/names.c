@@ -66,7 +66,8 @@ static const struct name *intern(const char *text, unsigned *count, unsigned mos
     file_lock();
     name = find(text, hash);
     if (!name && *count < most && (text = nvgen_copy(&arena, text))) {
-        names[name_count] = (struct name){.text = text, .hash = hash, .next = buckets[hash % BUCKETS]};
+        names[name_count] =
+            (struct name){.text = text, .hash = hash, .next = buckets[hash % BUCKETS]};
         name = &names[name_count];
         STORE(name_count, name_count + 1);
         STORE(buckets[hash % BUCKETS], (struct name *)name);

@@ -39,12 +39,12 @@ struct path {
     uint32_t kind;
     int level; /* the ranges of its domain around it */
     enum origin origin;
-    uint32_t category; /* tells only unique ranges apart: some may be allocations */
+    uint32_t category;       /* tells only unique ranges apart: some may be allocations */
     struct sampler *sampler; /* null until it may be throttled */
     struct path *parent;
     struct path *next; /* in its bucket */
     const char *label;
-    uint64_t offset; /* 0 if the file had no room */
+    uint64_t offset;           /* 0 if the file had no room */
     struct trace_extra *extra; /* may be null */
     enum nvgen_way way;
     struct holding holding;

@@ -8,11 +8,12 @@
  * grows slowly and never passes LONGEST_PERIOD, so many samples share in any estimate. Calls that
  * are long beside the cost of timing them are all timed.
  *
- * The budget. A thread earns one part in BUDGET of the time that passes, and pays for each call that
- * it records or counts. While it has credit nothing is throttled, so a burst in a long run is recorded whole.
- * Once it has none, it asks each sampler to keep some time between its timed calls, and doubles that
- * spacing until the cost fits. A sampler that has kept it on average over the thread's life is left
- * alone. This slows the most frequent ranges first, and holds for the sum of any number of them. */
+ * The budget. A thread earns one part in BUDGET of the time that passes, and pays for each call
+ * that it records or counts. While it has credit nothing is throttled, so a burst in a long run is
+ * recorded whole. Once it has none, it asks each sampler to keep some time between its timed calls,
+ * and doubles that spacing until the cost fits. A sampler that has kept it on average over the
+ * thread's life is left alone. This slows the most frequent ranges first, and holds for the sum of
+ * any number of them. */
 #include "sampling.h"
 
 #include "costs.h"
@@ -61,7 +62,8 @@ static void balance(struct budget *budget, const struct path *path)
 {
     uint64_t cost = costs_of_call(path), now = path->node->latest, least = BUDGET * cost;
     uint64_t earned = clock_between(MAX(budget->started, budget->balanced), now) / BUDGET;
-    uint64_t spent = budget->calls * cost + budget->counted_ticks + clock_to_ticks(budget->opening_ns);
+    uint64_t spent =
+        budget->calls * cost + budget->counted_ticks + clock_to_ticks(budget->opening_ns);
     budget->credit += earned + (budget->balanced ? 0 : FIRST_CREDIT_CALLS * cost);
     if (spent > budget->credit)
         budget->spacing = MAX(least, MIN(2 * budget->spacing, least * budget->samplers));
@@ -136,8 +138,8 @@ static uint64_t grant(struct claims *claims, bool is_long, uint64_t ticks, uint6
             granted = claims->fitting_ticks + claims->other_ticks;
         if (claims->has_had_one)
             granted += claims->first_ticks;
-        *claims = (struct claims){.has_had_one = true,
-                                  .first_ticks = claims->has_had_one ? 0 : granted};
+        *claims =
+            (struct claims){.has_had_one = true, .first_ticks = claims->has_had_one ? 0 : granted};
         granted -= claims->first_ticks;
     }
     return granted;

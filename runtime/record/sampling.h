@@ -6,15 +6,15 @@
 
 /* What a thread may still spend on recording. Times are in ticks, unless they say ns. */
 struct budget {
-    unsigned calls;      /* recorded since it was last balanced */
-    unsigned samplers;   /* of its paths */
-    uint64_t opening_ns; /* of the expressions and the sampling of those calls */
+    unsigned calls;         /* recorded since it was last balanced */
+    unsigned samplers;      /* of its paths */
+    uint64_t opening_ns;    /* of the expressions and the sampling of those calls */
     uint64_t counted_ticks; /* of the calls that have got a pass meanwhile */
     unsigned samples;
-    uint64_t balanced;   /* when that was; 0 at first */
-    uint64_t started;    /* the thread's first event */
+    uint64_t balanced; /* when that was; 0 at first */
+    uint64_t started;  /* the thread's first event */
     uint64_t credit;
-    uint64_t spacing;    /* to keep between the timed calls of one sampler; 0 if there is no need */
+    uint64_t spacing; /* to keep between the timed calls of one sampler; 0 if there is no need */
     uint64_t random;
 };
 

@@ -149,12 +149,13 @@ static struct entry *add_entry(struct reader *reader, struct thread *thread, str
                        : 0;
     struct entry *parent = find_by_offset(reader->entries, record->parent);
     parent = parent ? parent : root_of(reader, thread, record->thread);
-    struct entry *entry = new_entry((struct entry){.node = node,
-                            .profile = parent->profile,
-                            .kind = record->kind,
-                            .cost = reader->costs->of[way < TRACE_WAYS ? way : 0],
-                            .begun = record->begun,
-                            .ns = to_ns(reader->header, record->ticks)});
+    struct entry *entry =
+        new_entry((struct entry){.node = node,
+                                 .profile = parent->profile,
+                                 .kind = record->kind,
+                                 .cost = reader->costs->of[way < TRACE_WAYS ? way : 0],
+                                 .begun = record->begun,
+                                 .ns = to_ns(reader->header, record->ticks)});
     push(&parent->children, entry);
     push(&reader->entries, {offset, entry});
     return entry;

@@ -1,7 +1,7 @@
 /* A thread's entries are corrected from the leaves up, in three steps for each.
  *
- * 1. Its own time loses what nvgen took there: the inner part of its own calls' cost, the outer part
- *    of its children's, and the work that the runtime has timed.
+ * 1. Its own time loses what nvgen took there: the inner part of its own calls' cost, the outer
+ * part of its children's, and the work that the runtime has timed.
  * 2. Its children's counted calls get the recorder's estimate. That time was measured as this
  *    entry's own, so it cannot be more than that is.
  * 3. A counted call opens no range, so what it calls was recorded beside it instead of inside it.

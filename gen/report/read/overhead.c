@@ -48,7 +48,8 @@ struct tuning tune(const struct profile *profile, double budget_percent)
         struct hot_label *hot = *slot;
         *hot = (struct hot_label){
             label, hot->calls + range->cost.calls, hot->total_ns + range->cost.total_ns,
-            hot->overhead_ns + range->overhead_ns, hot->was_stopped || (range->is_throttled && !range->counted_calls)};
+            hot->overhead_ns + range->overhead_ns,
+            hot->was_stopped || (range->is_throttled && !range->counted_calls)};
     }
     if (tuning.skips.count)
         qsort(tuning.skips.items, tuning.skips.count, sizeof(struct hot_label *), dearest_first);
@@ -81,12 +82,13 @@ static void note_throttling(struct profile *profile)
             push(&labels, label);
     }
     if ((profile->has_throttled = labels.count))
-        push(&profile->notes,
-             format("Throttled: %s. %s", printable(join_first(labels, NAMED_LABELS)),
-                    profile->has_costs
-                        ? "All their calls are counted, and their times are estimated from a sample."
-                        : "Their figures stop there, and their later time counts as their callers' "
-                          "own."));
+        push(
+            &profile->notes,
+            format("Throttled: %s. %s", printable(join_first(labels, NAMED_LABELS)),
+                   profile->has_costs
+                       ? "All their calls are counted, and their times are estimated from a sample."
+                       : "Their figures stop there, and their later time counts as their callers' "
+                         "own."));
 }
 
 /* Single calls are kept as they were measured, so one may hold work of nvgen's that the total has

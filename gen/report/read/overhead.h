@@ -16,8 +16,8 @@ struct tuning {
     double percent_before, percent_after;
 };
 
-/* The labels that were stopped, and then the fewest that bring the overhead within that share of the run.
- * Only those of the form Lib::func are taken, so the rest may still exceed it. */
+/* The labels that were stopped, and then the fewest that bring the overhead within that share of
+ * the run. Only those of the form Lib::func are taken, so the rest may still exceed it. */
 struct tuning tune(const struct profile *profile, double budget_percent);
 
 /* For a finished profile: flags the throttled ranges, and adds the notes on those and on overhead.

@@ -132,7 +132,7 @@ struct profile {
      * calls as its busiest, and in part for the others. */
     uint64_t overhead_ns, run_ns;
     uint64_t own_work_ns; /* the part of the overhead that is no range's, such as first calls */
-    bool has_gpu;                     /* the trace tells of the GPU's work */
+    bool has_gpu;         /* the trace tells of the GPU's work */
     struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
     gpu_works devices;                /* all work, with no name, for each device */
     const char *command;
