@@ -5,6 +5,7 @@
 #include "host/compiler.h"
 #include "host/database.h"
 #include "host/nvcc.h"
+#include "report/read/window.h"
 
 #include <math.h>
 #include <stdarg.h>
@@ -72,6 +73,7 @@ static const struct option table[] = {
     {"--show", 1 << COMMAND_RUN, SWITCH, FIELD(show)},
     {"--kokkos", 1 << COMMAND_RUN, SWITCH, FIELD(kokkos)},
     {"--gpu", 1 << COMMAND_RUN, SWITCH, FIELD(gpu)},
+    {"--window", 1 << COMMAND_RUN | REPORTERS, VALUE, FIELD(window)},
     {"--budget", 1 << COMMAND_TUNE, VALUE, FIELD(budget)},
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTERS, VALUE, FIELD(least_percent)},
@@ -115,6 +117,17 @@ double read_percent(enum command command, const char *option, const char *value,
         usage_error(command_names[command], "%s takes a number from 0 %s, not '%s'", option,
                     isinf(most) ? "up" : format("to %g", most), value);
     return percent;
+}
+
+struct window_option read_window(const struct options *options)
+{
+    struct window_option window = parse_window(options->window);
+    if (options->window && !window.label)
+        misuse(options,
+               "--window takes LABEL:FIRST-LAST or LABEL:FIRST-, such as Geo::step:3-10, not '%s'; "
+               "calls count from 1",
+               printable(options->window));
+    return window;
 }
 
 /* The option that a word starts, with `value` set if that is in the word too. */

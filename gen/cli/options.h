@@ -2,6 +2,7 @@
 #ifndef CLI_OPTIONS_H
 #define CLI_OPTIONS_H
 
+#include "core/window_option.h"
 #include "driver/options.h"
 
 enum command {
@@ -27,6 +28,7 @@ struct options {
     const char *baseline;
     strings binaries, ranges;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;
+    const char *window;
     strings program; /* run's COMMAND */
 };
 
@@ -39,6 +41,9 @@ int choose_value(enum command command, const char *option, const char *value,
 
 /* A number from 0 to `most`, or a usage error; -1 where the value is null. */
 double read_percent(enum command command, const char *option, const char *value, double most);
+
+/* --window's value, or a usage error. It has no label where the option was not given. */
+struct window_option read_window(const struct options *options);
 
 _Noreturn void usage_error(const char *command, const char *pattern, ...) PRINTF(2);
 

@@ -64,7 +64,7 @@ int command_report(const struct options *options)
     int format =
         options->format ? choose_value(COMMAND_REPORT, "--format", options->format, formats) : TEXT;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
-    struct reading reading = {.groups = options->group};
+    struct reading reading = {.groups = options->group, .window = read_window(options)};
     if (options->by)
         reading.by = BY_THREAD + choose_value(COMMAND_REPORT, "--by", options->by, by_names);
     if (reading.by == BY_THREAD && report.view == VIEW_MEMORY)
@@ -94,7 +94,7 @@ int command_diff(const struct options *options)
     double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, INFINITY);
     double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
     strings traces = options->job.files;
-    struct reading reading = {.groups = options->group};
+    struct reading reading = {.groups = options->group, .window = read_window(options)};
     const struct profile *old = require_profile(traces.items[0], reading);
     struct diff diff = compare_profiles(old, require_profile(traces.items[1], reading), limit);
     diff.least_percent = least;

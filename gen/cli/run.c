@@ -39,10 +39,12 @@ static void print_report(const struct run_result *result, struct profile *profil
 
 int command_run(const struct options *options)
 {
+    struct window_option window = read_window(options);
     struct run_result result = run_wrapped(
         &(struct run_options){.program = options->program,
                               .libraries = options->libraries,
                               .trace = options->job.output ? options->job.output : DEFAULT_TRACE,
+                              .window = options->window,
                               .automatic = options->automatic,
                               .quiet = options->quiet,
                               .timeline = options->timeline,
@@ -50,12 +52,15 @@ int command_run(const struct options *options)
                               .show = options->show,
                               .kokkos = options->kokkos,
                               .gpu = options->gpu});
-    bool reports =
-        result.trace && result.outcome.started && !options->quiet && read_launch().rank == 0;
-    struct profile *profile = reports ? read_profile(result.trace, (struct reading){0}) : NULL;
+    bool reads = result.trace && result.outcome.started && read_launch().rank == 0 &&
+                 (!options->quiet || (window.label && !options->gpu));
+    struct profile *profile =
+        reads ? read_profile(result.trace, (struct reading){.window = window}) : NULL;
+    bool lacks_window = reads && window.label && !(profile && profile->window.label);
+    profile = options->quiet ? NULL : profile;
     if (profile)
         print_report(&result, profile);
     if (profile && options->kokkos)
         explain_silent_kokkos(profile);
-    return result.outcome.status;
+    return lacks_window && !result.outcome.status ? EXIT_BAD_INPUT : result.outcome.status;
 }

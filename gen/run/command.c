@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "core/run.h"
+#include "core/window_option.h"
 #include "emit/output.h"
 #include "host/home.h"
 #include "loader/table_format.h"
@@ -136,6 +137,8 @@ static void set_switches(const struct run_options *options)
     if (throttle ? options->throttle && strcasecmp(throttle, "off") == 0
                  : options->throttle || options->automatic)
         setenv("NVGEN_THROTTLE", "on", true);
+    if (options->window)
+        setenv(WINDOW_VARIABLE, options->window, true);
     if (options->show)
         setenv("NVGEN_SHOW", "1", true);
     if (options->kokkos)

@@ -10,6 +10,7 @@ struct run_options {
     strings program;
     option_sets libraries;
     const char *trace;
+    const char *window; /* a valid LABEL:FIRST-LAST, or null */
     bool automatic, quiet, timeline, throttle, show, kokkos, gpu;
 };
 

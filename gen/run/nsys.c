@@ -2,11 +2,13 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "report/read/window.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define STEM "rank-"
@@ -73,6 +75,31 @@ static const char *as_output(const char *path)
     return text_of(plain);
 }
 
+/* Has nsys capture only while the runtime's range is open. If that never opens there is no report,
+ * so the runtime counts the label's calls in a file in memory, whose descriptor this gives. */
+static int capture_window(strings *command)
+{
+    push_all(command, STRINGS("--capture-range=nvtx", "--capture-range-end=stop",
+                              "--nvtx-capture=" WINDOW_RANGE "@" WINDOW_DOMAIN));
+    int calls = memfd_create("nvgen-window", MFD_CLOEXEC);
+    if (calls >= 0 && ftruncate(calls, sizeof(uint64_t)) == 0)
+        setenv(WINDOW_CALLS_VARIABLE, format("/proc/%d/fd/%d", getpid(), calls), true);
+    return calls;
+}
+
+static bool never_opened(struct window_option window, int calls_file)
+{
+    uint64_t calls;
+    if (!window.label || pread(calls_file, &calls, sizeof calls, 0) != sizeof calls ||
+        calls >= window.first)
+        return false;
+    report_unopened(window, calls);
+    if (!calls)
+        note("under --gpu the label must be one of nvgen's; for hand-written NVTX, record all of "
+             "the run and use 'nvgen report --window'");
+    return true;
+}
+
 /* nsys prints its progress on stdout, and would pass the command's output through pipes and keep it
  * in the report. So the command gets ours past it, on two other descriptors. */
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
@@ -80,6 +107,8 @@ struct outcome run_under_nsys(const char *nsys, const char *stem, strings starte
     enum { SPARE = 100 };
     strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
                               "--sample=none", "--cpuctxsw=none", "--output", as_output(stem));
+    struct window_option window = parse_window(variable(WINDOW_VARIABLE));
+    int calls_file = window.label ? capture_window(&command) : -1;
     push_all(&command, starter);
     fflush(NULL);
     int out = fcntl(STDOUT_FILENO, F_DUPFD, SPARE), err = fcntl(STDERR_FILENO, F_DUPFD, SPARE);
@@ -90,7 +119,7 @@ struct outcome run_under_nsys(const char *nsys, const char *stem, strings starte
     }
     struct outcome outcome = run_command(command, NULL, NULL);
     const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
-    if (outcome.started && !is_file(report))
+    if (outcome.started && !is_file(report) && !never_opened(window, calls_file))
         error("'%s' ended with status %d, and left no report", nsys, outcome.status);
     if (!is_file(report) || !write_export(nsys, report, format("%s" NSYS_EXPORT_SUFFIX, stem))) {
         outcome.status = outcome.status ? outcome.status : EXIT_BAD_INPUT;

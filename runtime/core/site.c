@@ -5,6 +5,7 @@
 #include "core/settings.h"
 #include "core/throttle.h"
 #include "core/tool.h"
+#include "core/window.h"
 
 #include <string.h>
 
@@ -100,9 +101,22 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
     nvgen_tool->make_event(&range->event, range->label, label ? label->handle : NULL, range->color,
                            range->category);
     site->on = range;
-    if (label)
+    if (label && !nvgen_window_watch(range))
         nvgen_throttle_watch(range, &site->on, &label->tally);
     return true;
+}
+
+const struct nvgen_range *nvgen_site_own_range(const char *domain_text, const char *label_text)
+{
+    const struct name *domain = name_for(DOMAIN, NULL, domain_text);
+    const struct name *label = domain ? name_for(LABEL, domain, label_text) : NULL;
+    struct nvgen_range *range = label ? nvgen_locked_allocate(sizeof *range) : NULL;
+    if (!range)
+        return NULL;
+    range->domain = domain->handle;
+    nvgen_tool->make_event(&range->event, label->text, label->handle,
+                           nvgen_automatic_color(label->text), 0);
+    return range;
 }
 
 static uint64_t key_of(const struct nvgen_description *given)

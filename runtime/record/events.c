@@ -7,6 +7,7 @@
 #include "owners.h"
 #include "problems.h"
 #include "spans.h"
+#include "window.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -107,9 +108,13 @@ static struct path *open_path(struct thread *thread, struct event *event, enum o
         return NULL;
     }
     path->origin = origin;
+    path->ends_window = origin == BEGAN_HERE ? path->is_window && window_count_call()
+                                             : moved_from && moved_from->ends_window;
     path->earlier_ticks = moved_from ? moved_from->earlier_ticks : 0;
     enter_path(thread, path, origin == BEGAN_HERE,
                origin == BEGAN_HERE || moved_from ? clock_ticks() : file_fork_ticks());
+    if (origin != BEGAN_HERE)
+        window_note_inherited(path);
     if (origin != BEGAN_HERE && !path->below->node && thread->paths.owner)
         thread->paths.owner->inherited_since = path->node->latest;
     if (timeline_wanted && moved_from)
@@ -139,6 +144,7 @@ static void open_again(struct thread *thread, struct path *innermost, const stru
         old->origin = BEGAN_HERE;
         open_path(thread, &(struct event){.domain = old->domain, .registered = old->name}, origin,
                   is_move ? old : NULL);
+        old->ends_window = false;
     }
 }
 
@@ -283,7 +289,11 @@ static int close_path(struct thread *thread, const struct name *domain,
     if (path->origin != BEGAN_HERE && !path->below->node && thread->paths.owner)
         thread->paths.owner->inherited_since = 0;
     end_call(path, now);
+    bool ends_window = path->ends_window;
+    path->ends_window = false;
     open_again(thread, innermost, path, true);
+    if (ends_window)
+        window_close();
     return path->level;
 }
 
@@ -319,7 +329,7 @@ int event_pop(const struct name *domain, uintptr_t position)
         return event_pop_with(domain, NULL, position);
     struct thread *thread = local->quick;
     struct path *path = thread->top;
-    if (UNLIKELY(path->domain != domain || path->origin != BEGAN_HERE)) {
+    if (UNLIKELY(path->domain != domain || path->origin != BEGAN_HERE || path->ends_window)) {
         end_quickly(local);
         return event_pop_with(domain, NULL, position);
     }
@@ -348,9 +358,12 @@ uint64_t event_range_start(struct event *event)
     if (!thread)
         return 0;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_UNIQUE, event);
+    bool ends_window = path && path->is_window && window_count_call();
     uint64_t id =
         path ? span_begin(&thread->spans, &thread->timeline, path, &event->payload, clock_ticks())
              : 0;
+    if (ends_window)
+        window_close_with(id);
     end();
     return id;
 }
@@ -361,6 +374,7 @@ void event_range_end(const struct name *domain, uint64_t id, const struct payloa
     struct thread *thread = id ? begin_event(position) : NULL;
     if (thread) {
         span_end(&thread->spans, &thread->timeline, domain, id, payload, clock_ticks());
+        window_note_end(id);
         end();
     }
 }
@@ -380,8 +394,11 @@ void event_mark(struct event *event)
     if (!thread)
         return;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_MARK, event);
+    bool ends_window = path && path->is_window && window_count_call();
     if (path)
         count_mark(thread, path, &event->payload, clock_ticks());
+    if (ends_window)
+        window_close();
     end();
 }
 
@@ -504,6 +521,7 @@ static void after_fork_in_child(void)
         problems_forget();
         memory_forget();
         spans_disown();
+        window_forget();
     }
     after_fork();
 }

@@ -5,6 +5,7 @@
 #include "core/support.h"
 #include "launchers.h"
 #include "text.h"
+#include "window.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -304,6 +305,7 @@ static struct trace_record *start_record(const struct trace_record *fixed, size_
     }
     struct trace_record *record = memcpy(at_end(), fixed, fixed_size);
     record->size = (uint32_t)size;
+    window_note_record(record, file.header->end);
     return record;
 }
 

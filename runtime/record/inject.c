@@ -3,6 +3,7 @@
 #include "events.h"
 #include "file.h"
 #include "timeline.h"
+#include "window.h"
 
 #include <errno.h>
 #include <nvtx3/nvToolsExt.h>
@@ -214,6 +215,7 @@ static bool read_environment(void)
     const char *timeline = getenv(TRACE_TIMELINE_VARIABLE);
     if (timeline)
         timeline_asked = *timeline && *timeline != '0';
+    window_choose();
     return file_choose_directory();
 }
 

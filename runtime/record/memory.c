@@ -45,13 +45,18 @@ void memory_attach(struct path *path)
                                      space, space->offset};
 }
 
+static void take_turn(struct space *space)
+{
+    while (__atomic_exchange_n(&space->taken, 1, __ATOMIC_ACQUIRE))
+        sched_yield();
+}
+
 /* A new peak visits no holder. Each notes what it had when it next changes. */
 uint64_t memory_change(const struct holding *holding, int64_t bytes)
 {
     struct trace_holder *holder = holding->holder;
     struct trace_space *space = holding->space->record;
-    while (__atomic_exchange_n(&holding->space->taken, 1, __ATOMIC_ACQUIRE))
-        sched_yield();
+    take_turn(holding->space);
     if (holder->peak != space->peak) {
         holder->at_peak = holder->bytes;
         holder->peak = space->peak;
@@ -62,6 +67,29 @@ uint64_t memory_change(const struct holding *holding, int64_t bytes)
         space->peak = now;
     STORE(holding->space->taken, 0);
     return now;
+}
+
+void memory_hold_all(void)
+{
+    for (struct space *space = spaces; space; space = space->next)
+        take_turn(space);
+}
+
+void memory_forget_peak(struct trace_space *space)
+{
+    space->peak = space->bytes;
+}
+
+/* No space has such a peak, so the holder counts as unchanged since the latest. */
+void memory_forget_share(struct trace_holder *holder)
+{
+    holder->peak = UINT64_MAX;
+}
+
+void memory_release_all(void)
+{
+    for (struct space *space = spaces; space; space = space->next)
+        STORE(space->taken, 0);
 }
 
 void memory_forget(void)

@@ -22,6 +22,13 @@ void memory_attach(struct path *path);
 /* Gives what the whole space holds now. */
 uint64_t memory_change(const struct holding *holding, int64_t bytes);
 
+/* These start the peaks afresh, from what is held now. Between the first and the last no thread
+ * changes a space. They need the file's lock. */
+void memory_hold_all(void);
+void memory_forget_peak(struct trace_space *space);
+void memory_forget_share(struct trace_holder *holder);
+void memory_release_all(void);
+
 /* In a child of fork. */
 void memory_forget(void);
 

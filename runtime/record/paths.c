@@ -3,6 +3,7 @@
 #include "file.h"
 #include "owners.h"
 #include "problems.h"
+#include "window.h"
 
 #include <errno.h>
 #include <string.h>
@@ -45,6 +46,7 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
                                .kind = path->kind,
                                .category = event->category};
     file_lock();
+    window_write();
     owner_write(paths);
     const char *strings[] = {name_text(path->domain), path->label,
                              name_of_category(path->domain, event->category), NULL};
@@ -68,6 +70,8 @@ static inline struct path *find(const struct paths *paths, const struct path *wa
 
 static struct path *make_recent(struct path *parent, struct path *path)
 {
+    if (path && path->is_window)
+        return path;
     if (parent->recent)
         parent->recent->follower = path;
     return parent->recent = path;
@@ -82,7 +86,7 @@ struct path *paths_known(struct paths *paths, struct path *parent, const struct 
         return parent->recent = path;
     path = find(paths, &(struct path){
                            .domain = domain, .name = name, .parent = parent, .kind = TRACE_SCOPED});
-    return path ? make_recent(parent, path) : NULL;
+    return path && !path->is_window ? make_recent(parent, path) : NULL;
 }
 
 static struct path *insert(struct paths *paths, const struct path *wanted)
@@ -116,6 +120,7 @@ static struct times *times_of(struct paths *paths, const struct path *path)
 static struct path *add(struct paths *paths, struct path *path, const struct event *event)
 {
     path->label = path->name->text;
+    path->is_window = window_has_label(path->label);
     const struct path *outer = path->parent;
     while (outer->node && outer->domain != path->domain)
         outer = outer->parent;

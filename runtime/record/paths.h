@@ -36,6 +36,8 @@ struct path {
     uint32_t kind;
     int level; /* the ranges of its domain around it */
     enum origin origin;
+    bool ends_window;  /* the open call is the window's last */
+    bool is_window;    /* its label is the window's, so it is kept off a push's fast path */
     uint32_t category; /* tells only unique ranges apart: some may be allocations */
     struct path *parent;
     struct path *next; /* in its bucket */
@@ -43,6 +45,7 @@ struct path {
     uint64_t offset; /* 0 if the file had no room */
     struct holding holding;
     uint64_t earlier_ticks; /* of the open call, in the nodes that it has moved out of */
+    struct inheritance *inheritance; /* for the window */
 };
 
 struct paths {

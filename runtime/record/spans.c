@@ -121,6 +121,18 @@ void span_end(const struct span_pool *own, struct timeline *timeline, const stru
         continue;
 }
 
+size_t spans_list(struct trace_open *list, size_t room)
+{
+    size_t count = 0;
+    for (uint32_t i = 0; i < block_count * BLOCK_SPANS; i++) {
+        const struct span *span = &blocks[i / BLOCK_SPANS][i % BLOCK_SPANS];
+        uint64_t id = LOAD(span->id);
+        if (id && span->forks == forks && count++ < room)
+            list[count - 1] = (struct trace_open){span->path->offset, span->start, id};
+    }
+    return count;
+}
+
 void spans_disown(void)
 {
     forks++;

@@ -1,6 +1,7 @@
 #include "timeline.h"
 
 #include "file.h"
+#include "window.h"
 
 #include <errno.h>
 #include <string.h>
@@ -63,6 +64,8 @@ void timeline_adopt(struct timeline *timeline)
 void timeline_add(struct timeline *timeline, enum trace_event_type type, uint64_t subject,
                   uint64_t ticks, uint64_t word, const struct payload *payload)
 {
+    if (LOAD(window_is_shut))
+        return;
     bool has_word = trace_event_has_word(type), has_payload = payload && payload->type;
     struct trace_event *event =
         subject ? room_for(timeline, sizeof *event + sizeof word + (has_payload ? PAYLOAD_ROOM : 0))

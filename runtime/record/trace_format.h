@@ -27,6 +27,8 @@ enum {
     TRACE_UNSTEADY_CLOCK = 32 /* the ticks jumped, or changed their rate */
 };
 
+enum { TRACE_HAS_WINDOW = 1 << 16 };
+
 struct trace_header {
     char magic[8];
     uint32_t format;
@@ -57,7 +59,9 @@ enum trace_type {
     TRACE_PROCESS,
     TRACE_OWNER,
     TRACE_TIMES,
-    TRACE_LAST_CALL
+    TRACE_LAST_CALL,
+    TRACE_WINDOW = 32,
+    TRACE_SNAPSHOT = 33
 };
 
 struct trace_record {
@@ -116,6 +120,41 @@ struct trace_last_call {
     struct trace_record record;
     uint32_t node, reserved;
     uint64_t ticks; /* or TRACE_NO_CALL */
+};
+
+/* With --window. One string follows: the label. */
+struct trace_window {
+    struct trace_record record;
+    uint64_t first, last; /* `last` is 0 if the window runs to the end */
+    uint64_t calls;       /* of the label, so far */
+};
+
+/* The records that a snapshot copies. What changes in one must lie in its first 64 bytes. */
+static inline bool trace_has_counters(uint32_t type)
+{
+    return type == TRACE_NODE || type == TRACE_TIMES || type == TRACE_LAST_CALL ||
+           type == TRACE_SPACE || type == TRACE_HOLDER;
+}
+
+/* The first is taken when the window opens, and the second when it closes. Copies follow, in the
+ * order of their offsets, and then open ranges. */
+struct trace_snapshot {
+    struct trace_record record;
+    uint64_t ticks; /* 0 until it is whole */
+    uint32_t copies, open_ranges;
+};
+
+enum { TRACE_COPIED_WORDS = TRACE_ALIGNMENT / sizeof(uint64_t) };
+
+struct trace_copy {
+    uint64_t offset;
+    uint64_t words[TRACE_COPIED_WORDS];
+};
+
+/* A unique range; or, with an id of 0, a scoped one that went on in this node after a fork or a
+ * move. Other scoped ranges are told by their nodes' counters. */
+struct trace_open {
+    uint64_t node, since, id;
 };
 
 enum trace_problem_kind {

@@ -2,6 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
+#include "report/read/window_cut.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -319,7 +320,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
                              .last_ticks = header->exit_ticks};
     if (profile->reading.by == BY_RANK && !file->is_blank)
         reader.rank_part = part_for(profile, (struct part){.rank = header->rank, header->pid});
-    bool whole = !file->is_blank && read_records(file, false, read_record, &reader);
+    bool whole = !file->is_blank && read_cut_records(file, profile, read_record, &reader);
     if (!whole && !file->is_blank)
         error_at((struct place){.file = file->path},
                  "this file is damaged or cut short; only its first part is reported");

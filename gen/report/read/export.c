@@ -3,6 +3,7 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "report/read/export_memory.h"
+#include "report/read/export_window.h"
 #include "report/read/progress.h"
 #include "run/directory.h"
 #include "run/nsys.h"
@@ -18,6 +19,7 @@ struct open_range {
 
 struct thread {
     struct profile *part;
+    const struct passage *window;
     bool is_main;
     uint64_t inside_ns;
     LIST(struct open_range) stack;
@@ -41,6 +43,8 @@ struct reader {
     uint64_t operations, unlaunched, captured_ns;
 
     const struct export_process *process; /* that is being read */
+    size_t processes_in_file;
+    struct passage window;
     LIST(struct thread *) threads;
     struct memory memory;
 };
@@ -56,6 +60,7 @@ static struct thread *thread_for(struct reader *reader, struct export_thread *gi
     if (!given->data) {
         struct thread *thread = given->data = push(&reader->threads, NEW(struct thread));
         thread->part = part_of(reader, given->tid, given->name);
+        thread->window = &reader->window;
         thread->is_main = given->tid == reader->process->pid;
         if (given->name && map_add(&reader->thread_names, given->name))
             push(&reader->profile->threads, given->name);
@@ -88,9 +93,9 @@ static void close_ranges(struct thread *thread, int64_t now)
         int64_t end = stack[count - 1].soonest;
         do {
             ending = &stack[--thread->stack.count];
-            add_time(ending->node, 0, (uint64_t)(end - ending->since));
+            add_time(ending->node, 0, ns_inside(thread->window, ending->since, end));
         } while (ending->end != end);
-        thread->inside_ns += ending == stack ? (uint64_t)(end - ending->since) : 0;
+        thread->inside_ns += ending == stack ? ns_inside(thread->window, ending->since, end) : 0;
         while (++ending < stack + count)
             open_range(thread, ending->wanted, end, ending->end);
     }
@@ -111,6 +116,10 @@ static void open_span(struct thread *thread, struct node *node, int64_t now, int
 static void take_range(void *data, const struct export_event *event)
 {
     struct reader *reader = data;
+    const struct passage *window = &reader->window;
+    bool is_call = begins_inside(window, event);
+    if (!window->has_opened || (!is_call && event->start >= window->to_ns) || is_window_marker(event))
+        return;
     struct thread *thread = thread_for(reader, event->thread);
     close_ranges(thread, event->start);
     enum trace_kind kind = event->range.kind;
@@ -118,11 +127,14 @@ static void take_range(void *data, const struct export_event *event)
     struct node *node = kind == TRACE_SCOPED
                             ? open_range(thread, event->range, event->start, event->end)
                             : profile_node(thread->part, innermost(thread), event->range);
-    add_time(node, 1, kind == TRACE_UNIQUE ? ns : 0);
-    if (event->is_unclosed)
+    add_time(node, is_call, kind == TRACE_UNIQUE ? ns_inside(window, event->start, event->end) : 0);
+    bool is_over = !is_call && !event->is_unclosed && event->end <= window->from_ns;
+    if (is_over)
+        return;
+    if (event->is_unclosed && !window->has_closed)
         profile_problem(reader->profile,
                         (struct problem){"unclosed", node->range->domain, node->range->label, 1});
-    else if (kind != TRACE_MARK)
+    else if (kind != TRACE_MARK && !event->is_unclosed && event->end <= window->to_ns)
         add_call_times(node, (struct timing){1, ns, ns, ns});
     if (event->bytes)
         add_allocation(&reader->memory, event, (node->whole ? node->whole : node)->parent);
@@ -167,6 +179,8 @@ static void charge(struct reader *reader, struct node *node, const struct export
 static void take_work(void *data, const struct export_event *event)
 {
     struct reader *reader = data;
+    if (!begins_inside(&reader->window, event))
+        return;
     reader->operations++;
     reader->unlaunched += !event->thread;
     struct thread *thread = event->thread ? thread_for(reader, event->thread) : NULL;
@@ -197,6 +211,7 @@ static void enter_process(void *data, const struct export_process *process)
 {
     struct reader *reader = data;
     reader->process = process;
+    reader->window = passage_in(reader->file, reader->processes_in_file++);
     reader->profile->processes++;
     if (process->rank >= 0 && (size_t)process->rank >= reader->profile->ranks)
         reader->profile->ranks = (size_t)process->rank + 1;
@@ -251,6 +266,7 @@ static void read_file_of_rank(struct reader *reader, struct export_file *file)
 {
     struct profile *profile = reader->profile;
     reader->file = file;
+    reader->processes_in_file = 0;
     struct capture capture = read_events(
         file, (struct export_listener){enter_process, take_range, take_work, leave_process, false},
         reader);
@@ -306,7 +322,7 @@ static bool find_exports(struct profile *profile, const char *directory)
 
 static void add_notes(struct profile *profile, const struct reader *reader)
 {
-    if (profile->wall_ns < reader->captured_ns / 10 * 9)
+    if (!profile->window.label && profile->wall_ns < reader->captured_ns / 10 * 9)
         push(
             &profile->notes,
             format(
@@ -334,7 +350,8 @@ bool read_exports(struct profile *profile, const char *path)
         return false;
     if (!is_directory(path) && path_exists(path))
         add_export(profile, path, -1);
-    if (!profile->exports.count)
+    passages windows = {0};
+    if (!profile->exports.count || !cut_exports(profile, path, &windows))
         return false;
     struct reader reader = {.profile = profile};
     each (file, profile->exports) {
@@ -350,6 +367,8 @@ bool read_exports(struct profile *profile, const char *path)
     profile->ranks = is_job && profile->ranks > 1 ? profile->ranks : 0;
     profile->command = profile->command ? profile->command : join(reader.command, ", ");
     profile->uses_cuda = profile->has_gpu;
+    profile->wall_ns = profile->window.label ? window_ns(windows) : profile->wall_ns;
+    finish_window(profile, windows);
     add_notes(profile, &reader);
     each (part, profile->parts)
         finish_part(*part, profile->wall_ns, 1);

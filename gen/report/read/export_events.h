@@ -52,6 +52,9 @@ struct capture {
 /* After an error, the file is marked as damaged, and what came before has been passed on. */
 struct capture read_events(struct export_file *file, struct export_listener listener, void *data);
 
+/* The text of a mark that matches the glob and is not registered; or null. */
+const char *find_mark(struct export_file *file, const char *glob);
+
 /* In nanoseconds since 1970, or 0. */
 int64_t capture_start(struct export_file *file);
 

@@ -14,6 +14,8 @@ struct export_file {
     bool is_temporary;
     sqlite3 *database;
     struct map columns; /* "TABLE" and "TABLE.column" */
+    bool is_cut;        /* to a window, */
+    LIST(struct passage) passages; /* which went so in each of its processes */
 };
 
 /* False after an error. */

@@ -3,6 +3,7 @@
 #define REPORT_READ_PROFILE_H
 
 #include "base/map.h"
+#include "core/window_option.h"
 #include "report/read/durations.h"
 #include "report/read/records.h"
 
@@ -12,6 +13,7 @@ extern const char *const trace_kind_names[];
 struct reading {
     enum by { BY_THREAD = 1, BY_RANK } by;
     bool groups;
+    struct window_option window;
 };
 
 struct gpu_cost {
@@ -100,6 +102,7 @@ typedef LIST(int32_t) rank_list; /* in order */
 
 struct profile {
     struct reading reading;
+    struct window_option window; /* that all figures are of; no label for a whole run */
     process_files files;
     LIST(struct export_file *) exports; /* Nsight Systems', in place of those */
     size_t processes, ranks;

@@ -4,6 +4,7 @@
 #include "report/read/contents.h"
 #include "report/read/overhead.h"
 #include "report/read/progress.h"
+#include "report/read/window_cut.h"
 
 #include <sys/param.h>
 
@@ -81,6 +82,9 @@ bool read_trace(struct profile *profile, const char *directory)
     profile->command = join(index.command, " ");
     profile->files = find_processes(directory, &unreadable);
     rank_list lost = find_losses(profile->files, unreadable, &index);
+    passages windows = {0};
+    if (!cut_files(profile, directory, &index, &windows))
+        return false;
     lives all = read_files(&contents, lost);
 
     uint64_t command_ns = 0;
@@ -100,6 +104,7 @@ bool read_trace(struct profile *profile, const char *directory)
     add_notes(profile, contents.flags);
     if (profile->reading.by == BY_THREAD)
         note_threads(profile, &contents, all);
+    finish_window(profile, windows);
     profile_finish(profile);
     note_overhead(profile, directory);
     return true;

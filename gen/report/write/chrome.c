@@ -4,6 +4,7 @@
 #include "report/read/export.h"
 #include "report/read/fields.h"
 #include "report/read/progress.h"
+#include "report/read/window_timeline.h"
 #include "report/write/formats.h"
 
 #include <inttypes.h>
@@ -22,7 +23,7 @@ struct subject {
 struct writer {
     FILE *out;
     const char *separator;
-    uint64_t first_unix_ns, bytes_before, all_bytes;
+    uint64_t first_unix_ns, bytes_before, all_bytes, shown_offset;
     bool shows_progress;
 
     const struct trace_header *header; /* of the process that is being written */
@@ -115,16 +116,15 @@ static void move_call(struct subject *to, struct subject *from)
 }
 
 static void write_event(struct writer *writer, struct subject *subject,
-                        const struct trace_event *event, uint32_t thread)
+                        const struct timeline_event *event)
 {
-    const uint64_t *words = (const uint64_t *)(event + 1);
-    bool has_word = trace_event_has_word(event->type);
-    const char *fields = (const char *)(words + has_word);
-    size_t size = (event->words - has_word) * sizeof *words;
+    const char *fields = event->fields;
+    size_t size = event->fields_size;
     switch (event->type) {
     case TRACE_PUSH:
         subject->fields.count = 0;
-        *subject = (struct subject){subject->names, true, event->ticks, thread, subject->fields};
+        *subject =
+            (struct subject){subject->names, true, event->ticks, event->thread, subject->fields};
         if (size)
             append_bytes(&subject->fields, fields, size);
         return;
@@ -135,20 +135,20 @@ static void write_event(struct writer *writer, struct subject *subject,
         write_call(writer, subject, event->ticks, event->type == TRACE_POP_CROSSING);
         return;
     case TRACE_INSTANT:
-        start_event(writer, 'i', subject->names, thread, event->ticks);
+        start_event(writer, 'i', subject->names, event->thread, event->ticks);
         fputs(",\"s\":\"t\"", writer->out);
         break;
     case TRACE_START:
     case TRACE_END:
-        write_async(writer, event->type == TRACE_START ? 'b' : 'e', subject, thread, event->ticks,
-                    *words);
+        write_async(writer, event->type == TRACE_START ? 'b' : 'e', subject, event->thread,
+                    event->ticks, event->word);
         break;
     case TRACE_MOVE:
-        move_call(subject, find_by_offset(writer->subjects, *words));
+        move_call(subject, find_by_offset(writer->subjects, event->word));
         return;
     case TRACE_LEVEL:
-        start_event(writer, 'C', subject->names, thread, event->ticks);
-        fprintf(writer->out, ",\"args\":{\"bytes\":%" PRIu64 "}}", *words);
+        start_event(writer, 'C', subject->names, event->thread, event->ticks);
+        fprintf(writer->out, ",\"args\":{\"bytes\":%" PRIu64 "}}", event->word);
         return;
     default:
         return;
@@ -156,31 +156,18 @@ static void write_event(struct writer *writer, struct subject *subject,
     end_event(writer, fields, size);
 }
 
-static bool write_chunk(void *data, const struct trace_record *record, uint64_t offset)
+static bool take_event(void *data, const struct timeline_event *event)
 {
     struct writer *writer = data;
-    const struct trace_events *chunk = (const void *)record;
-    if (chunk->used > record->size - sizeof *chunk)
-        return false;
-    uint32_t thread = chunk->thread;
-    const char *at = (const char *)(chunk + 1), *end = at + chunk->used;
-    while (at + sizeof(struct trace_event) <= end) {
-        const struct trace_event *event = (const void *)at;
-        size_t size = sizeof *event + event->words * sizeof(uint64_t);
-        if (size > (size_t)(end - at) || event->words < trace_event_has_word(event->type))
-            return false;
-        at += size;
-        struct subject *subject =
-            find_by_offset(writer->subjects, (uint64_t)event->subject * TRACE_ALIGNMENT);
-        if (event->type == TRACE_SWITCH)
-            thread = (uint32_t) * (const uint64_t *)(event + 1);
-        else if (subject)
-            write_event(writer, subject, event, thread);
-        writer->last_ticks = event->ticks > writer->last_ticks ? event->ticks : writer->last_ticks;
-    }
-    if (writer->shows_progress)
-        show_progress("writing the timeline", writer->bytes_before + offset, writer->all_bytes);
-    return !ferror(writer->out);
+    struct subject *subject = find_by_offset(writer->subjects, event->subject);
+    if (subject)
+        write_event(writer, subject, event);
+    writer->last_ticks = event->ticks > writer->last_ticks ? event->ticks : writer->last_ticks;
+    if (writer->shows_progress && event->offset != writer->shown_offset)
+        show_progress("writing the timeline", writer->bytes_before + event->offset,
+                      writer->all_bytes);
+    writer->shown_offset = event->offset;
+    return !ferror_unlocked(writer->out);
 }
 
 static const char *as_json(const char *text)
@@ -226,12 +213,17 @@ static void write_process(struct writer *writer, const struct process_file *file
                       header->command, header->host));
     /* read_profile has reported what is wrong with the other records. */
     bool sound = read_records(file, false, read_subject, writer);
-    if (!read_records(file, true, write_chunk, writer) && sound && !ferror(writer->out))
+    if (!read_cut_timeline(file, take_event, writer) && sound && !ferror(writer->out))
         error_at((struct place){.file = file->path},
                  "this file's timeline is damaged; only its first part is written");
     each (subject, writer->subjects)
         write_call(writer, subject->value, writer->last_ticks, false);
     writer->bytes_before += file->size;
+}
+
+static bool has_events(const struct process_file *file)
+{
+    return !file->is_blank && (!file->cut || file->cut->has_opened);
 }
 
 void print_chrome(FILE *out, struct report report)
@@ -246,7 +238,7 @@ void print_chrome(FILE *out, struct report report)
     struct map pids = {0};
     each (file, report.profile->files) {
         writer.all_bytes += file->size;
-        if (!file->is_blank && file->header.start_unix_ns < writer.first_unix_ns)
+        if (has_events(file) && file->header.start_unix_ns < writer.first_unix_ns)
             writer.first_unix_ns = file->header.start_unix_ns;
     }
     fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
@@ -255,7 +247,7 @@ void print_chrome(FILE *out, struct report report)
         writer.pid = map_add(&pids, format("%" PRIu32, file->header.pid))
                          ? file->header.pid
                          : PID_LIMIT + (uint64_t)(file - report.profile->files.items);
-        if (!file->is_blank)
+        if (has_events(file))
             write_process(&writer, file);
     }
     fputs("\n]}\n", out);

@@ -1,9 +1,10 @@
 /* An export's ranges and GPU work in Chrome's trace event format. It streams. */
 #include "base/json.h"
 #include "report/read/export.h"
-#include "report/read/export_events.h"
+#include "report/read/export_window.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 /* Beyond any real process or thread. */
 enum { FIRST_OWN_ID = 1 << 24 };
@@ -19,6 +20,9 @@ struct writer {
     struct map quoted, pids, streams;
     int64_t offset_ns;
     uint64_t pid, own_ids;
+    const struct export_file *file;
+    size_t processes_in_file;
+    struct passage window;
 };
 
 static const char *quoted(struct writer *writer, const char *text)
@@ -96,8 +100,16 @@ static void write_event(struct writer *writer, struct track *track,
     fputc('}', writer->out);
 }
 
-static void write_range(void *writer, const struct export_event *event)
+static void write_range(void *data, const struct export_event *whole)
 {
+    struct writer *writer = data;
+    const struct passage *window = &writer->window;
+    if (is_window_marker(whole) ||
+        !(begins_inside(window, whole) || ns_inside(window, whole->start, whole->end)))
+        return;
+    struct export_event part = *whole, *event = &part;
+    part.start = MAX(part.start, window->from_ns);
+    part.end = MIN(part.end, window->to_ns);
     struct export_thread *thread = event->thread;
     thread->data = thread->data ? thread->data : new_track(writer, thread->tid, thread->name);
     write_event(writer, thread->data, event, event->range);
@@ -108,6 +120,8 @@ static void write_range(void *writer, const struct export_event *event)
 static void write_work(void *data, const struct export_event *event)
 {
     struct writer *writer = data;
+    if (!begins_inside(&writer->window, event))
+        return;
     char name[96];
     snprintf(name, sizeof name, "%s, stream %" PRIu64, event->device, event->stream);
     void **slot = map_slot(&writer->streams, intern(name));
@@ -123,6 +137,7 @@ static void write_work(void *data, const struct export_event *event)
 static void enter_process(void *data, const struct export_process *process)
 {
     struct writer *writer = data;
+    writer->window = passage_in(writer->file, writer->processes_in_file++);
     /* Hosts share pids. */
     writer->pid = map_add(&writer->pids, format("%" PRIu64, process->pid))
                       ? process->pid
@@ -149,6 +164,8 @@ void print_export_timeline(FILE *out, const struct profile *profile)
     each (file, profile->exports) {
         int64_t start = capture_start(*file);
         writer.offset_ns = start > first ? start - first : 0;
+        writer.file = *file;
+        writer.processes_in_file = 0;
         read_events(*file,
                     (struct export_listener){enter_process, write_range, write_work, leave_process,
                                              .wants_fields = true},

@@ -193,6 +193,15 @@ static void print_parts(FILE *out, const struct profile *profile, enum view view
     }
 }
 
+static json_t *describe_window(struct window_option window)
+{
+    json_t *about = json_object();
+    put_text(about, "label", window.label);
+    put_number(about, "first", window.first);
+    json_object_set_new(about, "last", window.last ? json_integer((json_int_t)window.last) : json_null());
+    return about;
+}
+
 void print_json(FILE *out, struct report report)
 {
     struct profile *profile = report.profile;
@@ -206,6 +215,8 @@ void print_json(FILE *out, struct report report)
     each (rank, profile->damaged_ranks)
         json_array_append_new(damaged, json_integer(*rank));
     put_text(about, "command", profile->command);
+    if (profile->window.label)
+        json_object_set_new(about, "window", describe_window(profile->window));
     json_object_set_new(about, "threads", array_of(profile->threads));
     json_object_set_new(about, "notes", array_of(profile->notes));
     print_figures(out, about, profile, report.view);

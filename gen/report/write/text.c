@@ -21,7 +21,8 @@ static void print_run(struct sheet *sheet)
     uint64_t ranks = rank_count(profile);
     bool has_main_thread = !profile->part.thread || profile->part.thread == profile->part.pid;
     print_heading(sheet, format("%9s %6s", "time", whole_of(profile)->wall_ns ? "% run" : "%"),
-                  profile->ranks ? "the whole run, for a mean rank" : "the whole run");
+                  format("%s%s", whole_of(profile)->window.label ? "the window" : "the whole run",
+                         profile->ranks ? ", for a mean rank" : ""));
     if (profile->wall_ns)
         print_share(sheet, profile->wall_ns, "wall time");
     if (profile->wall_ns && has_main_thread)

@@ -1,0 +1,36 @@
+/* A profile that holds only a window of its run, whichever way that was cut. */
+#ifndef REPORT_READ_WINDOW_H
+#define REPORT_READ_WINDOW_H
+
+#include "report/read/profile.h"
+
+/* How the window went in one process. */
+struct passage {
+    uint64_t calls; /* of the label */
+    bool has_opened, has_closed;
+    int32_t rank;
+    int64_t from_ns, to_ns; /* on a clock that the rank's processes share */
+};
+
+typedef LIST(struct passage) passages;
+
+/* The label is null if the text is null, or no LABEL:FIRST-LAST. */
+struct window_option parse_window(const char *text);
+const char *window_text(struct window_option window);
+
+/* A recording that holds only `recorded` cannot give another window. False after that error. */
+bool accepts_window(const char *path, struct window_option recorded, struct window_option asked);
+
+/* `most_calls` is of any one process. */
+void report_unopened(struct window_option window, uint64_t most_calls);
+
+/* False, after that error, if the window opened in no process. */
+bool require_opened(struct window_option window, passages all);
+
+/* The longest time for which any rank had the window open in some process. */
+uint64_t window_ns(passages all);
+
+/* Just before profile_finish: removes what has nothing in the window, and adds the notes. */
+void finish_window(struct profile *profile, passages all);
+
+#endif

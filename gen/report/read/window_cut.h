@@ -1,0 +1,55 @@
+/* The window in one process's file. The file is then read as if it had been recorded only from the
+ * window's start to its end: its header has those times, and its records the window's counters. */
+#ifndef REPORT_READ_WINDOW_CUT_H
+#define REPORT_READ_WINDOW_CUT_H
+
+#include "report/read/window.h"
+#include "run/directory.h"
+
+/* The part of a record that a snapshot copies. */
+union counters {
+    struct trace_record record;
+    struct trace_node node;
+    struct trace_times times;
+    struct trace_last_call last_call;
+    struct trace_space space;
+    struct trace_holder holder;
+    uint64_t words[TRACE_COPIED_WORDS];
+};
+
+/* What the window holds of a record. A node's `begun` is its calls, and its `ticks` all its time. */
+struct share {
+    union counters counters;
+    uint64_t unclosed, since; /* of a node: its calls that never ended, and when the last began */
+};
+
+struct cut {
+    struct window_option recorded; /* what the file was recorded with */
+    uint64_t calls;                /* of the label */
+    bool has_opened, has_closed;
+    uint64_t from, to;
+    offset_table shares;              /* a record that has none here has nothing in the window */
+    LIST(struct trace_times) times;   /* records that the file does not have */
+    LIST(struct trace_open) at_start; /* in a recorded window, the ranges that were open then */
+};
+
+/* Cuts the profile's files to the window that they were recorded with or that is asked for, if any,
+ * and gives the runs its length. False after an error that leaves nothing to report. */
+bool cut_files(struct profile *profile, const char *directory, struct trace_index *index,
+               passages *all);
+
+/* As read_records, for all but the timeline. */
+bool read_cut_records(const struct process_file *file, struct profile *profile,
+                      record_function *take, void *data);
+
+/* The two ways to fill an empty cut. The first leaves it empty if the file was recorded with no
+ * window, and the second needs a timeline. */
+void cut_by_snapshots(struct cut *cut, const struct process_file *file);
+void cut_by_timeline(struct cut *cut, const struct process_file *file, struct window_option window);
+
+static inline uint64_t ticks_between(uint64_t start, uint64_t end)
+{
+    return end > start ? end - start : 0;
+}
+
+#endif
