@@ -44,7 +44,7 @@ struct path {
     const char *label;
     uint64_t offset; /* 0 if the file had no room */
     struct holding holding;
-    uint64_t earlier_ticks; /* of the open call, in the nodes that it has moved out of */
+    uint64_t earlier_ticks;          /* of the open call, in the nodes that it has moved out of */
     struct inheritance *inheritance; /* for the window */
 };
 

@@ -20,7 +20,8 @@ uint64_t span_begin(struct span_pool *pool, struct timeline *timeline, const str
 void span_end(const struct span_pool *own, struct timeline *timeline, const struct name *domain,
               uint64_t id, const struct payload *payload, uint64_t now);
 
-/* Gives the number of open ranges, and lists as many as there is room for. Needs the file's lock. */
+/* Gives the number of open ranges, and lists as many as there is room for. Needs the file's lock.
+ */
 size_t spans_list(struct trace_open *list, size_t room);
 
 /* In a child of fork: the ranges that are open are the parent's to count. */

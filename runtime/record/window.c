@@ -65,8 +65,8 @@ void window_write(void)
         .record.type = TRACE_WINDOW, .first = window.first, .last = window.last};
     uint64_t offset;
     file_set_flag(TRACE_HAS_WINDOW);
-    STORE(state.record, file_append(&fixed.record, sizeof fixed,
-                                    (const char *[]){window.label, NULL}, &offset));
+    STORE(state.record,
+          file_append(&fixed.record, sizeof fixed, (const char *[]){window.label, NULL}, &offset));
 }
 
 void window_note_record(struct trace_record *record, uint64_t offset)

@@ -48,3 +48,14 @@ use_libraries() {
         same "$call $(report "[.ranges[] | select(.label | test(\"::$call([(]|$)\")) | .gpu_ops > 0]")" "$call [true]"
     done
 }
+
+@test "a window has the GPU work that was launched in it, though that runs after its end" {
+    need_gpu
+    need_nsys
+    nvcc -I"$BUILD/include" "$BATS_TEST_DIRNAME/known.cu" "$BUILD/lib/libnvgen.a" -o app
+    nvgen run --gpu --window Known::graph:1-1 -- ./app >events
+    same "$(report '[.ranges[] | [.label, .calls, .gpu_ops]]')" '[["Known::graph",1,4]]'
+    same "$(report '.ranges[0].gpu_ns | . > 49e6 and . < 51e6')" true
+    nvgen run --gpu -- ./app >events
+    same "$(nvgen report --format json --window Known::graph:1-1 | jq -c '[.gpu_ops, .ranges[].gpu_ops]')" "[4,4]"
+}

@@ -3,6 +3,7 @@
 # shellcheck disable=SC2154
 
 load ../support/common
+load ../support/window
 
 profile() {
     need_nsys
@@ -144,4 +145,18 @@ within_bounds() {
         '[3,["[memcpy DtoH]","[memcpy HtoD]","square(float *)"]]'
     same "$(report '.ranges[] | select(.label == "run") | .gpu_ops')" \
         "$("$NSYS" stats -q -r nvtx_gpu_proj_sum -f json nvgen.trace/rank-0.sqlite | jq '.[] | select(.Range == "Pipeline:run") | ."Total GPU Ops"')"
+}
+
+@test "nsys captures only the window, which has the tree that the other ways give" {
+    need_nsys
+    use_loop
+    nvgen run --quiet --gpu --window Loop::step:3-4 -- ./loop
+    prints "$LOOP_3_4" outline
+    same "$(report .window)" '{"label":"Loop::step","first":3,"last":4}'
+    prints 2 sqlite3 nvgen.trace/rank-0.sqlite "select count(*) from NVTX_EVENTS join StringIds on textId = id where value = 'Loop::step'"
+    refuses 1 "'Loop::step' had 6 calls, and the window starts at call 7" nvgen run --gpu --window Loop::step:7- -- ./loop
+
+    use_steps
+    profile ./steps
+    prints "$STEPS_3_4" outline r.sqlite --window App::step:3-4
 }

@@ -118,7 +118,8 @@ static void take_range(void *data, const struct export_event *event)
     struct reader *reader = data;
     const struct passage *window = &reader->window;
     bool is_call = begins_inside(window, event);
-    if (!window->has_opened || (!is_call && event->start >= window->to_ns) || is_window_marker(event))
+    if (!window->has_opened || (!is_call && event->start >= window->to_ns) ||
+        is_window_marker(event))
         return;
     struct thread *thread = thread_for(reader, event->thread);
     close_ranges(thread, event->start);

@@ -417,9 +417,11 @@ struct capture read_events(struct export_file *file, struct export_listener list
 const char *find_mark(struct export_file *file, const char *glob)
 {
     const char *text = NULL;
-    if (open_export(file) && has_column(file, NVTX, "eventType") && has_column(file, NVTX, "text")) {
+    if (open_export(file) && has_column(file, NVTX, "eventType") &&
+        has_column(file, NVTX, "text")) {
         sqlite3_stmt *row = query(
-            file, format("SELECT text FROM " NVTX " WHERE eventType = %d AND text GLOB ? LIMIT 1", MARK));
+            file,
+            format("SELECT text FROM " NVTX " WHERE eventType = %d AND text GLOB ? LIMIT 1", MARK));
         if (row)
             sqlite3_bind_text(row, 1, glob, -1, SQLITE_STATIC);
         while (next_row(file, row))

@@ -90,9 +90,10 @@ bool cut_exports(struct profile *profile, const char *path, passages *all)
     bool is_readable = false;
     each (file, profile->exports) {
         finder.file = *file;
-        read_events(*file,
-                    (struct export_listener){enter_process, take_range, take_any, leave_process, false},
-                    &finder);
+        read_events(
+            *file,
+            (struct export_listener){enter_process, take_range, take_any, leave_process, false},
+            &finder);
         (*file)->is_cut = true;
         is_readable |= !(*file)->is_damaged;
         each (passage, (*file)->passages)

@@ -66,9 +66,11 @@ bool read_cut_records(const struct process_file *file, struct profile *profile,
 static struct passage passage_of(const struct process_file *file, const struct cut *cut)
 {
     const struct trace_header *header = &file->header;
-    uint64_t from = header->start_unix_ns + to_ns(header, ticks_between(header->start_ticks, cut->from));
-    return (struct passage){cut->calls,   cut->has_opened, cut->has_closed,
-                            header->rank, (int64_t)from,   (int64_t)(from + to_ns(header, cut->to - cut->from))};
+    uint64_t from =
+        header->start_unix_ns + to_ns(header, ticks_between(header->start_ticks, cut->from));
+    return (struct passage){cut->calls,      cut->has_opened,
+                            cut->has_closed, header->rank,
+                            (int64_t)from,   (int64_t)(from + to_ns(header, cut->to - cut->from))};
 }
 
 static void apply(struct process_file *file, const struct cut *cut)

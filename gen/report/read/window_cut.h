@@ -17,7 +17,8 @@ union counters {
     uint64_t words[TRACE_COPIED_WORDS];
 };
 
-/* What the window holds of a record. A node's `begun` is its calls, and its `ticks` all its time. */
+/* What the window holds of a record. A node's `begun` is its calls, and its `ticks` all its time.
+ */
 struct share {
     union counters counters;
     uint64_t unclosed, since; /* of a node: its calls that never ended, and when the last began */

@@ -22,7 +22,7 @@ struct subject {
     struct subject *holder, *space; /* of a node whose ranges are allocations */
     LIST(struct trace_times) times;
     struct open_call {
-        bool is_open, is_own; /* a call that a fork inherited is its parent's */
+        bool is_open, is_own;  /* a call that a fork inherited is its parent's */
         uint64_t began, since; /* the call, and its stay in this node */
     } call;
     uint64_t level, peak_index; /* of a space */
@@ -127,7 +127,8 @@ static void end_scoped(struct player *player, struct subject *node, uint64_t end
     if (!node->call.is_open)
         return;
     count_stay(player, node, node->call.since, end);
-    if (node->call.is_own)
+    bool has_moved = node->call.since != node->call.began; /* the recorder then sees it as ended */
+    if (node->call.is_own && !(player->is_counting && has_moved && end == NEVER))
         count_end(player, node, node->call.began, end);
     node->call.is_open = false;
 }

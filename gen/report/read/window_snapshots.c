@@ -1,9 +1,10 @@
-/* The window of a file that was recorded with one: its counters at the end, less those at the start.
+/* The window of a file that was recorded with one: its counters at the end, less those at the
+ * start.
  *
- * A node's ticks are of the calls that have ended, so what its open calls have taken so far is added
- * on both sides. The end is the second snapshot or, where the window never closed, the records
- * themselves. Those do not tell when each open unique range began, and give the least that these
- * can have taken, as they do without a window. */
+ * A node's ticks are of the calls that have ended, so what its open calls have taken so far is
+ * added on both sides. The end is the second snapshot or, where the window never closed, the
+ * records themselves. Those do not tell when each open unique range began, and give the least that
+ * these can have taken, as they do without a window. */
 #include "report/read/window_cut.h"
 
 #include <sys/param.h>
@@ -119,9 +120,9 @@ static void subtract_node(const struct cut *cut, struct share *share, const stru
         share->since = node->latest;
     }
     node->begun = ticks_between(before->counters.node.begun, node->begun);
-    node->ticks = cut->has_closed ? ticks_between(ticks_so_far(before, cut->from),
-                                                  ticks_so_far(after, cut->to))
-                                  : ticks_to_the_end(cut, before, after);
+    node->ticks = cut->has_closed
+                      ? ticks_between(ticks_so_far(before, cut->from), ticks_so_far(after, cut->to))
+                      : ticks_to_the_end(cut, before, after);
     if (node->kind == TRACE_SCOPED)
         node->ticks = MIN(node->ticks, cut->to - cut->from);
 }
@@ -142,7 +143,8 @@ void cut_by_snapshots(struct cut *cut, const struct process_file *file)
         return;
     cut->has_opened = true;
     cut->has_closed = reader.snapshot_count > 1;
-    const struct moment *start = reader.snapshots, *end = cut->has_closed ? start + 1 : &reader.last;
+    const struct moment *start = reader.snapshots,
+                        *end = cut->has_closed ? start + 1 : &reader.last;
     cut->from = start->ticks;
     cut->to = MAX(end->ticks, cut->from);
     each (item, end->states) {

@@ -198,7 +198,8 @@ static json_t *describe_window(struct window_option window)
     json_t *about = json_object();
     put_text(about, "label", window.label);
     put_number(about, "first", window.first);
-    json_object_set_new(about, "last", window.last ? json_integer((json_int_t)window.last) : json_null());
+    json_object_set_new(about, "last",
+                        window.last ? json_integer((json_int_t)window.last) : json_null());
     return about;
 }
 
