@@ -14,8 +14,8 @@ both() {
     prints "$OUTLINE" outline all --window "$1"
 }
 
-# The ranges that are open throughout have the wall time, to the rounding of ticks.
-AROUND='.wall_ns as $wall | [.ranges[] | select(.total_ns - $wall | fabs < 10) | .label] | sort'
+# The ranges that are open throughout have the wall time, but for the rounding of ticks and what recording took.
+AROUND='.wall_ns as $wall | (.overhead_ns + 100) as $cost | [.ranges[] | select(.calls == 0 and (.total_ns - $wall | fabs) < $cost) | .label] | sort'
 
 @test "a window has the calls, memory and time of its steps, on every thread" {
     use_steps
@@ -63,7 +63,7 @@ AROUND='.wall_ns as $wall | [.ranges[] | select(.total_ns - $wall | fabs < 10) |
     nvgen run --quiet --window App::step:3-4 -- sh -c \
         'for rank in 0 1; do OMPI_COMM_WORLD_SIZE=2 OMPI_COMM_WORLD_RANK=$rank ./steps & done; wait'
     same "$(report '[.ranks, (.ranges[] | select(.label == "solve") | .calls)]')" "[2,14]"
-    same "$(report '.wall_ns - (.ranges[] | select(.label == "main") | .max_ns) | fabs < 10')" true
+    same "$(report '(.wall_ns - (.ranges[] | select(.label == "main") | .max_ns) | fabs) < .overhead_ns + 100')" true
 }
 
 @test "a kill inside the window keeps what came before it" {

@@ -27,7 +27,7 @@ enum {
     TRACE_UNSTEADY_CLOCK = 32 /* the ticks jumped, or changed their rate */
 };
 
-enum { TRACE_HAS_WINDOW = 1 << 16 };
+enum { TRACE_HAS_WINDOW = 1 << 24 };
 
 struct trace_header {
     char magic[8];
