@@ -5,7 +5,7 @@
 #include "host/compiler.h"
 #include "host/database.h"
 #include "host/nvcc.h"
-#include "report/read/window.h"
+#include "run/window.h"
 
 #include <math.h>
 #include <stdarg.h>

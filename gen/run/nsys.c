@@ -2,7 +2,7 @@
 
 #include "base/diagnostics.h"
 #include "base/files.h"
-#include "report/read/window.h"
+#include "run/window.h"
 
 #include <errno.h>
 #include <fcntl.h>

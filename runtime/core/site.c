@@ -106,19 +106,6 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
     return true;
 }
 
-const struct nvgen_range *nvgen_site_own_range(const char *domain_text, const char *label_text)
-{
-    const struct name *domain = name_for(DOMAIN, NULL, domain_text);
-    const struct name *label = domain ? name_for(LABEL, domain, label_text) : NULL;
-    struct nvgen_range *range = label ? nvgen_locked_allocate(sizeof *range) : NULL;
-    if (!range)
-        return NULL;
-    range->domain = domain->handle;
-    nvgen_tool->make_event(&range->event, label->text, label->handle,
-                           nvgen_automatic_color(label->text), 0);
-    return range;
-}
-
 static uint64_t key_of(const struct nvgen_description *given)
 {
     const char *texts[] = {given->label, given->domain, given->category, given->span};

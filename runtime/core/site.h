@@ -41,10 +41,6 @@ struct nvgen_site_record *nvgen_site_find(uint64_t key);
  * no tool, or no memory. Needs the lock. */
 struct nvgen_site_record *nvgen_site_add(uint64_t key, const struct nvgen_description *description);
 
-/* The domain and the event of a range that is the runtime's own, and that no filter hides. Null if
- * memory has run out. Needs the lock. */
-const struct nvgen_range *nvgen_site_own_range(const char *domain, const char *label);
-
 uint32_t nvgen_automatic_color(const char *label);
 
 #endif

@@ -9,7 +9,7 @@
 
 #include "core/environment.h"
 #include "core/lock.h"
-#include "core/site.h"
+#include "core/palette.h"
 #include "core/tool.h"
 #include "core/window_option.h"
 
@@ -18,8 +18,9 @@
 #include <unistd.h>
 
 static struct window_option window;
-static const struct nvgen_range *trigger;
-static struct nvgen_event opening_mark;
+static bool tells_tool;
+static void *own_domain;
+static struct nvgen_event trigger, opening_mark;
 static uint64_t calls, *most_calls, trigger_id;
 static uintptr_t last_position; /* of call LAST, while it is open */
 
@@ -41,16 +42,16 @@ static void open_window(const struct nvgen_frame *innermost)
     for (; frame->position && frame->position < ROOT_POSITION; frame--)
         if (was_pushed(frame))
             nvgen_tool->pop(frame->range->domain);
-    STORE(trigger_id, nvgen_tool->start(trigger->domain, &trigger->event));
+    STORE(trigger_id, nvgen_tool->start(own_domain, &trigger));
     while (frame++ < innermost)
         if (was_pushed(frame))
             nvgen_tool->push(frame->range->domain, &frame->range->event);
-    nvgen_tool->mark(trigger->domain, &opening_mark);
+    nvgen_tool->mark(own_domain, &opening_mark);
 }
 
 static void close_window(void)
 {
-    nvgen_tool->end(trigger->domain, LOAD(trigger_id));
+    nvgen_tool->end(own_domain, LOAD(trigger_id));
 }
 
 /* True for call LAST. `around` is the innermost frame that is not the call's own. */
@@ -116,8 +117,11 @@ static void read_window(void)
         !nvgen_tool->start || !nvgen_tool->end)
         return;
     *stpcpy(stpcpy(text, WINDOW_MARK), value) = ')';
-    nvgen_tool->make_event(&opening_mark, text, NULL, nvgen_automatic_color(WINDOW_RANGE), 0);
-    trigger = nvgen_site_own_range(WINDOW_DOMAIN, WINDOW_RANGE);
+    own_domain = nvgen_tool->add_domain ? nvgen_tool->add_domain(WINDOW_DOMAIN) : NULL;
+    void *handle = nvgen_tool->add_label ? nvgen_tool->add_label(own_domain, WINDOW_RANGE) : NULL;
+    nvgen_tool->make_event(&trigger, WINDOW_RANGE, handle, palette_color(WINDOW_RANGE), 0);
+    nvgen_tool->make_event(&opening_mark, text, NULL, palette_color(WINDOW_RANGE), 0);
+    tells_tool = true;
     share_calls(nvgen_variable(WINDOW_CALLS_VARIABLE));
 }
 
@@ -129,7 +133,7 @@ bool nvgen_window_watch(struct nvgen_range *range)
     has_read = true;
     if (!window_names(&window, range->label))
         return false;
-    if (trigger) {
+    if (tells_tool) {
         original[range->kind].begin = range->begin;
         original[range->kind].end = range->end;
         range->begin = range->kind == NVGEN_KIND_MARK ? mark_call : begin_call;

@@ -6,31 +6,12 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-struct window_option parse_window(const char *text)
-{
-    return window_parse(text ? copy(text) : NULL);
-}
-
-const char *window_text(struct window_option window)
-{
-    return format("%s:%" PRIu64 "-%s", window.label, window.first,
-                  window.last ? format("%" PRIu64, window.last) : "");
-}
-
 bool accepts_window(const char *path, struct window_option recorded, struct window_option asked)
 {
     if (!asked.label || equal(as_utf8(window_text(recorded)), as_utf8(window_text(asked))))
         return true;
     return failure("'%s' was recorded with --window %s, and holds no other; leave out --window",
                    path, printable(window_text(recorded)));
-}
-
-void report_unopened(struct window_option window, uint64_t most_calls)
-{
-    error("the window never opened: '%s' had %s, and the window starts at call %" PRIu64 "; %s",
-          printable(window.label), counted(most_calls, "call"), window.first,
-          most_calls ? "choose an earlier one, counting in one process"
-                     : "give a label as 'nvgen report' shows it");
 }
 
 bool require_opened(struct window_option window, passages all)

@@ -3,6 +3,7 @@
 #define REPORT_READ_WINDOW_H
 
 #include "report/read/profile.h"
+#include "run/window.h"
 
 /* How the window went in one process. */
 struct passage {
@@ -14,17 +15,10 @@ struct passage {
 
 typedef LIST(struct passage) passages;
 
-/* The label is null if the text is null, or no LABEL:FIRST-LAST. */
-struct window_option parse_window(const char *text);
-const char *window_text(struct window_option window);
-
 /* A recording that holds only `recorded` cannot give another window. False after that error. */
 bool accepts_window(const char *path, struct window_option recorded, struct window_option asked);
 
-/* `most_calls` is of any one process. */
-void report_unopened(struct window_option window, uint64_t most_calls);
-
-/* False, after that error, if the window opened in no process. */
+/* False, after an error, if the window opened in no process. */
 bool require_opened(struct window_option window, passages all);
 
 /* The longest time for which any rank had the window open in some process. */
