@@ -29,7 +29,7 @@ enum {
 struct option {
     const char *name;
     unsigned commands;
-    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION, AND } type;
+    enum { SWITCH, VALUE, VALUES, MODE, LANGUAGE, FLAGS, CONFIGURATION, AND, VERSUS } type;
     size_t field;
 };
 
@@ -78,6 +78,7 @@ static const struct option table[] = {
     {"--filter", 1 << COMMAND_TUNE, SWITCH, FIELD(filter)},
     {"--min-percent", REPORTERS, VALUE, FIELD(least_percent)},
     {"--fail-above", 1 << COMMAND_DIFF, VALUE, FIELD(fail_above)},
+    {"--vs", 1 << COMMAND_DIFF, VERSUS, 0},
     {"--by", REPORTER, VALUE, FIELD(by)},
     {"--group", REPORTERS, SWITCH, FIELD(group)},
     {"--view", REPORTER, VALUE, FIELD(view)},
@@ -220,7 +221,7 @@ static void read_option(struct options *options, const struct option *option, co
     if (!(option->commands & 1U << options->command))
         misuse(options, "'%s' is not an option of %s", option->name,
                command_names[options->command]);
-    bool takes_value = option->type != SWITCH && option->type != AND;
+    bool takes_value = option->type != SWITCH && option->type != AND && option->type != VERSUS;
     if (!takes_value && value)
         misuse(options, "%s takes no value", option->name);
     if (takes_value && !value)
@@ -258,6 +259,12 @@ static void read_option(struct options *options, const struct option *option, co
         options->job = (struct job_options){0};
         take_shared(&options->job, &options->libraries.items[options->libraries.count - 1]);
         break;
+    case VERSUS:
+        if (options->old_traces.count || !options->job.files.count)
+            misuse(options, "--vs stands once, between the old traces and the new");
+        options->old_traces = options->job.files;
+        options->job.files = (strings){0};
+        break;
     case FLAGS:
         read_compiler_flags(options, split_words(value).items);
         break;
@@ -292,12 +299,40 @@ static void read_x_flag(struct options *options, const char *value)
         push(&options->job.flags, format("-x%s", value));
 }
 
+/* A compiler reads the words of FILE in place of @FILE. */
+static strings with_response_files(const char *const *words, int depth)
+{
+    enum { MOST_NESTED = 8 };
+    strings all = {0};
+    for (; words && *words; words++) {
+        buffer contents;
+        if (**words != '@')
+            push(&all, *words);
+        else if (depth == MOST_NESTED)
+            fatal("the response file '%s' leads to itself", *words + 1);
+        else if (read_file(*words + 1, &contents))
+            push_all(&all,
+                     with_response_files(
+                         split_words(without_byte_order_mark(text_of(contents))).items, depth + 1));
+        else
+            fatal("cannot read the response file '%s': %s", *words + 1, why_unread());
+    }
+    return all;
+}
+
+/* As in -Wp,-MD,geo.d, for which libclang would write that file. */
+static bool asks_for_dependencies(const char *flag)
+{
+    return starts_with(flag, "-Wp,-M") && split(flag, ",").count <= 3;
+}
+
 /* A project's CFLAGS may say where the compiler's output goes, which is not theirs to say here. */
 static void read_compiler_flags(struct options *options, const char *const *words)
 {
-    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ");
+    strings with_output = STRINGS("-o", "-MF", "-MT", "-MQ", "-MJ", "-aux-info", "-dumpbase",
+                                  "-dumpbase-ext", "-dumpdir", "-wrapper");
     strings for_other_tools = STRINGS("-Xlinker", "-Xassembler", "-Xclang", "-mllvm");
-    for (const char *const *word = words; word && *word; word++) {
+    for (const char *const *word = with_response_files(words, 0).items; word && *word; word++) {
         const char *value;
         const struct option *option = find_option(*word, &value);
         if (words_of_idle_nvcc_flag(word))
@@ -316,7 +351,7 @@ static void read_compiler_flags(struct options *options, const char *const *word
         else if (contains(with_output, *word))
             word += word[1] != NULL;
         else if (!read_known_flag(options, &word) && !starts_with(*word, "-M") &&
-                 !equal(*word, "-c"))
+                 !asks_for_dependencies(*word) && !equal(*word, "-c"))
             push(&options->job.flags, *word);
     }
 }
@@ -403,6 +438,20 @@ static void finish_libraries(struct options *options, strings flags)
         options->libraries.count = 0;
 }
 
+/* Two traces need no --vs between them. */
+static void finish_sides(struct options *options)
+{
+    strings files = options->job.files;
+    if (!options->old_traces.count && files.count == 2) {
+        push(&options->old_traces, files.items[0]);
+        options->job.files = (strings){0};
+        push(&options->job.files, files.items[1]);
+    }
+    if (!options->old_traces.count || !options->job.files.count)
+        misuse(options,
+               "name two traces, the old and then the new; or several as OLD... --vs NEW...");
+}
+
 struct options read_options(enum command command, const char *const *words)
 {
     words = with_argument_files(command, words);
@@ -424,8 +473,8 @@ struct options read_options(enum command command, const char *const *words)
     if (command == COMMAND_RUN && options.job.mode != MODE_PRELOAD)
         misuse(&options, "run uses preload mode; build other modes' wrappers into the program, and "
                          "name no FILE");
-    if (command == COMMAND_DIFF && options.job.files.count != 2)
-        misuse(&options, "name two traces, the old and then the new");
+    if (command == COMMAND_DIFF)
+        finish_sides(&options);
     if (command >= COMMAND_REPORT && command != COMMAND_DIFF && options.job.files.count > 1)
         misuse(&options, "name one trace");
     return options;
