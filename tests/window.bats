@@ -72,7 +72,24 @@ AROUND='.wall_ns as $wall | (.overhead_ns + 100) as $cost | [.ranges[] | select(
     has "$OUTLINE" $'/main/moved/App::step 2\n/main/moved/App::step/solve 7\n'
     has "$OUTLINE" "unclosed App::step"
     same "$(report "$AROUND" live)" '["main","moved","session","worker"]'
-    has "$(report .notes live)" "Call 5 did not end in 1 process"
+    has "$(report .notes live)" "Call 5 has not ended in 1 process"
+}
+
+@test "a job that hangs before or after its window says where it is" {
+    echo '#include <nvtx3/nvToolsExt.h>
+        #include <stdlib.h>
+        int main(int count, char **words) {
+            for (int i = 0; i < 3; i++) { nvtxRangePushA("step"); nvtxRangePop(); }
+            nvtxRangePushA("stuck");
+            return system(words[count - 1]);
+        }' >stuck.c
+    cc -I"$NVTX" stuck.c -o stuck
+    nvgen run --quiet --window step:2-2 -- ./stuck 'nvgen report >after; nvgen report --format json >after.json'
+    prints '[true,[["step",1]]]' jq -c '[.running, [.ranges[] | [.label, .calls]]]' after.json
+    has "$(cat after)" stuck
+    refuses 1 "had 3 calls" nvgen run --quiet --window step:4- -- ./stuck 'nvgen report >before 2>&1'
+    has "$(cat before)" "has not opened yet"
+    omits error cat before
 }
 
 @test "a timeline holds only the window, with the ranges around it" {
@@ -127,6 +144,7 @@ AROUND='.wall_ns as $wall | (.overhead_ns + 100) as $cost | [.ranges[] | select(
     nvgen run --quiet -o old --timeline -- ./loop
     nvgen run --quiet -o new --window Loop::step:3-4 -- ./loop
     same "$(nvgen diff --format json --window Loop::step:3-4 old new | jq -c '.ranges[] | select(.label == "Loop::part") | [.old.calls, .new.calls]')" "[7,7]"
+    refuses 1 "holds the window Loop::step:3-4, and the old run a whole run" nvgen diff --fail-above 1e9 old new
 }
 
 @test "another tool gets a range around the window, with the open ranges begun again inside it" {

@@ -158,19 +158,20 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     push(&reader->threads_of_nodes, {offset, thread});
     count_calls(reader, thread, node, record);
     fill_inherited(reader, node, record, offset);
-    follow_thread(&thread->position, node, record);
+    const struct trace_node *uncut =
+        reader->life.file->cut ? &reader->life.file->cut->node : record;
+    follow_thread(&thread->position, node, uncut);
     reader->last_ticks = MAX(reader->last_ticks, record->latest);
 
     bool is_main = record->thread == reader->header->pid;
     bool is_outermost = is_main && !parent && record->kind == TRACE_SCOPED;
     reader->life.main = is_main ? thread->profile : reader->life.main;
     reader->life.inside_ns += is_outermost ? to_ns(reader->header, record->ticks) : 0;
-    if (record->begun > record->ended) {
-        uint64_t count = record->begun - record->ended;
+    if (uncut->begun > uncut->ended)
         note_open_calls(reader->profile, reader->life.file, thread->part.thread, node->range,
-                        count);
-        push(&reader->open, {node, record->latest, count, is_outermost});
-    }
+                        uncut->begun - uncut->ended);
+    if (record->begun > record->ended)
+        push(&reader->open, {node, record->latest, record->begun - record->ended, is_outermost});
     return true;
 }
 
@@ -342,7 +343,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
                              .last_ticks = header->exit_ticks};
     if (profile->reading.by == BY_RANK && !file->is_blank)
         reader.rank_part = part_for(profile, (struct part){.rank = header->rank, header->pid});
-    bool whole = !file->is_blank && read_cut_records(file, profile, read_record, &reader);
+    bool whole = !file->is_blank && read_cut_records(file, read_record, &reader);
     if (!whole && !file->is_blank)
         error_at((struct place){.file = file->path},
                  "this file is damaged or cut short; only its first part is reported");

@@ -120,6 +120,7 @@ typedef LIST(int32_t) rank_list; /* in order */
 struct profile {
     struct reading reading;
     struct window_option window; /* that all figures are of; no label for a whole run */
+    bool is_cut_short;           /* some process ended before the window did */
     process_files files;
     LIST(struct export_file *) exports; /* Nsight Systems', in place of those */
     size_t processes, ranks;

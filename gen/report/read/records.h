@@ -15,7 +15,7 @@ struct process_file {
     struct trace_header header;
     bool is_blank; /* the disk was full, or the process died making it */
     uint64_t size;
-    const struct cut *cut; /* null unless only a window of it is read */
+    struct cut *cut; /* null unless only a window of it is read */
     enum liveness liveness;
 };
 

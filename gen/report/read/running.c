@@ -10,6 +10,7 @@
 
 #include "base/files.h"
 #include "host/lock.h"
+#include "report/read/window_cut.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -163,7 +164,7 @@ void follow_thread(struct position *position, const struct node *node,
 void add_position(struct profile *profile, const struct process_file *file,
                   struct position position)
 {
-    const struct trace_header *header = &file->header;
+    const struct trace_header *header = file->cut ? &file->cut->header : &file->header;
     if (!is_thread_running(file, position.part.thread) ||
         (!position.node && position.part.thread != header->pid))
         return;

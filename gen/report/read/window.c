@@ -14,14 +14,21 @@ bool accepts_window(const char *path, struct window_option recorded, struct wind
                    path, printable(window_text(recorded)));
 }
 
-bool require_opened(struct window_option window, passages all)
+bool has_opened(passages all)
 {
-    uint64_t most_calls = 0;
-    each (passage, all) {
+    each (passage, all)
         if (passage->has_opened)
             return true;
+    return false;
+}
+
+bool require_opened(struct window_option window, passages all)
+{
+    if (has_opened(all))
+        return true;
+    uint64_t most_calls = 0;
+    each (passage, all)
         most_calls = MAX(most_calls, passage->calls);
-    }
     report_unopened(window, most_calls);
     return false;
 }
@@ -101,9 +108,9 @@ static void note_window(struct profile *profile, size_t unopened, size_t unclose
                 " of %s to %s.",
                 window.first, printable(window.label),
                 window.last ? format("the end of call %" PRIu64, window.last) : "the end"));
-    if (unclosed && window.last)
+    if (profile->is_cut_short)
         push(&profile->notes,
-             format("Call %" PRIu64 " did not end in %s, so the window is cut short: it lasts "
+             format("Call %" PRIu64 " has not ended in %s, so the window is cut short: it lasts "
                     "as long as the recording, with as few as %s of the label in all.",
                     window.last, counted(unclosed, "process"), counted(fewest_calls, "call")));
     if (unopened)
@@ -134,5 +141,6 @@ void finish_window(struct profile *profile, passages all)
         }
     }
     profile->processes = all.count - unopened;
+    profile->is_cut_short = unclosed && profile->window.last;
     note_window(profile, unopened, unclosed, fewest_calls);
 }

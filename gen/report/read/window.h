@@ -18,6 +18,8 @@ typedef LIST(struct passage) passages;
 /* A recording that holds only `recorded` cannot give another window. False after that error. */
 bool accepts_window(const char *path, struct window_option recorded, struct window_option asked);
 
+bool has_opened(passages all);
+
 /* False, after an error, if the window opened in no process. */
 bool require_opened(struct window_option window, passages all);
 

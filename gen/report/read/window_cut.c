@@ -5,23 +5,15 @@
 #include <sys/param.h>
 
 struct filter {
-    const struct cut *cut;
-    struct profile *profile;
+    struct cut *cut;
     record_function *take;
     void *data;
 };
 
-static void note_unclosed(struct profile *profile, const struct trace_record *node, uint64_t count)
-{
-    const char *text[2];
-    if (count && read_strings(node, sizeof(struct trace_node), text, COUNT(text)))
-        profile_problem(profile, (struct problem){"unclosed", text[0], text[1], count});
-}
-
 static bool holds_memory(const struct cut *cut, uint64_t space)
 {
-    const struct share *share = find_by_offset(cut->shares, space);
-    return share && share->counters.space.peak;
+    const union counters *share = find_by_offset(cut->shares, space);
+    return share && share->space.peak;
 }
 
 /* Every node is passed on, since others name it as their parent. The record is the reader's own
@@ -29,14 +21,14 @@ static bool holds_memory(const struct cut *cut, uint64_t space)
 static bool pass_on(void *data, const struct trace_record *record, uint64_t offset)
 {
     const struct filter *filter = data;
-    const struct cut *cut = filter->cut;
+    struct cut *cut = filter->cut;
     union counters *counters = (union counters *)record;
-    const struct share *share = find_by_offset(cut->shares, offset);
+    const union counters *share = find_by_offset(cut->shares, offset);
     if (record->type == TRACE_NODE) {
-        counters->node.begun = counters->node.ended = share ? share->counters.node.begun : 0;
-        counters->node.ticks = share ? share->counters.node.ticks : 0;
+        cut->node = counters->node;
+        counters->node.begun = counters->node.ended = share ? share->node.begun : 0;
+        counters->node.ticks = share ? share->node.ticks : 0;
         counters->node.latest = 0;
-        note_unclosed(filter->profile, record, share ? share->unclosed : 0);
     } else if (record->type == TRACE_PROCESS) {
         /* The windows of the programs that one process runs are timed apart. */
         *(struct trace_process *)counters = (struct trace_process){*record, 0, (uintptr_t)cut};
@@ -46,18 +38,16 @@ static bool pass_on(void *data, const struct trace_record *record, uint64_t offs
         if (!share || (record->type == TRACE_SPACE && !holds_memory(cut, offset)) ||
             (record->type == TRACE_HOLDER && !holds_memory(cut, counters->holder.space)))
             return true;
-        memcpy(counters->words + 1, share->counters.words + 1, sizeof *counters - sizeof *record);
+        memcpy(counters->words + 1, share->words + 1, sizeof *counters - sizeof *record);
     }
     return filter->take(filter->data, record, offset);
 }
 
-bool read_cut_records(const struct process_file *file, struct profile *profile,
-                      record_function *take, void *data)
+bool read_cut_records(const struct process_file *file, record_function *take, void *data)
 {
     if (!file->cut)
         return read_records(file, false, take, data);
-    bool is_whole =
-        read_records(file, false, pass_on, &(struct filter){file->cut, profile, take, data});
+    bool is_whole = read_records(file, false, pass_on, &(struct filter){file->cut, take, data});
     each (times, file->cut->times)
         is_whole &= take(data, &times->record, 0);
     return is_whole;
@@ -73,9 +63,10 @@ static struct passage passage_of(const struct process_file *file, const struct c
                             (int64_t)from,   (int64_t)(from + to_ns(header, cut->to - cut->from))};
 }
 
-static void apply(struct process_file *file, const struct cut *cut)
+static void apply(struct process_file *file, struct cut *cut)
 {
     struct trace_header *header = &file->header;
+    cut->header = *header;
     file->cut = cut;
     if (cut->has_opened) {
         header->start_unix_ns = (uint64_t)passage_of(file, cut).from_ns;
@@ -130,6 +121,11 @@ bool cut_files(struct profile *profile, const char *directory, struct trace_inde
         push(all, passage_of(&files.items[i], &cuts[i]));
     }
     struct window_option window = recorded.label ? recorded : asked;
+    if (recorded.label && profile->is_running && !has_opened(*all)) {
+        push(&profile->notes,
+             "The window has not opened yet, so these figures are of the whole run.");
+        return true;
+    }
     if (!require_opened(window, *all)) {
         push(&profile->notes, "The window never opened, so these figures are of the whole run.");
         return recorded.label;

@@ -17,21 +17,21 @@ union counters {
     uint64_t words[TRACE_COPIED_WORDS];
 };
 
-/* What the window holds of a record. A node's `begun` is its calls, and its `ticks` all its time.
- */
-struct share {
-    union counters counters;
-    uint64_t unclosed, since; /* of a node: its calls that never ended, and when the last began */
-};
-
 struct cut {
     struct window_option recorded; /* what the file was recorded with */
     uint64_t calls;                /* of the label */
     bool has_opened, has_closed;
     uint64_t from, to;
-    offset_table shares;              /* a record that has none here has nothing in the window */
+    /* The counters of each record that has anything in the window. A node's `begun` is its calls,
+     * and its `ticks` all its time, that of open calls too. */
+    offset_table shares;
     LIST(struct trace_times) times;   /* records that the file does not have */
     LIST(struct trace_open) at_start; /* in a recorded window, the ranges that were open then */
+
+    /* As they are in the file: its header, and the node that is being passed on. What is open at
+     * the end, or just now, is told by these. */
+    struct trace_header header;
+    struct trace_node node;
 };
 
 /* Cuts the profile's files to the window that they were recorded with or that is asked for, if any,
@@ -40,8 +40,7 @@ bool cut_files(struct profile *profile, const char *directory, struct trace_inde
                passages *all);
 
 /* As read_records, for all but the timeline. */
-bool read_cut_records(const struct process_file *file, struct profile *profile,
-                      record_function *take, void *data);
+bool read_cut_records(const struct process_file *file, record_function *take, void *data);
 
 /* The two ways to fill an empty cut. The first leaves it empty if the file was recorded with no
  * window, and the second needs a timeline. */

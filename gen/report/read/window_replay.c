@@ -16,7 +16,7 @@
 
 /* A node, a space or a holder. */
 struct subject {
-    struct share share;
+    union counters share;
     uint64_t offset;
     bool has_label;
     struct subject *holder, *space; /* of a node whose ranges are allocations */
@@ -56,7 +56,7 @@ static bool read_subject(void *data, const struct trace_record *record, uint64_t
     const union counters *given = (const void *)record;
     struct subject *subject = NEW(struct subject);
     subject->offset = offset;
-    subject->share.counters.record = *record;
+    subject->share.record = *record;
     push(&player->subjects, {offset, subject});
     push(&player->cut->shares, {offset, &subject->share});
     const char *text[2];
@@ -64,7 +64,7 @@ static bool read_subject(void *data, const struct trace_record *record, uint64_t
         subject->has_label = window_names(&player->window, text[1]);
     if (record->type != TRACE_HOLDER)
         return true;
-    subject->share.counters.holder =
+    subject->share.holder =
         (struct trace_holder){*record, given->holder.node, given->holder.space, .peak = NEVER};
     struct subject *node = find_by_offset(player->subjects, given->holder.node);
     if (node && (node->space = find_by_offset(player->subjects, given->holder.space)))
@@ -98,14 +98,14 @@ static bool is_inside(const struct cut *cut, uint64_t ticks)
 
 static void count_start(const struct player *player, struct subject *node, uint64_t ticks)
 {
-    node->share.counters.node.begun += player->is_counting && is_inside(player->cut, ticks);
+    node->share.node.begun += player->is_counting && is_inside(player->cut, ticks);
 }
 
 static void count_stay(const struct player *player, struct subject *node, uint64_t start,
                        uint64_t end)
 {
     if (player->is_counting)
-        node->share.counters.node.ticks +=
+        node->share.node.ticks +=
             ticks_between(MAX(start, player->cut->from), MIN(end, player->cut->to));
 }
 
@@ -114,9 +114,6 @@ static void count_end(struct player *player, struct subject *node, uint64_t star
     if (!player->is_counting) {
         if (node->has_label)
             push(&player->label_calls, {start, end});
-    } else if (end == NEVER && !player->cut->has_closed) {
-        node->share.unclosed++;
-        node->share.since = MAX(node->share.since, start);
     } else if (is_inside(player->cut, end)) {
         add_duration(node, ticks_between(start, end));
     }
@@ -127,8 +124,7 @@ static void end_scoped(struct player *player, struct subject *node, uint64_t end
     if (!node->call.is_open)
         return;
     count_stay(player, node, node->call.since, end);
-    bool has_moved = node->call.since != node->call.began; /* the recorder then sees it as ended */
-    if (node->call.is_own && !(player->is_counting && has_moved && end == NEVER))
+    if (node->call.is_own)
         count_end(player, node, node->call.began, end);
     node->call.is_open = false;
 }
@@ -162,7 +158,7 @@ static bool play(void *data, const struct timeline_event *event)
 {
     struct player *player = data;
     struct subject *node = find_by_offset(player->subjects, event->subject);
-    if (!node || node->share.counters.record.type != TRACE_NODE)
+    if (!node || node->share.record.type != TRACE_NODE)
         return true;
     uint64_t ticks = event->ticks;
     player->last_ticks = MAX(player->last_ticks, ticks);
@@ -255,15 +251,15 @@ static void find_peaks(const struct player *player)
     for (size_t i = 0; i < changes.count; i++) {
         struct subject *space = changes.items[i].node->space;
         space->level += changes.items[i].bytes;
-        if ((int64_t)space->level > (int64_t)space->share.counters.space.peak) {
-            space->share.counters.space.peak = space->level;
+        if ((int64_t)space->level > (int64_t)space->share.space.peak) {
+            space->share.space.peak = space->level;
             space->peak_index = i;
         }
     }
     for (size_t i = 0; i < changes.count; i++) {
         const struct subject *node = changes.items[i].node;
         if (i <= node->space->peak_index)
-            node->holder->share.counters.holder.bytes += changes.items[i].bytes;
+            node->holder->share.holder.bytes += changes.items[i].bytes;
     }
 }
 

@@ -111,14 +111,10 @@ static uint64_t ticks_to_the_end(const struct cut *cut, const struct state *befo
     return of_open + ticks_between(earlier, node->ticks);
 }
 
-static void subtract_node(const struct cut *cut, struct share *share, const struct state *before,
+static void subtract_node(const struct cut *cut, union counters *share, const struct state *before,
                           const struct state *after)
 {
-    struct trace_node *node = &share->counters.node;
-    if (!cut->has_closed) {
-        share->unclosed = ticks_between(node->ended, node->begun);
-        share->since = node->latest;
-    }
+    struct trace_node *node = &share->node;
     node->begun = ticks_between(before->counters.node.begun, node->begun);
     node->ticks = cut->has_closed
                       ? ticks_between(ticks_so_far(before, cut->from), ticks_so_far(after, cut->to))
@@ -151,12 +147,12 @@ void cut_by_snapshots(struct cut *cut, const struct process_file *file)
         static const struct state nothing;
         const struct state *before = find_by_offset(start->states, item->offset);
         const struct state *after = item->value;
-        struct share *share = NEW(struct share);
-        share->counters = after->counters;
+        union counters *share = NEW(union counters);
+        *share = after->counters;
         if (after->counters.record.type == TRACE_NODE)
             subtract_node(cut, share, before ? before : &nothing, after);
         else if (after->counters.record.type == TRACE_TIMES && before)
-            subtract_times(&share->counters.times, &before->counters.times);
+            subtract_times(&share->times, &before->counters.times);
         push(&cut->shares, {item->offset, share});
     }
 }

@@ -86,12 +86,12 @@ static bool take_event(void *data, const struct timeline_event *event)
 static void hold_snapshot(struct cutter *cutter)
 {
     each (open, cutter->cut->at_start) {
-        const struct share *share = find_by_offset(cutter->cut->shares, open->node);
+        const union counters *share = find_by_offset(cutter->cut->shares, open->node);
         struct held *held = held_for(cutter, open->id, open->id ? open->id : open->node);
         held->has_start = share;
         held->start = (struct timeline_event){open->id ? TRACE_START : TRACE_PUSH,
-                                              share ? share->counters.node.thread : 0,
-                                              .word = open->id, .subject = open->node};
+                                              share ? share->node.thread : 0, .word = open->id,
+                                              .subject = open->node};
     }
 }
 

@@ -83,7 +83,7 @@ static json_t *describe_side(const struct side *side)
 static json_t *describe_summary(const struct diff *diff)
 {
     json_t *summary = json_object();
-    put_text(summary, "title", summary_title(diff->old->ranks || diff->new->ranks));
+    put_text(summary, "title", summary_title(diff->new, diff->old->ranks || diff->new->ranks));
     json_t *array = put_array(summary, "rows");
     compared_rows rows = compare_summaries(diff);
     each (row, rows) {

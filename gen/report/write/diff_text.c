@@ -58,7 +58,7 @@ static void print_row(const struct sheet *sheet, const struct compared_row *row)
 static void print_runs(struct sheet *sheet, const struct diff *diff)
 {
     print_heading(sheet, columns(sheet, (const char *[]){"old", "new", "change", "% old", "", ""}),
-                  summary_title(diff->old->ranks || diff->new->ranks));
+                  summary_title(diff->new, diff->old->ranks || diff->new->ranks));
     compared_rows rows = compare_summaries(diff);
     uint64_t all_ns = whole_ns(diff->new) / rank_count(diff->new);
     size_t place = 0, folded = 0;

@@ -1,6 +1,8 @@
 /* The verdict of --fail-above. */
 #include "report/write/diff.h"
 
+#include "run/window.h"
+
 #define USUAL_FLOOR_PERCENT 1.0
 
 struct share {
@@ -85,6 +87,12 @@ static bool has_died_in_range(const struct side *side)
     return false;
 }
 
+static const char *extent_of(const struct profile *run)
+{
+    return run->window.label ? format("the window %s", printable(window_text(run->window)))
+                             : "a whole run";
+}
+
 /* Why a new run cannot pass, whatever its times are; or null. A script may hide its program's crash
  * from the status, but some programs always leave a range by _exit or exec. */
 static const char *fault_of(const struct diff *diff, const struct profile *run)
@@ -95,6 +103,10 @@ static const char *fault_of(const struct diff *diff, const struct profile *run)
         return format("%s, and the old run %s", how_it_ended(run), how_it_ended(diff->old));
     if (run->ending.died_in_range && !has_died_in_range(&diff->old_side))
         return format("has a process that died in %s", printable(run->ending.died_in_range));
+    if (!equal(extent_of(run), extent_of(diff->old)))
+        return format("holds %s, and the old run %s", extent_of(run), extent_of(diff->old));
+    if (run->is_cut_short && !diff->old->is_cut_short)
+        return "ended before its window did";
     if (run->damaged_ranks.count)
         return format("has lost the time of %s, so --fail-above cannot pass it",
                       counted(run->damaged_ranks.count, "rank"));

@@ -162,7 +162,7 @@ json_t *describe_run(const struct profile *profile)
 static void put_summary(json_t *about, const struct profile *profile)
 {
     json_t *summary = json_object();
-    put_text(summary, "title", summary_title(profile->ranks));
+    put_text(summary, "title", summary_title(profile, profile->ranks));
     put_text(summary, "shares", meaning_of_shares(profile));
     json_t *array = put_array(summary, "rows");
     summary_rows rows = summary_of(profile);

@@ -31,9 +31,10 @@ summary_rows summary_of(const struct profile *profile)
     return rows;
 }
 
-const char *summary_title(bool has_ranks)
+const char *summary_title(const struct profile *profile, bool has_ranks)
 {
-    return has_ranks ? "the whole run, for a mean rank" : "the whole run";
+    return format("%s%s", whole_of(profile)->window.label ? "the window" : "the whole run",
+                  has_ranks ? ", for a mean rank" : "");
 }
 
 const char *meaning_of_shares(const struct profile *profile)

@@ -18,7 +18,7 @@ typedef LIST(struct summary_row) summary_rows;
 
 /* The times are those of a mean rank, so that they add up to the wall time. */
 summary_rows summary_of(const struct profile *profile);
-const char *summary_title(bool has_ranks);
+const char *summary_title(const struct profile *profile, bool has_ranks);
 
 /* The sentence that says what percentages are of. */
 const char *meaning_of_shares(const struct profile *profile);

@@ -19,7 +19,7 @@ static void print_run(struct sheet *sheet)
 {
     const struct profile *profile = sheet->report.profile;
     print_heading(sheet, format("%9s %6s", "time", whole_of(profile)->wall_ns ? "% run" : "%"),
-                  summary_title(profile->ranks));
+                  summary_title(profile, profile->ranks));
     summary_rows rows = summary_of(profile);
     uint64_t domains_ns = ranged_ns(profile) / rank_count(profile), folded_ns = 0;
     size_t place = 0, folded = 0;
