@@ -46,7 +46,8 @@ struct range {
     struct cost cost;
     struct durations per_call; /* of the calls that ended; none in older traces */
     gpu_works kernels;         /* the longest first */
-    uint64_t overhead_ns;      /* an estimate of what recording it added */
+    uint64_t overhead_ns;      /* what recording it added */
+    uint64_t counted_calls;    /* those that were not timed, since it was throttled */
     bool is_throttled;
     size_t nesting;         /* while the tree is walked, */
     struct node *outermost; /* with the first of those calls */
@@ -64,6 +65,7 @@ struct node {
     size_t depth;
     size_t nesting, deepest; /* of the calls that without_recursion merges into it */
     bool is_recursive;       /* its range is open around it */
+    bool has_given;          /* calls of it have moved to another path, so it may have none left */
     bool is_touched;         /* by the rank that is being read */
     nodes children, touched_children;
 };
@@ -133,6 +135,7 @@ struct profile {
     /* Both summed over threads. A process's time counts once for each thread that made as many
      * calls as its busiest, and in part for the others. */
     uint64_t overhead_ns, run_ns;
+    uint64_t own_work_ns; /* the part of the overhead that is no range's, such as first calls */
     bool has_gpu;                     /* the trace tells of the GPU's work */
     struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
     gpu_works devices;                /* all work, with no name, for each device */
@@ -149,6 +152,7 @@ struct profile {
     LIST(struct space *) spaces;        /* the highest first */
     LIST(struct problem *) problems;
     bool uses_cuda, has_throttled;
+    bool has_costs; /* the run has measured nvgen's, and the times are without them */
 
     LIST(struct profile *) parts; /* with --by */
     struct profile *whole;        /* in a part, */
