@@ -52,7 +52,7 @@ static void set_stage(struct stage *stage, struct nvgen_passes *passes, const st
     stage->thread.top->recent = &stage->path;
     stage->thread.top->caller.passes = passes;
     stage->chunk.record.size = sizeof stage->chunk + sizeof stage->events;
-    stage->thread.timeline = (struct timeline){.chunk = &stage->chunk, .failed = true};
+    stage->thread.timeline = (struct timeline){.chunk = &stage->chunk, .failed = true, .is_rehearsed = true};
 }
 
 struct batch {

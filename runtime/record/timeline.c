@@ -64,7 +64,7 @@ void timeline_adopt(struct timeline *timeline)
 void timeline_add(struct timeline *timeline, enum trace_event_type type, uint64_t subject,
                   uint64_t ticks, uint64_t word, const struct payload *payload)
 {
-    if (LOAD(window_is_shut))
+    if (LOAD(window_is_shut) && !timeline->is_rehearsed)
         return;
     bool has_word = trace_event_has_word(type), has_payload = payload && payload->type;
     struct trace_event *event =

@@ -10,6 +10,7 @@ struct timeline {
     struct trace_events *chunk;
     uint32_t thread; /* the one that owns it now */
     bool failed;
+    bool is_rehearsed; /* it takes events outside a window too */
 };
 
 /* A new thread has taken over the record. */

@@ -159,7 +159,7 @@ struct trace_window {
 static inline bool trace_has_counters(uint32_t type)
 {
     return type == TRACE_NODE || type == TRACE_TIMES || type == TRACE_LAST_CALL ||
-           type == TRACE_SPACE || type == TRACE_HOLDER;
+           type == TRACE_SPACE || type == TRACE_HOLDER || type == TRACE_EXTRA;
 }
 
 /* The first is taken when the window opens, and the second when it closes. Copies follow, in the

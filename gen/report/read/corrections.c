@@ -118,8 +118,10 @@ static double recursive_share(struct entry *entry)
 static double time_of_counted(const struct trace_header *header, struct entry *entry)
 {
     const struct trace_extra *extra = &entry->extra;
-    if (!extra->counted || !entry->begun)
+    if (!extra->counted)
         return 0;
+    if (!entry->begun) /* in a short window */
+        return ns_of(header, (double)extra->estimated_ticks);
     double estimated = (double)MIN(extra->estimated_calls, extra->counted);
     double sampled = ns_of(header, (double)extra->estimated_ticks) -
                      estimated * entry->call_costs / (double)entry->begun;
@@ -198,7 +200,7 @@ static void add_counted_calls(const struct trace_header *header, struct entry *p
     static entries throttled;
     throttled.count = 0;
     each (child, parent->children)
-        if ((*child)->counted && (*child)->begun)
+        if ((*child)->extra.counted)
             push(&throttled, *child);
     if (!throttled.count)
         return;
@@ -213,7 +215,8 @@ static void add_counted_calls(const struct trace_header *header, struct entry *p
     each (child, throttled)
         estimates += (*child)->estimate =
             MIN((*child)->estimate, MAX((*child)->total - time_of_children(*child), 0));
-    bool is_measured = parent->begun || !parent->node->range;
+    bool is_measured = parent->begun || !parent->node->range ||
+                       whole_of(parent->profile)->window.label; /* where it may have no call */
     if (is_measured && excess > 0 && estimates > 0)
         each (child, throttled)
             (*child)->total -= (*child)->estimate * MIN(excess / estimates, 1);

@@ -118,6 +118,10 @@ bool cut_files(struct profile *profile, const char *directory, struct trace_inde
             continue;
         if (!recorded.label)
             cut_by_timeline(&cuts[i], &files.items[i], asked);
+        if (cuts[i].lacks_calls)
+            return failure("'%s' has throttled ranges, so its timeline lacks calls; give --window "
+                           "to 'nvgen run', or record it with NVGEN_THROTTLE=off",
+                           directory);
         push(all, passage_of(&files.items[i], &cuts[i]));
     }
     struct window_option window = recorded.label ? recorded : asked;

@@ -14,6 +14,7 @@ union counters {
     struct trace_last_call last_call;
     struct trace_space space;
     struct trace_holder holder;
+    struct trace_extra extra;
     uint64_t words[TRACE_COPIED_WORDS];
 };
 
@@ -21,6 +22,7 @@ struct cut {
     struct window_option recorded; /* what the file was recorded with */
     uint64_t calls;                /* of the label */
     bool has_opened, has_closed;
+    bool lacks_calls;              /* its timeline does, since they were only counted */
     uint64_t from, to;
     /* The counters of each record that has anything in the window. A node's `begun` is its calls,
      * and its `ticks` all its time, that of open calls too. */

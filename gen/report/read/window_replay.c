@@ -51,6 +51,8 @@ struct player {
 static bool read_subject(void *data, const struct trace_record *record, uint64_t offset)
 {
     struct player *player = data;
+    if (record->type == TRACE_EXTRA)
+        player->cut->lacks_calls |= ((const struct trace_extra *)record)->counted > 0;
     if (record->type != TRACE_NODE && record->type != TRACE_SPACE && record->type != TRACE_HOLDER)
         return true;
     const union counters *given = (const void *)record;

@@ -131,6 +131,24 @@ static void subtract_times(struct trace_times *times, const struct trace_times *
     times->most = MAX(times->most, times->least);
 }
 
+/* A timed call stands for the counted ones before it, so the first in the window may have stood for
+ * some from before. Where none was timed, the counted calls get the mean of all before the end. */
+static void subtract_extra(struct trace_extra *extra, const struct trace_extra *before)
+{
+    const struct trace_extra after = *extra;
+    uint64_t calls = ticks_between(before->estimated_calls, after.estimated_calls);
+    uint64_t ticks = ticks_between(before->estimated_ticks, after.estimated_ticks);
+    extra->own_ns = ticks_between(before->own_ns, after.own_ns);
+    extra->opening_ns = ticks_between(before->opening_ns, after.opening_ns);
+    extra->counted = ticks_between(before->counted, after.counted);
+    extra->estimated_calls =
+        calls ? MIN(ticks_between(before->counted, after.estimated_calls), calls) : extra->counted;
+    ticks = calls ? ticks : after.estimated_ticks;
+    calls = calls ? calls : after.estimated_calls;
+    extra->estimated_calls = calls ? extra->estimated_calls : 0;
+    extra->estimated_ticks = calls ? (uint64_t)((__uint128_t)ticks * extra->estimated_calls / calls) : 0;
+}
+
 void cut_by_snapshots(struct cut *cut, const struct process_file *file)
 {
     struct reader reader = {cut, .last.ticks = file->header.exit_ticks};
@@ -153,6 +171,8 @@ void cut_by_snapshots(struct cut *cut, const struct process_file *file)
             subtract_node(cut, share, before ? before : &nothing, after);
         else if (after->counters.record.type == TRACE_TIMES && before)
             subtract_times(&share->times, &before->counters.times);
+        else if (after->counters.record.type == TRACE_EXTRA && before)
+            subtract_extra(&share->extra, &before->counters.extra);
         push(&cut->shares, {item->offset, share});
     }
 }
