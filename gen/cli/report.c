@@ -64,7 +64,7 @@ int command_report(const struct options *options)
     int format =
         options->format ? choose_value(COMMAND_REPORT, "--format", options->format, formats) : TEXT;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
-    struct reading reading = {.groups = options->group};
+    struct reading reading = {.groups = options->group, .window = read_window(options)};
     if (options->by)
         reading.by = BY_THREAD + choose_value(COMMAND_REPORT, "--by", options->by, by_names);
     if (reading.by == BY_THREAD && report.view == VIEW_MEMORY)
@@ -101,7 +101,7 @@ int command_diff(const struct options *options)
         options->format ? choose_value(COMMAND_DIFF, "--format", options->format, names) : 0;
     double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, INFINITY);
     double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
-    struct reading reading = {.groups = options->group};
+    struct reading reading = {.groups = options->group, .window = read_window(options)};
     side_runs old = require_runs(options->old_traces, reading);
     struct diff diff = compare_runs(old, require_runs(options->job.files, reading), limit, least);
 

@@ -5,6 +5,7 @@
 #include "core/settings.h"
 #include "core/throttle.h"
 #include "core/tool.h"
+#include "core/window.h"
 
 #include <string.h>
 
@@ -101,7 +102,7 @@ static bool describe_range(struct nvgen_site_record *site, const struct nvgen_de
     nvgen_tool->make_event(&range->event, range->label, range->handle, range->color,
                            range->category);
     site->on = range;
-    if (label)
+    if (label && !nvgen_window_watch(range))
         nvgen_throttle_watch(range, &site->on, &label->tally);
     return true;
 }

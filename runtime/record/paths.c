@@ -5,6 +5,7 @@
 #include "file.h"
 #include "owners.h"
 #include "problems.h"
+#include "window.h"
 
 #include <errno.h>
 #include <string.h>
@@ -47,6 +48,7 @@ static struct trace_node *write_node(struct paths *paths, struct path *path,
                                .kind = path->kind,
                                .category = event->category};
     file_lock();
+    window_write();
     owner_write(paths);
     costs_write();
     const char *strings[] = {name_text(path->domain), path->label,
@@ -72,6 +74,8 @@ static inline struct path *find(const struct paths *paths, const struct path *wa
 
 static struct path *make_recent(struct path *parent, struct path *path)
 {
+    if (path && path->is_window)
+        return path;
     if (parent->recent)
         parent->recent->follower = path;
     return parent->recent = path;
@@ -86,7 +90,7 @@ struct path *paths_known(struct paths *paths, struct path *parent, const struct 
         return parent->recent = path;
     path = find(paths, &(struct path){
                            .domain = domain, .name = name, .parent = parent, .kind = TRACE_SCOPED});
-    return path ? make_recent(parent, path) : NULL;
+    return path && !path->is_window ? make_recent(parent, path) : NULL;
 }
 
 static struct path *insert(struct paths *paths, const struct path *wanted)
@@ -128,6 +132,7 @@ static struct path *add(struct paths *paths, struct path *path, const struct eve
     uint64_t began = clock_ticks();
     path->way = way_of(path);
     path->label = path->name->text;
+    path->is_window = window_has_label(path->label);
     const struct path *outer = path->parent;
     while (outer->node && outer->domain != path->domain)
         outer = outer->parent;

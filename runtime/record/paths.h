@@ -39,6 +39,8 @@ struct path {
     uint32_t kind;
     int level; /* the ranges of its domain around it */
     enum origin origin;
+    bool ends_window;        /* the open call is the window's last */
+    bool is_window;          /* its label is the window's, so it is kept off a push's fast path */
     uint32_t category;       /* tells only unique ranges apart: some may be allocations */
     struct sampler *sampler; /* null until it may be throttled */
     struct path *parent;
@@ -48,7 +50,8 @@ struct path {
     struct trace_extra *extra; /* may be null */
     enum nvgen_way way;
     struct holding holding;
-    uint64_t earlier_ticks; /* of the open call, in the nodes that it has moved out of */
+    uint64_t earlier_ticks;          /* of the open call, in the nodes that it has moved out of */
+    struct inheritance *inheritance; /* for the window */
 };
 
 struct paths {

@@ -7,6 +7,7 @@
 #include "file.h"
 #include "owners.h"
 #include "problems.h"
+#include "window.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -113,6 +114,7 @@ static void after_fork_in_child(void)
         problems_forget();
         memory_forget();
         spans_disown();
+        window_forget();
     }
     after_fork();
 }

@@ -28,6 +28,8 @@ enum {
     TRACE_LEVEL_HID_RANGES = 1 << 16
 };
 
+enum { TRACE_HAS_WINDOW = 1 << 24 };
+
 struct trace_header {
     char magic[8];
     uint32_t format;
@@ -60,7 +62,9 @@ enum trace_type {
     TRACE_TIMES,
     TRACE_LAST_CALL,
     TRACE_COSTS = 16,
-    TRACE_EXTRA
+    TRACE_EXTRA,
+    TRACE_WINDOW = 32,
+    TRACE_SNAPSHOT = 33
 };
 
 struct trace_record {
@@ -143,6 +147,41 @@ struct trace_extra {
     uint64_t opening_ns; /* of its expressions and its sampling, which are in its parent's time */
     uint64_t counted;    /* calls that were throttled, and are not among the node's */
     uint64_t estimated_calls, estimated_ticks; /* those of them that a later call has stood for */
+};
+
+/* With --window. One string follows: the label. */
+struct trace_window {
+    struct trace_record record;
+    uint64_t first, last; /* `last` is 0 if the window runs to the end */
+    uint64_t calls;       /* of the label, so far */
+};
+
+/* The records that a snapshot copies. What changes in one must lie in its first 64 bytes. */
+static inline bool trace_has_counters(uint32_t type)
+{
+    return type == TRACE_NODE || type == TRACE_TIMES || type == TRACE_LAST_CALL ||
+           type == TRACE_SPACE || type == TRACE_HOLDER || type == TRACE_EXTRA;
+}
+
+/* The first is taken when the window opens, and the second when it closes. Copies follow, in the
+ * order of their offsets, and then open ranges. */
+struct trace_snapshot {
+    struct trace_record record;
+    uint64_t ticks; /* 0 until it is whole */
+    uint32_t copies, open_ranges;
+};
+
+enum { TRACE_COPIED_WORDS = TRACE_ALIGNMENT / sizeof(uint64_t) };
+
+struct trace_copy {
+    uint64_t offset;
+    uint64_t words[TRACE_COPIED_WORDS];
+};
+
+/* A unique range; or, with an id of 0, a scoped one that went on in this node after a fork or a
+ * move. Other scoped ranges are told by their nodes' counters. */
+struct trace_open {
+    uint64_t node, since, id;
 };
 
 enum trace_problem_kind {

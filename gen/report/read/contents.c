@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "report/read/corrections.h"
 #include "report/read/running.h"
+#include "report/read/window_cut.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -26,8 +27,8 @@ struct thread {
     const char *given_name;  /* through NVTX */
     struct profile *profile; /* where its ranges go; null until it has one */
     uint64_t *calls;         /* with those of the threads that ran before and after it */
-    struct entry *root;      /* of the nodes that it has now; null until it has one */
     struct position position;
+    struct entry *root; /* of the nodes that it has now; null until it has one */
 };
 
 struct reader {
@@ -229,19 +230,21 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     count_calls(reader, thread, node, record);
     fill_inherited(reader, node, record, offset);
     struct entry *entry = add_entry(reader, thread, node, record, offset);
-    follow_thread(&thread->position, node, record);
+    const struct trace_node *uncut =
+        reader->life.file->cut ? &reader->life.file->cut->node : record;
+    follow_thread(&thread->position, node, uncut);
     reader->last_ticks = MAX(reader->last_ticks, record->latest);
 
     bool is_main = record->thread == reader->header->pid;
     bool is_outermost = is_main && !parent && record->kind == TRACE_SCOPED;
     reader->life.main = is_main ? thread->profile : reader->life.main;
     reader->life.inside_ns += is_outermost ? to_ns(reader->header, record->ticks) : 0;
-    if (record->begun > record->ended) {
-        uint64_t count = record->begun - record->ended;
+    if (uncut->begun > uncut->ended)
         note_open_calls(reader->profile, reader->life.file, thread->part.thread, node->range,
-                        count);
-        push(&reader->open, {node, entry, record->latest, count, is_outermost});
-    }
+                        uncut->begun - uncut->ended);
+    if (record->begun > record->ended)
+        push(&reader->open,
+             {node, entry, record->latest, record->begun - record->ended, is_outermost});
     return true;
 }
 
@@ -387,6 +390,24 @@ static void end_open_ranges(struct reader *reader)
             to_ns(reader->header, reader->last_ticks - reader->inherited_since);
 }
 
+/* The child of a fork is in the ranges that it inherited, though it has not called them. */
+static void locate_threads(const struct reader *reader)
+{
+    each (at, reader->threads) {
+        struct position position = (*at)->position;
+        position.part = (*at)->part;
+        position.part.name = (*at)->given_name ? (*at)->given_name : position.part.name;
+        if (!position.node && position.part.thread == reader->header->pid &&
+            reader->inherited_since && reader->inherited.count) {
+            const struct inherited *last =
+                reader->inherited.items[reader->inherited.count - 1].value;
+            position.node = last->node;
+            position.since_ticks = reader->inherited_since;
+        }
+        add_position(reader->profile, reader->life.file, position);
+    }
+}
+
 /* The main thread's time outside its ranges is to be without nvgen's cost, too. */
 static void correct_threads(struct reader *reader)
 {
@@ -408,24 +429,6 @@ static void correct_threads(struct reader *reader)
     }
 }
 
-/* The child of a fork is in the ranges that it inherited, though it has not called them. */
-static void locate_threads(const struct reader *reader)
-{
-    each (at, reader->threads) {
-        struct position position = (*at)->position;
-        position.part = (*at)->part;
-        position.part.name = (*at)->given_name ? (*at)->given_name : position.part.name;
-        if (!position.node && position.part.thread == reader->header->pid &&
-            reader->inherited_since && reader->inherited.count) {
-            const struct inherited *last =
-                reader->inherited.items[reader->inherited.count - 1].value;
-            position.node = last->node;
-            position.since_ticks = reader->inherited_since;
-        }
-        add_position(reader->profile, reader->life.file, position);
-    }
-}
-
 struct life read_contents(struct contents *contents, const struct process_file *file)
 {
     static struct reader reader; /* its tables serve each file in turn */
@@ -443,7 +446,7 @@ struct life read_contents(struct contents *contents, const struct process_file *
                              .last_ticks = header->exit_ticks};
     if (profile->reading.by == BY_RANK && !file->is_blank)
         reader.rank_part = part_for(profile, (struct part){.rank = header->rank, header->pid});
-    bool whole = !file->is_blank && read_records(file, false, read_record, &reader);
+    bool whole = !file->is_blank && read_cut_records(file, read_record, &reader);
     if (!whole && !file->is_blank)
         error_at((struct place){.file = file->path},
                  "this file is damaged or cut short; only its first part is reported");

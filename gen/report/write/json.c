@@ -164,7 +164,7 @@ json_t *describe_run(const struct profile *profile)
 static void put_summary(json_t *about, const struct profile *profile)
 {
     json_t *summary = json_object();
-    put_text(summary, "title", summary_title(profile->ranks));
+    put_text(summary, "title", summary_title(profile, profile->ranks));
     put_text(summary, "shares", meaning_of_shares(profile));
     json_t *array = put_array(summary, "rows");
     summary_rows rows = summary_of(profile);
@@ -235,6 +235,16 @@ static void print_parts(FILE *out, const struct profile *profile, enum view view
     }
 }
 
+static json_t *describe_window(struct window_option window)
+{
+    json_t *about = json_object();
+    put_text(about, "label", window.label);
+    put_number(about, "first", window.first);
+    json_object_set_new(about, "last",
+                        window.last ? json_integer((json_int_t)window.last) : json_null());
+    return about;
+}
+
 void print_json(FILE *out, struct report report)
 {
     struct profile *profile = report.profile;
@@ -248,6 +258,8 @@ void print_json(FILE *out, struct report report)
     each (rank, profile->damaged_ranks)
         json_array_append_new(damaged, json_integer(*rank));
     put_text(about, "command", profile->command);
+    if (profile->window.label)
+        json_object_set_new(about, "window", describe_window(profile->window));
     json_object_set_new(about, "threads", array_of(profile->threads));
     json_object_set_new(about, "notes", array_of(notes_of(profile)));
     print_figures(out, about, profile, report.view);
