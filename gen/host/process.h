@@ -21,25 +21,15 @@ int run_tool(strings command, buffer *output);
  * command is run once, whichever threads ask. */
 const char *ask_tool(strings command, int stream);
 
+/* Once, at the start. Where SIGCHLD is ignored, no child can be waited for, so that is left to the
+ * user's command alone. */
+void prepare_for_children(void);
+
 /* Gives the child's status as a shell would. `usage` may be null. */
 int wait_for(pid_t child, struct rusage *usage);
 
 /* The clock that a command is timed by. */
 uint64_t now_ns(void);
-
-struct outcome {
-    bool started;
-    bool was_terminated; /* nvgen itself got SIGTERM meanwhile */
-    int status;
-    long pid;
-    uint64_t peak_rss_bytes, wall_ns;
-};
-
-/* Called now and then while the command runs. It may be null. */
-typedef void watch_function(void *data, long pid);
-
-/* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
-struct outcome run_command(strings command, watch_function *watch, void *data);
 
 /* Becomes the user's command. Returns a status only after reporting that it could not. */
 int become_command(strings command);
