@@ -155,9 +155,10 @@ static void estimate(struct sampler *sampler, const struct path *path, uint64_t 
     bool is_long = each > BUDGET * costs_of_call(path);
     uint64_t usual = calls * (is_long ? MIN(each, sampler->mean_ticks) : each);
     uint64_t claim = calls * each - usual;
-    /* A gap with much else in it does not tell at which of its calls the function became slow. */
+    /* A gap that has more in it than those calls does not tell at which of its calls the function
+     * became slow. */
     uint64_t room = clock_between(usual, gap);
-    uint64_t fitting = room > 2 * claim ? claim / 2 : MIN(claim, room);
+    uint64_t fitting = room > claim + each ? claim / 2 : MIN(claim, room);
     extra->estimated_ticks += usual + grant(&sampler->claims, is_long, claim, fitting);
     extra->estimated_calls += calls;
 }
