@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # --window: while recording, and afterwards on a timeline or an export.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2016
 
 load support/common
 load support/window

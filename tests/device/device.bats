@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What only a GPU can show. `make test-gpu` runs this.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2016
 
 load ../support/common
 
