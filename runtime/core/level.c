@@ -19,7 +19,7 @@ static bool is_done_watching, has_hidden;
 
 static void set_threshold(int level)
 {
-    bool watches = !is_done_watching && LOAD(nvgen_recorder_notices) && level > NVGEN_LEVEL_NONE &&
+    bool watches = !is_done_watching && LOAD(nvgen_recorder) && level > NVGEN_LEVEL_NONE &&
                    level < NVGEN_LEVEL_ALL;
     STORE(decided, level);
     STORE(nvgen_threshold, watches ? NVGEN_UNDECIDED : level);
@@ -58,12 +58,12 @@ int nvgen_decided_threshold(void)
 
 void nvgen_note_hidden(void)
 {
-    if (has_hidden || !LOAD(nvgen_recorder_notices) || nvgen_settings_level() == NVGEN_LEVEL_NONE ||
+    if (has_hidden || !LOAD(nvgen_recorder) || nvgen_settings_level() == NVGEN_LEVEL_NONE ||
         !nvgen_tool_load())
         return;
     STORE(has_hidden, true);
-    if (nvgen_recorder_notices)
-        nvgen_recorder_notices->hidden();
+    if (nvgen_recorder)
+        nvgen_recorder->hidden();
     stop_watching(NULL);
 }
 
@@ -77,7 +77,7 @@ bool nvgen_level_is_on(int level)
 {
     int threshold = nvgen_decided_threshold();
     if (level > threshold && threshold > NVGEN_LEVEL_NONE && level <= NVGEN_LEVEL_ALL &&
-        !LOAD(has_hidden) && LOAD(nvgen_recorder_notices))
+        !LOAD(has_hidden) && LOAD(nvgen_recorder))
         nvgen_with_lock(note_hidden, NULL);
     return level <= threshold;
 }

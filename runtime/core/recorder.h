@@ -81,6 +81,13 @@ struct nvgen_services {
 
     /* Tells by which way the calls of a registered label come. */
     void (*set_way)(void *domain, void *label, enum nvgen_way way);
+
+    /* The level has kept some range from being opened. */
+    void (*hidden)(void);
+
+    /* The next pop in that domain is of a range with that label whose call has not returned. If
+     * `was_left`, it never will, and nobody knows since when. Otherwise the process is ending. */
+    void (*unreturned)(const void *domain, const char *label, bool was_left);
 };
 
 #endif

@@ -52,9 +52,9 @@ void nvgen_pop_through(struct nvgen_thread *thread, const struct nvgen_frame *fr
 
 static void tell_unreturned(const struct nvgen_frame *frame, bool was_left)
 {
-    const struct nvgen_notices *notices = LOAD(nvgen_recorder_notices);
-    if (notices && frame->range->kind == NVGEN_KIND_SCOPED)
-        notices->unreturned(frame->range->domain, frame->range->label, was_left);
+    const struct nvgen_services *recorder = LOAD(nvgen_recorder);
+    if (recorder && frame->range->kind == NVGEN_KIND_SCOPED)
+        recorder->unreturned(frame->range->domain, frame->range->label, was_left);
 }
 
 /* An object may keep its scope open after the function that made it has returned. */

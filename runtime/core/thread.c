@@ -13,7 +13,7 @@ static struct nvgen_frame no_frame;
 __attribute__((used)) __thread struct nvgen_thread nvgen_local = {
     .busy = BUSY_NEW, .top = &no_frame, .storage = &no_storage};
 void (*nvgen_recorder_recover)(void);
-const struct nvgen_notices *nvgen_recorder_notices;
+const struct nvgen_services *nvgen_recorder;
 void (*nvgen_thread_ending)(struct nvgen_thread *thread, uintptr_t position);
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;

@@ -6,7 +6,6 @@
 #define NVGEN_THREAD_H
 
 #include "core/local.h"
-#include "core/notices.h"
 #include "core/recorder.h"
 
 enum { THREAD_STATES = 16 };
@@ -46,8 +45,8 @@ extern __thread struct nvgen_thread nvgen_local __attribute__((visibility("hidde
 /* The recorder's function of that name in recorder.h, if it is the tool. */
 extern void (*nvgen_recorder_recover)(void);
 
-/* Null unless the recorder is the tool. */
-extern const struct nvgen_notices *nvgen_recorder_notices;
+/* Null unless the recorder is the tool, and its file has been opened. */
+extern const struct nvgen_services *nvgen_recorder __attribute__((visibility("hidden")));
 
 /* Called on a busy thread as it ends, with a position of 0, or from the exit handler at that one.
  */

@@ -19,7 +19,6 @@ NVGEN_BACKENDS
 #undef BACKEND
 
 const struct nvgen_backend *nvgen_tool;
-const struct nvgen_services *nvgen_recorder;
 static bool looked, constructed, refused;
 
 /* The last tool whose file was opened, and what it offers if it is the recorder. */
@@ -74,7 +73,6 @@ static void open_tool(const struct nvgen_backend *backend)
     STORE(opened.backend, backend);
     opened.path = path ? nvgen_copy(&nvgen_locked_arena, path) : NULL;
     void *library = backend->open(opened.path, nvgen_variable);
-    STORE(nvgen_recorder_notices, library ? dlsym(library, NVGEN_NOTICES_SYMBOL) : NULL);
     opened.fork_hooks = library ? dlsym(library, NVGEN_FORK_HOOKS_SYMBOL) : NULL;
     opened.recover = library ? (void (*)(void))dlsym(library, NVGEN_RECOVER_SYMBOL) : NULL;
     STORE(nvgen_recorder, library ? dlsym(library, NVGEN_SERVICES_SYMBOL) : NULL);

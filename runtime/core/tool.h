@@ -3,15 +3,12 @@
 #define NVGEN_TOOL_H
 
 #include "backend/backend.h"
-#include "core/recorder.h"
+#include "core/thread.h"
 
 /* The back end that NVGEN_TO chooses. Null until it has loaded a tool. */
 extern const struct nvgen_backend *nvgen_tool __attribute__((visibility("hidden")));
 
-/* Null unless the tool is the recorder, and its file has been opened. */
-extern const struct nvgen_services *nvgen_recorder __attribute__((visibility("hidden")));
-
-/* Whether it is, or else a tool is named whose file has yet to be opened. */
+/* Whether the tool is the recorder, or else one is named whose file has yet to be opened. */
 bool nvgen_recorder_may_come(void);
 
 /* Whether the user has named one. It loads and allocates nothing, so it may be called before the

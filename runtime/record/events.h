@@ -16,7 +16,7 @@ int event_push(struct event *event);
 int event_pop(const struct name *domain, uintptr_t position);
 int event_pop_with(const struct name *domain, const struct payload *payload, uintptr_t position);
 
-/* As in struct nvgen_notices. */
+/* As in struct nvgen_services. */
 void event_unreturned(const struct name *domain, const char *label, bool was_left);
 
 uint64_t event_range_start(struct event *event);

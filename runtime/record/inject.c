@@ -242,14 +242,6 @@ static void start(void)
     costs_start();
 }
 
-static bool has_timeline(void)
-{
-    return timeline_wanted;
-}
-
-__attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
-    sampling_pop, has_timeline, costs_spend, costs_measure, costs_set_way};
-
 __attribute__((visibility("default"))) int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get);
 
 int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get)

@@ -1,7 +1,15 @@
-#include "core/notices.h"
-
+/* The functions that the runtime calls directly, for what NVTX cannot say. */
+#include "core/recorder.h"
+#include "costs.h"
 #include "events.h"
 #include "file.h"
+#include "sampling.h"
+#include "timeline.h"
+
+static bool has_timeline(void)
+{
+    return timeline_wanted;
+}
 
 /* The file is made for this, since the level may have hidden every range. */
 static void note_hidden(void)
@@ -20,5 +28,6 @@ static void note_unreturned(const void *domain, const char *label, bool was_left
         event_unreturned(domain, label, was_left);
 }
 
-__attribute__((visibility("default")))
-const struct nvgen_notices nvgen_record_notices = {note_hidden, note_unreturned};
+__attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
+    sampling_pop,  has_timeline, costs_spend,    costs_measure,
+    costs_set_way, note_hidden,  note_unreturned};
