@@ -230,6 +230,8 @@ need_trap_flag() {
         times=$(record "$AT/signals" jump steps "$way")
         [ "$times" -gt 100 ]
         same "$way $(leaves_in "$way")" "$way $times"
+        # Nothing tells the recorder that a range by hand was left.
+        [ $way = direct ] || same "$way $(report '[.problems[].kind] - ["abandoned"]')" "$way []"
     done
 }
 

@@ -123,6 +123,32 @@ near() {
     near 2 30000000 "$(figure k::leaf total_ns)"
 }
 
+@test "a program with a short thread for each task is throttled too" {
+    staged tasks 10000 100
+    same "$(calls k::leaf)" 2000000
+    [ "$(figure k::leaf timed_calls)" -lt 600000 ]
+}
+
+@test "a job that stops in a call that is only counted is located, and a hidden crash there fails the gate" {
+    staged other 300000 100 leaf 300000 100 stop 1 "$(kill -l STOP)" >/dev/null 2>&1 3>&- &
+    for _ in {1..600}; do
+        [ "$(calls k::leaf 2>/dev/null)" != 300001 ] || break
+        sleep 0.05
+    done
+    text=$(nvgen report) position=$(report '.positions[] | [.path, .throttled_call]')
+    kill -KILL "$(report '.positions[0].pid')"
+    wait $! || true
+    same "$position" '[["k::around"],"k::leaf"]'
+    has "$text" 'k::around > k::leaf (throttled; may have returned)'
+
+    echo 'int raise(int); void k_leaf(long); void pass_time(long signal) { if (signal) raise(signal); }
+          int main(int count, char **words) { for (int i = 0; i < 300000; i++) k_leaf(0); k_leaf(words[1][0] - 48); }' |
+        cc -x c -rdynamic - -x none "$BATS_FILE_TMPDIR/libk.so" -o crash
+    for signal in 0 9; do nvgen run --auto --quiet -o "by-$signal" -- sh -c "./crash $signal; true"; done
+    refuses 1 'has a process that died in' nvgen diff --fail-above 100000 by-0 by-9
+    nvgen diff --fail-above 100000 by-9 by-0
+}
+
 @test "first calls and the wait for a late library are nvgen's time, and not their caller's" {
     echo 'int plugin_f(void) { return 1; }' | cc -x c -shared -fPIC - -o libplugin.so
     NVGEN_THROTTLE=off staged many 1 0 load 0 0 own 1 1000000

@@ -11,6 +11,9 @@
 #define THREAD_TOP_AT 8
 #define THREAD_INNERMOST_AT 48
 #define THREAD_PASSES_AT 56
+#define PASS_COUNTED_AT 8
+#define PASS_LAST_COUNTED_AT 16
+#define PASS_NODE_AT 24
 
 #ifndef __ASSEMBLER__
 #include "core/stack.h"
@@ -30,6 +33,7 @@ static inline bool nvgen_use_pass(const struct nvgen_thread *thread,
         return false;
     pass->left--;
     ++*pass->counted;
+    *pass->last_counted = pass->node;
     return true;
 }
 

@@ -35,6 +35,7 @@ struct nvgen_throttle {
 struct nvgen_pass {
     int64_t left;
     uint64_t *counted;
+    uint32_t *last_counted, node; /* each call leaves the second there, in case it never returns */
 };
 
 /* The passes of the calls from one path, by their label's number. Any may be null. */
@@ -88,6 +89,9 @@ struct nvgen_services {
     /* The next pop in that domain is of a range with that label whose call has not returned. If
      * `was_left`, it never will, and nobody knows since when. Otherwise the process is ending. */
     void (*unreturned)(const void *domain, const char *label, bool was_left);
+
+    /* How many ranges of that domain the thread has open; or -1 if the recorder cannot tell. */
+    int (*depth)(const void *domain);
 };
 
 #endif

@@ -107,6 +107,33 @@ void nvgen_pop_abandoned_slowly(struct nvgen_thread *thread, uintptr_t position)
         pop_left(thread);
 }
 
+/* How many more of that range's domain are open in the recorder than have a frame. */
+static int surplus(const struct nvgen_thread *thread, const struct nvgen_range *range)
+{
+    int depth = range && range->kind == NVGEN_KIND_SCOPED ? nvgen_recorder->depth(range->domain) : -1;
+    if (depth < 0)
+        return 0;
+    for (const struct nvgen_frame *frame = thread->top; frame->position != ROOT_POSITION; frame--)
+        depth -= frame->range->kind == NVGEN_KIND_SCOPED && frame->range->domain == range->domain;
+    return depth;
+}
+
+/* A frame comes before its range and goes before it. So a jump in between leaves a top frame with
+ * no range, whose pop would end its caller's; or a range that nothing would ever end. */
+static void match_recorder(struct nvgen_thread *thread)
+{
+    const struct stack *stack = stack_of(thread);
+    if (!stack || !LOAD(nvgen_recorder))
+        return;
+    struct nvgen_frame *top = thread->top;
+    if (surplus(thread, top->range) < 0) {
+        top->range = &nvgen_no_range;
+    } else if (top + 1 < stack->frames + stack->capacity && surplus(thread, top[1].range) == 1) {
+        thread->top++;
+        pop_left(thread);
+    }
+}
+
 static void add_stack(struct stack *stack)
 {
     static uint64_t numbers;
@@ -116,6 +143,7 @@ static void add_stack(struct stack *stack)
                                         __ATOMIC_ACQUIRE))
         continue;
     STORE(nvgen_thread_ending, pop_all);
+    STORE(nvgen_thread_resuming, match_recorder);
 }
 
 /* The old frames stay, for a thread that is flagging one of them. */

@@ -15,6 +15,7 @@ __attribute__((used)) __thread struct nvgen_thread nvgen_local = {
 void (*nvgen_recorder_recover)(void);
 const struct nvgen_services *nvgen_recorder;
 void (*nvgen_thread_ending)(struct nvgen_thread *thread, uintptr_t position);
+void (*nvgen_thread_resuming)(struct nvgen_thread *thread);
 static struct nvgen_pooled *pool;
 static pthread_key_t exit_key;
 static bool have_exit_key;
@@ -55,6 +56,8 @@ struct nvgen_thread *nvgen_runtime_enter_slowly(uintptr_t position)
     thread->saved_errno = errno;
     if (was_busy && LOAD(nvgen_recorder_recover))
         nvgen_recorder_recover();
+    if (was_busy && LOAD(nvgen_thread_resuming))
+        nvgen_thread_resuming(thread);
     return thread;
 }
 

@@ -52,6 +52,9 @@ extern const struct nvgen_services *nvgen_recorder __attribute__((visibility("hi
  */
 extern void (*nvgen_thread_ending)(struct nvgen_thread *thread, uintptr_t position);
 
+/* Called on a busy thread when it is found that a signal handler has jumped out of the runtime. */
+extern void (*nvgen_thread_resuming)(struct nvgen_thread *thread);
+
 /* Done when a thread first needs memory, unless it is asked for earlier: it may call malloc. */
 void nvgen_watch_exits(void);
 

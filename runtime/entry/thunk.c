@@ -15,6 +15,9 @@
 #ifdef __x86_64__
 _Static_assert(offsetof(struct nvgen_site, state) == SITE_STATE_AT &&
                    offsetof(struct nvgen_thread, passes) == THREAD_PASSES_AT &&
+                   offsetof(struct nvgen_pass, counted) == PASS_COUNTED_AT &&
+                   offsetof(struct nvgen_pass, last_counted) == PASS_LAST_COUNTED_AT &&
+                   offsetof(struct nvgen_pass, node) == PASS_NODE_AT &&
                    offsetof(struct nvgen_thread, top) == THREAD_TOP_AT &&
                    offsetof(struct nvgen_thread, innermost) == THREAD_INNERMOST_AT,
                "the assembly counts calls");

@@ -167,8 +167,11 @@
     cmpq $0, (%rax) /* left */
     jle 21f
     decq (%rax)
-    mov 8(%rax), %rax
-    incq (%rax) /* counted */
+    mov PASS_LAST_COUNTED_AT(%rax), %rcx
+    mov PASS_NODE_AT(%rax), %r11d
+    mov PASS_COUNTED_AT(%rax), %rax
+    incq (%rax)
+    mov %r11d, (%rcx)
     mov -8(%rsp), %rax
     mov -16(%rsp), %rcx
     jmp *(%r10)

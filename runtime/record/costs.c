@@ -27,6 +27,7 @@ struct stage {
     struct trace_last_call last_call;
     struct nvgen_pass pass;
     uint64_t counted;
+    uint32_t last_counted;
     struct trace_events chunk;
     struct trace_event events[2 * BATCH_CALLS + 1]; /* the last makes room for a word */
 };
@@ -45,7 +46,7 @@ static void set_stage(struct stage *stage, struct nvgen_passes *passes, const st
                                 .origin = BEGAN_HERE,
                                 .label = name->text,
                                 .offset = TRACE_ALIGNMENT};
-    stage->pass = (struct nvgen_pass){INT64_MAX, &stage->counted};
+    stage->pass = (struct nvgen_pass){INT64_MAX, &stage->counted, &stage->last_counted, 0};
     passes->count = REHEARSAL_NUMBER + 1;
     passes->of[REHEARSAL_NUMBER] = &stage->pass;
     stage->thread.top = &stage->thread.paths.root;

@@ -179,12 +179,30 @@ static void end_call(struct path *path, uint64_t now)
     path->origin = BEGAN_HERE;
 }
 
+/* The root if the domain has no open range. */
+static struct path *innermost_of(const struct thread *thread, const struct name *domain)
+{
+    struct path *path = thread->top;
+    while (path->node && path->domain != domain)
+        path = path->below;
+    return path;
+}
+
 /* The start of the innermost range, or the last event inside it. */
 static uint64_t last_sign_of_life(const struct thread *thread)
 {
     const struct path *inner = thread->top->recent;
     uint64_t start = thread->top->node->latest;
     return inner && inner->node->latest > start ? inner->node->latest : start;
+}
+
+int event_depth(const struct name *domain)
+{
+    const struct thread *thread = own()->self;
+    if (!thread || thread->lost)
+        return -1;
+    const struct path *path = innermost_of(thread, domain);
+    return path->node ? path->level + 1 : 0;
 }
 
 /* The name may have values after the label. */
@@ -194,9 +212,7 @@ void event_unreturned(const struct name *domain, const char *label, bool was_lef
     if (!event_aside_begin(&saved))
         return;
     const struct thread *thread = own()->self;
-    struct path *path = thread && !thread->lost ? thread->top : NULL;
-    while (path && path->node && path->domain != domain)
-        path = path->below;
+    struct path *path = thread && !thread->lost ? innermost_of(thread, domain) : NULL;
     if (path && path->node && path->origin != BEGAN_BEFORE_FORK &&
         strncmp(path->label, label, strlen(label)) == 0) {
         problem_count(was_left ? TRACE_ABANDONED : TRACE_UNCLOSED, domain,
@@ -212,9 +228,7 @@ void event_unreturned(const struct name *domain, const char *label, bool was_lef
 static int close_path(struct thread *thread, const struct name *domain,
                       const struct payload *payload, uint64_t now)
 {
-    struct path *innermost = thread->top, *path = innermost;
-    while (path->node && path->domain != domain)
-        path = path->below;
+    struct path *innermost = thread->top, *path = innermost_of(thread, domain);
     if (UNLIKELY(!path->node)) {
         problem_count(TRACE_UNMATCHED_POP, domain, "");
         return NOTHING_OPEN;

@@ -19,6 +19,9 @@ int event_pop_with(const struct name *domain, const struct payload *payload, uin
 /* As in struct nvgen_services. */
 void event_unreturned(const struct name *domain, const char *label, bool was_left);
 
+/* The service `depth` of core/recorder.h. */
+int event_depth(const struct name *domain);
+
 uint64_t event_range_start(struct event *event);
 void event_range_end(const struct name *domain, uint64_t id, const struct payload *payload,
                      uintptr_t position);

@@ -25,6 +25,7 @@
 enum {
     BUDGET = 100,
     FIRST_CREDIT_CALLS = 10000, /* so that a short run is recorded whole */
+    FEW_THREADS = 8,
     BALANCE_CALLS = 256,
     SAMPLES_PER_READING = 61, /* a prime, so that ranges which take turns all get some */
     LONGEST_READING = 8,      /* in costs of a call */
@@ -56,6 +57,14 @@ static uint64_t smoothed(uint64_t mean, uint64_t figure)
     return mean ? mean - mean / SMOOTHING + figure / SMOOTHING : figure;
 }
 
+/* Beyond a few threads each gets less, or a program with a thread for each task would never be
+ * throttled. */
+static uint64_t first_credit_calls(void)
+{
+    static uint64_t threads;
+    return FIRST_CREDIT_CALLS / (__atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED) / FEW_THREADS + 1);
+}
+
 /* A debt is forgiven: throttling can only save what is still to come. No sampler is asked for more
  * than its even share of the budget. */
 static void balance(struct budget *budget, const struct path *path)
@@ -64,7 +73,7 @@ static void balance(struct budget *budget, const struct path *path)
     uint64_t earned = clock_between(MAX(budget->started, budget->balanced), now) / BUDGET;
     uint64_t spent =
         budget->calls * cost + budget->counted_ticks + clock_to_ticks(budget->opening_ns);
-    budget->credit += earned + (budget->balanced ? 0 : FIRST_CREDIT_CALLS * cost);
+    budget->credit += earned + (budget->balanced ? 0 : first_credit_calls() * cost);
     if (spent > budget->credit)
         budget->spacing = MAX(least, MIN(2 * budget->spacing, least * budget->samplers));
     else if (spent < earned || spent < budget->credit / 2)
@@ -213,11 +222,14 @@ static bool sample(struct thread *thread, struct path *path, uint32_t *number,
     sampler->pass.left = 0;
     add_sample(sampler, path);
     uint64_t period = period_of(sampler, path, &thread->paths.budget, throttle);
-    if (period < 2 || !costs_extra_of(&thread->paths, path))
+    if (period < 2 || !thread->paths.owner || !costs_extra_of(&thread->paths, path))
         return false;
     sampler->extra = path->extra;
     sampler->counted = path->extra->counted;
     sampler->pass.counted = &path->extra->counted;
+    sampler->pass.last_counted = &thread->paths.owner->last_counted;
+    sampler->pass.node = path->extra->node;
+    SIGNAL_FENCE(); /* a signal handler may jump out of this */
     sampler->pass.left = (int64_t)draw(&thread->paths.budget, 2 * period - 1);
     thread->paths.budget.counted_ticks += costs_of_counting(path, (uint64_t)sampler->pass.left);
     return true;

@@ -28,6 +28,11 @@ static void note_unreturned(const void *domain, const char *label, bool was_left
         event_unreturned(domain, label, was_left);
 }
 
+static int depth_in(const void *domain)
+{
+    return event_depth(domain);
+}
+
 __attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
     sampling_pop,  has_timeline, costs_spend,    costs_measure,
-    costs_set_way, note_hidden,  note_unreturned};
+    costs_set_way, note_hidden,  note_unreturned, depth_in};

@@ -21,8 +21,23 @@ __attribute__((visibility("default"))) void nvgen_record_recover(void);
 
 void nvgen_record_recover(void)
 {
-    if (own()->busy)
-        end();
+    if (!own()->busy)
+        return;
+    threads_mend();
+    end();
+}
+
+/* A push moves the thread's top before it counts the call, and so does a pop. */
+void threads_mend(void)
+{
+    struct thread *thread = own()->self;
+    if (!thread)
+        return;
+    const struct path *top = thread->top;
+    if (top->origin == BEGAN_HERE && top->node->begun == top->node->ended)
+        thread->top = top->parent;
+    else if (top->recent && top->recent->kind == TRACE_SCOPED)
+        top->recent->node->ended = top->recent->node->begun;
 }
 
 struct thread *threads_adopt(void)

@@ -31,13 +31,19 @@ static inline struct local *own(void)
     return NVGEN_LOCAL();
 }
 
+/* Completes or undoes the push or pop that a signal handler has jumped out of. */
+void threads_mend(void);
+
 /* `position` is the caller's stack pointer. Work that the runtime may ask for from a stack of its
  * own gives none, and so never takes the thread for one that was jumped out of. */
 static inline bool begin(uintptr_t position)
 {
     struct local *local = own();
-    if (UNLIKELY(local->busy) && !(position && nvgen_was_jumped_out_of(&local->busy, position)))
-        return false;
+    if (UNLIKELY(local->busy)) {
+        if (!position || !nvgen_was_jumped_out_of(&local->busy, position))
+            return false;
+        threads_mend();
+    }
     local->busy = position ? position : (uintptr_t)__builtin_frame_address(0);
     SIGNAL_FENCE();
     return true;

@@ -104,6 +104,8 @@ struct trace_owner {
     /* When its outermost range went on here after a fork or a move; 0 unless that is still open. */
     uint64_t inherited_since;
     char name[16]; /* the system's */
+    /* The node of its last call that was only counted, in units of TRACE_ALIGNMENT; or 0. */
+    uint32_t last_counted, reserved;
 };
 
 enum { TRACE_TIME_BITS = 3, TRACE_TIME_STEPS = 1 << TRACE_TIME_BITS };

@@ -59,13 +59,18 @@ function describePath(path) {
   return path.length ? shown.join(" \u203a ") : "(outside any range)";
 }
 
+/** @param {Position} position */
+function describeCall({ path, throttled_call }) {
+  return throttled_call ? `${describePath([...path, throttled_call])} (throttled; may have returned)` : describePath(path);
+}
+
 /** @param {Position[]} positions */
 function showPositions(positions) {
   /** @type {Column<Position>[]} */
   const columns = [
     { title: "Thread", type: "text", value: position => position.title },
     { title: "Host", type: "text", value: position => position.host },
-    { title: "Call", type: "wide", value: position => describePath(position.path) },
+    { title: "Call", type: "wide", value: describeCall },
     figures("For", position => position.for_ns, time),
     figures("Since", position => position.since_unix_ns, ns => new Date(ns / 1e6).toLocaleString()),
   ];

@@ -23,7 +23,7 @@ interface Holder { path: string[]; bytes: number }
 interface Space extends Named { peak_bytes: number; rank?: number; at_peak: Holder[] }
 interface Problem extends Named { kind: string; count: number }
 
-interface Position { title: string; host: string; path: string[]; for_ns: number; since_unix_ns: number }
+interface Position { title: string; host: string; path: string[]; throttled_call?: string; for_ns: number; since_unix_ns: number }
 
 /** A row of the table of the whole run. */
 interface SummaryRow { figure: string; name: string; ns: number }

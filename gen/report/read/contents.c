@@ -28,6 +28,7 @@ struct thread {
     struct profile *profile; /* where its ranges go; null until it has one */
     uint64_t *calls;         /* with those of the threads that ran before and after it */
     struct position position;
+    uint64_t last_counted; /* the offset of a node, or 0 */
     struct entry *root; /* of the nodes that it has now; null until it has one */
 };
 
@@ -83,6 +84,7 @@ static bool read_owner(struct reader *reader, const struct trace_owner *record)
     thread->calls = thread_for(reader, record->first_thread)->calls;
     thread->profile = NULL; /* ids come round again */
     thread->root = NULL;
+    thread->last_counted = (uint64_t)record->last_counted * TRACE_ALIGNMENT;
     thread->part.thread = record->threads > 1 ? 0 : record->thread;
     if (*record->name)
         thread->part.name =
@@ -404,6 +406,8 @@ static void locate_threads(const struct reader *reader)
             position.node = last->node;
             position.since_ticks = reader->inherited_since;
         }
+        note_counted_call(reader->profile, reader->life.file, &position,
+                          find_by_offset(reader->nodes, (*at)->last_counted));
         add_position(reader->profile, reader->life.file, position);
     }
 }

@@ -105,6 +105,7 @@ struct position {
     struct part part;
     const char *host;
     const struct node *node; /* its innermost open range; null if it is in none */
+    const struct node *counted; /* a throttled call from there that may not have returned; or null */
     uint64_t since_ticks, since_unix_ns, for_ns;
 };
 
@@ -115,6 +116,8 @@ struct ending {
     int status;                /* as a shell gives it; of several ranks, the highest */
     bool is_untold;            /* some `run` neither noted an end nor is found running */
     const char *died_in_range; /* a label in which a process ended without exiting, or null */
+    const char *died_near_range; /* the same, of a throttled call that may have returned */
+    bool has_unexited;           /* some process ended without exiting, in a range or not */
 };
 
 typedef LIST(int32_t) rank_list; /* in order */

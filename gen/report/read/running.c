@@ -161,12 +161,24 @@ void follow_thread(struct position *position, const struct node *node,
     }
 }
 
+void note_counted_call(struct profile *profile, const struct process_file *file,
+                       struct position *position, const struct node *counted)
+{
+    if (counted && (position->node ? counted->parent == position->node : !counted->parent->range))
+        position->counted = counted;
+    if (file->liveness || file->header.flags & TRACE_EXITED)
+        return;
+    profile->ending.has_unexited = true;
+    if (position->counted)
+        profile->ending.died_near_range = counted->range->label;
+}
+
 void add_position(struct profile *profile, const struct process_file *file,
                   struct position position)
 {
     const struct trace_header *header = file->cut ? &file->cut->header : &file->header;
     if (!is_thread_running(file, position.part.thread) ||
-        (!position.node && position.part.thread != header->pid))
+        (!position.node && !position.counted && position.part.thread != header->pid))
         return;
     uint64_t now = ticks_now(header);
     uint64_t since = MIN(MAX(position.since_ticks, header->start_ticks), now);

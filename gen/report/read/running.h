@@ -20,6 +20,10 @@ void note_open_calls(struct profile *profile, const struct process_file *file, u
 void follow_thread(struct position *position, const struct node *node,
                    const struct trace_node *record);
 
+/* Takes a thread's last call that was only counted, or null. Nothing tells whether it returned. */
+void note_counted_call(struct profile *profile, const struct process_file *file,
+                       struct position *position, const struct node *counted);
+
 /* Lists a running thread's position, unless it is an idle thread beside the main one. */
 void add_position(struct profile *profile, const struct process_file *file,
                   struct position position);

@@ -87,6 +87,14 @@ static bool has_died_in_range(const struct side *side)
     return false;
 }
 
+static bool has_unexited(const struct side *side)
+{
+    each (run, side->counted)
+        if (run->profile->ending.has_unexited)
+            return true;
+    return false;
+}
+
 static const char *extent_of(const struct profile *run)
 {
     return run->window.label ? format("the window %s", printable(window_text(run->window)))
@@ -103,6 +111,9 @@ static const char *fault_of(const struct diff *diff, const struct profile *run)
         return format("%s, and the old run %s", how_it_ended(run), how_it_ended(diff->old));
     if (run->ending.died_in_range && !has_died_in_range(&diff->old_side))
         return format("has a process that died in %s", printable(run->ending.died_in_range));
+    if (run->ending.died_near_range && !has_unexited(&diff->old_side))
+        return format("has a process that died in or after a throttled call of %s",
+                      printable(run->ending.died_near_range));
     if (!equal(extent_of(run), extent_of(diff->old)))
         return format("holds %s, and the old run %s", extent_of(run), extent_of(diff->old));
     if (run->is_cut_short && !diff->old->is_cut_short)

@@ -197,6 +197,8 @@ static void print_positions(FILE *out, const struct profile *profile)
         json_object_set_new(
             item, "path",
             array_of(position->node ? path_of(position->node, LONGEST_PATH) : (strings){0}));
+        if (position->counted)
+            put_text(item, "throttled_call", position->counted->range->label);
         put_number(item, "for_ns", position->for_ns);
         put_number(item, "since_unix_ns", position->since_unix_ns);
         print_item(out, item, position == profile->positions.items);

@@ -24,10 +24,12 @@ static const char *time_of_day(uint64_t unix_ns)
 
 static const char *call_of(const struct position *position)
 {
-    if (!position->node)
+    const struct node *node = position->counted ? position->counted : position->node;
+    if (!node)
         return "(outside any range)";
-    return format("%s%s", position->node->depth >= LONGEST_PATH ? ".. > " : "",
-                  printable(join(path_of(position->node, LONGEST_PATH), " > ")));
+    return format("%s%s%s", node->depth >= LONGEST_PATH ? ".. > " : "",
+                  printable(join(path_of(node, LONGEST_PATH), " > ")),
+                  position->counted ? " (throttled; may have returned)" : "");
 }
 
 /* The call has a line of its own where it would be cut. */

@@ -6,6 +6,8 @@
  *   many CALLS NS             calls each of many_functions so many times, in turn
  *   own 1 NS                  passes the time itself
  *   threads|fork CALLS NS     calls k_leaf here, and meanwhile in two threads or in a child
+ *   tasks CALLS NS            calls k_leaf so many times in each of 200 threads, one after another
+ *   stop 1 SIGNAL             raises that signal inside k_leaf
  *   kill 0 0                  sends itself SIGKILL
  *   load 0 0                  opens libplugin.so, and waits 5 s for its table */
 #define _GNU_SOURCE
@@ -32,7 +34,10 @@ static long calls, ns, wait_ns;
 
 void pass_time(long passed)
 {
-    time_ns += passed;
+    if (passed < 0)
+        kill(getpid(), (int)-passed);
+    else
+        time_ns += passed;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now)
@@ -78,6 +83,15 @@ static void in_threads(void)
         pthread_join(threads[i], NULL);
 }
 
+static void in_tasks(void)
+{
+    for (int i = 0; i < 200; i++) {
+        pthread_t thread;
+        pthread_create(&thread, NULL, call_leaf, NULL);
+        pthread_join(thread, NULL);
+    }
+}
+
 static void in_child(void)
 {
     pid_t child = fork();
@@ -114,6 +128,10 @@ static void take_step(void)
         in_threads();
     } else if (is("fork")) {
         in_child();
+    } else if (is("tasks")) {
+        in_tasks();
+    } else if (is("stop")) {
+        k_leaf(-ns);
     } else if (is("kill")) {
         raise(SIGKILL);
     } else {
