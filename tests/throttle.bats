@@ -123,6 +123,17 @@ near() {
     near 2 30000000 "$(figure k::leaf total_ns)"
 }
 
+@test "the gate fails no range for a growth that is less than the cost which was taken off it" {
+    for ns in 10 20 60; do
+        nvgen run --auto --quiet -o "of-$ns" -- "$BATS_FILE_TMPDIR/staged" leaf 1000000 $ns own 1 500000000
+    done
+    run nvgen diff --fail-above 20 of-10 of-20
+    has "$output" '--fail-above passed k::leaf,'
+    lacks "$output" 'k::leaf (throttled) (FAILED)'
+    run -1 nvgen diff --fail-above 20 of-10 of-60
+    has "$output" 'k::leaf (throttled) (FAILED)'
+}
+
 @test "a program with a short thread for each task is throttled too" {
     staged tasks 10000 100
     same "$(calls k::leaf)" 2000000

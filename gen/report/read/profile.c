@@ -215,8 +215,11 @@ static void count_rank(struct cost *cost, int32_t rank)
 
 static void count_node(void *touched, struct node *node)
 {
-    if (!node->is_recursive) /* recursion counts once */
+    if (!node->is_recursive) { /* recursion counts once */
         node->range->cost.total_ns += node->cost.total_ns - node->cost.counted_ns;
+        node->range->doubt_ns += node->doubt_ns;
+    }
+    node->doubt_ns = 0;
     push((nodes *)touched, node);
 }
 

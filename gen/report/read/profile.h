@@ -47,6 +47,7 @@ struct range {
     struct durations per_call; /* of the calls that ended; none in older traces */
     gpu_works kernels;         /* the longest first */
     uint64_t overhead_ns;      /* what recording it added */
+    uint64_t doubt_ns; /* the estimated cost of calls that has been taken off its total */
     uint64_t counted_calls;    /* those that were not timed, since it was throttled */
     bool is_throttled;
     size_t nesting;         /* while the tree is walked, */
@@ -62,6 +63,7 @@ struct node {
     struct node *whole;     /* in a part, the same path in the whole profile */
     struct node *outermost; /* the first on its path with its range */
     struct cost cost;
+    uint64_t doubt_ns; /* that its range has not been given yet */
     size_t depth;
     size_t nesting, deepest; /* of the calls that without_recursion merges into it */
     bool is_recursive;       /* its range is open around it */

@@ -5,6 +5,8 @@
 
 #define USUAL_FLOOR_PERCENT 1.0
 
+enum { NAMED_LABELS = 5 };
+
 struct share {
     uint64_t ns, of_ns;
 };
@@ -32,6 +34,14 @@ static bool fails(const struct diff *diff, struct share old, struct share new, b
     return has_grown(diff, old.ns, new.ns);
 }
 
+/* What recording costs is measured anew in each run, and comes out differently. So a range of very
+ * short calls varies by as much as was taken off it. Its callers and the wall time still tell. */
+static bool is_within_doubt(const struct change *change)
+{
+    return change->old && change->new &&
+           change->new->cost.total_ns < change->old->cost.total_ns + change->old->doubt_ns;
+}
+
 /* A range that one of the new runs did without has not become a cost of the program. */
 static void judge_ranges(struct diff *diff)
 {
@@ -39,12 +49,17 @@ static void judge_ranges(struct diff *diff)
     uint64_t old_ns = whole_ns(old), new_ns = whole_ns(new);
     bool has_judged = false, on_gpu = old->has_gpu && new->has_gpu;
     size_t failures = 0;
+    strings doubtful = {0};
     each (change, diff->changes) {
         if (change->new && !is_in_every_run(&diff->new_side, change->new))
             continue;
         struct cost before = cost_of(change->old), after = cost_of(change->new);
         change->failed = fails(diff, (struct share){before.total_ns, old_ns},
                                (struct share){after.total_ns, new_ns}, &has_judged);
+        if (change->failed && is_within_doubt(change)) {
+            change->failed = false;
+            push(&doubtful, change->new->label);
+        }
         change->failed_on_gpu =
             on_gpu && fails(diff, (struct share){before.gpu.ns, old->gpu.ns},
                             (struct share){after.gpu.ns, new->gpu.ns}, &has_judged);
@@ -53,6 +68,11 @@ static void judge_ranges(struct diff *diff)
     if (failures)
         push(&diff->failures,
              format("%s grew by more than %g%%", counted(failures, "range"), diff->limit_percent));
+    if (doubtful.count)
+        push(&diff->notes,
+             format("--fail-above passed %s, whose growth is less than the cost of recording that "
+                    "was taken off the old time.",
+                    printable(join_first(doubtful, NAMED_LABELS))));
     if (!has_judged)
         push(&diff->notes, format("No range has %g%% of either run, so --fail-above judged none.",
                                   floor_percent(diff)));
