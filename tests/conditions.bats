@@ -233,6 +233,8 @@ need_trap_flag() {
         # Nothing tells the recorder that a range by hand was left.
         [ $way = direct ] || same "$way $(report '[.problems[].kind] - ["abandoned"]')" "$way []"
     done
+    nvgen run --quiet --window Way::thunk:1- -- "$AT/signals" jump steps thunk
+    same "$(report '[.problems[].kind] - ["abandoned"]')" '[]'
 }
 
 @test "a handler sets the level at any instruction of the runtime or the recorder" {

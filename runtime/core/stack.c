@@ -110,7 +110,8 @@ void nvgen_pop_abandoned_slowly(struct nvgen_thread *thread, uintptr_t position)
 /* How many more of that range's domain are open in the recorder than have a frame. */
 static int surplus(const struct nvgen_thread *thread, const struct nvgen_range *range)
 {
-    int depth = range && range->kind == NVGEN_KIND_SCOPED ? nvgen_recorder->depth(range->domain) : -1;
+    int depth =
+        range && range->kind == NVGEN_KIND_SCOPED ? nvgen_recorder->depth(range->domain) : -1;
     if (depth < 0)
         return 0;
     for (const struct nvgen_frame *frame = thread->top; frame->position != ROOT_POSITION; frame--)

@@ -29,6 +29,8 @@ static struct path *open_path(struct thread *thread, struct event *event, enum o
         thread->lost++;
         return NULL;
     }
+    if (path->is_window)
+        thread->top->window_child = path;
     path->origin = origin;
     path->ends_window = origin == BEGAN_HERE ? path->is_window && window_count_call()
                                              : moved_from && moved_from->ends_window;

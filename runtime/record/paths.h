@@ -44,7 +44,8 @@ struct path {
     uint32_t category;       /* tells only unique ranges apart: some may be allocations */
     struct sampler *sampler; /* null until it may be throttled */
     struct path *parent;
-    struct path *next; /* in its bucket */
+    struct path *window_child; /* the last child with the window's label, which is never `recent` */
+    struct path *next;         /* in its bucket */
     const char *label;
     uint64_t offset;           /* 0 if the file had no room */
     struct trace_extra *extra; /* may be null */

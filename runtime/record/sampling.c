@@ -62,7 +62,8 @@ static uint64_t smoothed(uint64_t mean, uint64_t figure)
 static uint64_t first_credit_calls(void)
 {
     static uint64_t threads;
-    return FIRST_CREDIT_CALLS / (__atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED) / FEW_THREADS + 1);
+    return FIRST_CREDIT_CALLS /
+           (__atomic_fetch_add(&threads, 1, __ATOMIC_RELAXED) / FEW_THREADS + 1);
 }
 
 /* A debt is forgiven: throttling can only save what is still to come. No sampler is asked for more

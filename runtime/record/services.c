@@ -34,5 +34,5 @@ static int depth_in(const void *domain)
 }
 
 __attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
-    sampling_pop,  has_timeline, costs_spend,    costs_measure,
+    sampling_pop,  has_timeline, costs_spend,     costs_measure,
     costs_set_way, note_hidden,  note_unreturned, depth_in};

@@ -27,6 +27,12 @@ void nvgen_record_recover(void)
     end();
 }
 
+static void finish_pop(const struct path *path)
+{
+    if (path && path->kind == TRACE_SCOPED)
+        path->node->ended = path->node->begun;
+}
+
 /* A push moves the thread's top before it counts the call, and so does a pop. */
 void threads_mend(void)
 {
@@ -36,8 +42,8 @@ void threads_mend(void)
     const struct path *top = thread->top;
     if (top->origin == BEGAN_HERE && top->node->begun == top->node->ended)
         thread->top = top->parent;
-    else if (top->recent && top->recent->kind == TRACE_SCOPED)
-        top->recent->node->ended = top->recent->node->begun;
+    finish_pop(thread->top->recent);
+    finish_pop(thread->top->window_child);
 }
 
 struct thread *threads_adopt(void)

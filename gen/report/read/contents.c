@@ -29,7 +29,7 @@ struct thread {
     uint64_t *calls;         /* with those of the threads that ran before and after it */
     struct position position;
     uint64_t last_counted; /* the offset of a node, or 0 */
-    struct entry *root; /* of the nodes that it has now; null until it has one */
+    struct entry *root;    /* of the nodes that it has now; null until it has one */
 };
 
 struct reader {

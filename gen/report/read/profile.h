@@ -47,7 +47,7 @@ struct range {
     struct durations per_call; /* of the calls that ended; none in older traces */
     gpu_works kernels;         /* the longest first */
     uint64_t overhead_ns;      /* what recording it added */
-    uint64_t doubt_ns; /* the estimated cost of calls that has been taken off its total */
+    uint64_t doubt_ns;         /* the estimated cost of calls that has been taken off its total */
     uint64_t counted_calls;    /* those that were not timed, since it was throttled */
     bool is_throttled;
     size_t nesting;         /* while the tree is walked, */
@@ -107,17 +107,18 @@ struct position {
     struct part part;
     const char *host;
     const struct node *node; /* its innermost open range; null if it is in none */
-    const struct node *counted; /* a throttled call from there that may not have returned; or null */
+    const struct node
+        *counted; /* a throttled call from there that may not have returned; or null */
     uint64_t since_ticks, since_unix_ns, for_ns;
 };
 
 /* How the command ended. */
 struct ending {
-    bool has_ended;            /* though it may have left a daemon running */
-    bool has_status;           /* older traces have none */
-    int status;                /* as a shell gives it; of several ranks, the highest */
-    bool is_untold;            /* some `run` neither noted an end nor is found running */
-    const char *died_in_range; /* a label in which a process ended without exiting, or null */
+    bool has_ended;              /* though it may have left a daemon running */
+    bool has_status;             /* older traces have none */
+    int status;                  /* as a shell gives it; of several ranks, the highest */
+    bool is_untold;              /* some `run` neither noted an end nor is found running */
+    const char *died_in_range;   /* a label in which a process ended without exiting, or null */
     const char *died_near_range; /* the same, of a throttled call that may have returned */
     bool has_unexited;           /* some process ended without exiting, in a range or not */
 };
