@@ -147,10 +147,16 @@ near() {
         sleep 0.05
     done
     text=$(nvgen report) position=$(report '.positions[] | [.path, .throttled_call]')
+    nvgen report --format html -o page.html
     kill -KILL "$(report '.positions[0].pid')"
     wait $! || true
     same "$position" '[["k::around"],"k::leaf"]'
     has "$text" 'k::around > k::leaf (throttled; may have returned)'
+    run -0 "$PYTHON" "$CASES/page/browser.py" <<'END'
+@open page.html
+for (const cell of all("#positions td.wide")) say(cell.textContent);
+END
+    has "$output" 'k::leaf (throttled; may have returned)'
 
     echo 'int raise(int); void k_leaf(long); void pass_time(long signal) { if (signal) raise(signal); }
           int main(int count, char **words) { for (int i = 0; i < 300000; i++) k_leaf(0); k_leaf(words[1][0] - 48); }' |

@@ -90,8 +90,9 @@ struct nvgen_services {
      * `was_left`, it never will, and nobody knows since when. Otherwise the process is ending. */
     void (*unreturned)(const void *domain, const char *label, bool was_left);
 
-    /* How many ranges of that domain the thread has open; or -1 if the recorder cannot tell. */
-    int (*depth)(const void *domain);
+    /* How many ranges of that domain the thread has open; or -1 if the recorder cannot tell, or the
+     * name of the innermost does not start with that label. */
+    int (*depth)(const void *domain, const char *label);
 };
 
 #endif

@@ -107,11 +107,12 @@ void nvgen_pop_abandoned_slowly(struct nvgen_thread *thread, uintptr_t position)
         pop_left(thread);
 }
 
-/* How many more of that range's domain are open in the recorder than have a frame. */
-static int surplus(const struct nvgen_thread *thread, const struct nvgen_range *range)
+/* How many more ranges of that one's domain are open in the recorder than have a frame. It is 0
+ * unless the innermost has that label, since NVTX by hand may use the domain too. */
+static int surplus(const struct nvgen_thread *thread, const struct nvgen_range *range,
+                   const char *label)
 {
-    int depth =
-        range && range->kind == NVGEN_KIND_SCOPED ? nvgen_recorder->depth(range->domain) : -1;
+    int depth = range->kind == NVGEN_KIND_SCOPED ? nvgen_recorder->depth(range->domain, label) : -1;
     if (depth < 0)
         return 0;
     for (const struct nvgen_frame *frame = thread->top; frame->position != ROOT_POSITION; frame--)
@@ -127,9 +128,11 @@ static void match_recorder(struct nvgen_thread *thread)
     if (!stack || !LOAD(nvgen_recorder))
         return;
     struct nvgen_frame *top = thread->top;
-    if (surplus(thread, top->range) < 0) {
+    const struct nvgen_range *popped =
+        top + 1 < stack->frames + stack->capacity ? top[1].range : NULL;
+    if (surplus(thread, top->range, "") < 0) {
         top->range = &nvgen_no_range;
-    } else if (top + 1 < stack->frames + stack->capacity && surplus(thread, top[1].range) == 1) {
+    } else if (popped && surplus(thread, popped, popped->label) == 1) {
         thread->top++;
         pop_left(thread);
     }

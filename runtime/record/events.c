@@ -198,13 +198,15 @@ static uint64_t last_sign_of_life(const struct thread *thread)
     return inner && inner->node->latest > start ? inner->node->latest : start;
 }
 
-int event_depth(const struct name *domain)
+int event_depth(const struct name *domain, const char *label)
 {
     const struct thread *thread = own()->self;
     if (!thread || thread->lost)
         return -1;
     const struct path *path = innermost_of(thread, domain);
-    return path->node ? path->level + 1 : 0;
+    if (!path->node)
+        return 0;
+    return strncmp(path->label, label, strlen(label)) == 0 ? path->level + 1 : -1;
 }
 
 /* The name may have values after the label. */

@@ -20,7 +20,7 @@ int event_pop_with(const struct name *domain, const struct payload *payload, uin
 void event_unreturned(const struct name *domain, const char *label, bool was_left);
 
 /* The service `depth` of core/recorder.h. */
-int event_depth(const struct name *domain);
+int event_depth(const struct name *domain, const char *label);
 
 uint64_t event_range_start(struct event *event);
 void event_range_end(const struct name *domain, uint64_t id, const struct payload *payload,

@@ -28,9 +28,9 @@ static void note_unreturned(const void *domain, const char *label, bool was_left
         event_unreturned(domain, label, was_left);
 }
 
-static int depth_in(const void *domain)
+static int depth_in(const void *domain, const char *label)
 {
-    return event_depth(domain);
+    return event_depth(domain, label);
 }
 
 __attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
