@@ -150,6 +150,7 @@ near() {
     nvgen report --format html -o page.html
     kill -KILL "$(report '.positions[0].pid')"
     wait $! || true
+    has "$(nvgen report)" 'A process ended in or after a throttled call of k::leaf.'
     same "$position" '[["k::around"],"k::leaf"]'
     has "$text" 'k::around > k::leaf (throttled; may have returned)'
     run -0 "$PYTHON" "$CASES/page/browser.py" <<'END'

@@ -170,7 +170,7 @@ void note_counted_call(struct profile *profile, const struct process_file *file,
         return;
     profile->ending.has_unexited = true;
     if (position->counted)
-        profile->ending.died_near_range = counted->range->label;
+        profile->ending.died_near_range = position->counted->range->label;
 }
 
 void add_position(struct profile *profile, const struct process_file *file,

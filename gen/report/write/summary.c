@@ -124,6 +124,11 @@ strings notes_of(const struct profile *profile)
     strings notes = {0};
     if (is_unfinished(profile))
         push(&notes, format("The command %s.", how_it_ended(profile)));
+    if (is_unfinished(profile) && profile->ending.died_near_range)
+        push(&notes,
+             format("A process ended in or after a throttled call of %s. If that call never "
+                    "returned, its time shows as its caller's own.",
+                    printable(profile->ending.died_near_range)));
     if (profile->is_running)
         note_running(&notes, profile);
     push_all(&notes, profile->notes);
