@@ -141,7 +141,7 @@ $(BUILD)/obj/runtime/%.o: runtime/%.c $(BUILD)/obj/settings
 # Nothing unwinds what only a first call runs.
 runtime_objects = $(call objects,$(wildcard $(1:%=runtime/%.c)))
 FAST := $(call runtime_objects,core/expressions core/fields core/own_time core/scope core/throttle entry/bind entry/callee entry/guard* entry/rehearsal entry/thunk* entry/wrapper*)
-ONCE := $(call runtime_objects,backend/* loader/* core/environment core/lock core/settings core/slots core/site core/tool entry/processor core/support)
+ONCE := $(call runtime_objects,backend/* loader/* core/environment core/lock core/settings core/slots core/site core/startup core/tool entry/processor core/support)
 $(filter-out $(FAST),$(RUNTIME_OBJECTS)): SMALL := $(if $(filter -O2 -O3,$(CFLAGS)),-Os)
 $(ONCE): SMALL += -fno-asynchronous-unwind-tables
 # At -Os gcc makes NVTX's start-up 5 KB larger.

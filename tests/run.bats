@@ -100,12 +100,15 @@ END
 #include <pthread.h>
 int geo_tick(int);
 static void *work(void *none) { for (int i = 0; i < 1000; i++) geo_tick(i); return none; }
-int main(void) { pthread_t t; for (int i = 0; i < 1000; i++) pthread_create(&t, 0, work, 0), pthread_join(t, 0); }
+int main(int argc, char **argv) { pthread_t t; for (int i = 0; i < 1000 * argc; i++) pthread_create(&t, 0, work, 0), pthread_join(t, 0); }
 END
     cc main.c -L. -lgeo -o app
     nvgen run geo.h -- ./app
     same "$(calls Geo::tick)" 1000000
-    [ "$(cat nvgen.trace/* | wc -c)" -lt 70000 ]
+    nvgen run -o more geo.h -- ./app twice
+    same "$(calls Geo::tick more)" 2000000
+    same "$(cat more/*.nvt | wc -c)" "$(cat nvgen.trace/*.nvt | wc -c)"
+    [ "$(cat nvgen.trace/* | wc -c)" -lt 140000 ]
 }
 
 @test "a file that cannot grow gives truncated, and the program runs on" {

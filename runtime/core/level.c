@@ -7,6 +7,7 @@
 
 #include "core/lock.h"
 #include "core/settings.h"
+#include "core/startup.h"
 #include "core/thread.h"
 #include "core/tool.h"
 #include "nvgen_hand.h"

@@ -17,6 +17,7 @@
 #include "core/recorder.h"
 #include "core/settings.h"
 #include "core/slots.h"
+#include "core/startup.h"
 #include "core/tool.h"
 
 #include <string.h>

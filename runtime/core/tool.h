@@ -1,4 +1,4 @@
-/* The process's tool, and when it is loaded. */
+/* The process's tool. */
 #ifndef NVGEN_TOOL_H
 #define NVGEN_TOOL_H
 
@@ -15,8 +15,8 @@ bool nvgen_recorder_may_come(void);
  * runtime's constructor. It is false then while `environ` is null. */
 bool nvgen_tool_is_named(void);
 
-/* nvgen_with_lock, for work that may load the tool. False too where the process is not ready. */
-bool nvgen_first_call(void (*work)(void *data), void *data);
+/* Opens its file without starting it, unless it has been sought. Needs the lock. */
+void nvgen_tool_open(void);
 
 /* Needs the lock. False if there is no tool. */
 bool nvgen_tool_load(void);

@@ -14,6 +14,7 @@
 #include "core/site.h"
 #include "core/slots.h"
 #include "core/spans.h"
+#include "core/startup.h"
 #include "core/tool.h"
 #include "entry/rehearsal.h"
 #include "loader/abi.h"

@@ -6,6 +6,7 @@
 #include "core/level.h"
 #include "core/lock.h"
 #include "core/scope.h"
+#include "core/startup.h"
 #include "core/tool.h"
 #include "entry/rehearsal.h"
 

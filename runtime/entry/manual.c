@@ -8,6 +8,7 @@
 #include "core/site.h"
 #include "core/slots.h"
 #include "core/spans.h"
+#include "core/startup.h"
 #include "core/tool.h"
 #include "entry/function_name.h"
 #include "entry/rehearsal.h"

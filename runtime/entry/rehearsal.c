@@ -5,9 +5,10 @@
 #include "entry/rehearsal.h"
 
 #include "core/throttle.h"
-#include "entry/bind.h"
-#include "entry/guard.h"
+#include "core/tool.h"
+#include "entry/site_state.h"
 #include "loader/records.h"
+#include "nvgen_guard_call.h"
 
 #include <errno.h>
 
