@@ -90,6 +90,14 @@ near() {
     near 15 800000000 "$(figure k::leaf total_ns)"
 }
 
+@test "a few long calls after many short ones are not missed, wherever the sample falls" {
+    for short in 500000 500020 500040; do
+        staged leaf $short 100 slow 4 200000000 own 1 500000000
+        near 2 850000000 "$(figure k::leaf total_ns)"
+        near 2 500000000 "$(figure k::around self_ns)"
+    done
+}
+
 @test "ranges inside a call that is only counted keep their calls and their place" {
     staged top 300000 100 own 1 50000000
     same "$(report '[.ranges[] | [.label, .calls, .throttled]] | sort')" \

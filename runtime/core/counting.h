@@ -14,6 +14,8 @@
 #define PASS_COUNTED_AT 8
 #define PASS_LAST_COUNTED_AT 16
 #define PASS_NODE_AT 24
+#define PASS_PULSE_AT 32
+#define PASS_SEEN_PULSE_AT 40
 
 #ifndef __ASSEMBLER__
 #include "core/stack.h"
@@ -29,7 +31,7 @@ static inline bool nvgen_use_pass(const struct nvgen_thread *thread,
     const struct nvgen_passes *passes = (*innermost)->passes;
     uint32_t number = LOAD(range->number);
     struct nvgen_pass *pass = passes && number < passes->count ? passes->of[number] : NULL;
-    if (!pass || pass->left <= 0)
+    if (!pass || pass->left <= 0 || LOAD(*pass->pulse) != pass->seen_pulse)
         return false;
     pass->left--;
     ++*pass->counted;

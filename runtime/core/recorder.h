@@ -36,6 +36,8 @@ struct nvgen_pass {
     int64_t left;
     uint64_t *counted;
     uint32_t *last_counted, node; /* each call leaves the second there, in case it never returns */
+    const uint64_t *pulse;
+    uint64_t seen_pulse; /* the pass is void once those two differ */
 };
 
 /* The passes of the calls from one path, by their label's number. Any may be null. */

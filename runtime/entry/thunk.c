@@ -18,6 +18,8 @@ _Static_assert(offsetof(struct nvgen_site, state) == SITE_STATE_AT &&
                    offsetof(struct nvgen_pass, counted) == PASS_COUNTED_AT &&
                    offsetof(struct nvgen_pass, last_counted) == PASS_LAST_COUNTED_AT &&
                    offsetof(struct nvgen_pass, node) == PASS_NODE_AT &&
+                   offsetof(struct nvgen_pass, pulse) == PASS_PULSE_AT &&
+                   offsetof(struct nvgen_pass, seen_pulse) == PASS_SEEN_PULSE_AT &&
                    offsetof(struct nvgen_thread, top) == THREAD_TOP_AT &&
                    offsetof(struct nvgen_thread, innermost) == THREAD_INNERMOST_AT,
                "the assembly counts calls");

@@ -166,6 +166,10 @@
     jz 21f
     cmpq $0, (%rax) /* left */
     jle 21f
+    mov PASS_PULSE_AT(%rax), %rcx
+    mov (%rcx), %rcx
+    cmp PASS_SEEN_PULSE_AT(%rax), %rcx
+    jne 21f
     decq (%rax)
     mov PASS_LAST_COUNTED_AT(%rax), %rcx
     mov PASS_NODE_AT(%rax), %r11d

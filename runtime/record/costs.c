@@ -46,7 +46,8 @@ static void set_stage(struct stage *stage, struct nvgen_passes *passes, const st
                                 .origin = BEGAN_HERE,
                                 .label = name->text,
                                 .offset = TRACE_ALIGNMENT};
-    stage->pass = (struct nvgen_pass){INT64_MAX, &stage->counted, &stage->last_counted, 0};
+    stage->pass = (struct nvgen_pass){INT64_MAX, &stage->counted, &stage->last_counted,
+                                      .pulse = &stage->pass.seen_pulse};
     passes->count = REHEARSAL_NUMBER + 1;
     passes->of[REHEARSAL_NUMBER] = &stage->pass;
     stage->thread.top = &stage->thread.paths.root;

@@ -350,6 +350,11 @@ uint64_t file_start_ticks(void)
     return file_exists() ? file.header->start_ticks : UINT64_MAX;
 }
 
+const uint64_t *file_pulse(void)
+{
+    return &file.header->exit_ticks;
+}
+
 uint64_t file_fork_ticks(void)
 {
     return file.fork_ticks;

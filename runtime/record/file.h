@@ -31,6 +31,9 @@ void file_start(void);
 /* UINT64_MAX until there is a file. */
 uint64_t file_start_ticks(void);
 
+/* A word that `nvgen run` changes whenever it looks at the process. Needs a file. */
+const uint64_t *file_pulse(void);
+
 /* When this process was forked; 0 if it has not been since its exec. */
 uint64_t file_fork_ticks(void);
 

@@ -8,6 +8,10 @@
  * grows slowly and never passes LONGEST_PERIOD, so many samples share in any estimate. Calls that
  * are long beside the cost of timing them are all timed.
  *
+ * A few long calls could all fall into one gap. So a pass also ends when `nvgen run` next looks at
+ * the process, which costs a counted call one comparison. That call is timed out of turn, and the
+ * rest of the gap stays as it was drawn.
+ *
  * The budget. A thread earns one part in BUDGET of the time that passes, and pays for each call
  * that it records or counts. While it has credit nothing is throttled, so a burst in a long run is
  * recorded whole. Once it has none, it asks each sampler to keep some time between its timed calls,
@@ -18,6 +22,7 @@
 
 #include "costs.h"
 #include "events.h"
+#include "file.h"
 #include "threads.h"
 
 #include <sys/param.h>
@@ -220,6 +225,8 @@ static bool sample(struct thread *thread, struct path *path, uint32_t *number,
     if (!path->sampler && !(path->sampler = sampler_for(thread, path, number_of(number))))
         return false;
     struct sampler *sampler = path->sampler;
+    uint64_t pulse = LOAD(*file_pulse());
+    uint64_t unused = pulse == sampler->pass.seen_pulse ? 0 : (uint64_t)MAX(sampler->pass.left, 0);
     sampler->pass.left = 0;
     add_sample(sampler, path);
     uint64_t period = period_of(sampler, path, &thread->paths.budget, throttle);
@@ -230,7 +237,13 @@ static bool sample(struct thread *thread, struct path *path, uint32_t *number,
     sampler->pass.counted = &path->extra->counted;
     sampler->pass.last_counted = &thread->paths.owner->last_counted;
     sampler->pass.node = path->extra->node;
+    sampler->pass.pulse = file_pulse();
+    sampler->pass.seen_pulse = pulse;
     SIGNAL_FENCE(); /* a signal handler may jump out of this */
+    if (unused) {
+        sampler->pass.left = (int64_t)unused - 1;
+        return true;
+    }
     sampler->pass.left = (int64_t)draw(&thread->paths.budget, 2 * period - 1);
     thread->paths.budget.counted_ticks += costs_of_counting(path, (uint64_t)sampler->pass.left);
     return true;

@@ -3,6 +3,7 @@
  *
  *   leaf|other|top CALLS NS   calls that function
  *   rare CALLS NS             calls k_leaf, and 1 call in 1,000 takes 1,000 times as long
+ *   slow CALLS NS             calls k_leaf, which also waits until `nvgen run` looks at the process
  *   many CALLS NS             calls each of many_functions so many times, in turn
  *   own 1 NS                  passes the time itself
  *   threads|fork CALLS NS     calls k_leaf here, and meanwhile in two threads or in a child
@@ -11,8 +12,11 @@
  *   kill 0 0                  sends itself SIGKILL
  *   load 0 0                  opens libplugin.so, and waits 5 s for its table */
 #define _GNU_SOURCE
+#include "../../../runtime/record/trace_format.h"
+
 #include <dlfcn.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -31,9 +35,32 @@ void k_leaf(long), k_other(long), top_call(long), k_around(void (*)(void)), many
 static __thread long time_ns = SECOND;
 static char **step;
 static long calls, ns, wait_ns;
+static bool is_slow;
+
+static uint64_t last_look(void)
+{
+    glob_t files;
+    struct trace_header header;
+    if (glob("nvgen.trace/*" TRACE_SUFFIX, 0, NULL, &files))
+        abort();
+    int file = open(files.gl_pathv[0], O_RDONLY);
+    if (file < 0 || read(file, &header, sizeof header) != sizeof header)
+        abort();
+    close(file);
+    globfree(&files);
+    return header.exit_ticks;
+}
+
+static void wait_for_look(void)
+{
+    for (uint64_t before = last_look(); last_look() == before;)
+        usleep(1000);
+}
 
 void pass_time(long passed)
 {
+    if (is_slow)
+        wait_for_look();
     if (passed < 0)
         kill(getpid(), (int)-passed);
     else
@@ -110,6 +137,10 @@ static void take_step(void)
 {
     if (is("leaf")) {
         call_leaf(NULL);
+    } else if (is("slow")) {
+        is_slow = true;
+        call_leaf(NULL);
+        is_slow = false;
     } else if (is("other")) {
         for (long i = 0; i < calls; i++)
             k_other(ns);
