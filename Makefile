@@ -1,6 +1,6 @@
 # Builds nvgen into $(BUILD), in the layout of an installation. `make help` lists the targets.
 
-VERSION := 0.2.0
+VERSION := 0.3.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
