@@ -15,7 +15,7 @@ _Static_assert((int)WAYS == TRACE_WAYS, "the file has a cost for each way");
 
 enum { BATCHES = 6, BATCH_CALLS = 32 };
 
-static struct trace_costs measured = {.record.type = TRACE_COSTS}, *written;
+static struct trace_costs measured, *written;
 static uint64_t unplaced_ns; /* spent by threads that had no path yet */
 
 struct stage {
@@ -28,7 +28,7 @@ struct stage {
     struct nvgen_pass pass;
     uint64_t counted;
     uint32_t last_counted;
-    struct trace_events chunk;
+    _Alignas(struct trace_event) struct trace_events chunk;
     struct trace_event events[2 * BATCH_CALLS + 1]; /* the last makes room for a word */
 };
 
@@ -102,9 +102,9 @@ void costs_measure(enum nvgen_way way, nvgen_rehearse_fn *rehearse)
     struct batch recorded = quickest_batch(stage, rehearse, TAKE_RECORDED);
     struct batch counted = quickest_batch(stage, rehearse, TAKE_COUNTED);
     *local = saved;
-    measured.of[way] = (struct trace_cost){per_call(clock_between(plain, recorded.ticks)),
-                                           per_call(recorded.inside_ticks),
-                                           per_call(clock_between(plain, counted.ticks))};
+    STORE(measured.of[way].call, per_call(clock_between(plain, recorded.ticks)));
+    STORE(measured.of[way].inside, per_call(recorded.inside_ticks));
+    STORE(measured.of[way].counted, per_call(clock_between(plain, counted.ticks)));
 }
 
 static int push_slowly(const struct name *domain, const void *name)
@@ -143,25 +143,30 @@ void costs_set_way(void *domain, void *label, enum nvgen_way way)
 
 uint64_t costs_of_call(const struct path *path)
 {
-    return measured.of[path->way].call / TRACE_COST_PARTS + 1;
+    return LOAD(measured.of[path->way].call) / TRACE_COST_PARTS + 1;
 }
 
 uint64_t costs_inside(const struct path *path)
 {
-    return measured.of[path->way].inside / TRACE_COST_PARTS;
+    return LOAD(measured.of[path->way].inside) / TRACE_COST_PARTS;
 }
 
 uint64_t costs_of_counting(const struct path *path, uint64_t calls)
 {
-    return calls * measured.of[path->way].counted / TRACE_COST_PARTS;
+    return calls * LOAD(measured.of[path->way].counted) / TRACE_COST_PARTS;
 }
 
 void costs_write(void)
 {
+    struct trace_costs now = {.record.type = TRACE_COSTS};
+    for (int way = 0; way < WAYS; way++)
+        now.of[way] =
+            (struct trace_cost){LOAD(measured.of[way].call), LOAD(measured.of[way].inside),
+                                LOAD(measured.of[way].counted)};
     if (!written)
-        written = file_reserve(&measured.record, sizeof measured, sizeof measured);
+        written = file_reserve(&now.record, sizeof now, sizeof now);
     else
-        memcpy(written->of, measured.of, sizeof measured.of);
+        memcpy(written->of, now.of, sizeof now.of);
 }
 
 void costs_forget(void)
