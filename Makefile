@@ -33,7 +33,7 @@ llvm = $(call needed,LLVM_DIR,libclang)
 llvm_lib = $(dir $(firstword $(wildcard $(llvm)/lib*/libclang.so) $(llvm)/lib/))
 clang_resources = $(patsubst %/include/stddef.h,%,$(lastword $(wildcard $(llvm)/lib*/clang/*/include/stddef.h)))
 
-COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes
+COMMON_FLAGS := -std=gnu11 -D_GNU_SOURCE -Wall -Wextra -Wshadow -Wstrict-prototypes $(WERROR)
 # The runtime is loaded into programs that have no sanitizer, so there a fault is a trap.
 ifdef SANITIZE
 GEN_SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all
@@ -162,8 +162,9 @@ $(BUILD)/obj/shapes.o: $(BUILD)/obj/describe_shapes $(wildcard gen/*/*.h)
 	@$< -w -std=gnu11 -D_GNU_SOURCE -Igen -Iruntime $(addprefix -resource-dir=,$(clang_resources)) $(CPPFLAGS) >$(@:.o=.c)
 	$(CC) $(GEN_FLAGS) $(CPPFLAGS) $(CFLAGS) -c -o $@ $(@:.o=.c)
 
-# Changes only when the objects have to be compiled again.
-SETTINGS := $(subst ',,$(VERSION) $(SANITIZE) $(BACKENDS) $(CC) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
+# This file changes only when the objects have to be compiled again. `cc` and `gcc` may be one program.
+COMPILER := $(foreach word,$(CC),$(or $(realpath $(shell command -v -- '$(word)')),$(word)))
+SETTINGS := $(subst ',,$(VERSION) $(SANITIZE) $(BACKENDS) $(COMPILER) $(CPPFLAGS) $(CFLAGS) $(LLVM_DIR) $(NVTX_INCLUDE))
 ifneq ($(strip $(SETTINGS)),$(strip $(file <$(BUILD)/obj/settings)))
 .PHONY: $(BUILD)/obj/settings
 endif

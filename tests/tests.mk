@@ -18,7 +18,7 @@ test-sanitized: ## run them with nvgen under ASan and UBSan, and the runtime und
 	@$(MAKE) -s test SANITIZERS=1 OF_SHIPPED_CODE=
 
 sanitized-build:
-	@$(MAKE) -s all unit-tests SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g' >/dev/null
+	@$(MAKE) -s all unit-tests SANITIZE=1 BUILD=$(BUILD)/sanitized CFLAGS='-O1 -g1' >/dev/null
 	@ln -sfn ../test $(BUILD)/sanitized/test
 
 # These spend their time in compilers, build tools and a browser, and add little of nvgen's own
@@ -107,14 +107,16 @@ check-page:
 	@tsc -p templates/report
 	@NODE_PATH=/usr/share/nodejs eslint -f unix templates/report tests/cases/page
 
-# Compiled and not just parsed: gcc finds some faults only while it optimizes.
+# gcc finds some faults only while it optimizes, so it makes the usual build afresh, and the tests
+# can use that. clang's warnings do not depend on optimization.
 check-types:
-	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/gcc CC=gcc CFLAGS='-O2 -Werror' >/dev/null
-	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/clang CC=clang CFLAGS='-O2 -Werror' >/dev/null
+	@$(MAKE) -s --always-make all unit-tests CC=gcc WERROR=-Werror >/dev/null
+	@$(MAKE) -s all unit-tests BUILD=$(BUILD)/check/clang CC=clang CFLAGS=-O0 WERROR=-Werror >/dev/null
 
 # How far the analyzer follows a function's paths. With its own default, 225000, it takes five times as long.
 TIDY_NODES ?= 40000
-tidy = @output=$$($2clang-tidy --quiet $< -- $1 -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>&1) || { printf '%s\n' "$$output"; false; }
+# C++ gets the newest clang-tidy, which does not spend its time in system headers.
+tidy = @output=$$($(if $(filter %.cpp,$<),$(llvm)/bin/)clang-tidy --quiet $< -- $1 -Xclang -analyzer-config -Xclang max-nodes=$(TIDY_NODES) 2>&1) || { printf '%s\n' "$$output"; false; }
 OTHER_FLAGS = -D_GNU_SOURCE -Iruntime/include -I$(<D)/include -I$(<D) -isystem '$(NVTX_INCLUDE)' -isystem /usr/include/eigen3 -w
 
 tidy/gen/%: gen/%
@@ -140,14 +142,14 @@ tidy/tests/cases/rules/%: OTHER_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-c
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 tidy/examples/migrate/%: OTHER_FLAGS += -Iexamples/migrate/include
 
-# Module partitions need the newest clang, and its clang-tidy.
+# Module partitions need the newest clang.
 MODULES := $(BUILD)/check/modules
 precompile = $(llvm)/bin/clang++ -std=c++20 -fprebuilt-module-path=$(MODULES) --precompile tests/cases/modules/$1.cppm
 $(MODULES)/geo.pcm: $(wildcard tests/cases/modules/*)
 	@mkdir -p $(@D) && $(call precompile,shapes) -o $(@D)/geo-shapes.pcm && $(call precompile,geo) -o $@
 
 tidy/tests/cases/modules/%.cpp: tests/cases/modules/%.cpp $(MODULES)/geo.pcm
-	$(call tidy,-std=c++20 -fprebuilt-module-path=$(MODULES) $(OTHER_FLAGS),$(llvm)/bin/)
+	$(call tidy,-std=c++20 -fprebuilt-module-path=$(MODULES) $(OTHER_FLAGS))
 
 tidy/%.cpp: %.cpp
 	$(call tidy,-std=c++17 $(OTHER_FLAGS))

@@ -14,16 +14,16 @@ unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_SHOW
 
 # per_call PROGRAM FUNCTION [VARIABLE=VALUE...]
 per_call() {
-    for count in 10000 20000; do
-        env "${@:3}" valgrind -q --tool=callgrind --callgrind-out-file=$count "./$1" "$2" $count
-    done
-    awk '/^summary:/ { total[FILENAME] = $2 } END { printf "%.0f", (total[20000] - total[10000]) / 10000 }' 10000 20000
+    env "${@:3}" valgrind -q --tool=callgrind --dump-after=run_loop --callgrind-out-file=counts "./$1" "$2" 1 10000 20000
+    awk '/^summary:/ { total[FILENAME] = $2 } END { printf "%.0f", (total["counts.3"] - total["counts.2"]) / 10000 }' counts.[23]
 }
+
+declare -A plain_calls
 
 # row TITLE PROGRAM PLAIN FUNCTION [VARIABLE=VALUE...]
 row() {
-    local plain tool=("NVTX_INJECTION64_PATH=$PWD/tool.so" "${@:5}") off=- filtered=- on=-
-    plain=$(per_call "$3" "$4")
+    : "${plain_calls[$3 $4]:=$(per_call "$3" "$4")}"
+    local plain=${plain_calls[$3 $4]} tool=("NVTX_INJECTION64_PATH=$PWD/tool.so" "${@:5}") off=- filtered=- on=-
     if [[ ${1,,} == nvgen* ]]; then
         off=$(printf %+d $(($(per_call "$2" "$4" "${tool[@]}" NVGEN_LEVEL=none) - plain)))
         filtered=$(printf %+d $(($(per_call "$2" "$4" "${tool[@]}" 'NVGEN_FILTER=-*') - plain)))

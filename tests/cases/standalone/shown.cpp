@@ -10,6 +10,7 @@ int main()
     const int *address = reinterpret_cast<const int *>(16);
     plain(-3, ~0UL, 0.5F, Mode::Fast, address, "%s%n");
     plain(0, 0, -1e20F, Mode::Slow, nullptr, nullptr);
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): a value that has no name
     plain(0, 0, 0, static_cast<Mode>(-7), nullptr, "");
 
     std::string accents = "a";

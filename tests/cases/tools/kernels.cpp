@@ -27,7 +27,7 @@ static void solve()
     } catch (int) {
         Kokkos::Profiling::popRegion();
     }
-}
+} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): Kokkos counts the references to a view
 
 int main(int count, char **words)
 {
