@@ -10,7 +10,7 @@
 #include "driver/abi.h"
 #include "driver/libraries.h"
 #include "driver/outside.h"
-#include "elf/loader.h"
+#include "elf/started.h"
 #include "host/compiler.h"
 #include "host/libraries.h"
 

@@ -5,6 +5,7 @@
 #include "elf/file.h"
 #include "elf/loader.h"
 #include "elf/names.h"
+#include "elf/started.h"
 #include "host/cache.h"
 #include "host/compiler.h"
 #include "host/home.h"

@@ -7,6 +7,7 @@
 #include "elf/image.h"
 #include "elf/loader.h"
 #include "elf/names.h"
+#include "elf/started.h"
 #include "emit/table.h"
 #include "host/cache.h"
 #include "host/lock.h"

@@ -1,18 +1,11 @@
-/* What the dynamic loader will give a command. */
+/* What the dynamic loader will give a program. */
 #ifndef ELF_LOADER_H
 #define ELF_LOADER_H
 
 #include "base/text.h"
 
-/* The programs among a command's words. A script stands for its interpreter. */
-struct started {
-    strings launchers; /* as mpirun and env */
-    strings programs;  /* the first word, those behind a launcher, and paths among the rest */
-    strings others;    /* words that may only happen to be a program's name */
-    const char *library_path; /* an LD_LIBRARY_PATH that a launcher is told to set, or null */
-};
-
-struct started started_by(strings command);
+/* Why the loader that runs nvgen cannot run a file, to follow its name; or null. */
+const char *why_not_loadable(const char *path);
 
 /* Why nothing can be preloaded into a program, to follow its name; or null. */
 const char *preload_obstacle(const char *path);
@@ -20,20 +13,7 @@ const char *preload_obstacle(const char *path);
 /* What a program or a library loads at its start, in the loader's order. None of it is run. */
 strings libraries_of(const char *program, const char *library_path);
 
-/* The libraries that are loaded at the start of each program among the command's words, so also of
- * one behind a launcher. No program is run. */
-strings libraries_loaded_by(strings command);
-
-/* Those programs. */
-strings programs_among(strings command);
-
-/* Whether a program of the command, or a library that one loads at its start, is in the active
- * conda environment. */
-bool runs_in_conda(strings command);
-
-/* By its name: it starts a program that its arguments name. */
-bool is_launcher(const char *path);
-
+bool is_elf_object(const char *path);
 bool is_shared_library(const char *path);
 
 /* Whether an ELF file has that text anywhere. */

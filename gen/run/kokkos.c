@@ -3,6 +3,7 @@
 #include "base/diagnostics.h"
 #include "base/files.h"
 #include "elf/loader.h"
+#include "elf/started.h"
 #include "host/home.h"
 #include "run/launcher.h"
 
