@@ -120,9 +120,19 @@ int become_command(strings command)
     return start_failure(cause);
 }
 
-uint64_t now_ns(void)
+static uint64_t read_clock(clockid_t clock)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock, &now);
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+}
+
+uint64_t now_ns(void)
+{
+    return read_clock(CLOCK_MONOTONIC);
+}
+
+uint64_t unix_ns(void)
+{
+    return read_clock(CLOCK_REALTIME);
 }

@@ -31,6 +31,9 @@ int wait_for(pid_t child, struct rusage *usage);
 /* The clock that a command is timed by. */
 uint64_t now_ns(void);
 
+/* The time of day, counted from 1970. Traces line up processes and hosts by it. */
+uint64_t unix_ns(void);
+
 /* Becomes the user's command. Returns a status only after reporting that it could not. */
 int become_command(strings command);
 

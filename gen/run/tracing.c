@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "core/run.h"
 #include "host/lock.h"
+#include "host/process.h"
 #include "record/trace_format.h"
 #include "run/rotation.h"
 
@@ -140,9 +141,7 @@ static const char *choose_trace(const char *wanted, struct trace_index index, st
 
 static const char *new_run_id(struct launch launch)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    const char *seed = format("%ld %ld %ld", (long)getpid(), (long)now.tv_sec, now.tv_nsec);
+    const char *seed = format("%ld %" PRIu64, (long)getpid(), unix_ns());
     return format("%ld-%016" PRIx64, launch.rank, hash_bytes(seed, strlen(seed)));
 }
 

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "core/run.h"
 #include "host/lock.h"
+#include "host/process.h"
 #include "record/trace_format.h"
 #include "run/rotation.h"
 #include "run/strays.h"
@@ -14,7 +15,6 @@
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { MOST_UNRECORDED = 10000 };
@@ -64,9 +64,7 @@ static uint64_t peak_of(long pid)
 
 static void stamp(int descriptor, const struct trace_header *header, bool is_alive, uint64_t peak)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double ns = 1e9 * (double)now.tv_sec + (double)now.tv_nsec - (double)header->start_unix_ns;
+    double ns = (double)unix_ns() - (double)header->start_unix_ns;
     uint64_t fields[] = {header->exit_ticks,
                          peak > header->peak_rss_bytes ? peak : header->peak_rss_bytes};
     if (is_alive && ns > 0)

@@ -10,13 +10,13 @@
 
 #include "base/files.h"
 #include "host/lock.h"
+#include "host/process.h"
 #include "report/read/window_cut.h"
 
 #include <ctype.h>
 #include <inttypes.h>
 #include <stdlib.h>
 #include <sys/param.h>
-#include <time.h>
 #include <unistd.h>
 
 /* The last word of the first line in /proc/PID/NAME that starts and ends so; or else null. */
@@ -82,9 +82,7 @@ static enum liveness liveness_of(const struct process_file *file)
 
 static uint64_t ticks_now(const struct trace_header *header)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    double ns = 1e9 * (double)now.tv_sec + (double)now.tv_nsec - (double)header->start_unix_ns;
+    double ns = (double)unix_ns() - (double)header->start_unix_ns;
     double ticks = MIN(MAX(ns, 0) * TRACE_NANOSECOND / (double)header->tick_length, 0x1p62);
     return MAX(header->exit_ticks, header->start_ticks + (uint64_t)ticks);
 }

@@ -12,10 +12,10 @@ static const char *columns(const char *duration, const char *since)
     return format("%9s %8s", duration, since);
 }
 
-static const char *time_of_day(uint64_t unix_ns)
+static const char *time_of_day(uint64_t moment_ns)
 {
     char text[sizeof "23:59:59"] = "";
-    time_t seconds = (time_t)(unix_ns / 1000000000);
+    time_t seconds = (time_t)(moment_ns / 1000000000);
     struct tm local;
     if (localtime_r(&seconds, &local))
         strftime(text, sizeof text, "%T", &local);
