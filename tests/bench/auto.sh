@@ -1,13 +1,7 @@
 #!/usr/bin/env bash
 # Prints what `run --auto` takes on programs with many libraries, beside uftrace.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE
-export NVGEN_CACHE=$scratch/cache
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 libraries=50 exported=200 imported=40
 
 # The program prints how long after its first argument's moment its first call had returned, and

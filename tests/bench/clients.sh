@@ -1,15 +1,10 @@
 #!/usr/bin/env bash
 # Prints what an overlay of --all costs the clients of header-only libraries: to run, before and
 # after one `nvgen tune`, and to compile. Each figure is a ratio to the plain client.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 cuda=${CUDA_HOME:-/usr/local/cuda}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE
-export NVGEN_CACHE=$scratch/cache NVGEN=$nvgen
+export NVGEN=$nvgen
 cc -O2 "$here/measure.c" -o measure
 
 # shellcheck disable=SC2016

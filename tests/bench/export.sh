@@ -1,12 +1,8 @@
 #!/usr/bin/env bash
 # Prints what a report of an Nsight Systems export takes, beside nsys's own where that is found.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 nsys=$("$here/../../.ci/locate" nsys)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
 
 # build KERNELS LABELS: two processes, in which each kernel is launched four ranges deep.
 build() {

@@ -1,17 +1,13 @@
 #!/usr/bin/env bash
 # Prints how often `diff --fail-above 20` is right about one-second runs while another core is busy.
 # The comparisons draw their runs from two pools. It fails if the gate misses its target.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-scratch=$(mktemp -d)
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 busy=
 trap 'rm -rf "$scratch"; [ -z "$busy" ] || kill "$busy"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH
 usual_runs=30 slow_runs=15 comparisons=20
 
-cc -O2 -I"$("$here/../../.ci/locate" nvtx)" "$here/gate.c" -o work
+cc -O2 -I"$nvtx" "$here/gate.c" -o work
 trial=100000000
 seconds=$({ TIMEFORMAT=%3U && time ./work $trial; } 2>&1)
 steps=$(awk -v seconds="${seconds/,/.}" -v steps=$trial 'BEGIN { printf "%.0f", steps / seconds }')

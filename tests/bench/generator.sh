@@ -1,15 +1,9 @@
 #!/usr/bin/env bash
 # Prints what nvgen itself costs, and what its wrappers cost a whole program, each beside its peer.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-nvtx=$("$here/../../.ci/locate" nvtx)
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 clang=$("$here/../../.ci/locate" llvm)/bin/clang # of libclang's version, where there is one
 [ -x "$clang" ] || clang=clang
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH
 cc -O2 "$here/measure.c" -o measure
 
 heading() {
@@ -43,7 +37,6 @@ fi
 heading 'the overlay of Eigen, --all' 'clang -fsyntax-only'
 cp -r /usr/include/eigen3/Eigen .
 printf '#include <Eigen/Dense>\n#include <Eigen/Sparse>\n' >eigen.hpp
-export NVGEN_CACHE=$scratch/cache
 overlay=("$nvgen" gen --mode overlay --all --name Eigen -o eigen --root Eigen eigen.hpp -I. -std=c++17)
 parse=("$clang" -fsyntax-only -x c++ -std=c++17 -I. eigen.hpp)
 "${overlay[@]}" >/dev/null

@@ -2,15 +2,9 @@
 # Prints the instructions that one call gains over the plain library, counted by callgrind. Each
 # figure is the difference between two loop lengths, which cancels start-up and the first call.
 # With the argument `own`, the peers and the tool's column are left out.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-nvtx=$("$here/../../.ci/locate" nvtx)
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 only=${1:-}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_SHOW
 
 # per_call PROGRAM FUNCTION [VARIABLE=VALUE...]
 per_call() {

@@ -1,14 +1,9 @@
 #!/usr/bin/env bash
 # Prints what a report takes for 1,000 ranks and for 10,000.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 
-cc -O2 -I"$("$here/../../.ci/locate" nvtx)" "$here/ranks.c" -o ranks
+cc -O2 -I"$nvtx" "$here/ranks.c" -o ranks
 
 # cost ARGUMENTS...: the least processor time of three reports, in seconds, and their memory in MB.
 cost() {

@@ -1,13 +1,7 @@
 #!/usr/bin/env bash
 # Prints what recording costs, beside uftrace and beside two reads of the clock.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE
-export NVGEN_CACHE=$scratch/cache
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 calls=2000000
 
 c++ -O2 -shared -fPIC "$here/work.cpp" -o libwork.so

@@ -1,15 +1,10 @@
 #!/usr/bin/env bash
 # Prints what a cheap call gains under each shipped rules file, beside a bare recorded call.
 # rules.sh NAME... measures only those files.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 cuda=${CUDA_HOME:-/usr/local/cuda}
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE NVGEN_SHOW
-export NVGEN_CACHE=$scratch/cache LD_LIBRARY_PATH=$scratch:$cuda/lib64
+export LD_LIBRARY_PATH=$scratch:$cuda/lib64
 export OPENBLAS_NUM_THREADS=1 OMPI_MCA_btl=self OMPI_MCA_ess_singleton_isolated=1
 batch=1000 batches=40
 

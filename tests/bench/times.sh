@@ -1,13 +1,7 @@
 #!/usr/bin/env bash
 # Prints the time that one call gains under the idle tool, beside NVTX3 by hand.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-nvtx=$("$here/../../.ci/locate" nvtx)
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 export NVTX_INJECTION64_PATH=$PWD/tool.so
 
 # measure COMPILER-ARGUMENTS...: the least of seven runs.

@@ -1,13 +1,7 @@
 #!/usr/bin/env bash
 # Prints how near the figures of a plain `run --auto` come to the truth, and what the run costs.
-set -euo pipefail
-here=$(cd "$(dirname "$0")" && pwd)
-nvgen=${NVGEN_BUILD:-$here/../../build}/bin/nvgen
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-cd "$scratch"
-unset NVTX_INJECTION64_PATH NVGEN_LEVEL NVGEN_FILTER NVGEN_DEPTH NVGEN_THROTTLE
-export NVGEN_CACHE=$scratch/cache
+# shellcheck source=tests/bench/common.bash
+. "$(dirname "$0")/common.bash"
 # Open MPI would start a daemon, and perf does not see the time spent waiting for that.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 OMPI_MCA_ess_singleton_isolated=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self
 
