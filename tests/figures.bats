@@ -94,6 +94,41 @@ file_of_rank() {
     omits 'in no recorded process' nvgen report
 }
 
+@test "the rows of the whole run add up, in short runs and with threads, and the note on recording agrees with them" {
+    cat >main.c <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <pthread.h>
+static pthread_barrier_t start;
+static int calls;
+static void *work(void *none) {
+    nvtxRangePushA("work");
+    pthread_barrier_wait(&start);
+    for (int i = 0; i < calls; i++) nvtxRangePushA("tiny"), nvtxRangePop();
+    pthread_barrier_wait(&start);
+    nvtxRangePop();
+    return none;
+}
+int main(int argc, char **argv) {
+    pthread_t threads[8];
+    calls = argc > 1 ? 2000000 : 100000;
+    pthread_barrier_init(&start, NULL, argc);
+    for (int i = 1; i < argc; i++) pthread_create(&threads[i], NULL, work, NULL);
+    work(NULL);
+    for (int i = 1; i < argc; i++) pthread_join(threads[i], NULL);
+}
+END
+    cc -O2 -pthread -I"$NVTX" main.c -o app
+    rest='([.summary.rows[] | if .figure | IN("wall", "parallel") then -.ns else .ns end] | add | fabs) <= .wall_ns / 500'
+    parallel='(.summary.rows | any(.figure == "parallel"))'
+    for _ in 1 2 3 4 5; do
+        timed nvgen run --quiet -- sh -c './app; ./app; ./app'
+        holds "$rest, ($parallel | not)"
+    done
+    timed nvgen run --quiet -- ./app with three more
+    holds "$rest, $parallel"
+    holds '(.notes[] | capture("Recording took about (?<percent>[0-9]+)%").percent | tonumber) - 100 * .overhead_ns / .wall_ns | fabs <= 0.5'
+}
+
 @test "a killed process keeps its calls' times, and its open range is not outside" {
     record killed || same $? 137
     holds 'agrees("step"), agrees("span"), (range("open") | has("per_call") | not)'

@@ -187,6 +187,27 @@ END
     done
 }
 
+@test "a stored trace with a window, a throttled range and a timeline opens whole" {
+    trace=$ROOT/tests/traces/window-0.3.0
+    same "$(report '[.window, .wall_ns, .outside_ns, .overhead_ns, [.ranges[] | [.label, .calls, .timed_calls, .total_ns]]]' "$trace")" \
+        "$(cat "$trace.figures")"
+    prints 17 jq '[.traceEvents[] | select(.name == "Geo::mesh::refine" and .ph != "E")] | length' <(nvgen report --format chrome "$trace")
+}
+
+@test "while a run prepares its command, the earlier trace is not shown as its own, and is safe if it is killed" {
+    use_plain_geo
+    nvgen run --quiet geo.h -- ./app
+    printf '#!/bin/sh\nnvgen report >>answers 2>&1; echo "status $?" >>answers\n[ -z "$VICTIM" ] || kill -KILL "$VICTIM"\nexec cc "$@"\n' >asking-cc
+    chmod +x asking-cc
+    CC=$PWD/asking-cc nvgen run --quiet --auto geo.h -- sh -c 'nvgen report >started'
+    has "$(sort -u answers)" $'the new run has not started its command yet; ask again when it has\nstatus 1'
+    lacks "$(<answers)" Geo::
+    has "$(<started)" 'The command is still running.'
+    nvgen run --quiet geo.h -- ./app
+    run -137 sh -c 'VICTIM=$$ CC=$PWD/asking-cc NVGEN_CACHE=$PWD/cold exec nvgen run geo.h -- ./app'
+    same "$(calls Geo::mesh::refine)" 1
+}
+
 @test "recording leaves the floating-point flags alone, and a closed pipe the status" {
     use_geo
     printf '#include <fenv.h>\nint geo_tick(int); int main(void) { geo_tick(0); return fetestexcept(FE_ALL_EXCEPT); }' >main.c

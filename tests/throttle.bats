@@ -131,15 +131,58 @@ near() {
     near 2 30000000 "$(figure k::leaf total_ns)"
 }
 
-@test "the gate fails no range for a growth that is less than the cost which was taken off it" {
-    for ns in 10 20 60; do
-        nvgen run --auto --quiet -o "of-$ns" -- "$BATS_FILE_TMPDIR/staged" leaf 1000000 $ns own 1 500000000
-    done
-    run nvgen diff --fail-above 20 of-10 of-20
-    has "$output" '--fail-above passed k::leaf,'
-    lacks "$output" 'k::leaf (throttled) (FAILED)'
-    run -1 nvgen diff --fail-above 20 of-10 of-60
-    has "$output" 'k::leaf (throttled) (FAILED)'
+# unthrottled NAME STEP...
+unthrottled() {
+    NVGEN_THROTTLE=off nvgen run --auto --quiet -o "$1" -- "$BATS_FILE_TMPDIR/staged" "${@:2}"
+}
+
+# failed_ranges ARGUMENTS...: the wall time is real, and so tells nothing here.
+failed_ranges() {
+    nvgen diff --fail-above 20 --format json -o diff.json "$@" 2>errors || has "$(<errors)" 'grew by more'
+    jq -r '[.ranges[] | select(.failed) | .label] | sort | join(" ")' diff.json
+}
+
+@test "the gate fails a range that is 50% slower, however much the recording of its calls cost" {
+    unthrottled old leaf 100000 10 own 1 1000000
+    unthrottled caller leaf 100000 10 own 1 2000000
+    unthrottled calls leaf 100000 15 own 1 500000
+    prints k::around failed_ranges old caller
+    prints k::leaf failed_ranges old old --vs calls calls
+    has "$(nvgen diff --fail-above 20 old calls 2>&1)" 'Several runs on each side'
+    # Very short calls pass only if an old run has shown such a time.
+    prints '' failed_ranges old calls --vs calls
+    has "$(nvgen diff --fail-above 20 old calls --vs calls 2>&1)" '--fail-above passed k::leaf,'
+    prints k::around failed_ranges old caller --vs caller
+}
+
+# overrate TRACE: doubles the costs in its trace_costs record, as a busy moment would have.
+overrate() {
+    "$PYTHON" - "$1"/*.nvt <<'END'
+import struct, sys
+with open(sys.argv[1], "r+b") as file:
+    data, at = file.read(), 256
+    while struct.unpack_from("I", data, at)[0] != 16:
+        at += struct.unpack_from("I", data, at + 4)[0]
+    file.seek(at + 8)
+    file.write(struct.pack("12I", *(2 * cost for cost in struct.unpack_from("12I", data, at + 8))))
+END
+}
+
+@test "a cost of recording that was measured too high neither hides a regression nor feigns one" {
+    unthrottled old leaf 100000 100 own 1 4000000
+    unthrottled slow leaf 100000 100 own 1 8000000
+    cp -r old same
+    overrate slow
+    prints k::around failed_ranges old slow
+    overrate old
+    prints '' failed_ranges old same
+}
+
+@test "recording is only what has come off the times, even if its cost was measured too high" {
+    unthrottled nvgen.trace leaf 100000 10
+    before=$(report '.overhead_ns + .domains[0].self_ns')
+    overrate nvgen.trace
+    near 2 "$before" "$(report '.overhead_ns + .domains[0].self_ns')"
 }
 
 @test "a program with a short thread for each task is throttled too" {

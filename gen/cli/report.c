@@ -45,14 +45,6 @@ static int close_output(FILE *out, const char *path)
     return error_count() ? EXIT_BAD_INPUT : 0;
 }
 
-static struct profile *require_profile(const char *path, struct reading reading)
-{
-    struct profile *profile = read_profile(path, reading);
-    if (!profile)
-        exit_failed();
-    return profile;
-}
-
 int command_report(const struct options *options)
 {
     static format_function *const printers[] = {print_text, print_json, print_csv, print_chrome,
@@ -93,6 +85,14 @@ static side_runs require_runs(strings paths, struct reading reading)
     return runs;
 }
 
+/* The least costs are known only once every run has been read, so the gate reads twice. */
+static void read_again(side_runs runs)
+{
+    each (run, runs)
+        if (run->profile->has_costs && !error_count())
+            run->profile = require_profile(run->path, run->profile->reading);
+}
+
 int command_diff(const struct options *options)
 {
     static const char *const names[] = {"text", "json", "html", NULL};
@@ -102,8 +102,14 @@ int command_diff(const struct options *options)
     double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, INFINITY);
     double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
     struct reading reading = {.groups = options->group, .window = read_window(options)};
+    reading.costs = options->fail_above ? NEW(struct least_costs) : NULL;
     side_runs old = require_runs(options->old_traces, reading);
-    struct diff diff = compare_runs(old, require_runs(options->job.files, reading), limit, least);
+    side_runs new = require_runs(options->job.files, reading);
+    if (reading.costs) {
+        read_again(old);
+        read_again(new);
+    }
+    struct diff diff = compare_runs(old, new, limit, least);
 
     FILE *out =
         open_output(options->job.output, concatenated(options->old_traces, options->job.files));

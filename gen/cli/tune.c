@@ -51,9 +51,7 @@ int command_tune(const struct options *options)
     double budget = options->budget ? read_percent(COMMAND_TUNE, "--budget", options->budget, 100)
                                     : USUAL_BUDGET;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
-    const struct profile *profile = read_profile(trace, (struct reading){0});
-    if (!profile)
-        exit_failed();
+    const struct profile *profile = require_profile(trace, (struct reading){0});
     if (profile->exports.count)
         fatal("'%s' is from Nsight Systems, which does not tell what its ranges cost; tune a trace "
               "of 'nvgen run' without --gpu",

@@ -93,6 +93,37 @@ bool is_locked(const char *path)
     return locked;
 }
 
+/* The mark is a record lock, since asking about one of those does not take it. */
+static int marked = -1;
+
+void mark_directory(const char *path)
+{
+    marked = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (marked >= 0)
+        fcntl(marked, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
+}
+
+/* A child of fork shares the lock, so closing the directory would not end it. */
+void remove_mark(void)
+{
+    if (marked < 0)
+        return;
+    fcntl(marked, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
+    close(marked);
+    marked = -1;
+}
+
+bool is_marked(const char *path)
+{
+    int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory < 0)
+        return false;
+    struct flock lock = {.l_type = F_WRLCK};
+    bool has_mark = fcntl(directory, F_OFD_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    close(directory);
+    return has_mark;
+}
+
 /* A directory is the one lock that every shared file system has. Nobody holds it for long, so one
  * that stays was left by a process that died. */
 void take_turn(const char *path)

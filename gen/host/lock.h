@@ -23,6 +23,12 @@ bool lock_file(int file, enum lock_kind kind);
 /* Whether some process holds a lock on that file. */
 bool is_locked(const char *path);
 
+/* A mark on a directory lasts until it is removed or its process ends, and makes nobody wait. A
+ * process has one at a time. */
+void mark_directory(const char *path);
+void remove_mark(void);
+bool is_marked(const char *path);
+
 /* Where there are no locks, a holder leaves its name: its host and pid. One on another host is
  * never known to be dead. */
 const char *own_holder_name(void);

@@ -166,6 +166,8 @@ struct run_result run_wrapped(const struct run_options *options)
     const char *nsys = options->gpu ? find_nsys("--gpu") : NULL;
     const char *recorder =
         options->gpu || variable(TOOL_VARIABLE) ? NULL : home_path(RECORDER_FILE);
+    if (!variable(TOOL_VARIABLE))
+        announce_trace(options->trace);
     if (error_count() || !start_wrapping(options, &wrapping))
         return refused;
     set_switches(options);

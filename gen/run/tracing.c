@@ -156,6 +156,18 @@ static bool join_trace(struct run run)
     return write_in_trace(run.directory, format(RUN_FILE, run.launch.rank), line);
 }
 
+/* The earlier trace stays where it is until the command starts, so that a run which fails or is
+ * killed before that has moved nothing. */
+void announce_trace(const char *directory)
+{
+    mark_directory(directory);
+}
+
+bool is_superseded(const char *directory)
+{
+    return is_marked(directory) && !has_running_rank(directory);
+}
+
 struct run start_trace(const char *directory, struct trace_index index, struct launch launch)
 {
     make_directories(directory_of(directory));
@@ -164,6 +176,7 @@ struct run start_trace(const char *directory, struct trace_index index, struct l
     struct run run = {choose_trace(directory, index, launch), new_run_id(launch), launch};
     if (run.directory && !join_trace(run))
         run.directory = NULL;
+    remove_mark();
     end_turn();
     if (run.directory && run.directory != directory && launch.rank == 0)
         warning("another run is recording in '%s' or its .old, so this trace is '%s'", directory,

@@ -4,6 +4,13 @@
 
 #include "run/directory.h"
 
+/* Building wrappers and tables can take long. From this call until start_trace, readers can tell
+ * that the trace in the directory is not this run's. */
+void announce_trace(const char *directory);
+
+/* Whether the trace there has ended, and a new run has announced that it will take its place. */
+bool is_superseded(const char *directory);
+
 /* Makes an empty trace, after moving an earlier one to DIRECTORY.old; or joins the one that another
  * rank of this launch has made. Reports an error rather than touch anything that is not a trace.
  * The directory is another if a run is using this one, and none after an error or if the disk is

@@ -170,6 +170,8 @@ static bool read_costs(struct reader *reader, const struct trace_costs *record)
         return false;
     reader->costs = NEW(struct trace_costs);
     *reader->costs = *record;
+    if (reader->profile->reading.costs)
+        share_costs(reader->profile->reading.costs, reader->header, reader->costs);
     reader->profile->has_costs = true;
     return true;
 }
@@ -412,19 +414,37 @@ static void locate_threads(const struct reader *reader)
     }
 }
 
-/* The main thread's time outside its ranges is to be without nvgen's cost, too. */
-static void correct_threads(struct reader *reader)
+/* A process knows its age only to 10 ms, but it is no older than the command. */
+static uint64_t longest_life_ns(const struct reader *reader)
 {
     const struct trace_header *header = reader->header;
     uint64_t lasted_ns =
         to_ns(header, MAX(reader->last_ticks, header->start_ticks) - header->start_ticks);
+    uint64_t ns = reader->life.age_ns + lasted_ns, command_ns = reader->contents->command_ns;
+    return command_ns ? MAX(MIN(ns, command_ns), lasted_ns) : ns;
+}
+
+/* Corrects a thread, and gives what recording has cost it. A call's cost is an estimate, and no
+ * time goes below zero, so the cost is only as much as has really come off the times. */
+static uint64_t take_off_recording(const struct reader *reader, struct entry *root)
+{
+    root->ns = longest_life_ns(reader);
+    uint64_t estimate_ns = correct_thread(reader->header, root);
+    uint64_t cost_ns = MIN(estimate_ns, (uint64_t)MAX((double)root->ns - root->total + 0.5, 0));
+    for (struct profile *profile = root->profile; profile; profile = profile->whole)
+        profile->excess_ns += estimate_ns - cost_ns;
+    return cost_ns;
+}
+
+/* The main thread's time outside its ranges is to be without nvgen's cost, too. */
+static void correct_threads(struct reader *reader)
+{
     each (at, reader->roots) {
         struct entry *root = *at;
         uint64_t before_ns = 0;
         each (child, root->children)
             before_ns += (*child)->kind == TRACE_SCOPED && (*child)->begun ? (*child)->ns : 0;
-        root->ns = reader->life.age_ns + lasted_ns;
-        uint64_t after_ns = correct_thread(header, root);
+        uint64_t after_ns = take_off_recording(reader, root);
         each (child, root->children)
             if ((*child)->kind == TRACE_SCOPED && (*child)->begun)
                 after_ns += (uint64_t)(*child)->total;

@@ -7,6 +7,7 @@
 /* What lasts from one file to the next. All but the profile start as zero. */
 struct contents {
     struct profile *profile;
+    uint64_t command_ns; /* the longest command's wall time, or 0 until it has ended */
     struct map thread_names;
     uint32_t flags; /* of any process */
     size_t job_size;

@@ -228,15 +228,6 @@ static uint64_t whole(double number)
     return number <= 0 ? 0 : number < (double)INT64_MAX ? (uint64_t)(number + 0.5) : INT64_MAX;
 }
 
-/* The estimate of each counted call has had the costs of a timed one taken off. */
-static double doubt_of(const struct trace_header *header, const struct entry *entry)
-{
-    double counted = (double)entry->extra.counted;
-    return entry->call_costs + (entry->begun
-                                    ? counted * entry->call_costs / (double)entry->begun
-                                    : cost_ns(header, entry->extra.counted, entry->cost.inside));
-}
-
 static void settle(const struct trace_header *header, const struct entry *entry)
 {
     add_time(entry->node, whole(entry->calls + entry->counted), whole(entry->total));
@@ -244,7 +235,6 @@ static void settle(const struct trace_header *header, const struct entry *entry)
     for (struct node *node = entry->node; node; node = node->whole) {
         node->cost.calls -= entry->begun;
         node->cost.total_ns -= MIN(entry->ns, node->cost.total_ns - node->cost.counted_ns);
-        node->doubt_ns += whole(doubt_of(header, entry));
         node->range->overhead_ns += cost;
         node->range->counted_calls += entry->extra.counted;
     }

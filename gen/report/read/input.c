@@ -1,18 +1,19 @@
 #include "report/read/input.h"
 
+#include "base/diagnostics.h"
 #include "base/files.h"
 #include "core/run.h"
 #include "report/read/export.h"
 #include "report/read/running.h"
 #include "report/read/trace.h"
+#include "run/tracing.h"
 
 /* `run --gpu` keeps its exports in a trace, which tells how the command ended. */
-static struct profile *with_ending(struct profile *profile, const char *path)
+static void add_ending(struct profile *profile, const char *path)
 {
     struct trace_index index;
     if (is_file(path_from(path, TRACE_INDEX)) && open_trace(path, &index))
         read_ending(profile, &index);
-    return profile;
 }
 
 struct profile *read_profile(const char *path, struct reading reading)
@@ -20,6 +21,21 @@ struct profile *read_profile(const char *path, struct reading reading)
     struct profile *profile = NEW(struct profile);
     profile->reading = reading;
     if (read_exports(profile, path))
-        return with_ending(profile, path);
-    return !profile->exports.count && read_trace(profile, path) ? profile : NULL;
+        add_ending(profile, path);
+    else if (profile->exports.count || !read_trace(profile, path))
+        return NULL;
+    find_parallel_time(profile);
+    return profile;
+}
+
+struct profile *require_profile(const char *path, struct reading reading)
+{
+    if (is_superseded(path))
+        fatal("'%s' is an earlier run's trace, and the new run has not started its command yet; "
+              "ask again when it has",
+              path);
+    struct profile *profile = read_profile(path, reading);
+    if (!profile)
+        exit_failed();
+    return profile;
 }

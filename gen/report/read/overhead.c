@@ -28,7 +28,7 @@ static int dearest_first(const void *first, const void *second)
 static double percent_without(const struct profile *profile, uint64_t saved_ns)
 {
     saved_ns += profile->own_work_ns;
-    double left = (double)(profile->overhead_ns - saved_ns);
+    double left = MAX((double)(profile->overhead_ns + profile->excess_ns) - (double)saved_ns, 0);
     double run = (double)profile->run_ns - (double)saved_ns;
     return left == 0 ? 0 : run > left ? 100 * left / run : 100;
 }
@@ -104,6 +104,17 @@ static void sum_overhead(struct profile *profile)
         range->per_call.max_ns = MIN(range->per_call.max_ns, range->cost.total_ns);
         range->per_call.min_ns = MIN(range->per_call.min_ns, range->per_call.max_ns);
     }
+    profile->overhead_ns -= MIN(profile->excess_ns, profile->overhead_ns);
+}
+
+/* The note gives the percentage of the summary's row. A trace with no wall time has none there. */
+static const char *recording_share(const struct profile *profile, double otherwise)
+{
+    double percent = profile->wall_ns
+                         ? 100 * (double)profile->overhead_ns / (double)whole_ns(profile)
+                         : otherwise;
+    return format("Recording took about %.0f%% of the run%s", percent,
+                  percent > 100 ? ", summed over threads" : "");
 }
 
 void note_overhead(struct profile *profile, const char *trace)
@@ -130,7 +141,7 @@ void note_overhead(struct profile *profile, const char *trace)
         push(&command, ' ');
         escape_argument(&command, trace);
     }
-    const char *share = format("Recording took about %.0f%% of the run", tuning.percent_before);
+    const char *share = recording_share(profile, tuning.percent_before);
     push(&profile->notes,
          labels.count
              ? format("%s, most for %s; '%s' prints the rules to mend it.", share,

@@ -215,11 +215,8 @@ static void count_rank(struct cost *cost, int32_t rank)
 
 static void count_node(void *touched, struct node *node)
 {
-    if (!node->is_recursive) { /* recursion counts once */
+    if (!node->is_recursive) /* recursion counts once */
         node->range->cost.total_ns += node->cost.total_ns - node->cost.counted_ns;
-        node->range->doubt_ns += node->doubt_ns;
-    }
-    node->doubt_ns = 0;
     push((nodes *)touched, node);
 }
 
@@ -407,4 +404,20 @@ void profile_finish(struct profile *profile)
     }
     if (profile->parts.count)
         qsort(profile->parts.items, profile->parts.count, sizeof(struct profile *), by_place);
+}
+
+static void set_parallel_time(struct profile *profile)
+{
+    uint64_t ns =
+        profile->outside_ns + profile->absent_ns + profile->overhead_ns / rank_count(profile);
+    each (time, profile->domains)
+        ns += (*time)->mean_ns;
+    profile->parallel_ns = profile->wall_ns ? ns - MIN(ns, profile->wall_ns) : 0;
+}
+
+void find_parallel_time(struct profile *profile)
+{
+    set_parallel_time(profile);
+    each (part, profile->parts)
+        set_parallel_time(*part);
 }

@@ -4,6 +4,7 @@
 
 #include "base/map.h"
 #include "core/window_option.h"
+#include "report/read/costs.h"
 #include "report/read/durations.h"
 #include "report/read/records.h"
 
@@ -14,6 +15,7 @@ struct reading {
     enum by { BY_THREAD = 1, BY_RANK } by;
     bool groups;
     struct window_option window;
+    struct least_costs *costs; /* shared with other runs; null if each process keeps its own */
 };
 
 struct gpu_cost {
@@ -47,7 +49,6 @@ struct range {
     struct durations per_call; /* of the calls that ended; none in older traces */
     gpu_works kernels;         /* the longest first */
     uint64_t overhead_ns;      /* what recording it added */
-    uint64_t doubt_ns;         /* the estimated cost of calls that has been taken off its total */
     uint64_t counted_calls;    /* those that were not timed, since it was throttled */
     bool is_throttled;
     size_t nesting;         /* while the tree is walked, */
@@ -63,7 +64,6 @@ struct node {
     struct node *whole;     /* in a part, the same path in the whole profile */
     struct node *outermost; /* the first on its path with its range */
     struct cost cost;
-    uint64_t doubt_ns; /* that its range has not been given yet */
     size_t depth;
     size_t nesting, deepest; /* of the calls that without_recursion merges into it */
     bool is_recursive;       /* its range is open around it */
@@ -138,10 +138,13 @@ struct profile {
      * spent in no scoped range, as a mean over the ranks. */
     uint64_t wall_ns, outside_ns;
     uint64_t absent_ns; /* of the wall time, when a mean rank had no recorded process */
+    /* How far a mean rank's times pass the wall time, since threads or processes ran at once. */
+    uint64_t parallel_ns;
     /* Both summed over threads. A process's time counts once for each thread that made as many
      * calls as its busiest, and in part for the others. */
     uint64_t overhead_ns, run_ns;
     uint64_t own_work_ns; /* the part of the overhead that is no range's, such as first calls */
+    uint64_t excess_ns;   /* the estimated cost for which the measured times had no room */
     bool has_gpu;         /* the trace tells of the GPU's work */
     struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
     gpu_works devices;                /* all work, with no name, for each device */
@@ -212,6 +215,9 @@ void profile_end_rank(struct profile *profile, int32_t rank);
 
 /* Sums and sorts the profile and its parts. */
 void profile_finish(struct profile *profile);
+
+/* Sets parallel_ns of the profile and its parts, once all their other times are known. */
+void find_parallel_time(struct profile *profile);
 
 /* All below the root, each before its children, and those in the order that `compare` gives. */
 nodes in_order(struct node *root, int (*compare)(const void *, const void *));

@@ -214,8 +214,25 @@ struct rank_time {
     uint64_t outside_ns;
 };
 
+static int by_first_event(const void *first, const void *second)
+{
+    const struct process_time *a = *(struct process_time *const *)first;
+    const struct process_time *b = *(struct process_time *const *)second;
+    return (a->first > b->first) - (a->first < b->first);
+}
+
+/* Births are known only to 10 ms, so it is the events that tell whether processes overlapped. */
+static bool have_taken_turns(struct process_time **processes, size_t count)
+{
+    qsort(processes, count, sizeof(struct process_time *), by_first_event);
+    for (size_t i = 1; i < count; i++)
+        if (processes[i]->first < processes[i - 1]->last)
+            return false;
+    return true;
+}
+
 /* Processes that ran one after another add up. Of those that ran at once, the longest counts. */
-static struct rank_time time_rank(struct process_time *const *processes, size_t count)
+static struct rank_time time_rank(struct process_time **processes, size_t count, uint64_t wall_ns)
 {
     const struct process_time *longest = processes[0];
     uint64_t ns = 0, inside_ns = 0, first = UINT64_MAX, last = 0;
@@ -228,7 +245,9 @@ static struct rank_time time_rank(struct process_time *const *processes, size_t 
     }
     if (longest->command_ns)
         return (struct rank_time){longest->ns, outside_of(longest)};
-    ns = MAX(longest->ns, MIN(ns, less(last, first)));
+    ns = MIN(MAX(longest->ns, MIN(ns, less(last, first))), wall_ns);
+    if (have_taken_turns(processes, count))
+        return (struct rank_time){ns, less(ns, inside_ns)};
     return (struct rank_time){ns, MAX(outside_of(longest), less(ns, inside_ns))};
 }
 
@@ -244,7 +263,8 @@ static void time_mean_rank(struct profile *profile, process_times processes,
                (!profile->ranks || processes.items[end]->part.rank == rank))
             end++;
         if (!profile->ranks || (rank >= 0 && !has_rank(damaged, rank))) {
-            struct rank_time time = time_rank(processes.items + first, end - first);
+            struct rank_time time =
+                time_rank(processes.items + first, end - first, profile->wall_ns);
             alive += (double)time.alive_ns;
             outside += (double)time.outside_ns;
             push(&heard, rank);
@@ -264,16 +284,21 @@ static void time_mean_rank(struct profile *profile, process_times processes,
     profile->absent_ns = (uint64_t)MAX(wall - (alive + silent) / (double)all, 0);
 }
 
+uint64_t longest_command_ns(const struct trace_index *index)
+{
+    uint64_t ns = 0;
+    each (run, index->runs)
+        ns = MAX(ns, run->wall_ns);
+    return ns;
+}
+
 void time_run(struct profile *profile, lives all, const struct trace_index *index)
 {
     process_times processes = join_programs(all, index);
     each (life, all)
         if (!processes.count && life->is_whole)
             return; /* an older recorder's */
-    uint64_t command_ns = 0;
-    each (run, index->runs)
-        command_ns = MAX(command_ns, run->wall_ns);
-    time_processes(profile, processes, command_ns);
+    time_processes(profile, processes, longest_command_ns(index));
     time_mean_rank(profile, processes, index);
     if (profile->reading.by)
         each (at, processes)

@@ -29,6 +29,9 @@ rank_list find_losses(process_files files, process_files unreadable,
 void find_damaged_ranks(struct profile *profile, lives all, rank_list lost,
                         const struct trace_index *index);
 
+/* Gives the wall time of the longest rank's command, or 0 if none has ended. */
+uint64_t longest_command_ns(const struct trace_index *index);
+
 /* Sets wall_ns and outside_ns of the profile and its parts, once the damaged ranks are known. */
 void time_run(struct profile *profile, lives all, const struct trace_index *index);
 

@@ -90,6 +90,7 @@ bool read_trace(struct profile *profile, const char *directory)
     passages windows = {0};
     if (!cut_files(profile, directory, &index, &windows))
         return false;
+    contents.command_ns = longest_command_ns(&index);
     lives all = read_files(&contents, lost);
 
     uint64_t command_ns = 0;

@@ -8,6 +8,7 @@ static bool can_tell(const struct profile *profile, enum figure figure)
 {
     switch (figure) {
     case WALL_TIME:
+    case PARALLEL_TIME:
     case OUTSIDE_TIME:
     case ABSENT_TIME:
         return profile->wall_ns;

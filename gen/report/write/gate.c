@@ -34,12 +34,34 @@ static bool fails(const struct diff *diff, struct share old, struct share new, b
     return has_grown(diff, old.ns, new.ns);
 }
 
-/* What recording costs is measured anew in each run, and comes out differently. So a range of very
- * short calls varies by as much as was taken off it. Its callers and the wall time still tell. */
-static bool is_within_doubt(const struct change *change)
+/* Whether each call has grown by less than it costs to record one. The time of so short a call
+ * varies from run to run, even on an idle machine, and the least is no truer than the others. */
+static bool is_slight_growth(const struct diff *diff, const struct change *change)
 {
     return change->old && change->new &&
-           change->new->cost.total_ns < change->old->cost.total_ns + change->old->doubt_ns;
+           (double)(change->new->cost.total_ns - change->old->cost.total_ns) <
+               (double)change->old->cost.calls *dearest_call_ns(diff->old->reading.costs);
+}
+
+/* Only the old runs themselves can show that a growth is chance. */
+static bool is_within_old_runs(const struct diff *diff, const struct change *change)
+{
+    return !has_grown(diff, highest_total_ns(&diff->old_side, change->old),
+                      change->new->cost.total_ns);
+}
+
+static void note_slight_growth(struct diff *diff, strings passed, strings failed)
+{
+    if (passed.count)
+        push(&diff->notes,
+             format("--fail-above passed %s, whose very short calls took about as long in one of "
+                    "the old runs.",
+                    printable(join_first(passed, NAMED_LABELS))));
+    if (failed.count && diff->old_side.counted.count == 1)
+        push(&diff->notes,
+             format("The calls of %s grew by less than it costs to record one, which may be "
+                    "chance. Several runs on each side, with --vs, would tell.",
+                    printable(join_first(failed, NAMED_LABELS))));
 }
 
 /* A range that one of the new runs did without has not become a cost of the program. */
@@ -49,16 +71,16 @@ static void judge_ranges(struct diff *diff)
     uint64_t old_ns = whole_ns(old), new_ns = whole_ns(new);
     bool has_judged = false, on_gpu = old->has_gpu && new->has_gpu;
     size_t failures = 0;
-    strings doubtful = {0};
+    strings slight_passes = {0}, slight_failures = {0};
     each (change, diff->changes) {
         if (change->new && !is_in_every_run(&diff->new_side, change->new))
             continue;
         struct cost before = cost_of(change->old), after = cost_of(change->new);
         change->failed = fails(diff, (struct share){before.total_ns, old_ns},
                                (struct share){after.total_ns, new_ns}, &has_judged);
-        if (change->failed && is_within_doubt(change)) {
-            change->failed = false;
-            push(&doubtful, change->new->label);
+        if (change->failed && is_slight_growth(diff, change)) {
+            change->failed = !is_within_old_runs(diff, change);
+            push(change->failed ? &slight_failures : &slight_passes, change->new->label);
         }
         change->failed_on_gpu =
             on_gpu && fails(diff, (struct share){before.gpu.ns, old->gpu.ns},
@@ -68,11 +90,7 @@ static void judge_ranges(struct diff *diff)
     if (failures)
         push(&diff->failures,
              format("%s grew by more than %g%%", counted(failures, "range"), diff->limit_percent));
-    if (doubtful.count)
-        push(&diff->notes,
-             format("--fail-above passed %s, whose growth is less than the cost of recording that "
-                    "was taken off the old time.",
-                    printable(join_first(doubtful, NAMED_LABELS))));
+    note_slight_growth(diff, slight_passes, slight_failures);
     if (!has_judged)
         push(&diff->notes, format("No range has %g%% of either run, so --fail-above judged none.",
                                   floor_percent(diff)));

@@ -9,6 +9,11 @@
 
 #include <sys/param.h>
 
+struct spread {
+    size_t runs;
+    uint64_t highest_ns;
+};
+
 const char *key_of_range(const struct range *range, bool with_kind)
 {
     return format("%d %zu %s%s", with_kind ? (int)range->kind : -1, strlen(range->domain),
@@ -62,7 +67,9 @@ static void lower_ranges(struct side *side, struct profile *least)
         each (range, run->profile->ranges) {
             const char *key = key_of_range(*range, true);
             struct range *kept = map_value(&known, key, struct range);
-            if (!(*map_value(&side->runs_with, key, size_t))++)
+            struct spread *spread = map_value(&side->spreads, key, struct spread);
+            spread->highest_ns = MAX(spread->highest_ns, (*range)->cost.total_ns);
+            if (!spread->runs++)
                 *push(&least->ranges, kept) = **range;
             lower_range(kept, *range);
         }
@@ -85,6 +92,7 @@ static void lower_run(struct profile *least, const struct profile *run)
 {
     least->wall_ns = MIN(least->wall_ns, run->wall_ns);
     least->outside_ns = MIN(least->outside_ns, run->outside_ns);
+    least->parallel_ns = MIN(least->parallel_ns, run->parallel_ns);
     least->absent_ns = MIN(least->absent_ns, run->absent_ns);
     least->overhead_ns = MIN(least->overhead_ns, run->overhead_ns);
     least->has_gpu &= run->has_gpu;
@@ -113,6 +121,12 @@ struct side side_of(side_runs runs)
 
 bool is_in_every_run(const struct side *side, const struct range *range)
 {
-    const size_t *runs = map_get(&side->runs_with, key_of_range(range, true));
-    return *runs == side->counted.count;
+    const struct spread *spread = map_get(&side->spreads, key_of_range(range, true));
+    return spread->runs == side->counted.count;
+}
+
+uint64_t highest_total_ns(const struct side *side, const struct range *range)
+{
+    const struct spread *spread = map_get(&side->spreads, key_of_range(range, true));
+    return spread->highest_ns;
 }

@@ -15,13 +15,14 @@ struct side {
     side_runs runs;
     side_runs counted;           /* those that the figures come from */
     const struct profile *least; /* has each figure's least; it has no tree */
-    struct map runs_with;        /* see is_in_every_run */
+    struct map spreads;          /* of each range over those runs */
 };
 
 struct side side_of(side_runs runs);
 
-/* For one of the least profile's ranges. */
+/* These two take one of the least profile's ranges. */
 bool is_in_every_run(const struct side *side, const struct range *range);
+uint64_t highest_total_ns(const struct side *side, const struct range *range);
 
 /* Equal for the same range in two profiles. */
 const char *key_of_range(const struct range *range, bool with_kind);

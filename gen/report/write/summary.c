@@ -7,7 +7,8 @@
 
 enum { NAMED_RANKS = 8 };
 
-const char *const figure_names[] = {"wall", "outside", "absent", "domain", "recording", "gpu"};
+const char *const figure_names[] = {"wall",   "parallel",  "outside", "absent",
+                                    "domain", "recording", "gpu"};
 
 summary_rows summary_of(const struct profile *profile)
 {
@@ -16,6 +17,8 @@ summary_rows summary_of(const struct profile *profile)
     bool has_main_thread = !profile->part.thread || profile->part.thread == profile->part.pid;
     if (profile->wall_ns)
         push(&rows, {WALL_TIME, "wall time", profile->wall_ns});
+    if (profile->parallel_ns > profile->wall_ns / 1000)
+        push(&rows, {PARALLEL_TIME, "more, in parallel", profile->parallel_ns});
     if (profile->wall_ns && has_main_thread)
         push(&rows, {OUTSIDE_TIME, "outside any range", profile->outside_ns});
     if (profile->absent_ns > profile->wall_ns / 1000)

@@ -5,7 +5,15 @@
 #include "report/read/profile.h"
 
 /* In the order of the rows. */
-enum figure { WALL_TIME, OUTSIDE_TIME, ABSENT_TIME, DOMAIN_TIME, RECORDING_TIME, GPU_TIME };
+enum figure {
+    WALL_TIME,
+    PARALLEL_TIME,
+    OUTSIDE_TIME,
+    ABSENT_TIME,
+    DOMAIN_TIME,
+    RECORDING_TIME,
+    GPU_TIME
+};
 extern const char *const figure_names[];
 
 struct summary_row {
@@ -16,7 +24,8 @@ struct summary_row {
 
 typedef LIST(struct summary_row) summary_rows;
 
-/* The times are those of a mean rank, so that they add up to the wall time. */
+/* The times are those of a mean rank. The wall time and the parallel time together are the sum of
+ * the rows after them, but for the GPU's. */
 summary_rows summary_of(const struct profile *profile);
 const char *summary_title(const struct profile *profile, bool has_ranks);
 
