@@ -49,7 +49,8 @@ static int start_failure(int cause)
     return cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN;
 }
 
-/* With a `stream`, that alone is kept, and the other is dropped. */
+/* Runs a helper. With a `stream`, only that descriptor's output is kept, and the other's is
+ * dropped. */
 static int spawn(strings command, buffer *output, int stream)
 {
     int ends[2] = {-1, STDERR_FILENO};

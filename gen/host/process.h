@@ -7,10 +7,10 @@
 #include <sys/resource.h>
 #include <sys/types.h>
 
-/* As a shell reports them. */
+/* These are the statuses that a shell reports. */
 enum { STATUS_CANNOT_RUN = 126, STATUS_NOT_FOUND = 127, STATUS_SIGNALLED = 128 };
 
-/* On PATH, or null. */
+/* Gives the program's path on PATH, or null. */
 const char *find_program(const char *name);
 
 /* Runs a helper, whose stdout goes to `output`, or without one to stderr. Returns its status; if it
@@ -21,17 +21,17 @@ int run_tool(strings command, buffer *output);
  * command is run once, whichever threads ask. */
 const char *ask_tool(strings command, int stream);
 
-/* Once, at the start. Where SIGCHLD is ignored, no child can be waited for, so that is left to the
- * user's command alone. */
+/* This is called once, at the start. Where SIGCHLD is ignored, no child can be waited for, so it
+ * stays ignored only for the user's command. */
 void prepare_for_children(void);
 
 /* Gives the child's status as a shell would. `usage` may be null. */
 int wait_for(pid_t child, struct rusage *usage);
 
-/* The clock that a command is timed by. */
+/* Reads the steady clock, by which a command is timed. */
 uint64_t now_ns(void);
 
-/* The time of day, counted from 1970. Traces line up processes and hosts by it. */
+/* Reads the time of day, counted from 1970. Traces line up processes and hosts by it. */
 uint64_t unix_ns(void);
 
 /* Becomes the user's command. Returns a status only after reporting that it could not. */

@@ -12,7 +12,7 @@ struct outcome {
     uint64_t peak_rss_bytes, wall_ns;
 };
 
-/* Called now and then while the command runs. It may be null. */
+/* Such a function is called now and then while the command runs. It may be null. */
 typedef void watch_function(void *data, long pid);
 
 /* Runs the user's command, and outlives the signals that end it. Reports a failure to start. */
@@ -22,7 +22,8 @@ struct outcome run_command(strings command, watch_function *watch, void *data);
  * go to that command, and the tool is shielded from them. */
 struct outcome run_through_tool(strings tool);
 
-/* In that nvgen: tells its pid, and takes back the umask and signal mask that the user had. */
+/* The nvgen that the tool has started calls this. It tells its pid, and takes back the umask and
+ * signal mask that the user had. */
 void announce_command(void);
 
 #endif

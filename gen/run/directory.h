@@ -41,10 +41,11 @@ struct run {
     struct launch launch;
 };
 
-/* False after an error: the directory is no trace, or a newer one. */
+/* Reads a trace's index. It returns false after an error: the directory is no trace, or a newer
+ * one. */
 bool open_trace(const char *directory, struct trace_index *about);
 
-/* Null unless the directory is a trace. */
+/* Gives what trace.json holds, or null unless the directory is a trace. */
 json_t *read_index(const char *directory);
 
 rank_runs read_runs(const char *directory);

@@ -23,7 +23,8 @@ const char *export_report(const char *report);
  * report. If there is none, that is an error, and the command counts as not started. */
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter);
 
-/* In that nvgen, takes back the output of the one that started nsys. False in any other. */
+/* In the nvgen that nsys has started, this takes back the output of the one that started nsys. In
+ * any other it returns false. */
 bool leave_nsys(void);
 
 /* Where a rank's report and export lie in a trace, less their suffixes. */

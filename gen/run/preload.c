@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* To a list with colons, in the environment. */
+/* Adds a value to a variable of the environment that holds a list with colons. */
 static void add_to_variable(const char *name, const char *value, bool in_front)
 {
     const char *old = variable(name);

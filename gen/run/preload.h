@@ -8,7 +8,7 @@
  * Reports a failure. */
 void preload(const char *directory, const char *object, bool under_nsys);
 
-/* In the nvgen that nsys has started, preloads what was kept out of nsys. */
+/* In the nvgen that nsys has started, this preloads what was kept out of nsys. */
 void preload_held_back(void);
 
 /* `labels` is the set of those that the trace has. */

@@ -10,7 +10,7 @@ struct private_place {
     const char *temporary; /* its TMPDIR */
 };
 
-/* For the files that are to end up with that stem. Sets TMPDIR. */
+/* Makes a private place for the files that are to end up with that stem, and sets TMPDIR. */
 struct private_place make_private_place(const char *stem);
 
 /* Makes the files their owner's alone, moves them beside the directory, and removes the rest. */

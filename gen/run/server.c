@@ -18,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* False once there is nothing to read and the lifeline has closed. */
+/* Returns false once there is nothing to read and the lifeline has closed. */
 static bool wait_for_input(int input, int lifeline)
 {
     struct pollfd ends[] = {{input, POLLIN, 0}, {lifeline, POLLIN, 0}};

@@ -42,8 +42,8 @@ struct arrival {
 };
 typedef LIST(struct arrival) arrivals;
 
-/* It sends the number of each signal. A 0 answers a question: all that came before has been told.
- */
+/* A witness sends the number of each signal that it gets. A 0 answers a question: all that came
+ * before has been told. */
 struct witness {
     pid_t pid; /* 0 until it is needed, and -1 if it could not be started */
     int line;
@@ -220,7 +220,7 @@ static void match(struct witness *witness, bool has_reached_command)
         }
 }
 
-/* Keeps those that are neither dealt with nor due. */
+/* Keeps the arrivals that are neither dealt with nor due. */
 static void prune(arrivals *list, uint64_t now)
 {
     size_t kept = 0;

@@ -70,8 +70,8 @@ static bool is_held(const char *directory)
     return is_locked(path_from(directory, TRACE_INDEX)) || has_running_rank(directory);
 }
 
-/* Beside the trace, past any links to it. Another rank may be replacing the trace just now, so this
- * must not depend on whether it exists. */
+/* The lock lies beside the trace, past any links to it. Another rank may be replacing the trace
+ * just now, so the path must not depend on whether it exists. */
 static const char *lock_path(const char *directory)
 {
     for (int links = 0;; links++) {

@@ -196,7 +196,8 @@ uint64_t scaled(uint64_t value, uint64_t numerator, uint64_t denominator)
     return result < (double)INT64_MAX ? (uint64_t)result : INT64_MAX;
 }
 
-/* Such a range lasts as long as those inside it, or they would come off the parent's own time. */
+/* An inherited range lasts as long as those inside it, or they would come off the parent's own
+ * time. */
 static void fill_inherited(struct reader *reader, struct node *node,
                            const struct trace_node *record, uint64_t offset)
 {

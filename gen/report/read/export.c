@@ -149,7 +149,8 @@ static void add_cost(struct gpu_cost *cost, const struct export_event *event)
     cost->ops++;
 }
 
-/* False if the list has had this operation already. */
+/* Adds an operation's cost to the list, and returns false if the list has had that operation
+ * already. */
 static bool add_work(struct reader *reader, gpu_works *list, const char *name,
                      const struct export_event *event)
 {
@@ -297,7 +298,7 @@ static int by_rank(const void *first, const void *second)
     return (a > b) - (a < b);
 }
 
-/* Each rank's export; or its report, where the export has been removed to save room. */
+/* Finds each rank's export, or its report where the export has been removed to save room. */
 static bool find_exports(struct profile *profile, const char *directory)
 {
     strings names = list_directory(directory);

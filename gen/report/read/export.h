@@ -8,7 +8,7 @@
  * False if it is neither, and then the profile has no `exports`, or if nothing can be read. */
 bool read_exports(struct profile *profile, const char *path);
 
-/* In Chrome's trace event format, for a profile that has `exports`. */
+/* Prints the timeline of a profile that has `exports`, in Chrome's trace event format. */
 void print_export_timeline(FILE *out, const struct profile *profile);
 
 #endif

@@ -26,7 +26,7 @@ enum type {
 /* A global id has a thread's id in its last bits, and before those its process's. */
 enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
 
-/* Of the one query that gives all events. */
+/* These are the columns of the one query that gives all events. */
 enum column { PROCESS, TIME, IS_WORK, END, TYPE, THREAD, NAME_ID, TEXT, FIRST_OWN };
 enum { DOMAIN_ID = FIRST_OWN, CATEGORY_ID, END_THREAD, NUMBER, FIELDS };
 enum { DEVICE = FIRST_OWN, STREAM, START };
@@ -76,7 +76,7 @@ static const char *text_in(sqlite3_stmt *row, int column)
     return *slot = *slot ? *slot : (void *)intern(as_utf8(text));
 }
 
-/* From the column, which has an id, or else from the next, which has a text. */
+/* Gives a name from the column, which has an id, or else from the next, which has a text. */
 static const char *name_in(struct scan *scan, sqlite3_stmt *row, int column)
 {
     if (is_null(row, column))
@@ -117,7 +117,8 @@ static const char *device_name(const struct scan *scan, int64_t number)
                                        : format("%s of rank %" PRId32, name, scan->file->rank));
 }
 
-/* Null unless the table has these columns: a report does without what they tell. */
+/* Queries a table, or gives null unless it has these columns: a report does without what they tell.
+ */
 static sqlite3_stmt *query_extra(struct scan *scan, const char *table, const char *columns,
                                  const char *order)
 {

@@ -17,7 +17,7 @@ struct export_thread {
     void *data;       /* the listener's */
 };
 
-/* Its texts are interned. Times count from the start of the capture. */
+/* An event's texts are interned, and its times count from the start of the capture. */
 struct export_event {
     struct export_thread *thread; /* of GPU work, the one that launched it; null if unknown */
     int64_t start, end;
@@ -49,13 +49,14 @@ struct capture {
     bool has_gpu;
 };
 
-/* After an error, the file is marked as damaged, and what came before has been passed on. */
+/* Passes the file's events to the listener. After an error, the file is marked as damaged, and what
+ * came before has been passed on. */
 struct capture read_events(struct export_file *file, struct export_listener listener, void *data);
 
 /* The text of a mark that matches the glob and is not registered; or null. */
 const char *find_mark(struct export_file *file, const char *glob);
 
-/* In nanoseconds since 1970, or 0. */
+/* Gives the start of the capture in nanoseconds since 1970, or 0. */
 int64_t capture_start(struct export_file *file);
 
 #endif

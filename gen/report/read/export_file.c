@@ -96,7 +96,7 @@ bool require_columns(struct export_file *file, const char *table, const char *co
     return !file->is_damaged;
 }
 
-/* As immutable, it gets no lock and no journal beside it. */
+/* Names the file to SQLite as immutable, so that it gets no lock and no journal beside it. */
 static const char *as_uri(const char *path)
 {
     buffer uri = {0};

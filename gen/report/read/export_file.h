@@ -18,7 +18,7 @@ struct export_file {
     LIST(struct passage) passages; /* which went so in each of its processes */
 };
 
-/* False after an error. */
+/* Opens the database, and returns false after an error. */
 bool open_export(struct export_file *file);
 void close_export(struct export_file *file);
 
@@ -29,13 +29,13 @@ bool has_column(const struct export_file *file, const char *table, const char *c
 /* The column's name, or "NULL". */
 const char *optional_column(const struct export_file *file, const char *table, const char *column);
 
-/* False if there is no such table. One that lacks any of these columns is an error. */
+/* Returns false if there is no such table. A table that lacks any of these columns is an error. */
 bool require_columns(struct export_file *file, const char *table, const char *columns);
 
-/* Null after an error. */
+/* Prepares a statement, or gives null after an error. */
 sqlite3_stmt *query(struct export_file *file, const char *sql);
 
-/* After the last row, or an error, the statement is gone. */
+/* Steps to the next row. After the last row, or an error, the statement is gone. */
 bool next_row(struct export_file *file, sqlite3_stmt *rows);
 
 /* The first value that it gives, or 0. */

@@ -9,7 +9,8 @@
  * error that leaves nothing to report. */
 bool cut_exports(struct profile *profile, const char *path, passages *all);
 
-/* For the process with that number in its file, from 0. With no window, it spans all time. */
+/* Gives the passage of the process with that number in its file, from 0. With no window, the
+ * passage spans all time. */
 struct passage passage_in(const struct export_file *file, size_t process);
 
 /* Whether a range or a mark begins in the window; or GPU work is launched there. */

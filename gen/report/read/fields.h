@@ -4,7 +4,8 @@
 
 #include <stdio.h>
 
-/* As an event's "args", with a comma before. Takes no memory, since it runs for every event. */
+/* Prints the fields as an event's "args", with a comma before. It allocates nothing, since it runs
+ * for every event. */
 void print_fields(FILE *out, const char *fields, size_t size);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef REPORT_READ_LABELS_H
 #define REPORT_READ_LABELS_H
 
-/* Less its shown values: Geo::run, for Geo::run(rows=3). */
+/* Gives a name without its shown values: Geo::run, for Geo::run(rows=3). */
 const char *label_alone(const char *name);
 
 /* That, with '#' for each number: "copy, id = #", for "copy, id = 17". */

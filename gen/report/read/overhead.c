@@ -23,8 +23,8 @@ static int dearest_first(const void *first, const void *second)
     return strcmp(a->label, b->label);
 }
 
-/* Of the run as it would be with so much of the overhead gone. Skipping a range saves none of the
- * work that comes only once, so that is left out. */
+/* Gives recording's share of the run as it would be with so much of the overhead gone. Skipping a
+ * range saves none of the work that comes only once, so that is left out. */
 static double percent_without(const struct profile *profile, uint64_t saved_ns)
 {
     saved_ns += profile->own_work_ns;

@@ -20,8 +20,7 @@ struct tuning {
  * the run. Only those of the form Lib::func are taken, so the rest may still exceed it. */
 struct tuning tune(const struct profile *profile, double budget_percent);
 
-/* For a finished profile: flags the throttled ranges, and adds the notes on those and on overhead.
- */
+/* Flags the throttled ranges of a finished profile, and adds the notes on those and on overhead. */
 void note_overhead(struct profile *profile, const char *trace);
 
 #endif

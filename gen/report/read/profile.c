@@ -153,7 +153,7 @@ static int compare_ranges(const void *first, const void *second)
     return longest_first(a->cost.total_ns, b->cost.total_ns, a, b);
 }
 
-/* With a stack of its own: the tree is as deep as the program's recursion was. */
+/* The walk keeps a stack of its own, since the tree is as deep as the program's recursion was. */
 static void walk(struct node *root, bool only_touched, void (*enter)(void *data, struct node *node),
                  void *data)
 {
@@ -294,7 +294,7 @@ static int by_peak(const void *first, const void *second)
                                            : -1;
 }
 
-/* Each thread has had its own. */
+/* Joins the holders of one call path, of which each thread has had its own. */
 static void join_holders(struct space *space)
 {
     struct holder *holders = space->at_peak.items;

@@ -10,7 +10,7 @@
 
 extern const char *const trace_kind_names[];
 
-/* Asked for before a trace is read. */
+/* This says how a trace is to be read. */
 struct reading {
     enum by { BY_THREAD = 1, BY_RANK } by;
     bool groups;
@@ -140,8 +140,8 @@ struct profile {
     uint64_t absent_ns; /* of the wall time, when a mean rank had no recorded process */
     /* How far a mean rank's times pass the wall time, since threads or processes ran at once. */
     uint64_t parallel_ns;
-    /* Both summed over threads. A process's time counts once for each thread that made as many
-     * calls as its busiest, and in part for the others. */
+    /* The next two are summed over threads. A process's time counts once for each thread that made
+     * as many calls as its busiest, and in part for the others. */
     uint64_t overhead_ns, run_ns;
     uint64_t own_work_ns; /* the part of the overhead that is no range's, such as first calls */
     uint64_t excess_ns;   /* the estimated cost for which the measured times had no room */
@@ -174,7 +174,7 @@ static inline const struct profile *whole_of(const struct profile *profile)
     return profile->whole ? profile->whole : profile;
 }
 
-/* Less the damaged ones, and at least 1. */
+/* Gives the number of undamaged ranks, and at least 1. */
 static inline uint64_t rank_count(const struct profile *profile)
 {
     size_t damaged = profile->damaged_ranks.count;
@@ -193,7 +193,7 @@ double imbalance(const struct profile *profile, const struct cost *cost);
 /* The labels from the outermost range down to the node; of a deep path, the last `most`. */
 strings path_of(const struct node *node, size_t most);
 
-/* For the readers and the views: each adds to what is there already. */
+/* The readers and the views build a profile with these, and each adds to what is there already. */
 struct node *child_for(struct profile *profile, struct node *parent, struct range *range);
 void profile_problem(struct profile *profile, struct problem problem);
 
@@ -210,7 +210,8 @@ struct node *profile_node(struct profile *profile, struct node *parent, struct r
 void add_time(struct node *node, uint64_t calls, uint64_t total_ns);
 void add_call_times(struct node *node, struct timing timing);
 
-/* After the last process of a rank; -1 for those that have none, or are left out of the means. */
+/* A reader calls this after the last process of a rank. The rank is -1 for processes that have
+ * none, or that are left out of the means. */
 void profile_end_rank(struct profile *profile, int32_t rank);
 
 /* Sums and sorts the profile and its parts. */

@@ -21,10 +21,11 @@ struct process_file {
 
 typedef LIST(struct process_file) process_files;
 
-/* By rank, then by start. Reports and sets aside those that cannot be read. */
+/* Gives the processes' files by rank, and then by start. It reports and sets aside those that
+ * cannot be read. */
 process_files find_processes(const char *directory, process_files *unreadable);
 
-/* False if the record is damaged. */
+/* Such a function takes one record, and returns false if that is damaged. */
 typedef bool record_function(void *data, const struct trace_record *record, uint64_t offset);
 
 /* Passes on the timeline's records or all the others. False where the file is damaged or cut short;

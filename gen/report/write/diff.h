@@ -43,7 +43,7 @@ strings notes_on_sides(const struct diff *diff);
 typedef void diff_function(FILE *out, struct diff diff);
 diff_function print_diff_text, print_diff_json, print_diff_html;
 
-/* For the printers: a missing side costs nothing. */
+/* Gives a range's cost for the printers. A range that a side lacks costs nothing. */
 struct cost cost_of(const struct range *range);
 uint64_t distance(uint64_t a, uint64_t b);
 

@@ -4,7 +4,7 @@
 
 #include "report/read/profile.h"
 
-/* In the order of the rows. */
+/* The figures stand in the order of their rows. */
 enum figure {
     WALL_TIME,
     PARALLEL_TIME,
@@ -35,13 +35,13 @@ const char *meaning_of_shares(const struct profile *profile);
 /* What a reader of the figures must know. */
 strings notes_of(const struct profile *profile);
 
-/* Such as "rank 1, process 70, thread 72 (worker)". */
+/* Gives a part's name, such as "rank 1, process 70, thread 72 (worker)". */
 const char *name_of_part(struct part part);
 
 /* Whether the command is still running, was killed, or has no recorded end. */
 bool is_unfinished(const struct profile *profile);
 
-/* The rest of a sentence about the run: "is still running", "ended with status 3". */
+/* Gives the rest of a sentence about the run: "is still running", "ended with status 3". */
 const char *how_it_ended(const struct profile *profile);
 
 #endif

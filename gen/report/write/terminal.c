@@ -37,7 +37,8 @@ int width_of(FILE *out)
     return width <= 0 || width > SHRT_MAX ? INT_MAX : width < NARROWEST ? NARROWEST : (int)width;
 }
 
-/* Of the character that starts here. Those from U+3000 on are mostly wide. */
+/* Gives the width of the character that starts with this byte. Those from U+3000 on are mostly
+ * wide. */
 static int columns_at(char byte)
 {
     unsigned char code = (unsigned char)byte;

@@ -12,7 +12,7 @@ const char *as_size(uint64_t bytes);
 /* The terminal's, or $COLUMNS. For a file or a pipe without that, there is no limit. */
 int width_of(FILE *out);
 
-/* With its middle left out if it is wider. */
+/* Gives the text, with its middle left out if it is wider than that. */
 const char *fitted(const char *text, int width);
 
 /* Breaks the lines at spaces. */

@@ -143,7 +143,8 @@ static const char *call_columns(const struct sheet *sheet, const char *const cel
     return sheet->width < 60 ? times : format("%9s %s %10s", cells[0], times, cells[4]);
 }
 
-/* Beside a tree only the longest, and none whose single call the tree has shown. */
+/* Beside a tree, this table has only the longest ranges, and none whose single call the tree has
+ * shown. */
 static void print_per_call(struct sheet *sheet)
 {
     const struct profile *profile = sheet->report.profile;

@@ -7,8 +7,8 @@
 enum view { VIEW_TOP_DOWN, VIEW_BOTTOM_UP, VIEW_FLAT, VIEW_MEMORY, VIEW_GPU };
 extern const char *const view_names[];
 
-/* Each before its children. Bottom-up, those are its callers, with the part of its cost that came
- * through each. */
+/* Gives a view's rows, each before its children. Bottom-up, a row's children are its callers, with
+ * the part of its cost that came through each. */
 nodes rows_of(struct profile *profile, enum view view);
 
 /* The same for the text, where each recursive call is merged with the outermost one. */
