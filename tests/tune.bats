@@ -43,7 +43,7 @@ recorded() {
     filter=$(nvgen tune --filter --budget 0.1)
     same "$filter" -Busy::hot,-Busy::warm
     run -0 nvgen tune --budget 100
-    [[ $output == "nvgen: note: nothing to skip: recording took about "*"% of the run" ]]
+    [[ $output == "nvgen: note: nothing to skip: recording the calls took about "*"% of the run" ]]
 
     run -0 nvgen run --rules hot.rules busy.hpp -- ./app
     lacks "$output" "Recording took"

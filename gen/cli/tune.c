@@ -71,12 +71,14 @@ int command_tune(const struct options *options)
         saved_ns += (*hot)->overhead_ns;
     fflush(stdout);
     if (tuning.skips.count)
-        note("skipping %s should save about %s, and bring recording from %.1f%% of the run to "
+        note("skipping %s should save about %s, and bring the cost of calls from %.1f%% of the run "
+             "to "
              "%.1f%%",
              counted(tuning.skips.count, "label"), as_duration(saved_ns), tuning.percent_before,
              tuning.percent_after);
     else
-        note("nothing to skip: recording took about %.1f%% of the run", tuning.percent_before);
+        note("nothing to skip: recording the calls took about %.1f%% of the run",
+             tuning.percent_before);
     if (tuning.percent_after > budget)
         warning("that is above the budget of %g%%: the other ranges are not nvgen's", budget);
     return 0;

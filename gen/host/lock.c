@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/file.h>
@@ -96,21 +97,19 @@ bool is_locked(const char *path)
 /* The mark is a record lock, since asking about one of those does not take it. */
 static int marked = -1;
 
+void remove_mark(void)
+{
+    if (marked >= 0)
+        close(marked);
+    marked = -1;
+}
+
+/* A child of fork would share the lock, and might outlive its parent. */
 void mark_directory(const char *path)
 {
     marked = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (marked >= 0)
+    if (marked >= 0 && pthread_atfork(NULL, NULL, remove_mark) == 0)
         fcntl(marked, F_OFD_SETLK, &(struct flock){.l_type = F_RDLCK});
-}
-
-/* A child of fork shares the lock, so closing the directory would not end it. */
-void remove_mark(void)
-{
-    if (marked < 0)
-        return;
-    fcntl(marked, F_OFD_SETLK, &(struct flock){.l_type = F_UNLCK});
-    close(marked);
-    marked = -1;
 }
 
 bool is_marked(const char *path)
