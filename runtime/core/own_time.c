@@ -3,8 +3,6 @@
  * slow, and otherwise in one call of about 32, which stands for those that were left out. */
 #include "core/own_time.h"
 
-#include <time.h>
-
 enum { SLOW_NS = 2000, MEAN_GAP = 32, SITE_BITS = 8 };
 
 struct nvgen_stopwatch {
@@ -19,9 +17,7 @@ static uint64_t untold_ns; /* from before the recorder's file was opened */
 /* A clock that stands still during the work that has been counted. */
 static uint64_t program_ns(const struct nvgen_thread *thread)
 {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec - thread->own_ns;
+    return clock_ns(CLOCK_MONOTONIC) - thread->own_ns;
 }
 
 uint64_t nvgen_own_work_begin(void)

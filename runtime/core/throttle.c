@@ -21,7 +21,6 @@
 #include "core/tool.h"
 
 #include <string.h>
-#include <time.h>
 
 #define MARK_COLOR 0xFFD62728
 
@@ -41,13 +40,6 @@ struct nvgen_watch {
     struct nvgen_watch *next;
     const struct nvgen_range *range, **on;
 };
-
-static inline uint64_t now(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_nsec;
-}
 
 static void leave_mark(const struct nvgen_range *range)
 {
@@ -89,8 +81,8 @@ static void begin_timed(void *domain, const struct nvgen_event *event)
     const struct nvgen_watch *watch = frame->range->watch;
     bool is_precise = !watch->is_sampling || is_sample(LOAD(watch->tally->calls));
     watch->begin(domain, event);
-    frame->began = is_precise ? now(CLOCK_MONOTONIC) | IS_PRECISE
-                              : now(CLOCK_MONOTONIC_COARSE) & ~(uint64_t)IS_PRECISE;
+    frame->began = is_precise ? clock_ns(CLOCK_MONOTONIC) | IS_PRECISE
+                              : clock_ns(CLOCK_MONOTONIC_COARSE) & ~(uint64_t)IS_PRECISE;
 }
 
 static void add_time(const struct nvgen_watch *watch, uint64_t began)
@@ -98,11 +90,11 @@ static void add_time(const struct nvgen_watch *watch, uint64_t began)
     struct nvgen_tally *tally = watch->tally;
     uint64_t ns;
     if (began & IS_PRECISE) {
-        ns = (now(CLOCK_MONOTONIC) | IS_PRECISE) - began;
+        ns = (clock_ns(CLOCK_MONOTONIC) | IS_PRECISE) - began;
         uint64_t weight = watch->is_sampling && ns < LONG_CALL_NS ? CALLS_PER_SAMPLE : 1;
         __atomic_add_fetch(&tally->sampled_ns, ns * weight, __ATOMIC_RELAXED);
     } else {
-        ns = (now(CLOCK_MONOTONIC_COARSE) & ~(uint64_t)IS_PRECISE) - began;
+        ns = (clock_ns(CLOCK_MONOTONIC_COARSE) & ~(uint64_t)IS_PRECISE) - began;
     }
     if (ns)
         __atomic_add_fetch(&tally->ns, ns, __ATOMIC_RELAXED);

@@ -2,18 +2,9 @@
 #ifndef NVGEN_CLOCK_H
 #define NVGEN_CLOCK_H
 
-#include <stdbool.h>
-#include <stdint.h>
-#include <time.h>
+#include "core/support.h"
 
 extern bool clock_has_counter;
-
-static inline uint64_t clock_ns(clockid_t clock)
-{
-    struct timespec now;
-    clock_gettime(clock, &now);
-    return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
-}
 
 /* On x86-64, only if clock_has_counter. */
 static inline uint64_t clock_counter(void)
