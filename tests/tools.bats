@@ -43,17 +43,21 @@ namespace heat {
 struct Edge {};
 template <int N> struct Step { void operator()(int) const {} void operator()(Edge, int) const {} };
 }
+struct Last {};
+struct Axpy { void operator()(int) const {} void operator()(Last, int) const {} };
 int main(int argc, char **argv) {
     Kokkos::ScopeGuard guard(argc, argv);
     for (int i = 0; i < 2; i++) Kokkos::parallel_for(1, heat::Step<3>());
     Kokkos::parallel_for(Kokkos::RangePolicy<heat::Edge>(0, 1), heat::Step<3>());
     Kokkos::parallel_for(1, [](int) {});
-    for (const char *label : {"i", "2nd", "Newton", "N4heat4EdgeE/x"}) Kokkos::parallel_for(label, 1, heat::Step<3>());
+    for (const char *label : {"i", "2nd", "Newton", "N4heat4EdgeE/x", "3D:x", "3Axp", "2nd"}) Kokkos::parallel_for(label, 1, heat::Step<3>());
+    Kokkos::parallel_for(1, Axpy());
+    Kokkos::parallel_for(Kokkos::RangePolicy<Last>(0, 1), Axpy());
 }
 END
     c++ -isystem /usr/include/trilinos main.cpp -ltrilinos_kokkoscore -o app
     spy nvgen run --kokkos -- ./app
-    has "$(shape)" 'heat::Step<3>()heat::Step<3>()heat::Step<3>/heat::Edge()main::{lambda(int)#1}()i()2nd()Newton()N4heat4EdgeE/x()'
+    has "$(shape)" 'heat::Step<3>()heat::Step<3>()heat::Step<3>/heat::Edge()main::{lambda(int)#1}()i()2nd()Newton()N4heat4EdgeE/x()3D:x()3Axp()2nd()Axpy()Axpy/Last()'
 }
 
 @test "--kokkos records the views that are alive at the peak, and leaves nothing open" {

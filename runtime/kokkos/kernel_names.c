@@ -2,11 +2,12 @@
  * its tag if it has one. The C++ runtime that Kokkos itself runs on reads such names.
  *
  * A label may be a valid mangling by chance: "i" is int, and "2nd" is a class called nd. So a name
- * changes only if all of it is read, and it has a scope or template arguments. What that leaves,
- * such as 4Axpy, can be read as it is. */
+ * changes only if all of it is read, and it either encodes a scope or template arguments, or
+ * the program has a type of that name, as for 4Axpy. */
 #include "kokkos/kernel_names.h"
 
 #include "core/table.h"
+#include "kokkos/type_symbols.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
@@ -38,26 +39,46 @@ static bool may_be_class(const char *name)
     return *name && strchr("123456789NZ", *name);
 }
 
-static char *read_class(const char *name, size_t length)
+struct reading {
+    char *mangled, *text; /* the second is null unless all of the first was read */
+};
+
+static struct reading read_class(const char *name, size_t length)
 {
     char *mangled = may_be_class(name) ? strndup(name, length) : NULL;
-    char *text = mangled ? demangle(mangled, NULL, NULL, NULL) : NULL;
-    free(mangled);
-    return text;
+    return (struct reading){mangled, mangled ? demangle(mangled, NULL, NULL, NULL) : NULL};
 }
 
-/* The caller frees the result, which is null if the label is to stay. */
+/* The label "3D:x" would read as a class called D:x. */
+static bool has_structure(struct reading name)
+{
+    return name.text && strpbrk(name.text, ":<") && !strpbrk(name.mangled, ":<");
+}
+
+/* The tag may be null. */
+static char *join(const char *functor, const char *tag)
+{
+    char *text;
+    return asprintf(&text, "%s%s%s", functor, tag ? "/" : "", tag ? tag : "") < 0 ? NULL : text;
+}
+
+/* The caller frees the result, which is null if the label is no mangling. One that is a mangling
+ * only by chance gives a copy, so that the search for its type is not repeated. */
 static char *read_functor_and_tag(const char *label)
 {
     const char *slash = strchr(label, '/');
-    char *functor = read_class(label, strcspn(label, "/")), *text = NULL;
-    char *tag = functor && slash ? read_class(slash + 1, strlen(slash + 1)) : NULL;
-    bool is_read = functor && (tag || !slash);
-    if (is_read && (strpbrk(functor, ":<") || (tag && strpbrk(tag, ":<"))) &&
-        asprintf(&text, "%s%s%s", functor, tag ? "/" : "", tag ? tag : "") < 0)
-        text = NULL;
-    free(functor);
-    free(tag);
+    struct reading functor = read_class(label, strcspn(label, "/")), tag = {0};
+    if (functor.text && slash)
+        tag = read_class(slash + 1, strlen(slash + 1));
+    char *text = NULL;
+    if (functor.text && (tag.text || !slash))
+        text = has_structure(functor) || has_structure(tag) || is_name_of_type(functor.mangled)
+                   ? join(functor.text, tag.text)
+                   : strdup(label);
+    free(functor.mangled);
+    free(functor.text);
+    free(tag.mangled);
+    free(tag.text);
     return text;
 }
 
