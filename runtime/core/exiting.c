@@ -57,19 +57,36 @@ __attribute__((cold, noinline)) static int find_flags(void)
     return count == 1 ? found : ABSENT;
 }
 
-bool nvgen_thread_is_exiting(void)
+static int index_of_flags(void)
 {
     static int flags = UNKNOWN;
     int index = LOAD(flags);
     if (UNLIKELY(index == UNKNOWN))
         STORE(flags, index = find_flags());
+    return index;
+}
+
+bool nvgen_thread_is_exiting(void)
+{
+    int index = index_of_flags();
     return index >= 0 && (word_at(index) & EXITING);
+}
+
+/* A thread that has returned gets the flag only after the destructors of its keys. */
+bool nvgen_thread_has_returned(void)
+{
+    return index_of_flags() >= 0 && !nvgen_thread_is_exiting();
 }
 
 #else
 
 /* musl runs no cleanups when a thread exits. */
 bool nvgen_thread_is_exiting(void)
+{
+    return false;
+}
+
+bool nvgen_thread_has_returned(void)
 {
     return false;
 }

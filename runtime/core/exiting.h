@@ -7,4 +7,7 @@
 /* Always false under a C library that gives no way to know. For busy threads. */
 bool nvgen_thread_is_exiting(void);
 
+/* For the destructor of a key: true if the thread is known to have ended by returning. */
+bool nvgen_thread_has_returned(void);
+
 #endif

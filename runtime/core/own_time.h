@@ -3,7 +3,7 @@
 #ifndef NVGEN_OWN_TIME_H
 #define NVGEN_OWN_TIME_H
 
-#include "core/stack.h"
+#include "core/thread.h"
 #include "core/tool.h"
 
 /* Around work that is rare and may be long, such as a first call or a sweep. One such stretch may

@@ -1,5 +1,7 @@
 #include "core/stack.h"
 
+#include "core/exiting.h"
+#include "core/own_time.h"
 #include "core/settings.h"
 
 #include <string.h>
@@ -84,14 +86,30 @@ static void pop_left_inside(struct nvgen_thread *thread, const struct nvgen_fram
         pop_left(thread);
 }
 
+/* Whether the top frame is known to be one that a jump has left. `position` is as in pop_all. */
+static bool is_top_left(const struct nvgen_thread *thread, uintptr_t position)
+{
+    const struct nvgen_frame *frame = thread->top;
+    const struct nvgen_services *recorder = LOAD(nvgen_recorder);
+    if (!recorder || LOAD(nvgen_sees_jumps) || is_owned(frame))
+        return false;
+    if (!position)
+        return nvgen_thread_has_returned();
+    return (frame->position & BY_SCOPE) &&
+           recorder->is_gone(frame->position - BY_SCOPE, frame->place);
+}
+
 /* `position` is that of the exit handler, or 0 at a thread's end. A call above the handler is the
- * one that has called exit, or else was left by a jump that nobody saw. */
+ * one that has called exit, or else was left by a jump that nobody saw. Once one scope has lasted
+ * until now, so have those around it. */
 static void pop_all(struct nvgen_thread *thread, uintptr_t position)
 {
     const struct stack *stack = stack_of(thread);
     if (!stack)
         return;
     nvgen_pop_abandoned(thread, position);
+    while (thread->top > stack->frames && is_top_left(thread, position))
+        pop_left(thread);
     while (thread->top > stack->frames) {
         if (!LOAD(nvgen_sees_jumps) && !(thread->top->position & BY_SCOPE))
             tell_unreturned(thread->top, false);
@@ -99,12 +117,17 @@ static void pop_all(struct nvgen_thread *thread, uintptr_t position)
     }
 }
 
+/* A program with fibers comes here at its switches, and the question about the signal stack is a
+ * system call. The left calls end before this work, so it is noted in the range around them. */
 void nvgen_pop_abandoned_slowly(struct nvgen_thread *thread, uintptr_t position)
 {
-    if (!thread->top->position || nvgen_on_signal_stack(&thread->busy))
+    if (!thread->top->position)
         return;
-    while (thread->top->position <= position)
-        pop_left(thread);
+    uint64_t began = nvgen_own_work_begin();
+    if (!nvgen_on_signal_stack(&thread->busy))
+        while (thread->top->position <= position)
+            pop_left(thread);
+    nvgen_own_work_end(began);
 }
 
 /* How many more ranges of that one's domain are open in the recorder than have a frame. It is 0
