@@ -237,6 +237,17 @@ need_trap_flag() {
     same "$(report '[.problems[].kind] - ["abandoned"]')" '[]'
 }
 
+@test "after such a jump, the timeline has the very calls that were counted" {
+    need_trap_flag
+    for way in wrapper guard; do
+        nvgen run --quiet --timeline -- "$AT/signals" jump steps "$way"
+        counted=$(calls "Way::$way")
+        same "$(nvgen report --format chrome | jq "[.traceEvents[] | select(.name == \"Way::$way\")] | length")" "$counted"
+        nvgen report --format json --window "Way::$way:1-$counted" >window.json
+        prints "[$counted,$counted]" jq -c "[.window.last, (.ranges[] | select(.label == \"Way::$way\") | .calls)]" window.json
+    done
+}
+
 @test "a handler sets the level at any instruction of the runtime or the recorder" {
     need_trap_flag
     for way in wrapper thunk guard guard_args scope; do

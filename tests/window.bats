@@ -147,13 +147,14 @@ AROUND='.wall_ns as $wall | (.overhead_ns + 100) as $cost | [.ranges[] | select(
     refuses 1 "holds the window Loop::step:3-4, and the old run a whole run" nvgen diff --fail-above 1e9 old new
 }
 
-@test "a throttled range has the window's calls, which a timeline cannot give afterwards" {
+@test "a throttled range has the window's calls, also afterwards" {
     use_loop
     export NVGEN_THROTTLE=2,1000000
     nvgen run --quiet --window Loop::step:5-6 -- ./loop
     same "$(report '.ranges[] | select(.label == "Loop::part") | [.calls, .throttled, .timed_calls < 11]')" "[11,true,true]"
     nvgen run --quiet --timeline -- ./loop
-    refuses 1 "has throttled ranges" nvgen report --window Loop::step:5-6
+    has "$(outline --window Loop::step:1-2)" $'/Loop::main/Loop::step 2\n/Loop::main/Loop::step/Loop::part 3\n'
+    refuses 1 "'Loop::step' was throttled" nvgen report --window Loop::step:5-6
 }
 
 @test "another tool gets a range around the window, with the open ranges begun again inside it" {

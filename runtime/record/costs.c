@@ -2,12 +2,17 @@
  * rehearsal. The thread is given a stage: a record of its own with one path, whose node and
  * timeline are in no file. Calls then run through the very code that records the program's. The
  * quickest of several batches counts, since the others may have been interrupted. What the stage's
- * node has then is the part of the cost that lies inside a range; the rest lies in its caller. */
+ * node has then is the part of the cost that lies inside a range; the rest lies in its caller.
+ *
+ * A call of the window's label takes a longer way, to be counted. What that adds is found by one
+ * more rehearsal, and is then noted with each such call. */
 #include "costs.h"
 
 #include "events.h"
+#include "extras.h"
 #include "file.h"
 #include "threads.h"
+#include "window.h"
 
 #include <errno.h>
 
@@ -16,15 +21,17 @@ _Static_assert((int)WAYS == TRACE_WAYS, "the file has a cost for each way");
 enum { BATCHES = 6, BATCH_CALLS = 32 };
 
 static struct trace_costs measured, *written;
-static uint64_t unplaced_ns; /* spent by threads that had no path yet */
+static uint64_t window_ticks[WAYS]; /* that a call costs more if it has the window's label */
+static uint64_t unplaced_ns;        /* spent by threads that had no path yet */
 
 struct stage {
     struct thread thread;
-    struct path path;
+    struct path path, listed, *bucket;
     struct trace_node node;
     struct times times;
     struct trace_times all_times;
     struct trace_last_call last_call;
+    struct trace_extra extra;
     struct nvgen_pass pass;
     uint64_t counted;
     uint32_t last_counted;
@@ -85,6 +92,22 @@ static uint32_t per_call(uint64_t ticks)
 
 static const struct name *rehearsed_name;
 
+/* A path with the window's label is never the recent one, so each push searches the table. It
+ * finds a copy there, since a path that has a parent would get a sampler. */
+static uint64_t batch_of_window_calls(struct stage *stage, nvgen_rehearse_fn *rehearse)
+{
+    stage->path.is_window = true;
+    stage->path.extra = &stage->extra;
+    stage->listed = stage->path;
+    stage->listed.parent = stage->thread.top;
+    stage->bucket = &stage->listed;
+    stage->thread.paths.buckets = &stage->bucket;
+    stage->thread.paths.bucket_count = stage->thread.paths.count = 1;
+    stage->thread.top->recent = NULL;
+    stage->thread.top->window_child = &stage->path;
+    return quickest_batch(stage, rehearse, TAKE_RECORDED).ticks;
+}
+
 void costs_measure(enum nvgen_way way, nvgen_rehearse_fn *rehearse)
 {
     static struct stage stages[WAYS];
@@ -101,7 +124,9 @@ void costs_measure(enum nvgen_way way, nvgen_rehearse_fn *rehearse)
     uint64_t plain = quickest_batch(stage, rehearse, TAKE_PLAIN).ticks;
     struct batch recorded = quickest_batch(stage, rehearse, TAKE_RECORDED);
     struct batch counted = quickest_batch(stage, rehearse, TAKE_COUNTED);
+    uint64_t in_window = window_is_chosen() ? batch_of_window_calls(stage, rehearse) : 0;
     *local = saved;
+    STORE(window_ticks[way], clock_between(recorded.ticks, in_window) / BATCH_CALLS);
     STORE(measured.of[way].call, per_call(clock_between(plain, recorded.ticks)));
     STORE(measured.of[way].inside, per_call(recorded.inside_ticks));
     STORE(measured.of[way].counted, per_call(clock_between(plain, counted.ticks)));
@@ -122,13 +147,22 @@ static void rehearse_directly(const nvgen_innermost *innermost, unsigned calls,
     }
 }
 
+void costs_note_window_call(struct paths *paths, struct path *path)
+{
+    struct trace_extra *extra = costs_extra_of(paths, path);
+    if (extra)
+        extra->opening_ns += clock_to_ns(LOAD(window_ticks[path->way]));
+}
+
 void costs_start(void)
 {
     uint64_t signals = nvgen_block_signals();
     rehearsed_name = name_for(REHEARSAL_NAME, true);
     costs_measure(WAY_DIRECT, rehearse_directly);
-    for (int way = 1; way < WAYS; way++)
+    for (int way = 1; way < WAYS; way++) {
         measured.of[way] = measured.of[WAY_DIRECT];
+        window_ticks[way] = window_ticks[WAY_DIRECT];
+    }
     nvgen_restore_signals(signals);
 }
 
@@ -184,19 +218,32 @@ struct trace_extra *costs_extra_of(struct paths *paths, struct path *path)
                                 .thread = paths->thread};
     int saved = errno;
     file_lock();
-    path->extra = file_reserve(&fixed.record, sizeof fixed, sizeof fixed);
+    path->extra =
+        file_append(&fixed.record, sizeof fixed, (const char *[]){NULL}, &path->told.offset);
     file_unlock();
     errno = saved;
     return path->extra;
 }
 
-void costs_note_work(struct paths *paths, struct path *path, uint64_t since_ticks)
+static void add_work(struct paths *paths, struct path *path, uint64_t ns, bool on_opening)
 {
     struct trace_extra *extra = costs_extra_of(paths, path);
-    if (extra)
-        extra->own_ns += clock_to_ns(clock_between(since_ticks, clock_ticks()));
-    if (LOAD(unplaced_ns) && (extra = costs_extra_of(paths, &paths->root)))
-        extra->own_ns += __atomic_exchange_n(&unplaced_ns, 0, __ATOMIC_RELAXED);
+    if (!extra) {
+        __atomic_add_fetch(&unplaced_ns, ns, __ATOMIC_RELAXED);
+        return;
+    }
+    *(on_opening ? &extra->opening_ns : &extra->own_ns) += ns;
+    if (timeline_wanted)
+        extras_tell(CONTAINER(paths, struct thread, paths), path, clock_ticks());
+}
+
+void costs_note_work(struct paths *paths, struct path *path, uint64_t since_ticks)
+{
+    if (costs_extra_of(paths, path))
+        add_work(paths, path, clock_to_ns(clock_between(since_ticks, clock_ticks())), false);
+    if (LOAD(unplaced_ns))
+        add_work(paths, &paths->root, __atomic_exchange_n(&unplaced_ns, 0, __ATOMIC_RELAXED),
+                 false);
 }
 
 /* A process that has no range gets no file for this. */
@@ -206,11 +253,10 @@ void costs_spend(uint64_t ns, bool on_opening)
     if (!event_aside_begin(&saved))
         return;
     struct thread *thread = own()->self;
-    struct trace_extra *extra = thread ? costs_extra_of(&thread->paths, thread->top) : NULL;
     if (thread && on_opening)
         thread->paths.budget.opening_ns += ns;
-    if (extra)
-        *(on_opening ? &extra->opening_ns : &extra->own_ns) += ns;
+    if (thread)
+        add_work(&thread->paths, thread->top, ns, on_opening);
     else
         __atomic_add_fetch(&unplaced_ns, ns, __ATOMIC_RELAXED);
     event_aside_end(saved);

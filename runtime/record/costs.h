@@ -32,6 +32,9 @@ struct trace_extra *costs_extra_of(struct paths *paths, struct path *path);
 /* The recorder has worked inside that path since then. */
 void costs_note_work(struct paths *paths, struct path *path, uint64_t since_ticks);
 
+/* A call begins on that path, which has the window's label. */
+void costs_note_window_call(struct paths *paths, struct path *path);
+
 /* In the child of a fork. */
 void costs_forget(void);
 

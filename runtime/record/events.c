@@ -1,5 +1,6 @@
 #include "events.h"
 
+#include "costs.h"
 #include "file.h"
 #include "problems.h"
 #include "threads.h"
@@ -20,8 +21,60 @@ static inline void enter_path(struct thread *thread, struct path *path, bool is_
     path->node->begun += is_call;
 }
 
-static struct path *open_path(struct thread *thread, struct event *event, enum origin origin,
-                              const struct path *moved_from)
+static uint64_t start_of(const struct path *path, const struct path *moved_from)
+{
+    return path->origin == BEGAN_HERE || moved_from ? clock_ticks() : file_fork_ticks();
+}
+
+static bool was_throttled(const struct path *path)
+{
+    return path->extra && path->extra->counted;
+}
+
+/* Most events have no throttled children to look at. */
+static inline void look_at_counts(struct thread *thread, struct path *path, struct path *other,
+                                  uint64_t now)
+{
+    if (UNLIKELY(path->told.watched || (other && other->told.watched)))
+        extras_look(thread, path, other, now);
+}
+
+/* No window can start with a throttled call, so the look that it needs stays out of its time. */
+__attribute__((always_inline)) static inline void enter_with_timeline(struct thread *thread,
+                                                                      struct path *path,
+                                                                      const struct event *event,
+                                                                      const struct path *moved_from)
+{
+    struct timeline *timeline = &thread->timeline;
+    struct path *caller = thread->top;
+    bool is_throttled = was_throttled(path);
+    if (is_throttled && path->told.watched)
+        extras_look(thread, path, NULL, clock_ticks());
+    uint64_t now = start_of(path, moved_from);
+    timeline_begin_change(timeline, caller);
+    if (moved_from)
+        timeline_add(timeline, TRACE_MOVE, path->offset, now, moved_from->offset, NULL);
+    else
+        timeline_add(timeline, TRACE_PUSH, path->offset, now, 0, &event->payload);
+    enter_path(thread, path, path->origin == BEGAN_HERE, now);
+    timeline_end_change(timeline);
+    if (!is_throttled)
+        look_at_counts(thread, path, caller, now);
+}
+
+/* Before a scoped call of the window's label reads the clock. */
+static void count_window_call(struct thread *thread, struct path *path)
+{
+    path->ends_window =
+        thread->timeline.is_rehearsed ? window_rehearse_call() : window_count_call();
+    costs_note_window_call(&thread->paths, path);
+}
+
+/* Inlined, so that a plain push tests nothing about forks and moves. */
+__attribute__((always_inline)) static inline struct path *open_path(struct thread *thread,
+                                                                    struct event *event,
+                                                                    enum origin origin,
+                                                                    const struct path *moved_from)
 {
     struct path *path =
         thread->lost ? NULL : paths_find(&thread->paths, thread->top, TRACE_SCOPED, event);
@@ -32,21 +85,18 @@ static struct path *open_path(struct thread *thread, struct event *event, enum o
     if (path->is_window)
         thread->top->window_child = path;
     path->origin = origin;
-    path->ends_window = origin == BEGAN_HERE ? path->is_window && window_count_call()
-                                             : moved_from && moved_from->ends_window;
+    path->ends_window = moved_from && moved_from->ends_window;
     path->earlier_ticks = moved_from ? moved_from->earlier_ticks : 0;
-    enter_path(thread, path, origin == BEGAN_HERE,
-               origin == BEGAN_HERE || moved_from ? clock_ticks() : file_fork_ticks());
+    if (path->is_window && origin == BEGAN_HERE)
+        count_window_call(thread, path);
+    if (timeline_wanted)
+        enter_with_timeline(thread, path, event, moved_from);
+    else
+        enter_path(thread, path, origin == BEGAN_HERE, start_of(path, moved_from));
     if (origin != BEGAN_HERE)
         window_note_inherited(path);
     if (origin != BEGAN_HERE && !path->below->node && thread->paths.owner)
         thread->paths.owner->inherited_since = path->node->latest;
-    if (timeline_wanted && moved_from)
-        timeline_add(&thread->timeline, TRACE_MOVE, path->offset, path->node->latest,
-                     moved_from->offset, NULL);
-    else if (timeline_wanted)
-        timeline_add(&thread->timeline, TRACE_PUSH, path->offset, path->node->latest, 0,
-                     &event->payload);
     return path;
 }
 
@@ -115,16 +165,28 @@ static inline int enter_quickly(struct local *local, struct path *path)
     return path->level;
 }
 
+/* paths_known leaves out a path with the window's label, whose calls must be counted. */
+__attribute__((noinline)) static int push_unknown(const struct name *domain, const void *given,
+                                                  const struct name *name, push_function *otherwise,
+                                                  struct local *local)
+{
+    struct path *path = local->quick->top->window_child;
+    if (!path_is(path, TRACE_SCOPED, domain, name)) {
+        end_quickly(local);
+        return otherwise(domain, given);
+    }
+    count_window_call(local->quick, path);
+    return enter_quickly(local, path);
+}
+
 /* Out of line, so that a push of the recent path saves no registers. */
 __attribute__((noinline)) static int push_other(const struct name *domain, const void *given,
                                                 const struct name *name, push_function *otherwise,
                                                 struct local *local)
 {
     struct path *path = paths_known(&local->quick->paths, local->quick->top, domain, name);
-    if (UNLIKELY(!path)) {
-        end_quickly(local);
-        return otherwise(domain, given);
-    }
+    if (UNLIKELY(!path))
+        return push_unknown(domain, given, name, otherwise, local);
     /* Thousands of paths do not fit in the processor's nearer caches. This fetches what the pop
      * and the next push will want while the call runs. */
     __builtin_prefetch(times_likely_record(path->times, path->last_call->ticks));
@@ -241,17 +303,20 @@ static int close_path(struct thread *thread, const struct name *domain,
         path->origin = BEGAN_HERE;
         now = last_sign_of_life(thread);
     }
+    if (payload)
+        payload_check_end(payload, path->label, path->node->color);
+    timeline_begin_change(&thread->timeline, innermost);
     if (timeline_wanted)
         timeline_add(&thread->timeline, path == innermost ? TRACE_POP : TRACE_POP_CROSSING,
                      path->offset, now, 0, payload);
-    if (payload)
-        payload_check_end(payload, path->label, path->node->color);
     for (; thread->top != path; thread->top = thread->top->below)
         thread->top->earlier_ticks = leave_node(thread->top, now);
     thread->top = path->below;
+    timeline_end_change(&thread->timeline);
     if (path->origin != BEGAN_HERE && !path->below->node && thread->paths.owner)
         thread->paths.owner->inherited_since = 0;
     end_call(path, now);
+    look_at_counts(thread, innermost, was_throttled(path) ? NULL : thread->top, now);
     bool ends_window = path->ends_window;
     path->ends_window = false;
     open_again(thread, innermost, path, true);
@@ -322,9 +387,10 @@ uint64_t event_range_start(struct event *event)
         return 0;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_UNIQUE, event);
     bool ends_window = path && path->is_window && window_count_call();
+    uint64_t now = clock_ticks();
     uint64_t id =
-        path ? span_begin(&thread->spans, &thread->timeline, path, &event->payload, clock_ticks())
-             : 0;
+        path ? span_begin(&thread->spans, &thread->timeline, path, &event->payload, now) : 0;
+    look_at_counts(thread, thread->top, NULL, now);
     if (ends_window)
         window_close_with(id);
     end();
@@ -336,7 +402,9 @@ void event_range_end(const struct name *domain, uint64_t id, const struct payloa
 {
     struct thread *thread = id ? begin_event(position) : NULL;
     if (thread) {
-        span_end(&thread->spans, &thread->timeline, domain, id, payload, clock_ticks());
+        uint64_t now = clock_ticks();
+        span_end(&thread->spans, &thread->timeline, domain, id, payload, now);
+        look_at_counts(thread, thread->top, NULL, now);
         window_note_end(id);
         end();
     }
@@ -358,8 +426,10 @@ void event_mark(struct event *event)
         return;
     struct path *path = paths_find(&thread->paths, thread->top, TRACE_MARK, event);
     bool ends_window = path && path->is_window && window_count_call();
+    uint64_t now = clock_ticks();
     if (path)
-        count_mark(thread, path, &event->payload, clock_ticks());
+        count_mark(thread, path, &event->payload, now);
+    look_at_counts(thread, thread->top, NULL, now);
     if (ends_window)
         window_close();
     end();

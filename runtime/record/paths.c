@@ -216,6 +216,8 @@ struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kin
     struct path *path = parent->recent;
     if (path_is(path, kind, event->domain, name) && path->category == category)
         return path;
+    if (path_is(parent->window_child, kind, event->domain, name))
+        return parent->window_child;
     path = path ? path->follower : NULL;
     if (path_is(path, kind, event->domain, name) && path->category == category)
         return parent->recent = path;

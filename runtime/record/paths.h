@@ -3,6 +3,7 @@
 #define NVGEN_PATHS_H
 
 #include "core/support.h"
+#include "extras.h"
 #include "memory.h"
 #include "names.h"
 #include "payloads.h"
@@ -40,15 +41,16 @@ struct path {
     int level; /* the ranges of its domain around it */
     enum origin origin;
     bool ends_window;        /* the open call is the window's last */
-    bool is_window;          /* its label is the window's, so it is kept off a push's fast path */
+    bool is_window;          /* its label is the window's, so it is never the recent child */
     uint32_t category;       /* tells only unique ranges apart: some may be allocations */
     struct sampler *sampler; /* null until it may be throttled */
     struct path *parent;
-    struct path *window_child; /* the last child with the window's label, which is never `recent` */
+    struct path *window_child; /* the last scoped child with the window's label */
     struct path *next;         /* in its bucket */
     const char *label;
     uint64_t offset;           /* 0 if the file had no room */
     struct trace_extra *extra; /* may be null */
+    struct told told;
     enum nvgen_way way;
     struct holding holding;
     uint64_t earlier_ticks;          /* of the open call, in the nodes that it has moved out of */
@@ -75,13 +77,17 @@ struct path *paths_find(struct paths *paths, struct path *parent, enum trace_kin
 struct path *paths_known(struct paths *paths, struct path *parent, const struct name *domain,
                          const struct name *name);
 
-/* The name with that text, if the recent child of `parent` or its follower has it; or null. */
+/* The name with that text, if the recent child of `parent` has it, or its follower, or the child
+ * with the window's label; or null. */
 static inline const struct name *paths_likely_name(const struct path *parent, const char *text)
 {
     const struct path *recent = parent->recent, *follower = recent ? recent->follower : NULL;
     if (recent && strcmp(recent->label, text) == 0)
         return recent->name;
-    return follower && strcmp(follower->label, text) == 0 ? follower->name : NULL;
+    if (follower && strcmp(follower->label, text) == 0)
+        return follower->name;
+    const struct path *window = parent->window_child;
+    return window && strcmp(window->label, text) == 0 ? window->name : NULL;
 }
 
 static inline bool path_is(const struct path *path, enum trace_kind kind, const struct name *domain,

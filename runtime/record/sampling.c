@@ -272,6 +272,8 @@ after_call(struct thread *thread, struct path *path, uint32_t *number,
     bool is_watched = path->sampler || !throttle->by_cost ||
                       (budget->spacing && path->node->ended >= SAMPLES_PER_STEP);
     bool has_pass = is_watched && sample(thread, path, number, throttle);
+    if (has_pass && timeline_wanted)
+        extras_watch(thread, path, &path->sampler->pass);
     if (is_watched && ++budget->samples % SAMPLES_PER_READING == 0)
         charge_sampling(thread, path);
     if (budget->calls >= BALANCE_CALLS)

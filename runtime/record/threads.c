@@ -42,6 +42,7 @@ void threads_mend(void)
     const struct path *top = thread->top;
     if (top->origin == BEGAN_HERE && top->node->begun == top->node->ended)
         thread->top = top->parent;
+    timeline_mend(&thread->timeline, thread->top);
     finish_pop(thread->top->recent);
     finish_pop(thread->top->window_child);
 }

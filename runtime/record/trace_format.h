@@ -7,6 +7,7 @@
 #define NVGEN_TRACE_FORMAT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define TRACE_DIRECTORY_VARIABLE "NVGEN_TRACE"
@@ -151,6 +152,11 @@ struct trace_extra {
     uint64_t estimated_calls, estimated_ticks; /* those of them that a later call has stood for */
 };
 
+enum {
+    TRACE_COUNTERS_AT = offsetof(struct trace_extra, own_ns),
+    TRACE_COUNTERS_SIZE = sizeof(struct trace_extra) - TRACE_COUNTERS_AT
+};
+
 /* With --window. One string follows: the label. */
 struct trace_window {
     struct trace_record record;
@@ -243,7 +249,10 @@ enum trace_event_type {
     TRACE_END,
     TRACE_LEVEL,
     TRACE_SWITCH,
-    TRACE_MOVE
+    TRACE_MOVE,
+    /* The subject is a trace_extra, whose counters follow the word as they were at that tick. The
+       word is a tick up to which no further call was counted there. */
+    TRACE_COUNTERS
 };
 
 static inline bool trace_event_has_word(unsigned type)

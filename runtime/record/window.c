@@ -52,6 +52,11 @@ void window_choose(void)
     window_is_shut = window.label;
 }
 
+bool window_is_chosen(void)
+{
+    return window.label;
+}
+
 bool window_has_label(const char *label)
 {
     return window_names(&window, label);
@@ -198,6 +203,13 @@ bool window_count_call(void)
     if (number >= window.first && !LOAD(state.has_opened))
         open_window();
     return number && number == window.last;
+}
+
+bool window_rehearse_call(void)
+{
+    static uint64_t calls;
+    __atomic_add_fetch(&calls, 1, __ATOMIC_RELAXED);
+    return false;
 }
 
 void window_close(void)

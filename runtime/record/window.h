@@ -10,10 +10,14 @@ extern bool window_is_shut;
 /* Reads the environment. A variable that is set replaces what an earlier call has read. */
 void window_choose(void);
 
+bool window_is_chosen(void);
 bool window_has_label(const char *label);
 
 /* Before a call of that label reads the clock. True if the window ends with this call. */
 bool window_count_call(void);
+
+/* Stands in for that in a rehearsal: it costs about as much, counts nothing and gives false. */
+bool window_rehearse_call(void);
 
 /* After that call has been counted as ended. */
 void window_close(void);

@@ -2,6 +2,7 @@
 
 #include "base/diagnostics.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 struct filter {
@@ -113,15 +114,21 @@ bool cut_files(struct profile *profile, const char *directory, struct trace_inde
         return failure("'%s' has no timeline to take a window from; record it with 'nvgen run "
                        "--timeline', or give --window to 'nvgen run'",
                        directory);
+    uint64_t doubtful_calls = 0;
     for (size_t i = 0; i < files.count; i++) {
         if (files.items[i].is_blank)
             continue;
         if (!recorded.label)
             cut_by_timeline(&cuts[i], &files.items[i], asked);
-        if (cuts[i].lacks_calls)
+        if (cuts[i].lacks_counts)
             return failure("'%s' has throttled ranges, so its timeline lacks calls; give --window "
                            "to 'nvgen run', or record it with NVGEN_THROTTLE=off",
                            directory);
+        if (cuts[i].is_label_throttled)
+            return failure("'%s' was throttled in '%s', so the timeline lacks some of its calls; "
+                           "give --window to 'nvgen run', or record it with NVGEN_THROTTLE=off",
+                           asked.label, directory);
+        doubtful_calls += cuts[i].doubtful_calls;
         push(all, passage_of(&files.items[i], &cuts[i]));
     }
     struct window_option window = recorded.label ? recorded : asked;
@@ -135,6 +142,11 @@ bool cut_files(struct profile *profile, const char *directory, struct trace_inde
         return recorded.label;
     }
     profile->window = window;
+    if (doubtful_calls)
+        push(&profile->notes,
+             format("Throttled calls that may lie on either side of the window's start or end are "
+                    "divided by time: %" PRIu64 ". With --window, 'nvgen run' counts them exactly.",
+                    doubtful_calls));
     for (size_t i = 0; i < files.count; i++)
         apply(&files.items[i], &cuts[i]);
     uint64_t ns = MAX(window_ns(*all), 1);

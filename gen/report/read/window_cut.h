@@ -22,7 +22,9 @@ struct cut {
     struct window_option recorded; /* what the file was recorded with */
     uint64_t calls;                /* of the label */
     bool has_opened, has_closed;
-    bool lacks_calls; /* its timeline does, since they were only counted */
+    bool lacks_counts;       /* its timeline does not tell when throttled calls came */
+    bool is_label_throttled; /* before the window's end, so that its calls cannot be numbered */
+    uint64_t doubtful_calls; /* throttled ones, which may lie on either side of one of its ends */
     uint64_t from, to;
     /* The counters of each record that has anything in the window. A node's `begun` is its calls,
      * and its `ticks` all its time, that of open calls too. */
@@ -48,6 +50,13 @@ bool read_cut_records(const struct process_file *file, record_function *take, vo
  * window, and the second needs a timeline. */
 void cut_by_snapshots(struct cut *cut, const struct process_file *file);
 void cut_by_timeline(struct cut *cut, const struct process_file *file, struct window_option window);
+
+/* Leaves in `extra` what it has gained since it was `before`. */
+void subtract_extra(struct trace_extra *extra, const struct trace_extra *before);
+
+/* For cut_by_timeline, once the cut has its ends: gives it its shares of the extra counters.
+ * `label_nodes` has those with the window's label. */
+void cut_extras(struct cut *cut, const struct process_file *file, offset_table label_nodes);
 
 static inline uint64_t ticks_between(uint64_t start, uint64_t end)
 {

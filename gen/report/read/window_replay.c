@@ -41,7 +41,7 @@ struct player {
     struct cut *cut;
     const struct process_file *file;
     struct window_option window;
-    offset_table subjects;
+    offset_table subjects, label_nodes;
     bool is_counting; /* in the second pass */
     uint64_t last_ticks;
     LIST(struct interval) label_calls;
@@ -51,8 +51,6 @@ struct player {
 static bool read_subject(void *data, const struct trace_record *record, uint64_t offset)
 {
     struct player *player = data;
-    if (record->type == TRACE_EXTRA)
-        player->cut->lacks_calls |= ((const struct trace_extra *)record)->counted > 0;
     if (record->type != TRACE_NODE && record->type != TRACE_SPACE && record->type != TRACE_HOLDER)
         return true;
     const union counters *given = (const void *)record;
@@ -64,6 +62,8 @@ static bool read_subject(void *data, const struct trace_record *record, uint64_t
     const char *text[2];
     if (record->type == TRACE_NODE && read_strings(record, sizeof given->node, text, COUNT(text)))
         subject->has_label = window_names(&player->window, text[1]);
+    if (subject->has_label)
+        push(&player->label_nodes, {offset, subject});
     if (record->type != TRACE_HOLDER)
         return true;
     subject->share.holder =
@@ -281,7 +281,7 @@ void cut_by_timeline(struct cut *cut, const struct process_file *file, struct wi
                  "this file's timeline is damaged; the window is taken from its first part");
     cut->calls = player.label_calls.count;
     if (cut->calls < window.first)
-        return;
+        return cut_extras(cut, file, player.label_nodes);
     sort_list(player.label_calls, by_start);
     const struct interval *calls = player.label_calls.items;
     uint64_t end = window.last && window.last <= cut->calls ? calls[window.last - 1].end : NEVER;
@@ -293,6 +293,7 @@ void cut_by_timeline(struct cut *cut, const struct process_file *file, struct wi
     player.is_counting = true;
     play_all(&player);
     find_peaks(&player);
+    cut_extras(cut, file, player.label_nodes);
     each (item, player.subjects)
         each (times, ((struct subject *)item->value)->times)
             push(&cut->times, *times);

@@ -133,7 +133,7 @@ static void subtract_times(struct trace_times *times, const struct trace_times *
 
 /* A timed call stands for the counted ones before it, so the first in the window may have stood for
  * some from before. Where none was timed, the counted calls get the mean of all before the end. */
-static void subtract_extra(struct trace_extra *extra, const struct trace_extra *before)
+void subtract_extra(struct trace_extra *extra, const struct trace_extra *before)
 {
     const struct trace_extra after = *extra;
     uint64_t calls = ticks_between(before->estimated_calls, after.estimated_calls);

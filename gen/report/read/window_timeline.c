@@ -70,7 +70,7 @@ static bool take_scoped(struct cutter *cutter, const struct timeline_event *even
 static bool take_event(void *data, const struct timeline_event *event)
 {
     struct cutter *cutter = data;
-    if (event->ticks > cutter->cut->to)
+    if (event->ticks > cutter->cut->to || event->type == TRACE_COUNTERS)
         return true;
     if (event->type == TRACE_START || event->type == TRACE_END) {
         struct held *held = held_for(cutter, true, event->word);
