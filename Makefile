@@ -91,15 +91,11 @@ $(BUILD)/lib/libnvgen.a: $(RUNTIME_OBJECTS)
 	@mkdir -p $(@D)
 	rm -f $@ && $(AR) rcs $@ $^
 
-# The recorder has its own copy of the compiler's unwinder, unless that needs a newer C library.
-UNWINDER := -static-libgcc -Wl,-u,_Unwind_Backtrace,-u,_Unwind_Find_FDE
-$(BUILD)/lib/nvgen/recorder.so: private EXTRA_LIBS = $(shell $(CC) -shared -pthread -Wl,--no-undefined \
-    $(UNWINDER) -xc /dev/null -o /dev/null 2>/dev/null && echo $(UNWINDER))
 $(BUILD)/lib/nvgen/recorder.so: $(call objects,$(RECORD_SOURCES))
 $(BUILD)/lib/nvgen/kokkos.so: $(call objects,$(wildcard runtime/kokkos/*.c) runtime/core/table.c runtime/core/support.c)
 $(BUILD)/lib/nvgen/recorder.so $(BUILD)/lib/nvgen/kokkos.so:
 	@mkdir -p $(@D)
-	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^ $(EXTRA_LIBS) -ldl
+	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^ -ldl
 
 $(BUILD)/lib/nvgen/auto.so: $(call objects,runtime/auto/auto.c) $(BUILD)/lib/libnvgen.so.2
 	@mkdir -p $(@D)

@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Time that a range must not be charged with, in a program that moves the clock itself.
-# shellcheck disable=SC2046
+# shellcheck disable=SC2046,SC2086
 
 load support/common
 
@@ -19,34 +19,14 @@ figure() {
 
 @test "a scope that longjmp left is not charged until the end, and one that calls exit is" {
     for level in 0 2; do
-        for scene in jump_return jump_exit jump_thread; do
-            nvgen run --quiet -- "$AT/clocked$level" $scene
-            same "$scene $(figure call '.total_ns / 1e6 | round') $(report '[.problems[].kind]')" "$scene 1 [\"abandoned\"]"
+        for how in "-- $AT/clocked$level jump_thread" "--auto -- $AT/clocked$level jump_"{return,exit}; do
+            nvgen run --quiet $how
+            same "$how $(figure call '.total_ns / 1e6 | round')" "$how 1"
         done
-        for scene in exit exit_array exit_cold exit_thread; do
+        for scene in exit exit_thread; do
             nvgen run --quiet -- "$AT/clocked$level" $scene
             same "$scene $(figure call '.total_ns / 1e6 | round') $(report .problems)" "$scene 101 []"
         done
-    done
-}
-
-@test "so it is with a guard, with or without arguments" {
-    cat >main.c <<'END'
-#include <setjmp.h>
-#include <stdlib.h>
-#include <unistd.h>
-static jmp_buf back;
-__attribute__((noinline)) void work(int jumps) { if (jumps) longjmp(back, 1); usleep(20000); exit(0); }
-int main(int count, char **arguments) { if (!setjmp(back)) work(count > 1); return usleep(20000); }
-END
-    for rule in work "work args=jumps"; do
-        echo "$rule" >work.rules
-        nvgen build --quiet --mode overlay --name app --rules work.rules -o out main.c
-        cc -O2 @out/app.cflags "out/overlay$(realpath main.c)" @out/app.ldflags -o app
-        nvgen run --quiet -- ./app jump
-        prints '[0,"abandoned"]' report '[.ranges[].total_ns, .problems[].kind]'
-        nvgen run --quiet -- ./app
-        prints '[true]' report '[.ranges[].total_ns > 1e7, .problems[].kind]'
     done
 }
 

@@ -201,7 +201,7 @@ END
     chmod +x asking-cc
     CC=$PWD/asking-cc nvgen run --quiet --auto geo.h -- sh -c 'nvgen report >started'
     has "$(sort -u answers)" $'the new run has not started its command yet; ask again when it has\nstatus 1'
-    lacks "$(<answers)" Geo::
+    omits Geo:: cat answers
     has "$(<started)" 'The command is still running.'
     nvgen run --quiet geo.h -- ./app
     run -137 sh -c 'VICTIM=$$ CC=$PWD/asking-cc NVGEN_CACHE=$PWD/cold exec nvgen run geo.h -- ./app'

@@ -1,7 +1,7 @@
 /* nvgen report and nvgen diff. */
 #include "base/files.h"
 #include "cli/commands.h"
-#include "report/read/input.h"
+#include "cli/require.h"
 #include "report/write/diff.h"
 #include "report/write/formats.h"
 #include "run/directory.h"

@@ -1,6 +1,6 @@
 /* nvgen tune. */
 #include "cli/commands.h"
-#include "report/read/input.h"
+#include "cli/require.h"
 #include "report/read/overhead.h"
 #include "report/write/terminal.h"
 #include "run/directory.h"

@@ -95,10 +95,6 @@ struct nvgen_services {
     /* How many ranges of that domain the thread has open; or -1 if the recorder cannot tell, or the
      * name of the innermost does not start with that label. */
     int (*depth)(const void *domain, const char *label);
-
-    /* True if this thread is known to be no longer in the function that began a scope with that
-     * stack pointer. `place` is the scope's cell, or an address in that function's code. */
-    bool (*is_gone)(uintptr_t stack, const void *place);
 };
 
 #endif

@@ -86,29 +86,22 @@ static void pop_left_inside(struct nvgen_thread *thread, const struct nvgen_fram
         pop_left(thread);
 }
 
-/* Whether the top frame is known to be one that a jump has left. `position` is as in pop_all. */
-static bool is_top_left(const struct nvgen_thread *thread, uintptr_t position)
+/* A thread that has returned from its start function is in no call, so a jump has left the rest. */
+static bool is_top_left(const struct nvgen_thread *thread)
 {
-    const struct nvgen_frame *frame = thread->top;
-    const struct nvgen_services *recorder = LOAD(nvgen_recorder);
-    if (!recorder || LOAD(nvgen_sees_jumps) || is_owned(frame))
-        return false;
-    if (!position)
-        return nvgen_thread_has_returned();
-    return (frame->position & BY_SCOPE) &&
-           recorder->is_gone(frame->position - BY_SCOPE, frame->place);
+    return LOAD(nvgen_recorder) && !LOAD(nvgen_sees_jumps) && !is_owned(thread->top) &&
+           nvgen_thread_has_returned();
 }
 
 /* `position` is that of the exit handler, or 0 at a thread's end. A call above the handler is the
- * one that has called exit, or else was left by a jump that nobody saw. Once one scope has lasted
- * until now, so have those around it. */
+ * one that has called exit, or else was left by a jump that nobody saw. */
 static void pop_all(struct nvgen_thread *thread, uintptr_t position)
 {
     const struct stack *stack = stack_of(thread);
     if (!stack)
         return;
     nvgen_pop_abandoned(thread, position);
-    while (thread->top > stack->frames && is_top_left(thread, position))
+    while (!position && thread->top > stack->frames && is_top_left(thread))
         pop_left(thread);
     while (thread->top > stack->frames) {
         if (!LOAD(nvgen_sees_jumps) && !(thread->top->position & BY_SCOPE))

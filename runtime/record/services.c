@@ -3,7 +3,6 @@
 #include "costs.h"
 #include "events.h"
 #include "file.h"
-#include "liveness.h"
 #include "sampling.h"
 #include "timeline.h"
 
@@ -35,5 +34,5 @@ static int depth_in(const void *domain, const char *label)
 }
 
 __attribute__((visibility("default"))) const struct nvgen_services nvgen_record_services = {
-    sampling_pop, has_timeline,    costs_spend, costs_measure,   costs_set_way,
-    note_hidden,  note_unreturned, depth_in,    liveness_is_gone};
+    sampling_pop,  has_timeline, costs_spend,     costs_measure,
+    costs_set_way, note_hidden,  note_unreturned, depth_in};

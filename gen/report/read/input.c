@@ -6,7 +6,6 @@
 #include "report/read/export.h"
 #include "report/read/running.h"
 #include "report/read/trace.h"
-#include "run/tracing.h"
 
 /* `run --gpu` keeps its exports in a trace, which tells how the command ended. */
 static void add_ending(struct profile *profile, const char *path)
@@ -25,17 +24,5 @@ struct profile *read_profile(const char *path, struct reading reading)
     else if (profile->exports.count || !read_trace(profile, path))
         return NULL;
     find_parallel_time(profile);
-    return profile;
-}
-
-struct profile *require_profile(const char *path, struct reading reading)
-{
-    if (is_superseded(path))
-        fatal("'%s' is an earlier run's trace, and the new run has not started its command yet; "
-              "ask again when it has",
-              path);
-    struct profile *profile = read_profile(path, reading);
-    if (!profile)
-        exit_failed();
     return profile;
 }

@@ -7,7 +7,4 @@
 /* Reports each part that it cannot read, and goes on with the others. Null if there are none. */
 struct profile *read_profile(const char *path, struct reading reading);
 
-/* Reads the trace that a user has named, or ends the program with an error. */
-struct profile *require_profile(const char *path, struct reading reading);
-
 #endif

@@ -92,30 +92,6 @@ static APART void exit_inside(void)
     finish();
 }
 
-static APART void exit_below_array(size_t size)
-{
-    SCOPE("call");
-    volatile char array[size];
-    array[0] = 0;
-    time_ns += MILLISECOND + array[0];
-    finish();
-}
-
-static APART __attribute__((cold, noreturn)) void fail(void)
-{
-    finish();
-    abort();
-}
-
-/* gcc moves the call of fail to a part of the function that lies elsewhere. */
-static APART void exit_in_cold_part(int count)
-{
-    SCOPE("call");
-    time_ns += MILLISECOND;
-    if (count > 1)
-        fail();
-}
-
 static void *jump_and_return(void *none)
 {
     if (!setjmp(back))
@@ -226,7 +202,7 @@ static APART void call_often(void)
 
 int main(int count, char **arguments)
 {
-    const char *scene = arguments[1];
+    const char *scene = arguments[count - 1];
     if (strcmp(scene, "jump_return") == 0 || strcmp(scene, "jump_exit") == 0) {
         if (!setjmp(back))
             leave_by_jump();
@@ -237,10 +213,6 @@ int main(int count, char **arguments)
         in_thread(jump_and_return);
     } else if (strcmp(scene, "exit") == 0) {
         exit_inside();
-    } else if (strcmp(scene, "exit_array") == 0) {
-        exit_below_array(100 * (size_t)count);
-    } else if (strcmp(scene, "exit_cold") == 0) {
-        exit_in_cold_part(count);
     } else if (strcmp(scene, "exit_thread") == 0) {
         in_thread(exit_thread_inside);
     } else if (strcmp(scene, "fibers") == 0) {
