@@ -254,6 +254,31 @@ print(sum(calc.solve(i) for i in range(100)), calc.where() == ctypes.cast(calc.s
     same "$(count low::add)" 3
 }
 
+@test "a fatal signal ends a process that waits for a table, and the wait is not its range's time" {
+    library plugin.so 'int sqlite3_sleep(int); int start(int a) { return sqlite3_sleep(a); }' -lsqlite3
+    program app 'int main(void) { FILE *pid = fopen("pid", "w"); fprintf(pid, "%d", getpid()); fclose(pid);
+        nvtxRangePushA("load"); dlsym(dlopen("./plugin.so", RTLD_LAZY), "start"); pause(); }' \
+        -include dlfcn.h -include unistd.h -I"$NVTX" -include nvtx3/nvToolsExt.h
+    # This compiler signals the program, and does not answer until that is gone.
+    cat >slow <<'END'
+#!/bin/sh
+case "$*" in *.nvgen.so*)
+    sleep 0.5
+    kill "$(cat pid)"
+    timeout 10 tail -s 0.05 --pid "$(cat pid)" -f /dev/null && echo ended >seen
+    sleep 0.5
+    exit 1 ;;
+esac
+exec cc "$@"
+END
+    chmod +x slow
+    CC=./slow NVGEN_CACHE=$PWD/cache run -143 nvgen run --auto -- ./app
+    prints ended cat seen
+    prints true report '.overhead_ns > 5e8 and .ranges[0].total_ns < .overhead_ns'
+    [[ $output =~ includes\ ([0-9.]+)\ s ]]
+    prints true report "${BASH_REMATCH[1]} <= .wall_ns / 1e9 + 0.005"
+}
+
 @test "a process that outlives run does not hang, and says what it leaves out" {
     use_layers
     library plugin.so 'int twice(int); int start(int a) { return twice(a); }' libtop.so.2

@@ -6,6 +6,7 @@
 #include "run/launcher.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 /* Tables that are written now take none of the command's time, and serve its processes on other
  * hosts too. The server is asked again for any that fails here, and then says why. */
@@ -57,14 +58,28 @@ static int by_name(const void *a, const void *b)
     return strcasecmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* Processes may wait at once, and the server may go on after the command has been killed. The waits
+ * come in the order of their ends. */
+static uint64_t waited_ns(strings waits, uint64_t until_ns)
+{
+    uint64_t ns = 0;
+    for (size_t i = waits.count; i--;) {
+        char *rest;
+        uint64_t began = strtoull(waits.items[i], &rest, 10), ended = strtoull(rest, NULL, 10);
+        if (began < until_ns) {
+            ns += MIN(ended, until_ns) - began;
+            until_ns = began;
+        }
+    }
+    return ns;
+}
+
 /* The report has that time as nvgen's own, but it is still part of the wall time. */
-static void warn_of_waiting(strings waits, uint64_t wall_ns)
+static void warn_of_waiting(strings waits, struct outcome outcome)
 {
     enum { LEAST_NS = 20000000, LEAST_SHARE = 100 };
-    uint64_t ns = 0;
-    each (wait, waits)
-        ns += strtoull(*wait, NULL, 10);
-    if (ns >= LEAST_NS && ns > wall_ns / LEAST_SHARE)
+    uint64_t ns = waited_ns(waits, outcome.end_ns);
+    if (ns >= LEAST_NS && ns > outcome.wall_ns / LEAST_SHARE)
         warning(
             "this run's wall time includes %.2f s in which the command waited for nvgen to read "
             "libraries that were new to it; the next run will not wait",
@@ -84,11 +99,12 @@ static void say_what_was_wrapped(strings messages)
         note("%s", printable(*text));
 }
 
-void end_automatic(const struct survey *survey, strings messages, uint64_t wall_ns, bool quiet)
+void end_automatic(const struct survey *survey, strings messages, const struct outcome *recorded,
+                   bool quiet)
 {
     if (!quiet)
         say_what_was_wrapped(messages);
-    if (!quiet && wall_ns)
-        warn_of_waiting(messages_of_kind(messages, MESSAGE_WAITED), wall_ns);
+    if (!quiet && recorded)
+        warn_of_waiting(messages_of_kind(messages, MESSAGE_WAITED), *recorded);
     warn_of_unmatched_rules(survey, messages_of_kind(messages, MESSAGE_MATCHED));
 }

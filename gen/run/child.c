@@ -97,7 +97,8 @@ static struct outcome run_child(strings command, int announcements, watch_functi
     outcome.started = write(line[0], &byte, 1) == 1 && read(line[0], &byte, 1) == 0;
     close(line[0]);
     watch_until_end(child, watch, data);
-    outcome.wall_ns = now_ns() - start_ns;
+    outcome.end_ns = now_ns();
+    outcome.wall_ns = outcome.end_ns - start_ns;
     outcome.was_terminated = end_forwarding(&before);
     struct rusage usage = {0};
     outcome.status = wait_for(child, &usage);

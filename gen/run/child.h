@@ -10,6 +10,7 @@ struct outcome {
     int status;
     long pid;
     uint64_t peak_rss_bytes, wall_ns;
+    uint64_t end_ns; /* by now_ns */
 };
 
 /* Such a function is called now and then while the command runs. It may be null. */

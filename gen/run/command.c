@@ -117,8 +117,7 @@ static strings end_wrapping(const struct run_options *options, const struct wrap
 {
     strings messages = stop_server(wrapping->server);
     if (options->automatic && outcome.started && read_launch().rank == 0)
-        end_automatic(wrapping->survey, messages, is_recorded ? outcome.wall_ns : 0,
-                      options->quiet);
+        end_automatic(wrapping->survey, messages, is_recorded ? &outcome : NULL, options->quiet);
     return messages_of_kind(messages, MESSAGE_UNREACHED);
 }
 

@@ -57,7 +57,7 @@ static void answer(const struct tables *tables, int client, struct server server
     uint64_t began = now_ns();
     strings failures = write_tables(tables, wanted);
     if (wanted.count)
-        appendf(&kept, "%c%" PRIu64 "%c", MESSAGE_WAITED, now_ns() - began, '\0');
+        appendf(&kept, "%c%" PRIu64 " %" PRIu64 "%c", MESSAGE_WAITED, began, now_ns(), '\0');
     each (failure, failures)
         appendf(&kept, "%c%s%c", MESSAGE_NOTE, *failure, '\0');
     _exit(write(server.log, text_of(kept), kept.count) < 0);

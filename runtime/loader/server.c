@@ -5,6 +5,8 @@
 #include "loader/table_format.h"
 
 #include <errno.h>
+#include <poll.h>
+#include <signal.h>
 #include <stdarg.h>
 #include <unistd.h>
 
@@ -15,6 +17,7 @@ static socklen_t address_size;
 static char *queue;
 static size_t queued;
 static bool expects_answer;
+static uint64_t program_signals;
 
 void nvgen_server_find(void)
 {
@@ -34,6 +37,37 @@ static bool send_queue(int server)
     return shutdown(server, SHUT_WR) == 0;
 }
 
+void nvgen_server_heed_signals(uint64_t blocked_by_program)
+{
+    program_signals = blocked_by_program;
+}
+
+/* Whether a signal will end the process as soon as the hold lets it through. */
+static bool is_doomed(void)
+{
+    const uint64_t harmless = 1ULL << SIGCHLD | 1ULL << SIGCONT | 1ULL << SIGURG |
+                              1ULL << SIGWINCH | 1ULL << SIGTSTP | 1ULL << SIGTTIN |
+                              1ULL << SIGTTOU;
+    uint64_t spared = program_signals | harmless >> 1;
+    sigset_t pending;
+    sigpending(&pending);
+    struct sigaction action;
+    for (int number = 1; number < NSIG; number++)
+        if (!(spared >> (number - 1) & 1) && sigismember(&pending, number) == 1 &&
+            sigaction(number, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
+            return true;
+    return false;
+}
+
+/* The server answers by closing its end, which takes seconds if it has to compile. */
+static void await_answer(int server)
+{
+    enum { PAUSE_MILLISECONDS = 50 };
+    struct pollfd end = {server, POLLIN, 0};
+    while (poll(&end, 1, PAUSE_MILLISECONDS) <= 0 && !is_doomed())
+        continue;
+}
+
 bool nvgen_server_flush(void)
 {
     if (!queued)
@@ -41,8 +75,8 @@ bool nvgen_server_flush(void)
     int server = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
     bool is_sent = server >= 0 && connect(server, (struct sockaddr *)&address, address_size) == 0 &&
                    run_peer_is_own_user(server) && send_queue(server);
-    for (char byte; is_sent && expects_answer && read(server, &byte, 1) < 0 && errno == EINTR;)
-        continue;
+    if (is_sent && expects_answer)
+        await_answer(server);
     if (server >= 0)
         close(server);
     queued = 0;

@@ -17,6 +17,7 @@
 #ifdef NVGEN_REDIRECTS
 
 struct sweep {
+    uint64_t signals; /* those that the program has blocked */
     struct nvgen_opening opening;
     bool is_by_loader;     /* no other thread can be loading an object */
     uint64_t seen_loads;   /* otherwise, the loads that are known to be complete */
@@ -71,6 +72,7 @@ static void sweep_held(void *data)
         nvgen_server_find();
         nvgen_tables_find();
     }
+    nvgen_server_heed_signals(sweep->signals);
     nvgen_add_objects(sweep->opening);
     if ((sweep->companion = nvgen_tables_gather()))
         return;
@@ -92,6 +94,16 @@ static void open_companion(const char *path)
         nvgen_warn("the calls that its shipped rules describe get no range: %s", dlerror());
 }
 
+/* A signal that has come meanwhile may end the process, so the time is told before it is let in. */
+static void sweep_once(struct sweep *sweep)
+{
+    sweep->signals = nvgen_block_signals();
+    uint64_t began = nvgen_own_work_begin();
+    nvgen_hold_objects(sweep_held, sweep);
+    nvgen_own_work_end(began);
+    nvgen_restore_signals(sweep->signals);
+}
+
 static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
 {
     struct nvgen_opening *opening = nvgen_state_if_any(thread, &opening_key);
@@ -101,7 +113,7 @@ static void sweep_all(struct nvgen_thread *thread, bool is_by_loader)
     sweep.opening.is_silent = !is_by_loader;
     uint64_t began = nvgen_own_work_begin();
     for (;;) {
-        nvgen_hold_objects(sweep_held, &sweep);
+        sweep_once(&sweep);
         Dl_info unused;
         if (sweep.is_again)
             dladdr(&has_started, &unused); /* waits for any other thread's dlopen to end */

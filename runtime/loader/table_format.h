@@ -47,7 +47,7 @@ enum {
     MESSAGE_WRAPPED = 'W',  /* the NAME of a library that --auto wraps calls into */
     MESSAGE_NOTE = 'N',     /* a sentence */
     MESSAGE_MATCHED = 'M',  /* the place of one of the user's rules, which matches a function */
-    MESSAGE_WAITED = 'S',   /* the server's own: the nanoseconds that a process has waited for it */
+    MESSAGE_WAITED = 'S',   /* the server's own: from when to when a process has waited for it */
     MESSAGE_UNREACHED = 'U' /* a function, a caller and a reason, with tabs between them */
 };
 
