@@ -162,6 +162,7 @@ int main(int argc, char **argv) {
         if (*argv[1] == 'k') raise(SIGKILL);
         nvtxRangePop();
     }
+    if (*argv[1] == 'l') raise(SIGKILL);
     return atoi(argv[1]);
 }
 END
@@ -179,6 +180,10 @@ END
     refuses 1 "'whole' ended with status 0, and the old run ended with status 3" gate three whole
     refuses 1 "'hidden' has a process that died in solve" gate whole hidden
     gate hidden hidden
+    nvgen run --quiet -o between -- sh -c './app late; true'
+    refuses 1 "error: a process of 'between' ended without calling exit" gate whole between
+    refuses 0 "A process of 'between' ended without calling exit" gate whole --vs whole between
+    gate between between
     refuses 0 "The old run 'killed' is left out of the figures" gate killed whole --vs whole
     prints '[3,3]' jq -c '.ranges[0] | [.old.calls, .new.calls]' <(nvgen diff --format json killed whole --vs whole killed)
 

@@ -79,6 +79,13 @@ near() {
     near 1 50000000 "$(figure k::around self_ns)"
     near 1 $((50 * $(figure k::leaf timed_calls))) "$(report .overhead_ns)"
     [[ $(nvgen report) =~ ~200\ ms.*~200\ ms\ +1000000\ +k::leaf\ \(throttled\) ]]
+    [[ $(nvgen diff nvgen.trace nvgen.trace) =~ ~200\ ms\ +~200\ ms ]]
+    NVGEN_THROTTLE=off staged leaf 10 100
+    nvgen diff --format html -o page.html nvgen.trace.old nvgen.trace
+    prints throttled "$PYTHON" "$CASES/page/browser.py" <<'END'
+@open page.html
+for (const tag of all("#ranges .tag")) say(tag.textContent);
+END
 }
 
 @test "a throttled function that grows slow, or has rare long calls, still shows" {

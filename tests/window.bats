@@ -147,6 +147,25 @@ AROUND='.wall_ns as $wall | (.overhead_ns + 100) as $cost | [.ranges[] | select(
     refuses 1 "holds the window Loop::step:3-4, and the old run a whole run" nvgen diff --fail-above 1e9 old new
 }
 
+@test "diff says when its runs hold different steps, and a window that is cut short or never opened gives no verdict by chance" {
+    use_loop
+    nvgen run --quiet -o whole -- ./loop
+    nvgen run --quiet -o part --window Loop::step:3-4 -- ./loop
+    has "$(nvgen diff whole part)" "not of the same steps: 'whole' holds a whole run, and 'part' the window Loop::step:3-4."
+    refuses 1 "'whole' holds a whole run, and another old run the window" nvgen diff --fail-above 1e9 whole part --vs part
+
+    run -1 nvgen run --quiet -o never --window Loop::step:900- -- ./loop
+    run -1 nvgen diff --fail-above 1e9 --format json -o diff.json whole never
+    has "$(jq -r '.failures[]' diff.json)" "'never' gave an error when it was read"
+
+    cc -I"$NVTX" -include nvtx3/nvToolsExt.h -x c - -o steps <<<'int main(int n, char **v) { while (n--) nvtxRangePushA("step"), nvtxRangePop(); }'
+    nvgen run --quiet -o short --window step:1-3 -- ./steps
+    nvgen run --quiet -o full --window step:1-3 -- ./steps 2 3
+    nvgen diff --format json -o diff.json short full --vs full
+    prints 3 jq '.ranges[0].old.calls' diff.json
+    has "$(jq -r '.notes[]' diff.json)" "'short' is left out of the figures: it ended before its window did"
+}
+
 @test "a throttled range has the window's calls, also afterwards" {
     use_loop
     export NVGEN_THROTTLE=2,1000000

@@ -80,8 +80,11 @@ int command_report(const struct options *options)
 static side_runs require_runs(strings paths, struct reading reading)
 {
     side_runs runs = {0};
-    each (path, paths)
-        push(&runs, {*path, require_profile(*path, reading)});
+    each (path, paths) {
+        unsigned errors = error_count();
+        const struct profile *profile = require_profile(*path, reading);
+        push(&runs, {*path, profile, error_count() > errors});
+    }
     return runs;
 }
 

@@ -60,7 +60,7 @@ function changeTable(diff) {
   /** @type {Column<Change>[]} */
   const columns = [
     { title: "Range", type: "wide", value: change => change.label,
-      show: (label, change) => element("span", "", swatch(label), fullName(change), ...tagsOf(eitherSide(change)), ...tags(change)) },
+      show: (label, change) => element("span", "", swatch(label), fullName(change), ...tagsOf(change.old?.throttled ? change.old : eitherSide(change)), ...tags(change)) },
     figures("Change", change => Math.abs(change.change_ns), (_, change) => timeChange(change.change_ns), "Total"),
     figures("Growth", change => change.change_ns, ns => changeBar(ns, largest), "Total"),
     figures("% of old", ratioOf("total_ns"), ratioChange, "Total"),

@@ -58,6 +58,14 @@ static bool is_counted(const struct side *side, const struct side_run *wanted)
     return false;
 }
 
+static const char *why_left_out(const struct profile *run)
+{
+    if (run->damaged_ranks.count)
+        return "has a damaged rank";
+    return run->is_cut_short && !is_unfinished(run) ? "ended before its window did"
+                                                    : how_it_ended(run);
+}
+
 /* A run that was cut short would otherwise read as a faster one. */
 static void note_side(strings *notes, const struct side *side, const char *name)
 {
@@ -65,9 +73,7 @@ static void note_side(strings *notes, const struct side *side, const char *name)
     each (run, side->runs)
         if (!is_counted(side, run))
             push(notes, format("The %s run '%s' is left out of the figures: it %s.", name,
-                               printable(run->path),
-                               run->profile->damaged_ranks.count ? "has a damaged rank"
-                                                                 : how_it_ended(run->profile)));
+                               printable(run->path), why_left_out(run->profile)));
     each (run, side->counted)
         each (problem, run->profile->problems)
             if (!contains(kinds, (*problem)->kind))
@@ -75,6 +81,23 @@ static void note_side(strings *notes, const struct side *side, const char *name)
     if (kinds.count)
         push(notes, format("The %s run has problems (%s); 'nvgen report' lists them.", name,
                            join(kinds, ", ")));
+}
+
+static void note_extents(strings *notes, const struct diff *diff)
+{
+    side_runs runs = {0};
+    each (run, diff->old_side.counted)
+        push(&runs, *run);
+    each (run, diff->new_side.counted)
+        push(&runs, *run);
+    const struct side_run *first = runs.items;
+    each (run, runs)
+        if (!equal(extent_of(run->profile), extent_of(first->profile))) {
+            push(notes, format("The figures are not of the same steps: '%s' holds %s, and '%s' %s.",
+                               printable(first->path), extent_of(first->profile),
+                               printable(run->path), extent_of(run->profile)));
+            return;
+        }
 }
 
 static void note_differences(strings *notes, const struct diff *diff)
@@ -105,6 +128,7 @@ strings notes_on_sides(const struct diff *diff)
         push(&notes, format("Each figure is the least of its side, of %zu old and %s.",
                             diff->old_side.counted.count,
                             counted(diff->new_side.counted.count, "new run")));
+    note_extents(&notes, diff);
     note_differences(&notes, diff);
     note_side(&notes, &diff->old_side, "old");
     note_side(&notes, &diff->new_side, "new");

@@ -89,8 +89,8 @@ static void print_change(const struct sheet *sheet, const struct change *change,
     const char *counts = format("%" PRIu64, count_of(new, on_gpu));
     if (count_of(old, on_gpu) != count_of(new, on_gpu))
         counts = format("%" PRIu64 " > %s", count_of(old, on_gpu), counts);
-    const char *cells[6] = {old ? as_duration(before) : "-",
-                            new ? as_duration(after) : "-",
+    const char *cells[6] = {old ? as_time_of(old, before) : "-",
+                            new ? as_time_of(new, after) : "-",
                             signed_time(before, after),
                             !old   ? "new"
                             : !new ? "gone"

@@ -1,8 +1,6 @@
 /* The verdict of --fail-above. */
 #include "report/write/diff.h"
 
-#include "run/window.h"
-
 #define USUAL_FLOOR_PERCENT 1.0
 
 enum { NAMED_LABELS = 5 };
@@ -133,12 +131,6 @@ static bool has_unexited(const struct side *side)
     return false;
 }
 
-static const char *extent_of(const struct profile *run)
-{
-    return run->window.label ? format("the window %s", printable(window_text(run->window)))
-                             : "a whole run";
-}
-
 /* Why a new run cannot pass, whatever its times are; or null. A script may hide its program's crash
  * from the status, but some programs always leave a range by _exit or exec. */
 static const char *fault_of(const struct diff *diff, const struct profile *run)
@@ -162,13 +154,57 @@ static const char *fault_of(const struct diff *diff, const struct profile *run)
     return run->ranges.count ? NULL : "holds no range, so --fail-above has nothing to judge";
 }
 
+/* Such a run fails on either side, so that the failures always explain the status. */
+static const char *reading_fault_of(const struct side_run *run)
+{
+    return run->has_errors ? "gave an error when it was read, which 'nvgen report' shows" : NULL;
+}
+
+static void add_fault(struct diff *diff, const struct side_run *run, const char *fault)
+{
+    if (fault)
+        push(&diff->failures, format("'%s' %s", printable(run->path), fault));
+}
+
+static void judge_old_runs(struct diff *diff)
+{
+    each (run, diff->old_side.runs)
+        add_fault(diff, run, reading_fault_of(run));
+    each (run, diff->old_side.counted)
+        if (!equal(extent_of(run->profile), extent_of(diff->old)))
+            add_fault(diff, run,
+                      format("holds %s, and another old run %s", extent_of(run->profile),
+                             extent_of(diff->old)));
+}
+
+/* A crash between two calls leaves no range open. A process that the job itself ends, as in a
+ * pipeline, may look the same in some of its runs, so this fails only if all new runs have one. */
+static void judge_exits(struct diff *diff)
+{
+    strings paths = {0};
+    each (run, diff->new_side.counted)
+        if (run->profile->ending.has_unexited)
+            push(&paths, format("'%s'", printable(run->path)));
+    if (!paths.count || has_unexited(&diff->old_side))
+        return;
+    const char *what = format("process of %s ended without calling exit, as after a crash, and "
+                              "none of the old runs had such a process",
+                              join_first(paths, NAMED_LABELS));
+    if (paths.count == diff->new_side.counted.count)
+        push(&diff->failures, format("a %s", what));
+    else
+        push(&diff->notes, format("A %s.", what));
+}
+
 void judge(struct diff *diff)
 {
     each (run, diff->new_side.runs) {
         const char *fault = fault_of(diff, run->profile);
-        if (fault)
-            push(&diff->failures, format("'%s' %s", printable(run->path), fault));
+        add_fault(diff, run, fault ? fault : reading_fault_of(run));
     }
+    if (!diff->failures.count)
+        judge_exits(diff);
+    judge_old_runs(diff);
     judge_wall_time(diff);
     judge_ranges(diff);
 }

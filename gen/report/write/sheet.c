@@ -42,6 +42,12 @@ const char *title_of(const struct range *range)
                   range->is_throttled ? " (throttled)" : "");
 }
 
+const char *as_time_of(const struct range *range, uint64_t ns)
+{
+    bool is_estimate = range && range->counted_calls && range->kind == TRACE_SCOPED;
+    return format("%s%s", is_estimate ? "~" : "", as_duration(ns));
+}
+
 const char *as_percent(uint64_t part, uint64_t whole)
 {
     double percent = whole ? 100 * (double)part / (double)whole : 0;

@@ -22,6 +22,9 @@ void print_notes(const struct sheet *sheet, strings notes);
 
 const char *title(const char *domain, const char *label);
 const char *title_of(const struct range *range);
+
+/* Puts "~" before a time that is estimated from a sample. The range may be null. */
+const char *as_time_of(const struct range *range, uint64_t ns);
 const char *as_percent(uint64_t part, uint64_t whole);
 
 /* Whether the row in this place is left out: by --min-percent, or by a count and a share. */

@@ -6,6 +6,7 @@
 #include "report/write/side.h"
 
 #include "report/write/summary.h"
+#include "run/window.h"
 
 #include <sys/param.h>
 
@@ -20,10 +21,16 @@ const char *key_of_range(const struct range *range, bool with_kind)
                   range->domain, range->label);
 }
 
+const char *extent_of(const struct profile *run)
+{
+    return run->window.label ? format("the window %s", printable(window_text(run->window)))
+                             : "a whole run";
+}
+
 /* Whether the run did only a part of its work, or has lost some of its figures. */
 static bool is_cut_short(const struct profile *profile)
 {
-    return is_unfinished(profile) || profile->damaged_ranks.count;
+    return is_unfinished(profile) || profile->damaged_ranks.count || profile->is_cut_short;
 }
 
 static bool has_succeeded(const struct profile *profile)

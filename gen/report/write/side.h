@@ -7,6 +7,7 @@
 struct side_run {
     const char *path;
     const struct profile *profile;
+    bool has_errors; /* reading it gave some, which are on stderr */
 };
 
 typedef LIST(struct side_run) side_runs;
@@ -19,6 +20,9 @@ struct side {
 };
 
 struct side side_of(side_runs runs);
+
+/* Says what a run's figures are of: "a whole run", or "the window" and which. */
+const char *extent_of(const struct profile *run);
 
 /* These two take one of the least profile's ranges. */
 bool is_in_every_run(const struct side *side, const struct range *range);

@@ -31,20 +31,18 @@ static const char *figures_of(const struct sheet *sheet, const struct node *row,
     const char *cells[COLUMNS] = {[CALLS] = format("%" PRIu64, cost->calls)};
     if (kind == TRACE_SCOPED) {
         cells[PERCENT] = as_percent(weight_of(row, view), whole_ns(profile));
-        cells[OTHER_TIME] = as_duration(view == VIEW_TOP_DOWN ? cost->self_ns : cost->total_ns);
+        cells[OTHER_TIME] =
+            as_time_of(row->range, view == VIEW_TOP_DOWN ? cost->self_ns : cost->total_ns);
     }
     if (kind != TRACE_MARK)
-        cells[WEIGHT] = as_duration(kind == TRACE_SCOPED ? weight_of(row, view) : cost->total_ns);
-    if (row->range && row->range->counted_calls && kind == TRACE_SCOPED) {
-        cells[WEIGHT] = format("~%s", cells[WEIGHT]);
-        cells[OTHER_TIME] = format("~%s", cells[OTHER_TIME]);
-    }
+        cells[WEIGHT] =
+            as_time_of(row->range, kind == TRACE_SCOPED ? weight_of(row, view) : cost->total_ns);
     if (cost->gpu.ns)
         cells[GPU] = as_duration(cost->gpu.ns);
     if (profile->ranks && cost->ranks_ns)
-        cells[MEAN] = as_duration(mean_ns(profile, cost));
+        cells[MEAN] = as_time_of(row->range, mean_ns(profile, cost));
     if (profile->ranks && cost->max_ns) {
-        cells[MAX] = as_duration(cost->max_ns);
+        cells[MAX] = as_time_of(row->range, cost->max_ns);
         cells[IMBALANCE] = format("%.0f%%", 100 * imbalance(profile, cost));
         cells[SLOWEST] = format("%" PRId32, cost->max_rank);
     }
