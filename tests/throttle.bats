@@ -105,6 +105,42 @@ END
     done
 }
 
+@test "lone long calls that the sample misses are shown as uncertain, with their time" {
+    staged lone 3 20000000 leaf 20000 100 other 10 5000000 own 1 1000
+    near 2 68000000 "$(figure k::leaf 'total_ns + .uncertain_ns')"
+    near 2 "$(figure k::around self_ns)" "$(figure k::leaf uncertain_ns)"
+    has "$(nvgen report)" 'Uncertain: k::leaf (may have another '
+    has "$(nvgen report --format html)" 'Uncertain: k::leaf (may have another '
+    # No timed call comes after this one.
+    staged leaf 100000 100 lone 1 100000000
+    near 2 112000000 "$(figure k::leaf 'total_ns + .uncertain_ns')"
+}
+
+@test "lone long calls that the sample meets are estimated, from no more time than has passed in its gaps" {
+    for calls in 130 150 170 190; do
+        staged lone $calls 1000000 own 1 2000000000
+        [ "$(figure k::leaf total_ns)" -le $((calls * 3030000)) ]
+        [ "$(figure k::around self_ns)" -ge 1990000000 ]
+    done
+    staged lone 1000 1000000
+    near 20 3000000000 "$(figure k::leaf total_ns)"
+}
+
+@test "time is not uncertain if other ranges explain it, or if the sample had many chances to meet it" {
+    staged leaf 200000 100 other 10 20000000 leaf 200000 100 own 1 1000
+    same "$(figure k::leaf uncertain_ns)" null
+    omits Uncertain nvgen report
+    staged rest 1000 1000000
+    near 2 1000000000 "$(figure k::around self_ns)"
+    [ "$(figure k::leaf uncertain_ns)" -lt 300000000 ]
+}
+
+@test "a very short function is not charged with the cold start of its samples" {
+    staged cold 1 60 leaf 4000000 10 own 1 500000000
+    near 10 40000000 "$(figure k::leaf total_ns)"
+    near 1 500000000 "$(figure k::around self_ns)"
+}
+
 @test "ranges inside a call that is only counted keep their calls and their place" {
     staged top 300000 100 own 1 50000000
     same "$(report '[.ranges[] | [.label, .calls, .throttled]] | sort')" \

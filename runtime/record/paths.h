@@ -44,6 +44,7 @@ struct path {
     bool is_window;          /* its label is the window's, so it is never the recent child */
     uint32_t category;       /* tells only unique ranges apart: some may be allocations */
     struct sampler *sampler; /* null until it may be throttled */
+    uint64_t inner_ticks; /* timed or estimated, of those of its children that may be throttled */
     struct path *parent;
     struct path *window_child; /* the last scoped child with the window's label */
     struct path *next;         /* in its bucket */

@@ -6,7 +6,8 @@
  * The next timed call then stands for them. Its place was drawn before its time was known, so the
  * estimate is right on average, whatever the calls are like and however they change. The mean gap
  * grows slowly and never passes LONGEST_PERIOD, so many samples share in any estimate. Calls that
- * are long beside the cost of timing them are all timed.
+ * are long beside the cost of timing them are all timed. coldness.c corrects a sample of very short
+ * calls, and stalls.c one that has a few very long ones.
  *
  * A few long calls could all fall into one gap. So a pass also ends when `nvgen run` next looks at
  * the process, which costs a counted call one comparison. That call is timed out of turn, and the
@@ -20,9 +21,11 @@
  * any number of them. */
 #include "sampling.h"
 
+#include "coldness.h"
 #include "costs.h"
 #include "events.h"
 #include "file.h"
+#include "stalls.h"
 #include "threads.h"
 
 #include <sys/param.h>
@@ -36,25 +39,27 @@ enum {
     LONGEST_READING = 8,      /* in costs of a call */
     LONGEST_PERIOD = 64,
     SAMPLES_PER_STEP = 8, /* the period grows by 1 for so many timed calls */
+    STALL_GAPS = 4,       /* a stall is as long as so many usual gaps of the longest period */
+    LONG_CALL_STALLS = 4, /* a very long call is so many times that, so that none goes unnoticed */
     SMOOTHING = 8         /* a mean follows so many of the last figures */
-};
-
-/* What long calls may stand for, and have not been granted yet. */
-struct claims {
-    unsigned streak;                     /* of long calls in a row, up to the last timed one */
-    uint64_t fitting_ticks, other_ticks; /* of that streak */
-    bool has_had_one;                    /* an earlier streak */
-    uint64_t first_ticks;                /* of that, until there is a second */
 };
 
 struct sampler {
     struct nvgen_pass pass;
+    struct sampler *next; /* of its thread */
+    struct path *caller;
     struct trace_extra *extra; /* of the last timed call's path, where the pass counts */
     uint64_t counted;          /* its count at that time */
     uint64_t ended, ticks;     /* of that call */
+    uint64_t caller_ticks, caller_inner_ticks; /* at that time */
     uint64_t timed, timed_ticks;
     uint64_t mean_ticks, mean_interval;
-    struct claims claims;
+    uint64_t usual_ticks, usual_interval; /* which leave very long calls and stalls out */
+    uint64_t shortest_stall;
+    bool has_paused; /* its thread has ended since that call, and another has its record */
+    struct trace_extra *first_extra; /* has the uncertain time of all that share the sampler */
+    struct coldness coldness;
+    struct stalls stalls;
 };
 
 static uint64_t smoothed(uint64_t mean, uint64_t figure)
@@ -125,73 +130,134 @@ static struct sampler *sampler_for(struct thread *thread, struct path *path, uin
         return NULL;
     struct sampler *sampler = CONTAINER(caller->passes->of[number], struct sampler, pass);
     if (!sampler && (sampler = nvgen_allocate(&thread->paths.arena, sizeof *sampler))) {
+        sampler->caller = path->parent;
+        sampler->next = thread->paths.budget.newest;
+        thread->paths.budget.newest = sampler;
         thread->paths.budget.samplers++;
         STORE(caller->passes->of[number], &sampler->pass);
     }
     return sampler;
 }
 
-/* A long call among short ones would stand for a great deal of time, so its claim waits for what
- * comes next. Gives the ticks that are granted now.
- *
- * - If the next call is long too, the calls before it may have been, as far as they fit in the gap.
- * - If many are, the function has become slow, and nothing more was missed.
- * - Otherwise others like it have fallen into other gaps, and it stands for them. But it must have
- *   happened twice: a single one may be a thread that was preempted. */
-static uint64_t grant(struct claims *claims, bool is_long, uint64_t ticks, uint64_t fitting_ticks)
+/* A clock that runs only while that path is open, as it is now. */
+static uint64_t ticks_in_open(const struct path *path, uint64_t now)
 {
-    uint64_t granted = 0;
-    if (is_long) {
-        claims->fitting_ticks += fitting_ticks;
-        claims->other_ticks += ticks - fitting_ticks;
-        if (++claims->streak > 1) {
-            granted = claims->fitting_ticks;
-            claims->fitting_ticks = 0;
-        }
-    } else if (claims->streak) {
-        if (claims->streak < LONGEST_PERIOD / 2)
-            granted = claims->fitting_ticks + claims->other_ticks;
-        if (claims->has_had_one)
-            granted += claims->first_ticks;
-        *claims =
-            (struct claims){.has_had_one = true, .first_ticks = claims->has_had_one ? 0 : granted};
-        granted -= claims->first_ticks;
+    return path->node ? path->node->ticks + clock_between(path->node->latest, now) : now;
+}
+
+static uint64_t calls_in_gap(const struct sampler *sampler)
+{
+    return sampler->extra ? sampler->extra->counted - sampler->counted : 0;
+}
+
+/* The gap since the last timed call, which has taken so many ticks of the caller's. Other ranges
+ * have had `inner_ticks` of those. */
+static struct gap describe_gap(const struct sampler *sampler, uint64_t ticks, uint64_t inner_ticks)
+{
+    struct gap gap = {.calls = calls_in_gap(sampler)};
+    uint64_t excess = clock_between((gap.calls + 1) * sampler->usual_interval, ticks);
+    if (!gap.calls || !sampler->usual_interval || sampler->has_paused ||
+        excess < sampler->shortest_stall)
+        return gap;
+    gap.excess = excess;
+    gap.silent = excess >= inner_ticks + sampler->shortest_stall ? excess - inner_ticks : 0;
+    return gap;
+}
+
+static void give_ticks(struct sampler *sampler, uint64_t ticks)
+{
+    sampler->extra->estimated_ticks += ticks;
+    sampler->caller->inner_ticks += ticks;
+    if (!sampler->first_extra)
+        sampler->first_extra = sampler->extra;
+    sampler->first_extra->uncertain_ticks = sampler->stalls.uncertain;
+}
+
+/* Gives the calls in the gap the time `each`, unless that is very long. */
+static void estimate(struct sampler *sampler, struct gap gap, uint64_t each)
+{
+    struct stalls *stalls = &sampler->stalls;
+    uint64_t granted = gap.excess ? stalls_add(stalls, gap) : 0;
+    if (sampler->shortest_stall && each > LONG_CALL_STALLS * sampler->shortest_stall) {
+        granted += stalls_add_long_call(stalls, gap, each);
+    } else {
+        granted += stalls_end_streak(stalls);
+        sampler->usual_ticks = each;
     }
-    return granted;
+    give_ticks(sampler, gap.calls * sampler->usual_ticks + granted);
+    sampler->extra->estimated_calls += gap.calls;
 }
 
-/* Gives the calls since the last timed one the time of this one; or of that one, if this has other
- * values in its name. `gap` is the time between the two. */
-static void estimate(struct sampler *sampler, const struct path *path, uint64_t ticks,
-                     uint64_t calls, uint64_t gap)
+/* One gap can at most double the figure that goes into the mean, so stalls hardly move it. */
+static void note_interval(struct sampler *sampler, uint64_t interval, uint64_t cost)
 {
-    struct trace_extra *extra = sampler->extra;
-    uint64_t each = extra == path->extra ? ticks : sampler->ticks;
-    bool is_long = each > BUDGET * costs_of_call(path);
-    uint64_t usual = calls * (is_long ? MIN(each, sampler->mean_ticks) : each);
-    uint64_t claim = calls * each - usual;
-    /* A gap that has more in it than those calls does not tell at which of its calls the function
-     * became slow. */
-    uint64_t room = clock_between(usual, gap);
-    uint64_t fitting = room > claim + each ? claim / 2 : MIN(claim, room);
-    extra->estimated_ticks += usual + grant(&sampler->claims, is_long, claim, fitting);
-    extra->estimated_calls += calls;
+    uint64_t usual = sampler->usual_interval;
+    usual = smoothed(usual, usual ? MIN(interval, 2 * usual + SMOOTHING) : interval + 1);
+    sampler->usual_interval = usual;
+    sampler->shortest_stall = MAX(BUDGET * cost, usual * STALL_GAPS * LONGEST_PERIOD);
 }
 
+/* Gives the time of the call that has just ended, as it would be had the processor been warm. */
+static uint64_t take_coldness_off(struct sampler *sampler, const struct path *path, uint64_t calls)
+{
+    uint64_t ticks = path->last_call->ticks;
+    int64_t cold = coldness_add(&sampler->coldness, ticks, calls, costs_of_call(path));
+    if (cold > 0 && path->extra)
+        path->extra->own_ns += clock_to_ns((uint64_t)cold);
+    return ticks - (uint64_t)cold;
+}
+
+/* The calls in the gap get the time of this one; or of the last, if this has other values in its
+ * name. */
 static void add_sample(struct sampler *sampler, const struct path *path)
 {
-    uint64_t ticks = path->last_call->ticks, now = path->node->latest;
-    uint64_t calls = sampler->extra ? sampler->extra->counted - sampler->counted : 0;
-    uint64_t elapsed = clock_between(sampler->ended, now);
+    const struct path *caller = sampler->caller;
+    uint64_t measured = path->last_call->ticks, now = path->node->latest;
+    uint64_t caller_ticks = ticks_in_open(caller, now);
+    uint64_t gap_ticks = clock_between(sampler->caller_ticks + measured, caller_ticks);
+    struct gap gap =
+        describe_gap(sampler, gap_ticks,
+                     clock_between(sampler->caller_inner_ticks + measured, caller->inner_ticks));
+    uint64_t ticks = take_coldness_off(sampler, path, gap.calls);
     if (sampler->extra)
-        estimate(sampler, path, ticks, calls, clock_between(ticks, elapsed));
+        estimate(sampler, gap, sampler->extra == path->extra ? ticks : sampler->ticks);
+    if (gap.calls)
+        note_interval(sampler, gap_ticks / (gap.calls + 1), costs_of_call(path));
     if (sampler->timed++)
-        sampler->mean_interval = smoothed(sampler->mean_interval, elapsed / (calls + 1));
-    sampler->mean_ticks = smoothed(sampler->mean_ticks, ticks);
-    sampler->timed_ticks += ticks;
-    sampler->counted += calls;
+        sampler->mean_interval =
+            smoothed(sampler->mean_interval, clock_between(sampler->ended, now) / (gap.calls + 1));
+    sampler->mean_ticks = smoothed(sampler->mean_ticks, measured);
+    sampler->timed_ticks += measured;
+    sampler->counted += gap.calls;
     sampler->ended = now;
     sampler->ticks = ticks;
+    sampler->caller_ticks = caller_ticks;
+    sampler->caller_inner_ticks = caller->inner_ticks;
+    sampler->has_paused = false;
+}
+
+static bool is_open(const struct thread *thread, const struct path *path)
+{
+    const struct path *open = thread->top;
+    while (open != path && open->node)
+        open = open->below;
+    return open == path;
+}
+
+void sampling_end_gaps(struct thread *thread)
+{
+    for (struct sampler *sampler = thread->paths.budget.newest; sampler; sampler = sampler->next) {
+        const struct path *caller = sampler->caller;
+        if (!calls_in_gap(sampler))
+            continue;
+        uint64_t ticks =
+            is_open(thread, caller) ? ticks_in_open(caller, clock_ticks()) : caller->node->ticks;
+        struct gap gap = describe_gap(sampler, clock_between(sampler->caller_ticks, ticks),
+                                      caller->inner_ticks - sampler->caller_inner_ticks);
+        if (gap.excess)
+            give_ticks(sampler, stalls_add(&sampler->stalls, gap));
+        sampler->has_paused = true;
+    }
 }
 
 /* One call in so many is to be timed. */
@@ -230,7 +296,8 @@ static bool sample(struct thread *thread, struct path *path, uint32_t *number,
     sampler->pass.left = 0;
     add_sample(sampler, path);
     uint64_t period = period_of(sampler, path, &thread->paths.budget, throttle);
-    if (period < 2 || !thread->paths.owner || !costs_extra_of(&thread->paths, path))
+    if (period < 2 || coldness_is_measuring(&sampler->coldness) || !thread->paths.owner ||
+        !costs_extra_of(&thread->paths, path))
         return false;
     sampler->extra = path->extra;
     sampler->counted = path->extra->counted;
@@ -291,6 +358,7 @@ const nvgen_innermost *sampling_pop(void *domain, uint32_t *number,
     event_pop(domain, CALLER);
     if (UNLIKELY(!is_plain))
         return NULL;
+    thread->top->inner_ticks += path->last_call->ticks;
     struct budget *budget = &thread->paths.budget;
     if (LIKELY(++budget->calls < BALANCE_CALLS && !budget->spacing && !path->sampler &&
                throttle->by_cost))

@@ -16,10 +16,15 @@ struct budget {
     uint64_t credit;
     uint64_t spacing; /* to keep between the timed calls of one sampler; 0 if there is no need */
     uint64_t random;
+    struct sampler *newest; /* of its samplers */
 };
 
 /* `pop` of struct nvgen_services. */
 const nvgen_innermost *sampling_pop(void *domain, uint32_t *number,
                                     const struct nvgen_throttle *throttle);
+
+/* The calling thread is ending, so no timed call will follow its last counted ones. */
+struct thread;
+void sampling_end_gaps(struct thread *thread);
 
 #endif

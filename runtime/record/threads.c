@@ -99,6 +99,10 @@ static void thread_ends(void *record)
     if (thread != own()->self)
         return;
     int saved;
+    if (event_aside_begin(&saved)) {
+        sampling_end_gaps(thread);
+        event_aside_end(saved);
+    }
     if (thread->paths.owner && thread->paths.owner->threads == 1 && begin_locked(&saved)) {
         owner_rename_self(&thread->paths);
         end_locked(saved);
@@ -151,6 +155,8 @@ __attribute__((destructor)) static void process_ends(void)
         for (struct nvgen_pooled *at = LOAD(pool); at; at = at->next)
             if (LOAD(at->taken))
                 owner_rename(&CONTAINER(at, struct thread, pooled)->paths);
+        if (own()->self)
+            sampling_end_gaps(own()->self);
         file_note_exit();
         end_locked(saved);
     }

@@ -141,7 +141,7 @@ struct trace_costs {
     } of[TRACE_WAYS];
 };
 
-/* More counters of a node, or of a thread outside its ranges. They only grow. */
+/* More counters of a node, or of a thread outside its ranges. All but the last only grow. */
 struct trace_extra {
     struct trace_record record;
     uint32_t node; /* its offset, in units of TRACE_ALIGNMENT; or 0 */
@@ -150,6 +150,7 @@ struct trace_extra {
     uint64_t opening_ns; /* of its expressions and its sampling, which are in its parent's time */
     uint64_t counted;    /* calls that were throttled, and are not among the node's */
     uint64_t estimated_calls, estimated_ticks; /* those of them that a later call has stood for */
+    uint64_t uncertain_ticks; /* of its parent's own time, which may have passed in those calls */
 };
 
 enum {
@@ -284,7 +285,7 @@ _Static_assert(sizeof(struct trace_header) == 256, "the format is fixed");
 _Static_assert(sizeof(struct trace_node) == 64, "the format is fixed");
 _Static_assert(sizeof(struct trace_times) == 64, "the format is fixed");
 _Static_assert(sizeof(struct trace_costs) == 56, "the format is fixed");
-_Static_assert(sizeof(struct trace_extra) == 56, "the format is fixed");
+_Static_assert(sizeof(struct trace_extra) == 64, "the format is fixed");
 _Static_assert(sizeof(struct trace_problem) == 24, "the format is fixed");
 
 #endif

@@ -11,6 +11,7 @@ interface RangeRow extends Timed {
   category?: string;
   throttled?: boolean;
   timed_calls?: number;
+  uncertain_ns?: number;
   per_call?: { min_ns: number; median_ns: number; p99_ns: number; max_ns: number };
   kernels?: GpuWork[];
   mean_ns?: number;

@@ -3,7 +3,8 @@
  * 1. Its own time loses what nvgen took there: the inner part of its own calls' cost, the outer
  * part of its children's, and the work that the runtime has timed.
  * 2. Its children's counted calls get the recorder's estimate. That time was measured as this
- *    entry's own, so it cannot be more than that is.
+ *    entry's own, so it cannot be more than that is. Nor can the time that the recorder was
+ *    uncertain about be more than what is left.
  * 3. A counted call opens no range, so what it calls was recorded beside it instead of inside it.
  *    The timed calls show how many calls of each label one call makes. So many move back in, with
  *    their share of the time and of all below them. Callees go first, so that a chain of throttled
@@ -220,7 +221,11 @@ static void add_counted_calls(const struct trace_header *header, struct entry *p
     if (is_measured && excess > 0 && estimates > 0)
         each (child, throttled)
             (*child)->total -= (*child)->estimate * MIN(excess / estimates, 1);
-    parent->total = MAX(parent->total, time_of_children(parent));
+    double children = time_of_children(parent);
+    parent->total = MAX(parent->total, children);
+    each (child, throttled)
+        (*child)->uncertain =
+            MIN(ns_of(header, (double)(*child)->extra.uncertain_ticks), parent->total - children);
 }
 
 static uint64_t whole(double number)
@@ -236,6 +241,7 @@ static void settle(const struct trace_header *header, const struct entry *entry)
         node->cost.calls -= entry->begun;
         node->cost.total_ns -= MIN(entry->ns, node->cost.total_ns - node->cost.counted_ns);
         node->range->overhead_ns += cost;
+        node->range->uncertain_ns += whole(entry->uncertain);
         node->range->counted_calls += entry->extra.counted;
     }
 }

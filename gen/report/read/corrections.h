@@ -16,7 +16,7 @@ struct entry {
     LIST(struct entry *) children;
 
     /* For correct_thread. */
-    double calls, counted, total, estimate, call_costs;
+    double calls, counted, total, estimate, call_costs, uncertain;
     size_t height;
 };
 

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-enum { NOTED_PERCENT = 5, NAMED_LABELS = 3 };
+enum { NOTED_PERCENT = 5, NAMED_LABELS = 3, UNCERTAIN_PERCENT = 10 };
 
 static int dearest_first(const void *first, const void *second)
 {
@@ -91,6 +91,24 @@ static void note_throttling(struct profile *profile)
                          "own."));
 }
 
+/* Names the ranges whose uncertain time would matter both to the run and to themselves. */
+static void note_uncertainty(struct profile *profile)
+{
+    strings labels = {0};
+    each (at, profile->ranges) {
+        const struct range *range = *at;
+        double ns = (double)range->uncertain_ns;
+        double percent = 100 * ns / (double)MAX(MAX(profile->run_ns, range->uncertain_ns), 1);
+        if (percent >= NOTED_PERCENT && 100 * ns > UNCERTAIN_PERCENT * (double)range->cost.total_ns)
+            push(&labels, format("%s (may have another %.0f%% of the run)", range->label, percent));
+    }
+    if (labels.count)
+        push(&profile->notes,
+             format("Uncertain: %s. That time passed in or after calls that were only counted, and "
+                    "shows as their callers' own. A run with NVGEN_THROTTLE=off tells which.",
+                    printable(join_first(labels, NAMED_LABELS))));
+}
+
 /* Single calls are kept as they were measured, so one may hold work of nvgen's that the total has
  * lost. */
 static void sum_overhead(struct profile *profile)
@@ -120,6 +138,7 @@ static const char *recording_share(const struct profile *profile, double otherwi
 void note_overhead(struct profile *profile, const char *trace)
 {
     note_throttling(profile);
+    note_uncertainty(profile);
     sum_overhead(profile);
     each (part, profile->parts) {
         sum_overhead(*part);

@@ -50,6 +50,7 @@ struct range {
     gpu_works kernels;         /* the longest first */
     uint64_t overhead_ns;      /* what recording it added */
     uint64_t counted_calls;    /* those that were not timed, since it was throttled */
+    uint64_t uncertain_ns;     /* of its callers' own time, which may have passed in those calls */
     bool is_throttled;
     size_t nesting;         /* while the tree is walked, */
     struct node *outermost; /* with the first of those calls */

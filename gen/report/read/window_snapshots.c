@@ -140,6 +140,7 @@ void subtract_extra(struct trace_extra *extra, const struct trace_extra *before)
     uint64_t ticks = ticks_between(before->estimated_ticks, after.estimated_ticks);
     extra->own_ns = ticks_between(before->own_ns, after.own_ns);
     extra->opening_ns = ticks_between(before->opening_ns, after.opening_ns);
+    extra->uncertain_ticks = ticks_between(before->uncertain_ticks, after.uncertain_ticks);
     extra->counted = ticks_between(before->counted, after.counted);
     extra->estimated_calls =
         calls ? MIN(ticks_between(before->counted, after.estimated_calls), calls) : extra->counted;

@@ -59,6 +59,8 @@ json_t *describe_range(const struct profile *profile, const struct range *range)
     put_flag(object, "throttled", range->is_throttled);
     if (range->counted_calls)
         put_number(object, "timed_calls", range->cost.calls - range->counted_calls);
+    if (range->uncertain_ns)
+        put_number(object, "uncertain_ns", range->uncertain_ns);
     put_text(object, "category", *range->category ? range->category : NULL);
     if (range->per_call.count) {
         json_t *times = json_object();

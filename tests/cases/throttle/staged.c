@@ -4,6 +4,10 @@
  *   leaf|other|top CALLS NS   calls that function
  *   rare CALLS NS             calls k_leaf, and 1 call in 1,000 takes 1,000 times as long
  *   slow CALLS NS             calls k_leaf, which also waits until `nvgen run` looks at the process
+ *   lone CALLS NS             calls k_leaf with that time, each time after LONE_AFTER short calls
+ *   rest CALLS NS             the same, but passes that time itself
+ *   cold 1 NS                 from now on, k_leaf takes that much longer if it is timed and the
+ *                             call before it was not, as on a processor that mispredicts
  *   many CALLS NS             calls each of many_functions so many times, in turn
  *   own 1 NS                  passes the time itself
  *   threads|fork CALLS NS     calls k_leaf here, and meanwhile in two threads or in a child
@@ -28,13 +32,15 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { SECOND = 1000000000, READ_NS = 25 };
+enum { SECOND = 1000000000, READ_NS = 25, LONE_AFTER = 20000, SHORT_NS = 100 };
 
 void k_leaf(long), k_other(long), top_call(long), k_around(void (*)(void)), many_functions(long);
 
 static __thread long time_ns = SECOND;
+static __thread long reads, reads_before; /* of the clock: so far, and before the last k_leaf */
+static __thread bool was_timed;
 static char **step;
-static long calls, ns, wait_ns;
+static long calls, ns, wait_ns, cold_ns;
 static bool is_slow;
 
 static uint64_t last_look(void)
@@ -65,11 +71,15 @@ void pass_time(long passed)
         kill(getpid(), (int)-passed);
     else
         time_ns += passed;
+    bool is_timed = reads > reads_before;
+    time_ns += is_timed && !was_timed ? cold_ns : 0;
+    was_timed = is_timed;
 }
 
 int clock_gettime(clockid_t clock, struct timespec *now)
 {
     (void)clock;
+    reads++;
     time_ns += READ_NS;
     *now = (struct timespec){time_ns / SECOND, time_ns % SECOND};
     return 0;
@@ -95,8 +105,10 @@ int shutdown(int socket, int how)
 
 static void *call_leaf(void *none)
 {
-    for (long i = 0; i < calls; i++)
+    for (long i = 0; i < calls; i++) {
+        reads_before = reads;
         k_leaf(ns);
+    }
     return none;
 }
 
@@ -128,6 +140,18 @@ static void in_child(void)
     waitpid(child, NULL, 0);
 }
 
+static void after_short_calls(bool is_in_leaf)
+{
+    for (long i = 0; i < calls; i++) {
+        for (int j = 0; j < LONE_AFTER; j++)
+            k_leaf(SHORT_NS);
+        if (is_in_leaf)
+            k_leaf(ns);
+        else
+            pass_time(ns);
+    }
+}
+
 static int is(const char *name)
 {
     return strcmp(*step, name) == 0;
@@ -150,6 +174,10 @@ static void take_step(void)
     } else if (is("rare")) {
         for (long i = 0; i < calls; i++)
             k_leaf(i % 1000 ? ns : 1000 * ns);
+    } else if (is("lone") || is("rest")) {
+        after_short_calls(is("lone"));
+    } else if (is("cold")) {
+        cold_ns = ns;
     } else if (is("many")) {
         for (long i = 0; i < calls; i++)
             many_functions(ns);
