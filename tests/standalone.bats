@@ -59,12 +59,11 @@ events() {
 }
 
 @test "phases and levels, in C and C++" {
-    mkdir include
-    sed '/^static void leap/,/^}/s/if (errno)/if (!errno)/' "$CASES"/overlay/steps.c >include/steps.c
-    standalone include/steps.c --name S
+    sed '/^static void leap/,/^}/s/if (errno)/if (!errno)/' "$CASES"/overlay/steps.c >steps.c
+    standalone steps.c --name S
     for compiler in "gcc -std=gnu89 -O2 -Wdeclaration-after-statement" "clang -O2" "g++ -O2 -x c++"; do
-        $compiler "${STRICT[@]}" "${ON[@]}" -DS_NVTX out/include/steps.c -o app
-        prints "1 out/include/steps.c:$(grep -n __LINE__ include/steps.c | cut -d: -f1)" spy ./app
+        $compiler "${STRICT[@]}" "${ON[@]}" -DS_NVTX "out/overlay$(pwd -P)/steps.c" -o app
+        prints "1 steps.c:$(grep -n __LINE__ steps.c | cut -d: -f1)" spy ./app
         same "$(shape | sed 's/S::solve::/./g; s/S::choose::/./g; s/S:://g')" \
             'solve(.setup().iterate(.step().step()).tidy up())solve(.setup())solve(.setup().tidy up()).one().zero().one()land(leap())'
     done
@@ -119,6 +118,26 @@ END
     c++ "${ON[@]}" -Iother/include -DB_NVTX main.cpp part.cpp -o app
     spy ./app "$SPY"
     same "$(shape)" 'own(B::two()B::two())'
+}
+
+@test "a compiled library has the ranges of its sources, private headers and templates, and needs nothing of nvgen's" {
+    mkdir -p include/geo src/detail
+    printf '#pragma once\n// nvgen: scoped\nint area(int n);\n// nvgen: scoped\ntemplate <class T> T twice(T n) { return 2 * n; }\n' >include/geo/geo.hpp
+    printf '#pragma once\n// nvgen: scoped\ninline int square(int n) { return n * n; }\n' >src/detail/square.hpp
+    printf '#pragma once\n#include <detail/square.hpp>\nenum { SIDES = 4 };\n' >src/sides.hpp
+    printf '#include "../include/geo/geo.hpp"\n#include <geo/geo.hpp>\n#include "sides.hpp"\n#include "detail/square.hpp"\nint area(int n) { return twice(square(n)) + SIDES; }\n' >src/geo.cpp
+    printf '#include <geo/geo.hpp>\nint main() { return area(1) + twice(1L) - 8; }\n' >main.cpp
+    standalone include/geo/geo.hpp src/detail/square.hpp src/geo.cpp --name G -Iinclude -Isrc
+    same "$(cd out/include && find . ! -type d | sort | paste -sd' ')" "./geo/G.nvgen.h ./geo/geo.hpp"
+    copy=$(jq -r '.copies[] | select(.file == "src/geo.cpp").copy' out/G.nvgen.json)
+    for compiler in g++ clang++; do
+        $compiler "${STRICT[@]}" @out/G.cflags -isystem "$NVTX" -DG_NVTX -shared -fPIC -Wl,-z,defs "$copy" -o libgeo.so
+        $compiler "${ON[@]}" -DG_NVTX main.cpp ./libgeo.so -o app
+        spy ./app
+        same "$(shape)" 'G::area(G::square()G::twice())G::twice()'
+    done
+    omits libnvgen ldd app
+    omits nvtx3 c++ -M @out/G.cflags "$copy"
 }
 
 @test "threads that start together make one domain" {

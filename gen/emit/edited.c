@@ -32,7 +32,7 @@ static buffer after_first_line(buffer text)
 void rescue_edit(const char *path, const char *original, buffer replacement)
 {
     buffer text;
-    if (!read_file(path, &text) || !text.count)
+    if (*link_target(path) || !read_file(path, &text) || !text.count)
         return;
     buffer rest = after_first_line(text), wanted = after_first_line(replacement);
     /* A copy from before there were seals cannot tell. */

@@ -20,8 +20,33 @@ static const char *top_for(const struct plan *plan, const char *directory)
     return above && !equal(base_name(directory), "include") ? above : directory;
 }
 
+bool has_sources(const struct plan *plan)
+{
+    each (input, plan->unit->inputs)
+        if (is_source_name((*input)->path))
+            return true;
+    return false;
+}
+
+/* A source that a header includes, as some do for their templates, is one of the headers. */
+static bool is_only_compiled(const struct unit *unit, const char *path)
+{
+    if (!is_source_name(path))
+        return false;
+    each (inclusion, unit->inclusions)
+        if (inclusion->from && !is_source_name(inclusion->from->path) &&
+            equal(inclusion->to->real_path, path))
+            return false;
+    each (input, unit->inputs)
+        if (equal((*input)->real_path, path))
+            return true;
+    return false;
+}
+
 const char *standalone_name(const struct plan *plan, const char *path)
 {
+    if (is_only_compiled(plan->unit, path))
+        return NULL;
     strings directories = plan->request->roots;
     each (input, plan->unit->inputs)
         if (!plan->request->roots.count && !is_source_name((*input)->path))
@@ -55,7 +80,8 @@ static void place_directory(struct layout *layout, const struct plan *plan, cons
     push(&layout->directories, directory);
     each (name, names) {
         const char *path = path_from(directory, *name), *real = real_path(path);
-        if (**name == '.' || !real || is_output(real) || equal(real, output))
+        if (**name == '.' || !real || is_output(real) || equal(real, output) ||
+            is_only_compiled(plan->unit, real))
             continue;
         const char *link = *link_target(path) ? standalone_name(plan, real) : NULL;
         if (link || is_file(path))
@@ -66,6 +92,16 @@ static void place_directory(struct layout *layout, const struct plan *plan, cons
             warning_at((struct place){.file = path},
                        "this link leads to no directory under a root, and is left out");
     }
+}
+
+/* Whether only the library's own sources can reach a file that is not among the headers. */
+static bool is_private(const struct plan *plan, const struct source *source)
+{
+    each (inclusion, plan->unit->inclusions)
+        if (inclusion->from && equal(inclusion->to->real_path, source->real_path) &&
+            standalone_name(plan, inclusion->from->real_path))
+            return false;
+    return has_sources(plan);
 }
 
 struct layout make_layout(const struct plan *plan, const struct map *guarded)
@@ -91,7 +127,8 @@ struct layout make_layout(const struct plan *plan, const struct map *guarded)
     }
     each (source, plan->unit->sources) {
         const char *name = standalone_name(plan, (*source)->real_path);
-        if (map_get(guarded, (*source)->real_path) && !(name && map_get(&layout.by_name, name)))
+        if (map_get(guarded, (*source)->real_path) && !(name && map_get(&layout.by_name, name)) &&
+            !is_private(plan, *source))
             error_at((struct place){.file = (*source)->path},
                      "this file has ranges, but is not among the standalone headers; name its "
                      "directory with --root, or skip its functions");

@@ -22,4 +22,7 @@ struct layout make_layout(const struct plan *plan, const struct map *guarded);
 /* The name of a real path under DIR/include, or null if it has no place there. */
 const char *standalone_name(const struct plan *plan, const char *path);
 
+/* Whether a FILE is a source, which makes it a compiled library. */
+bool has_sources(const struct plan *plan);
+
 #endif

@@ -27,10 +27,12 @@ static void put_expression_names(json_t *object, const struct expressions *expre
 
 static const char *copy_of(const struct plan *plan, const struct source *source)
 {
-    if (!plan->request->standalone)
-        return copy_path(plan->request->directory, source->real_path);
-    const char *name = standalone_name(plan, source->real_path);
-    return name ? path_from(path_from(plan->request->directory, "include"), name) : NULL;
+    const char *directory = plan->request->directory;
+    const char *name = plan->request->standalone ? standalone_name(plan, source->real_path) : NULL;
+    if (name)
+        return path_from(path_from(directory, "include"), name);
+    return !plan->request->standalone || has_sources(plan) ? copy_path(directory, source->real_path)
+                                                           : NULL;
 }
 
 static void put_body(json_t *object, const struct plan *plan, const struct site *site)

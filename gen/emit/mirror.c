@@ -184,12 +184,16 @@ static void add_unseen_includers(struct mirror *mirror, const struct unit *unit)
     }
 }
 
+void add_placeholder(struct mirror *mirror, const char *directory, const char *name, buffer text)
+{
+    struct copy *copy = new_copy(mirror, path_from(follow(mirror, absolute_path(directory)), name));
+    if (copy)
+        *copy = (struct copy){copy->path, .text = text, .is_placeholder = true};
+}
+
 void keep_directory(struct mirror *mirror, const char *path)
 {
-    struct copy *copy =
-        new_copy(mirror, path_from(follow(mirror, absolute_path(path)), ".nvgen-directory"));
-    if (copy)
-        copy->is_placeholder = true;
+    add_placeholder(mirror, path, ".nvgen-directory", (buffer){0});
 }
 
 struct mirror make_mirror(const struct plan *plan, const struct map *guarded, strings wanted)

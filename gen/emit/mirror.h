@@ -28,6 +28,9 @@ struct mirror {
 /* `guarded` is a set of real paths. The `wanted` files are copied in any case. */
 struct mirror make_mirror(const struct plan *plan, const struct map *guarded, strings wanted);
 
+/* Adds a file that has no original. */
+void add_placeholder(struct mirror *mirror, const char *directory, const char *name, buffer text);
+
 /* Makes sure that the overlay has this directory, by this path, if only an empty one. */
 void keep_directory(struct mirror *mirror, const char *path);
 

@@ -204,7 +204,7 @@ void stage_output(const struct plan *plan, struct output_request *request)
         if (plan->request->standalone) {
             stage_standalone(plan, request);
         } else {
-            output.overlay_flags = stage_overlay(plan, request);
+            output.overlay_flags = stage_overlay(plan, request, NULL);
             write_flags(&output);
         }
         write_depfile(&output);

@@ -19,6 +19,7 @@ struct overlay {
     struct map others;     /* the paths that other libraries have copied here */
     struct map guarded_by; /* from those with guards to the library's name */
     module_lines (*module_lines_of)(const char *path);
+    const struct standalone_parts *standalone; /* or null */
 };
 
 /* What __FILE__ was: the path as the compiler put it together. */
@@ -86,7 +87,12 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
     const struct guarded_file *file = map_get(&overlay->guarded, copy->path);
     const struct include_directory *directory = directory_for(overlay->search, copy->path);
     json_t *values = json_object();
-    if (file || copy->includes_copies)
+    const struct standalone_parts *standalone = overlay->standalone;
+    put_bytes(values, "prefix", standalone ? standalone->prefix : "NVGEN");
+    if (standalone)
+        put_bytes(values, "header",
+                  map_get(&standalone->users, copy->path) ? standalone->header : NULL);
+    else if (file || copy->includes_copies)
         put_bytes(values, "header",
                   (file && file->has_expressions) ||
                           (copy->includes_copies && plan_has_expressions(overlay->plan))
@@ -154,6 +160,12 @@ static void stage_copy(struct overlay *overlay, const struct copy *copy)
         stage_link(name, format("%s%s", way_up(copy->path + 1), copy->link + 1));
         return;
     }
+    const char *installed =
+        overlay->standalone ? map_get(&overlay->standalone->installed, copy->path) : NULL;
+    if (installed) { /* a link, so that #pragma once sees one file by either path */
+        stage_link(name, format("%s../include/%s", way_up(copy->path + 1), installed));
+        return;
+    }
     if (copy->is_gone) {
         rescue_edit(copy_path(overlay->directory, copy->path), copy->path, (buffer){0});
         stage_directory(name);
@@ -208,15 +220,31 @@ static void stage_for_builds(const struct overlay *overlay)
         stage_link("overlay/.here", real_path(".") + 1);
 }
 
-strings stage_overlay(const struct plan *plan, struct output_request *request)
+static void add_support_headers(struct overlay *overlay)
 {
-    struct overlay overlay = {plan, request->directory, .guarded = emit_guards(plan, NULL),
-                              .module_lines_of = request->module_lines_of};
+    const struct standalone_parts *standalone = overlay->standalone;
+    for (size_t i = 0, count = overlay->mirror.copies.count; i < count; i++) {
+        const struct copy *copy = overlay->mirror.copies.items[i];
+        if (map_get(&standalone->users, copy->link ? copy->link : copy->path))
+            add_placeholder(&overlay->mirror, directory_of(copy->path), standalone->header,
+                            sealed(standalone->support));
+    }
+}
+
+strings stage_overlay(const struct plan *plan, struct output_request *request,
+                      const struct standalone_parts *standalone)
+{
+    struct overlay overlay = {plan, request->directory,
+                              .guarded = standalone ? standalone->guarded : emit_guards(plan, NULL),
+                              .module_lines_of = request->module_lines_of,
+                              .standalone = standalone};
     strings known = request->known_copies ? *request->known_copies : (strings){0};
     overlay.mirror = make_mirror(plan, &overlay.guarded, known);
     if (stage_has_failed())
         return (strings){0};
     overlay.search = find_search_path(plan, &overlay.mirror, request->flags);
+    if (standalone)
+        add_support_headers(&overlay);
     find_known_copies(&overlay, known);
     if (request->known_copies)
         find_marked_copies(&overlay);

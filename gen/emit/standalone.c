@@ -6,9 +6,11 @@
 #include "emit/guards.h"
 #include "emit/layout.h"
 #include "emit/mirror.h"
+#include "emit/overlay.h"
 #include "emit/shown.h"
 #include "emit/stage.h"
 #include "emit/template.h"
+#include "host/compiler.h"
 
 #include <inttypes.h>
 
@@ -94,7 +96,8 @@ static void refuse_runtime_headers(const struct plan *plan)
 {
     each (inclusion, plan->unit->inclusions) {
         const char *name = base_name(inclusion->to->path);
-        if (inclusion->from && standalone_name(plan, inclusion->from->real_path) &&
+        if (inclusion->from &&
+            (inclusion->from->in_scope || standalone_name(plan, inclusion->from->real_path)) &&
             (equal(name, "nvgen.h") || equal(name, "nvgen.hpp")))
             error_at((struct place){.file = inclusion->from->path},
                      "this includes %s, which the users of standalone headers do not have; turn "
@@ -217,6 +220,24 @@ static buffer support_header(struct standalone *all)
     return fill_template("standalone/support", all->values);
 }
 
+/* Sources and private headers go into an overlay, and NAME.cflags leads the compiler there. */
+static void stage_sources(struct standalone *all, const struct layout *layout, buffer support,
+                          struct output_request *request)
+{
+    struct standalone_parts parts = {all->dialect.prefix, get_text(all->values, "header"), support,
+                                     .guarded = all->guarded, .users = all->users};
+    each (file, layout->files)
+        if (!file->link)
+            *map_slot(&parts.installed, file->path) = (void *)file->name;
+    json_t *values = json_object();
+    strings flags = stage_overlay(all->plan, request, &parts);
+    push_all(&flags, flags_from(absolute_path("."), request->flags, false));
+    if (request->standard)
+        push(&flags, request->standard);
+    put_byte_list(values, "flags", flags);
+    stage_write(format("%s.cflags", all->plan->name), fill_template("cflags", values));
+}
+
 void stage_standalone(const struct plan *plan, struct output_request *request)
 {
     const char *name = standalone_prefix(plan);
@@ -251,6 +272,8 @@ void stage_standalone(const struct plan *plan, struct output_request *request)
         if (!map_get(&all.staged, *gone))
             stage_removal(path_from("include", *gone));
     stage_write(list_name(&all), all.list);
-    request->directories = layout.directories;
+    if (has_sources(plan))
+        stage_sources(&all, &layout, support, request);
+    push_all(&request->directories, layout.directories);
     push_all(&request->inputs, quiet_directories(layout.directories, all.directory, (strings){0}));
 }
