@@ -28,6 +28,7 @@ endif
 ifndef NVTX_INCLUDE
 NVTX_INCLUDE := $(shell .ci/locate nvtx)
 endif
+RATTLER_BUILD ?= $(shell .ci/locate rattler-build)
 needed = $(or $($1),$(error $2 not found: run `make setup`, or set $1))
 llvm = $(call needed,LLVM_DIR,libclang)
 llvm_lib = $(dir $(firstword $(wildcard $(llvm)/lib*/libclang.so) $(llvm)/lib/))
@@ -61,7 +62,7 @@ FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so li
     $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*)) \
     $(patsubst templates/cmake/%,lib/cmake/nvgen/%,$(wildcard templates/cmake/*)))
 
-.PHONY: all runtime install uninstall dist deb clean help
+.PHONY: all runtime install uninstall dist deb conda clean help
 
 all: runtime $(FILES) ## build everything into build/
 
@@ -197,6 +198,10 @@ deb: all ## make the Debian package in build/
 	rm -rf $(BUILD)/deb
 	@$(MAKE) install DESTDIR=$(BUILD)/deb PREFIX=/usr
 	templates/deb/make.sh "$$(cd $(BUILD)/deb && pwd)" $(VERSION) $(BUILD)
+
+conda: dist ## make the conda package in build/conda, which is then a channel
+	NVGEN_VERSION=$(VERSION) NVGEN_TARBALL='$(abspath $(BUILD))/nvgen-$(VERSION).tar.gz' \
+	    '$(call needed,RATTLER_BUILD,rattler-build)' build --recipe templates/conda --channel conda-forge --output-dir $(BUILD)/conda
 
 clean: ## remove what was built, but keep what setup downloaded
 	rm -rf $(filter-out %/deps,$(wildcard $(BUILD)/*))

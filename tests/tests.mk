@@ -5,7 +5,7 @@ export NVGEN_BUILD := $(abspath $(BUILD))
 include tests/sweep/sweep.mk
 include tests/unit/unit.mk
 
-.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-gpu test-qt test-auto test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
+.PHONY: demo picture test test-sanitized sanitized-build test-nsys test-gpu test-qt test-conda test-auto test-scipy test-differential test-support bench lint format check-types check-format check-shell check-page
 
 demo: all ## profile the sqlite3 shell, which is not rebuilt
 	NVGEN_DEPTH=1 NVGEN_CACHE=$(BUILD)/demo/cache $(BUILD)/bin/nvgen run -o $(BUILD)/demo/trace \
@@ -37,6 +37,9 @@ test-gpu: all ## on a GPU, compare the GPU's times with CUDA's events, and run C
 
 test-qt: test-support ## wrap Qt Core and run a client
 	@tests/run tests/qt/qt.bats
+
+test-conda: conda ## install the conda package into a new environment, and run the README's examples there
+	@tests/run tests/conda/conda.bats
 
 test-auto: all ## run interpreters, ffmpeg, LAMMPS and others with --auto, beside plain runs, ltrace and gdb
 	@tests/run tests/auto/programs.bats tests/auto/interpreters.bats
