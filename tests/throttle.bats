@@ -92,9 +92,9 @@ END
     staged leaf 500000 100 leaf 100 5000000 own 1 500000000
     near 1 550000000 "$(figure k::leaf total_ns)"
     near 1 500000000 "$(figure k::around self_ns)"
-    staged rare 4000000 100 own 1 500000000
+    staged rare 20000000 100 own 1 500000000
     same "$(figure k::leaf throttled)" true
-    near 15 800000000 "$(figure k::leaf total_ns)"
+    near 15 4000000000 "$(figure k::leaf total_ns)"
 }
 
 @test "a few long calls after many short ones are not missed, wherever the sample falls" {
