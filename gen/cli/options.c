@@ -59,6 +59,7 @@ static const struct option table[] = {
     {"-p", PARSERS, VALUE, FIELD(job.database)},
     {"--pkg", PARSERS, VALUES, FIELD(job.packages)},
     {"--runtime", WRITERS, VALUE, FIELD(job.runtime)},
+    {"--base-dir", WRITERS, VALUES, FIELD(job.base_directories)},
     {"--dep-target", WRITERS, VALUE, FIELD(job.depfile_target)},
     {"--quiet", PARSERS, SWITCH, FIELD(quiet)},
     {"--json", LISTER, SWITCH, FIELD(json)},
@@ -192,6 +193,7 @@ static void take_shared(struct job_options *library, const struct job_options *f
     library->users = from->users;
     library->runtime = from->runtime;
     library->depfile_target = from->depfile_target;
+    library->base_directories = from->base_directories;
     library->known_copies = from->known_copies;
 }
 

@@ -136,6 +136,7 @@ static void describe_output(struct job *job, const struct parse_request *sources
     struct output_request *output = &job->output;
     output->runtime = request->runtime ? request->runtime : home_path("lib");
     output->depfile_target = request->depfile_target;
+    output->base_directories = request->base_directories;
     output->compile = request->compile;
     output->module_lines_of = module_lines_of;
     output->includes = sources->includes;

@@ -29,6 +29,7 @@ struct job_options {
     configurations configurations;
     drafts drafts;
     const char *known_copies;
+    strings base_directories;
     strings rules_names;
     strings flags, build_flags; /* the compiler's */
 };

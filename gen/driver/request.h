@@ -31,7 +31,7 @@ struct request {
     const char *output, *runtime, *depfile_target, *known_copies;
     strings files, openers;
     strings roots, root_files; /* real paths */
-    strings given_roots;
+    strings given_roots, base_directories;
     strings libraries, users; /* their files */
     strings library_directories;
     strings flags; /* the database's, the build's, the packages' and the user's, for every parse */

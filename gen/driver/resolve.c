@@ -112,6 +112,7 @@ const struct resolved *resolve_library(struct unresolved library)
                               .roots = find_roots(options),
                               .root_files = find_root_files(options),
                               .given_roots = options->roots,
+                              .base_directories = options->base_directories,
                               .libraries = find_libraries(options),
                               .users = options->users,
                               .library_directories = options->library_directories,

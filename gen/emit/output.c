@@ -4,6 +4,7 @@
 #include "emit/escape.h"
 #include "emit/manifest.h"
 #include "emit/overlay.h"
+#include "emit/prefixes.h"
 #include "emit/stage.h"
 #include "emit/standalone.h"
 #include "emit/template.h"
@@ -86,9 +87,8 @@ static void compile(const struct output *output)
     /* An expression may call a library that is not always loaded, so that call binds late. */
     push_all(&command,
              STRINGS("-fPIC", plan_has_expressions(output->plan) ? "-fplt" : "-fno-plt", "-fno-lto",
-                     "-fasynchronous-unwind-tables",
-                     format("-fdebug-prefix-map=%s=%s", stage_path("."), output->directory), source,
-                     "-o", stage_path(output->compiled)));
+                     "-fasynchronous-unwind-tables", source, "-o", stage_path(output->compiled)));
+    push_all(&command, debug_path_flags(command, stage_path("."), output->directory));
     push_all(&command,
              output->plan->request->mode == MODE_LINK ? STRINGS("-c") : shared_link_flags(output));
 

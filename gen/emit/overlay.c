@@ -1,6 +1,7 @@
 #include "emit/overlay.h"
 
 #include "base/files.h"
+#include "emit/bases.h"
 #include "emit/edited.h"
 #include "emit/guards.h"
 #include "emit/search.h"
@@ -210,14 +211,12 @@ static void warn_of_sources_beside(const struct overlay *overlay)
                     copy_path(overlay->directory, real_path(*path)));
 }
 
-/* Ninja must know beforehand what a command changes, and Make cannot name a path with a space. */
-static void stage_for_builds(const struct overlay *overlay)
+/* Ninja must know beforehand what a command changes. */
+static void stage_marker(const struct overlay *overlay)
 {
     buffer header = {0};
     appendf(&header, "/* This changes whenever a copy does: %016jx */\n", (uintmax_t)overlay->sum);
     stage_write(marker_name(overlay), header);
-    if (strpbrk(real_path("."), " \t"))
-        stage_link("overlay/.here", real_path(".") + 1);
 }
 
 static void add_support_headers(struct overlay *overlay)
@@ -240,6 +239,8 @@ strings stage_overlay(const struct plan *plan, struct output_request *request,
                               .standalone = standalone};
     strings known = request->known_copies ? *request->known_copies : (strings){0};
     overlay.mirror = make_mirror(plan, &overlay.guarded, known);
+    bases links =
+        stage_bases(request->base_directories, plan->name, request->directory, &overlay.mirror);
     if (stage_has_failed())
         return (strings){0};
     overlay.search = find_search_path(plan, &overlay.mirror, request->flags);
@@ -270,15 +271,15 @@ strings stage_overlay(const struct plan *plan, struct output_request *request,
         stage_removal(copy_path(".", original));
     }
     stage_write(list_name(plan->name), list);
-    stage_for_builds(&overlay);
+    stage_marker(&overlay);
     depend_on_directories(&overlay, &request->inputs);
     request->directories = overlay.mirror.directories;
 
     strings flags = {0};
     each (directory, overlay.search) {
         const char *flag = directory->only_quoted ? "-iquote" : "-I";
-        push(&flags,
-             format("%s%s", flag, copy_path(absolute_path(request->directory), directory->real)));
+        const char *output = absolute_path(request->directory);
+        push(&flags, format("%s%s", flag, portable_copy_path(links, output, directory->real)));
         if (directory->is_named)
             push(&flags, format("%s%s", flag, absolute_path(directory->given)));
     }

@@ -51,6 +51,12 @@ bool names_directory(struct flag flag)
     return flag.is_path && !equal(flag.name, "-include") && !equal(flag.name, "-imacros");
 }
 
+bool is_prefix_map(const char *flag)
+{
+    return starts_with(flag, "-ffile-prefix-map=") || starts_with(flag, "-fdebug-prefix-map=") ||
+           starts_with(flag, "-fmacro-prefix-map=");
+}
+
 void push_flag(strings *flags, struct flag flag)
 {
     if (strlen(flag.name) == strlen("-I"))

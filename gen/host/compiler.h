@@ -26,6 +26,9 @@ bool read_preprocessor_flag(const char *const **word, struct flag *flag);
 /* Whether it is -I, -isystem or the like, of which the first that has a header wins. */
 bool names_directory(struct flag flag);
 
+/* Whether a flag renames directories in __FILE__ or in debug information. */
+bool is_prefix_map(const char *flag);
+
 void push_flag(strings *flags, struct flag flag);
 
 /* The flags with their paths as seen from `directory`, with or without the host compiler's

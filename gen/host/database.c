@@ -128,7 +128,7 @@ static bool bears_on_headers(const char *flag)
     for (size_t i = 0; i < COUNT(features) && starts_with(flag, "-f"); i++)
         if (starts_with(flag + strlen(starts_with(flag, "-fno-") ? "-fno-" : "-f"), features[i]))
             return true;
-    return is_nvcc_flag(flag) ||
+    return is_nvcc_flag(flag) || is_prefix_map(flag) ||
            (starts_with(flag, "-m") && !strchr(flag, '=') && index_of(not_features, flag) < 0);
 }
 

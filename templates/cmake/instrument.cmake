@@ -203,6 +203,7 @@ function(_nvgen_generate id)
   set(products "${stem}.nvgen.rsp")
   set(originals "")
   set(known "")
+  set(bases "")
   set(depends "")
   if(arg_MODE STREQUAL "link")
     list(APPEND products "${stem}.nvgen.o")
@@ -218,11 +219,21 @@ function(_nvgen_generate id)
 
   _nvgen_environment(environment ${id})
   set(command "${CMAKE_COMMAND}" -E env ${environment} "${home}/bin/nvgen" build --arguments "${arguments}")
+  foreach(base IN LISTS bases)
+    list(APPEND command --base-dir "${base}")
+  endforeach()
+  set(then "")
+  set(flags "-Xlinker \"@${stem}.nvgen.rsp\"")
+  if(arg_MODE STREQUAL "preload" AND compiled)
+    # Beside the library the wrappers need no run path, which would name this build for good.
+    set(then COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${out}/lib${arg_NAME}.nvgen.so" "$<TARGET_FILE_DIR:${arg_TARGET}>")
+    set(flags "-Xlinker --no-as-needed -Xlinker \"${out}/lib${arg_NAME}.nvgen.so\"")
+  endif()
   set(copies ${known})
   if(NOT CMAKE_GENERATOR MATCHES Ninja) # Make needs only the sources, and would clean the rest away
     list(FILTER copies INCLUDE REGEX "\\.(c|C|cc|cpp|cxx|c\\+\\+|cu)$")
   endif()
-  list(TRANSFORM copies PREPEND "${out}/overlay")
+  _nvgen_copies_as_outputs(copies ${copies})
   foreach(file IN LISTS arg_HEADERS arg_RULES)
     if(IS_ABSOLUTE "${file}")
       list(APPEND depends "${file}")
@@ -232,7 +243,7 @@ function(_nvgen_generate id)
   # deleted would keep the step out of date for good.
   set(record "${CMAKE_CURRENT_BINARY_DIR}/CMakeFiles/${id}.dir/compiler_depend.internal")
   add_custom_command(OUTPUT "${stamp}" BYPRODUCTS ${products} ${copies}
-    COMMAND ${command}
+    COMMAND ${command} ${then}
     COMMAND "${CMAKE_COMMAND}" -E rm -f "${record}"
     COMMAND "${CMAKE_COMMAND}" -E touch "${stamp}"
     DEPENDS "${arguments}" "${home}/bin/nvgen" ${depends}
@@ -263,7 +274,7 @@ function(_nvgen_generate id)
     endif()
     return()
   endif()
-  set(flags "$<HOST_LINK:SHELL:-Xlinker \"@${stem}.nvgen.rsp\">")
+  set(flags "$<HOST_LINK:SHELL:${flags}>")
   if(compiled AND arg_MODE STREQUAL "overlay" AND type MATCHES "SHARED|MODULE")
     # Once installed it finds the runtime beside itself, so CMake must manage its run path.
     set(flags "$<$<NOT:$<STREQUAL:$<TARGET_PROPERTY:NAME>,${arg_TARGET}>>:${flags}>")
@@ -296,6 +307,8 @@ function(_nvgen_reach_users id directory)
   foreach(key IN ITEMS _nvgen_first _nvgen_TARGET _nvgen_known _nvgen_overlay INTERFACE_LINK_OPTIONS INTERFACE_LINK_DEPENDS)
     get_property(${key} TARGET ${id}::uses PROPERTY ${key})
   endforeach()
+  get_property(bases TARGET ${id}::uses PROPERTY _nvgen_bases)
+  get_property(arg_NAME TARGET ${id}::uses PROPERTY _nvgen_NAME)
   set(links "$<BOOL:$<TARGET_PROPERTY:${id}>>")
   get_property(targets DIRECTORY "${directory}" PROPERTY BUILDSYSTEM_TARGETS)
   foreach(target IN LISTS targets)

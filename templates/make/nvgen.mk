@@ -45,8 +45,20 @@ nvgen_source = $(strip $(if $($(strip $1)_NVGEN_STATE),,$(error nvgen_source: ca
     $(if $(filter off,$($(strip $1)_NVGEN_STATE)),$2, \
     $(if $($(strip $1)_NVGEN_OVERLAY),,$(error nvgen_source: '$(strip $1)' needs --mode overlay)) \
     $(if $@,,$(eval $(call nvgen_add_sources,$(strip $1),$(wildcard $2)))) \
-    $(foreach path,$2,$(NVGEN_OUT)/overlay$(if $(and $(word 2,$(CURDIR)),$(filter-out /%,$(path))),/.here/$(path),$(or \
-        $(realpath $(path)),$(abspath $(path)))))))
+    $(foreach path,$2,$(NVGEN_OUT)/overlay$(call nvgen_copy,$(strip $1),$(path)))))
+
+# Where a copy is in the overlay. It is named through the link of a --base-dir where it can be, so
+# that neither the checkout's place nor a blank in that is part of its name. The first is CURDIR.
+nvgen_copy = $(if $(and $(word 2,$(CURDIR)),$(filter-out /%,$2)),/.$1.1/$2,$(call nvgen_copy_in,$1,$(or \
+    $(realpath $2),$(abspath $2)),$(if $(word 2,$(CURDIR)),.,$(CURDIR)) $($1_NVGEN_MAPPED),1))
+nvgen_copy_in = $(if $(strip $3),$(if $(filter $(firstword $3)/%,$2),/.$1.$(words $4)/$(2:$(firstword $3)/%=%),$(call \
+    nvgen_copy_in,$1,$2,$(wordlist 2,$(words $3),$3),$4 1)),$2)
+
+# The flags that rename directories, and those directories. A path with a blank is left out.
+nvgen_maps = $(foreach flag,$(filter -ffile-prefix-map=% -fdebug-prefix-map=% -fmacro-prefix-map=%,$1),$(if \
+    $(word 3,$(subst =, ,$(flag)x)),$(flag)))
+nvgen_mapped = $(foreach flag,$(call nvgen_maps,$1),$(foreach path,$(filter /%,$(word 2,$(subst =, ,$(flag)))),$(if \
+    $(word 2,$(realpath $(path))),,$(realpath $(path)/.))))
 
 define nvgen_add_sources
 $1_NVGEN_SOURCES := $(sort $(filter-out $($1_NVGEN_FILES),$($1_NVGEN_SOURCES) $2))
@@ -103,7 +115,10 @@ $1_CFLAGS = $$(call nvgen_cflags,$(NVGEN_OUT)/$1.cflags)
 $1_LDFLAGS := -Xlinker @$(NVGEN_OUT)/$1.nvgen.rsp
 $1_NVGEN_FILES := $2
 $1_NVGEN_OVERLAY := $(filter overlay,$(call nvgen_values,--mode,$3))
-$1_NVGEN_COMMAND = build -o $(NVGEN_OUT) --name $1 --dep-target $$($1_NVGEN) $2 $$($1_NVGEN_SOURCES) $(strip $3)
+$1_NVGEN_MAPPED := $$(call nvgen_mapped,$$(CPPFLAGS) $$(CFLAGS) $$(CXXFLAGS))
+$1_NVGEN_PATHS = $$(if $$($1_NVGEN_OVERLAY),$$(addprefix --base-dir ,. $$($1_NVGEN_MAPPED)),$$(addprefix \
+    --build-flag=,$$(call nvgen_maps,$$(CPPFLAGS) $$(CFLAGS) $$(CXXFLAGS))))
+$1_NVGEN_COMMAND = build -o $(NVGEN_OUT) --name $1 --dep-target $$($1_NVGEN) $$($1_NVGEN_PATHS) $2 $$($1_NVGEN_SOURCES) $(strip $3)
 $1_NVGEN_STATE := $$(CURDIR) $$(CC) $$(CXX) $$(NVGEN_PROGRAM) $$($1_NVGEN_COMMAND)
 $(call nvgen_stamp,$1)
 $(if $(wildcard $(NVGEN_OUT)/$1.nvgen.o $(NVGEN_OUT)/lib$1.nvgen.so $(NVGEN_OUT)/overlay/.nvgen/$1),,.PHONY: $$($1_NVGEN))

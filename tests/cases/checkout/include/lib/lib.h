@@ -1,0 +1,4 @@
+#pragma once
+
+// nvgen: scoped
+const char *lib_source(int count);

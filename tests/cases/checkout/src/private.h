@@ -1,0 +1,6 @@
+#pragma once
+
+static inline int is_many(int count)
+{
+    return count > 1;
+}
