@@ -27,6 +27,18 @@ quiet() {
     same "$(nvgen check --json a.h | jq -c .)" '{"format":1,"findings":[]}'
 }
 
+@test "--ignore leaves out a kind, but not the reason why a check could not finish" {
+    printf 'void a(void); // nvgen: scopd\nvoid b(void); // nvgen: label=x\nvoid c(void); // nvgen: label=x\nvoid d(void);\n' >a.h
+    refuses 1 "1 finding" nvgen check --ignore collision a.h
+    lacks "$output" "the other function"
+    prints $'collision\ncoverage' findings .kind --coverage --ignore annotation a.h
+    quiet --coverage --ignore annotation --ignore collision --ignore=coverage a.h
+    refuses 2 "annotation or collision or input or label or coverage or branch or binary or baseline, not 'labels'" nvgen check --ignore labels a.h
+    echo 'void broken(' >b.h
+    refuses 1 "error" nvgen check --ignore annotation --ignore input b.h
+    has "$(findings .file --ignore annotation --ignore input b.h)" b.h
+}
+
 @test "labels written for NVTX by hand must start with their function's" {
     cat >geo.cpp <<'END'
 #include <nvtx3/nvToolsExt.h>

@@ -8,9 +8,14 @@
 
 enum { FINDINGS_FORMAT = 1 };
 
+const char *const finding_kinds[] = {"annotation", "collision", "input",    "label", "coverage",
+                                     "branch",     "binary",    "baseline", NULL};
+
 static json_t *document, *findings;
 static struct map seen;
 static bool is_json, last_was_new;
+static strings ignored_kinds;
+static diagnostics ignored_errors;
 static struct {
     const char *label, *suggestion;
 } current;
@@ -21,15 +26,19 @@ static bool take(struct diagnostic diagnostic)
     const char *message = diagnostic.text;
     if (diagnostic.severity == NOTE)
         return is_json || !last_was_new;
+    const char *kind = diagnostic.kind ? diagnostic.kind : place.file ? "annotation" : "input";
+    if (contains(ignored_kinds, kind)) {
+        if (diagnostic.severity == ERROR && !diagnostic.kind)
+            push(&ignored_errors, {ERROR, place, copy(message), false, NULL});
+        last_was_new = false;
+        return true;
+    }
     last_was_new = map_add(&seen, format("%s:%u:%u:%s", place.file ? place.file : "", place.line,
                                          place.column, message));
     if (!last_was_new)
         return true;
     json_t *finding = add_object(findings);
-    put_text(finding, "kind",
-             diagnostic.kind ? diagnostic.kind
-             : place.file    ? "annotation"
-                             : "input");
+    put_text(finding, "kind", kind);
     put_text(finding, "file", place.file);
     if (place.line) {
         put_number(finding, "line", place.line);
@@ -41,20 +50,24 @@ static bool take(struct diagnostic diagnostic)
     return is_json;
 }
 
-static void print_json(void)
+/* A check that could not be finished fails, so it must say why, whatever was to be ignored. */
+static void report_at_exit(void)
 {
-    fputs(text_of(json_lines(document)), stdout);
+    ignored_kinds.count = 0;
+    report_diagnostics(ignored_errors);
+    if (is_json)
+        fputs(text_of(json_lines(document)), stdout);
 }
 
-void collect_findings(bool as_json)
+void collect_findings(bool as_json, strings kinds_to_ignore)
 {
+    ignored_kinds = kinds_to_ignore;
     is_json = as_json;
     document = json_object();
     put_number(document, "format", FINDINGS_FORMAT);
     findings = put_array(document, "findings");
     watch_diagnostics(take);
-    if (as_json)
-        atexit(print_json);
+    atexit(report_at_exit);
 }
 
 void add_finding(const char *kind, struct place place, const char *label, const char *suggestion,
@@ -65,7 +78,8 @@ void add_finding(const char *kind, struct place place, const char *label, const 
     current = (__typeof__(current)){0};
 }
 
-size_t finding_count(void)
+size_t finish_findings(void)
 {
+    ignored_errors.count = 0;
     return json_array_size(findings);
 }

@@ -4,15 +4,18 @@
 
 #include "base/diagnostics.h"
 
-/* From now on diagnostics are findings, each once. As JSON they are printed when the program ends,
- * however it does. */
-void collect_findings(bool as_json);
+extern const char *const finding_kinds[];
+
+/* From now on diagnostics are findings, each once, unless their kind is among those to ignore. As
+ * JSON they are printed when the program ends, however it does. */
+void collect_findings(bool as_json, strings kinds_to_ignore);
 
 /* `label` is the one that the finding is about, and `suggestion` the one to use; either may be
  * null. */
 void add_finding(const char *kind, struct place place, const char *label, const char *suggestion,
                  const char *message);
 
-size_t finding_count(void);
+/* Says that every lint has run, and gives the number of findings. */
+size_t finish_findings(void);
 
 #endif

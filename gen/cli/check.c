@@ -35,7 +35,9 @@ static void check_labels_of(struct job_options labels, const struct plan *first,
 
 int command_check(const struct options *given)
 {
-    collect_findings(given->json);
+    each (kind, given->ignored)
+        choose_value(COMMAND_CHECK, "--ignore", *kind, finding_kinds);
+    collect_findings(given->json, given->ignored);
     option_sets libraries = {0};
     each (library, given->libraries)
         push(&libraries, for_wrappers(*library));
@@ -58,7 +60,8 @@ int command_check(const struct options *given)
             check_labels_of(given->libraries.items[job->resolved->origin], job->plan,
                             given->ranges);
 
+    size_t count = finish_findings();
     if (!given->json && !given->quiet)
-        printf("%s\n", finding_count() ? counted(finding_count(), "finding") : "no findings");
-    return finding_count() ? EXIT_BAD_INPUT : 0;
+        printf("%s\n", count ? counted(count, "finding") : "no findings");
+    return count ? EXIT_BAD_INPUT : 0;
 }

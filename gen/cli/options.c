@@ -67,6 +67,7 @@ static const struct option table[] = {
     {"--branches", CHECKER, SWITCH, FIELD(branches)},
     {"--binary", CHECKER, VALUES, FIELD(binaries)},
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
+    {"--ignore", CHECKER, VALUES, FIELD(ignored)},
     {"--range", LINTERS, VALUES, FIELD(ranges)},
     {"--auto", 1 << COMMAND_RUN, SWITCH, FIELD(automatic)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},

@@ -26,7 +26,7 @@ struct options {
     bool automatic; /* --auto, or list's --used-by with no FILE */
     bool has_mode;  /* --mode was given */
     const char *baseline;
-    strings binaries, ranges;
+    strings binaries, ranges, ignored;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;
     const char *window;
     strings old_traces; /* diff's, which leaves the new ones in the job's files */
