@@ -4,6 +4,39 @@
 
 load support/common
 
+@test "label=::TEXT is the whole label, on a function, a class and a phase" {
+    cat >a.cpp <<'END'
+namespace geo {
+void a(int) {} // nvgen: label="::read input"
+void b(int) {} // nvgen: label="::read input"
+namespace io {
+// nvgen: label=::Reader
+struct c {
+    void d() {} // nvgen: scoped
+}; }
+void e() {} // nvgen: label=::Other::e
+void f() {
+    // nvgen: phase one label=::first
+    // nvgen: phase two label=steps::second
+}
+}
+int main() { geo::a(0); geo::b(0); geo::io::c().d(); geo::e(); geo::f(); }
+END
+    prints "no findings" nvgen check --name geo a.cpp
+    overlay --name geo a.cpp
+    c++ "${FLAGS[@]}" "$COPY/a.cpp" -o app
+    spy ./app
+    prints "read input()read input()Reader::d()Other::e()first()geo::steps::second()" shape
+    spy NVGEN_FILTER='read*,first' ./app
+    prints "read input()read input()first()" shape
+    nvgen run -- ./app
+    nvgen tune --budget 0 >tuned.rules
+    prints "" labels --mode overlay --name geo --rules tuned.rules a.cpp
+    printf 'void a(void); // nvgen: label=::x::b\nvoid b(void); // nvgen: scoped\nvoid c(void); // nvgen: label=::\n' >x.h
+    refuses 1 "x.h:3:31: error: this label is empty" nvgen check x.h
+    has "$output" "share the label x::b"
+}
+
 @test "an annotation binds from every comment style, above or on the same line" {
     cat >a.h <<'END'
 #define API

@@ -44,7 +44,7 @@ static void check_label(const struct site *site, const struct written_label *wri
 {
     const char *wanted = written->is_view ? class_part(site->label) : site->label;
     const char *text = as_utf8(written->text), *rest = remainder_of(text, site);
-    if (starts_with_label(text, wanted))
+    if (!*wanted || starts_with_label(text, wanted)) /* an exact label may name no class */
         return;
     const struct scope *class = site->function->scope;
     bool is_member = written->is_view && *rest && class && equal(class->name, site->function->name);

@@ -63,12 +63,15 @@ static bool may_cancel(const struct expression *expression)
     return expression && (expression->probe.may_cancel || may_cancel(expression->count));
 }
 
-/* The fields, and the keys of the spans to end, are read before the function runs. */
+/* The condition, the fields, and the keys of the spans to end, are read before the function runs.
+ */
 static void put_before(json_t *values, const struct plan *plan,
                        const struct expressions *expressions)
 {
     json_t *fields = put_array(values, "fields"), *ends = put_array(values, "ends");
-    bool holds = false;
+    const struct expression *condition = expressions->condition;
+    bool holds = may_cancel(condition);
+    put_bytes(values, "condition", condition ? condition->probe.code : NULL);
     each (field, expressions->fields) {
         json_t *item =
             add_value(fields, *field, format("nvgen_values[%zu]", json_array_size(fields)));
@@ -127,9 +130,9 @@ static bool reads_late(const struct expression *expression, const struct paramet
 }
 
 /* The parameters that a guard keeps as the caller gave them. */
-static void put_copies(json_t *values, const struct site *site)
+static void put_copies(json_t *values, const struct site *site,
+                       const struct expressions *expressions)
 {
-    const struct expressions *expressions = site->expressions;
     strings copies = {0};
     each (parameter, site->function->signature.parameters)
         if (parameter->is_scalar &&
@@ -163,9 +166,9 @@ static void put_replay(json_t *values, const struct site *site)
     }
 }
 
-void put_expressions(json_t *values, const struct plan *plan, const struct site *site)
+void put_expressions(json_t *values, const struct plan *plan, const struct site *site,
+                     const struct expressions *expressions)
 {
-    const struct expressions *expressions = site->expressions;
     put_before(values, plan, expressions);
     put_outcome(values, expressions);
     put_flag(values, "has_spans", expressions->begin || expressions->ends.count);
@@ -175,11 +178,12 @@ void put_expressions(json_t *values, const struct plan *plan, const struct site 
     }
     put_bytes(values, "step", site->function->body ? "nvgen_guard_" : "nvgen_");
     if (site->function->body) {
-        put_copies(values, site);
+        put_copies(values, site, expressions);
     } else {
         put_bytes(values, "field_texts", fields_literal(expressions));
         put_number(values, "end_count", expressions->ends.count);
         put_number(values, "is_memory", expressions->bytes != NULL);
+        put_number(values, "is_conditional", expressions->condition != NULL);
         put_replay(values, site);
     }
 }

@@ -11,6 +11,7 @@
 const char *bounded_code(const struct probe *probe, const char *copier, const char *to_long);
 
 /* For expressions/before.in and after.in, and for what a wrapper or a guard puts around them. */
-void put_expressions(json_t *values, const struct plan *plan, const struct site *site);
+void put_expressions(json_t *values, const struct plan *plan, const struct site *site,
+                     const struct expressions *expressions);
 
 #endif

@@ -52,7 +52,19 @@ static const char *marks_of(const struct function *function)
     return format(" \"\\0%s\"", text_of(marks));
 }
 
-static void guard_body(struct guarded_file *file, const struct plan *plan, const struct site *site)
+/* The runtime's guard for a body or a phase with expressions. `values` are for overlay/guard.in. */
+static const char *evaluating(struct guarded_file *file, json_t *values, enum level level,
+                              const char *literal)
+{
+    put_number(values, "level", level);
+    put_bytes(values, "site", literal);
+    file->has_expressions = true;
+    return fill_line("overlay/guard", values);
+}
+
+/* Gives the code that it has put into the body. */
+static const char *guard_body(struct guarded_file *file, const struct plan *plan,
+                              const struct site *site)
 {
     const struct body *body = site->function->body;
     const char *literal = site_in(file, plan, site->label, &site->settings, site->expressions);
@@ -63,25 +75,37 @@ static void guard_body(struct guarded_file *file, const struct plan *plan, const
         code = file->dialect->showing(file->dialect, site, literal);
     } else if (site->expressions) {
         json_t *values = json_object();
-        put_number(values, "level", site->settings.level);
-        put_bytes(values, "site", literal);
-        put_expressions(values, plan, site);
-        code = fill_line("overlay/guard", values);
-        file->has_expressions = true;
+        put_expressions(values, plan, site, site->expressions);
+        code = evaluating(file, values, site->settings.level, literal);
     }
-    each (parameter, site->function->signature.parameters)
-        if (parameter->unnamed_at && mentions(code, parameter->name))
-            push(&file->edits,
-                 {parameter->unnamed_at, format(" %s", guarded(file, body, parameter->name)), 0});
     declare_in(file, body, body->block, code,
                mentions(code, "NVGEN_BODY_WITH_SPANS") ? "nvgen_spans" : "nvgen_body");
+    return code;
 }
 
-static void guard_phases(struct guarded_file *file, const struct plan *plan,
-                         const struct site *site)
+static const char *phase_code(struct guarded_file *file, const struct plan *plan,
+                              const struct site *site, const struct phase *phase,
+                              const char *variable)
+{
+    if (!phase->label)
+        return format("%s_PHASE_END(%s)", prefix_in(file), variable);
+    const char *literal = site_in(file, plan, phase->label, &phase->settings, phase->expressions);
+    if (!phase->expressions)
+        return format("%s_PHASE(%s, %d, %s)", prefix_in(file), variable, phase->settings.level,
+                      literal);
+    json_t *values = json_object();
+    put_bytes(values, "phases", variable);
+    put_expressions(values, plan, site, phase->expressions);
+    return evaluating(file, values, phase->settings.level, literal);
+}
+
+/* Gives the code of them all. */
+static const char *guard_phases(struct guarded_file *file, const struct plan *plan,
+                                const struct site *site)
 {
     const struct body *body = site->function->body;
     struct map variables = {0};
+    buffer all = {0};
     each (phase, site->phases) {
         void **variable = map_slot(&variables, format("%u", phase->step->block.start));
         if (!*variable) {
@@ -89,14 +113,21 @@ static void guard_phases(struct guarded_file *file, const struct plan *plan,
             declare_in(file, body, phase->step->block,
                        format("%s_PHASES(%s)", prefix_in(file), (char *)*variable), *variable);
         }
-        const char *code = phase->label
-                               ? format("%s_PHASE(%s, %d, %s)", prefix_in(file), (char *)*variable,
-                                        phase->settings.level,
-                                        site_in(file, plan, phase->label, &phase->settings, NULL))
-                               : format("%s_PHASE_END(%s)", prefix_in(file), (char *)*variable);
+        const char *code = phase_code(file, plan, site, phase, *variable);
+        append(&all, code);
         push(&file->edits,
              {phase->step->annotation->offset, format("%s ", guarded(file, body, code)), 0});
     }
+    return text_of(all);
+}
+
+static void name_parameters(struct guarded_file *file, const struct function *function,
+                            const char *code)
+{
+    each (parameter, function->signature.parameters)
+        if (parameter->unnamed_at && mentions(code, parameter->name))
+            push(&file->edits, {parameter->unnamed_at,
+                                format(" %s", guarded(file, function->body, parameter->name)), 0});
 }
 
 struct map emit_guards(const struct plan *plan, struct guard_dialect *dialect)
@@ -111,9 +142,9 @@ struct map emit_guards(const struct plan *plan, struct guard_dialect *dialect)
         file->dialect = dialect;
         file->calls_setjmp |= body->calls_setjmp;
         file->has_constexpr |= body->is_constexpr;
-        if (!site->reason)
-            guard_body(file, plan, site);
-        guard_phases(file, plan, site);
+        const char *code = site->reason ? "" : guard_body(file, plan, site);
+        name_parameters(file, site->function,
+                        format("%s %s", code, guard_phases(file, plan, site)));
     }
     return files;
 }

@@ -105,7 +105,7 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
             first++;
         put_bytes(values, "extras", format("%s__extras", id_of(first)));
         put_flag(values, "defines_extras", entry == first);
-        put_expressions(values, plan, site);
+        put_expressions(values, plan, site, site->expressions);
     }
     if (entry->version) {
         put_bytes(values, "versioned",

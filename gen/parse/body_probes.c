@@ -15,20 +15,21 @@ struct probed_file {
 static void add_probe(struct probed_file *file, struct map *named, const struct probe *probe,
                       size_t number)
 {
-    const struct body *body = probe->function->body;
+    struct block block =
+        probe->offset ? (struct block){probe->offset, 0} : probe->function->body->block;
     each (parameter, probe->function->signature.parameters)
         if (parameter->unnamed_at &&
             map_add(named, format("%u:%s", parameter->unnamed_at, file->source->real_path)))
             push(&file->edits, {parameter->unnamed_at, format(" %s", parameter->name), 0});
     push(&file->edits,
-         {body->block.start,
+         {block.start,
           format("%s{ long nvgen_i;\n#line %zu\ntypedef __typeof__(%s) *" PROBE_NAME
                  "%zu;\n#line 1\n}",
-                 body->block.end ? "{" : "", FIRST_PROBE_LINE + number,
+                 block.end ? "{" : "", FIRST_PROBE_LINE + number,
                  probe->may_be_type ? probe->asked : format("(void)0, (%s)", probe->asked), number),
           0});
-    if (body->block.end)
-        push(&file->edits, {body->block.end, "}", 0});
+    if (block.end)
+        push(&file->edits, {block.end, "}", 0});
 }
 
 void write_body_probes(unsaved_files *files, probes list)

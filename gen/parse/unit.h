@@ -262,6 +262,7 @@ struct bound {
 struct probe {
     const struct function *function;
     struct place place;
+    unsigned offset; /* of the phase where it is evaluated; 0 for the start of the function */
     const char *code;
     const char *asked; /* the code as it will be used */
     bool with_result;

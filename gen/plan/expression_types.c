@@ -37,9 +37,8 @@ static void require(const struct check *check, const struct expression *expressi
                       expression->probe.function->qualified_name, expression->probe.type));
 }
 
-static void check_fields(const struct check *check)
+static void check_fields(const struct check *check, struct expressions *expressions)
 {
-    struct expressions *expressions = check->site->expressions;
     __typeof__(expressions->fields) kept = {0};
     each (at, expressions->fields) {
         struct probe *probe = &(*at)->probe;
@@ -155,6 +154,8 @@ static void check_spans(const struct check *check)
     require(check, expressions->bytes, false, "'bytes=' is an integer");
     if (expressions->when)
         compiles(check, &expressions->when->probe);
+    if (expressions->condition)
+        compiles(check, &expressions->condition->probe);
     each (end, expressions->ends) {
         require(check, (*end)->count, false, count);
         require(check, *end, true, key);
@@ -181,7 +182,7 @@ static void drop_misfits(struct site *site)
         expressions->fields.count = 0;
     }
     if (of_spans.message) {
-        note_loss(site, of_spans, "spans");
+        note_loss(site, of_spans, condition_of(settings) ? "its condition" : "spans");
         drop_spans(settings);
         *expressions = (struct expressions){.fields = expressions->fields};
     }
@@ -198,9 +199,12 @@ void check_expressions(const struct plan *plan, probes list)
         if (site->settings.begin)
             map_add(&begun, site->settings.begin->name);
     each (site, plan->sites) {
+        each (phase, site->phases)
+            if (phase->expressions)
+                check_fields(&(struct check){plan, site, GROUP_FIELDS}, phase->expressions);
         if (!site->expressions)
             continue;
-        check_fields(&(struct check){plan, site, GROUP_FIELDS});
+        check_fields(&(struct check){plan, site, GROUP_FIELDS}, site->expressions);
         check_spans(&(struct check){plan, site, GROUP_SPANS});
         each (end, site->expressions->ends)
             if (map_add(&begun, (*end)->name))

@@ -17,6 +17,7 @@ struct builder {
     struct expressions *expressions;
     probes *probes;
     enum expression_group group; /* of the terms that are being added */
+    const struct step *step;     /* null unless they are a phase's */
 };
 
 static void refuse(const struct builder *builder, const struct term *term, const char *message)
@@ -48,8 +49,8 @@ static const char *result_name(const struct builder *builder, const struct term 
 {
     const struct function *function = builder->site->function;
     if (!after_call)
-        error_at(term->place,
-                 "'args=', 'show=' and 'end=' are read before the call, which has no result yet");
+        error_at(term->place, "'args=', 'show=', 'end=' and a 'when=' with no span are read before "
+                              "the call, which has no result yet");
     else if (function->body)
         error_at(term->place,
                  "a guard cannot read the result of '%s'; use an output parameter or a member, or "
@@ -70,7 +71,7 @@ static const char *translate_word(const struct builder *builder, const struct te
                                   const char *word, enum use use, bool after_call)
 {
     const struct function *function = builder->site->function;
-    if (equal(word, "$i") && use == USE_CONDITION && !builder->site->settings.begin)
+    if (equal(word, "$i") && use == USE_CONDITION && after_call && !builder->site->settings.begin)
         return builder->expressions->uses_index = true, "nvgen_i";
     if (*word == '$') {
         const struct parameter *parameter = parameter_called(function, word);
@@ -81,7 +82,7 @@ static const char *translate_word(const struct builder *builder, const struct te
                           function->qualified_name, word));
         return parameter && *parameter->name ? parameter->name : NULL;
     }
-    bool is_result = equal(word, "result");
+    bool is_result = equal(word, "result") && !builder->step; /* a phase may mean a variable */
     each (parameter, function->signature.parameters)
         if (equal(parameter->source_name, word) &&
             !(is_result && after_call && function->signature.result))
@@ -145,6 +146,7 @@ static struct expression *add(const struct builder *builder, const struct term *
     expression->probe =
         (struct probe){.function = builder->site->function,
                        .place = term->place,
+                       .offset = builder->step ? builder->step->annotation->offset : 0,
                        .code = code,
                        .asked = use == USE_ARRAY       ? format("(%s)[0]", code)
                                 : use == USE_CONDITION ? format("(%s) ? 1 : 0", code)
@@ -260,6 +262,30 @@ static void ask_if_in_memory(const struct builder *builder, const struct unit *u
     push(builder->probes, probe);
 }
 
+/* What decides whether the range opens, and with which values. */
+static void add_opening(struct builder builder, const struct settings *settings)
+{
+    builder.group = GROUP_FIELDS;
+    if (settings->show)
+        add_fields(&builder, settings->show, true);
+    if (settings->args)
+        add_fields(&builder, settings->args, false);
+    builder.group = GROUP_SPANS;
+    builder.expressions->condition = add(&builder, condition_of(settings), USE_CONDITION, false);
+}
+
+static void prepare_phases(const struct plan *plan, struct site *site, probes *list)
+{
+    each (phase, site->phases) {
+        const struct step *step = phase->step;
+        if (!phase->label || !has_expressions(&phase->settings) || step->no_guard || step->mistake)
+            continue;
+        phase->expressions = NEW(struct expressions);
+        add_opening((struct builder){plan, site, phase->expressions, list, .step = step},
+                    &phase->settings);
+    }
+}
+
 static void prepare_site(const struct plan *plan, struct site *site, probes *list)
 {
     const struct settings *settings = &site->settings;
@@ -273,28 +299,24 @@ static void prepare_site(const struct plan *plan, struct site *site, probes *lis
                                        site->function->qualified_name, obstacle)};
         report_misfit(plan, site, settings->args || settings->show ? GROUP_FIELDS : GROUP_SPANS,
                       misfit);
-        if ((settings->begin || settings->ends) && is_in_shipped_rules(plan, misfit.place))
+        if ((settings->begin || settings->ends || settings->when) &&
+            is_in_shipped_rules(plan, misfit.place))
             report_misfit(plan, site, GROUP_SPANS, misfit);
         return;
     }
     if (settings->bytes && !settings->begin)
         error_at(settings->bytes->place, "'bytes=' is the size of a span; add 'begin='");
-    if (settings->when && !settings->begin && !settings->ends)
-        error_at(settings->when->place, "'when=' is about a span; add 'begin=' or 'end='");
 
-    struct builder builder = {plan, site, expressions, list, GROUP_FIELDS};
-    if (settings->show)
-        add_fields(&builder, settings->show, true);
-    if (settings->args)
-        add_fields(&builder, settings->args, false);
-    builder.group = GROUP_SPANS;
+    struct builder builder = {plan, site, expressions, list, GROUP_SPANS, NULL};
+    add_opening(builder, settings);
     for (size_t i = 0; settings->ends && i < settings->ends->count; i++) {
         struct expression *end = add_span(&builder, &settings->ends->items[i], false);
         if (end)
             push(&expressions->ends, end);
     }
     expressions->begin = add_span(&builder, settings->begin, true);
-    expressions->when = add(&builder, settings->when, USE_CONDITION, true);
+    if (!condition_of(settings))
+        expressions->when = add(&builder, settings->when, USE_CONDITION, true);
     expressions->bytes = add(&builder, settings->bytes, USE_VALUE, true);
     if (expressions->uses_result && !site->entries.items[0].typed &&
         equal(site->function->signature.result_place, "object"))
@@ -306,6 +328,7 @@ probes prepare_expressions(struct plan *plan)
     probes list = {0};
     struct map refused = {0};
     each (site, plan->sites) {
+        prepare_phases(plan, site, &list);
         if (site->reason || !has_expressions(&site->settings))
             continue;
         struct place place = place_of(&site->settings);

@@ -1,4 +1,4 @@
-/* A site's args=, show=, begin=, end=, when= and bytes=, as code for its wrapper. */
+/* The args=, show=, begin=, end=, when= and bytes= of a site or a phase, as code. */
 #ifndef PLAN_EXPRESSIONS_H
 #define PLAN_EXPRESSIONS_H
 
@@ -19,11 +19,13 @@ struct expression {
 struct expressions {
     LIST(struct expression *) fields, ends; /* the fields of show= come first */
     struct expression *begin, *when, *bytes;
-    struct probe *in_memory; /* asks where a class is returned, if that matters */
+    struct expression *condition; /* when= with no span: whether the range opens */
+    struct probe *in_memory;      /* asks where a class is returned, if that matters */
     bool uses_result, uses_index;
 };
 
-/* Gives each wrapped site its expressions, and returns those that the parser must check. */
+/* Gives each wrapped site and each phase its expressions, and returns those that the parser must
+ * check. */
 probes prepare_expressions(struct plan *plan);
 
 /* Once it has: reports those whose type does not suit their use, or drops them if they are shipped.

@@ -1,6 +1,7 @@
 #include "plan/guards.h"
 
 #include "plan/frequency.h"
+#include "plan/label.h"
 
 bool reach_body(const struct plan *plan, struct site *site)
 {
@@ -24,7 +25,22 @@ bool reach_body(const struct plan *plan, struct site *site)
     return site->reason && (body || !function->is_specialized);
 }
 
-void plan_phases(const struct selection *selection, struct site *site)
+/* A rule with a wildcard is written for functions' parameters, so only one that names the phase
+ * exactly gives it expressions. */
+static void apply_label_rules(const struct plan_request *request, struct phase *phase)
+{
+    struct settings ruled = settings_by_label(request, phase->label, false);
+    struct settings exact = settings_by_label(request, phase->label, true);
+    phase->label = ruled.kind == KIND_SKIP ? NULL : phase->label;
+    ruled.kind = KIND_UNSET;
+    drop_expressions(&ruled);
+    ruled.args = exact.args;
+    ruled.show = exact.show;
+    ruled.when = condition_of(&exact);
+    override_settings(&phase->settings, &ruled);
+}
+
+void plan_phases(const struct plan *plan, const struct selection *selection, struct site *site)
 {
     struct map open = {0};
     each (step, site->function->body->steps) {
@@ -40,15 +56,14 @@ void plan_phases(const struct selection *selection, struct site *site)
             error_at(step->annotation->place, "%s", step->mistake);
         else if (is_first && !*words->phase)
             error_at(step->annotation->place, "no phase of this block is open here");
-        phase.label = *words->phase ? format("%s::%s", site->label, words->phase) : NULL;
+        phase.label = !*words->phase ? NULL
+                      : words->label ? given_label(plan->name, words->label)
+                                     : format("%s::%s", site->label, words->phase);
         phase.settings.kind = KIND_SCOPED;
+        drop_expressions(&phase.settings);
         override_settings(&phase.settings, words);
-        if (phase.label) {
-            struct settings ruled = settings_by_label(selection->request, phase.label, false);
-            phase.label = ruled.kind == KIND_SKIP ? NULL : phase.label;
-            ruled.kind = KIND_UNSET;
-            override_settings(&phase.settings, &ruled);
-        }
+        if (phase.label)
+            apply_label_rules(plan->request, &phase);
         push(&site->phases, phase);
     }
 }
@@ -89,7 +104,7 @@ static bool look_alike(const struct site *a, const struct site *b)
 {
     const struct settings *x = &a->settings, *y = &b->settings;
     return equal(a->label, b->label) && equal(x->domain, y->domain) && x->kind == y->kind &&
-           x->level == y->level && x->color == y->color &&
+           x->level == y->level && x->color == y->color && condition_of(x) == condition_of(y) &&
            equal(x->category ? x->category : "", y->category ? y->category : "");
 }
 
@@ -192,7 +207,11 @@ void check_guards(struct plan *plan, const struct selection *selection)
         plan->wrapped += !site->reason;
         if (plan->request->standalone && !site->reason)
             limit_to_standalone(site);
-        each (phase, site->phases)
+        each (phase, site->phases) {
             plan->phases += phase->label != NULL;
+            if (plan->request->standalone && phase->label && has_expressions(&phase->settings))
+                error_at(phase->step->annotation->place,
+                         "in standalone headers a phase takes no expressions");
+        }
     }
 }

@@ -8,7 +8,7 @@
 bool reach_body(const struct plan *plan, struct site *site);
 
 /* Gives the site its phases. It has its label and its complete settings. */
-void plan_phases(const struct selection *selection, struct site *site);
+void plan_phases(const struct plan *plan, const struct selection *selection, struct site *site);
 
 /* Once every site is decided. */
 void check_guards(struct plan *plan, const struct selection *selection);

@@ -2,6 +2,16 @@
 
 #include <ctype.h>
 
+bool is_exact_label(const char *given)
+{
+    return given && starts_with(given, "::");
+}
+
+const char *given_label(const char *library, const char *given)
+{
+    return is_exact_label(given) ? given + strlen("::") : format("%s::%s", library, given);
+}
+
 /* What follows a word break after `length` bytes, or null if there is none there. */
 static const char *after_break(const char *name, size_t length)
 {

@@ -83,7 +83,7 @@ static const char *label_of(const struct plan *plan, const struct selection *sel
     const struct function *function = site->function;
     const char *rest = site->settings.label;
     if (rest)
-        return format("%s::%s", plan->name, rest);
+        return given_label(plan->name, rest);
     const char *prefix = site->settings.prefix ? site->settings.prefix : plan->name;
     rest = function->c_linkage ? c_label(function->name, prefix, function->handle_types)
                                : function->name;
@@ -91,15 +91,18 @@ static const char *label_of(const struct plan *plan, const struct selection *sel
     const struct scope *replaced = outermost_namespace(function->scope);
     static const struct scope *warned;
     if (replaced && replaced != warned && replaced->annotations.count &&
-        *scope_label(selection, replaced) &&
+        *scope_label(selection, replaced) && !is_exact_label(scope_label(selection, replaced)) &&
         !equal(scope_label(selection, replaced), replaced->name))
         warning_at((warned = replaced)->annotations.items[0]->place,
                    "the library's name stands in for the outermost namespace; change that with "
                    "'file name=' or --name");
-    for (const struct scope *scope = function->scope; scope; scope = scope->parent)
-        if (scope != replaced && *scope_label(selection, scope))
-            rest = format("%s::%s", scope_label(selection, scope), rest);
-    return format("%s::%s", plan->name, rest);
+    for (const struct scope *scope = function->scope; scope && !is_exact_label(rest);
+         scope = scope->parent) {
+        const char *part = scope_label(selection, scope);
+        if (*part && (scope != replaced || is_exact_label(part)))
+            rest = format("%s::%s", part, rest);
+    }
+    return given_label(plan->name, rest);
 }
 
 static void complete_settings(const struct plan *plan, struct site *site)
@@ -117,16 +120,14 @@ static void complete_settings(const struct plan *plan, struct site *site)
 }
 
 /* The types are not the library's: clang puts int in place of one that it does not know. */
-static void drop_expressions(struct site *site)
+static void drop_unreadable(const struct site *site, struct settings *settings)
 {
-    struct settings *settings = &site->settings;
     if (has_expressions(settings) && site->function->is_broken)
-        warning_at(
-            site->function->place,
-            "'%s' gets a range with no arguments or spans, since clang could not read its types",
-            site->function->qualified_name);
-    settings->args = settings->show = NULL;
-    drop_spans(settings);
+        warning_at(site->function->place,
+                   "'%s' gets a range with no arguments or spans, and under no condition, since "
+                   "clang could not read its types",
+                   site->function->qualified_name);
+    drop_expressions(settings);
 }
 
 static bool is_skipped(const struct plan *plan, const struct term *span)
@@ -183,7 +184,7 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
     } else {
         complete_settings(plan, site);
         if (function->is_broken || plan->request->other_abi)
-            drop_expressions(site);
+            drop_unreadable(site, &site->settings);
         site->label = label_of(plan, selection, site);
         site->missed =
             plan->request->mode == MODE_OVERLAY ? reach_body(plan, site) : reach_site(plan, site);
@@ -200,7 +201,10 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
         (!site->skipped_by_rule || site->label_skip)) {
         complete_settings(plan, site);
         site->label = label_of(plan, selection, site);
-        plan_phases(selection, site);
+        plan_phases(plan, selection, site);
+        each (phase, site->phases)
+            if (function->is_broken)
+                drop_unreadable(site, &phase->settings);
     }
 }
 
@@ -245,6 +249,7 @@ static void settle_shared_symbols(struct plan *plan)
         }
 }
 
+/* Functions that were given one exact label are meant to share it. */
 static void warn_of_shared_labels(const struct plan *plan)
 {
     struct map owners = {0};
@@ -252,12 +257,12 @@ static void warn_of_shared_labels(const struct plan *plan)
         if (site->reason)
             continue;
         void **owner = map_slot(&owners, site->label);
-        const struct function *function = site->function, *other = *owner;
-        if (!other) {
-            *owner = (void *)function;
-        } else if (!equal(other->qualified_name, function->qualified_name) &&
-                   !starts_with(function->qualified_name, "std::") &&
-                   !starts_with(other->qualified_name, "std::")) {
+        const struct site *first = *owner = *owner ? *owner : site;
+        const struct function *function = site->function, *other = first->function;
+        if (!equal(other->qualified_name, function->qualified_name) &&
+            !(is_exact_label(first->settings.label) && is_exact_label(site->settings.label)) &&
+            !starts_with(function->qualified_name, "std::") &&
+            !starts_with(other->qualified_name, "std::")) {
             diagnose_as("collision", WARNING, function->place,
                         "'%s' and '%s' share the label %s; tell them apart with 'label='",
                         function->qualified_name, other->qualified_name, printable(site->label));
@@ -330,9 +335,13 @@ void add_candidates(const struct plan *plan, struct candidates *candidates)
 
 bool plan_has_expressions(const struct plan *plan)
 {
-    each (site, plan->sites)
+    each (site, plan->sites) {
         if (site->expressions)
             return true;
+        each (phase, site->phases)
+            if (phase->expressions)
+                return true;
+    }
     return false;
 }
 

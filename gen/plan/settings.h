@@ -41,10 +41,22 @@ static inline bool has_expressions(const struct settings *settings)
            settings->when || settings->bytes;
 }
 
+/* With no span, when= says whether the range itself opens. Null if there is no such condition. */
+static inline const struct term *condition_of(const struct settings *settings)
+{
+    return settings->begin || settings->ends ? NULL : settings->when;
+}
+
 static inline void drop_spans(struct settings *settings)
 {
     settings->ends = NULL;
     settings->begin = settings->when = settings->bytes = NULL;
+}
+
+static inline void drop_expressions(struct settings *settings)
+{
+    settings->args = settings->show = NULL;
+    drop_spans(settings);
 }
 
 #endif

@@ -22,12 +22,13 @@ struct phase {
     const struct step *step;
     const char *label; /* null for `phase end` */
     struct settings settings;
+    struct expressions *expressions; /* null if it has none */
 };
 
 /* The expressions of a site that stand or fall together. */
 enum expression_group {
     GROUP_FIELDS, /* args= and show= */
-    GROUP_SPANS,  /* begin=, end=, when= and bytes= */
+    GROUP_SPANS,  /* begin=, end=, when= and bytes=; or a when= alone */
     EXPRESSION_GROUPS
 };
 

@@ -118,6 +118,8 @@ static bool read_text(struct reader *reader, enum word word, struct place place)
         error_at(value_place, "the name %s; it is part of file names", name_fault(value));
     else if (word == LABEL && settings->is_file)
         error_at(place, "a file has no label; 'name=' sets the first part of every label");
+    else if (word == LABEL && (equal(value, "::") || (!*value && settings->phase)))
+        error_at(value_place, "this label is empty; write 'label=::TEXT' for the label TEXT");
     else if (!*value && (word == DOMAIN || word >= HEADER))
         error_at(value_place, "'%s=' cannot be empty", words[word]);
     else if (word == LEVEL)
@@ -182,6 +184,19 @@ static bool read_phase(struct reader *reader, struct place place, bool has_value
     return reader->settings.phase;
 }
 
+static bool suits_phase(const struct settings *settings, enum word word, struct place place)
+{
+    bool is_for_beginning = word == ARGS || word == SHOW || word == WHEN || word == LABEL;
+    if (is_for_beginning && !*settings->phase)
+        error_at(place, "'phase end' opens no range, so it takes no '%s='", words[word]);
+    else if (!is_for_beginning && (word < DOMAIN || word > COLOR))
+        error_at(place, "a phase takes only label=, domain=, category=, level=, color=, when=, "
+                        "show= and args=");
+    else
+        return true;
+    return false;
+}
+
 /* False after an error that leaves the rest unreadable. */
 static bool read_word(struct reader *reader)
 {
@@ -193,10 +208,8 @@ static bool read_word(struct reader *reader)
     enum word word = (enum word)index;
     if (strcasecmp(text, "phase") == 0)
         return read_phase(reader, place, has_value);
-    if (index >= 0 && reader->settings.phase && (word < DOMAIN || word > COLOR)) {
-        error_at(place, "a phase takes only domain=, category=, level= and color=");
+    if (index >= 0 && reader->settings.phase && !suits_phase(&reader->settings, word, place))
         return false;
-    }
     if (index < 0)
         report_unknown(text, place);
     else if (reader->seen[word] && word != END)

@@ -1,6 +1,7 @@
 /* The steps of nvgen_call.h, and the helpers that expressions may call. */
 #include "core/expressions.h"
 
+#include "core/counting.h"
 #include "core/spans.h"
 
 #include <string.h>
@@ -99,6 +100,13 @@ void nvgen_open(struct nvgen_call *call, const struct nvgen_value *values)
     const struct nvgen_event *event = describe(call, attachment, values, room);
     push(call, call->nvgen_range, event);
     leave(call);
+}
+
+void nvgen_admit(struct nvgen_call *call, const struct nvgen_range *wanted)
+{
+    if (LIKELY(!LOAD(wanted->number)) ||
+        !nvgen_use_pass(call->thread, wanted, (uintptr_t)call->position))
+        call->nvgen_range = wanted;
 }
 
 static struct nvgen_space *space_of(const char *span_key, bool make)
@@ -237,13 +245,21 @@ const char *nvgen_text(const void *bytes, long length)
     return text;
 }
 
+/* A guard's mark is over at once, and a call whose condition was false has only a frame. */
+static bool is_transparent(const struct nvgen_frame *frame)
+{
+    if (frame->range == &nvgen_no_range)
+        return frame->position && frame->position != ROOT_POSITION;
+    return (frame->position & BY_SCOPE) && frame->range->kind == NVGEN_KIND_MARK &&
+           frame->range->label;
+}
+
 /* The call's own range has not begun, or has ended. */
 int nvgen_called_by(const char *label_end)
 {
     const struct nvgen_frame *frame = nvgen_thread()->top;
-    while ((frame->position & BY_SCOPE) && frame->range->kind == NVGEN_KIND_MARK &&
-           frame->range->label)
-        frame--; /* a guard's mark is over at once */
+    while (is_transparent(frame))
+        frame--;
     const struct nvgen_range *range = frame->range;
     if (!range || range->kind == NVGEN_KIND_MARK)
         return false;

@@ -137,7 +137,9 @@ static unsigned find_wanted(const struct nvgen_parts *parts)
         return wanted;
     STORE(parts->site->range, &record->range); /* a call under way may read it, on or not */
     STORE(parts->site->span, record->span);
-    return wanted | (record->on ? WANTS_RANGE : 0) | (record->span ? WANTS_SPAN : 0);
+    if (record->on)
+        wanted |= WANTS_RANGE | (extras && extras->is_conditional ? WANTS_CONDITION : 0);
+    return wanted | (record->span ? WANTS_SPAN : 0);
 }
 
 static bool has_other_abi(const struct nvgen_parts *parts)

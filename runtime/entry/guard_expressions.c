@@ -42,7 +42,7 @@ __attribute__((noinline)) static nvgen_word before_slowly(struct nvgen_call *cal
         return false;
     }
     call->extras = record ? LOAD(record->own) : NULL;
-    call->was_exiting = call->nvgen_has && nvgen_thread_is_exiting();
+    call->was_exiting = (call->nvgen_has & NVGEN_HAS_SPANS) && nvgen_thread_is_exiting();
     nvgen_call_start(call, thread, record ? LOAD(record->on) : NULL, record ? record->span : NULL,
                      nvgen_scope_settle(thread, stack, call->place));
     nvgen_expressions_begin(thread, call->extras);
@@ -51,7 +51,7 @@ __attribute__((noinline)) static nvgen_word before_slowly(struct nvgen_call *cal
     return true;
 }
 
-/* The fast path is for a guard with fields alone. It does not look at the level, which the guard
+/* The fast path is for a guard with no spans. It does not look at the level, which the guard
  * has done unless it ends spans. */
 nvgen_word nvgen_guard_before(void *state, const void *place, void *stack)
 {
@@ -63,7 +63,8 @@ nvgen_word nvgen_guard_before(void *state, const void *place, void *stack)
     if (cell > NVGEN_CELL_OFF && !call->nvgen_has && nvgen_count_call(&record->range, position))
         return false;
     struct nvgen_thread *thread =
-        LIKELY(cell > NVGEN_CELL_OFF && !call->nvgen_has && (call->extras = LOAD(record->own)))
+        LIKELY(cell > NVGEN_CELL_OFF && !(call->nvgen_has & NVGEN_HAS_SPANS) &&
+               (call->extras = LOAD(record->own)))
             ? nvgen_runtime_try((uintptr_t)stack + ABOVE_INLINED)
             : NULL;
     if (thread && UNLIKELY(nvgen_scope_abandoned(thread, position, place)))

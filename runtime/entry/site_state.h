@@ -11,7 +11,8 @@
 enum { BOUND = 1, ON = 2, TYPED = 4, HANDED = 8, DESCRIBED = 16, THUNK_ONLY = 32, FLEETING = 64 };
 enum { COUNTED = SITE_IS_COUNTED };
 
-/* Its `wanted`, which unlike its state is never cleared: calls under way read it. */
-enum { WANTS_RANGE = 1, WANTS_SPAN = 2, WANTS_ENDS = 4 };
+/* Its `wanted`, which unlike its state is never cleared: calls under way read it. Only a call
+ * that wants its range alone may be counted without its expressions. */
+enum { WANTS_RANGE = 1, WANTS_SPAN = 2, WANTS_ENDS = 4, WANTS_CONDITION = 8 };
 
 #endif

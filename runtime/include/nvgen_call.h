@@ -6,7 +6,7 @@
  * typed wrappers and the thunk's replays, and nvgen_guard_call.h for guards. Once inside, all three
  * evaluate the same generated code, which takes the steps that are declared here:
  *
- *   enter, { nvgen_span_in_use, nvgen_claim... }..., nvgen_open
+ *   enter, { nvgen_span_in_use, nvgen_claim... }..., nvgen_admit, nvgen_open
  *   the function
  *   enter, { nvgen_next_claim, nvgen_end_claim }..., nvgen_begin..., nvgen_finish
  *
@@ -79,6 +79,7 @@ struct nvgen_extras {
     const char *NVGEN_MEMBER(span),
         *NVGEN_MEMBER(span_key); /* of the one that it begins, or null */
     int NVGEN_MEMBER(span_is_memory), NVGEN_MEMBER(ends_spans);
+    int NVGEN_MEMBER(is_conditional); /* a wrapper's range has a when= */
 
     /* Where the thunk forwards the call, the function that gets a copy of the arguments. At most
      * `stack_words` of them are on the stack. */
@@ -129,6 +130,12 @@ NVGEN_DIRECT int nvgen_span_in_use(struct nvgen_call *nvgen_call, const char *nv
 /* Claims the span that has the key now, or all of them for a null. By the time the call returns,
  * another thread may have got the same key for a new one. */
 NVGEN_DIRECT void nvgen_claim(struct nvgen_call *nvgen_call, const struct nvgen_value *nvgen_key);
+
+/* For a range with a condition. The generated code takes the range from the call, so that an
+ * exception leaves it none, and gives it back through this step if the condition holds. Only then
+ * can a throttled call be counted, in which case it stays without its range. */
+NVGEN_DIRECT void nvgen_admit(struct nvgen_call *nvgen_call,
+                              const struct nvgen_range *nvgen_wanted);
 
 /* Begins the call's range, with the values of its fields unless those are null, and leaves the
  * runtime. */

@@ -22,7 +22,7 @@ extern "C" {
 #endif
 
 /* The bits of a call's nvgen_has. */
-enum { NVGEN_HAS_BEGIN = 1, NVGEN_HAS_END = 2 };
+enum { NVGEN_HAS_BEGIN = 1, NVGEN_HAS_END = 2, NVGEN_HAS_SPANS = 3, NVGEN_HAS_CONDITION = 4 };
 
 /* Each takes the call, and has entered if it gives true.
  *
@@ -60,6 +60,12 @@ NVGEN_HELPER void nvgen_guard_claim(struct nvgen_call *nvgen_call,
                                     const struct nvgen_value *nvgen_key)
 {
     NVGEN_STEP(nvgen_claim, nvgen_call, nvgen_key);
+}
+
+NVGEN_HELPER void nvgen_guard_admit(struct nvgen_call *nvgen_call,
+                                    const struct nvgen_range *nvgen_wanted)
+{
+    NVGEN_STEP(nvgen_admit, nvgen_call, nvgen_wanted);
 }
 
 NVGEN_HELPER void nvgen_guard_open(struct nvgen_call *nvgen_call,
@@ -118,7 +124,7 @@ NVGEN_HELPER int nvgen_guard_enter(struct nvgen_call *nvgen_call, int nvgen_has,
     nvgen_call->nvgen_has = nvgen_has;
     if (!nvgen_call_entry(nvgen_guard_before, nvgen_call, NVGEN_IF_CELLS(nvgen_own, NVGEN_NULL)))
         return 0;
-    if (nvgen_has)
+    if (nvgen_has & NVGEN_HAS_SPANS)
         nvgen_call->nvgen_exceptions = nvgen_guard_exceptions();
     return 1;
 }
@@ -134,6 +140,21 @@ NVGEN_HELPER int nvgen_guard_enter_again(struct nvgen_call *nvgen_call)
 #define NVGEN_EVALUATE(token, level, has, site, ...)                                               \
     if (nvgen_guard_wanted(level, has) && nvgen_guard_enter(nvgen_call, has, site)) {              \
         {__VA_ARGS__} token = nvgen_call->nvgen_token;                                             \
+    }
+
+/* The braces let a goto or a case jump past it. */
+#define NVGEN_PHASE_WITH(name, ...)                                                                \
+    NVGEN_PHASE_END(name)                                                                          \
+    {                                                                                              \
+        struct nvgen_call nvgen_call[1];                                                           \
+        NVGEN_EVALUATE(NVGEN_HELD(name), __VA_ARGS__)                                              \
+    }
+
+/* A call with spans lasts as long as the body, under a name that no phase's call shadows. */
+#define NVGEN_EVALUATE_SPANS(...)                                                                  \
+    {                                                                                              \
+        struct nvgen_call *nvgen_call = nvgen_spanning;                                            \
+        NVGEN_EVALUATE(nvgen_spans.nvgen_token, __VA_ARGS__)                                       \
     }
 
 #ifndef __cplusplus
@@ -158,11 +179,11 @@ NVGEN_HELPER void nvgen_spans_end(const struct nvgen_spans_guard *nvgen_spans)
                    NVGEN_EVALUATE(nvgen_token, __VA_ARGS__) nvgen_token;                           \
                }))
 #define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
-    struct nvgen_call nvgen_call[1];                                                               \
+    struct nvgen_call nvgen_spanning[1];                                                           \
     __extension__ struct nvgen_spans_guard nvgen_spans                                             \
-        __attribute__((__cleanup__(nvgen_spans_end))) = {0, nvgen_call};                           \
+        __attribute__((__cleanup__(nvgen_spans_end))) = {0, nvgen_spanning};                       \
     int nvgen_evaluated __attribute__((__unused__)) = __extension__({                              \
-        NVGEN_EVALUATE(nvgen_spans.nvgen_token, __VA_ARGS__)                                       \
+        NVGEN_EVALUATE_SPANS(__VA_ARGS__)                                                          \
         0;                                                                                         \
     });
 
@@ -203,9 +224,10 @@ template <class nvgen_function> struct nvgen_spans_guard {
 #define NVGEN_NOTHING_LATER nvgen_nothing_later nvgen_later;
 #define NVGEN_LATER(...) auto nvgen_later = __VA_ARGS__;
 #define NVGEN_BODY_WITH_SPANS(later, ...)                                                          \
-    struct nvgen_call nvgen_call[1];                                                               \
-    later nvgen_spans_guard<__typeof__(nvgen_later)> nvgen_spans = {0, nvgen_call, &nvgen_later};  \
-    NVGEN_EVALUATE(nvgen_spans.nvgen_token, __VA_ARGS__)
+    struct nvgen_call nvgen_spanning[1];                                                           \
+    later nvgen_spans_guard<__typeof__(nvgen_later)> nvgen_spans = {0, nvgen_spanning,             \
+                                                                    &nvgen_later};                 \
+    NVGEN_EVALUATE_SPANS(__VA_ARGS__)
 }
 #endif
 #endif

@@ -150,6 +150,7 @@ static struct entry *add_entry(struct reader *reader, struct thread *thread, str
     unsigned way = read_strings(&record->record, sizeof *record, text, COUNT(text))
                        ? (unsigned)(*text[3] - '0')
                        : 0;
+    node->range->is_from_runtime |= way != 0;
     struct entry *parent = find_by_offset(reader->entries, record->parent);
     parent = parent ? parent : root_of(reader, thread, record->thread);
     struct entry *entry =

@@ -40,7 +40,8 @@ struct tuning tune(const struct profile *profile, double budget_percent)
     each (at, profile->ranges) {
         const struct range *range = *at;
         const char *label = label_alone(range->label);
-        if (!*range->domain || !strstr(label, "::") || starts_with(label, NVGEN_THROTTLED_MARK))
+        bool may_be_nvgens = range->is_from_runtime || strstr(label, "::");
+        if (!*range->domain || !may_be_nvgens || starts_with(label, NVGEN_THROTTLED_MARK))
             continue;
         void **slot = map_slot(&labels, label);
         if (!*slot)

@@ -52,6 +52,7 @@ struct range {
     uint64_t counted_calls;    /* those that were not timed, since it was throttled */
     uint64_t uncertain_ns;     /* of its callers' own time, which may have passed in those calls */
     bool is_throttled;
+    bool is_from_runtime;   /* the trace says that libnvgen opened it */
     size_t nesting;         /* while the tree is walked, */
     struct node *outermost; /* with the first of those calls */
 };
