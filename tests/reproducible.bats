@@ -18,7 +18,7 @@ cache_counts() {
 # with_cmake BUILD FLAGS WAYS ARGUMENTS...: builds TOP, and installs it into BUILD/installed.
 with_cmake() {
     cmake -S "$TOP" -B "$1" -DCMAKE_C_FLAGS="$2" -DWAYS="$3" -DLib_NVTX=ON \
-        -DCMAKE_PREFIX_PATH="$BUILD" -DCMAKE_INCLUDE_PATH="$NVTX" "${@:4}"
+        -DCMAKE_PREFIX_PATH="$BUILD" "${@:4}"
     cmake --build "$1" -j2
     cmake --install "$1" --prefix "$1/installed"
 }
@@ -115,11 +115,47 @@ INNER='Lib::source()Lib::header()'
     prints "$INNER" ranges_of overlay/one-build/app
 }
 
-@test "--base-dir gives a copy a second name, and must be a directory" {
+@test "by hand: the manual's commands give the same object, and --base-dir must be a directory" {
+    for place in one deeper/two; do
+        mkdir -p $place
+        cp "$CASES"/geo/* $place
+        sed -n '/^nvgen build .* --base-dir/,+1p' "$ROOT/docs/builds.md" | (cd $place && bash -e)
+    done
+    cmp {one,deeper/two}/geo.o
+    cd one
+    [ out/overlay/.Geo.1/geo.c -ef "out/overlay$PWD/geo.c" ]
+    refuses 1 "--base-dir 'main.c' is no directory" nvgen build --mode overlay --base-dir main.c geo.h geo.c
+}
+
+# covered FLAGS...: gcov's lines and branches for each file, from a program that those flags build.
+covered() {
+    rm -f ./*.gc??
+    gcc --coverage "$@" -Iinclude -o app
+    ./app >/dev/null
+    gcov -bn ./*.gcda | grep -A2 '^File' | grep -v '^--' | paste - - - | sed "s,$PWD/,," | sort
+}
+
+@test "coverage: wrappers and empty guards leave gcov's figures alone, guards add to them, and llvm-cov names the copies" {
     checkout one
     cd one
-    overlay --name Lib --base-dir . include/lib/lib.h src/lib.c -Iinclude
-    [ out/overlay/.Lib.1/src/lib.c -ef "$COPY/src/lib.c" ]
-    has "$(cat out/Lib.cflags)" "-I$PWD/out/overlay/.Lib.1/include"
-    refuses 1 "--base-dir 'main.c' is no directory" nvgen build --mode overlay --base-dir main.c include/lib/inline.h
+    plain=$(covered main.c src/lib.c)
+    has "$plain" $'File \'src/lib.c\'\tLines executed:75.00% of 4\tBranches executed:100.00% of 2'
+    nvgen build -o link --name Lib include/lib/lib.h
+    prints "$plain" covered main.c src/lib.c @link/Lib.ldflags
+
+    overlay --name Lib --base-dir . include/lib/*.h src/lib.c -Iinclude
+    copy=out/overlay/.Lib.1/src/lib.c
+    prints "$plain" covered @out/Lib.cflags -DNVGEN_DISABLE main.c $copy
+    guarded=$(covered "${FLAGS[@]}" main.c $copy)
+    has "$guarded" $'File \'src/lib.c\'\tLines executed:80.00% of 5'
+    has "$guarded" nvgen_guard.h
+
+    clang -fprofile-instr-generate -fcoverage-mapping "${FLAGS[@]}" main.c $copy -o app
+    ./app
+    llvm-profdata merge default.profraw -o counts
+    has "$(llvm-cov export -summary-only -instr-profile=counts app | jq -r '.data[].files[].filename')" $copy
+
+    nvgen gen --mode overlay --standalone -o alone --name Lib --root include include/lib/inline.h
+    mv include original && mv alone/include include
+    prints "$plain" covered main.c src/lib.c
 }
