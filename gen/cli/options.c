@@ -2,6 +2,7 @@
 
 #include "base/files.h"
 #include "cli/help.h"
+#include "driver/language.h"
 #include "host/compiler.h"
 #include "host/database.h"
 #include "host/nvcc.h"
@@ -151,8 +152,11 @@ static const struct option *find_option(const char *word, const char **value)
 
 static void read_compiler_flags(struct options *options, const char *const *words);
 
+enum { MOST_NESTED = 8 }; /* files of arguments that name others */
+
 /* A build system can write such a file with no quoting, and no shell sees what is in it. */
-static const char *const *with_argument_files(enum command command, const char *const *words)
+static const char *const *with_argument_files(enum command command, const char *const *words,
+                                              int depth)
 {
     strings all = {0};
     for (; *words && !equal(*words, "--"); words++) {
@@ -165,7 +169,11 @@ static const char *const *with_argument_files(enum command command, const char *
             usage_error(command_names[command], "--arguments needs a value");
         if (!read_file(*words, &contents))
             fatal("cannot read '%s': %s", *words, why_unread());
-        push_all(&all, split(without_byte_order_mark(text_of(contents)), "\r\n"));
+        if (depth == MOST_NESTED)
+            fatal("the file of arguments '%s' leads to itself", *words);
+        strings lines = split(without_byte_order_mark(text_of(contents)), "\r\n");
+        if (lines.count)
+            push_all(&all, strings_from(with_argument_files(command, lines.items, depth + 1)));
     }
     push_all(&all, strings_from(words));
     return all.count ? all.items : words;
@@ -178,7 +186,7 @@ static void read_configuration(struct options *options, strings words)
     each (word, words)
         *word = equal(*word, "cuda-header") ? "cuda" : *word;
     if (words.count)
-        read_compiler_flags(&added, with_argument_files(options->command, words.items));
+        read_compiler_flags(&added, with_argument_files(options->command, words.items, 0));
     strings flags = build_flags(added.job.build_flags);
     push_all(&flags, added.job.flags);
     push(&options->job.configurations, {added.job.language, headers_only, flags});
@@ -196,25 +204,6 @@ static void take_shared(struct job_options *library, const struct job_options *f
     library->depfile_target = from->depfile_target;
     library->base_directories = from->base_directories;
     library->known_copies = from->known_copies;
-}
-
-/* By the names that gcc, clang and nvcc have for it after -x; unknown for any other. */
-static enum language language_named(const char *name)
-{
-    static const struct {
-        const char *name;
-        enum language language;
-    } names[] = {{"c", LANGUAGE_C},
-                 {"c-header", LANGUAGE_C},
-                 {"c++", LANGUAGE_CXX},
-                 {"c++-header", LANGUAGE_CXX},
-                 {"c++-module", LANGUAGE_CXX},
-                 {"cuda", LANGUAGE_CUDA},
-                 {"cu", LANGUAGE_CUDA}};
-    for (size_t i = 0; i < COUNT(names); i++)
-        if (equal(name + (*name == '='), names[i].name))
-            return names[i].language;
-    return LANGUAGE_UNKNOWN;
 }
 
 static void read_option(struct options *options, const struct option *option, const char *value,
@@ -305,7 +294,6 @@ static void read_x_flag(struct options *options, const char *value)
 /* A compiler reads the words of FILE in place of @FILE. */
 static strings with_response_files(const char *const *words, int depth)
 {
-    enum { MOST_NESTED = 8 };
     strings all = {0};
     for (; words && *words; words++) {
         buffer contents;
@@ -457,7 +445,7 @@ static void finish_sides(struct options *options)
 
 struct options read_options(enum command command, const char *const *words)
 {
-    words = with_argument_files(command, words);
+    words = with_argument_files(command, words, 0);
     struct options options = {.command = command,
                               .job = {.mode = command == COMMAND_RUN ? MODE_PRELOAD : MODE_LINK,
                                       .compile = command != COMMAND_GEN}};

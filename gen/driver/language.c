@@ -6,6 +6,24 @@
 #include "base/files.h"
 #include "driver/flags.h"
 
+enum language language_named(const char *name)
+{
+    static const struct {
+        const char *name;
+        enum language language;
+    } names[] = {{"c", LANGUAGE_C},
+                 {"c-header", LANGUAGE_C},
+                 {"c++", LANGUAGE_CXX},
+                 {"c++-header", LANGUAGE_CXX},
+                 {"c++-module", LANGUAGE_CXX},
+                 {"cuda", LANGUAGE_CUDA},
+                 {"cu", LANGUAGE_CUDA}};
+    for (size_t i = 0; i < COUNT(names); i++)
+        if (equal(name + (*name == '='), names[i].name))
+            return names[i].language;
+    return LANGUAGE_UNKNOWN;
+}
+
 enum language language_of(const struct parse_request *request)
 {
     static const char *const cuda[] = {"cu", "cuh", NULL};
@@ -20,7 +38,8 @@ enum language language_of(const struct parse_request *request)
         else if (request->bodies && equal(extension_of(*file), "c"))
             language = LANGUAGE_C;
     /* -x c++ is about the headers, in a library that has sources in C too. */
-    bool stays_c = language == LANGUAGE_C && request->language == LANGUAGE_CXX;
+    bool stays_c =
+        language == LANGUAGE_C && request->language == LANGUAGE_CXX && !request->has_own_language;
     return request->language && !stays_c ? request->language : language;
 }
 

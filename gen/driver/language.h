@@ -10,4 +10,7 @@ enum language language_of(const struct parse_request *request);
 /* Reports nothing, so any number of threads may be in it. */
 struct unit *parse_in_its_language(struct parse_request request);
 
+/* By the names that gcc, clang and nvcc have for it after -x; unknown for any other. */
+enum language language_named(const char *name);
+
 #endif

@@ -115,7 +115,8 @@ static setting_list common_settings(flag_lists lists)
     return shared;
 }
 
-static struct database_flags flags_of_overlay(struct database *database, strings files)
+static struct database_flags flags_of_overlay(struct database *database, strings files,
+                                              strings of_build)
 {
     struct database_flags result = {0};
     strings headers = {0};
@@ -127,8 +128,9 @@ static struct database_flags flags_of_overlay(struct database *database, strings
         else
             push(&headers, *file);
         push(&result.of_sources, own);
+        push(&result.languages, language_of_file(database, *file));
     }
-    result.of_headers = flags_of_group(database, headers);
+    result.of_headers = of_build.count ? of_build : flags_of_group(database, headers);
     if (!used.count)
         push(&used, result.of_headers);
     add_settings(&result.shared, leading_directories(used));
@@ -151,16 +153,27 @@ static strings without_foreign_flags(strings flags)
     return kept;
 }
 
+static strings set_code_flags_aside(strings flags, strings *aside)
+{
+    strings kept = {0};
+    each (flag, flags)
+        push(is_code_flag(*flag) ? aside : &kept, *flag);
+    return kept;
+}
+
 struct database_flags take_outside_flags(struct job_options *options, strings *inputs)
 {
     struct database *database = options->database ? read_database(options->database, inputs) : NULL;
     struct database_flags result = {0};
     strings flags = {0}, package_directories = {0};
+    strings of_build = build_flags(options->build_flags);
     if (database && options->mode == MODE_OVERLAY)
-        result = flags_of_overlay(database, options->files);
-    else if (database)
-        flags = flags_of_group(database, options->files);
-    push_all(&flags, build_flags(options->build_flags));
+        result = flags_of_overlay(database, options->files, of_build);
+    else
+        flags = concatenated(database ? flags_of_group(database, options->files) : (strings){0},
+                             of_build);
+    if (options->mode != MODE_OVERLAY)
+        flags = set_code_flags_aside(flags, &result.of_headers);
     if (options->compile && options->mode != MODE_OVERLAY)
         flags = without_foreign_flags(flags);
     /* Other libraries of the command may share these lists. */

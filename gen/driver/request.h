@@ -6,10 +6,11 @@
 #include "driver/options.h"
 #include "host/database.h"
 
-/* What a database adds to an overlay, whose parses each have flags of their own. */
+/* The flags that hold for some parses alone, and so do not compile the wrappers. */
 struct database_flags {
     strings of_headers;    /* which are parsed together */
     flag_lists of_sources; /* by their positions among the FILEs; empty with no database */
+    strings languages;     /* by the same positions: what -x says in their entries */
     strings shared;        /* those that any translation unit may be given */
 };
 

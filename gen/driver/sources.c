@@ -77,6 +77,7 @@ static void add_parts(parts *list, const struct parse_request *request, configur
         struct parse_request added = *request;
         added.flags = concatenated(request->flags, other->flags);
         added.language = other->language ? other->language : request->language;
+        added.has_own_language &= !other->language;
         bool is_c_source =
             is_source_name(request->files.items[0]) && language_of(request) == LANGUAGE_C;
         bool is_same = !other->flags.count && language_of(&added) == language_of(request);
@@ -116,6 +117,10 @@ static parts parts_of_overlay(const struct parse_request *request,
         const strings *own = variations->database.of_sources.items;
         source.files = source.includes = (strings){0};
         source.flags = concatenated(own ? own[i] : (strings){0}, request->flags);
+        enum language its =
+            own ? language_named(variations->database.languages.items[i]) : LANGUAGE_UNKNOWN;
+        source.language = its ? its : request->language;
+        source.has_own_language = its;
         add_with_imports(&source, request, i, modules, NEW(struct map));
         add_parts(&list, &source, variations->configurations);
     }
@@ -174,6 +179,7 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
     if (error_count() > earlier_errors)
         return NULL;
     struct part alone = {.request = *request};
+    alone.request.flags = concatenated(variations->database.of_headers, request->flags);
     parts list =
         request->bodies ? parts_of_overlay(request, variations, &modules) : (parts){&alone, 1, 1};
     parse_with_barred_calls(list);

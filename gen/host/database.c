@@ -23,12 +23,14 @@ struct flag_set {
 struct entry {
     const char *source; /* its real path, if it exists */
     struct flag_set *set;
+    const char *language; /* after the last -x, or empty */
 };
 
 struct database {
-    LIST(struct entry) entries;
+    LIST(struct entry *) entries;
     LIST(struct flag_set *) sets;
-    struct map by_source, by_flags; /* both lead to sets */
+    struct map by_source; /* leads to its first entry */
+    struct map by_flags;  /* leads to a set */
 };
 
 static bool expand_long_flag(strings *out, const char *const **word)
@@ -88,7 +90,7 @@ static void expand(strings *out, strings words, const char *directory, int depth
 }
 
 /* Those that change a type's layout or name, how it is passed, the syntax, the system's headers or
- * a predefined macro. They also compile the wrappers, so what only changes code stays out. */
+ * a predefined macro. They also compile the wrappers. */
 static bool bears_on_headers(const char *flag)
 {
     static const char *const starts[] = {"-std=",
@@ -132,13 +134,23 @@ static bool bears_on_headers(const char *flag)
            (starts_with(flag, "-m") && !strchr(flag, '=') && index_of(not_features, flag) < 0);
 }
 
+bool is_code_flag(const char *flag)
+{
+    static const char *const features[] = {
+        "pic", "PIC", "pie", "PIE", "sanitize=", "stack-protector", "cf-protection"};
+    for (size_t i = 0; i < COUNT(features) && starts_with(flag, "-f"); i++)
+        if (starts_with(flag + strlen(starts_with(flag, "-fno-") ? "-fno-" : "-f"), features[i]))
+            return true;
+    return starts_with(flag, "-O");
+}
+
 static strings read_command(strings words, const char *directory, strings *opened)
 {
     strings expanded = {0};
     expand(&expanded, words, directory, 0, opened);
     strings flags = flags_from(directory, expanded, false);
     each (word, expanded)
-        if (bears_on_headers(*word))
+        if (bears_on_headers(*word) || is_code_flag(*word))
             push(&flags, *word);
     return flags;
 }
@@ -151,10 +163,15 @@ strings header_flags(strings words, const char *directory)
 strings build_flags(strings flags)
 {
     strings words = {0};
+    const char *directory = ".";
     each (flag, flags)
-        push_all(&words, starts_with(*flag, "SHELL:") ? split_words(*flag + strlen("SHELL:"))
-                                                      : STRINGS(*flag));
-    return header_flags(words, absolute_path("."));
+        if (starts_with(*flag, "-working-directory="))
+            directory = strchr(*flag, '=') + 1;
+        else if (starts_with(*flag, "SHELL:"))
+            push_all(&words, split_words(*flag + strlen("SHELL:")));
+        else
+            push(&words, *flag);
+    return header_flags(words, absolute_path(directory));
 }
 
 static strings words_of(const json_t *entry)
@@ -168,6 +185,17 @@ static strings words_of(const json_t *entry)
     if (!words.count && get_text(entry, "command"))
         words = split_words(get_text(entry, "command"));
     return words;
+}
+
+static const char *language_in(strings words)
+{
+    const char *name = "";
+    each (word, words)
+        if (equal(*word, "-x") && word[1])
+            name = word[1];
+        else if (starts_with(*word, "-xc"))
+            name = *word + strlen("-x");
+    return name;
 }
 
 static struct flag_set *set_for(struct database *database, strings flags)
@@ -203,10 +231,14 @@ struct database *read_database(const char *place, strings *inputs)
         directory = absolute_path(path_from(directory_of(path), directory));
         source = path_from(directory, source);
         const char *real = real_path(source);
-        struct flag_set *set = set_for(database, read_command(words_of(entry), directory, inputs));
-        push(&database->entries, {real ? real : source, set});
+        strings words = words_of(entry);
+        struct entry *read = NEW(struct entry);
+        *read = (struct entry){real ? real : source,
+                               set_for(database, read_command(words, directory, inputs)),
+                               language_in(words)};
+        push(&database->entries, read);
         if (real && !map_get(&database->by_source, real))
-            *map_slot(&database->by_source, real) = set;
+            *map_slot(&database->by_source, real) = read;
     }
     if (entries && !database->entries.count)
         error_at((struct place){.file = path},
@@ -244,20 +276,28 @@ strings flags_of_file(struct database *database, const char *file)
 {
     enum { ON_INCLUDE_PATH = 2000, SAME_STEM = 1000 };
     const char *real_file = real_path(file);
-    const struct flag_set *best = real_file ? map_get(&database->by_source, real_file) : NULL;
-    if (best)
-        return best->flags;
+    const struct entry *own = real_file ? map_get(&database->by_source, real_file) : NULL;
+    if (own)
+        return own->set->flags;
+    const struct flag_set *best = NULL;
     size_t best_score = 0;
     each (entry, database->entries) {
-        size_t score = ON_INCLUDE_PATH * (size_t)finds(entry->set, file, real_file) +
-                       SAME_STEM * (size_t)same_stem(entry->source, file) +
-                       shared_directories(entry->source, real_file ? real_file : "");
+        size_t score = ON_INCLUDE_PATH * (size_t)finds((*entry)->set, file, real_file) +
+                       SAME_STEM * (size_t)same_stem((*entry)->source, file) +
+                       shared_directories((*entry)->source, real_file ? real_file : "");
         if (!best || score > best_score) {
             best_score = score;
-            best = entry->set;
+            best = (*entry)->set;
         }
     }
     return best ? best->flags : (strings){0};
+}
+
+const char *language_of_file(const struct database *database, const char *file)
+{
+    const char *real_file = real_path(file);
+    const struct entry *own = real_file ? map_get(&database->by_source, real_file) : NULL;
+    return own ? own->language : "";
 }
 
 flag_lists all_flags_in(const struct database *database)

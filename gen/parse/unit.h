@@ -352,6 +352,7 @@ struct parse_request {
     const char *prelude;            /* what the real compiler knows by itself */
     const char *gcc_headers;        /* the directory of that compiler's own, or null */
     const char *crash_cause;        /* the likely one, if one is known */
+    bool has_own_language;          /* the language is from the source's own compile command */
     bool stops_early;               /* at the first error */
     bool bodies;                    /* for an overlay */
     bool labels;                    /* with the bodies: those that are written by hand */

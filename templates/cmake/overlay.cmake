@@ -1,5 +1,24 @@
 # Makes a target, and all that links it, compile from an overlay.
 
+# At the very end, since any directory may set a property of the original.
+function(_nvgen_copy_properties target original copies)
+  string(REGEX REPLACE ".*\\." "" extension "${original}")
+  set(per_config ${CMAKE_CONFIGURATION_TYPES} ${CMAKE_BUILD_TYPE})
+  list(TRANSFORM per_config TOUPPER)
+  list(TRANSFORM per_config PREPEND COMPILE_DEFINITIONS_)
+  foreach(property IN ITEMS COMPILE_DEFINITIONS ${per_config} COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES LANGUAGE
+          OBJECT_DEPENDS OBJECT_OUTPUTS SKIP_PRECOMPILE_HEADERS SKIP_UNITY_BUILD_INCLUSION UNITY_GROUP SKIP_LINTING
+          CXX_SCAN_FOR_MODULES JOB_POOL_COMPILE)
+    get_property(value SOURCE "${original}" TARGET_DIRECTORY "${target}" PROPERTY ${property})
+    # CMake gives every source a LANGUAGE when asked, but adds -x to the command only where one was set.
+    if(property STREQUAL "LANGUAGE" AND extension IN_LIST "CMAKE_${value}_SOURCE_FILE_EXTENSIONS")
+      continue()
+    elseif(NOT "${value}" STREQUAL "")
+      set_property(SOURCE ${copies} TARGET_DIRECTORY "${target}" PROPERTY ${property} "${value}")
+    endif()
+  endforeach()
+endfunction()
+
 # Leaves the target's sources in the caller's `originals`, and its generated headers in `depends`.
 function(_nvgen_find_originals)
   get_property(directory TARGET "${arg_TARGET}" PROPERTY SOURCE_DIR)
@@ -43,13 +62,8 @@ function(_nvgen_replace_sources)
     if(multi_config)
       list(TRANSFORM CMAKE_CONFIGURATION_TYPES REPLACE ".+" "${CMAKE_CURRENT_BINARY_DIR}/${id}/\\0/overlay${name}" OUTPUT_VARIABLE names)
     endif()
-    foreach(property IN ITEMS COMPILE_DEFINITIONS COMPILE_FLAGS COMPILE_OPTIONS INCLUDE_DIRECTORIES
-            LANGUAGE OBJECT_DEPENDS SKIP_PRECOMPILE_HEADERS SKIP_UNITY_BUILD_INCLUSION)
-      get_source_file_property(value "${path}" TARGET_DIRECTORY "${arg_TARGET}" ${property})
-      if(value)
-        set_property(SOURCE ${names} TARGET_DIRECTORY "${arg_TARGET}" PROPERTY ${property} "${value}")
-      endif()
-    endforeach()
+    cmake_language(EVAL CODE "cmake_language(DEFER DIRECTORY [==[${CMAKE_SOURCE_DIR}]==]
+      CALL _nvgen_copy_properties [==[${arg_TARGET}]==] [==[${path}]==] [==[${names}]==])")
     set_property(SOURCE ${names} TARGET_DIRECTORY "${arg_TARGET}" PROPERTY GENERATED TRUE)
     list(APPEND kept "${copy}")
   endforeach()

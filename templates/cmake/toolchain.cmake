@@ -32,6 +32,7 @@ endfunction()
 function(_nvgen_note_cuda id)
   get_property(enabled GLOBAL PROPERTY ENABLED_LANGUAGES)
   if(CUDA IN_LIST enabled)
-    set_target_properties(${id}::uses PROPERTIES _nvgen_cuda TRUE _nvgen_nvcc "${CMAKE_CUDA_COMPILER}")
+    set_target_properties(${id}::uses PROPERTIES _nvgen_cuda TRUE _nvgen_nvcc "${CMAKE_CUDA_COMPILER}"
+      _nvgen_cuda_flags "${CMAKE_CUDA_FLAGS}")
   endif()
 endfunction()
