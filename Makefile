@@ -50,7 +50,8 @@ PARSE_SOURCES := $(wildcard gen/parse/*.c)
 GEN_SOURCES := $(filter-out $(PARSE_SOURCES),$(wildcard gen/*/*.c gen/*/*/*.c))
 RUNTIME_SOURCES := $(filter-out runtime/record/% runtime/kokkos/% runtime/auto/%,$(wildcard runtime/*/*.c runtime/*/*.S))
 RECORD_SOURCES := $(wildcard runtime/record/*.c runtime/core/local*.[cS]) runtime/core/support.c
-TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in templates/report/*.js templates/report/*.css))
+TEMPLATES := $(sort $(wildcard templates/*.in templates/*/*.in templates/report/*.js templates/report/*.css)) \
+    $(addprefix runtime/,include/nvgen_base.h include/nvgen_value.h include/nvgen_dependent.h backend/format.h backend/payload.h)
 
 objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))

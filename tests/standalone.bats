@@ -140,6 +140,114 @@ END
     omits nvtx3 c++ -M @out/G.cflags "$copy"
 }
 
+@test "two runs with one name are one library, whichever is installed last, and two versions keep their ranges" {
+    mkdir include
+    printf '#pragma once\n// nvgen: category=Base\ntemplate <class T> T base(T n) { return n; }\n' >include/base.hpp
+    printf '#pragma once\n#include "base.hpp"\n// nvgen: scoped\ninline int core(int n) { return base(n); }\n' >include/core.hpp
+    printf '#pragma once\n#include "base.hpp"\n// nvgen: show=n category=Grid\ninline int grid(int n) { return base(n); }\n' >include/grid.hpp
+    for part in core grid; do
+        nvgen gen --mode overlay --standalone --name C -o $part include/$part.hpp include/base.hpp
+    done
+    cmp {core,grid}/include/C.nvgen.h
+    mkdir installed
+    cp -f grid/include/{base.hpp,grid.hpp,C.nvgen.h} installed
+    cp -f core/include/{base.hpp,core.hpp,C.nvgen.h} installed
+    sed -i 's/ scoped/ label=older/; s/int core/int old/' include/core.hpp
+    nvgen gen --mode overlay --standalone --name C -o old include/core.hpp include/base.hpp
+    c++ -c -Iold/include -isystem "$NVTX" -DC_NVTX -include core.hpp -xc++ - -o old.o <<<'int part() { return old(0); }'
+    printf '#include <core.hpp>\n#include <grid.hpp>\nint part();\nint main() { core(0); grid(0); return part(); }' >main.cpp
+    c++ "${STRICT[@]}" -Iinstalled -isystem "$NVTX" -DC_NVTX main.cpp old.o -o app
+    spy ./app
+    same "$(shape)" 'C::core(C::base())C::grid(n=0)(C::base())C::older(C::base())'
+    prints 1 grep -cP '\tdomain\t' spy.log
+}
+
+@test "feature macros come before NVTX's includes, and a file's other macros after them" {
+    mkdir include
+    why='// nvgen: scoped\nstatic inline const char *why(int e) { static char text[64]; return strerror_r(e, text, 64); }\n'
+    printf '\n#define _GNU_SOURCE\n' >include/config.h
+    printf '// nvgen: scoped\nstatic inline int early(void) { return 0; }\n' >include/early.h
+    printf '\n#define _GNU_SOURCE\n#include <string.h>\n%b' "$why" >include/own.h
+    printf '#include "early.h"\n#include "config.h"\n#include <string.h>\n%b' "$why" >include/nested.h
+    printf '\n#include <stddef.h>\n#define ONE 1\ntypedef int late;\n#define _GNU_SOURCE\n#include <string.h>\n%b' "$why" >include/late.h
+    printf '#include "config.h"\n#include <string.h>\n#define color 1\n#define getenv(name) 0\n%benum { AT = 1 / (__LINE__ == 7) };\n' "$why" >include/macros.h
+    cp include/macros.h source.c
+    standalone include/{early,nested}.h --name U -o out/nested -D_GNU_SOURCE
+    for name in own late macros; do
+        standalone include/$name.h --name U -o out/$name -D_GNU_SOURCE
+    done
+    standalone source.c --name U -o out/source -Iinclude -D_GNU_SOURCE
+    for file in out/{own/include/own,nested/include/nested,late/include/late,macros/include/macros}.h "out/source/overlay$(pwd -P)/source.c"; do
+        cc "${STRICT[@]}" -Iinclude -isystem "$NVTX" -DU_NVTX -include "$file" -xc - -o app <<<'int main(void) { return strcmp(why(2), "No such file or directory"); }'
+        spy ./app
+        same "$(shape)" 'U::why()'
+    done
+}
+
+@test "args= has the payload that an overlay gives it, with a tool that reads schemas or not" {
+    mkdir include
+    sed 's/show=/args=/; s/,T$//' "$CASES"/standalone/shown.hpp >include/shown.hpp
+    cp "$CASES"/standalone/shown.cpp .
+    nvgen gen --mode overlay -o usual include/shown.hpp -Iinclude
+    standalone include/shown.hpp
+    c++ -w @usual/V.cflags shown.cpp @usual/V.ldflags -o usual/app
+    c++ "${STRICT[@]}" "${ON[@]}" -DV_NVTX shown.cpp -o app
+    for setting in SPY_OTHER=1 SPY_PLAIN=1; do
+        spy $setting usual/app
+        events >expected
+        prints "1 1" spy $setting ./app
+        prints "$(cat expected)" events
+        has "$(events)" -3
+    done
+}
+
+@test "when= and a phase's values are evaluated only for a tool and within the level, and keep errno" {
+    mkdir include
+    cat >include/a.h <<'END'
+#include <errno.h>
+static int evaluated;
+// nvgen: scoped
+static int note(int n) { errno = ERANGE; evaluated++; return n; }
+// nvgen: when="note(n) > 1" args=n
+static void work(int n) {
+    // nvgen: phase load show=rows(note(n)) args=n
+    n += 10;
+    // nvgen: phase rare when="note(n) > 11" level=internal
+    n = 0;
+}
+END
+    printf '#include <a.h>\n#include <stdio.h>\nint main(void) { errno = 0; work(1); work(2); printf("%%d %%d\\n", evaluated, errno); return 0; }' >main.c
+    standalone include/a.h --name W
+    for compiler in "gcc -std=gnu89 -Wdeclaration-after-statement" "clang++ -xc++ -std=c++98 -O2"; do
+        $compiler "${STRICT[@]}" "${ON[@]}" -DW_NVTX -DW_NVTX_LEVEL=3 main.c -o app
+        prints "0 0" ./app
+        prints "6 0" spy ./app
+        same "$(shape)" 'W::work::load(rows=1)()W::work(W::work::load(rows=2)()W::work::rare())'
+    done
+    cc "${ON[@]}" -DW_NVTX main.c -o app
+    prints "4 0" spy ./app
+}
+
+@test "more sites than the table has buckets or its pool has room keep their own labels" {
+    mkdir include
+    seq 1500 | sed 's|.*|int f&(void) { return 0; } // nvgen: scoped|' >include/a.h
+    { echo '#include <a.h>' && echo 'int main(void) { for (int i = 0; i < 2; i++) {' && seq 1500 | sed 's/.*/f&();/' && echo '} }'; } >main.c
+    standalone include/a.h
+    cc "${ON[@]}" -Da_NVTX main.c -o app
+    spy ./app
+    same "$(shape)" "$(printf 'a::f%d()' {1..1500} {1..1500})"
+}
+
+@test "under --auto a function that has a guard gets no second range, unless its level has left the guard out" {
+    printf '// nvgen: scoped\nint geo_on(void) { return 0; }\n// nvgen: level=all\nint geo_off(void) { return 0; }\n' >geo.c
+    standalone geo.c --name Own
+    cc -O2 -s -shared -fPIC -Wl,--gc-sections -isystem "$NVTX" -DOwn_NVTX "out/overlay$(pwd -P)/geo.c" -o libgeo.so
+    cc -xc - -xnone "$PWD/libgeo.so" -o app <<<'int geo_on(void), geo_off(void); int main(void) { geo_on(); return geo_off(); }'
+    nvgen run --auto -o trace -- ./app
+    nvgen report --format json trace >report.json
+    prints '[["Own::geo_on",1],["geo::off",1]]' jq -c '[.ranges[] | [.label, .calls]] | sort' report.json
+}
+
 @test "threads that start together make one domain" {
     mkdir include
     printf '// nvgen: unique\nstatic inline void *work(void *p) { return p; }\n' >include/a.h
@@ -244,7 +352,7 @@ END
     nvgen gen --mode overlay --standalone -o out --root include/geo -Iinclude include/geo/{a,b}.hpp --name G
     cmp {.,out}/include/geo/table.def
     standalone include/geo/{a,b}.hpp --name G
-    same "$(wc -l <out/include/geo/a.hpp)" "$(wc -l <include/geo/a.hpp)"
+    prints "$(grep -n A1 include/geo/a.hpp)" grep -n A1 out/include/geo/a.hpp
     same "$(jq -r '.macro, .functions[0].copy' out/G.nvgen.json | paste -sd' ')" "G_NVTX out/include/geo/detail/members.inl"
     printf '#define SET\n#include <b.hpp>\n#include <geo/a.hpp>\nint main() { return set() + A1().get() - 8; }' >main.cpp
     c++ "${ON[@]}" -DG_NVTX main.cpp -o app
@@ -260,8 +368,7 @@ END
     printf '\n// nvgen: begin=buffer(n)\ninline void open(int n) {}\n' >include/a.hpp
     refuses 1 "include/a.hpp:2:24: error: standalone headers cannot have the span of 'open'" standalone include/a.hpp
     [ ! -e out ]
-    sed -i 's/begin=buffer(n)/args=n/' include/a.hpp
-    refuses 0 "include/a.hpp:2:16: warning: standalone headers have no payloads" standalone include/a.hpp
+    sed -i 's/begin=buffer(n)/scoped/' include/a.hpp
     refuses 2 "--standalone needs --mode overlay" nvgen gen --standalone include/a.hpp
     refuses 1 "'include/a.hpp' is there already" standalone include/a.hpp -o .
     refuses 1 "'include' is a root" standalone include/a.hpp -o include

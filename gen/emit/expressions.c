@@ -15,14 +15,15 @@ static void put_sort(json_t *values, enum value_sort sort)
                                      : "ADDRESS");
 }
 
-const char *bounded_code(const struct probe *probe, const char *copier, const char *to_long)
+/* A field's code, with a call of `copier` around each array that its text may come from. */
+static const char *bounded_code(const struct probe *probe, const char *copier)
 {
     buffer code = {0};
     edits copies = {0};
     append(&code, probe->code);
     each (bound, probe->bounds) {
         push(&copies, {bound->start, format("%s((", copier), 0});
-        push(&copies, {bound->end, format("), %s(%s))", to_long, bound->length), 0});
+        push(&copies, {bound->end, format("), NVGEN_LONG(%s))", bound->length), 0});
     }
     return probe->sort == VALUE_TEXT ? text_of(apply_edits(code, copies)) : probe->code;
 }
@@ -36,7 +37,7 @@ static const char *field_code(const struct plan *plan, const struct probe *probe
     if (probe->sort == VALUE_STRING)
         return format("nvgen_string((%s))", probe->code);
     const char *copier = probe->function->body ? "nvgen_guard_text" : "nvgen_text";
-    const char *code = bounded_code(probe, copier, "NVGEN_LONG");
+    const char *code = bounded_code(probe, copier);
     if (probe->sort == VALUE_TEXT && probe->calls && unit->language != LANGUAGE_C &&
         !starts_with(probe->code, "nvgen_text("))
         return format("nvgen_text((%s), NVGEN_LONGEST_TEXT)", code);

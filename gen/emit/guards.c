@@ -6,31 +6,26 @@
 #include "emit/template.h"
 #include "loader/table_format.h"
 
-static const char *prefix_in(const struct guarded_file *file)
-{
-    return file->dialect ? file->dialect->prefix : "NVGEN";
-}
-
 static const char *site_in(const struct guarded_file *file, const struct plan *plan,
                            const char *label, const struct settings *settings,
                            const struct expressions *expressions)
 {
-    return file->dialect ? file->dialect->site(file->dialect, label, settings)
+    return file->dialect ? file->dialect->site(label, settings, expressions)
                          : site_literal(plan, label, settings, expressions);
 }
 
 static const char *guarded(const struct guarded_file *file, const struct body *body,
                            const char *code)
 {
-    return format("%s_GUARDED%s(%s)", prefix_in(file), body->is_constexpr ? "_CONSTEXPR" : "",
-                  code);
+    code = format("NVGEN_GUARDED%s(%s)", body->is_constexpr ? "_CONSTEXPR" : "", code);
+    return file->dialect ? file->dialect->rename(file->dialect->library, code) : code;
 }
 
 static void declare_in(struct guarded_file *file, const struct body *body, struct block block,
                        const char *code, const char *variable)
 {
     if (body->calls_setjmp)
-        code = format("%s %s_KEEP(%s)", code, prefix_in(file), variable);
+        code = format("%s NVGEN_KEEP(%s)", code, variable);
     push(&file->edits,
          {block.start, format(block.end ? "{ %s " : " %s", guarded(file, body, code)), 0});
     if (block.end)
@@ -68,12 +63,10 @@ static const char *guard_body(struct guarded_file *file, const struct plan *plan
 {
     const struct body *body = site->function->body;
     const char *literal = site_in(file, plan, site->label, &site->settings, site->expressions);
-    if (!file->dialect && !site->function->is_local)
+    if (!site->function->is_local)
         literal = format("%s%s", literal, marks_of(site->function));
-    const char *code = format("%s_BODY(%d, %s)", prefix_in(file), site->settings.level, literal);
-    if (site->expressions && file->dialect) {
-        code = file->dialect->showing(file->dialect, site, literal);
-    } else if (site->expressions) {
+    const char *code = format("NVGEN_BODY(%d, %s)", site->settings.level, literal);
+    if (site->expressions) {
         json_t *values = json_object();
         put_expressions(values, plan, site, site->expressions);
         code = evaluating(file, values, site->settings.level, literal);
@@ -88,11 +81,10 @@ static const char *phase_code(struct guarded_file *file, const struct plan *plan
                               const char *variable)
 {
     if (!phase->label)
-        return format("%s_PHASE_END(%s)", prefix_in(file), variable);
+        return format("NVGEN_PHASE_END(%s)", variable);
     const char *literal = site_in(file, plan, phase->label, &phase->settings, phase->expressions);
     if (!phase->expressions)
-        return format("%s_PHASE(%s, %d, %s)", prefix_in(file), variable, phase->settings.level,
-                      literal);
+        return format("NVGEN_PHASE(%s, %d, %s)", variable, phase->settings.level, literal);
     json_t *values = json_object();
     put_bytes(values, "phases", variable);
     put_expressions(values, plan, site, phase->expressions);
@@ -111,7 +103,7 @@ static const char *guard_phases(struct guarded_file *file, const struct plan *pl
         if (!*variable) {
             *variable = format("nvgen_phase%zu", variables.count);
             declare_in(file, body, phase->step->block,
-                       format("%s_PHASES(%s)", prefix_in(file), (char *)*variable), *variable);
+                       format("NVGEN_PHASES(%s)", (char *)*variable), *variable);
         }
         const char *code = phase_code(file, plan, site, phase, *variable);
         append(&all, code);

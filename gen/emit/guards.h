@@ -13,13 +13,12 @@ struct guarded_file {
     bool has_expressions, has_constexpr, calls_setjmp;
 };
 
-/* Guards that are not those of nvgen_guard.h, but have macros of the same names. */
+/* Guards that are not those of nvgen_guard.h, but have the same macros under the library's name. */
 struct guard_dialect {
-    const char *prefix; /* in place of NVGEN */
-    const char *(*site)(struct guard_dialect *dialect, const char *label,
-                        const struct settings *settings);
-    const char *(*showing)(struct guard_dialect *dialect, const struct site *site,
-                           const char *described);
+    const char *library;
+    const char *(*site)(const char *label, const struct settings *settings,
+                        const struct expressions *expressions);
+    const char *(*rename)(const char *library, const char *code);
 };
 
 /* From real paths to their struct guarded_file. The dialect may be null. */

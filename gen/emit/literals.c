@@ -59,11 +59,19 @@ const char *span_key(const struct plan *plan, const struct expression *span)
     return key_of(span_label(plan, span));
 }
 
+const char *parts_literal(strings parts, const struct expressions *expressions)
+{
+    buffer all = {0};
+    each (part, parts)
+        add_part(&all, *part);
+    if (expressions)
+        add_fields(&all, expressions);
+    return format("\"%s\"", text_of(all));
+}
+
 const char *fields_literal(const struct expressions *expressions)
 {
-    buffer fields = {0};
-    add_fields(&fields, expressions);
-    return format("\"%s\"", text_of(fields));
+    return parts_literal((strings){0}, expressions);
 }
 
 const char *site_literal(const struct plan *plan, const char *label,

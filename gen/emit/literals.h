@@ -17,4 +17,7 @@ const char *fields_literal(const struct expressions *expressions);
 const char *span_label(const struct plan *plan, const struct expression *span);
 const char *span_key(const struct plan *plan, const struct expression *span);
 
+/* One string with those parts and then the fields, if any, each with a terminator. */
+const char *parts_literal(strings parts, const struct expressions *expressions);
+
 #endif

@@ -6,6 +6,7 @@
 #include "emit/guards.h"
 #include "emit/search.h"
 #include "emit/stage.h"
+#include "emit/support.h"
 #include "emit/template.h"
 
 struct overlay {
@@ -89,10 +90,10 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
     const struct include_directory *directory = directory_for(overlay->search, copy->path);
     json_t *values = json_object();
     const struct standalone_parts *standalone = overlay->standalone;
-    put_bytes(values, "prefix", standalone ? standalone->prefix : "NVGEN");
+    put_bytes(values, "prefix", standalone ? format("%s_NVGEN", standalone->library) : "NVGEN");
+    bool has_support = standalone && map_get(&standalone->users, copy->path);
     if (standalone)
-        put_bytes(values, "header",
-                  map_get(&standalone->users, copy->path) ? standalone->header : NULL);
+        put_bytes(values, "header", has_support ? support_name(standalone->library) : NULL);
     else if (file || copy->includes_copies)
         put_bytes(values, "header",
                   (file && file->has_expressions) ||
@@ -114,6 +115,11 @@ static buffer text_of_copy(const struct overlay *overlay, const struct copy *cop
     if (is_module_unit(lines) && !*lines.items[0].name) /* the prologue has its `module;` */
         memset(text.items + lines.items[0].extent.start, ' ',
                lines.items[0].extent.end - lines.items[0].extent.start);
+
+    if (has_support && is_module_unit(lines))
+        put_bytes(values, "closing", support_closing(standalone->library));
+    else if (has_support)
+        text = with_later_support(standalone->library, text);
 
     buffer out = fill_template("overlay/prologue", values);
     const char *start = without_byte_order_mark(text_of(text));
@@ -225,8 +231,8 @@ static void add_support_headers(struct overlay *overlay)
     for (size_t i = 0, count = overlay->mirror.copies.count; i < count; i++) {
         const struct copy *copy = overlay->mirror.copies.items[i];
         if (map_get(&standalone->users, copy->link ? copy->link : copy->path))
-            add_placeholder(&overlay->mirror, directory_of(copy->path), standalone->header,
-                            sealed(standalone->support));
+            add_placeholder(&overlay->mirror, directory_of(copy->path),
+                            support_name(standalone->library), sealed(standalone->support));
     }
 }
 

@@ -8,11 +8,11 @@
 /* With --standalone, an overlay holds what only the library's own build compiles: its sources and
  * private headers. The maps have real paths as keys. */
 struct standalone_parts {
-    const char *prefix, *header; /* of the guards' macros, and the support header's name */
-    buffer support;              /* that header's text */
-    struct map guarded;          /* as from emit_guards */
-    struct map users;            /* the files that include the support header */
-    struct map installed;        /* to their names under DIR/include */
+    const char *library;  /* its name, as that starts its macros */
+    buffer support;       /* the support header's text */
+    struct map guarded;   /* as from emit_guards */
+    struct map users;     /* the files that include the support header */
+    struct map installed; /* to their names under DIR/include */
 };
 
 /* Puts them on the open stage, and adds their originals to the request's inputs. Gives the flags

@@ -173,26 +173,19 @@ static void report_stray_phases(const struct plan *plan, const struct selection 
                          : "'phase' needs overlay mode: a wrapper cannot reach into a body");
 }
 
-/* Spans and payloads are the runtime's work. */
+/* Spans are the runtime's work. */
 static void limit_to_standalone(struct site *site)
 {
     struct settings *settings = &site->settings;
     const struct term *span = settings->begin  ? settings->begin
                               : settings->ends ? settings->ends->items
-                              : settings->when ? settings->when
                                                : settings->bytes;
-    if (span)
-        error_at(
-            span->place,
-            "standalone headers cannot have the span of '%s', which needs libnvgen; remove it, "
-            "or leave out --standalone",
-            site->function->qualified_name);
-    if (settings->args)
-        warning_at(settings->args->items[0].place,
-                   "standalone headers have no payloads, so '%s' gets its range without 'args='; "
-                   "'show=' puts values in the name",
-                   site->function->qualified_name);
-    settings->args = NULL;
+    if (!span)
+        return;
+    error_at(span->place,
+             "standalone headers cannot have the span of '%s', which needs libnvgen; remove it, "
+             "or leave out --standalone",
+             site->function->qualified_name);
     drop_spans(settings);
 }
 
@@ -207,11 +200,7 @@ void check_guards(struct plan *plan, const struct selection *selection)
         plan->wrapped += !site->reason;
         if (plan->request->standalone && !site->reason)
             limit_to_standalone(site);
-        each (phase, site->phases) {
+        each (phase, site->phases)
             plan->phases += phase->label != NULL;
-            if (plan->request->standalone && phase->label && has_expressions(&phase->settings))
-                error_at(phase->step->annotation->place,
-                         "in standalone headers a phase takes no expressions");
-        }
     }
 }

@@ -3,6 +3,7 @@
 #ifndef NVGEN_BACKEND_H
 #define NVGEN_BACKEND_H
 
+#include "backend/format.h"
 #include "nvgen_call.h"
 
 #include <dlfcn.h>
@@ -10,18 +11,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { MOST_FIELDS = 32, LONGEST_TEXT = NVGEN_LONGEST_TEXT };
-
-/* For a text that was cut at that length: the length without a last UTF-8 character in part. */
-static inline size_t nvgen_whole_characters(const char *text, size_t length)
-{
-    for (size_t kept = 1; kept < 4; kept++) {
-        unsigned char lead = (unsigned char)text[length - kept];
-        if (lead >= 0xC0 && kept < (lead >= 0xF0 ? 4U : lead >= 0xE0 ? 3U : 2U))
-            return length - kept;
-    }
-    return length;
-}
+enum { MOST_FIELDS = NVGEN_MOST_FIELDS, LONGEST_TEXT = NVGEN_LONGEST_TEXT };
 
 /* A range's label, colour and payload, in the back end's own form. It may be copied. */
 struct nvgen_event {
@@ -35,9 +25,6 @@ struct nvgen_payload {
 
 typedef void nvgen_begin_fn(void *domain, const struct nvgen_event *event);
 typedef void nvgen_end_fn(void *domain);
-
-/* Zeroed memory that is never freed, or null. */
-typedef void *nvgen_allocate_fn(size_t size);
 
 struct nvgen_layout;
 typedef void nvgen_attach_fn(struct nvgen_event *event, const struct nvgen_layout *layout,

@@ -4,8 +4,6 @@
 #include "core/settings.h"
 #include "core/tool.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { LEAD_PIECE = 16 };
@@ -22,37 +20,6 @@ struct shown {
     } parts[];
 };
 
-static inline char *put_digits(char *at, uint64_t number, unsigned base)
-{
-    for (uint64_t power = 1; power <= number / base; power *= base)
-        at++;
-    char *end = at + 1;
-    do
-        *at-- = (char)(number % base + (number % base < 10 ? '0' : 'a' - 10));
-    while (number /= base);
-    return end;
-}
-
-__attribute__((noinline)) static char *put_long_text(char *at, const char *text)
-{
-    size_t length = strnlen(text, LONGEST_TEXT);
-    if (length == LONGEST_TEXT)
-        length = nvgen_whole_characters(text, length);
-    return mempcpy(at, text, length);
-}
-
-/* Most texts are so short that two calls of libc would cost more than the copy. */
-static inline char *put_text(char *at, const char *text)
-{
-    enum { SHORT_TEXT = 8 };
-    if (!text)
-        return at;
-    for (size_t i = 0; i < SHORT_TEXT; i++)
-        if (!(at[i] = text[i]))
-            return at + i;
-    return put_long_text(at, text);
-}
-
 /* Copies whole pieces, for which both the lead and the name have room to spare. */
 static inline char *put_lead(char *at, const char *lead, size_t length)
 {
@@ -61,62 +28,20 @@ static inline char *put_lead(char *at, const char *lead, size_t length)
     return at + length;
 }
 
-/* With a point, whatever the program's locale has in its place. */
-__attribute__((noinline)) static char *put_real(char *at, nvgen_word bits)
-{
-    double real;
-    char text[32];
-    __builtin_memcpy(&real, &bits, sizeof real);
-    snprintf(text, sizeof text, "%g", real);
-    for (const char *from = text; *from; from++)
-        if (strchr("0123456789+-einfa", *from))
-            *at++ = *from;
-        else if (at[-1] != '.')
-            *at++ = '.';
-    return at;
-}
-
-static char *put_value(char *at, const struct nvgen_field *field, nvgen_word bits)
-{
-    if ((field->type & ~NVGEN_SHOWN) == NVGEN_FIELD_TEXT)
-        return put_text(at, (const char *)(uintptr_t)bits);
-    for (const struct nvgen_enumerator *known = field->enumerators; known && known->name; known++)
-        if (known->value == bits)
-            return put_text(at, known->name);
-    switch (field->type & ~NVGEN_SHOWN) {
-    case NVGEN_FIELD_ADDRESS:
-        return put_digits(put_text(at, "0x"), bits, 16);
-    case NVGEN_FIELD_FLOAT:
-    case NVGEN_FIELD_DOUBLE:
-        return put_real(at, bits);
-    case NVGEN_FIELD_INT32:
-    case NVGEN_FIELD_INT64:
-        if ((int64_t)bits < 0) {
-            *at++ = '-';
-            bits = -bits;
-        }
-        __attribute__((fallthrough));
-    default:
-        return put_digits(at, bits, 10);
-    }
-}
-
 /* The name goes as text: registered strings stay with the tool for good. */
 static void attach_shown(struct nvgen_event *event, const struct nvgen_layout *layout,
                          const nvgen_word *values, struct nvgen_payload *room)
 {
     const struct shown *shown = (const struct shown *)layout;
-    char *name = ((struct nvgen_room *)room)->name, *at = name, *end = name + LONGEST_NAME - 1;
+    char *name = ((struct nvgen_room *)room)->name, *at = name,
+         *end = name + NVGEN_LONGEST_NAME - 1;
     for (const struct part *part = shown->parts; part < shown->parts + shown->count && at < end;
          part++) {
         size_t left = (size_t)(end - at);
         at = put_lead(at, part->lead, part->lead_length < left ? part->lead_length : left);
-        at = put_value(at, part->field, values[part->value]);
+        at = nvgen_put_value(at, part->field, values[part->value]);
     }
-    if (at >= end)
-        at = name + nvgen_whole_characters(name, LONGEST_NAME - 1);
-    at[0] = ')';
-    at[1] = '\0';
+    nvgen_close_name(name, at);
     nvgen_tool->make_event(event, name, NULL, shown->range->color, shown->range->category);
     if (shown->payload)
         nvgen_tool->attach_fields(event, shown->payload, values, room);
@@ -181,26 +106,11 @@ static const struct nvgen_attachment *attachment_for(const struct nvgen_range *r
     return shown->attachment.layout ? &shown->attachment : NULL;
 }
 
-/* From "Fast=0 Exact=1 ". */
-static const struct nvgen_enumerator *read_enumerators(const char *text)
-{
-    size_t count = 0;
-    for (const char *at = text; *at; at++)
-        count += *at == '=';
-    char *at = count ? nvgen_copy(&nvgen_locked_arena, text) : NULL;
-    struct nvgen_enumerator *list = at ? nvgen_locked_allocate((count + 1) * sizeof *list) : NULL;
-    for (size_t i = 0; list && i < count; i++) {
-        list[i].name = strsep(&at, "=");
-        list[i].value = strtoull(strsep(&at, " "), NULL, 10);
-    }
-    return list;
-}
-
 /* A function's fields with one set of types. A template has one for each instantiation. */
 struct nvgen_shape {
     const struct nvgen_shape *next;
     const struct nvgen_attachment *attachment;
-    struct nvgen_field fields[];
+    const struct nvgen_field *fields;
 };
 
 /* The attachment for values of these types, or null if there is none yet. */
@@ -230,23 +140,12 @@ __attribute__((cold)) static void add_shape(void *data)
     struct nvgen_extras *extras = wanted->extras;
     if (find_attachment(extras, wanted->values))
         return;
-    const char *text = extras->fields;
-    size_t count = 0;
-    for (const char *name = text; *name && count < MOST_FIELDS; count++)
-        name = nvgen_text_after(nvgen_text_after(name));
-    struct nvgen_shape *shape =
-        nvgen_locked_allocate(sizeof *shape + (count + 1) * sizeof(struct nvgen_field));
+    struct nvgen_shape *shape = nvgen_locked_allocate(sizeof *shape);
     if (!shape)
         return;
-    for (size_t i = 0; i < count; i++) {
-        const char *name = nvgen_copy(&nvgen_locked_arena, text),
-                   *enumerators = nvgen_text_after(text);
-        if (!name)
-            return;
-        shape->fields[i] = (struct nvgen_field){name, (int)wanted->values[i].nvgen_type,
-                                                read_enumerators(enumerators)};
-        text = nvgen_text_after(enumerators);
-    }
+    shape->fields = nvgen_read_fields(extras->fields, wanted->values, nvgen_locked_allocate);
+    if (!shape->fields)
+        return;
     shape->attachment = attachment_for(wanted->range, shape->fields);
     shape->next = extras->shapes;
     if (!shape->attachment)

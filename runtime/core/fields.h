@@ -7,14 +7,12 @@
 
 #include <string.h>
 
-enum { LONGEST_NAME = 2047 };
-
 /* An event, and what it points to while the tool is being called. A name is cut after its last
  * value. */
 struct nvgen_room {
     struct nvgen_payload payload;
     struct nvgen_event event;
-    char name[LONGEST_NAME + LONGEST_TEXT];
+    char name[NVGEN_LONGEST_NAME + LONGEST_TEXT];
 };
 
 /* Puts values into an event, given the payload of a room. With nothing to show, it is the back
@@ -29,11 +27,5 @@ struct nvgen_attachment {
 const struct nvgen_attachment *nvgen_attachment_of(struct nvgen_extras *extras,
                                                    const struct nvgen_range *range,
                                                    const struct nvgen_value *values);
-
-/* For strings that follow each other, as in nvgen_extras.fields. */
-static inline const char *nvgen_text_after(const char *text)
-{
-    return text + strlen(text) + 1;
-}
 
 #endif

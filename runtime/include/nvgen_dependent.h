@@ -1,9 +1,10 @@
 /* Sets the values of a guard's expressions whose types depend on a template's arguments, so that
- * the generator cannot know them. It is C++98, and part of nvgen_guard_call.h. */
+ * the generator cannot know them. It is C++98, and part of nvgen_guard_call.h
+ * and of a standalone library's support header. */
 #ifndef NVGEN_DEPENDENT_H
 #define NVGEN_DEPENDENT_H
 
-#include "nvgen_call.h"
+#include "nvgen_value.h"
 #ifdef NVGEN_SYSTEM_HEADERS
 #pragma GCC system_header
 #endif

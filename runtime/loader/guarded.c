@@ -7,12 +7,41 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* A tool that rewrites a library may leave its notes outside what is loaded. */
+static bool is_mapped(const struct nvgen_object *object, const ElfW(Phdr) * part)
+{
+    for (unsigned i = 0; i < object->segment_count; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        if (segment->p_type == PT_LOAD && (segment->p_flags & PF_R) &&
+            segment->p_vaddr <= part->p_vaddr &&
+            part->p_vaddr + part->p_memsz <= segment->p_vaddr + segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
+static bool has_standalone_note(const struct nvgen_object *object)
+{
+    static const char owner[] = "nvgen-guard";
+    for (unsigned i = 0; i < object->segment_count; i++) {
+        const ElfW(Phdr) *segment = &object->segments[i];
+        if (segment->p_type == PT_NOTE && is_mapped(object, segment) &&
+            memmem((const void *)(object->base + segment->p_vaddr), segment->p_memsz, owner,
+                   sizeof owner))
+            return true;
+    }
+    return false;
+}
+
 /* Guards compare their level with this variable, which a library imports unless it has the runtime
- * in it. That spares reading the data of all other libraries. */
+ * in it. Standalone guards leave a note instead. That spares reading the data of all other
+ * libraries. */
 static bool may_have_guards(const struct nvgen_object *object)
 {
     static const char variable[] = "nvgen_threshold";
-    return memmem(object->strings, nvgen_object_value(object, DT_STRSZ), variable, sizeof variable);
+    return memmem(object->strings, nvgen_object_value(object, DT_STRSZ), variable,
+                  sizeof variable) ||
+           has_standalone_note(object);
 }
 
 static void read_marks(struct nvgen_table *guards, const char *at, const char *end)

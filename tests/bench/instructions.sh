@@ -35,6 +35,16 @@ guarded() {
     c++ -O2 "@$1.out/work.cflags" loop.o "$1.out/overlay$(realpath "$here")/work.cpp" "@$1.out/work.ldflags" -o "$1"
 }
 
+# standalone PROGRAM RULE
+standalone() {
+    printf 'work_one %s\nwork_five\n' "$2" >"$1.rules"
+    "$nvgen" gen --quiet --mode overlay --standalone --name work --rules "$1.rules" -o "$1.out" "$here/work.cpp"
+    local guarded=(-Dwork_NVTX -isystem "$nvtx" "@$1.out/work.cflags" "$1.out/overlay$(realpath "$here")/work.cpp")
+    c++ -O2 "${guarded[@]}" loop.o -o "$1"
+    c++ -O2 -shared -fPIC "${guarded[@]}" -o "lib$1.so"
+    cc loop.o "$PWD/lib$1.so" -o "$1-shared"
+}
+
 cc -O2 -shared -fPIC -isystem "$nvtx" "$here/idle_tool.c" -o tool.so
 cc -O2 -c "$here/loop.c"
 c++ -O2 -c "$here/work.cpp"
@@ -71,7 +81,16 @@ guarded guarded-args args=a
 row 'nvgen overlay, one argument' guarded static one
 row 'nvgen overlay, five arguments' guarded static five
 row 'nvgen overlay, one integer in args=' guarded-args static one
+standalone alone ''
+row 'standalone, one argument' alone static one
+row 'standalone, five arguments' alone static five
+row 'standalone, shared, one argument' alone-shared shared one
 [ -z "$only" ] || exit 0
+
+standalone alone-args args=a
+row 'standalone, one integer in args=' alone-args static one
+standalone alone-show show=a
+row 'standalone, one integer in show=' alone-show static one
 
 printf 'work_{one,variadic} show=a\n' >show.rules
 "$nvgen" build --quiet --rules show.rules -o show "$here/work.h"
