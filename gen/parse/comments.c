@@ -5,6 +5,8 @@
  * from the syntax tree, so the tokens only have to show where one ends. */
 #include "parse/comments.h"
 
+#include "parse/comment_lines.h"
+
 #include <stdlib.h>
 
 enum token_kind {
@@ -210,64 +212,82 @@ static void bind(const struct reader *reader, const struct token *comment,
             push(target->annotations, annotation);
 }
 
-/* Where the words begin, if the comment's line at `at` is an annotation. */
-static const char *after_marker(const char *at)
+static text_lines lines_of(const struct reader *reader, const struct token *comment)
 {
-    for (size_t skip = 1; skip; at += skip)
-        skip = starts_with(at, "\xC2\xA0") ? 2 : strspn(at, " \t/*!<");
-    if (strncasecmp(at, "nvgen", strlen("nvgen")) != 0)
-        return NULL;
-    at += strlen("nvgen");
-    at += strspn(at, " \t");
-    return *at == ':' && at[1] != ':' ? at + 1 : NULL;
+    const char *text = reader->file->text;
+    return lines_of_comment(text + comment->offset, text + comment->end);
 }
 
-static void add_annotation(struct reader *reader, const struct token *comment, const char *start,
-                           const char *text)
+static struct comment_line placed(const struct reader *reader, const struct text_line *line)
 {
-    struct parser *parser = reader->parser;
-    struct file *file = reader->file;
-    struct annotation *annotation = NEW(struct annotation);
-    CXSourceLocation location =
-        clang_getLocationForOffset(parser->clang, file->handle, (unsigned)(start - file->text));
-    *annotation = (struct annotation){.text = text,
-                                      .place = place_at(parser, location),
-                                      .source = &file->source,
-                                      .offset = comment->offset,
-                                      .index = parser->unit->annotations.count,
-                                      .inactive = comment->inactive};
-    push(&parser->unit->annotations, annotation);
-    const char *word = text + strspn(text, " \t\xC2\xA0");
-    if (strncasecmp(word, "phase", strlen("phase")) == 0 && !comment->inactive) {
-        push(&file->phases, annotation);
-        return;
+    const struct file *file = reader->file;
+    CXSourceLocation location = clang_getLocationForOffset(reader->parser->clang, file->handle,
+                                                           (unsigned)(line->start - file->text));
+    return (struct comment_line){line->text, place_at(reader->parser, location)};
+}
+
+/* Whether the next line of the file holds a comment and nothing else. */
+static bool is_comment_below(const struct token *comment)
+{
+    const struct token *next = comment + 1;
+    return next->end && next->kind == COMMENT && next->breaks == 1 &&
+           (!next[1].end || next[1].breaks);
+}
+
+/* `lines` are the comment's, and `first` is the one under the annotation. */
+static void read_below(const struct reader *reader, const struct token *comment, text_lines lines,
+                       size_t first, struct annotation *annotation)
+{
+    for (;; lines = lines_of(reader, ++comment), first = 0) {
+        for (size_t i = first; i < lines.count; i++) {
+            if (lines.items[i].is_annotation || !*lines.items[i].text)
+                return;
+            push(&annotation->below, placed(reader, &lines.items[i]));
+        }
+        if (!is_comment_below(comment))
+            return;
     }
-    const struct target *target = comment->inactive ? NULL : target_of(reader, comment);
+}
+
+static bool is_phase(const struct annotation *annotation)
+{
+    const char *word = annotation->text + strspn(annotation->text, " \t\xC2\xA0");
+    if (!*word && annotation->below.count)
+        word = annotation->below.items[0].text;
+    return strncasecmp(word, "phase", strlen("phase")) == 0;
+}
+
+static void find_owner(const struct reader *reader, const struct token *comment,
+                       struct annotation *annotation)
+{
+    if (is_phase(annotation))
+        push(&reader->file->phases, annotation);
+    const struct target *target = is_phase(annotation) ? NULL : target_of(reader, comment);
     if (target)
         bind(reader, comment, target, annotation);
 }
 
-static void read_comment(struct reader *reader, const struct token *comment)
+static void read_comment(const struct reader *reader, const struct token *comment)
 {
-    const char *at = reader->file->text + comment->offset;
-    const char *end = reader->file->text + comment->end;
-    if (at[1] == '*')
-        for (end--; end > at + 2 && end[-1] == '*';)
-            end--;
-    while (at < end) {
-        const char *start = after_marker(at);
-        buffer text = {0};
-        for (at = start ? start : at; at < end && !line_end_at(at);) {
-            if (splice_at(at))
-                at += splice_at(at);
-            else if (start)
-                push(&text, *at++);
-            else
-                at++;
-        }
-        at += line_end_at(at);
-        if (start && start <= end)
-            add_annotation(reader, comment, start, text_of(text));
+    struct unit *unit = reader->parser->unit;
+    text_lines lines = lines_of(reader, comment);
+    for (size_t i = 0; i < lines.count; i++) {
+        struct text_line line =
+            lines.items[i].is_annotation ? lines.items[i] : buried_in(lines.items[i]);
+        if (!line.start || (comment->inactive && !line.is_annotation))
+            continue;
+        struct annotation *annotation = NEW(struct annotation);
+        *annotation = (struct annotation){.text = line.text,
+                                          .place = placed(reader, &line).place,
+                                          .source = &reader->file->source,
+                                          .offset = comment->offset,
+                                          .index = unit->annotations.count,
+                                          .inactive = comment->inactive,
+                                          .is_buried = !line.is_annotation};
+        read_below(reader, comment, lines, i + 1, annotation);
+        push(&unit->annotations, annotation);
+        if (line.is_annotation && !comment->inactive)
+            find_owner(reader, comment, annotation);
     }
 }
 

@@ -86,14 +86,21 @@ struct inclusion {
     const char *name, *directory;
 };
 
+struct comment_line {
+    const char *text;
+    struct place place;
+};
+
 struct annotation {
-    const char *text;   /* what follows "nvgen:" */
-    struct place place; /* of that text */
+    const char *text;                /* what follows "nvgen:" */
+    struct place place;              /* of that text */
+    LIST(struct comment_line) below; /* up to an empty line or the next annotation */
     const struct source *source;
     unsigned offset; /* of its comment */
     size_t index;    /* in the unit */
     bool bound;      /* to a function, class or namespace */
     bool inactive;   /* in a branch that the preprocessor skipped */
+    bool is_buried;  /* prose stands before its marker, so it has no effect */
 };
 
 static inline bool is_inactive(const struct annotation *annotation)

@@ -72,7 +72,7 @@ static void find_parameters(struct rule *rule)
 
 static void read_line(struct rules *rules, const char *line, struct place place)
 {
-    struct scanner scanner = {line, line, place};
+    struct scanner scanner = {.start = line, .at = line, .place = place};
     skip_spaces(&scanner);
     if (!*scanner.at)
         return;

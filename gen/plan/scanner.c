@@ -2,9 +2,34 @@
 
 struct place here(const struct scanner *scanner)
 {
-    struct place place = scanner->place;
-    place.column += (unsigned)(scanner->at - scanner->start);
-    return place;
+    size_t offset = (size_t)(scanner->at - scanner->start);
+    struct fold line = {0, scanner->place};
+    each (fold, scanner->folds)
+        if (fold->offset <= offset)
+            line = *fold;
+    line.place.column += (unsigned)(offset - line.offset);
+    return line.place;
+}
+
+void skip_line(struct scanner *scanner)
+{
+    const char *end = scanner->at + strlen(scanner->at);
+    each (fold, scanner->folds)
+        if (fold->offset > (size_t)(scanner->at - scanner->start) &&
+            fold->offset < (size_t)(end - scanner->start))
+            end = scanner->start + fold->offset;
+    scanner->at = end;
+}
+
+struct scanner scanner_inside(struct scanner outer, const char *from, const char *text)
+{
+    outer.at = from;
+    struct scanner inside = {.start = text, .at = text, .place = here(&outer)};
+    size_t offset = (size_t)(from - outer.start);
+    each (fold, outer.folds)
+        if (fold->offset > offset)
+            push(&inside.folds, {fold->offset - offset, fold->place});
+    return inside;
 }
 
 /* Text pasted from a web page has no-break spaces. */

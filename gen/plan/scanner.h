@@ -4,13 +4,26 @@
 
 #include "base/diagnostics.h"
 
+/* Where a text that was joined from several lines goes on in the next. */
+struct fold {
+    size_t offset;
+    struct place place;
+};
+
 struct scanner {
     const char *start, *at;
     struct place place; /* of the start */
+    LIST(struct fold) folds;
 };
 
 struct place here(const struct scanner *scanner);
 void skip_spaces(struct scanner *scanner);
+
+/* Skips the rest of the line. */
+void skip_line(struct scanner *scanner);
+
+/* A scanner for `text`, which stands in the other's from the position `from` on. */
+struct scanner scanner_inside(struct scanner outer, const char *from, const char *text);
 
 /* Skips spaces, and then the byte if it is next. */
 bool skip_byte(struct scanner *scanner, char byte);

@@ -1,15 +1,17 @@
 #include "plan/select.h"
 
+#include "plan/continuation.h"
+
 static bool is_read(const struct annotation *annotation)
 {
-    return !annotation->inactive && annotation->source->counts;
+    return !annotation->inactive && !annotation->is_buried && annotation->source->counts;
 }
 
 void check_annotation_words(const struct unit *unit)
 {
     each (annotation, unit->annotations)
         if (is_read(*annotation))
-            read_words((*annotation)->text, (*annotation)->place, false);
+            read_annotation(*annotation);
 }
 
 /* FILEs have the say, then the files that they bring in. */
@@ -38,13 +40,14 @@ static void warn_of_unread_files(const struct selection *selection)
 {
     struct map done = {0};
     each (at, selection->unit->annotations) {
-        const char *name = strcasestr((*at)->text, "name");
-        if (name && strcasestr((*at)->text, "file") &&
-            !(selection->name && strstr(name, selection->name)))
+        const char *text = (*at)->source->counts ? "" : whole_text(*at);
+        const char *name = strcasestr(text, "name");
+        if (name && strcasestr(text, "file") && !(selection->name && strstr(name, selection->name)))
             map_add(&done, (*at)->source->real_path);
     }
     each (at, selection->unit->annotations)
-        if (!(*at)->source->counts && !(*at)->inactive && map_add(&done, (*at)->source->real_path))
+        if (!(*at)->source->counts && !(*at)->inactive && !(*at)->is_buried &&
+            map_add(&done, (*at)->source->real_path))
             warning_at((*at)->place, "this file's annotations have no effect, since it is only "
                                      "included; name it as a FILE, or its directory with --root");
 }
@@ -71,11 +74,13 @@ struct selection read_selection(const struct unit *unit, const struct plan_reque
     selection.words = allocate(unit->annotations.count * sizeof *selection.words);
     each (at, unit->annotations) {
         const struct annotation *annotation = *at;
+        if (annotation->is_buried && annotation->source->counts)
+            warn_if_buried(annotation);
         if (!is_read(annotation))
             continue;
         unsigned earlier_errors = error_count();
         struct settings *words = &selection.words[annotation->index];
-        *words = read_words(annotation->text, annotation->place, false);
+        *words = read_annotation(annotation);
         if (words->is_file) {
             override_settings(
                 map_value(&selection.files, annotation->source->real_path, struct settings), words);

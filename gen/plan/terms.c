@@ -67,12 +67,11 @@ const struct term *scan_expression(struct scanner *scanner)
 {
     if (!at_quote(scanner))
         return scan_term(scanner, true);
-    struct place place = here(scanner);
+    const char *quote = scanner->at;
     const char *text = scan_quoted(scanner);
     if (!text)
         return NULL;
-    place.column++;
-    struct scanner inside = {text, text, place};
+    struct scanner inside = scanner_inside(*scanner, quote + 1, text);
     const struct term *term = scan_term(&inside, false);
     if (term && *inside.at)
         error_at(here(&inside), "this '%c' has no place in the expression", *inside.at);

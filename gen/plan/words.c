@@ -225,17 +225,25 @@ static bool read_word(struct reader *reader)
     return !has_value || (at_quote(scanner) ? scan_quoted(scanner) : scan_bare(scanner, ""));
 }
 
-struct settings read_words(const char *text, struct place place, bool in_rules)
+struct settings scan_words(struct scanner text, bool in_rules)
 {
-    struct reader reader = {.scanner = {text, text, place}, .in_rules = in_rules};
+    struct reader reader = {.scanner = text, .in_rules = in_rules};
     struct scanner *scanner = &reader.scanner;
-    for (;; reader.count++) {
+    for (;;) {
         while (skip_byte(scanner, ','))
             continue;
-        if (!*scanner->at || *scanner->at == '#' || starts_with(scanner->at, "//") ||
-            !read_word(&reader))
+        if (*scanner->at == '#' || starts_with(scanner->at, "//"))
+            skip_line(scanner);
+        else if (*scanner->at && read_word(&reader))
+            reader.count++;
+        else
             return reader.settings;
     }
+}
+
+struct settings read_words(const char *text, struct place place, bool in_rules)
+{
+    return scan_words((struct scanner){.start = text, .at = text, .place = place}, in_rules);
 }
 
 void override_settings(struct settings *settings, const struct settings *inner)

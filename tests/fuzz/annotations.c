@@ -1,11 +1,13 @@
-/* An input is the text after "nvgen:". It is read as an annotation, and as a rule's words. */
+/* An input is the text after "nvgen:". It is read as an annotation, and as a rule's words. Its
+ * further lines are those of the comment below. */
 #include "harness.h"
 
+#include "plan/continuation.h"
 #include "plan/words.h"
 
 static bool check_message(struct diagnostic said)
 {
-    assert(said.severity == ERROR && said.place.line == 1 && said.place.column);
+    assert(said.severity != NOTE && said.place.line && said.place.column);
     assert(equal(printable(said.text), said.text));
     return true;
 }
@@ -68,4 +70,11 @@ void fuzz(buffer input)
     watch_diagnostics(check_message);
     check_settings(read_words(line, place, false));
     check_settings(read_words(line, place, true));
+
+    struct annotation annotation = {.text = line, .place = place};
+    strings below = split(input.items + strlen(line), "\r\n");
+    each (text, below)
+        push(&annotation.below, {*text, {"input.h", 2, 1}});
+    check_settings(read_annotation(&annotation));
+    warn_if_buried(&annotation);
 }

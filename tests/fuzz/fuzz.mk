@@ -8,7 +8,7 @@ FUZZ_FLAGS = $(GEN_FLAGS) -Iruntime/include -O1 -g -fno-omit-frame-pointer \
     -fsanitize=address,undefined -fno-sanitize-recover=all
 FUZZED_SOURCES := $(wildcard gen/base/*.c gen/report/*/*.c) gen/emit/template.c gen/emit/escape.c \
     $(patsubst %,gen/run/%.c,directory launcher nsys unreached) gen/host/lock.c gen/host/process.c \
-    $(patsubst %,gen/plan/%.c,words scanner terms rules color) $(patsubst %,runtime/core/%.c,environment settings support)
+    $(patsubst %,gen/plan/%.c,words continuation scanner terms rules color) $(patsubst %,runtime/core/%.c,environment settings support)
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(BUILD)/fuzz/obj/%.o)
 FUZZ_RUNS := $(ALL_FUZZERS:%=fuzz-%)
 
