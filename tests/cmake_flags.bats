@@ -31,9 +31,10 @@ write_project() {
     echo '#define ORDER 1' >lib/first/order.h
     echo '#define ORDER 2' >lib/second/order.h
     functions plain ';' >lib/lib.h
-    for source in plain.c other.c own.c as_cxx.c cxx.cpp; do
+    for source in plain.c own.c as_cxx.c cxx.cpp; do
         functions "${source%.*}" " $LOOP" >lib/$source
     done
+    functions namesake " $LOOP" >lib/set/own.c
     cat >lib/CMakeLists.txt <<'END'
 set(CMAKE_INCLUDE_CURRENT_DIR ON)
 file(WRITE ${CMAKE_BINARY_DIR}/relative/relative.h "")
@@ -44,7 +45,7 @@ add_compile_options(-DDIRECTORY_OPTION)
 add_library(deeper INTERFACE)
 target_compile_definitions(deeper INTERFACE FROM_DEPENDENCY)
 target_include_directories(deeper SYSTEM INTERFACE "sys tem" second)
-add_library(lib SHARED plain.c other.c own.c ${MORE})
+add_library(lib SHARED plain.c set/own.c own.c ${MORE})
 nvgen_instrument(lib HEADERS lib.h ALL MODE ${MODE})
 target_link_libraries(lib PRIVATE deeper)
 target_include_directories(lib PRIVATE first)
