@@ -104,4 +104,6 @@ END
     has "$output" "a.c:4:29: error: an expression cannot change anything"
     has "$output" "a.c:5:25: error: 'phase end' opens no range"
     has "$output" "a 'when=' with no span are read before the call"
+    printf 'void f(int n) { [] {\n// nvgen: phase a show=n\n}(); }\n' >b.cpp
+    refuses 1 "b.cpp:2:24: error: for 'f': variable 'n' cannot be implicitly captured" nvgen list --mode overlay b.cpp
 }

@@ -12,6 +12,13 @@ struct probed_file {
     edits edits;
 };
 
+/* A phase may stand in a lambda, where only code that is evaluated needs its variables captured. A
+ * type's name alone is a declaration of nothing, which is no error. */
+static const char *statement_for(const struct probe *probe)
+{
+    return probe->offset ? format(probe->may_be_type ? "%s;" : "(void)(%s);", probe->asked) : "";
+}
+
 static void add_probe(struct probed_file *file, struct map *named, const struct probe *probe,
                       size_t number)
 {
@@ -24,9 +31,10 @@ static void add_probe(struct probed_file *file, struct map *named, const struct 
     push(&file->edits,
          {block.start,
           format("%s{ long nvgen_i;\n#line %zu\ntypedef __typeof__(%s) *" PROBE_NAME
-                 "%zu;\n#line 1\n}",
+                 "%zu; %s\n#line 1\n}",
                  block.end ? "{" : "", FIRST_PROBE_LINE + number,
-                 probe->may_be_type ? probe->asked : format("(void)0, (%s)", probe->asked), number),
+                 probe->may_be_type ? probe->asked : format("(void)0, (%s)", probe->asked), number,
+                 statement_for(probe)),
           0});
     if (block.end)
         push(&file->edits, {block.end, "}", 0});
