@@ -75,9 +75,28 @@ static inline const struct nvgen_event *describe(const struct nvgen_call *call,
     return &room->event;
 }
 
+/* Ends a stretch of expressions that no range follows. */
+static void leave_expressions(const struct nvgen_call *call)
+{
+    uint64_t ns = nvgen_expressions_end(call->thread);
+    if (UNLIKELY(ns))
+        nvgen_recorder->spend(ns, false);
+    leave(call);
+}
+
+/* A wrapper always pops, but a guard does so only if it has a token. */
+static bool needs_frame(const struct nvgen_call *call)
+{
+    return call->nvgen_range || !((uintptr_t)call->position & BY_SCOPE) || nvgen_call_pending(call);
+}
+
 __attribute__((noinline)) static void open_slowly(struct nvgen_call *call,
                                                   const struct nvgen_value *values)
 {
+    if (!needs_frame(call)) {
+        call->nvgen_token = 0;
+        return leave_expressions(call);
+    }
     const struct nvgen_attachment *attachment =
         values ? nvgen_attachment_of(call->extras, call->nvgen_range, values) : NULL;
     struct nvgen_room *room =
@@ -228,10 +247,7 @@ void nvgen_begin(struct nvgen_call *call)
 void nvgen_finish(struct nvgen_call *call)
 {
     nvgen_begin(call);
-    uint64_t ns = nvgen_expressions_end(call->thread);
-    if (UNLIKELY(ns))
-        nvgen_recorder->spend(ns, false);
-    leave(call);
+    leave_expressions(call);
 }
 
 const char *nvgen_text(const void *bytes, long length)
@@ -245,7 +261,7 @@ const char *nvgen_text(const void *bytes, long length)
     return text;
 }
 
-/* A guard's mark is over at once, and a call whose condition was false has only a frame. */
+/* A guard's mark is over at once, and a wrapper whose condition was false has only a frame. */
 static bool is_transparent(const struct nvgen_frame *frame)
 {
     if (frame->range == &nvgen_no_range)
