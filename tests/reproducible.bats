@@ -49,8 +49,8 @@ INNER='Lib::source()Lib::header()'
 @test "CMake with Make and clang: the same files from a build directory outside the checkout" {
     for place in one deeper/down/two; do
         checkout $place
-        build=$PWD/build-${place##*/}
-        CC=clang with_cmake "$build" "-g -fmacro-prefix-map=$TOP=. -fdebug-prefix-map=$TOP=/src -fdebug-prefix-map=$build=/build" \
+        tree=$PWD/build-${place##*/}
+        CC=clang with_cmake "$tree" "-g -fmacro-prefix-map=$TOP=. -fdebug-prefix-map=$TOP=/src -fdebug-prefix-map=$tree=/build" \
             'link;overlay'
     done
     diff -r build-{one,two}/installed
@@ -66,8 +66,7 @@ INNER='Lib::source()Lib::header()'
         mkdir "$TOP/cmake"
         sed -E 's,(src/lib.c|main.c|include/lib/[a-z]+.h|include/ ),../\1,; s,}/include,}/../include,' \
             "$TOP/CMakeLists.txt" >"$TOP/cmake/CMakeLists.txt"
-        flags="-g -ffile-prefix-map=$TOP=."
-        TOP=$TOP/cmake with_cmake "$TOP/build" "$flags" overlay -GNinja -DCMAKE_C_COMPILER_LAUNCHER=ccache
+        with_cmake "$TOP/build" "-g -ffile-prefix-map=$TOP=." overlay -S "$TOP/cmake" -GNinja -DCMAKE_C_COMPILER_LAUNCHER=ccache
     done
     prints "2 hits, 0 misses" cache_counts
     diff -r one/build/installed deeper/down/two/build/installed
@@ -88,8 +87,8 @@ INNER='Lib::source()Lib::header()'
 
 @test "Make: each mode gives the same files, and checkouts share ccache" {
     for mode in link ship overlay; do
-        for place in $mode/one $mode/deeper/two; do
-            checkout $place
+        for place in one deeper/two; do
+            checkout $mode/$place
             make -C "$TOP" MODE=$mode LAUNCHER=ccache CFLAGS="-g -ffile-prefix-map=$TOP=."
         done
         prints "2 hits, 0 misses" cache_counts
@@ -105,9 +104,9 @@ INNER='Lib::source()Lib::header()'
         for place in one deeper/two; do
             checkout "${way%:*}/$place"
             mkdir "$TOP-build"
-            flags="${way#*:}-prefix-map=$TOP=."
-            [ "${way%:*}" = link ] || flags="-g $flags -fdebug-prefix-map=$TOP-build=/build"
-            make -C "$TOP-build" -f "$TOP/Makefile" TOP="$TOP" MODE="${way%:*}" CFLAGS="$flags"
+            maps="${way#*:}-prefix-map=$TOP=."
+            [ "${way%:*}" = link ] || maps="-g $maps -fdebug-prefix-map=$TOP-build=/build"
+            make -C "$TOP-build" -f "$TOP/Makefile" TOP="$TOP" MODE="${way%:*}" CFLAGS="$maps"
         done
         cmp "${way%:*}"/{one,deeper/two}-build/app
         cmp "${way%:*}"/{one,deeper/two}-build/liblib.so
