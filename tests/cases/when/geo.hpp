@@ -52,7 +52,7 @@ inline void steps(int n)
         break;
     default:
         // nvgen: phase two when="n == 2"
-        break;
+        return;
     }
 }
 } // namespace geo
