@@ -80,6 +80,96 @@ all_four() {
     done
 }
 
+@test "a static library that is installed with no EXPORT keyword links downstream, with no nvgen" {
+    cp -r "$ROOT/examples/library" .
+    sed -i 's/  EXPORT primesTargets)/ MODE ${MODE})/' library/CMakeLists.txt
+    install_library -DMODE=overlay
+    PATH=$WITHOUT_NVGEN use_library
+    same "$(shape)" 'Primes::count_below()'
+    omits "$HOME_OF_NVGEN" ldd user/app
+    omits "$PWD" grep -rh '' "the prefix/lib/cmake"
+
+    sed -i 's/#include <vector>/&\n#include <nvgen.h>/; s/int count = 0;/& NVGEN_SCOPE("Primes", NVGEN_LEVEL_API, "sieve");/' library/include/primes.inl
+    install_library -DMODE=link
+    PATH=$WITHOUT_NVGEN use_library
+    same "$(shape)" 'Primes::sieve()'
+    install_library -DKIND=INTERFACE -DMODE=overlay
+    use_library
+    same "$(shape)" 'Primes::sieve()'
+    PATH=$WITHOUT_NVGEN use_library
+    has_no_trace user/app
+}
+
+@test "a static library that is made of an object library's guards links downstream" {
+    cp -r "$ROOT/examples/library" .
+    sed -i 's/  EXPORT primesTargets)/ MODE overlay)/
+        s/^install(TARGETS primes/add_library(whole STATIC $<TARGET_OBJECTS:primes>)\ninstall(TARGETS whole INCLUDES DESTINATION include/
+        s/ INCLUDES DESTINATION include\( EXPORT primesTargets\)/\1 INCLUDES DESTINATION include/' library/CMakeLists.txt
+    sed -i s/primes::primes/primes::whole/ library/downstream/CMakeLists.txt
+    install_library -DKIND=OBJECT
+    PATH=$WITHOUT_NVGEN use_library
+    same "$(shape)" 'Primes::count_below()'
+}
+
+# Two targets of one NAME, in two directories and two export sets. One name ends as the other does.
+two_targets() {
+    mkdir -p library/{core,grid_core,downstream}
+    cat >library/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.21)
+project(two CXX)
+find_package(nvgen REQUIRED)
+add_subdirectory(core)
+add_subdirectory(grid_core)
+install(FILES twoConfig.cmake DESTINATION lib/cmake/two)
+END
+    for part in core grid_core; do
+        echo "include(\${CMAKE_CURRENT_LIST_DIR}/$part.cmake)" >>library/twoConfig.cmake
+        printf '#pragma once\n\nint %s();\ntemplate <class T> T %s_of(T n) { return n; }\n' $part $part >library/$part/$part.hpp
+        printf '#include "%s.hpp"\n\nint %s() { return 0; }\n' $part $part >library/$part/$part.cpp
+        echo "$part scoped" >library/$part/own.rules
+        sed "s/@/$part/g" >library/$part/CMakeLists.txt <<'END'
+add_library(@ @.cpp)
+target_include_directories(@ PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}> $<INSTALL_INTERFACE:include>)
+nvgen_instrument(@ NAME Two HEADERS @.hpp RULES own.rules ${WORDS} EXPORT @)
+install(TARGETS @ EXPORT @)
+install(FILES @.hpp DESTINATION include)
+install(EXPORT @ NAMESPACE two:: DESTINATION lib/cmake/two)
+END
+        printf '#include <%s.hpp>\nint main() { return %s() + %s_of(0); }\n' $part $part $part >library/downstream/$part.cpp
+    done
+    printf '#include <core.hpp>\n#include <grid_core.hpp>\nint main() { core(), core_of(0), grid_core(), grid_core_of(0); }\n' >library/downstream/both.cpp
+    cat >library/downstream/CMakeLists.txt <<'END'
+cmake_minimum_required(VERSION 3.21)
+project(user CXX)
+find_package(two REQUIRED)
+foreach(program core grid_core both)
+  add_executable(${program} ${program}.cpp)
+endforeach()
+target_link_libraries(core two::core)
+target_link_libraries(grid_core two::grid_core)
+target_link_libraries(both two::core two::grid_core)
+END
+}
+
+# Prints the ranges of the three programs.
+use_two_targets() {
+    cmake -G Ninja -S library/downstream -B user -DCMAKE_PREFIX_PATH="$PWD/the prefix" "$@" >/dev/null
+    cmake --build user >&2
+    for program in core grid_core both; do
+        spy user/$program
+        shape && echo
+    done
+}
+
+@test "two targets with one NAME have one switch, and each works alone, with wrappers or with the runtime" {
+    two_targets
+    for mode in overlay link; do
+        install_library -DWORDS="MODE;$mode"
+        prints $'Two::core()\nTwo::grid_core()\nTwo::core()Two::grid_core()' use_two_targets
+    done
+    prints "" use_two_targets -DTwo_NVTX=OFF
+}
+
 # standalone_library SED: the example, with that script run on its CMakeLists.txt.
 standalone_library() {
     cp -r "$ROOT/examples/library" .
@@ -90,7 +180,7 @@ standalone_library() {
     standalone_library ''
     install_library -DKIND=INTERFACE
     same "$(cd "the prefix" && find . -type f -printf '%f\n' | LC_ALL=C sort | paste -sd' ')" \
-        "Primes.nvgen.h primes.hpp primes.inl primesConfig-nvgen-Primes.cmake primesConfig.cmake"
+        "Primes.nvgen.h primes.hpp primes.inl primesConfig-nvgen-Primes-primes.cmake primesConfig.cmake"
     PATH=$WITHOUT_NVGEN
     export NVTX_INCLUDE=$NVTX
     use_library
