@@ -135,7 +135,7 @@ install(TARGETS @ EXPORT @)
 install(FILES @.hpp DESTINATION include)
 install(EXPORT @ NAMESPACE two:: DESTINATION lib/cmake/two)
 END
-        printf '#include <%s.hpp>\nint main() { return %s() + %s_of(0); }\n' $part $part $part >library/downstream/$part.cpp
+        printf '#include <%s.hpp>\nint main() { %s(), %s_of(0); }\n' $part $part $part >library/downstream/$part.cpp
     done
     printf '#include <core.hpp>\n#include <grid_core.hpp>\nint main() { core(), core_of(0), grid_core(), grid_core_of(0); }\n' >library/downstream/both.cpp
     cat >library/downstream/CMakeLists.txt <<'END'
@@ -209,4 +209,15 @@ standalone_library() {
     DESTDIR=$PWD/stage cmake --install build --prefix /opt/primes
     diff -r build/nvgen_*/include stage/opt/primes/include/primes-1
     omits "$PWD/build" cat stage/opt/primes/lib/cmake/primes/*
+}
+
+@test "two standalone targets with one NAME have one switch, and each works alone or with the other" {
+    two_targets
+    sed -i 's|^template|// nvgen: scoped\n&|' library/*/*.hpp
+    export NVTX_INCLUDE=$NVTX
+    install_library -DWORDS=STANDALONE -DTwo_NVTX=ON
+    PATH=$WITHOUT_NVGEN
+    prints $'Two::core()\nTwo::grid_core()\nTwo::core()Two::grid_core()' use_two_targets
+    core='Two::core()Two::core_of()' grid='Two::grid_core()Two::grid_core_of()'
+    prints "$core"$'\n'"$grid"$'\n'"$core$grid" use_two_targets -DTwo_NVTX=ON
 }

@@ -48,6 +48,7 @@ static const struct option table[] = {
     {"--rules", PARSERS, VALUES, FIELD(job.rules_names)},
     {"--root", PARSERS, VALUES, FIELD(job.roots)},
     {"--root-file", PARSERS, VALUES, FIELD(job.root_files)},
+    {"--other-part", PARSERS, VALUES, FIELD(job.other_parts)},
     {"-l", PARSERS, VALUES, FIELD(job.library_names)},
     {"-L", PARSERS, VALUES, FIELD(job.library_directories)},
     {"--library", PARSERS, VALUES, FIELD(job.library_files)},

@@ -93,6 +93,7 @@ static struct plan_request *plan_request_for(const struct resolved *resolved, st
         .sonames = request->abi.sonames,
         .roots = request->roots,
         .given_roots = request->given_roots,
+        .other_parts = request->other_parts,
         .directory = request->output,
         .rules = resolved->rules,
         .file_settings = resolved->file_settings,

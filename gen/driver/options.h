@@ -24,7 +24,7 @@ struct job_options {
     bool only_labels;    /* check's second pass */
     strings openers;     /* for that pass, from --range */
     const char *output, *name, *domain, *prefix, *database, *runtime, *depfile_target;
-    strings files, roots, root_files, packages, users;
+    strings files, roots, root_files, other_parts, packages, users;
     strings library_names, library_files, library_directories;
     configurations configurations;
     drafts drafts;

@@ -31,7 +31,7 @@ struct request {
     const char *working_directory; /* null if the request means the same in all */
     const char *output, *runtime, *depfile_target, *known_copies;
     strings files, openers;
-    strings roots, root_files; /* real paths */
+    strings roots, root_files, other_parts; /* real paths */
     strings given_roots, base_directories;
     strings libraries, users; /* their files */
     strings library_directories;

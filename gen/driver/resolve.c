@@ -34,15 +34,15 @@ static strings find_libraries(const struct job_options *options)
     return paths;
 }
 
-static strings find_roots(const struct job_options *options)
+static strings find_directories(const char *option, strings given)
 {
-    strings roots = {0};
-    each (root, options->roots)
-        if (is_directory(*root))
-            push(&roots, real_path(*root));
+    strings directories = {0};
+    each (directory, given)
+        if (is_directory(*directory))
+            push(&directories, real_path(*directory));
         else
-            error("--root '%s' is not a directory", *root);
-    return roots;
+            error("%s '%s' is not a directory", option, *directory);
+    return directories;
 }
 
 static strings find_root_files(const struct job_options *options)
@@ -109,7 +109,8 @@ const struct resolved *resolve_library(struct unresolved library)
                               .known_copies = options->known_copies,
                               .files = options->files,
                               .openers = options->openers,
-                              .roots = find_roots(options),
+                              .roots = find_directories("--root", options->roots),
+                              .other_parts = find_directories("--other-part", options->other_parts),
                               .root_files = find_root_files(options),
                               .given_roots = options->roots,
                               .base_directories = options->base_directories,

@@ -144,8 +144,10 @@ static void stage_sources(struct standalone *all, const struct layout *layout,
 {
     struct standalone_parts parts = {all->library, all->support, .guarded = all->guarded,
                                      .users = all->users};
+    /* A build that knows the copies compiles from the overlay alone. It gets real ones, which keep
+     * their originals' __FILE__ and tell it when they change. */
     each (file, layout->files)
-        if (!file->link)
+        if (!file->link && !request->known_copies)
             *map_slot(&parts.installed, file->path) = (void *)file->name;
     json_t *values = json_object();
     strings flags = stage_overlay(all->plan, request, &parts);
@@ -185,7 +187,7 @@ void stage_standalone(const struct plan *plan, struct output_request *request)
         if (!map_get(&all.staged, *gone))
             stage_removal(path_from("include", *gone));
     stage_write(list_name(&all), all.list);
-    if (has_sources(plan))
+    if (has_sources(plan) || request->known_copies)
         stage_sources(&all, &layout, request);
     push_all(&request->directories, layout.directories);
     push_all(&request->inputs, quiet_directories(layout.directories, all.directory, (strings){0}));

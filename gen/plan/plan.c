@@ -188,6 +188,9 @@ static void decide(struct plan *plan, const struct selection *selection, struct 
         site->label = label_of(plan, selection, site);
         site->missed =
             plan->request->mode == MODE_OVERLAY ? reach_body(plan, site) : reach_site(plan, site);
+        if (is_reason(site->reason, REASON_NO_BODY) &&
+            is_in_other_part(plan->request, function->place.file))
+            site->missed = false;
         plan->missed +=
             site->missed && !function->is_pure && !function->is_deleted && !function->bodiless;
         if (site->missed && site->named)
@@ -372,7 +375,9 @@ void explain_empty_plan(const struct plan *plan)
         has_bodies |= site->selected && site->function->body;
         is_tuned_away |= site->label_skip != NULL;
     }
-    if (plan->unit->library_name && !reason && !is_tuned_away)
+    if (plan->request->other_parts.count)
+        warning_at(file, "this part of %s has no ranges", plan->name);
+    else if (plan->unit->library_name && !reason && !is_tuned_away)
         error_at(file, "nothing to wrap: %s",
                  !plan->request->all
                      ? "no rule selects one of its functions; add one, or pass --all"

@@ -1,5 +1,6 @@
 #include "plan/select.h"
 
+#include "base/files.h"
 #include "plan/continuation.h"
 
 static bool is_read(const struct annotation *annotation)
@@ -35,6 +36,14 @@ static void choose_name(struct selection *selection, bool from_inputs)
     }
 }
 
+bool is_in_other_part(const struct plan_request *request, const char *file)
+{
+    each (directory, request->other_parts)
+        if (real_path(file) && is_under(real_path(file), *directory))
+            return true;
+    return false;
+}
+
 /* A header that names another library is that library's business. */
 static void warn_of_unread_files(const struct selection *selection)
 {
@@ -47,7 +56,8 @@ static void warn_of_unread_files(const struct selection *selection)
     }
     each (at, selection->unit->annotations)
         if (!(*at)->source->counts && !(*at)->inactive && !(*at)->is_buried &&
-            map_add(&done, (*at)->source->real_path))
+            map_add(&done, (*at)->source->real_path) &&
+            !is_in_other_part(selection->request, (*at)->source->real_path))
             warning_at((*at)->place, "this file's annotations have no effect, since it is only "
                                      "included; name it as a FILE, or its directory with --root");
 }

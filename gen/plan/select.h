@@ -14,6 +14,9 @@ struct selection {
 
 struct selection read_selection(const struct unit *unit, const struct plan_request *request);
 
+/* Whether another run for the same library answers for what this file asks. */
+bool is_in_other_part(const struct plan_request *request, const char *file);
+
 /* Reports the mistakes in annotations that do not depend on a sound parse. */
 void check_annotation_words(const struct unit *unit);
 

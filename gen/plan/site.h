@@ -80,6 +80,7 @@ struct plan_request {
     bool other_abi;             /* the header tells the library's names, but not its types */
     strings sonames;            /* that the header goes with, each after its stem, as "libmpi" */
     strings roots, given_roots; /* as real paths, and as the user wrote them */
+    strings other_parts;        /* real paths of headers' directories that another run has too */
     const char *directory;      /* the output's */
     rules_files rules;
     struct settings file_settings;      /* from their `file` lines */

@@ -33,7 +33,7 @@ function(_nvgen_find_originals)
     endif()
     if(unused OR module OR NOT path IN_LIST sources OR NOT path MATCHES "\\.(c|C|cc|cpp|cxx|c\\+\\+|cu)$")
       get_source_file_property(generated "${source}" GENERATED)
-      if(generated AND directory STREQUAL CMAKE_CURRENT_SOURCE_DIR AND source MATCHES "\\.(h|hh|hpp|hxx|cuh|inl|inc)$")
+      if(generated AND directory STREQUAL CMAKE_CURRENT_SOURCE_DIR AND source MATCHES "\\.(h|H|hh|hpp|hxx|cuh|inl|inc)$")
         get_source_file_property(header "${source}" LOCATION)
         list(APPEND depends "${header}")
       endif()
@@ -97,7 +97,7 @@ function(_nvgen_known_copies result)
   set(pending ${ARGN})
   foreach(root IN LISTS arg_ROOT)
     file(GLOB_RECURSE under RELATIVE "${root}" "${root}/*")
-    list(FILTER under INCLUDE REGEX "\\.(h|hh|hpp|hxx|cuh|inl|inc|ipp|tpp|tcc)$")
+    list(FILTER under INCLUDE REGEX "\\.(h|H|hh|hpp|hxx|cuh|inl|inc|ipp|tpp|tcc)$")
     list(FILTER under EXCLUDE REGEX "(^|/)(\\.|CMakeFiles/|nvgen_)|\\.nvgen\\.|[][<>#$*?]")
     list(TRANSFORM under PREPEND "${root}/")
     list(APPEND pending ${under})
@@ -213,9 +213,12 @@ function(_nvgen_use_overlay id)
   endforeach()
   string(MD5 choice "${given}")
   string(SUBSTRING "${choice}" 0 8 choice)
+  if(NOT arg_STANDALONE)
+    string(APPEND public ";${home}/include")
+  endif()
   set_target_properties(${id}::uses PROPERTIES
     INTERFACE_COMPILE_DEFINITIONS NVGEN_OVERLAY_${choice}
-    _nvgen_first "${public};${home}/include"
+    _nvgen_first "${public}"
     _nvgen_known "${known}"
     _nvgen_bases "${bases}"
     _nvgen_precompiled "${precompiled}"

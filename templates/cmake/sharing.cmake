@@ -1,0 +1,71 @@
+# Several targets with one NAME, in overlay mode.
+#
+# Each target has an overlay of its own, and a program that links two of them finds the later
+# target's copies first. Where the two keep their headers in one directory, those copies would hide
+# the guards that only the earlier target asked for. So the later target takes the earlier one's
+# headers as its own too. Each is also told where the others' headers are, since it lacks the sources
+# that define what those declare.
+
+function(_nvgen_header_directories result headers roots)
+  list(FILTER headers INCLUDE REGEX "^/")
+  list(TRANSFORM headers REPLACE "/[^/]*$" "")
+  set(directories "")
+  foreach(directory IN LISTS headers roots)
+    if(IS_DIRECTORY "${directory}" AND NOT directory IN_LIST directories)
+      list(APPEND directories "${directory}")
+    endif()
+  endforeach()
+  set(${result} "${directories}" PARENT_SCOPE)
+endfunction()
+
+function(_nvgen_directories_overlap result these those)
+  set(${result} FALSE PARENT_SCOPE)
+  foreach(this IN LISTS these)
+    foreach(that IN LISTS those)
+      cmake_path(IS_PREFIX this "${that}" NORMALIZE above)
+      cmake_path(IS_PREFIX that "${this}" NORMALIZE below)
+      if(above OR below)
+        set(${result} TRUE PARENT_SCOPE)
+        return()
+      endif()
+    endforeach()
+  endforeach()
+endfunction()
+
+# Adds to the caller's arg_HEADERS, arg_ROOT and arg_OPTIONS.
+function(_nvgen_take_shared_headers id)
+  get_property(earlier GLOBAL PROPERTY "_nvgen_overlays_of_${arg_NAME}")
+  set_property(GLOBAL APPEND PROPERTY "_nvgen_overlays_of_${arg_NAME}" ${id})
+  _nvgen_header_directories(own "${arg_HEADERS}" "${arg_ROOT}")
+  set(parts "$<TARGET_PROPERTY:${id}::uses,_nvgen_other_parts>") # later targets add to it
+  list(APPEND arg_OPTIONS "$<$<BOOL:${parts}>:--other-part=$<JOIN:${parts},\n--other-part=>>")
+  foreach(other IN LISTS earlier)
+    foreach(key IN ITEMS TARGET HEADERS ROOT RULES ALL)
+      get_property(its_${key} TARGET ${other}::uses PROPERTY _nvgen_${key})
+    endforeach()
+    _nvgen_header_directories(theirs "${its_HEADERS}" "${its_ROOT}")
+    set_property(TARGET ${id}::uses APPEND PROPERTY _nvgen_other_parts ${theirs})
+    set_property(TARGET ${other}::uses APPEND PROPERTY _nvgen_other_parts ${own})
+    _nvgen_directories_overlap(overlap "${own}" "${theirs}")
+    if(NOT overlap OR NOT TARGET "${its_TARGET}")
+      continue()
+    endif()
+    list(REMOVE_ITEM its_RULES ${arg_RULES})
+    if(its_RULES OR (its_ALL AND NOT arg_ALL))
+      message(WARNING "nvgen: '${arg_TARGET}' shares a directory of headers with '${its_TARGET}', and lacks its RULES or ALL. "
+        "A program that links both would miss the ranges that those select; give both targets the same")
+    endif()
+    list(REMOVE_ITEM its_HEADERS ${arg_HEADERS})
+    if(its_HEADERS)
+      set(directories "$<TARGET_PROPERTY:${its_TARGET},INTERFACE_INCLUDE_DIRECTORIES>")
+      set(directories "$<FILTER:${directories},INCLUDE,^/>")
+      list(APPEND arg_OPTIONS "$<$<BOOL:${directories}>:-I$<JOIN:${directories},\n-I>>")
+    endif()
+    list(PREPEND arg_HEADERS ${its_HEADERS})
+    list(APPEND arg_ROOT ${its_ROOT})
+    list(REMOVE_DUPLICATES arg_ROOT)
+  endforeach()
+  foreach(key IN ITEMS HEADERS ROOT OPTIONS)
+    set(arg_${key} "${arg_${key}}" PARENT_SCOPE)
+  endforeach()
+endfunction()
