@@ -110,6 +110,7 @@ use_example() {
 # Blocks marked `sh` run, a page's in one directory that holds the geo example; `console` ones do not.
 @test "the commands in the README and the manual work" {
     for page in "$ROOT"/README.md "$ROOT"/docs/*.md; do
+        [ "${page##*/}" != shipping.md ] || continue # shipping.bats runs it, in its own example
         mkdir "$BATS_TEST_TMPDIR/${page##*/}"
         cd "$BATS_TEST_TMPDIR/${page##*/}"
         cp "$ROOT"/examples/geo/{include/geo.h,geo.c,main.c} .

@@ -144,6 +144,7 @@ tidy/examples/kokkos/% tidy/tests/cases/tools/%: OTHER_FLAGS += -isystem /usr/in
 tidy/tests/cases/rules/%: OTHER_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi hdf5))
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 tidy/examples/migrate/%: OTHER_FLAGS += -Iexamples/migrate/include
+tidy/examples/standalone/%: OTHER_FLAGS += -Iexamples/standalone/include
 
 # Module partitions need the newest clang.
 MODULES := $(BUILD)/check/modules
