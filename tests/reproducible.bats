@@ -18,7 +18,7 @@ cache_counts() {
 # with_cmake BUILD FLAGS WAYS ARGUMENTS...: builds TOP, and installs it into BUILD/installed.
 with_cmake() {
     cmake -S "$TOP" -B "$1" -DCMAKE_C_FLAGS="$2" -DWAYS="$3" -DLib_NVTX=ON \
-        -DCMAKE_PREFIX_PATH="$BUILD" "${@:4}"
+        -DCMAKE_PREFIX_PATH="$BUILD" -DNVTX3_INCLUDE_DIR="$NVTX" "${@:4}"
     cmake --build "$1" -j2
     cmake --install "$1" --prefix "$1/installed"
 }
@@ -60,16 +60,18 @@ INNER='Lib::source()Lib::header()'
         "0x$(nm build-one/overlay/liboverlay.so | awk '$3 == "lib_source" { print $1 }')")" /src/src/lib.c:5
 }
 
-@test "CMake: checkouts share ccache, also where CMakeLists.txt is in a subdirectory" {
+@test "CMake: checkouts of a standalone library share ccache, also where CMakeLists.txt is in a subdirectory" {
     for place in one deeper/down/two; do
         checkout $place
         mkdir "$TOP/cmake"
         sed -E 's,(src/lib.c|main.c|include/lib/[a-z]+.h|include/ ),../\1,; s,}/include,}/../include,' \
             "$TOP/CMakeLists.txt" >"$TOP/cmake/CMakeLists.txt"
-        with_cmake "$TOP/build" "-g -ffile-prefix-map=$TOP=." overlay -S "$TOP/cmake" -GNinja -DCMAKE_C_COMPILER_LAUNCHER=ccache
+        with_cmake "$TOP/build" "-g -ffile-prefix-map=$TOP=." standalone -S "$TOP/cmake" -GNinja -DCMAKE_C_COMPILER_LAUNCHER=ccache
     done
     prints "2 hits, 0 misses" cache_counts
     diff -r one/build/installed deeper/down/two/build/installed
+    spy one/build/with_standalone
+    prints "$INNER" shape
 }
 
 @test "CMake: Ninja follows a header that an #include reaches from outside the project" {
@@ -85,8 +87,8 @@ INNER='Lib::source()Lib::header()'
     has "$(ninja -C one/build)" "no work to do"
 }
 
-@test "Make: each mode gives the same files, and checkouts share ccache" {
-    for mode in link ship overlay; do
+@test "Make: ship and overlay mode give the same files, and checkouts share ccache" {
+    for mode in ship overlay; do
         for place in one deeper/two; do
             checkout $mode/$place
             make -C "$TOP" MODE=$mode LAUNCHER=ccache CFLAGS="-g -ffile-prefix-map=$TOP=."
@@ -112,6 +114,19 @@ INNER='Lib::source()Lib::header()'
         cmp "${way%:*}"/{one,deeper/two}-build/liblib.so
     done
     prints "$INNER" ranges_of overlay/one-build/app
+}
+
+@test "by hand: a standalone library is the same from each checkout, and names its originals" {
+    for place in one deeper/two; do
+        checkout $place
+        cd "$TOP"
+        nvgen gen --mode overlay --standalone --base-dir . -o out --name Lib --root include include/lib/*.h src/lib.c -Iinclude
+        clang @out/Lib.cflags -DLib_NVTX -I"$NVTX" -g -ffile-prefix-map="$TOP"=. out/overlay/.Lib.1/src/lib.c main.c -o app
+    done
+    cd "$BATS_TEST_TMPDIR"
+    cmp {one,deeper/two}/app
+    diff -r {one,deeper/two}/out/include
+    prints "$INNER" ranges_of one/app
 }
 
 @test "by hand: the manual's commands give the same object, and --base-dir must be a directory" {

@@ -144,10 +144,10 @@ static void stage_sources(struct standalone *all, const struct layout *layout,
 {
     struct standalone_parts parts = {all->library, all->support, .guarded = all->guarded,
                                      .users = all->users};
-    /* A build that knows the copies compiles from the overlay alone. It gets real ones, which keep
-     * their originals' __FILE__ and tell it when they change. */
+    /* A build that knows the copies, or names a base, compiles from the overlay alone. It gets real
+     * ones, which keep their originals' __FILE__ and tell it when they change. */
     each (file, layout->files)
-        if (!file->link && !request->known_copies)
+        if (!file->link && !request->known_copies && !request->base_directories.count)
             *map_slot(&parts.installed, file->path) = (void *)file->name;
     json_t *values = json_object();
     strings flags = stage_overlay(all->plan, request, &parts);
