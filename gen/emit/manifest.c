@@ -164,7 +164,8 @@ const char *output_summary(const struct plan *plan)
     buffer line = {0};
     appendf(&line, "%s in %s", plan_summary(plan), printable(plan->request->directory));
     if (plan->request->standalone)
-        appendf(&line, "/include, for -D%s_NVTX", standalone_prefix(plan));
+        appendf(&line, "%s, for -D%s_NVTX", has_sources(plan) ? "" : "/include",
+                standalone_prefix(plan));
     if (plan->missed)
         appendf(&line, "; %zu selected but skipped, and 'nvgen list' says why", plan->missed);
     size_t inactive = 0;
