@@ -95,3 +95,20 @@ END
     LD_PRELOAD=$PWD/opens.so nvgen list --mode overlay --all -p . ./?.c 2>opened
     same "$(grep -c compile_commands.json opened)" 1
 }
+
+@test "wrappers too take each source as its own entry has it, with its language" {
+    printf '#ifdef ONE\nint one(int n) %s\n#endif\n' "$LOOP" >one.c
+    printf '#if !defined ONE && defined __OPTIMIZE__\nlong two(long n) %s\n#endif\n' "$LOOP" >two.c
+    echo "int three(bool b, int &n) $LOOP" >three.c
+    printf 'typedef struct { int n; } box;\nint four(box *, _Bool);\n' >four.h
+    printf '#include "four.h"\nint one(int); long two(long); int main(void) { return one(1) + two(1) + four(0, 1); }' >main.c
+    printf '#include "four.h"\nint four(box *b, _Bool c) { return 0; }' >four.c
+    database one.c:-DONE two.c:-O2 'three.c:-x c++' four.c:
+    nvgen build --all --name L -p . -o out four.h one.c two.c three.c
+    same "$(jq -r '[.functions[].label] | join(" ")' out/L.nvgen.json)" "L::four L::one L::two L::three"
+    c++ -c three.c
+    cc -DONE -c one.c
+    cc -O2 two.c four.c main.c one.o three.o @out/L.ldflags -o app
+    spy ./app
+    same "$(shape)" 'L::one()L::two()L::four()'
+}

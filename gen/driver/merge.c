@@ -208,6 +208,19 @@ static void merge_complaints(struct merger *merger, const struct unit *part)
     push_all(&merger->whole->sought_headers, part->sought_headers);
 }
 
+/* What is inactive in one parse may be declared in another. */
+static void merge_inactive(struct unit *whole, units parts)
+{
+    struct map names = {0};
+    each (function, whole->functions)
+        map_add(&names, (*function)->name);
+    each (part, parts)
+        each (function, (*part)->functions)
+            if (is_reason((*function)->obstacle, REASON_INACTIVE) &&
+                map_add(&names, (*function)->name))
+                push(&whole->functions, *function);
+}
+
 struct unit *merge_units(units parts)
 {
     struct merger merger = {.whole = NEW(struct unit)};
@@ -235,7 +248,9 @@ struct unit *merge_units(units parts)
         each (annotation, part->annotations)
             merge_annotation(&merger, *annotation);
         each (function, part->functions)
-            merge_function(&merger, &seen, *function);
+            if (!is_reason((*function)->obstacle, REASON_INACTIVE))
+                merge_function(&merger, &seen, *function);
     }
+    merge_inactive(whole, parts);
     return whole;
 }

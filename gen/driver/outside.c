@@ -115,8 +115,8 @@ static setting_list common_settings(flag_lists lists)
     return shared;
 }
 
-static struct database_flags flags_of_overlay(struct database *database, strings files,
-                                              strings of_build)
+static struct database_flags flags_of_parses(struct database *database, strings files,
+                                             strings of_build)
 {
     struct database_flags result = {0};
     strings headers = {0};
@@ -161,21 +161,43 @@ static strings set_code_flags_aside(strings flags, strings *aside)
     return kept;
 }
 
+/* Headers are read together, as their wrappers include them. A source is compiled by itself. */
+static bool needs_several_parses(const struct job_options *options)
+{
+    bool has_source = false;
+    each (file, options->files)
+        has_source |= is_source_name(*file);
+    return options->mode == MODE_OVERLAY || (has_source && options->files.count > 1);
+}
+
+/* Returns the build's flags for every parse, and leaves the others in `result`. */
+static strings flags_of_build(const struct job_options *options, struct database *database,
+                              struct database_flags *result)
+{
+    strings given = build_flags(options->build_flags);
+    bool is_split = database && needs_several_parses(options);
+    if (is_split)
+        *result = flags_of_parses(database, options->files, given);
+    if (options->mode == MODE_OVERLAY)
+        return is_split ? (strings){0} : given;
+
+    strings flags =
+        concatenated(database ? flags_of_group(database, options->files) : (strings){0}, given);
+    strings for_code = {0};
+    flags = set_code_flags_aside(flags, &for_code);
+    flags = options->compile ? without_foreign_flags(flags) : flags;
+    if (is_split)
+        result->shared = flags;
+    else
+        result->of_headers = for_code;
+    return is_split ? (strings){0} : flags;
+}
+
 struct database_flags take_outside_flags(struct job_options *options, strings *inputs)
 {
     struct database *database = options->database ? read_database(options->database, inputs) : NULL;
     struct database_flags result = {0};
-    strings flags = {0}, package_directories = {0};
-    strings of_build = build_flags(options->build_flags);
-    if (database && options->mode == MODE_OVERLAY)
-        result = flags_of_overlay(database, options->files, of_build);
-    else
-        flags = concatenated(database ? flags_of_group(database, options->files) : (strings){0},
-                             of_build);
-    if (options->mode != MODE_OVERLAY)
-        flags = set_code_flags_aside(flags, &result.of_headers);
-    if (options->compile && options->mode != MODE_OVERLAY)
-        flags = without_foreign_flags(flags);
+    strings flags = flags_of_build(options, database, &result), package_directories = {0};
     /* Other libraries of the command may share these lists. */
     options->library_directories = concatenated(options->library_directories, (strings){0});
     options->library_names = concatenated(options->library_names, (strings){0});

@@ -5,7 +5,7 @@
 #include "driver/request.h"
 
 /* Gives `options` all the flags and libraries that hold for every parse, and `inputs` the files
- * that these come from. Wrappers take one parse, so for them the result has only `of_headers`. */
+ * that these come from. */
 struct database_flags take_outside_flags(struct job_options *options, strings *inputs);
 
 #endif

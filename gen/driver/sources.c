@@ -88,8 +88,8 @@ static void add_parts(parts *list, const struct parse_request *request, configur
 }
 
 /* The headers together, and each source by itself: two may define the same static name. */
-static parts parts_of_overlay(const struct parse_request *request,
-                              const struct variations *variations, const struct map *modules)
+static parts separate_parts(const struct parse_request *request,
+                            const struct variations *variations, const struct map *modules)
 {
     parts list = {0};
     struct parse_request headers = *request, source = *request;
@@ -180,8 +180,9 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
         return NULL;
     struct part alone = {.request = *request};
     alone.request.flags = concatenated(variations->database.of_headers, request->flags);
+    request->is_split = request->bodies || variations->database.of_sources.count;
     parts list =
-        request->bodies ? parts_of_overlay(request, variations, &modules) : (parts){&alone, 1, 1};
+        request->is_split ? separate_parts(request, variations, &modules) : (parts){&alone, 1, 1};
     parse_with_barred_calls(list);
     if (takes_conda_headers(request, list))
         return read_sources(request, variations, reports_errors);
@@ -194,7 +195,12 @@ const struct unit *read_sources(struct parse_request *request, const struct vari
             return NULL;
         }
     }
-    struct unit *unit = request->bodies ? merge_units(parsed) : alone.unit;
+    struct unit *unit = request->is_split ? merge_units(parsed) : alone.unit;
+    if (request->is_split && !request->bodies) { /* expressions are checked in one parse */
+        unit->files = request->files;
+        unit->includes = request->includes;
+        unit->flags = concatenated(variations->database.shared, request->flags);
+    }
 
     bool goes_on = can_go_on(unit, request->bodies);
     report_complaints(unit, reports_errors || !goes_on);

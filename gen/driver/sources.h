@@ -4,7 +4,7 @@
 
 #include "driver/request.h"
 
-/* How an overlay's parses differ. */
+/* How the parses differ. */
 struct variations {
     configurations configurations;
     struct database_flags database;

@@ -87,7 +87,8 @@ static void put_entry(json_t *values, const struct plan *plan, const struct site
     put_bytes(values, "color", format("%#" PRIx32, site->settings.color));
     put_bytes(values, "role", roles[entry->symbol.role]);
     put_flag(values, "wide",
-             function->signature.wide || entry->old_version || plan->request->other_abi);
+             function->signature.wide || function->signature.is_unsettled || entry->old_version ||
+                 plan->request->other_abi);
     put_flag(values, "typed", entry->typed);
     struct nvgen_about about = about_of(plan, site, entry);
     put_flag(values, "virtual", about.nvgen_flags & NVGEN_IS_VIRTUAL);
@@ -164,6 +165,7 @@ buffer emit_wrappers(const struct plan *plan, strings includes)
     put_flag(values, "bare", is_bare(plan));
     put_byte_list(values, "sonames", plan->request->sonames);
     put_flag(values, "cxx", plan->unit->language != LANGUAGE_C);
+    put_flag(values, "mixed", plan->unit->language != LANGUAGE_C && plan->unit->has_c);
     put_flag(values, "expressions", plan_has_expressions(plan));
     if (plan->unit->wrappers_include_inputs ||
         (plan->unit->language != LANGUAGE_C && plan_has_expressions(plan)))

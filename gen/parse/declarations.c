@@ -193,13 +193,21 @@ static const char *parameter_list(CXCursor cursor)
                   qualifiers[clang_Type_getCXXRefQualifier(clang_getCursorType(cursor))]);
 }
 
+static bool is_internal(const struct entity *entity)
+{
+    return clang_getCursorLinkage(entity->first) != CXLinkage_External;
+}
+
+static const char *identity_of(const struct entity *entity)
+{
+    return format("%s %s", take(clang_getCursorUSR(entity->first)),
+                  is_internal(entity) ? entity->function->source->real_path : "");
+}
+
 static void describe_for_overlay(struct parser *parser, struct entity *entity)
 {
     struct function *function = entity->function;
-    bool is_internal = clang_getCursorLinkage(entity->first) != CXLinkage_External;
-    function->identity = format("%s %s", take(clang_getCursorUSR(entity->first)),
-                                is_internal ? function->source->real_path : "");
-    function->is_local = is_internal && is_source_name(function->source->path);
+    function->is_local = is_internal(entity) && is_source_name(function->source->path);
     CXCursor template = clang_getSpecializedCursorTemplate(entity->first);
     const struct entity *primary =
         *slot_for(&parser->entities_by_cursor, clang_getCanonicalCursor(template));
@@ -224,6 +232,8 @@ static void describe(struct parser *parser, struct entity *entity)
         function->parameter_list = parameter_list(entity->first);
     read_linkage(entity);
     read_signature(parser, entity);
+    if (parser->request->is_split)
+        function->identity = identity_of(entity);
     if (parser->request->bodies)
         describe_for_overlay(parser, entity);
     push(&parser->unit->functions, function);

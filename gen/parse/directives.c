@@ -3,10 +3,15 @@
 #include "base/files.h"
 #include "parse/pragmas.h"
 
-static void note_inclusion(struct parser *parser, CXCursor cursor, const struct file *included)
+static void note_inclusion(struct parser *parser, CXCursor cursor, struct file *included)
 {
     unsigned offset;
     const struct file *from = file_at(parser, clang_getCursorLocation(cursor), &offset);
+    if (!included->is_included && included != from) {
+        included->includer = from;
+        included->included_at = offset;
+    }
+    included->is_included = true;
     struct inclusion inclusion = {from ? &from->source : NULL, &included->source, name_of(cursor),
                                   NULL};
     const char *path = take(clang_getFileName(clang_getIncludedFile(cursor)));
@@ -35,6 +40,9 @@ static enum CXChildVisitResult read_directive(CXCursor cursor, CXCursor parent, 
             equal(name_of(cursor), "__cpp_constexpr_dynamic_alloc");
     if (parser->request->bodies)
         note_macro(parser, cursor);
+    else if (cursor.kind == CXCursor_MacroDefinition)
+        *(CXCursor *)(*map_slot(&parser->defining_cursors, name_of(cursor)) = NEW(CXCursor)) =
+            cursor;
     if (cursor.kind != CXCursor_InclusionDirective)
         return CXChildVisit_Continue;
     struct file *file = file_for(parser, clang_getIncludedFile(cursor));

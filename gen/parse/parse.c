@@ -150,10 +150,12 @@ static struct unit *parse(const struct parse_request *request)
     own_crash_message = crash_message(request->files, request->crash_cause);
 
     struct parser parser = {.request = request, .unit = NEW(struct unit)};
-    *parser.unit = (struct unit){.language = request->language,
-                                 .files = request->files,
-                                 .includes = request->includes,
-                                 .wrappers_include_inputs = request->language == LANGUAGE_C};
+    *parser.unit =
+        (struct unit){.language = request->language,
+                      .files = request->files,
+                      .includes = request->includes,
+                      .wrappers_include_inputs = request->language == LANGUAGE_C &&
+                                                 (request->bodies || !request->is_split)};
     CXIndex index = clang_createIndex(false, false);
     if (can_read_includes(parser.unit) && invoke_clang(&parser, index)) {
         read_target(&parser);

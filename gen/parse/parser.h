@@ -35,6 +35,10 @@ struct file {
     CXFile handle;
     const char *text;
     size_t size;
+    const struct file *includer; /* the first, or null for a FILE */
+    unsigned included_at;
+    bool is_included;
+    struct map *skipped_words; /* null until they are asked for */
     bool mentions_nvgen, includes_next;
     LIST(struct target) targets;
     annotations phases;
@@ -57,6 +61,8 @@ struct parser {
     CXTranslationUnit clang;
     struct unit *unit;
     struct map files, macros, broken_names, entities_by_cursor, scopes, macro_definitions, barred;
+    struct map defining_cursors, examined_macros,
+        unsettled_macros; /* for wrappers, by a macro's name */
     LIST(struct file *) file_list;
     struct file *recent_file;
     unsigned stopped; /* how often clang has said that it has had enough errors */

@@ -2,6 +2,7 @@
 
 #include "parse/bounds.h"
 #include "parse/replay.h"
+#include "parse/settled.h"
 
 enum { WIDE_BYTES = 32 };
 
@@ -162,6 +163,9 @@ static void add_parameter(const struct parser *parser, struct signature *signatu
     const char *source_name = name;
     bool taken = !*name || equal(name, "this") || index_of(newer_keywords, name) >= 0 ||
                  map_get(&parser->macros, name) || strncasecmp(name, "nvgen", 5) == 0;
+    /* Wrappers that serve several parses may be C++, where a name from C may be a keyword. */
+    taken |= parser->request->is_split && !parser->request->bodies &&
+             parser->unit->language == LANGUAGE_C;
     each (earlier, signature->parameters)
         taken |= equal(earlier->name, name);
     if (taken)
@@ -215,7 +219,7 @@ static void read_attributes(struct function *function, CXCursor cursor)
                                prints_attribute(printed, "[[gnu::returns_twice]]");
 }
 
-void read_signature(const struct parser *parser, const struct entity *entity)
+void read_signature(struct parser *parser, const struct entity *entity)
 {
     struct function *function = entity->function;
     struct signature *signature = &function->signature;
@@ -265,4 +269,8 @@ void read_signature(const struct parser *parser, const struct entity *entity)
         push(&types, clang_getCursorType(parameter));
     }
     read_real_types(parser, entity, types);
+    /* Portable wrappers have no thunk to turn to. */
+    if (!parser->request->bodies && !signature->untyped &&
+        !map_get(&parser->defining_cursors, "NVGEN_PORTABLE"))
+        signature->is_unsettled = !has_settled_signature(parser, entity->last);
 }

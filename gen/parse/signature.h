@@ -6,6 +6,6 @@
 #include "parse/clang.h"
 
 bool never_returns(CXCursor function);
-void read_signature(const struct parser *parser, const struct entity *entity);
+void read_signature(struct parser *parser, const struct entity *entity);
 
 #endif

@@ -144,6 +144,7 @@ struct parameter {
 /* How a wrapper declares the function. */
 struct signature {
     const char *untyped; /* why only the thunk can forward it, or null */
+    bool is_unsettled;   /* other macros may give it other types */
     bool wide;           /* it may use registers of more than 128 bits */
     const char *result;  /* null for void */
     LIST(struct parameter) parameters;
@@ -353,18 +354,19 @@ struct parse_request {
     strings files;    /* as the user gave them */
     strings includes; /* each as an #include spells it */
     strings flags;
-    strings roots;                  /* real paths */
-    probes probes;                  /* if there are any, the parse is about them alone */
-    const struct map *defined;      /* the libraries' symbols; null if none was named */
-    const char *prelude;            /* what the real compiler knows by itself */
-    const char *gcc_headers;        /* the directory of that compiler's own, or null */
-    const char *crash_cause;        /* the likely one, if one is known */
-    bool has_own_language;          /* the language is from the source's own compile command */
-    bool stops_early;               /* at the first error */
-    bool bodies;                    /* for an overlay */
-    bool labels;                    /* with the bodies: those that are written by hand */
-    strings openers;                /* with the labels: the names that --range gives */
-    strings root_files;             /* real paths */
+    strings roots;             /* real paths */
+    probes probes;             /* if there are any, the parse is about them alone */
+    const struct map *defined; /* the libraries' symbols; null if none was named */
+    const char *prelude;       /* what the real compiler knows by itself */
+    const char *gcc_headers;   /* the directory of that compiler's own, or null */
+    const char *crash_cause;   /* the likely one, if one is known */
+    bool has_own_language;     /* the language is from the source's own compile command */
+    bool is_split;             /* the FILEs take several parses, so no wrapper can include them */
+    bool stops_early;          /* at the first error */
+    bool bodies;               /* for an overlay */
+    bool labels;               /* with the bodies: those that are written by hand */
+    strings openers;           /* with the labels: the names that --range gives */
+    strings root_files;        /* real paths */
     const struct map *barred_calls; /* the other parses', from identity to reason; or null */
     strings other_inputs;           /* the real paths of FILEs that are parsed apart */
     strings module_files;           /* those of FILEs that declare or import C++20 modules */

@@ -233,8 +233,7 @@ static struct place place_of(const struct settings *settings)
     return term ? term->place : settings->bytes ? settings->bytes->place : NOWHERE;
 }
 
-/* Why the thunk cannot hand the arguments to the expressions, or null. */
-static const char *replay_obstacle(const struct function *function)
+const char *replay_obstacle(const struct function *function)
 {
     const struct signature *signature = &function->signature;
     if (frame_obstacle(function))

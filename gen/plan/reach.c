@@ -1,5 +1,6 @@
 #include "plan/reach.h"
 
+#include "plan/expressions.h"
 #include "plan/hazards.h"
 
 static const char needed_for_lookup[] =
@@ -59,6 +60,14 @@ static symbol_list symbols_of(const struct plan_request *request, const struct s
     return symbols;
 }
 
+static bool thunk_can_serve(const struct plan *plan, const struct site *site)
+{
+    const struct signature *signature = &site->function->signature;
+    return target_has_thunk(plan->unit) &&
+           (!has_expressions(&site->settings) ||
+            (!replay_obstacle(site->function) && (!signature->result || signature->result_place)));
+}
+
 /* Why no typed wrapper will do, or null. Only the thunk can tell that one of a function's symbols
  * has called another. */
 static const char *thunk_reason(const struct plan *plan, const struct site *site,
@@ -72,6 +81,8 @@ static const char *thunk_reason(const struct plan *plan, const struct site *site
     each (symbol, symbols)
         if (symbol->role != ROLE_PLAIN)
             return "several symbols";
+    if (function->signature.is_unsettled && thunk_can_serve(plan, site))
+        return "types that depend on macros";
     return frame_obstacle(function) ? frame_obstacle(function) : function->signature.untyped;
 }
 
