@@ -6,9 +6,6 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-/* The runtime's limit. */
-enum { MOST_STACK_WORDS = 32 };
-
 enum use { USE_VALUE, USE_ARRAY, USE_CONDITION };
 
 struct builder {
@@ -231,16 +228,6 @@ static struct place place_of(const struct settings *settings)
                               : settings->begin ? settings->begin
                                                 : settings->when;
     return term ? term->place : settings->bytes ? settings->bytes->place : NOWHERE;
-}
-
-const char *replay_obstacle(const struct function *function)
-{
-    const struct signature *signature = &function->signature;
-    if (frame_obstacle(function))
-        return format("it %s", frame_obstacle(function));
-    if (signature->wide || signature->stack_words > MOST_STACK_WORDS)
-        return "its arguments are too large";
-    return signature->unnameable;
 }
 
 /* A class comes back in memory if it is large or has a destructor. The answer is the size of an

@@ -32,7 +32,4 @@ probes prepare_expressions(struct plan *plan);
  */
 void check_expressions(const struct plan *plan, probes list);
 
-/* Why the thunk cannot hand the arguments to the expressions, or null. */
-const char *replay_obstacle(const struct function *function);
-
 #endif

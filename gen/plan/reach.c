@@ -1,6 +1,5 @@
 #include "plan/reach.h"
 
-#include "plan/expressions.h"
 #include "plan/hazards.h"
 
 static const char needed_for_lookup[] =
@@ -58,6 +57,19 @@ static symbol_list symbols_of(const struct plan_request *request, const struct s
             push(&symbols, {name, ROLE_PLAIN, false});
     }
     return symbols;
+}
+
+/* The runtime's limit. */
+enum { MOST_STACK_WORDS = 32 };
+
+const char *replay_obstacle(const struct function *function)
+{
+    const struct signature *signature = &function->signature;
+    if (frame_obstacle(function))
+        return format("it %s", frame_obstacle(function));
+    if (signature->wide || signature->stack_words > MOST_STACK_WORDS)
+        return "its arguments are too large";
+    return signature->unnameable;
 }
 
 static bool thunk_can_serve(const struct plan *plan, const struct site *site)

@@ -11,4 +11,7 @@ bool reach_site(const struct plan *plan, struct site *site);
 /* Why no wrapper's frame may stand under the function, or null. A mark needs none. */
 const char *frame_obstacle(const struct function *function);
 
+/* Why the thunk cannot hand the arguments to the expressions, or null. */
+const char *replay_obstacle(const struct function *function);
+
 #endif
