@@ -75,6 +75,9 @@ const char *replay_obstacle(const struct function *function)
 static bool thunk_can_serve(const struct plan *plan, const struct site *site)
 {
     const struct signature *signature = &site->function->signature;
+    /* After a tail call the thunk ends both ranges together, and can no longer tell the caller. */
+    if (site->settings.when && mentions(site->settings.when->code, "nvgen_called_by"))
+        return false;
     return target_has_thunk(plan->unit) &&
            (!has_expressions(&site->settings) ||
             (!replay_obstacle(site->function) && (!signature->result || signature->result_place)));
