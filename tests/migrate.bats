@@ -224,7 +224,6 @@ END
 "leaks": the return at line 6 leaves it open; pop it there
 "maybe": it is not a statement of its own in a block
 "id": it is ended by its ID, which no block bounds; use a span, or NVGEN_START
-"{name}": its name has '"'name'"', which is not known on entry; use NVGEN_SCOPEF
 "{names[n++]}": its name changes something, in '"'names[n++]'"'
 "argument": an annotation has no place for its argument '"'7'"'
 "inner": it lies in the range at line 12, and a block has one phase at a time; give the inner one braces
@@ -233,9 +232,9 @@ END
 "jumped": an overlay would refuse it: a goto or a case jumps into this phase'"'"'s block; put the phase'"'"'s statements into braces of their own
 "out": the goto at line 16 leaves it open; pop it there
 "unseen": no parse saw it; add a FILE that includes it, or a --config for its #if' left
-    has "$(cat told)" "migrated 1 of 14 ranges"
+    has "$(cat told)" "migrated 2 of 14 ranges"
     migrate --range Counted --config -DMORE geo.cpp
-    has "$(cat told)" "migrated 2 of 13 ranges"
+    has "$(cat told)" "migrated 2 of 12 ranges"
     overlay --name Geo --config -DMORE geo.cpp -isystem "$NVTX"
     c++ "${FLAGS[0]}" -DMORE -fsyntax-only "$COPY/geo.cpp"
 }
@@ -760,4 +759,203 @@ END
     migrate --root src src/a.cpp
     has "$(left)" '"box": no parse saw it'
     has "$(cat told)" "migrated 1 of 2 ranges"
+}
+
+@test "a range that opens under a condition gets when=, in the words of its call, and opens as often" {
+    mkdir system
+    cat >system/maybe.hpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+struct Maybe {
+    bool is_open = false;
+    void start(const char *name) { nvtxRangePushA(name); is_open = true; }
+    ~Maybe() { if (is_open) nvtxRangePop(); }
+};
+#define RANGE_IF(condition, name) Maybe range; if (condition) range.start(name)
+#define RANGE(name) RANGE_IF(true, name)
+END
+    cat >geo.cpp <<'END'
+#include <cstdio>
+#include <maybe.hpp>
+static bool profiling = true;
+struct Unless {
+    bool quiet;
+    Unless(const char *name, bool silent) : quiet(silent) { if (!profiling || quiet) return; nvtxRangePushA(name); }
+    ~Unless() { if (profiling && !quiet) nvtxRangePop(); }
+};
+#define BOTH(a, b, name) RANGE_IF((a) && (b) > 2, name)
+#define PUSH_IF(on, name) ((on) ? (void)nvtxRangePushA(name) : (void)0)
+#define POP_IF(on) do { if (on) nvtxRangePop(); } while (0)
+static constexpr const char *sorts() { return "Geo::sort"; }
+template <class T> void scan(void *scratch, T) { RANGE_IF(scratch, "Geo::scan"); puts("a"); }
+void sort(int n) { RANGE_IF(n % 2 == 0 || n > 2, sorts()); puts("b"); }
+void always() { RANGE("Geo::always"); puts("c"); }
+void never() { RANGE_IF(false, "Geo::never"); puts("d"); }
+void unless(int n) { Unless r("Geo::unless", n & 1); puts("e"); }
+void both(const int *p, int n) { BOTH(p, n, "Geo::both"); puts("f"); }
+void local(int n) { bool is_large = n > 1; RANGE_IF(is_large, "Geo::local::large"); puts("g"); }
+void pushed(int n) { PUSH_IF(n, "Geo::pushed"); puts("h"); POP_IF(n); }
+int main() {
+    for (int n = 0; n < 4; n++)
+        scan(n & 1 ? &n : nullptr, n), sort(n), always(), never(), unless(n), both(n ? &n : nullptr, n), local(n), pushed(n);
+}
+END
+    before=$(traced c++ -isystem system geo.cpp)
+    same "$(count Geo::scan) $(count Geo::sort) $(count Geo::unless) $(count Geo::both) $(count)" "2 3 2 1 17"
+    migrate geo.cpp -isystem system
+    has "$(cat told)" "migrated 8 of 8 ranges"
+    has "$(cat geo.cpp)" $'// nvgen: scoped when=scratch\ntemplate'
+    has "$(cat geo.cpp)" $'// nvgen: scoped\nvoid always'
+    overlay --name Geo geo.cpp -isystem system -isystem "$NVTX"
+    prints "$before" traced c++ "${FLAGS[0]}" -isystem system "$COPY/geo.cpp" "${FLAGS[1]}"
+    traced c++ -isystem system geo.cpp # the variables that only ranges used draw no warning
+}
+
+@test "a range stays whose condition cannot be put in the words of its call" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+int work();
+struct Maybe { bool on = false; void start(const char *name) { nvtxRangePushA(name); on = true; } ~Maybe() { if (on) nvtxRangePop(); } };
+struct Narrow { char on; Narrow(const char *name, char when) : on(when) { if (on) nvtxRangePushA(name); } ~Narrow() { if (on) nvtxRangePop(); } };
+#define IF(condition, name) Maybe range; if (condition) range.start(name)
+#define SQUARE(n, name) IF(n * n, name)
+#define VERBOSE(name) IF(verbose, name)
+#define SWITCH(n, name) Maybe range; switch (n) case 1: range.start(name)
+#ifdef INVERT
+#define EITHER(n, name) IF(!n, name)
+#else
+#define EITHER(n, name) IF(n, name)
+#endif
+#define PUSH_IF(on, name) if (on) nvtxRangePushA(name)
+#define POP_IF(on) if (on) nvtxRangePop()
+void a(int n) { SQUARE(n, "square"); }
+void b(bool verbose) { VERBOSE("captured"); }
+void c(int n) { SWITCH(n, "switch"); }
+void d(int n) { EITHER(n, "either"); }
+void e(int n) { Narrow r("narrowed", n); }
+void f() { IF(work(), "works"); }
+void g(int n, int m) { PUSH_IF(n, "pop"); work(); POP_IF(m); }
+END
+    nvgen migrate --name Geo -isystem "$NVTX" --range IF geo.cpp >ranges.patch 2>told
+    same "$(left | grep 'under a condition' | cut -d: -f1 | paste -sd' ')" '"square" "captured" "switch" "either" "narrowed" "works"'
+    has "$(left)" '"pop": the pop at line 22 has another condition'
+    [ ! -s ranges.patch ]
+}
+
+@test "a payload becomes args=, a named category category=, and a step shows its local variables" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvtx3.hpp>
+#include <cstdio>
+#include <string>
+struct Geo { static constexpr const char *name = "Geo"; };
+struct io { static constexpr const char *name = "io"; static constexpr uint32_t id = 4; };
+using range = nvtx3::scoped_range_in<Geo>;
+inline int64_t widen(int n) { return n; }
+#define SIZED(name, size) range sized{name, nvtx3::payload{widen(size)}}
+#define HALVED(name, size) range halved{name, nvtx3::payload{size / 2}}
+void put(int bytes) { SIZED("Geo::put", bytes); puts("a"); }
+void get() { range r{"Geo::get", nvtx3::named_category_in<Geo>::get<io>()}; puts("b"); }
+void half(int bytes) { HALVED("Geo::half", bytes); puts("c"); }
+void numbered() { range r{"Geo::numbered", nvtx3::category{3}}; puts("d"); }
+void wanted(bool on) { NVTX3_FUNC_RANGE_IF_IN(Geo, on); puts("e"); }
+void steps(int n) {
+    for (int i = 0; i < n; i++) {
+        int bytes = 10 * i;
+        { SIZED("Geo::steps::copy", bytes); puts("f"); }
+        range r{"Geo::steps::round " + std::to_string(i)};
+        puts("g");
+    }
+}
+int main() { put(7), get(), half(8), numbered(), wanted(false), wanted(true), steps(2); }
+END
+    migrate geo.cpp
+    prints '"Geo::half": its payload is no number that it is given; write args= by hand
+"Geo::numbered": its category has no constant name; write category= by hand' left
+    overlay --name Geo geo.cpp -isystem "$NVTX"
+    c++ "${STRICT[@]}" -isystem "$NVTX" -fsyntax-only geo.cpp
+    c++ "${FLAGS[0]}" "${STRICT[@]}" -isystem "$NVTX" "$COPY/geo.cpp" "${FLAGS[1]}" -ldl -o app
+    spy ./app
+    prints 'Geo::put()Geo::get()Geo::half()Geo::numbered()Geo::wanted()Geo::steps::copy()Geo::steps::round(i=0)()Geo::steps::copy()Geo::steps::round(i=1)()' shape
+    prints '7 0 10' awk -F'\t' '$3 == "push" && $5 ~ /put|copy/ { sub(/.*[=:]/, "", $9); printf "%s%s", gap, $9; gap = " " }' spy.log
+    prints io awk -F'\t' '$3 == "push" && $5 == "Geo::get" { print $8 }' spy.log
+}
+
+@test "--keep-labels keeps each constant label to the letter" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <cstdio>
+struct Range { Range(const char *name) { nvtxRangePushA(name); } ~Range() { nvtxRangePop(); } };
+namespace geo {
+void first() { Range r("shared \"name\""); puts("a"); { Range step("a step"); puts("b"); } }
+void second() { Range r("shared \"name\""); puts("c"); }
+void plain() { Range r(__func__); puts("d"); }
+void usual() { Range r("Geo::usual"); puts("e"); }
+void pretty() { Range r(__PRETTY_FUNCTION__); puts("f"); }
+}
+int main() { geo::first(), geo::second(), geo::plain(), geo::usual(), geo::pretty(); }
+END
+    before=$(traced c++ geo.cpp)
+    migrate --keep-labels geo.cpp
+    has "$(cat geo.cpp)" $'// nvgen: scoped\nvoid usual'
+    overlay --name Geo geo.cpp -isystem "$NVTX"
+    prints "${before/void geo::pretty()/Geo::pretty}" traced c++ "${FLAGS[0]}" "$COPY/geo.cpp" "${FLAGS[1]}"
+}
+
+@test "annotations fit the width that clang-format has, or else the file's, and formatting keeps them" {
+    cat >original <<'END'
+#include <nvtx3/nvToolsExt.h>
+#include <stdio.h>
+// The lines of this file are up to a hundred columns wide, as this one shows by being just so long.
+#define PUSH_IF(on, name) do { if (on) nvtxRangePushA(name); } while (0)
+void geo_exchange(int neighbours) {
+  PUSH_IF(neighbours > 1, "forward queries and gather results");
+  puts("a");
+  nvtxRangePushA("a step whose name is longer than a narrow line can be");
+  puts("b");
+  nvtxRangePop();
+  nvtxRangePop();
+}
+int main(void) { geo_exchange(2); }
+END
+    before=$(cp original geo.c && traced cc geo.c)
+    migrate --keep-labels geo.c
+    has "$(cat geo.c)" '// nvgen: scoped label="::forward queries and gather results" when="neighbours > 1"'
+    echo 'ColumnLimit: 50' >.clang-format
+    for comments in '' '/^\/\//d'; do # a C file with no // gets block comments
+        sed "$comments" original >geo.c
+        migrate --keep-labels geo.c
+        prints "" awk '/^\+[^+]/ && length > 51' ranges.patch
+        clang-format -i geo.c
+        prints "" awk 'NR == FNR { kept[$0]; next } /^\+[^+]/ && !(substr($0, 2) in kept)' geo.c ranges.patch
+        overlay --name Geo geo.c -isystem "$NVTX"
+        prints "$before" traced cc "${FLAGS[0]}" "$COPY/geo.c" "${FLAGS[1]}"
+    done
+}
+
+@test "an arrow or a conversion that a template's arguments choose keeps a range" {
+    cat >geo.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+struct Range { Range(const char *name) { nvtxRangePushA(name); } ~Range() { nvtxRangePop(); } };
+template <class T> struct Arrow { Arrow(const char *name, T &t) { (void)t->size; nvtxRangePushA(name); } ~Arrow() { nvtxRangePop(); } };
+#define ARROW(t, name) (void)t->size; Range range(name)
+#define NUMBER(t, name) [[maybe_unused]] int number = t; Range range(name)
+template <class T> void a(T t) { ARROW(t, "arrow"); }
+template <class T> void b(T t) { NUMBER(t, "converted"); }
+template <class T> void c(T t) { Arrow<T> r("member", t); }
+END
+    prints "" nvgen migrate -isystem "$NVTX" geo.cpp 2>told
+    has "$(left)" "\"arrow\": ARROW also has an operator that a template's arguments choose"
+    has "$(left)" '"converted": NUMBER also converts a T'
+    has "$(cat told)" "migrated 0 of 3 ranges"
+}
+
+@test "the ranges of a macro that defines functions are counted where no parse expands it" {
+    mkdir src
+    cat >src/a.cpp <<'END'
+#include <nvtx3/nvToolsExt.h>
+#define ACCESS(x) void get_##x() { nvtxRangePushA("get"); nvtxRangePop(); } void set_##x() { nvtxRangePushA("set"); nvtxRangePop(); }
+END
+    printf 'ACCESS(width)\nACCESS(height)\n' >src/unread.hpp
+    prints "" nvgen migrate -isystem "$NVTX" --root src src/a.cpp 2>told
+    has "$(cat told)" "migrated 0 of 4 ranges"
+    has "$(cat told)" 'src/unread.hpp:2:1: warning: left "ACCESS": it is in a macro that no parse expanded'
 }

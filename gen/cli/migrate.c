@@ -17,8 +17,8 @@ static struct range *range_annotated_at(struct place place)
     const char *real = place.file ? real_path(place.file) : NULL;
     each (host, all_hosts)
         each (range, host->ranges)
-            if (real && is_migrated(range) && range->line == place.line &&
-                equal(real, host->context.code->real_path))
+            if (real && is_migrated(range) && range->line <= place.line &&
+                place.line <= range->last_line && equal(real, host->context.code->real_path))
                 return range;
     return NULL;
 }
@@ -57,6 +57,12 @@ static void keep_text(const struct expression *field, size_t index)
         range->reason = format("show= cannot give the text of a %s", probe->type);
 }
 
+static void keep_texts(const struct expressions *expressions)
+{
+    for (size_t i = 0; expressions && i < expressions->fields.count; i++)
+        keep_text(expressions->fields.items[i], i);
+}
+
 /* Plans an overlay of the new text, and takes back each annotation that gets no guard there. */
 static bool is_accepted(struct job_options options, rewrites list)
 {
@@ -70,8 +76,9 @@ static bool is_accepted(struct job_options options, rewrites list)
         each (annotation, site->function->annotations)
             if (site->reason && !site->function->twin)
                 refuse((*annotation)->place, explain(site->reason));
-        for (size_t i = 0; site->expressions && i < site->expressions->fields.count; i++)
-            keep_text(site->expressions->fields.items[i], i);
+        keep_texts(site->expressions);
+        each (phase, site->phases)
+            keep_texts(phase->expressions);
         if (site->function->body && !site->phases.count)
             each (step, site->function->body->steps)
                 refuse(step->annotation->place, "a rule skips its function");
@@ -157,7 +164,7 @@ int command_migrate(const struct options *given)
     all_hosts = find_ranges(plan, given->ranges);
     rewrites list;
     do
-        list = migrate_ranges(plan, all_hosts);
+        list = migrate_ranges(plan, all_hosts, given->keep_labels);
     while (list.count && !is_accepted(options, list));
 
     buffer patch = {0};

@@ -71,6 +71,7 @@ static const struct option table[] = {
     {"--baseline", CHECKER, VALUE, FIELD(baseline)},
     {"--ignore", CHECKER, VALUES, FIELD(ignored)},
     {"--range", LINTERS, VALUES, FIELD(ranges)},
+    {"--keep-labels", 1 << COMMAND_MIGRATE, SWITCH, FIELD(keep_labels)},
     {"--auto", 1 << COMMAND_RUN, SWITCH, FIELD(automatic)},
     {"--timeline", 1 << COMMAND_RUN, SWITCH, FIELD(timeline)},
     {"--throttle", 1 << COMMAND_RUN, SWITCH, FIELD(throttle)},

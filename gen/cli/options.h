@@ -27,6 +27,7 @@ struct options {
     bool has_mode;  /* --mode was given */
     const char *baseline;
     strings binaries, ranges, ignored;
+    bool keep_labels;
     const char *view, *format, *least_percent, *budget, *by, *fail_above;
     const char *window;
     strings old_traces; /* diff's, which leaves the new ones in the job's files */

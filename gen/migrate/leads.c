@@ -71,6 +71,40 @@ static unsigned effects_in(const struct context *context, struct phrase code, bo
     return is_function && has_own ? 0 : effects;
 }
 
+static size_t ranges_defined_by(const struct context *context, const char *macro)
+{
+    const definitions *list = map_get(&context->library->macros, macro);
+    size_t most = 0;
+    for (size_t i = 0; list && i < list->count; i++) {
+        struct phrase body = phrase_of(list->items[i]);
+        size_t count = 0;
+        for (const struct token *at = find_token(body, "{"); at && at < body.end;) {
+            struct qualified name = read_qualified(at, body.end);
+            count +=
+                *name.name &&
+                (effects_of_lead(context, name.name) & OPENS ||
+                 (contains(context->library->openers, name.name) &&
+                  effects_by_pairing(&context->library->pairings, name.name, false, true) & OPENS));
+            at = name.end > at ? name.end : at + 1;
+        }
+        most = count > most ? count : most;
+    }
+    return most;
+}
+
+size_t unexpanded_ranges(const struct context *context, const struct token *use)
+{
+    if (!is_macro(context->library, use) || is_parsed(context->library, context->code, use->start))
+        return 0;
+    each (function, context->code->sketch.functions) {
+        struct phrase code = tokens_in(context->code, function->extent);
+        if (function->has_body && code.first <= use && use < code.end &&
+            until(code.first, code.end, " { ").end < use)
+            return 0;
+    }
+    return ranges_defined_by(context, use->text);
+}
+
 struct round {
     struct map leads;
     uint64_t sum; /* of the leads' hashes, to tell whether the round changed anything */

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-typedef LIST(tokens) definitions;
-
 const struct code *code_of(struct library *library, const char *path)
 {
     const char *real = real_path(path) ? real_path(path) : path;

@@ -5,6 +5,7 @@
 #include "migrate/tokens.h"
 
 typedef LIST(const struct statement *) statements;
+typedef LIST(tokens) definitions;
 
 struct library {
     LIST(const struct code *) files;

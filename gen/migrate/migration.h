@@ -13,6 +13,6 @@ struct rewrite {
 typedef LIST(struct rewrite) rewrites;
 
 /* Gives each range a new label or a reason. It can be repeated, once more of them have reasons. */
-rewrites migrate_ranges(const struct plan *plan, hosts list);
+rewrites migrate_ranges(const struct plan *plan, hosts list, bool keeps_labels);
 
 #endif

@@ -93,9 +93,11 @@ static bool read_literals(struct reader *reader, struct phrase code)
     return true;
 }
 
-static void add_function(struct reader *reader)
+static void add_function(struct reader *reader, const char *word)
 {
     const char *name = last_part(reader->naming->context->function);
+    reader->name.is_inexact |=
+        !word || equal(word, "__PRETTY_FUNCTION__") || reader->naming->in_lambda;
     reader->name.is_function |= !reader->text.count;
     add_text(reader, name, strlen(name));
 }
@@ -117,7 +119,7 @@ static void read_term(struct reader *reader, struct phrase code)
     else if (is_call && equal(callee.name, "std::to_string"))
         add_value(reader, inside(callee.end, code.end))->form = AS_NUMBER;
     else if (is_among(code.first, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ "))
-        add_function(reader);
+        add_function(reader, code.first->text);
     else if (!read_literals(reader, code) &&
              !(code.end == code.first + 1 && read_variable(reader, code.first)))
         add_value(reader, code);
@@ -143,7 +145,7 @@ static void read_pieces(struct reader *reader, pieces list)
         if (piece->kind == PIECE_TEXT)
             add_text(reader, piece->text, strlen(piece->text));
         else if (piece->kind == PIECE_FUNCTION)
-            add_function(reader);
+            add_function(reader, piece->text);
         else if (is_empty(code) || split_at(code, ",").count > 1)
             reader->name.fault = "its opener computes its name; use NVGEN_SCOPEF";
         else if (piece->kind == PIECE_NUMBER)

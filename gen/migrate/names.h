@@ -16,6 +16,7 @@ struct name {
     LIST(struct value) values;
     const char *text;  /* all of it, with {code} for a value */
     bool is_function;  /* it starts with __func__ */
+    bool is_inexact;   /* it has the function's name in a form that only a compiler knows */
     const char *fault; /* why show= cannot give the same, or null */
     phrases variables; /* the declarations of the local strings that it was read through */
 };
@@ -24,6 +25,7 @@ struct name {
 struct naming {
     const struct context *context;
     struct phrase before; /* the function's body so far */
+    bool in_lambda;
 };
 
 /* Splits a range's name into constant text and values. A piece of code may be a local string, or a

@@ -103,6 +103,9 @@ static void take_event(const struct naming *naming, const struct event *event, b
     opening->name = read_name(naming, event);
     settings->color = event->color;
     settings->domain = event->domain;
+    settings->category = event->category;
+    opening->condition = event->condition;
+    opening->payload = event->payload;
     each (argument, event->unused) {
         struct phrase unused = tokens_in(code, *argument);
         if (level_in(naming, unused))
@@ -115,8 +118,13 @@ static void take_event(const struct naming *naming, const struct event *event, b
         settings->level = settings->level ? settings->level : level_named(*name);
     if (event->has_unknown_domain && !is_vouched && !opening->other_work)
         opening->other_work = "has a domain whose name nvgen cannot tell, which --domain can give";
-    if (event->attribute)
-        opening->fault = format("it has a %s; write the annotation by hand", event->attribute);
+    if (event->has_unknown_category)
+        opening->fault = "its category has no constant name; write category= by hand";
+    if (event->payload.is_unknown)
+        opening->fault = "its payload is no number that it is given; write args= by hand";
+    if (event->condition.is_unknown)
+        opening->fault = "it opens under a condition that nvgen cannot put in its own terms; write "
+                         "when= by hand";
     if (event->changing.end)
         opening->fault =
             format("its name changes something, in '%s'", spell(tokens_in(code, event->changing)));
@@ -192,6 +200,19 @@ static void take_statements(const struct context *context, struct phrase code, b
             opening->other_work = "has a pragma";
 }
 
+/* An opener's definitions may differ in their conditions, and then no one of those is right. */
+static struct event unite_events(const struct context *context, const struct statement *found)
+{
+    struct event event = *found->event;
+    statements list =
+        statements_in(context, (struct extent){found->extent.start, found->extent.start + 1});
+    each (other, list)
+        if ((*other)->event && (*other)->is_superseded == found->is_superseded)
+            event.condition.is_unknown |=
+                !are_alike(found->event->condition, (*other)->event->condition);
+    return event;
+}
+
 static struct opening read_found(const struct naming *naming, const struct statement *found,
                                  const struct token *end)
 {
@@ -207,7 +228,8 @@ static struct opening read_found(const struct naming *naming, const struct state
     bool is_vouched = is_named(context, opening.opener) ||
                       is_named(context, read_qualified(code.first, code.end).name);
     take_statements(context, code, is_vouched, &opening);
-    take_event(naming, found->event, is_vouched, &opening);
+    struct event united = unite_events(context, found);
+    take_event(naming, &united, is_vouched, &opening);
     opening.is_elsewhere = !opening.is_macro && !(opening.effects & HOLDS) && !is_vouched &&
                            !found->event->is_given &&
                            !primitive_named(NULL, last_part(opening.opener)) &&
@@ -218,7 +240,10 @@ static struct opening read_found(const struct naming *naming, const struct state
     if (is_vouched && found->event->is_computed && !opening.is_embedded) {
         struct event event = assume_event(naming, read_use(code.first, end).arguments);
         event.domain = found->event->domain;
-        event.attribute = found->event->attribute;
+        event.category = found->event->category;
+        event.has_unknown_category = found->event->has_unknown_category;
+        event.payload = united.payload;
+        event.condition = united.condition;
         opening.fault = NULL;
         take_event(naming, &event, true, &opening);
     }

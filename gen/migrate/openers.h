@@ -19,9 +19,10 @@ struct opening {
     const char *used;  /* one of those that later code refers to, or null */
     const struct token *end;
     struct name name;
-    struct settings settings; /* the level, colour and domain */
-    const char *other_work;   /* what it does besides, or null */
-    const char *fault;        /* why no annotation can say the same, or null */
+    struct settings settings; /* the level, colour, domain and category */
+    struct formula condition, payload;
+    const char *other_work; /* what it does besides, or null */
+    const char *fault;      /* why no annotation can say the same, or null */
 };
 
 /* Of what starts where `naming->before` ends. It has no effects if that is no opener. */

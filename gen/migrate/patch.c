@@ -37,17 +37,34 @@ static bool starts_line(const char *text, size_t offset)
     return line + strspn(line, " \t") == text + offset;
 }
 
-struct edit replacement(buffer text, struct extent extent, const char *comment)
+/* Lines for the place at an offset, all but the first with its indentation. */
+static const char *spell_text(const char *all, size_t offset, struct text text)
+{
+    const char *indentation = indentation_at(all, offset);
+    strings lines = {0}, comment = {0};
+    if (text.code)
+        push(&lines, text.code);
+    if (text.comment.words.count)
+        comment = lines_of_comment(text.comment, columns_of(indentation, strlen(indentation)));
+    each (line, comment)
+        push(&lines, *line);
+    return lines.count ? join(lines, format("%s%s", line_end_near(all, offset), indentation))
+                       : NULL;
+}
+
+struct edit replacement(buffer text, struct extent extent, struct text new_text)
 {
     const char *all = text_of(text), *end = line_end_near(all, extent.end);
     size_t start = extent.start, next = extent.end + strspn(all + extent.end, " \t");
     bool ends_line = !all[next] || starts_with(all + next, end);
+    const char *comment = spell_text(all, start, new_text);
     if (comment && !ends_line)
-        comment = starts_with(all + next, "//") || starts_with(all + next, "/*")
-                      ? format("%s%s%s", comment, end, indentation_at(all, start))
-                  : starts_with(comment, "//") && !strstr(comment, "*/")
-                      ? format("/*%s */ ", comment + 2)
-                      : format("%s%s%s", comment, end, indentation_at(all, start));
+        comment =
+            starts_with(all + next, "//") || starts_with(all + next, "/*")
+                ? format("%s%s%s", comment, end, indentation_at(all, start))
+            : starts_with(comment, "//") && !strstr(comment, "*/") && !strpbrk(comment, "\r\n")
+                ? format("/*%s */ ", comment + 2)
+                : format("%s%s%s", comment, end, indentation_at(all, start));
     if (comment || !ends_line)
         return (struct edit){start, comment ? comment : "", next - start};
     if (!starts_line(all, start)) {
@@ -64,9 +81,10 @@ struct edit replacement(buffer text, struct extent extent, const char *comment)
     return (struct edit){start, "", next - start};
 }
 
-struct edit comment_above(buffer text, unsigned offset, const char *comment)
+struct edit comment_above(buffer text, unsigned offset, struct comment words)
 {
-    const char *all = text_of(text);
+    const char *all = text_of(text),
+               *comment = spell_text(all, offset, (struct text){.comment = words});
     const char *next_line = format("%s%s", line_end_near(all, offset), indentation_at(all, offset));
     if (starts_line(all, offset))
         return (struct edit){offset, format("%s%s", comment, next_line), 0};

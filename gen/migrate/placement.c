@@ -6,6 +6,8 @@
  * no more ranges drop out. */
 #include "migrate/placement.h"
 
+#include "migrate/operands.h"
+
 /* The range that the statement at a token opens or pops, with the statement's end; or null. */
 static const struct range *range_at(const struct host *host, const struct token **at)
 {
@@ -58,29 +60,6 @@ bool has_ranged_destructor(const struct host *host, struct phrase code)
     return false;
 }
 
-const char *value_on_entry(const struct host *host, const struct range *range, struct phrase code)
-{
-    struct phrase before = {host->body.first, range->statement.first};
-    tokens out = {0};
-    each_token (at, code) {
-        bool is_own = is_identifier(at) && (at == code.first || !is_among(at - 1, " . -> :: "));
-        struct phrase declaration = is_own ? declaration_of(before, at->text) : (struct phrase){0};
-        if (!declaration.first) {
-            push(&out, *at);
-            continue;
-        }
-        if (!is(declaration.first, "using") || !is(declaration.first + 2, "="))
-            return NULL;
-        const char *type =
-            value_on_entry(host, &(struct range){.statement = declaration},
-                           (struct phrase){declaration.first + 3, declaration.end - 1});
-        if (!type)
-            return NULL;
-        push(&out, {.text = type, .is_spaced = at->is_spaced});
-    }
-    return spell(phrase_of(out));
-}
-
 /* Whether every call reaches it, with nothing done before, in any configuration. An #if around all
  * the body leaves it empty in the others. */
 static bool comes_first(const struct host *host, const struct range *range)
@@ -126,22 +105,11 @@ static const char *fault_of(const struct host *host, struct range *range)
             return "its push and its pop are under different #if branches";
     if (range->pop.first && branch_of(host, range->pop) != branch_of(host, range->statement))
         return "its push and its pop are under different #if branches";
-    each (value, opening->name.values) {
-        if (!value_on_entry(host, range, value->code))
-            return format("its name has '%s', which is not known on entry; use NVGEN_SCOPEF",
-                          spell(value->code));
-        if (host->site->function->is_broken)
-            return "clang could not read its function's types, which show= needs";
-    }
+    if (host->site->function->is_broken &&
+        (opening->name.values.count || opening->payload.pieces.count ||
+         opening->condition.pieces.count))
+        return "clang could not read its function's types, which an expression needs";
     return NULL;
-}
-
-static bool shows(const struct range *range, const struct value *wanted)
-{
-    each (value, range->opening.name.values)
-        if (equal(spell(value->code), spell(wanted->code)))
-            return true;
-    return false;
 }
 
 static bool encloses(const struct range *outer, const struct range *inner)
@@ -187,8 +155,9 @@ static const char *fault_as_phase(const struct host *host, const struct range *r
                                   const struct range *whole)
 {
     each (value, range->opening.name.values)
-        if (!whole || !shows(whole, value))
-            return format("it is a step, and a phase cannot show '%s'; use NVGEN_SCOPEF",
+        if (value->code.end < range->statement.first &&
+            !is_idle(&host->context, (struct phrase){value->code.end, range->statement.first}))
+            return format("its name was made earlier, and '%s' may have changed; use NVGEN_SCOPEF",
                           spell(value->code));
     const struct token *end = range->pop.first ? range->pop.first : range->block.end;
     each (step, host->site->function->body->steps)
@@ -206,7 +175,9 @@ static struct range *choose_whole(const struct host *host)
         if (is_migrated(range))
             return range->block.first == host->body.first && !host->site->named &&
                            !host->site->skipped_by_rule && !host->site->function->is_specialized &&
-                           comes_first(host, range) && comes_last(host, range)
+                           comes_first(host, range) && comes_last(host, range) &&
+                           is_known_above(host->context.code, code_before(host, range),
+                                          &range->opening)
                        ? range
                        : NULL;
     return NULL;

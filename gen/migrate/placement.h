@@ -24,7 +24,4 @@ bool has_ranged_destructor(const struct host *host, struct phrase code);
 /* One that stays, and that an object of the same block holds around this one; or null. */
 const struct range *object_around(const struct host *host, const struct range *range);
 
-/* A value as the function's first statement would have to write it; null if that cannot. */
-const char *value_on_entry(const struct host *host, const struct range *range, struct phrase code);
-
 #endif

@@ -10,6 +10,7 @@
 #include "base/files.h"
 #include "emit/mirror.h"
 #include "migrate/leads.h"
+#include "migrate/operands.h"
 
 #include <stdlib.h>
 
@@ -134,6 +135,13 @@ static void read_pop(struct scanner *scanner, const struct range *pop)
         leave(range, format("the pop at line %u may end it", pop->place.line));
         return;
     }
+    if (pop->opening.condition.is_unknown ||
+        (pop->opening.condition.pieces.count &&
+         !equal(
+             formula_above(scanner->host->context.code, (struct phrase){0}, pop->opening.condition),
+             formula_above(scanner->host->context.code, (struct phrase){0},
+                           range->opening.condition))))
+        leave(range, format("the pop at line %u has another condition", pop->place.line));
     if (pop->opening.other_work && range->opening.other_work &&
         !equal(range->opening.opener, pop->opening.opener))
         range->closer = pop->opening.opener;
@@ -255,6 +263,14 @@ static void close_nest(struct scanner *scanner, const struct token *brace)
     scanner->open.count = open;
 }
 
+static bool is_in_lambda(const struct scanner *scanner)
+{
+    each (nest, scanner->nests)
+        if (nest->is_lambda)
+            return true;
+    return false;
+}
+
 static void scan_body(struct host *host)
 {
     struct scanner scanner = {.host = host};
@@ -271,8 +287,9 @@ static void scan_body(struct host *host)
                  (is(at, "throw") && scanner.popped_early))
             read_jump(&scanner, at);
         if (!is_among(at, " { } ; "))
-            opening = read_opening(&(struct naming){&host->context, {host->body.first, at}},
-                                   host->body.end);
+            opening = read_opening(
+                &(struct naming){&host->context, {host->body.first, at}, is_in_lambda(&scanner)},
+                host->body.end);
         bool is_forwarded = opening.in_opener && !*opening.name.start && !(opening.effects & POPS);
         if (opening.effects && !is_forwarded)
             read_use(&scanner, at, opening);
@@ -302,6 +319,18 @@ static void add_host(hosts *list, struct host host, struct extent extent)
         push(list, host);
 }
 
+/* A macro that defines functions has their ranges at each of its uses. */
+static void add_unexpanded(hosts *list, struct context context, const struct token *name)
+{
+    struct host host = {.context = context, .body = {name, name + 1}};
+    for (size_t left = unexpanded_ranges(&context, name); left; left--)
+        push(&host.ranges, {.opening = {.effects = HOLDS, .name.text = name->text},
+                            .place = {context.code->path, name->line, name->column},
+                            .reason = "it is in a macro that no parse expanded"});
+    if (host.ranges.count)
+        push(list, host);
+}
+
 typedef LIST(const struct site *) sites;
 
 static void scan_file(hosts *list, struct library *library, const char *path, const sites *parsed)
@@ -319,6 +348,8 @@ static void scan_file(hosts *list, struct library *library, const char *path, co
     each (item, code->sketch.functions)
         if (item->has_body && map_add(&bodies, format("%u", item->extent.end)))
             add_host(list, (struct host){.context = {library, code, item->name}}, item->extent);
+    each (token, code->tokens)
+        add_unexpanded(list, (struct context){library, code, ""}, token);
 }
 
 static void add_path(void *paths, const char *path)

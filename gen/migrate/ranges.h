@@ -14,9 +14,9 @@ struct range {
     phrases gotos;
     const char *closer; /* the name of its pop, if that has other work as well as the opener */
     const char *label;  /* the new one, once it is migrated */
-    unsigned line;      /* and that of its annotation, in the new text */
-    const char *reason; /* why it must stay, or null */
-    bool is_unproven;   /* that reason is the opener's other work, which --range would excuse */
+    unsigned line, last_line; /* of its annotation, in the new text */
+    const char *reason;       /* why it must stay, or null */
+    bool is_unproven; /* that reason is the opener's other work, which --range would excuse */
 };
 
 /* The options that would excuse the other work of a range's opener and of its pop. */
@@ -37,6 +37,11 @@ struct host {
 };
 
 typedef LIST(struct host) hosts;
+
+static inline struct phrase code_before(const struct host *host, const struct range *range)
+{
+    return (struct phrase){host->body.first, range->statement.first};
+}
 
 /* In the files in scope, and those under the roots that no FILE includes. The plan is one that was
  * made for its labels, and the openers are those of --range. */

@@ -105,7 +105,22 @@ enum operation operation_of(CXCursor cursor)
         return TAKES_ADDRESS;
     return kind >= CXUnaryOperator_PostInc && kind <= CXUnaryOperator_PreDec ? MODIFIES : READS;
 }
+
+const char *operator_of(CXCursor cursor)
+{
+    if (cursor.kind == CXCursor_BinaryOperator)
+        return take(clang_getBinaryOperatorKindSpelling(clang_getCursorBinaryOperatorKind(cursor)));
+    return cursor.kind == CXCursor_UnaryOperator
+               ? take(clang_getUnaryOperatorKindSpelling(clang_getCursorUnaryOperatorKind(cursor)))
+               : "";
+}
 #else
+const char *operator_of(CXCursor cursor)
+{
+    (void)cursor;
+    return "";
+}
+
 /* Before version 17, libclang does not tell which operator it is. An operand that is only read has
  * a conversion around it, so any other variable counts as written. */
 enum operation operation_of(CXCursor cursor)

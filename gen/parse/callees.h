@@ -58,6 +58,9 @@ enum operation { READS, ASSIGNS, MODIFIES, ADDS, TAKES_ADDRESS };
 /* What a built-in operator does to its first operand. */
 enum operation operation_of(CXCursor cursor);
 
+/* How a built-in operator is written, or "". Before version 17, libclang does not tell. */
+const char *operator_of(CXCursor cursor);
+
 static inline bool is_null(CXCursor cursor)
 {
     return clang_Cursor_isNull(cursor) || clang_isInvalid(cursor.kind);

@@ -75,28 +75,48 @@ enum effect {
     CLOSES = POPS | ENDS
 };
 
-/* A part of a range's name. */
+/* A part of a range's name, or of a formula. */
 struct piece {
     enum { PIECE_TEXT, PIECE_FUNCTION, PIECE_CODE, PIECE_NUMBER } kind;
-    const char *text;
+    const char *text;   /* of a function's name, how it is asked for, such as "__func__"; or null */
     struct extent code; /* where the statement spells the value */
 };
 
 typedef LIST(struct piece) pieces;
 
+/* An expression, as text and as parts of the statement. It is empty where there is none. */
+struct formula {
+    pieces pieces;
+    bool is_unknown; /* there is one, but it cannot be put in the statement's terms */
+};
+
+static inline bool are_alike(struct formula one, struct formula other)
+{
+    bool is_alike = one.is_unknown == other.is_unknown && one.pieces.count == other.pieces.count;
+    for (size_t i = 0; is_alike && i < one.pieces.count; i++) {
+        const struct piece *left = &one.pieces.items[i], *right = &other.pieces.items[i];
+        is_alike = left->kind == right->kind && left->code.start == right->code.start &&
+                   (left->kind != PIECE_TEXT || equal(left->text, right->text));
+    }
+    return is_alike;
+}
+
 /* What a statement gives to NVTX or Kokkos. */
 struct event {
     pieces name;
     bool is_format;
-    LIST(pieces) formatted;     /* the format's arguments */
-    bool is_given;              /* the name comes from the statement's arguments */
-    bool is_computed;           /* the opener makes the name in a way that was not followed */
-    struct extent changing;     /* a value of the name that writes to something, if any does */
-    uint32_t color;             /* 0 unless it is constant */
-    const char *domain;         /* null for NVTX's default one */
-    bool has_unknown_domain;    /* it has a domain, whose name is no constant */
-    const char *attribute;      /* "category" or "payload", or null */
-    strings enumerators;        /* those among the arguments, default ones too */
+    LIST(pieces) formatted;    /* the format's arguments */
+    bool is_given;             /* the name comes from the statement's arguments */
+    bool is_computed;          /* the opener makes the name in a way that was not followed */
+    struct extent changing;    /* a value of the name that writes to something, if any does */
+    uint32_t color;            /* 0 unless it is constant */
+    const char *domain;        /* null for NVTX's default one */
+    bool has_unknown_domain;   /* it has a domain, whose name is no constant */
+    const char *category;      /* its name, or null */
+    bool has_unknown_category; /* it has one with no name, or with one that is no constant */
+    struct formula payload;
+    struct formula condition; /* under which the statement has its effects, as its caller decides */
+    strings enumerators;      /* those among the arguments, default ones too */
     LIST(struct extent) unused; /* the statement's arguments that reach none of the above */
 };
 

@@ -132,6 +132,13 @@ static bool is_initialized(cursors constructors, CXCursor part)
     return count && count == constructors.count;
 }
 
+static void note_conversion(struct summary *summary, CXCursor value, CXType to)
+{
+    if (may_convert(value, to))
+        note_doubt(summary, format("converts a %s",
+                                   take(clang_getTypeSpelling(clang_getCursorType(value)))));
+}
+
 static struct summary walk_initializer(const struct walk *walk, CXType type, CXCursor initializer)
 {
     struct invocation call;
@@ -139,6 +146,7 @@ static struct summary walk_initializer(const struct walk *walk, CXType type, CXC
         return walk_call(walk, &call);
     struct summary summary =
         is_null(initializer) ? (struct summary){0} : walk_code(walk, initializer);
+    note_conversion(&summary, initializer, type);
     if (is_template_parameter(type))
         note_doubt(&summary, format("makes a %s", take(clang_getTypeSpelling(type))));
     return summary;
@@ -202,7 +210,10 @@ static struct summary walk_callee(const struct walk *walk, const struct invocati
                                 .is_unresolved = true};
     CXCursor callee = callee_of(call);
     if (equal(space_of(callee), "nvtx3")) /* attributes, names and domains */
-        return (struct summary){.work = strstr(qualified_name_of(callee), "range") ? work : NULL};
+        return (struct summary){.work = strstr(qualified_name_of(callee), "range") &&
+                                                !is_optional_range(callee)
+                                            ? work
+                                            : NULL};
     if (is_foreign(walk->prover->parser, callee) || starts_with(call->name, "__builtin_")) {
         struct standard_call standard = read_standard_call(call);
         if (standard.writes)
@@ -250,6 +261,11 @@ static struct summary walk_call(const struct walk *walk, const struct invocation
         add(&summary, walk_code(walk, *argument));
     each (function, call->callees) {
         cursors parameters = parameters_of(*function);
+        for (size_t i = 0;
+             i < parameters.count && i < call->arguments.count && !is_null(walk->holder.function);
+             i++)
+            note_conversion(&summary, call->arguments.items[i],
+                            clang_getCursorType(parameters.items[i]));
         for (size_t i = 0; i < parameters.count && !is_foreign(walk->prover->parser, *function);
              i++)
             if ((i >= call->arguments.count || is_default_argument(call->arguments.items[i])) &&
@@ -353,6 +369,25 @@ static bool may_be_overloaded(CXCursor cursor)
            clang_getCursorType(cursor).kind == CXType_Dependent;
 }
 
+/* Notes the code that a template's arguments may put behind an expression that shows no call. */
+static void note_choices(const struct walk *walk, struct summary *summary, CXCursor cursor)
+{
+    /* T(x). In the statement itself, it converts a value of the name, which show= keeps. */
+    if (cursor.kind == CXCursor_CallExpr && is_dependent(clang_getCursorType(cursor)) &&
+        (operands_of(cursor).count != 1 || !is_null(walk->holder.function)))
+        note_doubt(summary,
+                   format("makes a %s", take(clang_getTypeSpelling(clang_getCursorType(cursor)))));
+    enum operation operation = operation_of(cursor);
+    if (!is_null(walk->holder.function) && !clang_equalCursors(bare(cursor), cursor))
+        note_conversion(summary, operands_of(cursor).items[0], clang_getCursorType(cursor));
+    if (operation == ASSIGNS && operands_of(cursor).count == 2)
+        note_conversion(summary, operands_of(cursor).items[1],
+                        clang_getCursorType(first_child(cursor)));
+    if ((may_be_overloaded(cursor) && !(operation == ADDS && is_null(walk->holder.function))) ||
+        may_be_arrow(walk->prover->parser, cursor))
+        note_doubt(summary, "has an operator that a template's arguments choose");
+}
+
 static bool is_literal(CXCursor condition)
 {
     return bare(condition).kind == CXCursor_IntegerLiteral ||
@@ -375,14 +410,8 @@ static struct summary walk_code(const struct walk *walk, CXCursor cursor)
     const char *hidden = hidden_work_of(cursor);
     if (hidden)
         note_work(&summary, hidden);
-    /* T(x). In the statement itself, it converts a value of the name, which show= keeps. */
-    if (cursor.kind == CXCursor_CallExpr && is_dependent(clang_getCursorType(cursor)) &&
-        (operands_of(cursor).count != 1 || !is_null(walk->holder.function)))
-        note_doubt(&summary,
-                   format("makes a %s", take(clang_getTypeSpelling(clang_getCursorType(cursor)))));
+    note_choices(walk, &summary, cursor);
     enum operation operation = operation_of(cursor);
-    if (may_be_overloaded(cursor) && !(operation == ADDS && is_null(walk->holder.function)))
-        note_doubt(&summary, "has an operator that a template's arguments choose");
     if (operation == ASSIGNS || operation == MODIFIES)
         note_assignment(walk, &summary, cursor);
     bool chooses = cursor.kind == CXCursor_IfStmt || cursor.kind == CXCursor_ConditionalOperator;
@@ -441,11 +470,28 @@ const struct summary *summary_of(struct prover *prover, CXCursor definition)
     return kept;
 }
 
+static bool declares_object(CXCursor statement)
+{
+    cursors declared = statement.kind == CXCursor_DeclStmt ? children_of(statement) : (cursors){0};
+    return declared.count == 1 && !is_null(class_of_type(clang_getCursorType(*declared.items))) &&
+           !clang_Cursor_hasVarDeclGlobalStorage(*declared.items);
+}
+
+/* A macro may declare an object whose destructor closes a range, and then open that range. */
 struct summary summarize(struct prover *prover, cursors code, struct extent extent)
 {
     struct summary summary = {0};
     struct walk walk = {prover, {clang_getNullCursor(), extent}, 0};
-    each (cursor, code)
-        add(&summary, walk_code(&walk, *cursor));
+    bool has_closer = false;
+    each (cursor, code) {
+        struct summary one = walk_code(&walk, *cursor);
+        bool starts = one.effects && !(one.effects & ~(unsigned)(PUSHES | STARTS));
+        if (has_closer && starts && !(summary.effects & OPENS)) {
+            summary.effects &= ~(unsigned)CLOSES;
+            one.effects = HOLDS | (one.effects & STARTS ? HOLDS_UNIQUE : 0);
+        }
+        has_closer |= one.effects & CLOSES && declares_object(*cursor);
+        add(&summary, one);
+    }
     return summary;
 }

@@ -2,11 +2,16 @@
  *
  * The search goes from the statement into each function that has an effect on ranges. It notes the
  * assignments on its way, and takes the arguments of NVTX's calls and the members of its attributes
- * as terms, which values.h traces back to the statement. Conditions are not evaluated. */
+ * as terms, which values.h traces back to the statement. It keeps its path, from which gates.h
+ * tells under what condition it has reached NVTX. */
 #include "parse/events.h"
 
+#include "parse/formulas.h"
+#include "parse/gates.h"
 #include "parse/known.h"
 #include "parse/wording.h"
+
+enum { LAST_NUMBER_TYPE = 6 }; /* NVTX_PAYLOAD_TYPE_FLOAT */
 
 struct search {
     struct trail trail;
@@ -14,6 +19,9 @@ struct search {
     struct event *event;
     CXType type;   /* of the outermost object */
     cursors given; /* the statement's arguments */
+    const struct descent *path;
+    unsigned effects; /* those of the calls whose condition is the statement's */
+    bool has_arrived; /* at one of those */
 };
 
 /* -1 unless it is constant. */
@@ -48,17 +56,22 @@ static void take_color(struct search *search, struct term term)
     search->event->color = color < 0 ? 0 : (uint32_t)color | 0xFF000000;
 }
 
-/* NVTX3 takes a domain as a template's argument: a class with a static member `name`. */
-static void take_domain_of_type(struct search *search, CXType tag)
+/* NVTX3 takes a domain or a category as a template's argument: a class with a static `name`. */
+static const char *name_in_tag(struct search *search, CXType tag)
 {
     CXCursor class = class_of_type(tag);
-    if (tag.kind == CXType_Invalid || equal(space_of(class), "nvtx3"))
-        return;
     cursors members = is_null(class) ? (cursors){0} : members_of(class);
     each (member, members)
         if (member->kind == CXCursor_VarDecl && equal(name_of(*member), "name"))
-            search->event->domain =
-                constant_text(&search->trail, (struct term){initializer_of(*member), NULL});
+            return constant_text(&search->trail, (struct term){initializer_of(*member), NULL});
+    return NULL;
+}
+
+static void take_domain_of_type(struct search *search, CXType tag)
+{
+    if (tag.kind == CXType_Invalid || equal(space_of(class_of_type(tag)), "nvtx3"))
+        return;
+    search->event->domain = name_in_tag(search, tag);
     search->event->has_unknown_domain = !search->event->domain;
 }
 
@@ -88,6 +101,29 @@ static void take_domain(struct search *search, struct term handle)
     search->event->has_unknown_domain = !search->event->domain;
 }
 
+/* One that is given in two places is not known. */
+static void take_payload(struct search *search, struct term value)
+{
+    struct formula *payload = &search->event->payload;
+    payload->is_unknown |= payload->pieces.count || is_null(value.code) ||
+                           !add_formula(&search->trail, value, FOR_NUMBER, &payload->pieces);
+}
+
+/* A named one is made as `named_category{id, name}`, or is `named_category::get<Tag>()`. */
+static void take_category(struct search *search, struct term term, cursors arguments)
+{
+    struct event *event = search->event;
+    cursors names =
+        equal(name_of(term.code), "get") ? children_of(bare(first_child(term.code))) : (cursors){0};
+    if (names.count)
+        event->category = name_in_tag(search, clang_getCursorType(names.items[names.count - 1]));
+    else if (arguments.count == 2 &&
+             number_of(search, (struct term){arguments.items[0], term.frame}) >= 0)
+        event->category =
+            constant_text(&search->trail, (struct term){arguments.items[1], term.frame});
+    event->has_unknown_category |= !event->category;
+}
+
 /* NVTX3's classes take their attributes in any order, and tell them apart by type. */
 static void take_attribute(struct search *search, struct term given)
 {
@@ -96,12 +132,19 @@ static void take_attribute(struct search *search, struct term given)
     struct term term = resolve(&search->trail, given);
     CXCursor class = class_of_type(clang_getCursorType(term.code));
     const char *name = equal(space_of(class), "nvtx3") ? name_of(class) : "";
+    bool is_made = *name && read_invocation(term.code, &call) && !is_null(call.class);
+    bool is_copy = is_made && call.arguments.count == 1 &&
+                   equal(name_of(class_of_type(clang_getCursorType(*call.arguments.items))), name);
     if (is_one_of(name, " rgb argb color ")) {
         search->trail.used.count = used;
         take_color(search, given);
-    } else if (strstr(name, "category") || strstr(name, "payload")) {
-        search->event->attribute = strstr(name, "category") ? "category" : "payload";
-    } else if (*name && read_invocation(term.code, &call) && !is_null(call.class)) {
+    } else if (strstr(name, "category") && !is_copy) {
+        take_category(search, term, is_made ? call.arguments : (cursors){0});
+    } else if (equal(name, "payload") && !is_copy) {
+        take_payload(search, is_made && call.arguments.count == 1
+                                 ? (struct term){*call.arguments.items, term.frame}
+                                 : no_term());
+    } else if (is_made) {
         each (argument, call.arguments)
             take_attribute(search, (struct term){*argument, term.frame});
     } else if (term.code.kind == CXCursor_InitListExpr) {
@@ -114,14 +157,28 @@ static void take_attribute(struct search *search, struct term given)
     }
 }
 
+/* Calls in several places have a known condition only if it is the same in all. */
+static void arrive(struct search *search)
+{
+    struct formula *known = &search->event->condition;
+    struct formula found = read_condition(&search->trail, search->path, search->effects);
+    found.is_unknown |= known->is_unknown || (search->has_arrived && !are_alike(*known, found));
+    *known = found;
+    search->has_arrived = true;
+}
+
 static void take_primitive(struct search *search, const struct primitive *primitive,
                            const struct invocation *call, const struct frame *frame)
 {
     bool is_nvtx3 = equal(primitive->space, "nvtx3");
+    if (primitive->effects & search->effects)
+        arrive(search);
     if (!(primitive->effects & (OPENS | MARKS)))
         return;
     if (is_nvtx3 && !is_null(call->class))
         take_domain_of_type(search, first_template_argument(call->type));
+    else if (is_nvtx3 && !is_null(call->object))
+        take_domain_of_type(search, first_template_argument(clang_getCursorType(call->object)));
     each (argument, call->arguments)
         if (is_nvtx3)
             take_attribute(search, (struct term){*argument, frame});
@@ -176,8 +233,12 @@ static void take_assignment(struct search *search, CXCursor target, struct term 
         push(&search->wording.labels, value);
     else if (equal(name, "color"))
         take_color(search, value);
-    else if (is_one_of(name, " category payloadType ") && number_of(search, value) != 0)
-        search->event->attribute = equal(name, "category") ? "category" : "payload";
+    else if (equal(name, "category"))
+        search->event->has_unknown_category |= number_of(search, value) != 0;
+    else if (is_one_of(name, " ullValue llValue dValue uiValue iValue fValue "))
+        take_payload(search, value);
+    else if (equal(name, "payloadType")) /* the others have a value that is no number */
+        search->event->payload.is_unknown |= (uint64_t)number_of(search, value) > LAST_NUMBER_TYPE;
 }
 
 /* The first text among the arguments is the name, and the rest fill it in if it holds a %. */
@@ -237,7 +298,7 @@ static void search_call(struct search *search, const struct invocation *call,
                                      ? *call->arguments.items
                                      : clang_getNullCursor(),
                                  frame});
-    bool is_followed = false, is_named = is_vouched(search->trail.prover->parser, call);
+    bool has_entered = false, is_named = is_vouched(search->trail.prover->parser, call);
     each (callee, call->callees) {
         CXCursor definition = definition_of(*callee);
         if (is_null(definition) || (frame && frame->depth > MOST_FRAMES) ||
@@ -247,13 +308,15 @@ static void search_call(struct search *search, const struct invocation *call,
             continue;
         if (!frame && !is_null(call->class))
             search->type = call->type;
-        is_followed = true;
+        has_entered = true;
         search_function(search, definition, enter(frame, definition, call->arguments));
     }
+    if (is_named && !has_entered)
+        arrive(search);
     if (is_named && !search->wording.labels.count)
         assume_name(search, call, frame);
     each (argument, call->arguments)
-        if (!frame && (is_followed || is_named))
+        if (!frame && (has_entered || is_named))
             push(&search->given, *argument);
 }
 
@@ -261,8 +324,10 @@ static void search_code(struct search *search, CXCursor code, const struct frame
 {
     struct invocation call;
     cursors children = code.kind == CXCursor_LambdaExpr ? (cursors){0} : children_of(code);
-    each (child, children)
-        search_code(search, *child, frame);
+    struct descent step = {search->path, {code, frame}, children, 0};
+    for (search->path = &step; step.index < children.count; step.index++)
+        search_code(search, children.items[step.index], frame);
+    search->path = step.outer;
     enum operation operation = operation_of(code);
     if (read_invocation(code, &call))
         search_call(search, &call, frame);
@@ -272,10 +337,13 @@ static void search_code(struct search *search, CXCursor code, const struct frame
         note_value(&search->trail, clang_getCursorReferenced(bare(children.items[0])), no_term());
 }
 
-struct event *read_event(struct prover *prover, cursors code, struct extent extent)
+struct event *read_event(struct prover *prover, cursors code, const struct file *file,
+                         const struct statement *statement)
 {
     struct event *event = NEW(struct event);
-    struct search search = {{prover, extent, .buffer = clang_getNullCursor()}, .event = event};
+    struct search search = {{prover, file, statement->extent, .buffer = clang_getNullCursor()},
+                            .event = event,
+                            .effects = statement->effects & OPENS ? OPENS : CLOSES};
     each (cursor, code)
         search_code(&search, *cursor, NULL);
     choose_name(&search.trail, &search.wording, event);

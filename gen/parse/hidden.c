@@ -91,6 +91,32 @@ bool has_parallel_pragma(struct parser *parser, CXCursor definition)
     return false;
 }
 
+/* libclang does not tell `.` from `->`, so only a dot that the file shows rules the second out. */
+bool may_be_arrow(struct parser *parser, CXCursor cursor)
+{
+    cursors object = cursor.kind == CXCursor_MemberRefExpr ? operands_of(cursor) : (cursors){0};
+    CXType type =
+        object.count ? clang_getCanonicalType(clang_getCursorType(*object.items)) : (CXType){0};
+    if (!object.count || !is_dependent(type) || type.kind == CXType_Pointer ||
+        clang_getCursorReferenced(cursor).kind == CXCursor_FieldDecl)
+        return false;
+    unsigned end;
+    CXFile handle;
+    clang_getFileLocation(clang_getRangeEnd(clang_getCursorExtent(cursor)), &handle, NULL, NULL,
+                          &end);
+    const struct file *file = handle ? file_for(parser, handle) : NULL;
+    while (file && end &&
+           (is_name_byte(file->text[end - 1]) || strchr(" \t\r\n", file->text[end - 1])))
+        end--;
+    return !file || !end || file->text[end - 1] != '.';
+}
+
+bool may_convert(CXCursor value, CXType to)
+{
+    return is_template_parameter(clang_getCursorType(value)) && !is_dependent(to) &&
+           to.kind != CXType_Void && to.kind != CXType_Invalid;
+}
+
 bool is_weak(CXCursor function)
 {
     return has_attribute(function, "weak");

@@ -20,4 +20,11 @@ bool is_weak(CXCursor function);
 /* Whether a function that the compiler writes copies a member or a base by code of the user's. */
 bool copies_by_own_code(CXCursor defaulted);
 
+/* Whether it may be the `->` of a class that a template's arguments choose. */
+bool may_be_arrow(struct parser *parser, CXCursor cursor);
+
+/* Whether a value of a template parameter's type becomes one of a fixed type, as by its operator.
+ */
+bool may_convert(CXCursor value, CXType to);
+
 #endif

@@ -17,9 +17,18 @@ CXCursor callee_of(const struct invocation *call)
     return is_null(call->class) && call->callees.count ? *call->callees.items : call->class;
 }
 
+bool is_optional_range(CXCursor class)
+{
+    return equal(name_of(class), "optional_scoped_range_in") && equal(space_of(class), "nvtx3");
+}
+
 const struct primitive *primitive_of(const struct invocation *call)
 {
     CXCursor callee = callee_of(call);
+    /* NVTX3_FUNC_RANGE_IF makes an empty object, and begins its range under the condition. */
+    if (is_null(call->class) && equal(call->name, "begin") && !is_null(callee) &&
+        is_optional_range(clang_getCursorSemanticParent(callee)))
+        return primitive_named("nvtx3", "scoped_range_in");
     if (is_null(callee) || is_class(clang_getCursorSemanticParent(callee)))
         return NULL;
     return primitive_named(space_of(callee), call->name);
@@ -44,11 +53,19 @@ bool is_vouched(const struct parser *parser, const struct invocation *call)
     return starts_with(call->name, STAND_IN);
 }
 
+bool is_followed(const struct file *file)
+{
+    return (file->source.in_scope || !file->source.is_system || file->mentions_nvtx) &&
+           !is_tool_header(file->source.path);
+}
+
 bool is_foreign(struct parser *parser, CXCursor declaration)
 {
+    unsigned offset;
+    const struct file *file = file_at(parser, clang_getCursorLocation(declaration), &offset);
     return equal(space_of(declaration), "Kokkos") ||
            (clang_Location_isInSystemHeader(clang_getCursorLocation(declaration)) &&
-            !is_own(parser, declaration));
+            !is_own(parser, declaration) && !(file && file->mentions_nvtx && is_followed(file)));
 }
 
 static bool is_text_class(CXCursor class, CXType type)

@@ -12,6 +12,9 @@
 /* The class that is made, or the first function that may be called, or the null cursor. */
 CXCursor callee_of(const struct invocation *call);
 
+/* Whether it is NVTX3's class for a range that may never begin. */
+bool is_optional_range(CXCursor class);
+
 /* The function or class of NVTX or Kokkos that is called, or null. */
 const struct primitive *primitive_of(const struct invocation *call);
 
@@ -21,7 +24,11 @@ bool is_imitation(struct parser *parser, const struct invocation *call);
 /* Whether --range names the function or class that is called, or a macro that stands for it. */
 bool is_vouched(const struct parser *parser, const struct invocation *call);
 
-/* Whether it is Kokkos' or a system header's, and so is not followed. */
+/* Whether a range may run through the file's code. A system header's counts if it names NVTX, since
+ * a library may have its range macros from another that is installed. */
+bool is_followed(const struct file *file);
+
+/* Whether it is Kokkos', or that of a system header which is not followed. */
 bool is_foreign(struct parser *parser, CXCursor declaration);
 
 /* Whether it is a standard string or container whose elements run no code of the user's. */

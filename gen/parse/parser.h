@@ -40,6 +40,7 @@ struct file {
     bool is_included;
     struct map *skipped_words; /* null until they are asked for */
     bool mentions_nvgen, includes_next;
+    bool mentions_nvtx; /* set only for a parse whose statements are read */
     LIST(struct target) targets;
     annotations phases;
     LIST(struct pragma) pragmas;

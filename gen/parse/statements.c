@@ -1,10 +1,12 @@
 #include "parse/statements.h"
 
 #include "parse/events.h"
+#include "parse/known.h"
 
 struct found {
     struct statement *statement;
     cursors code;
+    const struct file *file;
 };
 
 struct reader {
@@ -48,8 +50,7 @@ static void depend_on(struct reader *reader, CXCursor declaration, bool runs)
     unsigned offset;
     const struct file *file = file_at(parser, clang_getCursorLocation(declaration), &offset);
     CXCursor parent = clang_getCursorSemanticParent(declaration);
-    if (!file || (file->source.is_system && !file->source.in_scope) ||
-        is_tool_header(file->source.path) || !clang_isDeclaration(declaration.kind) ||
+    if (!file || !is_followed(file) || !clang_isDeclaration(declaration.kind) ||
         is_function(parent) || declaration.kind == CXCursor_TemplateTypeParameter ||
         !map_add(&reader->followed, format("%p:%u:%d", (const void *)file, offset, runs)))
         return;
@@ -57,7 +58,7 @@ static void depend_on(struct reader *reader, CXCursor declaration, bool runs)
         runs && is_function(declaration) ? summary_of(&reader->prover, declaration) : NULL;
     bool is_structor = summary && function_kind(declaration) == CXCursor_Constructor;
     push(&reader->dependencies,
-         {&file->source,
+         {file,
           runs ? extent_in(parser, file, summary ? statement_of(declaration) : declaration)
                : (struct extent){0},
           name_of(is_structor ? parent : declaration), summary && summary->effects});
@@ -65,7 +66,7 @@ static void depend_on(struct reader *reader, CXCursor declaration, bool runs)
         const struct file *home = file_at(parser, clang_getCursorLocation(parent), &offset);
         if (home)
             push(&reader->dependencies,
-                 {&home->source, extent_in(parser, home, parent), name_of(parent), false});
+                 {home, extent_in(parser, home, parent), name_of(parent), false});
     }
     if (runs || declaration.kind == CXCursor_TypeAliasDecl ||
         declaration.kind == CXCursor_TypedefDecl)
@@ -130,14 +131,14 @@ static void add_statement(struct reader *reader, cursors code, struct extent ext
     if (one.effects) {
         one.opener = macro ? name_of(*macro) : opener_in(reader, *code.items, &one);
         one.is_embedded = !one.opener;
-        push(&reader->dependencies, {&reader->file->source, extent, NULL, false});
+        push(&reader->dependencies, {reader->file, extent, NULL, false});
         each (callee, summary.callees)
             depend_on(reader, *callee, true);
         each (cursor, code)
             clang_visitChildren(*cursor, find_names, reader);
     }
     if (one.is_busy || one.work || (macro && one.declared.count))
-        *push(&reader->found, {NEW(struct statement), code}).statement = one;
+        *push(&reader->found, {NEW(struct statement), code, reader->file}).statement = one;
     each (cursor, code)
         clang_visitChildren(*cursor, find_lambdas, reader);
 }
@@ -185,7 +186,7 @@ static void read_code(struct reader *reader, CXCursor parent)
             continue;
         }
         if (last.kind != CXCursor_CompoundStmt && last.kind != CXCursor_NullStmt)
-            *push(&reader->found, {NEW(struct statement), {0}}).statement =
+            *push(&reader->found, {.statement = NEW(struct statement)}).statement =
                 (struct statement){reader->file->source.real_path, {start, start}, .is_busy = true};
         read_code(reader, last);
     }
@@ -299,7 +300,7 @@ dependencies read_statements(struct parser *parser, struct unit *unit, const cha
     each (found, reader.found) {
         if (found->statement->effects)
             found->statement->event =
-                read_event(&reader.prover, found->code, found->statement->extent);
+                read_event(&reader.prover, found->code, found->file, found->statement);
         push(&unit->statements, found->statement);
     }
     return reader.dependencies;

@@ -7,7 +7,7 @@
 
 /* A declaration or a statement that a range is opened or closed through. */
 struct dependency {
-    const struct source *source;
+    const struct file *file;
     struct extent extent; /* the code of it that runs; empty for a mere name */
     const char *name;     /* null for a statement */
     bool is_opener;

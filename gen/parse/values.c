@@ -7,8 +7,6 @@
 #include "parse/known.h"
 #include "parse/owners.h"
 
-enum { MOST_TERMS = 2000 };
-
 struct extent written_at(const struct trail *trail, struct term term)
 {
     struct extent at;
@@ -46,7 +44,7 @@ long parameter_index(struct term term)
     return -1;
 }
 
-bool is_function_name(CXCursor code)
+const char *function_word(CXCursor code)
 {
     while (code.kind == CXCursor_UnexposedExpr || code.kind == CXCursor_ParenExpr) {
         cursors operands = operands_of(code);
@@ -54,10 +52,10 @@ bool is_function_name(CXCursor code)
             code = operands.items[0];
             continue;
         }
-        return operands.count < 2 &&
-               is_one_of(word_of(code), " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ");
+        const char *word = operands.count < 2 ? word_of(code) : "";
+        return is_one_of(word, " __func__ __FUNCTION__ __PRETTY_FUNCTION__ ") ? word : NULL;
     }
-    return false;
+    return NULL;
 }
 
 static void find_returns(CXCursor code, cursors *found)
@@ -114,11 +112,17 @@ static struct term value_of_call(const struct trail *trail, struct term term)
                    ? (struct term){call.arguments.items[0], term.frame}
                    : no_term();
     }
-    if (call.callees.count != 1 || !is_null(call.class) || written_at(trail, term).end ||
-        equal(space_of(callee), "nvtx3") || (term.frame && term.frame->depth > MOST_FRAMES))
+    if (call.callees.count != 1 || !is_null(call.class) || equal(space_of(callee), "nvtx3") ||
+        (term.frame && term.frame->depth > MOST_FRAMES))
         return no_term();
     cursors results = {0};
     find_returns(definition_of(callee), &results);
+    /* A call that the statement spells is a value of its own, unless it only names a literal. */
+    if (results.count == 1 && written_at(trail, term).end &&
+        (bare(results.items[0]).kind != CXCursor_StringLiteral || call.arguments.count ||
+         clang_CXXMethod_isVirtual(callee) ||
+         summary_of(trail->prover, definition_of(callee))->work))
+        return no_term();
     return results.count == 1
                ? (struct term){results.items[0],
                                enter(term.frame, definition_of(callee), call.arguments)}
@@ -131,28 +135,30 @@ bool is_buffer(const struct trail *trail, struct term term)
            clang_equalCursors(clang_getCursorReferenced(term.code), trail->buffer);
 }
 
+struct term step_back(const struct trail *trail, struct term term)
+{
+    if (parameter_index(term) >= 0)
+        return argument_at(term.frame, (size_t)parameter_index(term));
+    if (is_buffer(trail, term))
+        return no_term();
+    if (term.code.kind == CXCursor_DeclRefExpr || term.code.kind == CXCursor_MemberRefExpr)
+        return value_of_variable(trail, term);
+    if (term.code.kind == CXCursor_InitListExpr && operands_of(term.code).count == 1)
+        return (struct term){operands_of(term.code).items[0], term.frame};
+    return term.code.kind == CXCursor_CallExpr ? value_of_call(trail, term) : no_term();
+}
+
 struct term resolve(struct trail *trail, struct term term)
 {
     if (trail->terms++ > MOST_TERMS)
         return no_term();
-    for (int steps = 0; steps < 2 * MOST_FRAMES && !is_null(term.code); steps++) {
+    for (int steps = 0; steps < MOST_STEPS && !is_null(term.code); steps++) {
         if (!term.frame)
             push(&trail->used, term.code);
-        if (is_function_name(term.code))
+        if (function_word(term.code))
             break;
         term.code = bare(term.code);
-        struct term next = no_term();
-        cursors operands = operands_of(term.code);
-        if (parameter_index(term) >= 0)
-            next = argument_at(term.frame, (size_t)parameter_index(term));
-        else if (is_buffer(trail, term))
-            break;
-        else if (term.code.kind == CXCursor_DeclRefExpr || term.code.kind == CXCursor_MemberRefExpr)
-            next = value_of_variable(trail, term);
-        else if (term.code.kind == CXCursor_InitListExpr && operands.count == 1)
-            next = (struct term){operands.items[0], term.frame};
-        else if (term.code.kind == CXCursor_CallExpr)
-            next = value_of_call(trail, term);
+        struct term next = step_back(trail, term);
         if (is_null(next.code))
             break;
         term = next;

@@ -4,7 +4,7 @@
 
 #include "parse/effects.h"
 
-enum { MOST_FRAMES = 24 };
+enum { MOST_FRAMES = 24, MOST_STEPS = 2 * MOST_FRAMES, MOST_TERMS = 2000 };
 
 /* One call on the way from the statement. */
 struct frame {
@@ -29,6 +29,7 @@ struct binding {
 /* What is known of one statement's values. */
 struct trail {
     struct prover *prover;
+    const struct file *file;
     struct extent extent;
     LIST(struct binding) bindings;
     CXCursor buffer; /* the one that a printf writes to */
@@ -48,6 +49,9 @@ long parameter_index(struct term term); /* -1 unless the term names a parameter 
 void note_value(struct trail *trail, CXCursor declaration, struct term value);
 struct term resolve(struct trail *trail, struct term term);
 
+/* One step of that: what a parameter, a variable or a call stands for. Its code may be null. */
+struct term step_back(const struct trail *trail, struct term term);
+
 /* Follows parameters alone, so that a value keeps the casts and names that it is written with. */
 struct term as_written(struct trail *trail, struct term term);
 
@@ -58,7 +62,8 @@ struct extent written_at(const struct trail *trail, struct term term);
 const char *text_of_literal(CXCursor literal);
 const char *constant_text(struct trail *trail, struct term term);
 
-bool is_function_name(CXCursor code); /* __func__ and its like */
+const char *function_word(CXCursor code); /* "__func__" or its like, or null for any other code */
+
 bool is_buffer(const struct trail *trail, struct term term);
 
 #endif

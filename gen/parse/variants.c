@@ -53,11 +53,9 @@ static const struct conditional *first_of_group(const struct conditional *branch
     return branch->previous ? first_of_group(branch->previous) : branch;
 }
 
-static const struct code *code_for(const struct source *source)
+static const struct code *code_for(const struct file *file)
 {
-    return (source->in_scope || !source->is_system) && !is_tool_header(source->path)
-               ? lex_file(source->path, source->real_path)
-               : NULL;
+    return is_followed(file) ? lex_file(file->source.path, file->source.real_path) : NULL;
 }
 
 static bool is_nvtx_name(const char *name)
@@ -114,7 +112,7 @@ static void need_other_includes(struct explorer *explorer, const char *path)
 
 static void note_dependency(struct explorer *explorer, const struct dependency *dependency)
 {
-    const struct code *code = code_for(dependency->source);
+    const struct code *code = code_for(dependency->file);
     struct extent extent = dependency->extent;
     if (!code)
         return;
@@ -181,7 +179,8 @@ static bool is_pending(struct explorer *explorer, const struct branch_state *sta
 static void learn(struct explorer *explorer, struct parser *parser, const char *condition)
 {
     each (file, parser->file_list) {
-        const struct code *code = code_for(&(*file)->source);
+        (*file)->mentions_nvtx = (*file)->text && strcasestr((*file)->text, "nvtx");
+        const struct code *code = code_for(*file);
         if (code && map_add(&explorer->known_files, code->real_path))
             push(&explorer->files, code);
         for (size_t i = 0; code && i < code->branches.count; i++) {

@@ -27,8 +27,8 @@ static void read_name(struct trail *trail, struct name *name, struct term term)
     const char *text = term.code.kind == CXCursor_StringLiteral ? text_of_literal(term.code) : NULL;
     bool is_standard = read_invocation(term.code, &call) && call.callees.count &&
                        equal(space_of(*call.callees.items), "std");
-    if (is_function_name(term.code) && !term.frame) {
-        push(&name->pieces, {.kind = PIECE_FUNCTION});
+    if (function_word(term.code) && !term.frame) {
+        push(&name->pieces, {PIECE_FUNCTION, .text = function_word(term.code)});
         return;
     }
     name->is_given |= trail->used.count > used && !(text && !*text);
