@@ -40,6 +40,7 @@ compiled() {
         bash -eux <(guide_step $step)
     done
     omits HEAT_RANGE cat src/*.cpp include/heat/{field,solver}.hpp
+    has "$(cat src/*.cpp include/heat/solver.hpp)" when=
     run -1 grep -rlF -e "$PWD/build" -e "$HOME_OF_NVGEN" -e libnvgen.so -e 'find_package(nvgen' prefix
     rm -r build include src
 

@@ -10,7 +10,8 @@ heat::Field heat::make_field(int cells)
 
 double heat::total(const Field &field)
 {
-    HEAT_RANGE("Heat::total");
+    HEAT_RANGE_IF(field.size() > 16,
+                  "sum of the temperatures of all the cells");
     double sum = 0;
     for (double temperature : field)
         sum += temperature;

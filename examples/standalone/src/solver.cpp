@@ -10,7 +10,7 @@ void heat::step(Field &field)
             field[cell] = (old[cell - 1] + 2 * old[cell] + old[cell + 1]) / 4;
     }
     {
-        HEAT_RANGE("Heat::step::ends");
+        HEAT_RANGE("boundary conditions");
         field.front() = field[1];
         field.back() = field[field.size() - 2];
     }

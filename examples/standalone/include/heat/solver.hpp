@@ -10,7 +10,8 @@ void step(Field &field);
 
 template <class Observer> void solve(Field &field, int steps, Observer observe)
 {
-    HEAT_RANGE("Heat::solve(steps=" + std::to_string(steps) + ")");
+    HEAT_RANGE_IF(steps > 0,
+                  "Heat::solve(steps=" + std::to_string(steps) + ")");
     for (int done = 0; done < steps; done++) {
         step(field);
         observe(field);

@@ -17,8 +17,10 @@ inline nvtxDomainHandle_t domain()
 class Range
 {
 public:
-    explicit Range(const std::string &name)
+    Range(bool is_wanted, const std::string &name) : is_open(is_wanted)
     {
+        if (!is_open)
+            return;
         nvtxEventAttributes_t event = {};
         event.version = NVTX_VERSION;
         event.size = NVTX_EVENT_ATTRIB_STRUCT_SIZE;
@@ -27,12 +29,21 @@ public:
         nvtxDomainRangePushEx(domain(), &event);
     }
     Range(const Range &) = delete;
-    ~Range() { nvtxDomainRangePop(domain()); }
+    ~Range()
+    {
+        if (is_open)
+            nvtxDomainRangePop(domain());
+    }
+
+private:
+    bool is_open;
 };
 
 } // namespace heat
 
-#define HEAT_RANGE(name) heat::Range heat_range(name)
+#define HEAT_RANGE_IF(condition, name) heat::Range heat_range(condition, name)
 #else
-#define HEAT_RANGE(name)
+#define HEAT_RANGE_IF(condition, name)
 #endif
+
+#define HEAT_RANGE(name) HEAT_RANGE_IF(true, name)
