@@ -5,6 +5,8 @@
 load support/common
 load support/installed
 
+export NVTX_INCLUDE=$NVTX
+
 # install_library OPTIONS...: and then moves it, and removes its build.
 install_library() {
     cmake -G Ninja -S library -B build --install-prefix "$PWD/first" "$@" >/dev/null
@@ -182,7 +184,6 @@ standalone_library() {
     same "$(cd "the prefix" && find . -type f -printf '%f\n' | LC_ALL=C sort | paste -sd' ')" \
         "Primes.nvgen.h primes.hpp primes.inl primesConfig-nvgen-Primes-primes.cmake primesConfig.cmake"
     PATH=$WITHOUT_NVGEN
-    export NVTX_INCLUDE=$NVTX
     use_library
     has_no_trace user/app
     sed -i 's/^find_package.*/&\nset(Primes_NVTX ON)/' library/downstream/CMakeLists.txt
@@ -214,7 +215,6 @@ standalone_library() {
 @test "two standalone targets with one NAME have one switch, and each works alone or with the other" {
     two_targets
     sed -i 's|^template|// nvgen: scoped\n&|' library/*/*.hpp
-    export NVTX_INCLUDE=$NVTX
     install_library -DWORDS=STANDALONE -DTwo_NVTX=ON
     PATH=$WITHOUT_NVGEN
     prints $'Two::core()\nTwo::grid_core()\nTwo::core()Two::grid_core()' use_two_targets
