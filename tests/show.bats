@@ -106,7 +106,7 @@ END
     has "$output" "a.hpp:3:42: error: the field 'n' is given twice"
     has "$output" "a.hpp:4:53: error: a span's key is an integer or a pointer"
     has "$output" "a.hpp:5:48: error: for 'd': use of undeclared identifier 'U'"
-    has "$output" "a.hpp:6:50: error: 'args=', 'show=' and 'end=' are read before the call"
+    has "$output" "a.hpp:6:50: error: 'args=', 'show=', 'end=' and a 'when=' with no span are read before the call"
     echo 'int a(int n); // nvgen: show=n+1' >a.h
     refuses 1 "a.h:1:30: error: 'show=' takes parameters" nvgen list a.h
 }
