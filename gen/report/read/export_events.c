@@ -1,27 +1,9 @@
 #include "report/read/export_events.h"
 
 #include "base/files.h"
+#include "report/read/export_tables.h"
 
 #include <inttypes.h>
-
-#define NVTX "NVTX_EVENTS"
-#define NOTES "DIAGNOSTIC_EVENT"
-#define CUPTI "CUPTI_ACTIVITY_KIND_"
-#define CALLS CUPTI "RUNTIME" /* the driver's too */
-
-/* nsys's values of eventType, and then one of our own for each table of GPU work. */
-enum type {
-    CATEGORY = 33,
-    MARK = 34,
-    THREAD_NAME = 39,
-    PUSH_POP = 59,
-    START_END = 60,
-    DOMAIN_NAME = 75,
-    KERNEL = 1000,
-    COPY,
-    MEMSET,
-    GRAPH
-};
 
 /* A global id has a thread's id in its last bits, and before those its process's. */
 enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
@@ -37,8 +19,7 @@ struct scan {
     struct export_file *file;
     struct map known;
     sqlite3_stmt *string;
-    const char *start, *end; /* of a range, as SQL; no end for one that never ended */
-    int64_t last;            /* the host's last event */
+    struct export_clock clock;
 };
 
 static void **slot_of(struct scan *scan, enum key kind, int64_t first, int64_t second,
@@ -46,23 +27,6 @@ static void **slot_of(struct scan *scan, enum key kind, int64_t first, int64_t s
 {
     return map_slot_by_numbers(&scan->known, "%d %" PRIx64 " %" PRIx64 " %" PRIx64, kind,
                                (uint64_t)first, (uint64_t)second, (uint64_t)third);
-}
-
-static int64_t number_in(sqlite3_stmt *row, int column)
-{
-    return sqlite3_column_int64(row, column);
-}
-
-static bool is_null(sqlite3_stmt *row, int column)
-{
-    return sqlite3_column_type(row, column) == SQLITE_NULL;
-}
-
-/* No sum or difference of two overflows. */
-static int64_t time_in(sqlite3_stmt *row, int column)
-{
-    int64_t ns = number_in(row, column), most = INT64_MAX / 4;
-    return ns > most ? most : ns < -most ? -most : ns;
 }
 
 static const char *text_in(sqlite3_stmt *row, int column)
@@ -117,36 +81,24 @@ static const char *device_name(const struct scan *scan, int64_t number)
                                        : format("%s of rank %" PRId32, name, scan->file->rank));
 }
 
-/* Queries a table, or gives null unless it has these columns: a report does without what they tell.
- */
-static sqlite3_stmt *query_extra(struct scan *scan, const char *table, const char *columns,
-                                 const char *order)
-{
-    strings names = split(columns, ", ");
-    each (name, names)
-        if (!has_column(scan->file, table, *name))
-            return NULL;
-    return query(scan->file, format("SELECT %s, NULL FROM %s %s", columns, table, order));
-}
-
 static void read_system(struct scan *scan)
 {
     enum { MOST_RANKS = 1 << 24 };
     struct export_file *file = scan->file;
-    sqlite3_stmt *row = query_extra(scan, "PROCESSES", "globalPid, name", "");
+    sqlite3_stmt *row = query_extra(file, "PROCESSES", "globalPid, name", "");
     while (row && next_row(file, row))
         process_of(scan, number_in(row, 0) >> ID_BITS)->name = base_name(text_in(row, 1));
-    row = file->rank < 0 ? query_extra(scan, "MPI_RANKS", "globalTid, rank", "") : NULL;
+    row = file->rank < 0 ? query_extra(file, "MPI_RANKS", "globalTid, rank", "") : NULL;
     while (row && next_row(file, row))
         if ((uint64_t)number_in(row, 1) < MOST_RANKS)
             process_of(scan, number_in(row, 0) >> ID_BITS)->rank = (int32_t)number_in(row, 1);
-    row = query_extra(scan, "ThreadNames", "priority, globalTid, nameId", "ORDER BY 1");
+    row = query_extra(file, "ThreadNames", "priority, globalTid, nameId", "ORDER BY 1");
     while (row && next_row(file, row)) {
         const char *name = name_in(scan, row, 2);
         thread_of(scan, number_in(row, 1))->name = *name ? name : NULL;
     }
     /* With CUDA_VISIBLE_DEVICES, each process numbers the devices its own way. */
-    row = query_extra(scan, "TARGET_INFO_CUDA_DEVICE", "pid, cudaId, gpuId", "");
+    row = query_extra(file, "TARGET_INFO_CUDA_DEVICE", "pid, cudaId, gpuId", "");
     while (row && next_row(file, row))
         *slot_of(scan, DEVICE_KEY, number_in(row, 0), number_in(row, 1), 0) =
             (void *)device_name(scan, number_in(row, 2));
@@ -192,9 +144,10 @@ static const char *select_ranges(const struct scan *scan, bool with_fields)
     /* One that never ended sorts as the longest. */
     return format("SELECT globalTid >> 24, %s, 0, ifnull(%s, 'never'), eventType, globalTid, "
                   "%s, text, %s, %s, %s, %s, %s FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
-                  scan->start, scan->end, of_nvtx(scan, "textId"), of_nvtx(scan, "domainId"),
-                  of_nvtx(scan, "category"), of_nvtx(scan, "endGlobalTid"), whole,
-                  with_fields ? fields : "NULL", MARK, PUSH_POP, START_END);
+                  scan->clock.start, scan->clock.end, of_nvtx(scan, "textId"),
+                  of_nvtx(scan, "domainId"), of_nvtx(scan, "category"),
+                  of_nvtx(scan, "endGlobalTid"), whole, with_fields ? fields : "NULL", MARK,
+                  PUSH_POP, START_END);
 }
 
 /* An id is unique only in its process. A runtime call shares it with the driver's call inside. */
@@ -301,7 +254,7 @@ static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
         .ends_elsewhere =
             number_in(row, END_THREAD) && number_in(row, END_THREAD) != number_in(row, THREAD),
         .fields = (const char *)sqlite3_column_text(row, FIELDS)};
-    event.end = event.is_unclosed ? scan->last : time_in(row, END);
+    event.end = event.is_unclosed ? scan->clock.last : time_in(row, END);
     event.end = type != MARK && event.end > event.start ? event.end : event.start;
     event.range.label = name_in(scan, row, NAME_ID);
     event.range.domain = name_for(slot_of(scan, DOMAIN_KEY, process, domain, 0), "domain ", domain);
@@ -311,64 +264,6 @@ static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
         number_in(row, NUMBER) > 0)
         event.bytes = (uint64_t)number_in(row, NUMBER);
     return event;
-}
-
-/* Times count from the capture's start. But nsys 2026 gives a range that never ended the system's
- * clock: as both of its times if it was pushed, else as its end. Returns the capture's length. */
-static int64_t read_clock(struct scan *scan)
-{
-    int64_t ns = 0, shift = 0; /* by nsys export --ts-normalize or --ts-shift */
-    sqlite3_stmt *row = query_extra(scan, "META_DATA_EXPORT", "value, name",
-                                    "WHERE name = 'EXPORT_CONFIG_TIME_SHIFT'");
-    while (row && next_row(scan->file, row))
-        shift = time_in(row, 0);
-    scan->start = "start";
-    scan->end = "end";
-    row = query_extra(scan, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
-    while (row && next_row(scan->file, row)) {
-        ns = time_in(row, 0) > 0 ? time_in(row, 0) : 0;
-        int64_t zero = time_in(row, 1), stop = time_in(row, 2), late = zero > ns ? zero : ns;
-        if (zero <= 0)
-            continue;
-        scan->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero - shift);
-        scan->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN end END",
-                           late, stop);
-    }
-    return ns;
-}
-
-/* nsys notes when it starts and stops, and an export that was cut to a window lacks those notes. */
-static int64_t noted_ns(struct scan *scan, int64_t captured)
-{
-    if (!has_column(scan->file, NOTES, "timestamp"))
-        return 0;
-    return query_number(scan->file, format("SELECT min(max(timestamp), %" PRId64
-                                           ") - max(min(timestamp), 0) FROM " NOTES,
-                                           captured));
-}
-
-static struct capture measure_capture(struct scan *scan)
-{
-    int64_t captured = read_clock(scan), first = INT64_MAX;
-    const struct {
-        const char *name, *columns, *timed;
-    } tables[] = {{NVTX, "start end eventType",
-                   format("eventType IN (%d, %d, %d)", MARK, PUSH_POP, START_END)},
-                  {CALLS, "start end", "1"}};
-    for (size_t i = 0; i < COUNT(tables); i++) {
-        if (!require_columns(scan->file, tables[i].name, tables[i].columns))
-            continue;
-        sqlite3_stmt *row = query(
-            scan->file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s WHERE %s", scan->start,
-                               scan->end, scan->start, tables[i].name, tables[i].timed));
-        while (next_row(scan->file, row)) {
-            first = !is_null(row, 0) && time_in(row, 0) < first ? time_in(row, 0) : first;
-            scan->last = time_in(row, 1) > scan->last ? time_in(row, 1) : scan->last;
-        }
-    }
-    int64_t held = noted_ns(scan, captured);
-    held = scan->last - first > held ? scan->last - first : held;
-    return (struct capture){(uint64_t)captured, (uint64_t)(held > 0 ? held : captured), false};
 }
 
 /* SQLite sorts in temporary files, so no event stays in memory. */
@@ -397,7 +292,7 @@ struct capture read_events(struct export_file *file, struct export_listener list
     if (open_export(file)) {
         struct scan scan = {file,
                             .string = query(file, "SELECT value FROM StringIds WHERE id = ?")};
-        capture = measure_capture(&scan);
+        capture = measure_capture(file, &scan.clock);
         read_system(&scan);
         strings selects = select_work(file);
         capture.has_gpu = selects.count;
@@ -430,13 +325,4 @@ const char *find_mark(struct export_file *file, const char *glob)
     }
     close_export(file);
     return text;
-}
-
-int64_t capture_start(struct export_file *file)
-{
-    int64_t ns = 0;
-    if (open_export(file) && has_column(file, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs"))
-        ns = query_number(file, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME");
-    close_export(file);
-    return ns > 0 && ns < INT64_MAX / 2 ? ns : 0;
 }

@@ -2,7 +2,7 @@
 #ifndef REPORT_READ_EXPORT_EVENTS_H
 #define REPORT_READ_EXPORT_EVENTS_H
 
-#include "report/read/export_file.h"
+#include "report/read/export_clock.h"
 #include "report/read/profile.h"
 
 struct export_process {
@@ -44,19 +44,11 @@ struct export_listener {
     bool wants_fields;
 };
 
-struct capture {
-    uint64_t ns, held_ns; /* all of it, and the part that the export holds */
-    bool has_gpu;
-};
-
 /* Passes the file's events to the listener. After an error, the file is marked as damaged, and what
  * came before has been passed on. */
 struct capture read_events(struct export_file *file, struct export_listener listener, void *data);
 
 /* The text of a mark that matches the glob and is not registered; or null. */
 const char *find_mark(struct export_file *file, const char *glob);
-
-/* Gives the start of the capture in nanoseconds since 1970, or 0. */
-int64_t capture_start(struct export_file *file);
 
 #endif

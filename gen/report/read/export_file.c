@@ -96,6 +96,16 @@ bool require_columns(struct export_file *file, const char *table, const char *co
     return !file->is_damaged;
 }
 
+sqlite3_stmt *query_extra(struct export_file *file, const char *table, const char *columns,
+                          const char *order)
+{
+    strings names = split(columns, ", ");
+    each (name, names)
+        if (!has_column(file, table, *name))
+            return NULL;
+    return query(file, format("SELECT %s, NULL FROM %s %s", columns, table, order));
+}
+
 /* Names the file to SQLite as immutable, so that it gets no lock and no journal beside it. */
 static const char *as_uri(const char *path)
 {

@@ -35,6 +35,10 @@ bool require_columns(struct export_file *file, const char *table, const char *co
 /* Prepares a statement, or gives null after an error. */
 sqlite3_stmt *query(struct export_file *file, const char *sql);
 
+/* Queries a table, or gives null unless it has these columns: a report does without them. */
+sqlite3_stmt *query_extra(struct export_file *file, const char *table, const char *columns,
+                          const char *order);
+
 /* Steps to the next row. After the last row, or an error, the statement is gone. */
 bool next_row(struct export_file *file, sqlite3_stmt *rows);
 
