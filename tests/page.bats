@@ -102,9 +102,7 @@ say(texts("#ranges .name"), texts("#ranges .tag"), column("Calls"));
 say(texts("#memory h3"), /mark: [\d.]+ [KM]iB/.test(texts("#high-water")));
 say(rows("#memory"));
 say(rows("#problems"));
-middle(one("#ranges .name"));
-one("#ranges .table").scrollLeft = 9999;
-say(one("#ranges .table").scrollLeft > 100, inView(one("#ranges .name")), inView(one("#ranges tbody td:last-child")));
+say(cut());
 @tap frame("Geo::mesh::split")
 say(texts("#zoomed strong"), texts("#zoomed dt"), texts("#zoomed div:nth-child(3) dd"), inView(one("#zoomed dd")));
 @tap one("#zoomed button")
@@ -119,7 +117,7 @@ Geo::buffer in domain Geo peaked at 4.00 KiB true
 Geo::mesh::refine|3.00 KiB|75.0%
 (outside any range)|1.00 KiB|25.0%
 A pop found no push||Geo|1
-true true true
+nothing is cut
 Geo::mesh::split Total|Self|Calls 2 true
 true Geo::mesh::refine true
 true true
@@ -187,6 +185,67 @@ Callers of B::write ‹ A::solve (no range)|4|1.00 ms|0.1%|1.00 ms|0.1%
 A::solve|600|0 ns|0.0%|2.00 s|66.7%
 pool in domain A on rank 3 peaked at 4.00 KiB|pool in domain B on rank 0 peaked at 1.00 KiB true true true
 Nested time in A|750 ms|75.0% in the default domain|250 ms|25.0% Self Time,Self % of nested time,Per rank Mean'
+}
+
+@test "the panel covers nothing, Esc closes it from anywhere, and the focus stays in view" {
+    jq '.ranges += [range(120) as $i | .ranges[1] | .label = "more \($i)" | .total_ns = 500 - $i]' "$CASES/page/ranks.json" | with_report page.html
+    same "$(browse <<'END'
+@screen 1280x800
+@click frame("A::solve")
+@keys c
+say(focus(), box(one("#flame")).right <= box(one("#details")).left);
+@click one("#search")
+@keys A Escape
+say(focus(), one("#details").hidden, one("#search").value);
+@keys Backspace
+@click named("#ranges .name", "more 50")
+sort("Calls");
+sort("Total");
+@keys Escape
+say(focus());
+@back
+@back
+say(focus());
+@keys Escape
+one("#zoom-reset").focus();
+@keys Enter
+say(focus());
+@keys ArrowDown Enter Tab
+@back
+say(focus());
+sort("Total");
+one("#ranges .more").focus();
+@keys Enter
+say(focus());
+scrollBy(0, box(document.activeElement).top - 60);
+@keys Shift+Tab
+say(focus());
+one("#ranges .table").scrollLeft = 9999;
+all("#ranges th button")[2].focus();
+@keys Shift+Tab Enter
+say(focus());
+@screen 390x800
+@open page.html
+@click named("#ranges .name", "more 50")
+say(focus(), inView(named("#ranges .name", "more 50")), cut());
+named("#ranges .name", "more 50").focus();
+@keys Tab Tab Tab Tab
+say(focus());
+@keys Escape
+say(focus(), one("#details").hidden);
+END
+    )" 'details true
+search true A
+more 50
+details
+flame
+flame
+more 97
+more 96
+Calls
+details true nothing is cut
+more 54
+more 54 true'
 }
 
 @test "small ranges make one block that opens, and a match among 10,000 shows" {
@@ -305,7 +364,7 @@ true bottom 100001
 say(options());
 pick("both");
 sort("Calls");
-say(column("Calls"), texts(".parts h3"), all(".parts td:nth-child(2)").map(cell => cell.textContent).sort(), texts("#run td.wide").replace("|in no recorded process", ""));
+say(column("Calls"), texts(".parts h3"), all(".parts td:nth-child(2)").map(cell => cell.textContent).sort(), texts("#run td.wide").replace(/\|(in no recorded process|more, in parallel)/g, ""));
 choose("#part", all("#part option").find(option => option.text.includes("worker")).value);
 @reload
 say(texts("#run th"), texts("#run-help").includes("no wall time"));
@@ -363,6 +422,9 @@ say(texts("#ranges .name"), column("GPU Time"), column("GPU % of all GPU"), span
 pick("step");
 search("copy");
 say(texts("#found").split(", ").at(-1));
+say(texts(".callers th"), rows(".callers"));
+choose("#measure", "host");
+say(rows(".callers"));
 say(rows(".kernels"));
 @open diff.html
 const names = () => column("Range");
@@ -378,11 +440,9 @@ search("O");
 @reload
 say(column("Range"), texts("#found"));
 @screen 360 touch
-search("load");
-const name = centre(one("#ranges tbody .wide"));
-one("#ranges .table").scrollLeft = centre(one(".balance > *")).x - name.x;
-middle(one("#ranges tbody .wide"));
-say(document.documentElement.scrollWidth <= 360, inView(one("#ranges tbody .wide")));
+search("");
+sort("Self Change");
+say(column("Self Change"), cut());
 @open counters.html
 say(texts("#notes li"));
 END
@@ -390,6 +450,8 @@ END
 75 All ranges|step|copy
 step|copy|load|gone 600 ns|200 ns|| 75.0%|25.0%|| 75
 GPU 200 ns (25.0% of all GPU)
+Caller|Calls|Operations|GPU time|% of its GPU time (no range)|1|2|600 ns|100.0%
+(no range)|1|1.00 µs|100.0%|1.00 µs|100.0%
 gemm<float>|GPU 0|1|450 ns|75.0%
 gemm<float>|GPU 1|1|150 ns|25.0%
 Ranges|Grew|Shrank|New|Gone|Over the limit 5|1|1|1|1|2
@@ -406,21 +468,27 @@ load|stepover the limit|<b>newnewover the limit|gonegone|copy 0
 |+66.7%|||0.0%
 80 left,40 right false
 copy|gonegone|load 3 of 5 ranges
-true true
+−4.00 µs|+2.00 µs|+500 ns|−100 ns| nothing is cut
 34 labels are in one run only. If they differ in values or numbers, --group compares them.'
     run -1 grep -E '://|src=|href=|url\(|@import' diff.html
 }
 
-@test "one label in two domains has two names in the tables" {
+@test "one label in two domains has two names in the tables, which the search finds" {
     export_of r.sqlite copy=2000 copy=1000
     sqlite3 r.sqlite 'UPDATE NVTX_EVENTS SET domainId = 3 WHERE start > 0'
     nvgen report --format html -o page.html r.sqlite
     nvgen diff --format html -o diff.html r.sqlite r.sqlite
     same "$(browse <<'END'
 say(column("Range"));
+search("copy  [domain 3]");
+say(column("Range"));
 @open diff.html
 say(column("Range").split("|").sort());
+search("y [d");
+say(column("Range"));
 END
     )" 'copy|copy [domain 3]
-copy,copy [domain 3]'
+copy [domain 3]
+copy,copy [domain 3]
+copy [domain 3]'
 }

@@ -31,7 +31,7 @@ const address = {
     const before = this.values;
     this.values = new URLSearchParams(location.hash.slice(1));
     this.isAmending = false;
-    this.listener((...keys) => keys.some(key => before.get(key) !== this.values.get(key)));
+    keepingFocus(() => this.listener((...keys) => keys.some(key => before.get(key) !== this.values.get(key))));
   },
 
   /**

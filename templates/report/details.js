@@ -11,9 +11,11 @@ function callersOf(paths) {
   const callers = new Map();
   for (const { callee, isRecursive, at: below } of paths) {
     const at = below?.parent, node = at?.parent && at.node, key = JSON.stringify([node?.domain, node?.label]);
-    const caller = callers.get(key) ?? { node, calls: 0, total_ns: 0, self_ns: 0, paths: [] };
+    const caller = callers.get(key) ?? { node, calls: 0, total_ns: 0, self_ns: 0, gpu_ns: 0, gpu_ops: 0, paths: [] };
     caller.calls += callee.calls;
     caller.total_ns += isRecursive ? 0 : callee.total_ns;
+    caller.gpu_ns += isRecursive ? 0 : callee.gpu_ns ?? 0;
+    caller.gpu_ops += isRecursive ? 0 : callee.gpu_ops ?? 0;
     caller.self_ns += callee.self_ns;
     caller.paths.push({ callee, isRecursive, at });
     callers.set(key, caller);
@@ -21,8 +23,20 @@ function callersOf(paths) {
   return [...callers.values()];
 }
 
-/** @param {RangeRow} range @param {Frame[]} frames */
-function callersPanel(range, frames) {
+/** @param {RangeRow} range @param {boolean} byGpu @returns {Column<Caller>[]} */
+const callerColumns = (range, byGpu) => byGpu ? [
+  figures("Operations", caller => caller.gpu_ops, count),
+  figures("GPU time", caller => caller.gpu_ns, time),
+  shares(caller => caller.gpu_ns, { name: "its GPU time", ns: range.gpu_ns ?? 0 }),
+] : [
+  figures("Total", caller => caller.total_ns, time),
+  shares(caller => caller.total_ns, { name: "its total", ns: range.total_ns }),
+  figures("Self", caller => caller.self_ns, time),
+  shares(caller => caller.self_ns, { name: "its self", ns: range.self_ns }),
+];
+
+/** @param {RangeRow} range @param {Frame[]} frames @param {boolean} byGpu */
+function callersPanel(range, frames, byGpu) {
   const panel = element("div", "callers");
   /** @param {Caller[]} chain from the range up to the caller whose callers are listed */
   const show = (chain, isAsked = true) => {
@@ -31,19 +45,16 @@ function callersPanel(range, frames) {
       { title: "Caller", type: "wide", value: ({ node }) => node ? fullName(node) : "(no range)",
         show: (name, caller) => caller.node ? button("name", () => show([...chain, caller]), swatch(caller.node.label), name) : name },
       figures("Calls", caller => caller.calls, count),
-      figures("Total", caller => caller.total_ns, time),
-      shares(caller => caller.total_ns, { name: "its total", ns: range.total_ns }),
-      figures("Self", caller => caller.self_ns, time),
-      shares(caller => caller.self_ns, { name: "its self", ns: range.self_ns }),
+      ...callerColumns(range, byGpu),
     ];
     const steps = chain.map(({ node }, i) => button("name", () => show(chain.slice(0, i + 1)), node?.label ?? ""));
     panel.replaceChildren(element("h3", "", "Callers of ", ...steps.flatMap((step, i) => i ? [" \u2039 ", step] : [step])),
-      new Table(columns, "total", SHORT).show(callersOf(chain[chain.length - 1].paths)));
-    if (isAsked) steps[steps.length - 1].focus();
+      new Table(columns, byGpu ? "gpu-time" : "total", SHORT).show(callersOf(chain[chain.length - 1].paths)));
+    if (isAsked) moveFocus(steps[steps.length - 1]);
   };
   const { found, outermost } = findFrames(frames, node => sameName(node, range)), outer = new Set(outermost);
   const paths = found.map(at => ({ callee: at.node, isRecursive: !outer.has(at), at }));
-  show([{ ...range, node: nodeOver(range.label, []), paths }], false);
+  show([{ gpu_ns: 0, gpu_ops: 0, ...range, node: nodeOver(range.label, []), paths }], false);
   return panel;
 }
 
@@ -72,38 +83,47 @@ function partsPanel(range, parts) {
   return element("div", "parts", element("h3", "", `By ${partKind(parts).toLowerCase()}`), new Table(columns, "total", SHORT).show(rows));
 }
 
-/**
- * What had the focus before the panel took it.
- * @type {Element | null}
- */
-let detailsOpener = null;
+const closeDetails = () => address.set({ range: "" });
 
-/** @param {Profile} profile @param {Whole} whole @param {Frame[]} frames @param {Part[] | undefined} parts */
-function showDetails(profile, whole, frames, parts) {
-  const panel = byId("details"), id = address.get("range"), range = id ? profile.ranges.find(each => rangeId(each) === id) : undefined;
-  const hadFocus = panel.contains(document.activeElement);
-  panel.hidden = !range;
-  if (!range) {
-    if (hadFocus && detailsOpener instanceof HTMLElement) detailsOpener.focus({ preventScroll: true });
-    return;
-  }
-  const facts = figureColumns(profile, whole).flatMap(({ group, title, value, show = String }) => {
-    const figure = value(range);
-    return figure === undefined ? [] : [fact(group ? `${group}: ${title.replace(/^\w/, first => first.toLowerCase())}` : title, show(figure, range))];
+/**
+ * @param {RangeRow} range @param {Profile} profile @param {Whole} whole @param {Frame[]} frames
+ * @param {boolean} byGpu @param {Part[] | undefined} parts
+ */
+function describeRange(range, profile, whole, frames, byGpu, parts) {
+  const facts = figureColumns(profile, whole).flatMap(column => {
+    const figure = column.value(range);
+    return figure === undefined ? [] : [fact(longTitle(column), (column.show ?? String)(figure, range))];
   });
   const tables = [];
-  if (range.kind === "scoped") tables.push(callersPanel(range, frames));
+  if (range.kind === "scoped") tables.push(callersPanel(range, frames, byGpu));
   if (range.kernels?.length) tables.push(kernelsPanel(range));
   if (parts) tables.push(partsPanel(range, parts));
-  const close = () => address.set({ range: "" });
-  panel.onkeydown = event => {
-    if (event.key === "Escape") close();
-  };
-  panel.replaceChildren(
-    element("div", "heading", element("h2", "", fullName(range), ...tagsOf(range)), button("", close, "Close")),
-    element("dl", "facts", ...facts), element("div", "columns", ...tables));
+  return [element("div", "heading", element("h2", "", fullName(range), ...tagsOf(range)), button("", closeDetails, "Close")),
+    element("dl", "facts", ...facts), element("div", "columns", ...tables)];
+}
+
+/** Gives the focus back to what had it before the panel. */
+let returnFocus = rememberFocus();
+
+/** @param {HTMLElement[] | undefined} contents none closes it @param {boolean} isNewPick */
+function showDetails(contents, isNewPick) {
+  const panel = byId("details"), opener = document.activeElement, hadFocus = panel.contains(opener);
+  panel.hidden = !contents;
+  panel.replaceChildren(...contents ?? []);
+  if (!contents && hadFocus) returnFocus();
+  if (!contents || !isNewPick) return;
   panel.scrollTop = 0;
-  if (document.activeElement === byId("part")) return;
-  if (!hadFocus) detailsOpener = document.activeElement;
+  if (!hadFocus && opener && opener !== document.body) {
+    returnFocus = rememberFocus();
+    reveal(opener);
+  }
   panel.focus({ preventScroll: true });
 }
+
+// Esc closes the panel wherever the focus is, before it can reset the graph or empty the search box.
+addEventListener("keydown", event => {
+  if (event.key !== "Escape" || byId("details").hidden) return;
+  event.preventDefault();
+  event.stopPropagation();
+  closeDetails();
+}, { capture: true });

@@ -10,6 +10,15 @@ const timeChange = ns => signed(ns, time(Math.abs(ns)));
 const ratioChange = ratio => signed(ratio, percent(Math.abs(ratio)));
 
 /**
+ * A column of changes, which sorts by their size whatever their sign.
+ * @template Row @param {(row: Row) => number | undefined} change @param {string} [group]
+ */
+const changes = (change, group) => figures("Change", (/** @type {Row} */ row) => {
+  const ns = change(row);
+  return ns && Math.abs(ns);
+}, (_, row) => timeChange(change(row) ?? 0), group);
+
+/**
  * Growth goes right from the middle, and shrinkage left.
  * @param {number} ns @param {number} largest
  */
@@ -32,7 +41,7 @@ function showRuns({ title, rows }) {
       show: (name, row) => element("span", "", name, row.failed ? overLimit() : "") },
     figures("Old", row => row.old_ns, time),
     figures("New", row => row.new_ns, time),
-    figures("Change", row => row.new_ns - row.old_ns, timeChange),
+    changes(row => row.new_ns - row.old_ns),
     figures("% of old", row => row.old_ns ? row.new_ns / row.old_ns - 1 : undefined, ratioChange),
   ];
   byId("run").hidden = !rows.length;
@@ -61,12 +70,12 @@ function changeTable(diff) {
   const columns = [
     { title: "Range", type: "wide", value: change => change.label,
       show: (label, change) => element("span", "", swatch(label), fullName(change), ...tagsOf(change.old?.throttled ? change.old : eitherSide(change)), ...tags(change)) },
-    figures("Change", change => Math.abs(change.change_ns), (_, change) => timeChange(change.change_ns), "Total"),
+    changes(change => change.change_ns, "Total"),
     figures("Growth", change => change.change_ns, ns => changeBar(ns, largest), "Total"),
     figures("% of old", ratioOf("total_ns"), ratioChange, "Total"),
     ...bothSides("Total", range => range.kind === "mark" ? undefined : range.total_ns, time),
-    figures("Change", changeOf("self_ns"), timeChange, "Self"),
-    ...hasGpu ? [figures("Change", changeOf("gpu_ns"), timeChange, "GPU"), figures("% of old", ratioOf("gpu_ns"), ratioChange, "GPU")] : [],
+    changes(changeOf("self_ns"), "Self"),
+    ...hasGpu ? [changes(changeOf("gpu_ns"), "GPU"), figures("% of old", ratioOf("gpu_ns"), ratioChange, "GPU")] : [],
     ...bothSides("GPU", range => range.gpu_ns || undefined, time),
     ...bothSides("Calls", range => range.calls, count),
     ...bothSides("Median call", range => range.per_call?.median_ns, time),
@@ -90,7 +99,7 @@ function showDiff(diff) {
   const table = changeTable(diff);
   byId("ranges").append(table.element);
   address.follow(() => {
-    const matches = currentSearch(), found = diff.ranges.filter(change => matches?.(eitherSide(change)) ?? true);
+    const matches = currentSearch(), found = diff.ranges.filter(change => matches?.(namesOf(eitherSide(change))) ?? true);
     byId("found").textContent = matches ? `${count(found.length)} of ${counted(diff.ranges.length, "range")}` : "";
     table.show(found, address.get("sort"));
   });

@@ -37,7 +37,13 @@ class FlameGraph {
     this.view.onblur = this.view.onmouseleave = window.onscroll = () => this.hideTooltip();
     byId("zoom-out").onclick = () => this.zoom(this.zoomed.frame.parent);
     byId("zoom-reset").onclick = () => this.zoom(this.root);
-    window.onresize = () => this.arrange(this.zoomed.frame);
+  }
+
+  /** The width decides which ranges are wide enough to draw. The cursor stays on its range. */
+  resize() {
+    const { id } = this.cursor.frame;
+    this.arrange(this.zoomed.frame);
+    this.moveTo(this.rows.flat().find(box => box.frame.id === id) ?? this.zoomed);
   }
 
   /** @param {Frame | undefined} frame */
@@ -163,6 +169,7 @@ class FlameGraph {
       default: return;
     }
     event.preventDefault();
+    reveal(this.view);
     const { left, top } = byId("cursor").getBoundingClientRect();
     this.showTooltip(this.cursor.frame, left, top + ROW_PX / 2);
   }

@@ -6,6 +6,9 @@ const rangeId = range => JSON.stringify([range.domain, range.label, range.kind])
 /** @param {RangeRow} range */
 const pickRange = range => address.set({ range: rangeId(range) });
 
+/** @param {Profile} profile */
+const pickedRange = profile => address.get("range") ? profile.ranges.find(range => rangeId(range) === address.get("range")) : undefined;
+
 /**
  * How long the mean rank would wait for the slowest.
  * @param {RangeRow} range

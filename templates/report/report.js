@@ -136,7 +136,7 @@ function searchRanges(profile, host, graph) {
     byId("found").textContent = "";
     return profile.ranges;
   }
-  const ranges = profile.ranges.filter(matches), spans = ranges.filter(range => range.kind === "unique");
+  const ranges = profile.ranges.filter(range => matches(namesOf(range))), spans = ranges.filter(range => range.kind === "unique");
   /** @type {Map<string, Set<string>>} */
   const nested = new Map();
   for (const { kind, domain, label } of ranges)
@@ -172,6 +172,8 @@ function showReport(report, view) {
   searchBox.onkeydown = event => {
     if (event.key === "Enter") graph.zoomToNextMatch();
   };
+  // The graph's own height changes as it is drawn, so the line below it tells when its width changes.
+  new ResizeObserver(() => graph.resize()).observe(byId("flame-help"));
   address.follow(changed => {
     if (changed("part")) {
       profile = report.parts?.[parseInt(address.get("part"), 10)] ?? report;
@@ -190,7 +192,10 @@ function showReport(report, view) {
     if (changed("part", "width", "zoom")) graph.showZoom(address.get("zoom"));
     if (changed("part", "width", "search")) found = searchRanges(profile, host, graph);
     if (changed("part", "search", "sort")) table.show(found, address.get("sort"));
-    if (changed("part", "range")) showDetails(profile, host, graph.frames, report.parts);
+    if (changed("part", "width", "range")) {
+      const range = pickedRange(profile);
+      showDetails(range && describeRange(range, profile, host, graph.frames, measure.value === "gpu", report.parts), changed("range"));
+    }
   });
 }
 

@@ -9,12 +9,21 @@ addEventListener("keydown", event => {
 });
 
 /**
- * Puts the address's search into the box, and gives its test; none if it is empty.
- * @returns {((range: RangeRow) => boolean) | undefined}
+ * A browser shows a run of spaces as one, and that is what a user copies from the page.
+ * @param {string} text
+ */
+const asSearched = text => text.trim().replace(/\s+/g, " ").toLowerCase();
+
+/**
+ * Puts the address's search into the box, and gives its test of a row's names; none if it is empty.
+ * @returns {Matcher | undefined}
  */
 function currentSearch() {
   if (searchBox.value !== address.get("search")) searchBox.value = address.get("search");
-  const query = searchBox.value.trim().toLowerCase();
+  const query = asSearched(searchBox.value);
   if (!query) return undefined;
-  return range => [range.label, range.domain, range.category].some(text => text?.toLowerCase().includes(query));
+  return names => names.some(name => name && asSearched(name).includes(query));
 }
+
+/** @param {RangeRow} range */
+const namesOf = range => [fullName(range), range.domain, range.category];

@@ -8,6 +8,12 @@ const collator = new Intl.Collator("en", { numeric: true });
 const columnId = ({ group, title }) => `${group ?? ""} ${title}`.toLowerCase().replace("%", "share").match(/\w+/g)?.join("-") ?? "";
 
 /**
+ * A column's title where its group's heading is not above it.
+ * @template Row @param {Column<Row>} column
+ */
+const longTitle = ({ group, title }) => group ? `${group}: ${title.replace(/^\w(?![A-Z])/, first => first.toLowerCase())}` : title;
+
+/**
  * @template Row
  * @param {string} title @param {(row: Row) => number | undefined} value @param {Column<Row>["show"]} show @param {string} [group]
  * @returns {Column<Row>}
@@ -41,8 +47,11 @@ class Table {
   isReversed = false;
   body = element("tbody", "");
   more = button("more", () => {
+    const shown = this.limit;
     this.limit *= 2;
     this.draw();
+    const first = this.body.children[shown].children[0];
+    moveFocus(first.querySelector("button") ?? /** @type {HTMLElement} */ (first));
   });
 
   /**
@@ -60,9 +69,11 @@ class Table {
       if (key) address.set({ [key]: order });
       else this.show(this.rows, order);
     }, column.title)));
+    columns.forEach(({ group }, i) => group && this.headers[i].children[0].setAttribute("data-group", group));
     const head = element("thead", "", element("tr", "", ...this.headers));
     if (columns.some(column => column.group)) head.prepend(this.groupRow());
-    this.element = element("div", "", element("div", "table", element("table", "", head, this.body)), this.more);
+    this.element = element("div", "listing", element("div", "table", element("table", "", head, this.body)), this.more);
+    this.element.style.setProperty("--columns", String(columns.length));
   }
 
   groupRow() {
@@ -98,7 +109,10 @@ class Table {
     for (const row of this.rows.slice(0, this.limit))
       this.body.append(element("tr", "", ...this.columns.map(column => {
         const value = column.value(row);
-        return element("td", column.type, value === undefined ? "" : (column.show ?? String)(value, row));
+        if (value === undefined || value === "" && !column.show) return element("td", column.type);
+        const cell = element("td", column.type, (column.show ?? String)(value, row));
+        cell.dataset.title = longTitle(column);
+        return cell;
       })));
     if (!this.rows.length) this.body.append(element("tr", "", element("td", "muted", "No ranges")));
     this.more.hidden = this.rows.length <= this.limit;

@@ -67,6 +67,9 @@ interface Whole { name: string; ns: number }
 /** Whether any of these keys of the address has a new value. */
 type Changed = (...keys: string[]) => boolean;
 
+/** Whether the search finds one of these names. */
+type Matcher = (names: (string | undefined)[]) => boolean;
+
 interface Column<Row> {
   title: string;
   /** A heading over neighbouring columns. */
@@ -108,5 +111,7 @@ interface Caller {
   calls: number;
   total_ns: number;
   self_ns: number;
+  gpu_ns: number;
+  gpu_ops: number;
   paths: { callee: Timed; isRecursive: boolean; at?: Frame }[];
 }

@@ -3,7 +3,7 @@
 Lines of JavaScript run in the page, with driver.js. Between them, these act as a user does:
 
     @open FILE[#...]     @reload     @back     @dark
-    @screen WIDTH [touch]            @screenshot FILE
+    @screen WIDTH[xHEIGHT] [touch]   @screenshot FILE
     @click ELEMENT       @tap ELEMENT          @keys KEY...
 """
 import base64
@@ -16,6 +16,7 @@ import subprocess
 import sys
 
 KEY_CODES = {"Enter": 13, "Tab": 9, "Escape": 27, "Backspace": 8, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40}
+SHIFT = 8
 
 
 class Browser:
@@ -75,8 +76,9 @@ class Browser:
         self.call("Emulation.setEmulatedMedia", features=[{"name": "prefers-color-scheme", "value": "dark"}])
 
     def screen(self, words):
-        width, *touch = words.split()
-        self.call("Emulation.setDeviceMetricsOverride", width=int(width), height=900, deviceScaleFactor=1, mobile=bool(touch))
+        size, *touch = words.split()
+        width, _, height = size.partition("x")
+        self.call("Emulation.setDeviceMetricsOverride", width=int(width), height=int(height or 900), deviceScaleFactor=1, mobile=bool(touch))
         self.call("Emulation.setTouchEmulationEnabled", enabled=bool(touch))
 
     def screenshot(self, name):
@@ -96,9 +98,11 @@ class Browser:
 
     def keys(self, keys):
         for key in keys.split():
+            modifiers, key = (SHIFT, key[6:]) if key.startswith("Shift+") else (0, key)
             text = key if len(key) == 1 else "\r" if key == "Enter" else ""
             for kind in "keyDown", "keyUp":
-                self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, windowsVirtualKeyCode=KEY_CODES.get(key, 0))
+                self.call("Input.dispatchKeyEvent", type=kind, key=key, text=text, modifiers=modifiers,
+                          windowsVirtualKeyCode=KEY_CODES.get(key, 0))
 
 
 signal.signal(signal.SIGALRM, lambda *_: sys.exit("the browser did not answer"))

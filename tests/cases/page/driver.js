@@ -57,3 +57,23 @@ const nanoseconds = text => parseFloat(text) * 1000 ** ["ns", "\u00b5s", "ms", "
 
 // The chooser's threads or ranks, less their times and ids.
 const options = () => all("#part option").map(option => option.text.replace(/:.*/, "").replace(/(process|thread) \d+/g, "$1 N")).sort().join("|");
+
+const box = target => target.getBoundingClientRect();
+const drawn = () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+
+// What has the focus, and whether it can be seen. In the graph that is the cursor.
+function focus() {
+  const focused = document.activeElement;
+  if (focused === document.body) return "LOST";
+  return `${focused.id || focused.textContent}${inView(focused.querySelector("#cursor") ?? focused) ? "" : " HIDDEN"}`;
+}
+
+// The texts of which a part lies beyond the screen, or beyond their cell or table.
+function cut() {
+  return all("td, dd, th button").filter(target => {
+    const text = new Range();
+    text.selectNodeContents(target);
+    const { left, right, width } = box(text);
+    return width && [target, target.closest(".table"), document.documentElement].some(edge => edge && (left < box(edge).left - 1 || right > box(edge).right + 1));
+  }).map(target => target.textContent).join("|") || "nothing is cut";
+}
