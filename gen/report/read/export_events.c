@@ -9,11 +9,13 @@
 enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
 
 /* These are the columns of the one query that gives all events. */
-enum column { PROCESS, TIME, IS_WORK, END, TYPE, THREAD, NAME_ID, TEXT, FIRST_OWN };
+enum column { PROCESS, TIME, SORT, END, TYPE, THREAD, NAME_ID, TEXT, FIRST_OWN };
 enum { DOMAIN_ID = FIRST_OWN, CATEGORY_ID, END_THREAD, NUMBER, FIELDS };
 enum { DEVICE = FIRST_OWN, STREAM, START };
 
-enum key { STRING_KEY, DOMAIN_KEY, CATEGORY_KEY, THREAD_KEY, PROCESS_KEY, DEVICE_KEY };
+enum sort { OF_RANGE, OF_WORK, OF_CALL };
+
+enum key { STRING_KEY, CALL_KEY, DOMAIN_KEY, CATEGORY_KEY, THREAD_KEY, PROCESS_KEY, DEVICE_KEY };
 
 struct scan {
     struct export_file *file;
@@ -68,7 +70,7 @@ static struct export_process *process_of(struct scan *scan, int64_t id)
     void **slot = slot_of(scan, PROCESS_KEY, id, 0, 0);
     if (!*slot) {
         struct export_process *process = *slot = NEW(struct export_process);
-        *process = (struct export_process){(uint64_t)id & ID_MASK, scan->file->rank, ""};
+        *process = (struct export_process){(uint64_t)id & ID_MASK, scan->file->rank, "", id, NULL};
     }
     return *slot;
 }
@@ -226,8 +228,41 @@ static struct export_event work_in(struct scan *scan, sqlite3_stmt *row)
                                  .work = work_name(scan, row),
                                  .device = device,
                                  .launched = time_in(row, TIME),
-                                 .stream = (uint64_t)number_in(row, STREAM)};
+                                 .stream = (uint64_t)number_in(row, STREAM),
+                                 .is_copy = number_in(row, TYPE) == COPY ||
+                                            number_in(row, TYPE) == MEMSET};
     event.thread = is_null(row, THREAD) ? NULL : thread_of(scan, number_in(row, THREAD));
+    event.end = event.end > event.start ? event.end : event.start;
+    return event;
+}
+
+static const char *select_calls(void)
+{
+    return format("SELECT globalTid >> 24, start, %d, end, NULL, globalTid, nameId, NULL, NULL, "
+                  "NULL, NULL, NULL, NULL FROM " CALLS,
+                  OF_CALL);
+}
+
+/* Gives cudaMalloc for cudaMalloc_v3020, and cuMemAlloc for cuMemAlloc_v2. */
+static const char *without_versions(const char *name)
+{
+    char *plain = copy(name);
+    for (char *suffix; (suffix = strrchr(plain, '_')) && suffix[1] == 'v' && suffix[2] &&
+                       !suffix[2 + strspn(suffix + 2, "0123456789")];)
+        *suffix = 0;
+    return intern(*plain ? plain : "[call]");
+}
+
+static struct export_event call_in(struct scan *scan, sqlite3_stmt *row)
+{
+    struct export_event event = {.thread = thread_of(scan, number_in(row, THREAD)),
+                                 .start = time_in(row, TIME),
+                                 .end = time_in(row, END),
+                                 .call = *slot_of(scan, CALL_KEY, number_in(row, NAME_ID), 0, 0)};
+    if (!event.call) {
+        event.call = without_versions(name_in(scan, row, NAME_ID));
+        *slot_of(scan, CALL_KEY, number_in(row, NAME_ID), 0, 0) = (void *)event.call;
+    }
     event.end = event.end > event.start ? event.end : event.start;
     return event;
 }
@@ -266,23 +301,39 @@ static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
     return event;
 }
 
+static void pass_executions(struct scan *scan, strings selects, struct export_listener listener,
+                            void *data)
+{
+    sqlite3_stmt *row = query(scan->file, format("SELECT * FROM (%s) ORDER BY %d",
+                                                 join(selects, " UNION ALL "), START + 1));
+    while (next_row(scan->file, row)) {
+        struct export_event event = work_in(scan, row);
+        event.process = process_of(scan, number_in(row, PROCESS));
+        listener.execution(data, &event);
+    }
+}
+
 /* SQLite sorts in temporary files, so no event stays in memory. */
 static void pass_on(struct scan *scan, strings selects, struct export_listener listener, void *data)
 {
     sqlite3_stmt *row = query(scan->file, format("SELECT * FROM (%s) ORDER BY 1, 2, 3, 4 DESC",
                                                  join(selects, " UNION ALL ")));
-    bool is_inside = false;
-    for (int64_t process = 0; next_row(scan->file, row); is_inside = true) {
-        if (!is_inside || process != number_in(row, PROCESS)) {
-            if (is_inside)
+    struct export_process *process = NULL;
+    while (next_row(scan->file, row)) {
+        if (!process || process->id != number_in(row, PROCESS)) {
+            if (process)
                 listener.leave(data);
-            process = number_in(row, PROCESS);
-            listener.enter(data, process_of(scan, process));
+            process = process_of(scan, number_in(row, PROCESS));
+            listener.enter(data, process);
         }
-        struct export_event event = (number_in(row, IS_WORK) ? work_in : range_in)(scan, row);
-        (event.work ? listener.work : listener.range)(data, &event);
+        int64_t sort = number_in(row, SORT);
+        struct export_event event = (sort == OF_WORK   ? work_in
+                                     : sort == OF_CALL ? call_in
+                                                       : range_in)(scan, row);
+        event.process = process;
+        (event.work ? listener.work : event.call ? listener.call : listener.range)(data, &event);
     }
-    if (is_inside)
+    if (process)
         listener.leave(data);
 }
 
@@ -298,6 +349,11 @@ struct capture read_events(struct export_file *file, struct export_listener list
         capture.has_gpu = selects.count;
         if (capture.has_gpu)
             index_launches(file);
+        if (capture.has_gpu && listener.execution)
+            pass_executions(&scan, selects, listener, data);
+        if (listener.call && has_column(file, CALLS, "nameId") &&
+            has_column(file, CALLS, "globalTid"))
+            push(&selects, select_calls());
         if (require_columns(file, NVTX, "eventType globalTid text")) {
             read_nvtx_names(&scan);
             push(&selects, select_ranges(&scan, listener.wants_fields));

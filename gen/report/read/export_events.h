@@ -9,6 +9,8 @@ struct export_process {
     uint64_t pid;
     int32_t rank; /* or -1 */
     const char *name;
+    int64_t id; /* no other process of the file has the same */
+    void *data; /* the listener's */
 };
 
 struct export_thread {
@@ -19,6 +21,7 @@ struct export_thread {
 
 /* An event's texts are interned, and its times count from the start of the capture. */
 struct export_event {
+    struct export_process *process;
     struct export_thread *thread; /* of GPU work, the one that launched it; null if unknown */
     int64_t start, end;
 
@@ -32,6 +35,9 @@ struct export_event {
     const char *work, *device;
     int64_t launched;
     uint64_t stream;
+    bool is_copy; /* or a memset */
+
+    const char *call; /* the name of a CUDA function, without its version */
 };
 
 /* A process's ranges come in the order of their starts, the outer first, and GPU work among them by
@@ -42,6 +48,10 @@ struct export_listener {
     void (*work)(void *data, const struct export_event *event);
     void (*leave)(void *data);
     bool wants_fields;
+    /* These may be null. The first gets the CUDA calls, among the ranges. The second gets all GPU
+     * work once more, in the order of its starts on the devices, before any process is entered. */
+    void (*call)(void *data, const struct export_event *event);
+    void (*execution)(void *data, const struct export_event *event);
 };
 
 /* Passes the file's events to the listener. After an error, the file is marked as damaged, and what

@@ -59,6 +59,19 @@ bool next_row(struct export_file *file, sqlite3_stmt *rows)
     return false;
 }
 
+bool step_with(struct export_file *file, sqlite3_stmt *statement, int count, const int64_t *values)
+{
+    if (file->is_damaged)
+        return false;
+    sqlite3_reset(statement);
+    for (int i = 0; i < count; i++)
+        sqlite3_bind_int64(statement, i + 1, values[i]);
+    int result = sqlite3_step(statement);
+    if (result != SQLITE_ROW && result != SQLITE_DONE)
+        report_failure(file);
+    return result == SQLITE_ROW;
+}
+
 int64_t query_number(struct export_file *file, const char *sql)
 {
     sqlite3_stmt *rows = query(file, sql);
@@ -133,6 +146,7 @@ static void open_database(struct export_file *file, const char *path)
         refuse(file, "a program is still changing this export; close it there first");
     query_number(file, "PRAGMA trusted_schema = OFF");
     query_number(file, "PRAGMA temp_store = FILE");
+    query_number(file, "BEGIN"); /* or each row of a temporary table would be a transaction */
     sqlite3_stmt *rows = query(file, "SELECT t.name, c.name FROM sqlite_master t, "
                                      "pragma_table_info(t.name) c WHERE t.rootpage > 0 "
                                      "AND t.type = 'table'");
@@ -175,6 +189,6 @@ void close_export(struct export_file *file)
 {
     if (file->is_temporary)
         return;
-    sqlite3_close(file->database);
+    sqlite3_close_v2(file->database);
     file->database = NULL;
 }

@@ -16,6 +16,7 @@ struct export_file {
     struct map columns;            /* "TABLE" and "TABLE.column" */
     bool is_cut;                   /* to a window, */
     LIST(struct passage) passages; /* which went so in each of its processes */
+    struct map passages_by_process;
 };
 
 /* Opens the database, and returns false after an error. */
@@ -41,6 +42,9 @@ sqlite3_stmt *query_extra(struct export_file *file, const char *table, const cha
 
 /* Steps to the next row. After the last row, or an error, the statement is gone. */
 bool next_row(struct export_file *file, sqlite3_stmt *rows);
+
+/* Runs a statement anew with these parameters, and returns whether it gave a row. It is kept. */
+bool step_with(struct export_file *file, sqlite3_stmt *statement, int count, const int64_t *values);
 
 /* The first value that it gives, or 0. */
 int64_t query_number(struct export_file *file, const char *sql);

@@ -5,6 +5,7 @@
 
 #include "base/diagnostics.h"
 
+#include <inttypes.h>
 #include <sys/param.h>
 
 static const struct passage never_opened = {.from_ns = INT64_MAX, .to_ns = INT64_MIN};
@@ -13,6 +14,7 @@ struct finder {
     struct window_option window;
     bool is_marked, is_counting;
     struct export_file *file;
+    const struct export_process *process;
     struct passage passage;
     int64_t last_ns; /* of the process's events */
 };
@@ -26,6 +28,7 @@ bool is_window_marker(const struct export_event *event)
 static void enter_process(void *data, const struct export_process *process)
 {
     struct finder *finder = data;
+    finder->process = process;
     finder->passage = never_opened;
     finder->passage.rank = process->rank;
     finder->is_counting = !finder->is_marked;
@@ -59,12 +62,19 @@ static void take_range(void *data, const struct export_event *event)
     }
 }
 
+static void **slot_of(struct export_file *file, const struct export_process *process)
+{
+    return map_slot_by_numbers(&file->passages_by_process, "%" PRId64, process->id);
+}
+
 static void leave_process(void *data)
 {
     struct finder *finder = data;
     if (finder->passage.has_opened && !finder->passage.has_closed)
         finder->passage.to_ns = finder->last_ns;
     push(&finder->file->passages, finder->passage);
+    struct passage *kept = *slot_of(finder->file, finder->process) = NEW(struct passage);
+    *kept = finder->passage;
 }
 
 static struct window_option captured_window(const struct profile *profile)
@@ -90,10 +100,10 @@ bool cut_exports(struct profile *profile, const char *path, passages *all)
     bool is_readable = false;
     each (file, profile->exports) {
         finder.file = *file;
-        read_events(
-            *file,
-            (struct export_listener){enter_process, take_range, take_any, leave_process, false},
-            &finder);
+        read_events(*file,
+                    (struct export_listener){enter_process, take_range, take_any, leave_process,
+                                             .wants_fields = false},
+                    &finder);
         (*file)->is_cut = true;
         is_readable |= !(*file)->is_damaged;
         each (passage, (*file)->passages)
@@ -108,6 +118,14 @@ struct passage passage_in(const struct export_file *file, size_t process)
     if (!file->is_cut)
         return (struct passage){.has_opened = true, .from_ns = INT64_MIN, .to_ns = INT64_MAX};
     return process < file->passages.count ? file->passages.items[process] : never_opened;
+}
+
+struct passage passage_of(struct export_file *file, const struct export_process *process)
+{
+    if (!file->is_cut)
+        return passage_in(file, 0);
+    const struct passage *passage = *slot_of(file, process);
+    return passage ? *passage : never_opened;
 }
 
 /* What starts just as call LAST ends comes after it, unless it takes no time. */

@@ -13,7 +13,9 @@ bool cut_exports(struct profile *profile, const char *path, passages *all);
  * passage spans all time. */
 struct passage passage_in(const struct export_file *file, size_t process);
 
-/* Whether a range or a mark begins in the window; or GPU work is launched there. */
+struct passage passage_of(struct export_file *file, const struct export_process *process);
+
+/* Whether a range, a mark or a CUDA call begins in the window; or GPU work is launched there. */
 bool begins_inside(const struct passage *window, const struct export_event *event);
 
 /* The part of that time which is in the window. */

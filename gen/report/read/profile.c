@@ -271,6 +271,35 @@ strings path_of(const struct node *node, size_t most)
     return path;
 }
 
+static int longest_work_first(const void *first, const void *second)
+{
+    const struct gpu_work *a = *(struct gpu_work *const *)first;
+    const struct gpu_work *b = *(struct gpu_work *const *)second;
+    if (a->cost.ns != b->cost.ns)
+        return a->cost.ns > b->cost.ns ? -1 : 1;
+    if (a->name != b->name)
+        return strcmp(a->name, b->name);
+    return a->device ? strverscmp(a->device, b->device) : 0;
+}
+
+void sort_works(gpu_works works)
+{
+    sort_list(works, longest_work_first);
+}
+
+gpu_works own_works(gpu_works works)
+{
+    gpu_works own = {0};
+    each (work, works)
+        if ((*work)->own.ops) {
+            struct gpu_work *part = push(&own, NEW(struct gpu_work));
+            *part = **work;
+            part->cost = part->own;
+        }
+    sort_works(own);
+    return own;
+}
+
 static int by_node(const void *first, const void *second)
 {
     const struct holder *a = first, *b = second;
@@ -372,6 +401,8 @@ static void finish(struct profile *profile)
                                                                          : cost->self_ns;
         (*at)->range->cost.calls += cost->calls;
         (*at)->range->cost.self_ns += cost->self_ns;
+        (*at)->range->cost.idle_ns += (*at)->is_recursive ? 0 : cost->idle_ns;
+        (*at)->range->cost.own_idle_ns += cost->own_idle_ns;
         if ((*at)->range->kind == TRACE_SCOPED)
             push(&profile->tree, *at);
     }

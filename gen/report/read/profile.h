@@ -24,17 +24,41 @@ struct gpu_cost {
 
 struct cost {
     uint64_t calls, total_ns, self_ns;
-    struct gpu_cost gpu; /* launched inside it, or inside what it calls */
+    struct gpu_cost gpu;     /* launched inside it, or inside what it calls */
+    struct gpu_cost own_gpu; /* launched while it was the innermost range */
+    /* The time inside a scoped range in which no operation of its process ran on any device; and
+     * the part of that in no nested range, on the threads that launch GPU work. */
+    uint64_t idle_ns, own_idle_ns;
     /* The total, over the ranks of a parallel job. */
     uint64_t ranks_ns, max_ns;
     int32_t max_rank;
     uint64_t counted_ns; /* how much of the total the ranks so far have brought */
 };
 
-/* A kernel, or a kind of copy or memset, on one device. */
+/* Each of these is the time that at least one of a device's operations covers, but for the idle
+ * time, which is the rest from the first one's start to the last one's end. */
+struct device_time {
+    uint64_t busy_ns, idle_ns;
+    uint64_t compute_ns, communication_ns, copy_ns;
+};
+
+/* Gives the time of the communication and copies that no kernel hid. */
+static inline uint64_t exposed_ns(const struct device_time *time)
+{
+    return time->busy_ns - time->compute_ns;
+}
+
+/* This is a kernel, or a kind of copy or memset, on one device. With no name it is all work on a
+ * device, and with no device it is a CUDA function, whose `ops` are its calls. Texts are interned.
+ */
 struct gpu_work {
     const char *name, *device;
     struct gpu_cost cost;
+    /* In a range's list, this is the part for which that was the innermost range. In a profile's,
+     * it is the part in no range. A call that is made inside another call is left out. */
+    struct gpu_cost own;
+    const char *short_name;         /* of a kernel; no other kernel of the profile has the same */
+    const struct device_time *time; /* of all work on a device */
 };
 
 typedef LIST(struct gpu_work *) gpu_works;
@@ -46,11 +70,11 @@ struct range {
     const char *domain, *label, *category;
     enum trace_kind kind;
     struct cost cost;
-    struct durations per_call; /* of the calls that ended; none in older traces */
-    gpu_works kernels;         /* the longest first */
-    uint64_t overhead_ns;      /* what recording it added */
-    uint64_t counted_calls;    /* those that were not timed, since it was throttled */
-    uint64_t uncertain_ns;     /* of its callers' own time, which may have passed in those calls */
+    struct durations per_call;     /* of the calls that ended; none in older traces */
+    gpu_works kernels, cuda_calls; /* the longest first */
+    uint64_t overhead_ns;          /* what recording it added */
+    uint64_t counted_calls;        /* those that were not timed, since it was throttled */
+    uint64_t uncertain_ns; /* of its callers' own time, which may have passed in those calls */
     bool is_throttled;
     bool is_from_runtime;   /* the trace says that libnvgen opened it */
     size_t nesting;         /* while the tree is walked, */
@@ -148,8 +172,11 @@ struct profile {
     uint64_t own_work_ns; /* the part of the overhead that is no range's, such as first calls */
     uint64_t excess_ns;   /* the estimated cost for which the measured times had no room */
     bool has_gpu;         /* the trace tells of the GPU's work */
-    struct gpu_cost gpu, gpu_outside; /* all of it; and that launched in no range */
-    gpu_works devices;                /* all work, with no name, for each device */
+    struct gpu_cost gpu, gpu_outside;       /* all of it; and that launched in no range */
+    gpu_works devices, kernels, cuda_calls; /* in a range or not; the longest first */
+    /* The time between a process's first operation and its last in which none ran, and no thread
+     * that launches them was in a scoped range. It is summed over the processes. */
+    uint64_t idle_outside_ns;
     const char *command;
     bool is_running, runs_elsewhere; /* the second, if some of it does so on another host */
     LIST(struct position) positions; /* by rank and process */
@@ -191,6 +218,16 @@ uint64_t whole_ns(const struct profile *profile);
 /* The mean over the ranks, and how far the slowest is above it: 0.5 for half as long again. */
 uint64_t mean_ns(const struct profile *profile, const struct cost *cost);
 double imbalance(const struct profile *profile, const struct cost *cost);
+
+/* Gives copies of the entries that have an own part, with that as their cost, the longest first. */
+gpu_works own_works(gpu_works works);
+void sort_works(gpu_works works);
+
+/* Whether the report has figures of CUDA calls, as it may where no GPU work was launched. */
+static inline bool has_cuda_calls(const struct profile *profile)
+{
+    return profile->has_gpu || whole_of(profile)->cuda_calls.count;
+}
 
 /* The labels from the outermost range down to the node; of a deep path, the last `most`. */
 strings path_of(const struct node *node, size_t most);

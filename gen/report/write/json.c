@@ -14,14 +14,39 @@ static void put_gpu_cost(json_t *object, struct gpu_cost cost)
     put_number(object, "gpu_ops", cost.ops);
 }
 
+static void put_device_time(json_t *object, const struct device_time *time)
+{
+    put_number(object, "busy_ns", time->busy_ns);
+    put_number(object, "idle_ns", time->idle_ns);
+    put_number(object, "compute_ns", time->compute_ns);
+    put_number(object, "communication_ns", time->communication_ns);
+    put_number(object, "copy_ns", time->copy_ns);
+    put_number(object, "exposed_ns", exposed_ns(time));
+}
+
 static void put_works(json_t *object, const char *key, gpu_works works)
 {
     json_t *array = put_array(object, key);
     each (work, works) {
         json_t *item = add_object(array);
         put_text(item, "name", (*work)->name);
+        if ((*work)->short_name)
+            put_text(item, "short_name", (*work)->short_name);
         put_text(item, "device", (*work)->device);
         put_gpu_cost(item, (*work)->cost);
+        if ((*work)->time)
+            put_device_time(item, (*work)->time);
+    }
+}
+
+static void put_calls(json_t *object, const char *key, gpu_works calls)
+{
+    json_t *array = put_array(object, key);
+    each (call, calls) {
+        json_t *item = add_object(array);
+        put_text(item, "name", (*call)->name);
+        put_number(item, "calls", (*call)->cost.ops);
+        put_number(item, "total_ns", (*call)->cost.ns);
     }
 }
 
@@ -36,6 +61,10 @@ static json_t *describe(const struct profile *profile, const struct range *range
     put_number(object, "self_ns", cost->self_ns);
     if (profile->has_gpu)
         put_gpu_cost(object, cost->gpu);
+    if (profile->has_gpu && range->kind == TRACE_SCOPED) {
+        put_number(object, "gpu_idle_ns", cost->idle_ns);
+        put_number(object, "gpu_own_idle_ns", cost->own_idle_ns);
+    }
     if (profile->ranks && with_ranks) {
         put_number(object, "mean_ns", mean_ns(profile, cost));
         put_number(object, "max_ns", cost->max_ns);
@@ -70,8 +99,14 @@ json_t *describe_range(const struct profile *profile, const struct range *range)
         put_number(times, "max_ns", range->per_call.max_ns);
         json_object_set_new(object, "per_call", times);
     }
-    if (profile->has_gpu)
+    if (profile->has_gpu) {
         put_works(object, "kernels", range->kernels);
+        put_works(object, "own_kernels", own_works(range->kernels));
+    }
+    if (has_cuda_calls(profile)) {
+        put_calls(object, "cuda_calls", range->cuda_calls);
+        put_calls(object, "own_cuda_calls", own_works(range->cuda_calls));
+    }
     return object;
 }
 
@@ -150,7 +185,14 @@ json_t *describe_run(const struct profile *profile)
     if (profile->has_gpu) {
         put_gpu_cost(about, profile->gpu);
         put_number(about, "gpu_outside_ns", profile->gpu_outside.ns);
+        put_number(about, "gpu_idle_outside_ns", profile->idle_outside_ns);
         put_works(about, "devices", profile->devices);
+        put_works(about, "kernels", profile->kernels);
+        put_works(about, "outside_kernels", own_works(profile->kernels));
+    }
+    if (has_cuda_calls(profile)) {
+        put_calls(about, "cuda_calls", profile->cuda_calls);
+        put_calls(about, "outside_cuda_calls", own_works(profile->cuda_calls));
     }
     json_t *domains = put_array(about, "domains");
     each (time, profile->domains) {

@@ -33,11 +33,21 @@ nodes rows_of_kind(const struct profile *profile, enum trace_kind kind)
     return rows;
 }
 
+static void add_own(struct cost *sum, const struct cost *cost)
+{
+    sum->calls += cost->calls;
+    sum->self_ns += cost->self_ns;
+    sum->own_gpu.ns += cost->own_gpu.ns;
+    sum->own_gpu.ops += cost->own_gpu.ops;
+    sum->own_idle_ns += cost->own_idle_ns;
+}
+
 static void add_inclusive(struct cost *sum, const struct cost *cost)
 {
     sum->total_ns += cost->total_ns;
     sum->gpu.ns += cost->gpu.ns;
     sum->gpu.ops += cost->gpu.ops;
+    sum->idle_ns += cost->idle_ns;
 }
 
 static struct node *folded_row(struct profile *folded, struct node *parent, const struct node *node)
@@ -58,8 +68,7 @@ static nodes without_recursion(const struct profile *profile)
             open.items[--open.count]->nesting--;
         struct node *row =
             folded_row(folded, open.count ? open.items[open.count - 1] : &folded->root, *at);
-        row->cost.calls += cost->calls;
-        row->cost.self_ns += cost->self_ns;
+        add_own(&row->cost, cost);
         if (!row->nesting++) {
             /* The slowest rank of a sum cannot be told from those of its terms. */
             row->cost.max_ns = row->deepest ? 0 : cost->max_ns;
@@ -93,8 +102,7 @@ static void add_callers(struct profile *profile, struct node *root, const struct
     const struct node *node = callee;
     for (int depth = 0; node->range && depth <= MOST_CALLERS; depth++, node = node->parent) {
         row = child_for(profile, row, node->range);
-        row->cost.calls += callee->cost.calls;
-        row->cost.self_ns += callee->cost.self_ns;
+        add_own(&row->cost, &callee->cost);
         if (!callee->is_recursive)
             add_inclusive(&row->cost, &callee->cost);
         if (folds && repeats(row))
