@@ -193,46 +193,46 @@ Nested time in A|750 ms|75.0% in the default domain|250 ms|25.0% Self Time,Self 
 @screen 1280x800
 @click frame("A::solve")
 @keys c
-say(focus(), box(one("#flame")).right <= box(one("#details")).left);
+say(focused(), box(one("#flame")).right <= box(one("#details")).left);
 @click one("#search")
 @keys A Escape
-say(focus(), one("#details").hidden, one("#search").value);
+say(focused(), one("#details").hidden, one("#search").value);
 @keys Backspace
 @click named("#ranges .name", "more 50")
 sort("Calls");
 sort("Total");
 @keys Escape
-say(focus());
+say(focused());
 @back
 @back
-say(focus());
+say(focused());
 @keys Escape
 one("#zoom-reset").focus();
 @keys Enter
-say(focus());
+say(focused());
 @keys ArrowDown Enter Tab
 @back
-say(focus());
+say(focused());
 sort("Total");
 one("#ranges .more").focus();
 @keys Enter
-say(focus());
+say(focused());
 scrollBy(0, box(document.activeElement).top - 60);
 @keys Shift+Tab
-say(focus());
+say(focused());
 one("#ranges .table").scrollLeft = 9999;
 all("#ranges th button")[2].focus();
 @keys Shift+Tab Enter
-say(focus());
+say(focused());
 @screen 390x800
 @open page.html
 @click named("#ranges .name", "more 50")
-say(focus(), inView(named("#ranges .name", "more 50")), cut());
+say(focused(), inView(named("#ranges .name", "more 50")), cut());
 named("#ranges .name", "more 50").focus();
 @keys Tab Tab Tab Tab
-say(focus());
+say(focused());
 @keys Escape
-say(focus(), one("#details").hidden);
+say(focused(), one("#details").hidden);
 END
     )" 'details true
 search true A

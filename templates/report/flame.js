@@ -6,6 +6,7 @@ class FlameGraph {
   view = byId("flame");
   canvas = byId("frames");
   tooltip = byId("tooltip");
+  arrangedPixels = 0;
   /** @type {Box[][]} */
   rows = [];
   /** @type {Set<Frame>} */
@@ -41,6 +42,7 @@ class FlameGraph {
 
   /** The width decides which ranges are wide enough to draw. The cursor stays on its range. */
   resize() {
+    if (this.view.clientWidth === this.arrangedPixels) return;
     const { id } = this.cursor.frame;
     this.arrange(this.zoomed.frame);
     this.moveTo(this.rows.flat().find(box => box.frame.id === id) ?? this.zoomed);
@@ -86,7 +88,8 @@ class FlameGraph {
     for (let frame = zoomed; frame.parent; frame = frame.parent) path.push(frame);
     this.rows = [];
     this.cursor = this.zoomed = path.reduceRight((parent, frame) => add(frame, parent), add(this.root));
-    const least = zoomed.width * NARROWEST_PX / Math.max(this.view.clientWidth, 100), open = [this.zoomed];
+    this.arrangedPixels = this.view.clientWidth;
+    const least = zoomed.width * NARROWEST_PX / Math.max(this.arrangedPixels, 100), open = [this.zoomed];
     for (const box of open)
       if (box === this.zoomed || box.frame.first === undefined)
         for (const child of visibleChildren(box.frame, least)) open.push(add(child, box));

@@ -18,7 +18,7 @@ function rememberFocus() {
   return () => {
     const home = around.find(canFocus) ?? byId("search");
     const twin = () => [...home.querySelectorAll("button")].find(other => other.textContent === focused.textContent && canFocus(other));
-    moveFocus(canFocus(focused) ? focused : twin() ?? home.querySelector("[role=tree]:not([hidden])") ?? home);
+    moveFocus(canFocus(focused) ? focused : twin() ?? home.closest("section")?.querySelector("[role=tree]:not([hidden])") ?? home);
   };
 }
 

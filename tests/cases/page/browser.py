@@ -84,13 +84,16 @@ class Browser:
     def screenshot(self, name):
         pathlib.Path(name).write_bytes(base64.b64decode(self.call("Page.captureScreenshot")["data"]))
 
+    def point_at(self, element):
+        return self.evaluate(f"drawn().then(() => middle({element}))")
+
     def click(self, element):
-        point = self.evaluate(f"middle({element})")
+        point = self.point_at(element)
         for kind in "mousePressed", "mouseReleased":
             self.call("Input.dispatchMouseEvent", type=kind, button="left", clickCount=1, **point)
 
     def tap(self, element):
-        point = self.evaluate(f"middle({element})")
+        point = self.point_at(element)
         self.evaluate('void (window.tapped = new Promise(done => addEventListener("click", () => done())))')
         self.call("Input.dispatchTouchEvent", type="touchStart", touchPoints=[point])
         self.call("Input.dispatchTouchEvent", type="touchEnd", touchPoints=[])

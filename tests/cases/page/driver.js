@@ -44,6 +44,9 @@ function middle(target) {
   return centre(target);
 }
 
+// The graph follows a change of its width or its scroll at the next frame, and replaces its elements then.
+const drawn = () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
+
 // On the screen, with nothing over it.
 const inView = target => target.contains(document.elementFromPoint(centre(target).x, centre(target).y));
 
@@ -59,13 +62,12 @@ const nanoseconds = text => parseFloat(text) * 1000 ** ["ns", "\u00b5s", "ms", "
 const options = () => all("#part option").map(option => option.text.replace(/:.*/, "").replace(/(process|thread) \d+/g, "$1 N")).sort().join("|");
 
 const box = target => target.getBoundingClientRect();
-const drawn = () => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)));
 
 // What has the focus, and whether it can be seen. In the graph that is the cursor.
-function focus() {
-  const focused = document.activeElement;
-  if (focused === document.body) return "LOST";
-  return `${focused.id || focused.textContent}${inView(focused.querySelector("#cursor") ?? focused) ? "" : " HIDDEN"}`;
+function focused() {
+  const active = document.activeElement;
+  if (active === document.body) return "LOST";
+  return `${active.id || active.textContent}${inView(active.querySelector("#cursor") ?? active) ? "" : " HIDDEN"}`;
 }
 
 // The texts of which a part lies beyond the screen, or beyond their cell or table.
