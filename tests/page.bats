@@ -412,7 +412,7 @@ export_of() {
     nvgen report --format html --view gpu -o gpu.html old.sqlite
     run -1 nvgen diff --format html --fail-above 50 -o diff.html old.sqlite new.sqlite
     export_of counters.sqlite step{1..30}=100,4
-    nvgen diff --format html -o counters.html old.sqlite counters.sqlite
+    nvgen diff --no-group --format html -o counters.html old.sqlite counters.sqlite
     same "$(browse <<'END'
 say(texts("#ranges .name"), span("step"), rows("#gpu").replace("\n", " "));
 choose("#measure", "gpu");

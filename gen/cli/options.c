@@ -86,6 +86,7 @@ static const struct option table[] = {
     {"--vs", 1 << COMMAND_DIFF, VERSUS, 0},
     {"--by", REPORTER, VALUE, FIELD(by)},
     {"--group", REPORTERS, SWITCH, FIELD(group)},
+    {"--no-group", REPORTERS, SWITCH, FIELD(no_group)},
     {"--view", REPORTER, VALUE, FIELD(view)},
     {"--format", REPORTERS, VALUE, FIELD(format)},
 };

@@ -22,7 +22,8 @@ struct options {
     enum command command;
     struct job_options job; /* the first library's, with what all of them share */
     option_sets libraries;  /* one for each side of an --and; none if no library is named */
-    bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter, group;
+    bool json, quiet, timeline, throttle, show, kokkos, gpu, coverage, branches, filter;
+    bool group, no_group;
     bool automatic; /* --auto, or list's --used-by with no FILE */
     bool has_mode;  /* --mode was given */
     const char *baseline;

@@ -1,7 +1,8 @@
 /* nvgen report and nvgen diff. */
 #include "base/files.h"
 #include "cli/commands.h"
-#include "cli/require.h"
+#include "cli/require_trace.h"
+#include "report/read/counters.h"
 #include "report/write/diff.h"
 #include "report/write/formats.h"
 #include "run/directory.h"
@@ -45,6 +46,17 @@ static int close_output(FILE *out, const char *path)
     return error_count() ? EXIT_BAD_INPUT : 0;
 }
 
+static struct reading reading_for(const char *command, const struct options *options,
+                                  bool is_for_people)
+{
+    if (options->group && options->no_group)
+        usage_error(command, "--group and --no-group contradict each other; leave one out");
+    bool folds_counters = is_for_people && !options->group && !options->no_group;
+    return (struct reading){.groups = options->group,
+                            .counters = folds_counters ? NEW(struct label_counters) : NULL,
+                            .window = read_window(options)};
+}
+
 int command_report(const struct options *options)
 {
     static format_function *const printers[] = {print_text, print_json, print_csv, print_chrome,
@@ -56,7 +68,7 @@ int command_report(const struct options *options)
     int format =
         options->format ? choose_value(COMMAND_REPORT, "--format", options->format, formats) : TEXT;
     const char *trace = options->job.files.count ? options->job.files.items[0] : DEFAULT_TRACE;
-    struct reading reading = {.groups = options->group, .window = read_window(options)};
+    struct reading reading = reading_for("report", options, format == TEXT || format == HTML);
     if (options->by)
         reading.by = BY_THREAD + choose_value(COMMAND_REPORT, "--by", options->by, by_names);
     if (reading.by == BY_THREAD && report.view == VIEW_MEMORY)
@@ -77,19 +89,8 @@ int command_report(const struct options *options)
     return close_output(out, options->job.output);
 }
 
-static side_runs require_runs(strings paths, struct reading reading)
-{
-    side_runs runs = {0};
-    each (path, paths) {
-        unsigned errors = error_count();
-        const struct profile *profile = require_profile(*path, reading);
-        push(&runs, {*path, profile, error_count() > errors});
-    }
-    return runs;
-}
-
 /* The least costs are known only once every run has been read, so the gate reads twice. */
-static void read_again(side_runs runs)
+static void read_again(inputs runs)
 {
     each (run, runs)
         if (run->profile->has_costs && !error_count())
@@ -104,18 +105,18 @@ int command_diff(const struct options *options)
         options->format ? choose_value(COMMAND_DIFF, "--format", options->format, names) : 0;
     double limit = read_percent(COMMAND_DIFF, "--fail-above", options->fail_above, INFINITY);
     double least = read_percent(COMMAND_DIFF, "--min-percent", options->least_percent, 100);
-    struct reading reading = {.groups = options->group, .window = read_window(options)};
+    /* The gate judges labels as they are, and its table shows what it judged. */
+    struct reading reading = reading_for("diff", options, format != JSON && !options->fail_above);
     reading.costs = options->fail_above ? NEW(struct least_costs) : NULL;
-    side_runs old = require_runs(options->old_traces, reading);
-    side_runs new = require_runs(options->job.files, reading);
-    if (reading.costs) {
-        read_again(old);
-        read_again(new);
-    }
+    strings paths = concatenated(options->old_traces, options->job.files);
+    inputs all = require_profiles(paths, reading), old = {0}, new = {0};
+    if (reading.costs)
+        read_again(all);
+    each (run, all)
+        push(old.count < options->old_traces.count ? &old : &new, *run);
     struct diff diff = compare_runs(old, new, limit, least);
 
-    FILE *out =
-        open_output(options->job.output, concatenated(options->old_traces, options->job.files));
+    FILE *out = open_output(options->job.output, paths);
     printers[format](out, diff);
     fflush(out);
     each (failure, diff.failures)

@@ -12,9 +12,4 @@ jobs require_plans(option_sets libraries);
 /* The same, but it ends the program on those too. */
 jobs require_sound_plans(option_sets libraries);
 
-struct reading;
-
-/* Reads the trace that a user has named. */
-struct profile *require_profile(const char *path, struct reading reading);
-
 #endif

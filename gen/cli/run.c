@@ -1,6 +1,7 @@
 /* nvgen run. */
 #include "base/files.h"
 #include "cli/commands.h"
+#include "report/read/counters.h"
 #include "report/read/input.h"
 #include "report/read/labels.h"
 #include "report/write/formats.h"
@@ -57,8 +58,8 @@ int command_run(const struct options *options)
                               .gpu = options->gpu});
     bool reads = result.trace && result.outcome.started && read_launch().rank == 0 &&
                  (!options->quiet || (window.label && !options->gpu));
-    struct profile *profile =
-        reads ? read_profile(result.trace, (struct reading){.window = window}) : NULL;
+    struct reading reading = {.counters = NEW(struct label_counters), .window = window};
+    struct profile *profile = reads ? read_profile(result.trace, reading) : NULL;
     bool lacks_window = reads && window.label && !(profile && profile->window.label);
     profile = options->quiet ? NULL : profile;
     if (profile)

@@ -1,6 +1,6 @@
 /* nvgen tune. */
 #include "cli/commands.h"
-#include "cli/require.h"
+#include "cli/require_trace.h"
 #include "report/read/overhead.h"
 #include "report/write/terminal.h"
 #include "run/directory.h"

@@ -73,8 +73,7 @@ static bool names_code(const char *name, const char *word, const char *end)
            follows_file_name(name, word - 1);
 }
 
-/* The first number from `at` on that a shape leaves out, or the name's end. `*end` is after it. */
-static const char *next_number(const char *name, const char *at, const char **end)
+const char *shape_next_number(const char *name, const char *at, const char **end)
 {
     for (; *at; at = *end > at ? *end : at + 1) {
         const char *number = *end = after_word(at);
@@ -106,7 +105,7 @@ void shape_of(const char *name, char *shape, size_t size)
     if (values)
         shape = put(put(shape, limit, name, (size_t)(values - name)), limit, "#)", 2);
     for (const char *at = name, *end; !values && *at; at = end) {
-        const char *number = next_number(name, at, &end);
+        const char *number = shape_next_number(name, at, &end);
         shape = put(put(shape, limit, at, (size_t)(number - at)), limit, "#", number < end);
     }
     *shape = '\0';

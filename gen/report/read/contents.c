@@ -1,4 +1,5 @@
 #include "report/read/contents.h"
+#include "report/read/counters.h"
 
 #include "base/diagnostics.h"
 #include "base/files.h"
@@ -231,6 +232,8 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
         thread->profile, parent ? parent : &thread->profile->root,
         (struct range){
             .domain = text[0], .label = text[1], .category = text[2], .kind = record->kind});
+    if (reader->profile->reading.counters)
+        count_label(reader->profile->reading.counters, text[1], (uintptr_t)thread, record->begun);
     push(&reader->nodes, {offset, node});
     push(&reader->threads_of_nodes, {offset, thread});
     count_calls(reader, thread, node, record);

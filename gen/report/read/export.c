@@ -438,14 +438,17 @@ static void add_notes(struct profile *profile, const struct reader *reader)
                                      counted(profile->ranks - heard, "rank")));
 }
 
-bool read_exports(struct profile *profile, const char *path)
+bool list_exports(struct profile *profile, const char *path)
 {
-    if (is_directory(path) && !find_exports(profile, path))
-        return false;
     if (!is_directory(path) && path_exists(path))
         add_export(profile, path, -1);
+    return !is_directory(path) || find_exports(profile, path);
+}
+
+bool read_exports(struct profile *profile, const char *path)
+{
     passages windows = {0};
-    if (!profile->exports.count || !cut_exports(profile, path, &windows))
+    if (!cut_exports(profile, path, &windows))
         return false;
     struct reader reader = {.profile = profile};
     each (file, profile->exports) {

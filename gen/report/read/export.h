@@ -4,8 +4,11 @@
 
 #include "report/read/profile.h"
 
-/* Fills the empty profile, and finishes it, if the path is a file or a trace of 'nvgen run --gpu'.
- * False if it is neither, and then the profile has no `exports`, or if nothing can be read. */
+/* Gives the empty profile its `exports`, if the path is a file or a trace of 'nvgen run --gpu'.
+ * False after an error. */
+bool list_exports(struct profile *profile, const char *path);
+
+/* Fills that profile, and finishes it. False if nothing can be read. */
 bool read_exports(struct profile *profile, const char *path);
 
 /* Prints the timeline of a profile that has `exports`, in Chrome's trace event format. */

@@ -366,6 +366,23 @@ struct capture read_events(struct export_file *file, struct export_listener list
     return capture;
 }
 
+void count_labels(struct export_file *file, struct label_counters *counters)
+{
+    if (open_export(file) && require_columns(file, NVTX, "eventType globalTid text")) {
+        sqlite3_stmt *row =
+            query(file, format("SELECT ifnull((SELECT value FROM StringIds WHERE id = %s), text), "
+                               "globalTid FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
+                               optional_column(file, NVTX, "textId"), MARK, PUSH_POP, START_END));
+        while (next_row(file, row)) {
+            const char *label = (const char *)sqlite3_column_text(row, 0);
+            if (label) /* Two files may have the same ids. */
+                count_label(counters, as_utf8(label),
+                            (uint64_t)number_in(row, 1) ^ (uint64_t)(uintptr_t)file << 16, 1);
+        }
+    }
+    close_export(file);
+}
+
 const char *find_mark(struct export_file *file, const char *glob)
 {
     const char *text = NULL;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "core/recorder.h"
+#include "report/read/counters.h"
 #include "report/read/labels.h"
 
 #include <inttypes.h>
@@ -49,8 +50,12 @@ struct profile *part_for(struct profile *profile, struct part thread)
     return part;
 }
 
-static const char *grouped(const char *label)
+static const char *grouped(struct reading reading, const char *label)
 {
+    if (!reading.groups)
+        return reading.counters && reading.counters->example
+                   ? without_counters(reading.counters, label)
+                   : label;
     static struct map groups;
     void **slot = map_slot(&groups, label);
     *slot = *slot ? *slot : (void *)intern(group_of(label));
@@ -73,8 +78,8 @@ static struct node *node_in(struct profile *profile, struct node *parent, struct
 
 struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted)
 {
-    if (profile->reading.groups && !starts_with(wanted.label, NVGEN_THROTTLED_MARK))
-        wanted.label = grouped(wanted.label);
+    if (!starts_with(wanted.label, NVGEN_THROTTLED_MARK))
+        wanted.label = grouped(profile->reading, wanted.label);
     struct node *node = node_in(profile, parent, wanted);
     if (profile->whole && !node->whole)
         node->whole = node_in(profile->whole, parent->whole, wanted);

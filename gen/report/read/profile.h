@@ -14,6 +14,7 @@ extern const char *const trace_kind_names[];
 struct reading {
     enum by { BY_THREAD = 1, BY_RANK } by;
     bool groups;
+    struct label_counters *counters; /* shared with other runs; null to keep such labels apart */
     struct window_option window;
     struct least_costs *costs; /* shared with other runs; null if each process keeps its own */
 };

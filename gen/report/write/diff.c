@@ -48,7 +48,7 @@ static int by_change(const void *first, const void *second)
                : (a_ns < b_ns ? 1 : -1);
 }
 
-struct diff compare_runs(side_runs old, side_runs new, double limit_percent, double least_percent)
+struct diff compare_runs(inputs old, inputs new, double limit_percent, double least_percent)
 {
     struct diff diff = {side_of(old), side_of(new), .limit_percent = limit_percent,
                         .least_percent = least_percent};

@@ -32,7 +32,7 @@ struct diff {
     strings notes;
 };
 
-struct diff compare_runs(side_runs old, side_runs new, double limit_percent, double least_percent);
+struct diff compare_runs(inputs old, inputs new, double limit_percent, double least_percent);
 
 /* Marks what is over the limit, and adds the failures and the gate's notes. */
 void judge(struct diff *diff);

@@ -50,7 +50,7 @@ compared_rows compare_summaries(const struct diff *diff)
     return rows;
 }
 
-static bool is_counted(const struct side *side, const struct side_run *wanted)
+static bool is_counted(const struct side *side, const struct input *wanted)
 {
     each (run, side->counted)
         if (run->profile == wanted->profile)
@@ -85,12 +85,12 @@ static void note_side(strings *notes, const struct side *side, const char *name)
 
 static void note_extents(strings *notes, const struct diff *diff)
 {
-    side_runs runs = {0};
+    inputs runs = {0};
     each (run, diff->old_side.counted)
         push(&runs, *run);
     each (run, diff->new_side.counted)
         push(&runs, *run);
-    const struct side_run *first = runs.items;
+    const struct input *first = runs.items;
     each (run, runs)
         if (!equal(extent_of(run->profile), extent_of(first->profile))) {
             push(notes, format("The figures are not of the same steps: '%s' holds %s, and '%s' %s.",

@@ -155,12 +155,12 @@ static const char *fault_of(const struct diff *diff, const struct profile *run)
 }
 
 /* Such a run fails on either side, so that the failures always explain the status. */
-static const char *reading_fault_of(const struct side_run *run)
+static const char *reading_fault_of(const struct input *run)
 {
     return run->has_errors ? "gave an error when it was read, which 'nvgen report' shows" : NULL;
 }
 
-static void add_fault(struct diff *diff, const struct side_run *run, const char *fault)
+static void add_fault(struct diff *diff, const struct input *run, const char *fault)
 {
     if (fault)
         push(&diff->failures, format("'%s' %s", printable(run->path), fault));

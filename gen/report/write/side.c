@@ -39,9 +39,9 @@ static bool has_succeeded(const struct profile *profile)
 }
 
 /* Some commands always end with a status other than 0. */
-static side_runs runs_that_count(side_runs runs)
+static inputs runs_that_count(inputs runs)
 {
-    side_runs successful = {0}, whole = {0};
+    inputs successful = {0}, whole = {0};
     each (run, runs) {
         if (has_succeeded(run->profile))
             push(&successful, *run);
@@ -107,7 +107,7 @@ static void lower_run(struct profile *least, const struct profile *run)
     least->gpu_outside = least_gpu_cost(least->gpu_outside, run->gpu_outside);
 }
 
-struct side side_of(side_runs runs)
+struct side side_of(inputs runs)
 {
     struct side side = {.runs = runs, .counted = runs_that_count(runs)};
     const struct profile *fastest = side.counted.items[0].profile;

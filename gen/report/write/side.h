@@ -2,24 +2,16 @@
 #ifndef REPORT_WRITE_SIDE_H
 #define REPORT_WRITE_SIDE_H
 
-#include "report/read/profile.h"
-
-struct side_run {
-    const char *path;
-    const struct profile *profile;
-    bool has_errors; /* reading it gave some, which are on stderr */
-};
-
-typedef LIST(struct side_run) side_runs;
+#include "report/read/input.h"
 
 struct side {
-    side_runs runs;
-    side_runs counted;           /* those that the figures come from */
+    inputs runs;
+    inputs counted;              /* those that the figures come from */
     const struct profile *least; /* has each figure's least; it has no tree */
     struct map spreads;          /* of each range over those runs */
 };
 
-struct side side_of(side_runs runs);
+struct side side_of(inputs runs);
 
 /* Says what a run's figures are of: "a whole run", or "the window" and which. */
 const char *extent_of(const struct profile *run);

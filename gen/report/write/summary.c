@@ -1,6 +1,7 @@
 #include "report/write/summary.h"
 
 #include "host/process.h"
+#include "report/read/counters.h"
 
 #include <inttypes.h>
 #include <signal.h>
@@ -134,6 +135,11 @@ strings notes_of(const struct profile *profile)
                     printable(profile->ending.died_near_range)));
     if (profile->is_running)
         note_running(&notes, profile);
+    const struct label_counters *counters = profile->reading.counters;
+    if (counters && counters->example)
+        push(&notes, format("Labels that differ only in a counter are folded, as in '%s'; "
+                            "--no-group shows them apart.",
+                            printable(counters->example)));
     push_all(&notes, profile->notes);
     return notes;
 }
