@@ -126,6 +126,7 @@ void occupy_device(struct tallies *tallies, struct profile *part, const struct e
             cover(&time->communication_ns, &device->communication_until, event);
         else
             cover(&time->compute_ns, &device->compute_until, event);
+        time->exposed_ns = time->busy_ns - time->compute_ns;
     }
 }
 

@@ -41,13 +41,8 @@ struct cost {
 struct device_time {
     uint64_t busy_ns, idle_ns;
     uint64_t compute_ns, communication_ns, copy_ns;
+    uint64_t exposed_ns; /* the communication and copies that no kernel hid */
 };
-
-/* Gives the time of the communication and copies that no kernel hid. */
-static inline uint64_t exposed_ns(const struct device_time *time)
-{
-    return time->busy_ns - time->compute_ns;
-}
 
 /* This is a kernel, or a kind of copy or memset, on one device. With no name it is all work on a
  * device, and with no device it is a CUDA function, whose `ops` are its calls. Texts are interned.

@@ -104,6 +104,8 @@ void print_diff_json(FILE *out, struct diff diff)
     json_object_set_new(about, "old", describe_side(&diff.old_side));
     json_object_set_new(about, "new", describe_side(&diff.new_side));
     json_object_set_new(about, "summary", describe_summary(&diff));
+    if (compares_gpus(&diff))
+        json_object_set_new(about, "gpu_summary", describe_gpu_changes(&diff));
     json_object_set_new(about, "notes", array_of(diff.notes));
     json_object_set_new(about, "failures", array_of(diff.failures));
     fputc('{', out);

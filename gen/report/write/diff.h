@@ -2,6 +2,7 @@
 #ifndef REPORT_WRITE_DIFF_H
 #define REPORT_WRITE_DIFF_H
 
+#include "report/write/gpu_summary.h"
 #include "report/write/side.h"
 #include "report/write/summary.h"
 
@@ -20,6 +21,14 @@ struct compared_row {
 };
 
 typedef LIST(struct compared_row *) compared_rows;
+
+/* A row about the GPUs, with its figures in the runs that have it. */
+struct gpu_change {
+    struct gpu_row about;
+    const struct gpu_row *old, *new;
+};
+
+typedef LIST(struct gpu_change *) gpu_changes;
 
 struct diff {
     struct side old_side, new_side;
@@ -40,11 +49,18 @@ void judge(struct diff *diff);
 compared_rows compare_summaries(const struct diff *diff);
 strings notes_on_sides(const struct diff *diff);
 
+/* Whether both sides have GPU work. If not, compare_gpus gives no rows. */
+bool compares_gpus(const struct diff *diff);
+gpu_changes compare_gpus(const struct diff *diff, enum gpu_topic topic);
+const char *gpu_diff_headline(const struct diff *diff);
+json_t *describe_gpu_changes(const struct diff *diff);
+
 typedef void diff_function(FILE *out, struct diff diff);
 diff_function print_diff_text, print_diff_json, print_diff_html;
 
-/* Gives a range's cost for the printers. A range that a side lacks costs nothing. */
+/* Give a range's or a row's cost for the printers. One that a side lacks costs nothing. */
 struct cost cost_of(const struct range *range);
+struct gpu_cost gpu_cost_of(const struct gpu_row *row);
 uint64_t distance(uint64_t a, uint64_t b);
 
 static inline const struct range *either(const struct change *change)

@@ -1,6 +1,7 @@
 /* The report as JSON. A tree is written piece by piece: it may be too deep for recursion. */
 #include "base/json.h"
 #include "report/write/formats.h"
+#include "report/write/gpu_summary.h"
 #include "report/write/summary.h"
 
 #include <stdlib.h>
@@ -21,7 +22,7 @@ static void put_device_time(json_t *object, const struct device_time *time)
     put_number(object, "compute_ns", time->compute_ns);
     put_number(object, "communication_ns", time->communication_ns);
     put_number(object, "copy_ns", time->copy_ns);
-    put_number(object, "exposed_ns", exposed_ns(time));
+    put_number(object, "exposed_ns", time->exposed_ns);
 }
 
 static void put_works(json_t *object, const char *key, gpu_works works)
@@ -254,6 +255,8 @@ static void print_figures(FILE *out, json_t *about, struct profile *profile, enu
 {
     json_object_update_new(about, describe_run(profile));
     put_summary(about, profile);
+    if (profile->gpu.ops)
+        json_object_set_new(about, "gpu_summary", describe_gpu_summary(profile));
     fputc('{', out);
     json_dumpf(about, out, JSON_EMBED);
     json_decref(about);

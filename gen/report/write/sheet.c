@@ -2,10 +2,15 @@
 
 enum { LEAST_LABEL = 14 };
 
+int room_after(const struct sheet *sheet, const char *figures)
+{
+    return sheet->width - (int)strlen(figures) - 2;
+}
+
 /* Deeper rows say their depth, since indenting them would leave no room. */
 void print_line(const struct sheet *sheet, const char *figures, size_t depth, const char *name)
 {
-    int room = sheet->width - (int)strlen(figures) - 2;
+    int room = room_after(sheet, figures);
     size_t deepest = room > LEAST_LABEL ? (size_t)(room - LEAST_LABEL) / 2 : 0;
     deepest = deepest < DEEPEST_INDENT ? deepest : DEEPEST_INDENT;
     const char *indent = depth > deepest ? format("%*s(%zu) ", 2 * (int)deepest, "", depth)

@@ -16,6 +16,9 @@ struct sheet {
     bool has_folded, has_recursion;
 };
 
+/* The width that is left for a name. */
+int room_after(const struct sheet *sheet, const char *figures);
+
 void print_line(const struct sheet *sheet, const char *figures, size_t depth, const char *name);
 void print_heading(const struct sheet *sheet, const char *figures, const char *name);
 void print_notes(const struct sheet *sheet, strings notes);

@@ -56,12 +56,59 @@ static struct gpu_cost least_gpu_cost(struct gpu_cost a, struct gpu_cost b)
     return (struct gpu_cost){MIN(a.ns, b.ns), MIN(a.ops, b.ops)};
 }
 
+static const struct device_time *least_time(const struct device_time *a,
+                                            const struct device_time *b)
+{
+    struct device_time *least = NEW(struct device_time);
+    *least = (struct device_time){.busy_ns = MIN(a->busy_ns, b->busy_ns),
+                                  .idle_ns = MIN(a->idle_ns, b->idle_ns),
+                                  .compute_ns = MIN(a->compute_ns, b->compute_ns),
+                                  .communication_ns = MIN(a->communication_ns, b->communication_ns),
+                                  .copy_ns = MIN(a->copy_ns, b->copy_ns),
+                                  .exposed_ns = MIN(a->exposed_ns, b->exposed_ns)};
+    return least;
+}
+
+static void **slot_for(struct map *works, const struct gpu_work *work)
+{
+    return map_slot_by_numbers(works, "%p %p", (const void *)work->name,
+                               (const void *)work->device);
+}
+
+/* Only the first list's entries are kept: runs that were given other devices must not add up. */
+static gpu_works least_works(gpu_works first, gpu_works second)
+{
+    if (first.items == second.items)
+        return first;
+    gpu_works least = {0};
+    struct map others = {0};
+    each (work, second)
+        *slot_for(&others, *work) = *work;
+    each (work, first) {
+        struct gpu_work *kept = push(&least, NEW(struct gpu_work));
+        const struct gpu_work *other = *slot_for(&others, *work);
+        *kept = **work;
+        if (!other)
+            continue;
+        kept->cost = least_gpu_cost(kept->cost, other->cost);
+        kept->own = least_gpu_cost(kept->own, other->own);
+        kept->time = kept->time ? least_time(kept->time, other->time) : NULL;
+    }
+    sort_works(least);
+    return least;
+}
+
 /* The single calls, the ranks and the kernels are those of the run with the least total. */
 static void lower_range(struct range *least, const struct range *range)
 {
     struct cost a = least->cost, b = range->cost;
+    gpu_works cuda_calls = least_works(least->cuda_calls, range->cuda_calls);
     if (b.total_ns < a.total_ns)
         *least = *range;
+    least->cuda_calls = cuda_calls;
+    least->cost.idle_ns = MIN(a.idle_ns, b.idle_ns);
+    least->cost.own_idle_ns = MIN(a.own_idle_ns, b.own_idle_ns);
+    least->cost.own_gpu = least_gpu_cost(a.own_gpu, b.own_gpu);
     least->cost.calls = MIN(a.calls, b.calls);
     least->cost.self_ns = MIN(a.self_ns, b.self_ns);
     least->cost.gpu = least_gpu_cost(a.gpu, b.gpu);
@@ -105,6 +152,10 @@ static void lower_run(struct profile *least, const struct profile *run)
     least->has_gpu &= run->has_gpu;
     least->gpu = least_gpu_cost(least->gpu, run->gpu);
     least->gpu_outside = least_gpu_cost(least->gpu_outside, run->gpu_outside);
+    least->idle_outside_ns = MIN(least->idle_outside_ns, run->idle_outside_ns);
+    least->devices = least_works(least->devices, run->devices);
+    least->kernels = least_works(least->kernels, run->kernels);
+    least->cuda_calls = least_works(least->cuda_calls, run->cuda_calls);
 }
 
 struct side side_of(inputs runs)

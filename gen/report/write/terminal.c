@@ -54,7 +54,8 @@ const char *fitted(const char *text, int width)
     if (columns <= width)
         return text;
     int room = width - (int)strlen(".."), used = 0;
-    while (used + columns_at(text[head]) <= room / 3)
+    int head_room = ends_with(text, "#") ? room : room / 3; /* a folded counter says nothing */
+    while (used + columns_at(text[head]) <= head_room)
         used += columns_at(text[head++]);
     for (size_t i = length; i > head && used + columns_at(text[i - 1]) <= room; i--) {
         used += columns_at(text[i - 1]);

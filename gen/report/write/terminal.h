@@ -12,7 +12,8 @@ const char *as_size(uint64_t bytes);
 /* The terminal's, or $COLUMNS. For a file or a pipe without that, there is no limit. */
 int width_of(FILE *out);
 
-/* Gives the text, with its middle left out if it is wider than that. */
+/* Gives the text, with its middle left out if it is wider than that; or its end, if that is a '#'.
+ */
 const char *fitted(const char *text, int width);
 
 /* Breaks the lines at spaces. */

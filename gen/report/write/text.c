@@ -1,4 +1,5 @@
 /* The report as text: the whole run, the view, memory, problems and notes. */
+#include "report/write/gpu_summary.h"
 #include "report/write/sheet.h"
 #include "report/write/summary.h"
 
@@ -127,6 +128,10 @@ static strings notes_on(const struct sheet *sheet)
     strings notes = {0};
     if (sheet->report.view != VIEW_MEMORY && profile->ranges.count)
         push(&notes, meaning_of_shares(profile->parts.count ? profile->parts.items[0] : profile));
+    if (sheet->report.view == VIEW_GPU && profile->gpu.ops)
+        push_all(&notes, gpu_notes(profile));
+    else if (sheet->report.view != VIEW_MEMORY && profile->gpu.ops)
+        push(&notes, format("%s '--view gpu' says more.", gpu_headline(profile)));
     if (sheet->has_folded)
         push(&notes,
              "Tiny and very deep rows are folded; 'nvgen report --min-percent 0' shows them.");
