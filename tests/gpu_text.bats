@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # What the text says of exports: counters in labels, the GPU's view and its diff, and the guide to an idle GPU.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2016
 
 load support/common
 
@@ -76,4 +76,112 @@ ops() {
     has "$(nvgen diff --format html a.sqlite b.sqlite)" '"label": "mul, tick = #, ticket = #"'
     omits '= #' nvgen diff --format json a.sqlite b.sqlite
     refuses 1 '13 ranges grew by more than 10%' nvgen diff --fail-above 10 a.sqlite b.sqlite
+}
+
+# training FILE LOAD [SQL]: the export of the guide, and then changes to it.
+training() {
+    { cat "$CASES"/gpu/{schema,training}.sql && echo "${3:-}"; } | sqlite3 -bail -cmd 'PRAGMA synchronous = OFF' -cmd ".parameter set @load $2" "$1"
+}
+
+KERNELS=CUPTI_ACTIVITY_KIND_KERNEL
+
+# second_process [SQL]: gives SQL for a copy of the process on another device, which has no copies to make.
+second_process() {
+    echo "INSERT INTO NVTX_EVENTS (start, end, eventType, text, globalTid) SELECT start, end, 59, text, 0x8000008 FROM NVTX_EVENTS;
+        INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT start, end, 0x8000008, correlationId, nameId FROM CUPTI_ACTIVITY_KIND_RUNTIME;
+        INSERT INTO $KERNELS (start, end, deviceId, streamId, correlationId, globalPid, demangledName)
+            SELECT start, end, 1, 7, correlationId, 8 << 24, demangledName FROM $KERNELS; ${1:-}"
+}
+
+# gpu_table KEY FIELDS ARGUMENTS...: the rows of a table in gpu_summary.
+gpu_table() {
+    nvgen "${@:3}" --format json | jq -r --arg key "$1" "[.gpu_summary.tables[] | select(.key == \$key) | .rows[] | [$2] | map(tostring) | join(\" \")] | join(\"|\")"
+}
+
+@test "the guide's commands print what it and the README show" {
+    training before.sqlite 6000
+    training after.sqlite 500
+    grep '^nvgen ' "$ROOT/docs/idle-gpu.md" | COLUMNS=80 bash -e >printed
+    sed -n '/^```text$/,/^```$/{/^```/!p}' "$ROOT/docs/idle-gpu.md" >shown
+    sed -n '/--view gpu. says/,/^```$/p' "$ROOT/README.md" | sed '1,3d;$d' >>shown
+    same "$(grep -c 'load_batch$' shown)" 3
+    run -1 grep -vxFf printed shown
+}
+
+@test "a kernel has one row for all devices unless they differ, under its innermost range alone" {
+    training r.sqlite 6000 "$(second_process "UPDATE $KERNELS SET end = end - 3500000 WHERE deviceId = 1 AND demangledName = 6;")"
+    COLUMNS=80 run -0 text report --view gpu r.sqlite
+    has "$output" 'The 2 GPUs were idle for 44.8% of their time.
+
+busy idle % idle compute comm. copies exposed device
+810 ms 1.01 s 55.5 810 ms 0 ns 0 ns 0 ns GPU 1
+1.20 s 624 ms 34.2 1.16 s 0 ns 40.0 ms 40.0 ms GPU 0'
+    has "$output" '2.01 s 100.0 700 step
+1.05 s 52.2 200 backward
+1.05 s 52.2 200 gemm_backward
+700 ms 34.8 100 on GPU 0
+350 ms 17.4 100 on GPU 1
+920 ms 45.8 400 forward
+800 ms 39.8 200 gemm
+120 ms 6.0 200 softmax
+40.0 ms 2.0 100 upload
+40.0 ms 2.0 100 GPU 0: [memcpy HtoD]
+
+'
+    prints 'gemm_backward 2|gemm 0|softmax 0|[memcpy HtoD] 1' gpu_table kernels '.name, (.devices | length)' report r.sqlite
+    has "$(text report r.sqlite)" "The 2 GPUs were idle for 44.8% of their time. '--view gpu' says more."
+    run -0 text report --view gpu --by rank r.sqlite
+    has "${output#*== process 8}" 'The GPU ran nothing of this process for 55.5% of its time.'
+    has "${output#*== process 8}" '362 ms 100 log_loss'
+    lacks "${output#*== process 8}" 'GPU 0'
+}
+
+@test "without any range, the view and the diff still name the kernels and the waits" {
+    training a.sqlite 6000 'DELETE FROM NVTX_EVENTS;'
+    training b.sqlite 500 'DELETE FROM NVTX_EVENTS;'
+    COLUMNS=80 run -0 text report --view gpu a.sqlite
+    has "$output" $'1.14 s 100 cudaStreamSynchronize\n'
+    has "$output" $'1.20 s 100.0 400 (outside any range)\n700 ms 58.3 100 gemm_backward\n400 ms 33.3 100 gemm\n'
+    lacks "$output" 'left the GPU idle'
+    run -0 text diff a.sqlite b.sqlite
+    has "$output" '1.20 s 1.20 s 0 ns +0.0 work outside any range'
+    same "$(grep -c gemm_backward <<<"$output")" 1
+}
+
+@test "on a narrow screen a call keeps its name, and a folded label its start" {
+    training r.sqlite 6000 "UPDATE NVTX_EVENTS SET text = 'log_the_loss_of_this_step, sequence = ' || (5000 + rowid) WHERE text = 'log_loss';"
+    has "$(COLUMNS=60 text report --view gpu r.sqlite)" '100 cudaStreamSynchronize in log_the_loss_..'
+    for width in 40 80; do
+        { COLUMNS=$width nvgen report --view gpu r.sqlite && COLUMNS=$width nvgen diff r.sqlite r.sqlite; } >printed
+        [ "$(wc -L <printed)" -le $width ]
+    done
+}
+
+@test "a diff leads with the idle time, and compares devices, waits, kernels and the work outside ranges" {
+    training a.sqlite 500 "$(second_process)"
+    training b.sqlite 6000 "UPDATE StringIds SET value = replace(value, 'gemm<float>', 'gemm<double>');
+        DELETE FROM NVTX_EVENTS WHERE text IN ('step', 'backward');
+        UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET end = end - 1000000 WHERE nameId = 3; $(second_process)"
+    COLUMNS=80 run -0 text diff a.sqlite b.sqlite
+    same "${lines[1]}" 'The GPUs were idle for 35.3% of their time, up from 7.7%.'
+    has "$output" '0 ns 1.40 s +1.40 s work outside any range'
+    has "$output" '79.2 ms 624 ms +544 ms +687.1 GPU 0 idle'
+    has "$output" '98.0 ms 1.20 s +1.10 s 12x load_batch'
+    has "$output" '2.29 s 2.09 s -200 ms -8.7 cudaStreamSynchronize in log_loss'
+    has "$output" $'kernel outside any range\n- 1.40 s +1.40 s new gemm_backward'
+    run -0 gpu_table kernels '.name, .old_ns, .new_ns' diff a.sqlite b.sqlite
+    [[ $output == *gemm*double*' null 800000000|'*gemm*float*' 800000000 null|[memcpy HtoD] 40000000 40000000|'* ]]
+    has "$(nvgen diff --format html a.sqlite b.sqlite)" '"headline": "The GPUs were idle for 35.3%'
+}
+
+@test "with --vs, each figure of the GPU is the least of its side" {
+    training slow_host.sqlite 6000 "UPDATE $KERNELS SET end = end - 2000000 WHERE demangledName = 6;
+        UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET end = end - 1000000 WHERE nameId = 3;"
+    training fast_host.sqlite 500
+    training moved.sqlite 600 "UPDATE $KERNELS SET deviceId = 3; UPDATE CUPTI_ACTIVITY_KIND_MEMCPY SET deviceId = 3;"
+    sides=(diff slow_host.sqlite fast_host.sqlite moved.sqlite --vs fast_host.sqlite)
+    has "$(gpu_table totals '.name, .old_ns, .new_ns' "${sides[@]}")" 'idle 79250000 79250000|busy 1000000000 1200000000|'
+    has "$(gpu_table idle '.label, .old_ns' "${sides[@]}")" 'load_batch 49000000'
+    has "$(gpu_table waits '.call, .label, .old_ns, .new_ns' "${sides[@]}")" 'cudaStreamSynchronize log_loss 1043000000 1143000000'
+    has "$(gpu_table kernels '.name, .old_ns, .new_ns' "${sides[@]}")" 'gemm_backward 500000000 700000000'
 }

@@ -77,7 +77,8 @@ int command_report(const struct options *options)
         usage_error("report",
                     "a timeline shows each call on its thread; leave out --by and --group");
     report.profile = require_profile(trace, reading);
-    if (report.view == VIEW_GPU && !report.profile->has_gpu)
+    if (report.view == VIEW_GPU &&
+        !(format == TEXT ? has_cuda_calls(report.profile) : report.profile->has_gpu))
         fatal("'%s' tells of no work on a GPU; record it with 'nvgen run --gpu', or with 'nsys "
               "profile -t cuda,nvtx'",
               trace);

@@ -177,8 +177,9 @@ strings gpu_notes(const struct profile *profile)
                             "Communication is NCCL's kernels. Exposed is the time of communication "
                             "and copies that no other kernel hid.");
     if (profile->ranges.count)
-        push(&notes, "A range leaves the GPU idle while it is the innermost, and nothing of its "
-                     "process runs on any device.");
+        push(&notes,
+             "A range leaves the GPU idle while it is the innermost and nothing of its process "
+             "runs on any device, also before the first operation and after the last.");
     return notes;
 }
 

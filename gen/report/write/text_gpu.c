@@ -138,12 +138,22 @@ static void print_own_kernels(struct sheet *sheet, gpu_works kernels, size_t unf
     }
 }
 
+/* Of ranges with the same work, the outer is the longer, so the one with the kernels comes last. */
+static int outer_first(const void *first, const void *second)
+{
+    const struct node *a = *(struct node *const *)first, *b = *(struct node *const *)second;
+    return a->cost.gpu.ns == b->cost.gpu.ns
+               ? longest_node_first(first, second)
+               : longest_first(a->cost.gpu.ns, b->cost.gpu.ns, a->range, b->range);
+}
+
 /* Past the first rows, a range is shown for what it launched itself: those around it add nothing.
  */
 static void print_launchers(struct sheet *sheet)
 {
     struct profile *profile = sheet->report.profile;
     nodes rows = rows_of(profile, VIEW_GPU);
+    sort_list(rows, outer_first);
     size_t folded = 0;
     for (size_t i = 0; i < rows.count; i++) {
         const struct range *range = rows.items[i]->range;
