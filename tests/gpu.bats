@@ -3,22 +3,7 @@
 # shellcheck disable=SC2154
 
 load support/common
-
-# The functions below print SQL, for the process P and its thread T, in the domain D.
-P=7 T=7 D=0
-pid() { echo $((1 << 48 | P << 24)); }
-tid() { echo $(($(pid) | T)); }
-
-# event TYPE TEXT START END [COLUMN VALUE]...
-event() {
-    local columns='' values=''
-    for ((i = 5; i < $#; i += 2)); do columns+=", ${!i}" values+=", ${*:i+1:1}"; done
-    echo "INSERT INTO NVTX_EVENTS (eventType, text, start, end, globalTid, domainId$columns)
-        VALUES ($1, '$2', $3, $4, $(tid), $D$values);"
-}
-
-range() { event 59 "$@"; }
-span() { event 60 "$@"; }
+load support/exports
 
 # launch ID TIME
 launch() { echo "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES ($2, $2 + 1, $(tid), $1);"; }
@@ -40,11 +25,6 @@ capture() {
     echo "CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime); INSERT INTO ANALYSIS_DETAILS VALUES (5000, 90000, 95000);
         CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (-70), (0), (400), (5000);"
 }
-
-export_of() { { echo 'BEGIN;' && cat "$CASES/gpu/schema.sql" - && echo 'COMMIT;'; } | sqlite3 -bail r.sqlite; }
-
-# json FILTER OPTIONS...
-json() { nvgen report --format json "${@:2}" r.sqlite | jq -c "$1"; }
 
 GPU='[.ranges[] | "\(.label) \(.gpu_ops) \(.gpu_ns)"] | sort | join(", ")'
 

@@ -35,6 +35,10 @@ load support/common
     "$BUILD/unit/names"
 }
 
+@test "short names of GPU kernels" {
+    "$BUILD/unit/kernels"
+}
+
 @test "the reader of ELF files, on sound and on damaged ones" {
     echo 'int base(void) { return 1; }' >base.c
     cat >geo.c <<'END'

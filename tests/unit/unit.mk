@@ -1,6 +1,6 @@
 # The unit tests, a program for each module. tests/tests.mk includes this, and tests/unit.bats runs them.
 
-GEN_UNITS := template label memory rules edits packed plan names elf
+GEN_UNITS := template label memory rules edits packed plan names kernels elf
 UNIT_TESTS := $(GEN_UNITS:%=$(BUILD)/unit/%) $(BUILD)/unit/core
 
 .PHONY: unit-tests

@@ -29,7 +29,7 @@ static void print_path(FILE *out, const struct node *node)
     print_cell(out, join(path_of(node, LONGEST_PATH), "/"));
 }
 
-static void end_row(FILE *out, const struct profile *profile)
+static void print_part(FILE *out, const struct profile *profile)
 {
     struct part part = profile->part;
     if (profile->whole) {
@@ -37,7 +37,6 @@ static void end_row(FILE *out, const struct profile *profile)
                 part.pid, part.thread ? format("%" PRIu64, part.thread) : "");
         print_cell(out, part.name ? part.name : "");
     }
-    fputc('\n', out);
 }
 
 static void print_per_call(FILE *out, const struct durations *times)
@@ -82,7 +81,12 @@ static void print_rows(FILE *out, struct report report, nodes rows)
             print_per_call(out, &row->range->per_call);
         if (report.profile->has_gpu)
             fprintf(out, ",%" PRIu64 ",%" PRIu64, cost->gpu.ns, cost->gpu.ops);
-        end_row(out, report.profile);
+        print_part(out, report.profile);
+        if (report.profile->has_gpu && row->range->kind == TRACE_SCOPED)
+            fprintf(out, ",%" PRIu64 ",%" PRIu64, cost->idle_ns, cost->own_idle_ns);
+        else if (report.profile->has_gpu)
+            fputs(",,", out);
+        fputc('\n', out);
     }
 }
 
@@ -93,10 +97,22 @@ static void print_memory(FILE *out, const struct profile *profile)
             print_names(out, (*space)->domain, (*space)->label);
             fprintf(out, ",%" PRIu64 ",%" PRIu64, (*space)->peak_bytes, holder->bytes);
             print_path(out, holder->node);
-            end_row(out, profile);
+            print_part(out, profile);
+            fputc('\n', out);
         }
 }
 
+static void print_kernel(FILE *out, const struct profile *profile, const struct gpu_work *work)
+{
+    print_names(out, work->name, work->device);
+    fprintf(out, ",%" PRIu64 ",%" PRIu64, work->cost.ns, work->cost.ops);
+    print_part(out, profile);
+    fputc(',', out);
+    print_cell(out, work->short_name);
+    fprintf(out, ",%" PRIu64 ",%" PRIu64 "\n", work->own.ns, work->own.ops);
+}
+
+/* The kernels that were launched in no range come last, in rows with no label and no calls. */
 static void print_gpu(FILE *out, struct profile *profile)
 {
     nodes rows = rows_of(profile, VIEW_GPU);
@@ -106,10 +122,14 @@ static void print_gpu(FILE *out, struct profile *profile)
             print_names(out, range->domain, range->label);
             fprintf(out, ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",%" PRIu64 ",", range->cost.calls,
                     range->cost.total_ns, range->cost.gpu.ns, range->cost.gpu.ops);
-            print_names(out, (*work)->name, (*work)->device);
-            fprintf(out, ",%" PRIu64 ",%" PRIu64, (*work)->cost.ns, (*work)->cost.ops);
-            end_row(out, profile);
+            print_kernel(out, profile, *work);
         }
+    gpu_works outside = own_works(profile->kernels);
+    each (work, outside) {
+        fprintf(out, ",,,,%" PRIu64 ",%" PRIu64 ",", profile->gpu_outside.ns,
+                profile->gpu_outside.ops);
+        print_kernel(out, profile, *work);
+    }
 }
 
 static void print_view(FILE *out, struct report report)
@@ -139,7 +159,13 @@ void print_csv(FILE *out, struct report report)
                 profile->has_throttled ? ",throttled" : "",
                 has_per_call(report) ? ",call_min_ns,call_median_ns,call_p99_ns,call_max_ns" : "",
                 profile->has_gpu ? ",gpu_ns,gpu_ops" : "");
-    fputs(profile->reading.by ? ",rank,pid,thread,name\n" : "\n", out);
+    fputs(profile->reading.by ? ",rank,pid,thread,name" : "", out);
+    /* These come last, so that the columns of earlier releases keep their places. */
+    if (report.view == VIEW_GPU)
+        fputs(",short_name,own_kernel_ns,own_kernel_ops", out);
+    else if (report.view != VIEW_MEMORY && profile->has_gpu)
+        fputs(",gpu_idle_ns,gpu_own_idle_ns", out);
+    fputc('\n', out);
     if (!profile->reading.by)
         print_view(out, report);
     each (part, profile->parts)
