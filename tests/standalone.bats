@@ -184,6 +184,25 @@ END
     done
 }
 
+@test "an included header may make a macro of any plain name that NVTX uses, and keeps it" {
+    # names FILES: the identifiers in those files of the preprocessor's output, less the keywords.
+    names() {
+        cc -E -dD -isystem "$NVTX" -xc - <<<$'#include <nvtx3/nvToolsExt.h>\n#if __has_include(<nvtx3/nvToolsExtPayload.h>)\n#include <nvtx3/nvToolsExtPayload.h>\n#endif' |
+            awk -v nvtx="$1" '/^# [0-9]/ { inside = /nvtx3\//; next } inside == nvtx && !(inside && /^#/)' |
+            sed 's/"[^"]*"//g' | grep -oP '\b[A-Za-z]\w*' | grep -viE 'nvtx|^(break|case|continue|default|do|else|for|if|inline|return|switch|while)$' | sort -u
+    }
+    mkdir include
+    comm -23 <(names 1) <(names 0) | sed 's/.*/#define & 7/' >include/macros.h
+    grep -q 'define local 7' include/macros.h
+    printf '\n#include <stdio.h>\n#include "macros.h"\n// nvgen: scoped\nstatic inline int seven(void) { return local; }\n' >include/u.h
+    standalone include/u.h --name U
+    for compiler in 'gcc -xc' 'clang++ -xc++'; do
+        $compiler "${STRICT[@]}" "${ON[@]}" -DU_NVTX - -o app <<<$'#include <u.h>\nint main(void) { return seven() - color; }'
+        spy ./app
+        same "$(shape)" 'U::seven()'
+    done
+}
+
 @test "args= has the payload that an overlay gives it, with a tool that reads schemas or not" {
     mkdir include
     sed 's/show=/args=/; s/,T$//' "$CASES"/standalone/shown.hpp >include/shown.hpp

@@ -10,6 +10,29 @@
 
 #include <inttypes.h>
 
+/* The names with no prefix that NVTX's headers give their members, parameters and variables. Any
+ * header may have a macro of such a name, as with `#define local static`, so the second part sets
+ * those aside while it is read. A test compares the list with the NVTX that is installed. */
+static const char plain_names[] =
+    "GetModuleFunctionTable align arrayOrUnionDetail ascii attr attribs bytes callback_module "
+    "category color colorType command_queue compatId context count dValue data description device "
+    "domain dst entries entryPointStatus etblCallbacks etblVersionInfo event eventAttrib "
+    "eventBatch eventSchemaId events evnt exportFunctionId exportTable exportTableId extInfo "
+    "extension fValue fieldMask flags flexData flexDataOffset flexDataSize fnSlots forceAllToNoops "
+    "functionSlots functionTable_CORE functionTable_CORE2 functionTable_CUDA functionTable_CUDART "
+    "functionTable_OPENCL functionTable_SYNC getExportFunction handle i iValue id identifier "
+    "identifierType identifier_t initFuncName initState init_fnptr injectionFnPtr "
+    "injectionLibraryHandle injectionLibraryPath injectionLibraryPathBuf isFlag isInitFnSet "
+    "llValue local memobj message messageType moduleId moduleInfo moduleState module_info name "
+    "next npos numEntries numPayloads offset old out_init_fnptr out_size out_table pSlot pValue "
+    "packAlign parentScope path payload payloadData payloadStaticSize payloadType payload_t "
+    "program registered reserved reserved0 resource result s sampler schemaId scope scopeId "
+    "segment segmentId segments segmentsCount semanticId semantics size sizeOfEnum slope slot "
+    "slotCount src stateReturnValue stream string structSize struct_size syncPoints table threadId "
+    "timeAttr timeDomainId timeDomainId1 timeDomainId2 timeDomainIdDst timeDomainIdSrc timerFlags "
+    "timerResolution timerStart timestamp1 timestamp2 timestampDst timestampProviderFn "
+    "timestampSrc timestampTypeId type uiValue ullValue unicode value version visibility weak";
+
 /* Of the string or character that starts here. In a comment a quote need have no partner. */
 static size_t quoted_length(const char *at)
 {
@@ -73,6 +96,7 @@ buffer support_header(const char *library)
                   split("refused begin end text enter guard_open entry table sites busy add_entry "
                         "push pop",
                         " "));
+    put_byte_list(values, "plain_names", split(plain_names, " "));
     put_bytes(values, "edition", "");
     const char *text = filled(library, "standalone/support", values);
     put_bytes(values, "edition", format("%08" PRIx32, (uint32_t)hash_bytes(text, strlen(text))));
