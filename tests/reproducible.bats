@@ -68,7 +68,7 @@ INNER='Lib::source()Lib::header()'
             "$TOP/CMakeLists.txt" >"$TOP/cmake/CMakeLists.txt"
         with_cmake "$TOP/build" "-g -ffile-prefix-map=$TOP=." standalone -S "$TOP/cmake" -GNinja -DCMAKE_C_COMPILER_LAUNCHER=ccache
     done
-    prints "2 hits, 0 misses" cache_counts
+    prints "3 hits, 0 misses" cache_counts
     diff -r one/build/installed deeper/down/two/build/installed
     spy one/build/with_standalone
     prints "$INNER" shape

@@ -92,6 +92,27 @@ END
     done
 }
 
+@test "a source keeps its own use of the C library's names, in C and C++, whoever borrows its definitions" {
+    for way in 'c C -GNinja Multi-Config' 'cpp CXX -GUnix Makefiles'; do
+        read -r extension language generator <<<"$way"
+        printf '// nvgen: scoped\nstatic inline int inner(void) { return 0; }\n' >lib.h
+        printf '#include "lib.h"\nstatic int link;\ntypedef char uint64_t;\n// nvgen: scoped show=n\nint one(uint64_t *p, int n) { return p ? link : n + inner(); }\n' >"one.$extension"
+        printf '#include <lib.h>\nint one(char *, int);\nint main(void) { return one(0, 0) + inner(); }\n' >"main.$extension"
+        project "$language" <<END
+add_compile_options(${STRICT[*]})
+add_library(lib SHARED one.$extension)
+target_include_directories(lib PUBLIC .)
+nvgen_instrument(lib NAME Lib STANDALONE HEADERS lib.h)
+add_executable(app main.$extension)
+target_compile_definitions(app PRIVATE \$<TARGET_PROPERTY:lib,COMPILE_DEFINITIONS>)
+target_link_libraries(app lib)
+set_property(TARGET app PROPERTY RUNTIME_OUTPUT_DIRECTORY \$<1:\${PROJECT_BINARY_DIR}>)
+END
+        build . "$language" "$generator" -DLib_NVTX=ON
+        prints 'one(n=0)(inner())inner()' ranges "$language/app"
+    done
+}
+
 @test "an edit recompiles what it touches, and the switch changes no installed header" {
     library
     build . build -G Ninja --install-prefix "$PWD/off"

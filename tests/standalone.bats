@@ -203,6 +203,16 @@ END
     done
 }
 
+@test "packing and visibility that a source leaves on do not reach NVTX's structures" {
+    printf '#pragma pack(1)\n#pragma GCC visibility push(default)\nstruct wire { char c; int i; };\n// nvgen: scoped show=n\nint size(int n) { return n + (int)sizeof(struct wire); }\nint main(void) { return size(-5); }\n' >u.c
+    standalone u.c --name U
+    for compiler in gcc 'clang++ -xc++'; do
+        $compiler "${STRICT[@]}" -isystem "$NVTX" -DU_NVTX "out/overlay$(pwd -P)/u.c" -o app
+        spy ./app
+        same "$(shape)" 'U::size(n=-5)()'
+    done
+}
+
 @test "args= has the payload that an overlay gives it, with a tool that reads schemas or not" {
     mkdir include
     sed 's/show=/args=/; s/,T$//' "$CASES"/standalone/shown.hpp >include/shown.hpp

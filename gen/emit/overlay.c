@@ -225,9 +225,11 @@ static void stage_marker(const struct overlay *overlay)
     stage_write(marker_name(overlay), header);
 }
 
+/* One more lies at the top, for a build that compiles its functions in a source of their own. */
 static void add_support_headers(struct overlay *overlay)
 {
     const struct standalone_parts *standalone = overlay->standalone;
+    stage_write(format("%s.nvgen.support.h", overlay->plan->name), standalone->support);
     for (size_t i = 0, count = overlay->mirror.copies.count; i < count; i++) {
         const struct copy *copy = overlay->mirror.copies.items[i];
         if (map_get(&standalone->users, copy->link ? copy->link : copy->path))
