@@ -294,7 +294,7 @@ true 100'
 int main(int argc, char **argv) {
     char label[16];
     for (int i = 0; i < 150; i++)
-        sprintf(label, "mark %d", i), nvtxMarkA(label);
+        sprintf(label, "mark %c%c", 'a' + i / 26, 'a' + i % 26), nvtxMarkA(label);
     nvtxRangePushA(argv[1]), usleep(1000), nvtxRangePop();
     nvtxRangeStartA(argv[1]);
 }
@@ -414,7 +414,7 @@ export_of() {
     export_of counters.sqlite step{1..30}=100,4
     nvgen diff --no-group --format html -o counters.html old.sqlite counters.sqlite
     same "$(browse <<'END'
-say(texts("#ranges .name"), span("step"), rows("#gpu").replace("\n", " "));
+say(texts("#ranges .name"), span("step"));
 choose("#measure", "gpu");
 say(span("step"), texts(".frame"));
 @open gpu.html
@@ -446,14 +446,13 @@ say(column("Self Change"), cut());
 @open counters.html
 say(texts("#notes li"));
 END
-    )" 'load|copy|step|gone 10 GPU 0|2|600 ns|75.0% GPU 1|2|200 ns|25.0%
+    )" 'load|copy|step|gone 10
 75 All ranges|step|copy
 step|copy|load|gone 600 ns|200 ns|| 75.0%|25.0%|| 75
 GPU 200 ns (25.0% of all GPU)
 Caller|Calls|Operations|GPU time|% of its GPU time (no range)|1|2|600 ns|100.0%
 (no range)|1|1.00 µs|100.0%|1.00 µs|100.0%
-gemm<float>|GPU 0|1|450 ns|75.0%
-gemm<float>|GPU 1|1|150 ns|25.0%
+gemm450 ns on GPU 0, 150 ns on GPU 1|2|600 ns|100.0%
 Ranges|Grew|Shrank|New|Gone|Over the limit 5|1|1|1|1|2
 wall time|10.1 µs|8.50 µs|−1.60 µs|−15.8%
 outside any range|0 ns|0 ns|0 ns|
@@ -467,10 +466,89 @@ load|stepover the limit|<b>newnewover the limit|gonegone|copy 0
 |+400 ns|||
 |+66.7%|||0.0%
 80 left,40 right false
-copy|gonegone|load 3 of 5 ranges
+copy|gonegone|load 3 of 5 ranges; 3 of 5 idle ranges; 1 of 1 kernel
 −4.00 µs|+2.00 µs|+500 ns|−100 ns| nothing is cut
 34 labels are in one run only. If they differ in values or numbers, --group compares them.'
     run -1 grep -E '://|src=|href=|url\(|@import' diff.html
+}
+
+@test "the pages say why the GPU was idle, which call waited and what ran, with ranges or without" {
+    for name in old new bare; do
+        sqlite3 -bail $name.sqlite <"$CASES/page/idle.sql"
+    done
+    sqlite3 bare.sqlite 'DROP TABLE NVTX_EVENTS'
+    sqlite3 new.sqlite "UPDATE StringIds SET value = 'void gemm<Wide>(float *)' WHERE id = 3;
+        UPDATE CUPTI_ACTIVITY_KIND_KERNEL SET end = 16000 WHERE demangledName = 5;
+        UPDATE CUPTI_ACTIVITY_KIND_RUNTIME SET end = 60000 WHERE nameId = 2"
+    nvgen report --format html -o page.html old.sqlite
+    nvgen report --format html -o bare.html bare.sqlite
+    nvgen diff --format html -o diff.html old.sqlite new.sqlite
+    same "$(browse <<'END'
+say(texts("#headline"), all("#devices tbody tr:first-child .division > *").map(part => parseInt(part.style.width)));
+for (const section of ["#devices", "#idle", "#waits", "#calls", "#kernels"]) say(rows(section));
+say(column("Range"), column("GPU idle Total"), column("GPU idle Own"), column("CUDA calls Time"), all("img").length);
+@click named("#waits .name", "solve")
+say(texts("#details h2"), texts(".kernels td .name"), rows(".calls").split("\n")[0]);
+@click named(".kernels .name", "gemm")
+@reload
+say(texts(".signature"), rows(".origins"), texts(".devices td.wide"));
+pick("step");
+say(`[${rows(".kernels")}]`, texts(".kernels .help"));
+named("#calls .name", "cudaLaunchKernel").click();
+say(rows(".origins"));
+for (const query of ["gemm", "<TILE>", "Synchronize"]) {
+    search(query);
+    say(texts("#found"), texts("#kernels td:first-child"), texts("#ranges .name"), texts(".match"));
+}
+@click one("#found button")
+say(focused());
+@screen 390
+search("");
+say(cut());
+@open bare.html
+say(one("#graph").hidden, one("#ranges").hidden, one("#idle").hidden, texts("#kernels .name"), texts("#calls .name"), cut());
+@open diff.html
+say(texts("#headline"), cut());
+for (const section of ["#all-devices", "#devices", "#idle", "#waits", "#outside"]) say(rows(section).split("\n")[0]);
+search("<wide>(float");
+say(texts("#found"), texts("#kernels .signature"), texts("#kernels .tag"), all("img").length);
+search("");
+@click one("#waits .name")
+say(column("Range"), focused());
+END
+    )" 'The 2 GPUs were idle for 62.5% of their time. 25,16,58
+GPU 0|25.0 µs|35.0 µs|58.3%|15.0 µs|10.0 µs|0 ns|10.0 µs|3
+GPU 1|17.0 µs|35.0 µs|67.3%|15.0 µs|2.00 µs|0 ns|2.00 µs|3
+load|1|30.0 µs
+solve|1|5.00 µs
+cudaStreamSynchronize|solve|1|19.0 µs
+cudaLaunchKernel|solve|4|4.00 µs
+cudaLaunchKernel|(outside any range)|2|2.00 µs
+cudaStreamSynchronize|1|19.0 µs
+cudaLaunchKernel|6|6.00 µs
+gemm|2|20.0 µs|47.6%|10.0 µs|solve
+ncclDevKernel_AllReduce10.0 µs on GPU 0, 2.00 µs on GPU 1|2|12.0 µs|28.6%|6.00 µs|solve
+<img src=x>|2|10.0 µs|23.8%|5.00 µs|(outside any range)
+step|load|solve 35.0 µs|30.0 µs|5.00 µs |30.0 µs|5.00 µs 23.0 µs||23.0 µs 0
+solve gemm|ncclDevKernel_AllReduce cudaStreamSynchronize|1|19.0 µs|19.0 µs
+void gemm<Tile>(float *) solve|2|20.0 µs|100.0% GPU 0|GPU 1
+[] Under other ranges, which were the innermost: 32.0 µs (100.0% of its GPU time).
+solve|4|4.00 µs|66.7%
+(outside any range)|2|2.00 µs|33.3%
+1 of 3 kernels, 20.0 µs (47.6% of all GPU), from 1 range gemm solve solve
+1 of 3 kernels, 20.0 µs (47.6% of all GPU), from 1 range gemm solve solve
+1 of 2 CUDA calls, 19.0 µs, from 1 range No match solve solve
+All CUDA calls
+nothing is cut
+true true true gemm|ncclDevKernel_AllReduce|<img src=x> cudaStreamSynchronize|cudaLaunchKernel nothing is cut
+The GPUs were idle for 69.6% of their time, up from 62.5%. nothing is cut
+idle|70.0 µs|78.0 µs|+8.00 µs|+11.4%
+GPU 0 busy|25.0 µs|21.0 µs|−4.00 µs|−16.0%
+(outside any range)new||4.00 µs|+4.00 µs|||
+cudaStreamSynchronize in solve|19.0 µs|4.00 µs|−15.0 µs|−78.9%|1|1
+<img src=x>|10.0 µs|2.00 µs|−8.00 µs|−80.0%|2|2
+1 of 4 kernels void gemm<Wide>(float *) new 0
+solve Ranges'
 }
 
 @test "one label in two domains has two names in the tables, which the search finds" {

@@ -1,6 +1,4 @@
-// The panel of the picked range: its figures, callers and kernels, and its time in each part.
-
-const SHORT = { batch: 6 };
+// The panel of the picked range: its figures, callers, kernels and CUDA calls, and its time in each part.
 
 /**
  * One step up from each call, as in the bottom-up view: a recursive call adds no total time.
@@ -58,17 +56,6 @@ function callersPanel(range, frames, byGpu) {
   return panel;
 }
 
-/** @param {RangeRow} range */
-function kernelsPanel(range) {
-  /** @type {Column<GpuWork>[]} */
-  const columns = [
-    { title: "Kernel, copy or memset", type: "wide", value: work => work.name },
-    { title: "Device", type: "text", value: work => work.device },
-    ...gpuColumns({ name: "its GPU time", ns: range.gpu_ns ?? 0 }),
-  ];
-  return element("div", "kernels", element("h3", "", "On the GPU"), new Table(columns, "time", SHORT).show(range.kernels ?? []));
-}
-
 /** @param {RangeRow} range @param {Part[]} parts */
 function partsPanel(range, parts) {
   const rows = parts.flatMap(part =>
@@ -80,10 +67,8 @@ function partsPanel(range, parts) {
     figures("Total", row => row.own.total_ns, time),
     shares(row => row.own.total_ns, { name: "their sum", ns: sum(rows, row => row.own.total_ns) }),
   ];
-  return element("div", "parts", element("h3", "", `By ${partKind(parts).toLowerCase()}`), new Table(columns, "total", SHORT).show(rows));
+  return titled("parts", `By ${partKind(parts).toLowerCase()}`, new Table(columns, "total", SHORT).show(rows));
 }
-
-const closeDetails = () => address.set({ range: "" });
 
 /**
  * @param {RangeRow} range @param {Profile} profile @param {Whole} whole @param {Frame[]} frames
@@ -96,34 +81,8 @@ function describeRange(range, profile, whole, frames, byGpu, parts) {
   });
   const tables = [];
   if (range.kind === "scoped") tables.push(callersPanel(range, frames, byGpu));
-  if (range.kernels?.length) tables.push(kernelsPanel(range));
+  if (range.gpu_ops) tables.push(kernelsPanel(range, profile));
+  if (range.cuda_calls?.length) tables.push(callsPanel(range));
   if (parts) tables.push(partsPanel(range, parts));
-  return [element("div", "heading", element("h2", "", fullName(range), ...tagsOf(range)), button("", closeDetails, "Close")),
-    element("dl", "facts", ...facts), element("div", "columns", ...tables)];
+  return [panelHeading(fullName(range), ...tagsOf(range)), element("dl", "facts", ...facts), element("div", "columns", ...tables)];
 }
-
-/** Gives the focus back to what had it before the panel. */
-let returnFocus = rememberFocus();
-
-/** @param {HTMLElement[] | undefined} contents none closes it @param {boolean} isNewPick */
-function showDetails(contents, isNewPick) {
-  const panel = byId("details"), opener = document.activeElement, hadFocus = panel.contains(opener);
-  panel.hidden = !contents;
-  panel.replaceChildren(...contents ?? []);
-  if (!contents && hadFocus) returnFocus();
-  if (!contents || !isNewPick) return;
-  panel.scrollTop = 0;
-  if (!hadFocus && opener && opener !== document.body) {
-    returnFocus = rememberFocus();
-    reveal(opener);
-  }
-  panel.focus({ preventScroll: true });
-}
-
-// Esc closes the panel wherever the focus is, before it can reset the graph or empty the search box.
-addEventListener("keydown", event => {
-  if (event.key !== "Escape" || byId("details").hidden) return;
-  event.preventDefault();
-  event.stopPropagation();
-  closeDetails();
-}, { capture: true });

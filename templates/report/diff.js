@@ -1,23 +1,5 @@
 // The page of `nvgen diff`.
 
-/** @param {number} change @param {string} amount how large it is, with no sign */
-const signed = (change, amount) => element("span", change > 0 ? "grew" : change < 0 ? "shrank" : "muted", `${change > 0 ? "+" : change < 0 ? "\u2212" : ""}${amount}`);
-
-/** @param {number} ns */
-const timeChange = ns => signed(ns, time(Math.abs(ns)));
-
-/** @param {number} ratio */
-const ratioChange = ratio => signed(ratio, percent(Math.abs(ratio)));
-
-/**
- * A column of changes, which sorts by their size whatever their sign.
- * @template Row @param {(row: Row) => number | undefined} change @param {string} [group]
- */
-const changes = (change, group) => figures("Change", (/** @type {Row} */ row) => {
-  const ns = change(row);
-  return ns && Math.abs(ns);
-}, (_, row) => timeChange(change(row) ?? 0), group);
-
 /**
  * Growth goes right from the middle, and shrinkage left.
  * @param {number} ns @param {number} largest
@@ -31,23 +13,6 @@ function changeBar(ns, largest) {
 /** @param {Change} change */
 const eitherSide = change => /** @type {RangeRow} */ (change.new ?? change.old);
 
-const overLimit = () => element("span", "tag grew", "over the limit");
-
-/** @param {Diff["summary"]} summary */
-function showRuns({ title, rows }) {
-  /** @type {Column<ComparedRow>[]} */
-  const columns = [
-    { title: capitalized(title), type: "wide", value: row => row.name,
-      show: (name, row) => element("span", "", name, row.failed ? overLimit() : "") },
-    figures("Old", row => row.old_ns, time),
-    figures("New", row => row.new_ns, time),
-    changes(row => row.new_ns - row.old_ns),
-    figures("% of old", row => row.old_ns ? row.new_ns / row.old_ns - 1 : undefined, ratioChange),
-  ];
-  byId("run").hidden = !rows.length;
-  byId("run").append(new Table(columns, "", { batch: SUMMARY_BATCH }).show(rows));
-}
-
 /** @param {Diff} diff */
 function changeTable(diff) {
   const largest = diff.ranges.reduce((most, change) => Math.max(most, Math.abs(change.change_ns)), 0);
@@ -56,7 +21,7 @@ function changeTable(diff) {
     figures("Old", change => change.old ? value(change.old) : undefined, show, group),
     figures("New", change => change.new ? value(change.new) : undefined, show, group),
   ];
-  /** @type {(key: "self_ns" | "gpu_ns") => (change: Change) => number | undefined} */
+  /** @type {(key: "self_ns" | "gpu_ns" | "gpu_idle_ns") => (change: Change) => number | undefined} */
   const changeOf = key => change => (change.new?.[key] ?? 0) - (change.old?.[key] ?? 0) || undefined;
   /** @type {(key: "total_ns" | "gpu_ns") => (change: Change) => number | undefined} */
   const ratioOf = key => change => {
@@ -64,7 +29,7 @@ function changeTable(diff) {
     return old ? (change.new?.[key] ?? 0) / old - 1 : undefined;
   };
   /** @param {Change} change */
-  const tags = change => [change.old && change.new ? "" : element("span", "tag", change.new ? "new" : "gone"), change.failed ? overLimit() : ""];
+  const tags = change => [newOrGone(change.old, change.new), change.failed ? overLimit() : ""];
   const hasGpu = diff.old.gpu_ns !== undefined && diff.new.gpu_ns !== undefined;
   /** @type {Column<Change>[]} */
   const columns = [
@@ -77,6 +42,7 @@ function changeTable(diff) {
     changes(changeOf("self_ns"), "Self"),
     ...hasGpu ? [changes(changeOf("gpu_ns"), "GPU"), figures("% of old", ratioOf("gpu_ns"), ratioChange, "GPU")] : [],
     ...bothSides("GPU", range => range.gpu_ns || undefined, time),
+    ...hasGpu ? [changes(changeOf("gpu_idle_ns"), "GPU idle")] : [],
     ...bothSides("Calls", range => range.calls, count),
     ...bothSides("Median call", range => range.per_call?.median_ns, time),
     ...placeColumns(diff.ranges, eitherSide),
@@ -93,15 +59,21 @@ function showDiff(diff) {
   const kinds = [["Grew", change => change.old && change.new && change.change_ns > 0], ["Shrank", change => change.old && change.new && change.change_ns < 0],
     ["New", change => !change.old], ["Gone", change => !change.new]];
   if (diff.ranges.some(change => change.failed)) kinds.push(["Over the limit", change => change.failed]);
-  byId("totals").append(fact("Ranges", count(diff.ranges.length)), ...kinds.map(([name, test]) => fact(name, count(diff.ranges.filter(test).length))));
+  byId("totals").append(fact("Ranges", count(diff.ranges.length)));
+  if (diff.ranges.length) byId("totals").append(...kinds.map(([name, test]) => fact(name, count(diff.ranges.filter(test).length))));
   byId("notes").append(...diff.failures.map(failure => element("li", "grew", `Failed: ${failure}.`)), ...diff.notes.map(note => element("li", "", note)));
-  showRuns(diff.summary);
-  const table = changeTable(diff);
+  byId("run").hidden = !diff.summary.rows.length;
+  byId("run").append(comparedTable(diff.summary, "", SUMMARY_BATCH).show(diff.summary.rows));
+  byId("ranges").hidden = !diff.ranges.length && Boolean(diff.gpu_summary);
+  const table = changeTable(diff), searchGpus = showGpuChanges(diff.gpu_summary);
   byId("ranges").append(table.element);
-  address.follow(() => {
+  address.follow(changed => {
     const matches = currentSearch(), found = diff.ranges.filter(change => matches?.(namesOf(eitherSide(change))) ?? true);
-    byId("found").textContent = matches ? `${count(found.length)} of ${counted(diff.ranges.length, "range")}` : "";
-    table.show(found, address.get("sort"));
+    table.show(found);
+    if (!changed("search")) return;
+    const said = searchGpus(matches);
+    if (found.length || !said.length) said.unshift([byId("ranges").hidden ? element("span", "", "No match") : foundButton("ranges", found.length, diff.ranges.length, "range")]);
+    showFound(matches ? said : []);
   });
 }
 

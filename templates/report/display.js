@@ -84,6 +84,7 @@ function coloured(target, label) {
   return target;
 }
 
+const OUTSIDE = "(outside any range)";
 const KINDS = { scoped: "", unique: "span", mark: "mark" };
 
 /** @param {RangeRow} range */

@@ -38,6 +38,12 @@ function reveal(target) {
     (target.querySelector(":scope > #frames > #cursor") ?? target).scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
+/** @param {string} id of a section */
+function goTo(id) {
+  moveFocus(/** @type {HTMLElement} */ (byId(id).querySelector("h2")));
+  byId(id).scrollIntoView();
+}
+
 /** @param {() => void} draw */
 function keepingFocus(draw) {
   const restore = rememberFocus();

@@ -1,14 +1,5 @@
 // The figures of a range, as the columns of the report's table.
 
-/** @param {RangeRow} range */
-const rangeId = range => JSON.stringify([range.domain, range.label, range.kind]);
-
-/** @param {RangeRow} range */
-const pickRange = range => address.set({ range: rangeId(range) });
-
-/** @param {Profile} profile */
-const pickedRange = profile => address.get("range") ? profile.ranges.find(range => rangeId(range) === address.get("range")) : undefined;
-
 /**
  * How long the mean rank would wait for the slowest.
  * @param {RangeRow} range
@@ -35,6 +26,10 @@ function figureColumns(profile, whole) {
     figures("Time", gpu, time, "GPU"),
     shares(gpu, gpuWhole(profile), "GPU"),
     figures("Operations", range => range.gpu_ops || undefined, count, "GPU"),
+    figures("Total", range => range.gpu_idle_ns || undefined, time, "GPU idle"),
+    figures("Own", range => range.gpu_own_idle_ns || undefined, time, "GPU idle"),
+    figures("Count", range => range.cuda_calls?.length ? sum(range.cuda_calls, call => call.calls) : undefined, count, "CUDA calls"),
+    figures("Time", range => range.cuda_calls?.length ? sum(range.cuda_calls, call => call.total_ns) : undefined, time, "CUDA calls"),
     figures("Min", range => range.per_call?.min_ns, time, "Per call"),
     figures("Median", range => range.per_call?.median_ns, time, "Per call"),
     figures("p99", range => range.per_call?.p99_ns, time, "Per call"),
@@ -54,7 +49,7 @@ function figureColumns(profile, whole) {
 function rangeTable(profile, whole, usualOrder) {
   /** @type {Column<RangeRow>} */
   const name = { title: "Range", type: "wide", value: range => range.label,
-    show: (label, range) => element("span", "", button("name", () => pickRange(range), swatch(label), fullName(range)), ...tagsOf(range)) };
+    show: (_, range) => element("span", "", rangeButton(range), ...tagsOf(range)) };
   byId("ranks-help").hidden = (profile.ranks ?? 0) < 2;
   byId("gpu-help").hidden = profile.gpu_ns === undefined;
   return new Table([name, ...figureColumns(profile, whole), ...placeColumns(profile.ranges, range => range)], usualOrder, { key: "sort" });

@@ -20,14 +20,21 @@ const NAMED_RANKS = 4;
  */
 const VIEW_ORDERS = { "bottom-up": "self-time", flat: "self-time", gpu: "gpu-time" };
 
+/**
+ * The parts of the page that are about ranges would be empty for such a run, and are left out.
+ * @param {Profile} profile
+ */
+const hasOnlyGpu = profile => !profile.ranges.length && Boolean(profile.gpu_summary ?? profile.cuda_calls?.length);
+
 /** @param {WholeReport} report @param {Profile} profile the report, or one of its parts */
 function showTotals(report, profile) {
-  const totals = byId("totals"), toProblems = () => byId("problems").scrollIntoView();
+  const totals = byId("totals"), toProblems = () => goTo("problems");
   totals.replaceChildren();
   if (profile.wall_ns) totals.append(fact("Wall time", time(profile.wall_ns)));
-  totals.append(fact("Nested time", time(sum(profile.tree, node => node.total_ns))));
+  if (!hasOnlyGpu(profile)) totals.append(fact("Nested time", time(sum(profile.tree, node => node.total_ns))));
   if (profile.gpu_ns !== undefined) totals.append(fact("GPU time", time(profile.gpu_ns)));
-  totals.append(fact("Ranges", count(profile.ranges.length)), fact("Calls", count(sum(profile.ranges, range => range.calls))));
+  totals.append(fact("Ranges", count(profile.ranges.length)));
+  if (!hasOnlyGpu(profile)) totals.append(fact("Calls", count(sum(profile.ranges, range => range.calls))));
   if (profile !== report) return;
   totals.append(fact("Processes", count(report.processes)));
   if (report.ranks) totals.append(fact("Ranks", count(report.ranks)));
@@ -56,7 +63,7 @@ function showHeader({ command, damaged_ranks: damaged, notes, parts }) {
 /** @param {string[]} path */
 function describePath(path) {
   const shown = path.length > 12 ? [...path.slice(0, 4), `(${count(path.length - 10)} more)`, ...path.slice(-6)] : path;
-  return path.length ? shown.join(" \u203a ") : "(outside any range)";
+  return path.length ? shown.join(" \u203a ") : OUTSIDE;
 }
 
 /** @param {Position} position */
@@ -118,6 +125,7 @@ function flameGraph(profile, host, byGpu) {
     if (!node.calls && !node.total_ns) return [fact(byGpu ? "GPU" : "Total", timeAndShare(width, byGpu ? gpu : host))];
     const facts = [fact("Total", timeAndShare(node.total_ns, host)), fact("Self", timeAndShare(node.self_ns, host)), fact("Calls", count(node.calls))];
     if (node.gpu_ns) facts.push(fact("GPU", timeAndShare(node.gpu_ns, gpu)));
+    if (node.gpu_idle_ns) facts.push(fact("GPU idle", `${time(node.gpu_idle_ns)}, ${time(node.gpu_own_idle_ns ?? 0)} in its own code`));
     if (node.domain) facts.push(fact("Domain", node.domain));
     return facts;
   };
@@ -125,30 +133,45 @@ function flameGraph(profile, host, byGpu) {
   return new FlameGraph(layOut(profile.tree, byGpu ? "gpu_ns" : "total_ns"), factsOf, node => pickRange({ ...node, kind: "scoped" }));
 }
 
-/**
- * Marks the matches in the graph, says what they cost, and gives them.
- * @param {Profile} profile @param {Whole} host @param {FlameGraph} graph
- */
-function searchRanges(profile, host, graph) {
-  const matches = currentSearch();
-  if (!matches) {
-    graph.highlight(undefined);
-    byId("found").textContent = "";
-    return profile.ranges;
-  }
-  const ranges = profile.ranges.filter(range => matches(namesOf(range))), spans = ranges.filter(range => range.kind === "unique");
+/** @param {Frame[]} frames @param {RangeRow[]} ranges */
+function framesOf(frames, ranges) {
   /** @type {Map<string, Set<string>>} */
   const nested = new Map();
   for (const { kind, domain, label } of ranges)
     if (kind === "scoped") nested.set(domain, (nested.get(domain) ?? new Set()).add(label));
-  const { found, outermost } = findFrames(graph.frames, node => nested.get(node.domain)?.has(node.label) ?? false);
-  const gpuNs = sum(outermost, frame => frame.node.gpu_ns), said = [`${count(ranges.length)} of ${counted(profile.ranges.length, "range")}`];
-  if (found.length) said.push(timeAndShare(sum(outermost, frame => frame.node.total_ns), host));
+  return findFrames(frames, node => nested.get(node.domain)?.has(node.label) ?? false);
+}
+
+/**
+ * Says how many ranges have a matching name, and what they cost.
+ * @param {RangeRow[]} ranges @param {Profile} profile @param {Whole} host @param {Frame[]} frames
+ */
+function describeMatches(ranges, profile, host, frames) {
+  const { outermost } = framesOf(frames, ranges), spans = ranges.filter(range => range.kind === "unique");
+  const gpuNs = sum(outermost, frame => frame.node.gpu_ns), said = [];
+  if (outermost.length) said.push(timeAndShare(sum(outermost, frame => frame.node.total_ns), host));
   if (gpuNs) said.push(`GPU ${timeAndShare(gpuNs, gpuWhole(profile))}`);
   if (spans.length) said.push(`${time(sum(spans, span => span.total_ns))} in spans`);
-  graph.highlight(found);
-  byId("found").textContent = said.join(", ");
-  return ranges;
+  return [foundButton("ranges", ranges.length, profile.ranges.length, "range"), ...said.map(text => `, ${text}`)];
+}
+
+/**
+ * Gives the ranges that match or whose own kernels or CUDA calls do, and marks them in the graph.
+ * @param {Profile} profile @param {Whole} host @param {FlameGraph} graph @param {GpuTables} gpu
+ */
+function searchRanges(profile, host, graph, gpu) {
+  const matches = currentSearch();
+  if (!matches) {
+    graph.highlight(undefined);
+    showFound([]);
+    return profile.ranges;
+  }
+  const named = profile.ranges.filter(range => matches(namesOf(range))), { said, ranges } = gpu.search(matches, gpuWhole(profile));
+  if (named.length || !said.length) said.unshift(byId("ranges").hidden ? ["No match"] : describeMatches(named, profile, host, graph.frames));
+  const found = [...new Set([...named, ...ranges])];
+  graph.highlight(framesOf(graph.frames, found).found);
+  showFound(said);
+  return found;
 }
 
 /** @param {WholeReport} report @param {string} view */
@@ -162,6 +185,8 @@ function showReport(report, view) {
   let graph;
   /** @type {Table<RangeRow>} */
   let table;
+  /** @type {GpuTables} */
+  let gpu;
   /** @type {RangeRow[]} */
   let found;
   showHeader(report);
@@ -181,6 +206,9 @@ function showReport(report, view) {
       /** @type {HTMLSelectElement} */ (byId("part")).value = profile === report ? "" : address.get("part");
       showTotals(report, profile);
       showRun(profile, host);
+      gpu = new GpuTables(profile);
+      byId("graph").hidden = byId("ranges").hidden = hasOnlyGpu(profile);
+      byId("no-ranges").hidden = !hasOnlyGpu(report);
       showMemory(profile.memory, profile === report ? report.peak_rss_bytes : 0);
       table = rangeTable(profile, host, view === "gpu" && !profile.gpu_ns ? "total" : VIEW_ORDERS[view] ?? "total");
       byId("range-table").replaceChildren(table.element);
@@ -190,11 +218,13 @@ function showReport(report, view) {
       graph = flameGraph(profile, host, measure.value === "gpu");
     }
     if (changed("part", "width", "zoom")) graph.showZoom(address.get("zoom"));
-    if (changed("part", "width", "search")) found = searchRanges(profile, host, graph);
-    if (changed("part", "search", "sort")) table.show(found, address.get("sort"));
-    if (changed("part", "width", "range")) {
+    if (changed("part", "width", "search")) found = searchRanges(profile, host, graph, gpu);
+    if (changed("part", "search", "sort")) table.show(found);
+    if (changed("part", "search")) gpu.show(currentSearch());
+    if (changed("part", "width", ...PICKS)) {
       const range = pickedRange(profile);
-      showDetails(range && describeRange(range, profile, host, graph.frames, measure.value === "gpu", report.parts), changed("range"));
+      showDetails(range ? describeRange(range, profile, host, graph.frames, measure.value === "gpu", report.parts)
+        : describeKernel(address.get("kernel"), profile, gpu.origins) ?? describeCudaCall(address.get("call"), profile, gpu.origins), changed(...PICKS));
     }
   });
 }

@@ -1,4 +1,4 @@
-// The run as a whole: where its time went, its GPUs, and its threads or ranks.
+// The run as a whole: where its time went, and its threads or ranks.
 
 /** @param {Profile} profile */
 const soundRanks = profile => Math.max((profile.ranks ?? 0) - (profile.damaged_ranks?.length ?? 0), 1);
@@ -13,13 +13,6 @@ const hostWhole = (profile, { wall_ns: runNs = 0 }) => profile.wall_ns || runNs
 
 /** @param {Run} run @returns {Whole} */
 const gpuWhole = run => ({ name: "all GPU", ns: run.gpu_ns ?? 0 });
-
-/** @param {Whole} whole @returns {Column<GpuWork>[]} */
-const gpuColumns = whole => [
-  figures("Operations", work => work.gpu_ops, count),
-  figures("Time", work => work.gpu_ns, time),
-  shares(work => work.gpu_ns, whole),
-];
 
 /** @param {Part[]} parts */
 const partKind = parts => parts.some(part => part.thread !== undefined) ? "Thread" : parts.some(part => part.rank !== null) ? "Rank" : "Process";
@@ -38,10 +31,4 @@ function showRun(profile, whole) {
   byId("run").hidden = !rows.length;
   byId("domains").replaceChildren(new Table(columns, "", { batch: SUMMARY_BATCH }).show(rows));
   byId("run-help").textContent = meaning;
-
-  byId("gpu").hidden = !profile.devices?.length;
-  if (!profile.devices?.length) return;
-  byId("devices").replaceChildren(new Table(
-    [{ title: "Device", type: "wide", value: work => work.device }, ...gpuColumns(gpuWhole(profile))], "").show(profile.devices));
-  byId("gpu-outside").textContent = `Launched outside any range: ${timeAndShare(profile.gpu_outside_ns ?? 0, gpuWhole(profile))}.`;
 }

@@ -27,3 +27,15 @@ function currentSearch() {
 
 /** @param {RangeRow} range */
 const namesOf = range => [fullName(range), range.domain, range.category];
+
+/** @param {GpuNamed} row */
+const gpuNamesOf = row => [row.name, row.kernel];
+
+/**
+ * Says how many rows of a section's table match, and leads there.
+ * @param {string} id @param {number} found @param {number} all @param {string} noun
+ */
+const foundButton = (id, found, all, noun) => button("name", () => goTo(id), `${count(found)} of ${counted(all, noun)}`);
+
+/** @param {(Node | string)[][]} clauses */
+const showFound = clauses => byId("found").replaceChildren(...clauses.flatMap((clause, i) => i ? ["; ", ...clause] : clause));

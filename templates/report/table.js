@@ -2,6 +2,8 @@
 
 /** A browser takes seconds to lay out the rows of a large trace, so they come in batches. */
 const BATCH = 100, SUMMARY_BATCH = 16;
+/** A table that has less room than this for its columns is stacked by the style sheet. */
+const FIGURE_PX = 70, NAME_PX = 110;
 const collator = new Intl.Collator("en", { numeric: true });
 
 /** @template Row @param {Column<Row>} column */
@@ -45,6 +47,7 @@ class Table {
   rows = [];
   limit = BATCH;
   isReversed = false;
+  order = "";
   body = element("tbody", "");
   more = button("more", () => {
     const shown = this.limit;
@@ -59,7 +62,9 @@ class Table {
    * @param {string} usualOrder a column's id, or empty for the order given
    * @param {TableOptions} options
    */
-  constructor(columns, usualOrder, { key, batch = BATCH } = {}) {
+  constructor(columns, usualOrder, { key, batch = BATCH, empty = "No ranges" } = {}) {
+    this.key = key;
+    this.empty = empty;
     this.batch = batch;
     this.columns = columns;
     this.usualOrder = usualOrder;
@@ -73,7 +78,7 @@ class Table {
     const head = element("thead", "", element("tr", "", ...this.headers));
     if (columns.some(column => column.group)) head.prepend(this.groupRow());
     this.element = element("div", "listing", element("div", "table", element("table", "", head, this.body)), this.more);
-    this.element.style.setProperty("--columns", String(columns.length));
+    this.element.style.setProperty("--need", `${sum(columns, column => column.type === "number" ? FIGURE_PX : NAME_PX)}px`);
   }
 
   groupRow() {
@@ -87,7 +92,8 @@ class Table {
   }
 
   /** @param {Row[]} rows @param {string} order a column's id, after a "-" for the other way round */
-  show(rows, order = "") {
+  show(rows, order = this.key ? address.get(this.key) : this.order) {
+    this.order = order;
     const asked = this.columns.find(column => columnId(column) === order.replace(/^-/, ""));
     const sorted = this.sorted = asked ?? this.columns.find(column => columnId(column) === this.usualOrder);
     this.isReversed = Boolean(asked) && order.startsWith("-");
@@ -114,7 +120,7 @@ class Table {
         cell.dataset.title = longTitle(column);
         return cell;
       })));
-    if (!this.rows.length) this.body.append(element("tr", "", element("td", "muted", "No ranges")));
+    if (!this.rows.length) this.body.append(element("tr", "", element("td", "muted", this.empty)));
     this.more.hidden = this.rows.length <= this.limit;
     this.more.textContent = `Show more (${count(this.limit)} of ${count(this.rows.length)} shown)`;
   }

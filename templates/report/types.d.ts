@@ -2,8 +2,18 @@
 
 interface Named { domain: string; label: string }
 interface GpuCost { gpu_ns: number; gpu_ops: number }
-interface GpuWork extends GpuCost { name?: string; device: string }
-interface Timed extends Named, Partial<GpuCost> { calls: number; total_ns: number; self_ns: number }
+interface Kernel extends GpuCost { name: string; short_name: string; device: string }
+interface CudaCall { name: string; calls: number; total_ns: number }
+interface Device extends GpuCost {
+  device: string;
+  busy_ns: number;
+  idle_ns: number;
+  compute_ns: number;
+  communication_ns: number;
+  copy_ns: number;
+  exposed_ns: number;
+}
+interface Timed extends Named, Partial<GpuCost> { calls: number; total_ns: number; self_ns: number; gpu_idle_ns?: number; gpu_own_idle_ns?: number }
 interface TreeNode extends Timed { children: TreeNode[] }
 
 interface RangeRow extends Timed {
@@ -13,7 +23,9 @@ interface RangeRow extends Timed {
   timed_calls?: number;
   uncertain_ns?: number;
   per_call?: { min_ns: number; median_ns: number; p99_ns: number; max_ns: number };
-  kernels?: GpuWork[];
+  own_kernels?: Kernel[];
+  cuda_calls?: CudaCall[];
+  own_cuda_calls?: CudaCall[];
   mean_ns?: number;
   max_ns?: number;
   max_rank?: number;
@@ -29,13 +41,29 @@ interface Position { title: string; host: string; path: string[]; throttled_call
 /** A row of the table of the whole run. */
 interface SummaryRow { figure: string; name: string; ns: number }
 
-interface Run extends Partial<GpuCost> { wall_ns?: number; gpu_outside_ns?: number; devices?: GpuWork[] }
+/** What a row of the GPUs' summary is about. A kernel's `name` is its short one, and `kernel` the full one. */
+interface GpuNamed extends Partial<Named> { name: string; kernel?: string; call?: string }
+interface DeviceShare { device: string; ns: number }
+/** It has `devices` only where they differ. The page adds `range`. */
+interface GpuRow extends GpuNamed { ns: number; count?: number; devices?: DeviceShare[]; range?: RangeRow }
+interface GpuSummary<Rows> { headline: string; notes: string[]; tables: (Rows & { key: string })[] }
+
+interface Run extends Partial<GpuCost> {
+  wall_ns?: number;
+  gpu_outside_ns?: number;
+  devices?: Device[];
+  kernels?: Kernel[];
+  outside_kernels?: Kernel[];
+  cuda_calls?: CudaCall[];
+  outside_cuda_calls?: CudaCall[];
+}
 
 /** What the whole report and each of its parts have. */
 interface Profile extends Run {
   ranks?: number;
   damaged_ranks?: number[];
   summary: { title: string; shares: string; rows: SummaryRow[] };
+  gpu_summary?: GpuSummary<{ rows: GpuRow[] }>;
   ranges: RangeRow[];
   tree: TreeNode[];
   memory: Space[];
@@ -55,9 +83,18 @@ interface WholeReport extends Profile {
 }
 
 interface ComparedRun extends Run { command?: string }
-interface ComparedRow { name: string; old_ns: number; new_ns: number; failed?: boolean }
+interface ComparedRow extends GpuNamed { old_ns: number | null; new_ns: number | null; old_count?: number; new_count?: number; failed?: boolean }
+interface ComparedTable { title: string; count_title?: string; rows: ComparedRow[] }
 interface Change extends Named { old: RangeRow | null; new: RangeRow | null; change_ns: number; failed?: boolean }
-interface Diff { old: ComparedRun; new: ComparedRun; summary: { title: string; rows: ComparedRow[] }; notes: string[]; failures: string[]; ranges: Change[] }
+interface Diff {
+  old: ComparedRun;
+  new: ComparedRun;
+  summary: ComparedTable;
+  gpu_summary?: GpuSummary<ComparedTable>;
+  notes: string[];
+  failures: string[];
+  ranges: Change[];
+}
 
 // The pages' own.
 
@@ -69,6 +106,9 @@ type Changed = (...keys: string[]) => boolean;
 
 /** Whether the search finds one of these names. */
 type Matcher = (names: (string | undefined)[]) => boolean;
+
+/** The rows of the innermost ranges, for each kernel's full name and each CUDA call. */
+type Origins = Map<string, GpuRow[]>;
 
 interface Column<Row> {
   title: string;
@@ -85,6 +125,8 @@ interface TableOptions {
   key?: string;
   /** How many rows show at first. */
   batch?: number;
+  /** What it says when it has no rows. */
+  empty?: string;
 }
 
 /** A range on one call path, or a block of small ones. */
