@@ -327,5 +327,5 @@ END
     [ "$(grep -c nvgen counts)" -ge 6 ]
     prints "" awk -F'|' '{ most = /nvgen (link|preload)/ ? 2 : /five/ ? 10 : 6 } /nvgen|NVGEN/ && ($3 + 0 > most || $4 + 0 > most)' counts
     [ "$(grep -c standalone counts)" -ge 2 ]
-    prints "" awk -F'|' '/standalone/ && $3 + 0 > (/five/ ? 10 : 7)' counts
+    prints "" awk -F'|' '/standalone/ && $3 + 0 > (/five/ ? 9 : 7)' counts
 }
