@@ -149,10 +149,10 @@ END
 
 @test "text folds what is tiny, and fits the terminal" {
     record "names 3000"
-    run -0 nvgen report
+    run -0 nvgen report --no-group
     [ ${#lines[@]} -lt 260 ]
     has "$output" " more)"
-    same "$(nvgen report --min-percent 0 | grep -c ' step ')" 3000
+    same "$(nvgen report --no-group --min-percent 0 | grep -c ' step ')" 3000
     refuses 2 "--min-percent takes a number" nvgen report --min-percent much
     printf '#include <nvtx3/nvToolsExt.h>\nint main(void) { for (int i = 0; i < 45; i++) nvtxRangePushA("%0200d::end"); }' 0 >main.c
     cc -I"$NVTX" main.c -o app

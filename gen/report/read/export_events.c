@@ -369,10 +369,12 @@ struct capture read_events(struct export_file *file, struct export_listener list
 void count_labels(struct export_file *file, struct label_counters *counters)
 {
     if (open_export(file) && require_columns(file, NVTX, "eventType globalTid text")) {
+        const char *id = optional_column(file, NVTX, "textId");
         sqlite3_stmt *row =
-            query(file, format("SELECT ifnull((SELECT value FROM StringIds WHERE id = %s), text), "
+            query(file, format("SELECT CASE WHEN %s IS NULL THEN text ELSE (SELECT value FROM "
+                               "StringIds WHERE id = %s) END, "
                                "globalTid FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
-                               optional_column(file, NVTX, "textId"), MARK, PUSH_POP, START_END));
+                               id, id, MARK, PUSH_POP, START_END));
         while (next_row(file, row)) {
             const char *label = (const char *)sqlite3_column_text(row, 0);
             if (label) /* Two files may have the same ids. */

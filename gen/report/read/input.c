@@ -67,5 +67,6 @@ inputs read_profiles(strings paths, struct reading reading)
 
 struct profile *read_profile(const char *path, struct reading reading)
 {
-    return read_profiles(STRINGS(path), reading).items[0].profile;
+    inputs all = read_profiles(STRINGS(path), reading);
+    return all.items ? all.items[0].profile : NULL;
 }

@@ -8,8 +8,8 @@ enum { ROWS_IN_JSON = 10 };
 #define UNEVEN 1.25
 
 const struct gpu_table gpu_tables[] = {
-    [GPU_TOTALS] = {"totals", "all devices"},
-    [GPU_DEVICES] = {"devices", "device"},
+    [GPU_TOTALS] = {"totals", "all devices", NULL},
+    [GPU_DEVICES] = {"devices", "device", NULL},
     [GPU_IDLE] = {"idle", "range whose own code left the GPU idle", "calls"},
     [GPU_WAITS] = {"waits", "CUDA call, and its range", "calls"},
     [GPU_KERNELS] = {"kernels", "kernel", "ops"},
