@@ -148,9 +148,11 @@ busy idle % idle compute comm. copies exposed device
     same "$(grep -c gemm_backward <<<"$output")" 1
 }
 
-@test "on a narrow screen a call keeps its name, and a folded label its start" {
-    training r.sqlite 6000 "UPDATE NVTX_EVENTS SET text = 'log_the_loss_of_this_step, sequence = ' || (5000 + rowid) WHERE text = 'log_loss';"
+@test "on a narrow screen a call or a kernel keeps its name, and a folded label its start" {
+    training r.sqlite 6000 "UPDATE StringIds SET value = 'a_long_namespace::and_another_one::' || value WHERE id = 5;
+        UPDATE NVTX_EVENTS SET text = 'log_the_loss_of_this_step, sequence = ' || (5000 + rowid) WHERE text = 'log_loss';"
     has "$(COLUMNS=60 text report --view gpu r.sqlite)" '100 cudaStreamSynchronize in log_the_loss_..'
+    has "$(COLUMNS=60 text report --view gpu r.sqlite)" '100 and_another_one::softmax'
     for width in 40 80; do
         { COLUMNS=$width nvgen report --view gpu r.sqlite && COLUMNS=$width nvgen diff r.sqlite r.sqlite; } >printed
         [ "$(wc -L <printed)" -le $width ]

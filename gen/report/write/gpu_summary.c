@@ -146,9 +146,19 @@ gpu_rows gpu_rows_of(const struct profile *profile, enum gpu_topic topic)
     return rows;
 }
 
+static const char *without_namespaces(const char *name, int room)
+{
+    while (strlen(name) > (size_t)room && name_length(name) &&
+           starts_with(name + name_length(name), "::"))
+        name += name_length(name) + strlen("::");
+    return name;
+}
+
 const char *gpu_row_name(const struct gpu_row *row, int room)
 {
     enum { LEAST_LABEL = 12 };
+    if (row->kernel)
+        return printable(without_namespaces(row->name, room));
     int left = row->call && row->range ? room - (int)strlen(row->call) - (int)strlen(" in ") : 0;
     return printable(left < LEAST_LABEL
                          ? row->name

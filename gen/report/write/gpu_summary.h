@@ -39,7 +39,8 @@ gpu_rows gpu_rows_of(const struct profile *profile, enum gpu_topic topic);
 /* Gives a row for each kernel in the list, over all devices. */
 gpu_rows kernel_rows(const struct profile *profile, gpu_works kernels);
 
-/* Gives a name to print. Where there is too little room, a range is cut before its call is. */
+/* Gives a name to print. Where there is too little room, a kernel loses its namespaces, and a range
+ * is cut before its call is. */
 const char *gpu_row_name(const struct gpu_row *row, int room);
 
 /* The idle part of the time from each device's first operation to its last, as a text in percent.

@@ -93,6 +93,11 @@ static const char *columns(const struct sheet *sheet, const char *const cells[5]
     return sheet->width < ROOM_FOR_HOST ? gpu : format("%s %9s %8s", gpu, cells[3], cells[4]);
 }
 
+static const char *no_figures(const struct sheet *sheet)
+{
+    return columns(sheet, (const char *[]){"", "", "", "", ""});
+}
+
 static void print_work(const struct sheet *sheet, struct gpu_cost cost, const struct cost *host,
                        size_t depth, const char *name)
 {
@@ -107,9 +112,10 @@ static void print_work(const struct sheet *sheet, struct gpu_cost cost, const st
 static void print_kernel(const struct sheet *sheet, const struct gpu_row *row)
 {
     gpu_works shares = row->devices;
-    print_work(sheet, row->cost, NULL, 1,
-               printable(shares.count == 1 ? format("%s: %s", shares.items[0]->device, row->name)
-                                           : row->name));
+    const char *device =
+        shares.count == 1 ? printable(format("%s: ", shares.items[0]->device)) : "";
+    int room = room_after(sheet, format("%s  %s", no_figures(sheet), device));
+    print_work(sheet, row->cost, NULL, 1, format("%s%s", device, gpu_row_name(row, room)));
     bool lists_all = shares.count <= LISTED_SHARES || sheet->report.least_percent == 0;
     for (size_t i = 0; i < shares.count && shares.count > 1; i++)
         if (lists_all || i == 0 || i + 1 == shares.count)
@@ -167,8 +173,7 @@ static void print_launchers(struct sheet *sheet)
         print_own_kernels(sheet, range->kernels, UNFOLDED_KERNELS);
     }
     if (folded)
-        print_line(sheet, columns(sheet, (const char *[]){"", "", "", "", ""}), 0,
-                   format("(%zu more)", folded));
+        print_line(sheet, no_figures(sheet), 0, format("(%zu more)", folded));
 }
 
 void print_gpu(struct sheet *sheet)
