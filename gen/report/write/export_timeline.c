@@ -1,7 +1,7 @@
-/* An export's ranges and GPU work in Chrome's trace event format. It streams. */
-#include "base/json.h"
+/* An export's ranges and GPU work as Chrome's events. It streams. */
 #include "report/read/export.h"
 #include "report/read/export_window.h"
+#include "report/write/chrome_events.h"
 
 #include <inttypes.h>
 #include <sys/param.h>
@@ -15,45 +15,27 @@ struct track {
 };
 
 struct writer {
-    FILE *out;
-    const char *separator;
-    struct map quoted, pids, streams;
+    struct chrome chrome;
+    struct map names, streams;
     int64_t offset_ns;
-    uint64_t pid, own_ids;
+    uint64_t own_ids;
     const struct export_file *file;
     size_t processes_in_file;
     struct passage window;
 };
 
-static const char *quoted(struct writer *writer, const char *text)
+/* An export's texts are interned, so their addresses stand for them. */
+static const char *names_of(struct writer *writer, struct range range)
 {
-    void **slot = map_slot(&writer->quoted, text);
-    return *slot = *slot ? *slot : json_dumps(json_string(as_utf8(text)), JSON_ENCODE_ANY);
+    void **slot = map_slot_by_numbers(&writer->names, "%p %p", (const void *)range.label,
+                                      (const void *)range.domain);
+    return *slot = *slot ? *slot : (void *)chrome_names(range.label, range.domain);
 }
 
-static void write_time(const struct writer *writer, const char *key, int64_t ns)
+static void print_object(FILE *out, const char *fields, size_t size)
 {
-    uint64_t size = (uint64_t)(ns < 0 ? -ns : ns);
-    fprintf(writer->out, ",\"%s\":%s%" PRIu64 ".%03" PRIu64, key, ns < 0 ? "-" : "", size / 1000,
-            size % 1000);
-}
-
-/* All but the closing brace. */
-static void start_event(struct writer *writer, char phase, uint64_t tid, int64_t ns,
-                        const char *name, const char *category)
-{
-    fprintf(writer->out,
-            "%s{\"ph\":\"%c\",\"pid\":%" PRIu64 ",\"tid\":%" PRIu64 ",\"name\":%s,\"cat\":%s",
-            writer->separator, phase, writer->pid, tid, quoted(writer, name),
-            quoted(writer, *category ? category : "nvtx"));
-    write_time(writer, "ts", ns + writer->offset_ns);
-    writer->separator = ",\n";
-}
-
-static void write_name(struct writer *writer, const char *what, uint64_t tid, const char *name)
-{
-    start_event(writer, 'M', tid, 0, what, "");
-    fprintf(writer->out, ",\"args\":{\"name\":%s}}", quoted(writer, name));
+    fputs_unlocked(",\"args\":", out);
+    fwrite_unlocked(fields, 1, size, out);
 }
 
 static struct track *new_track(struct writer *writer, uint64_t tid, const char *name)
@@ -61,11 +43,11 @@ static struct track *new_track(struct writer *writer, uint64_t tid, const char *
     struct track *track = NEW(struct track);
     track->tid = tid;
     if (name)
-        write_name(writer, "thread_name", tid, name);
+        name_chrome_thread(&writer->chrome, tid, name);
     return track;
 }
 
-/* A viewer drops slices that overlap without nesting. */
+/* Tells whether the event nests in the slices that are open, and if so makes it one of them. */
 static bool fits(struct track *track, const struct export_event *event)
 {
     while (track->ends.count && track->ends.items[track->ends.count - 1] <= event->start)
@@ -79,25 +61,16 @@ static bool fits(struct track *track, const struct export_event *event)
 static void write_event(struct writer *writer, struct track *track,
                         const struct export_event *event, struct range range)
 {
-    if (range.kind == TRACE_MARK) {
-        start_event(writer, 'i', track->tid, event->start, range.label, range.domain);
-        fputs(",\"s\":\"t\"", writer->out);
-    } else if (range.kind == TRACE_SCOPED && fits(track, event)) {
-        start_event(writer, 'X', track->tid, event->start, range.label, range.domain);
-        write_time(writer, "dur", event->end - event->start);
-    } else {
-        start_event(writer, 'b', track->tid, event->start, range.label, range.domain);
-        fprintf(writer->out, ",\"id\":\"0x%" PRIx64 "\"", ++writer->own_ids);
-        if (event->fields && is_utf8(event->fields))
-            fprintf(writer->out, ",\"args\":%s", event->fields);
-        fputc('}', writer->out);
-        start_event(writer, 'e', track->tid, event->end, range.label, range.domain);
-        fprintf(writer->out, ",\"id\":\"0x%" PRIx64 "\"}", writer->own_ids);
-        return;
-    }
-    if (event->fields && is_utf8(event->fields))
-        fprintf(writer->out, ",\"args\":%s", event->fields);
-    fputc('}', writer->out);
+    struct chrome_event written = {
+        names_of(writer, range), track->tid, event->start + writer->offset_ns, event->fields,
+        event->fields && is_utf8(event->fields) ? strlen(event->fields) : 0};
+    int64_t end_ns = event->end + writer->offset_ns;
+    if (range.kind == TRACE_MARK)
+        write_instant(&writer->chrome, &written);
+    else if (range.kind == TRACE_SCOPED && fits(track, event))
+        write_slice(&writer->chrome, &written, end_ns);
+    else
+        write_span(&writer->chrome, &written, end_ns, ++writer->own_ids);
 }
 
 static void write_range(void *data, const struct export_event *whole)
@@ -138,13 +111,9 @@ static void enter_process(void *data, const struct export_process *process)
 {
     struct writer *writer = data;
     writer->window = passage_in(writer->file, writer->processes_in_file++);
-    /* Hosts share pids. */
-    writer->pid = map_add(&writer->pids, format("%" PRIu64, process->pid))
-                      ? process->pid
-                      : FIRST_OWN_ID + ++writer->own_ids;
-    write_name(writer, "process_name", 0,
-               process->rank < 0 ? process->name
-                                 : format("rank %" PRId32 ": %s", process->rank, process->name));
+    begin_chrome_process(&writer->chrome,
+                         (struct chrome_process){process->pid, FIRST_OWN_ID + ++writer->own_ids,
+                                                 process->rank, process->name, writer->offset_ns});
 }
 
 static void leave_process(void *writer)
@@ -154,13 +123,12 @@ static void leave_process(void *writer)
 
 void print_export_timeline(FILE *out, const struct profile *profile)
 {
-    struct writer writer = {.out = out, .separator = "\n"};
+    struct writer writer = {.chrome = begin_chrome(out, print_object)};
     int64_t first = INT64_MAX;
     each (file, profile->exports) {
         int64_t start = capture_start(*file);
         first = start && start < first ? start : first;
     }
-    fputs("{\"displayTimeUnit\":\"ns\",\"traceEvents\":[", out);
     each (file, profile->exports) {
         int64_t start = capture_start(*file);
         writer.offset_ns = start > first ? start - first : 0;
@@ -171,5 +139,5 @@ void print_export_timeline(FILE *out, const struct profile *profile)
                                              .wants_fields = true},
                     &writer);
     }
-    fputs("\n]}\n", out);
+    end_chrome(&writer.chrome);
 }
