@@ -29,8 +29,11 @@ OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake projects downstream headers in
 # they use the build that ships. Only test-sanitized runs them with the sanitizers.
 OF_SHIPPED_CODE := $(patsubst %,tests/%.bats,cancel cells differential expressions processors runtime signatures stress thunk)
 
-test-nsys: all ## check the ranges under Nsight Systems
+test-nsys: all ## check the ranges under Nsight Systems, and under each older version of it that setup installed
 	@tests/run tests/nsys/nsys.bats
+	@.ci/locate old-nsys | while IFS= read -r nsys; do \
+	    "$$nsys" --version && NSYS=$$nsys tests/run tests/nsys/nsys.bats || exit; \
+	done
 
 test-gpu: all ## on a GPU, compare the GPU's times with CUDA's events, and run CUDA's libraries wrapped
 	@tests/run tests/device/device.bats

@@ -163,6 +163,8 @@ struct run_result run_wrapped(const struct run_options *options)
         return refused;
     }
     const char *nsys = options->gpu ? find_nsys("--gpu") : NULL;
+    if (nsys && options->window)
+        require_capture_range(nsys);
     const char *recorder =
         options->gpu || variable(TOOL_VARIABLE) ? NULL : home_path(RECORDER_FILE);
     if (!variable(TOOL_VARIABLE))

@@ -4,6 +4,7 @@
 #include "base/files.h"
 #include "run/window.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
@@ -33,13 +34,39 @@ bool is_nsys_report(const char *path)
     return index_of((const char *const[]){"nsys-rep", "qdrep", NULL}, extension_of(path)) >= 0;
 }
 
+/* Tells whether the help of one of nsys's commands has an entry for a flag such as "--sample=none".
+ * An entry starts a line, perhaps after its short form, as in "-s, --sample=". */
+static bool lists_flag(const char *nsys, const char *action, const char *flag)
+{
+    size_t size = strcspn(flag, "=");
+    strings lines = split(ask_tool(STRINGS(nsys, action, "--help"), STDOUT_FILENO), "\n");
+    each (line, lines) {
+        const char *at = *line + strspn(*line, " \t");
+        if (at[0] == '-' && at[1] && at[2] == ',')
+            at += 3 + strspn(at + 3, " ");
+        if (strncmp(at, flag, size) == 0 && at[size] != '-' && !isalnum((unsigned char)at[size]))
+            return true;
+    }
+    return false;
+}
+
+/* Where the help cannot be read, the flag is tried: `nsys profile` rejects it before the run. */
+static bool profile_takes(const char *nsys, const char *flag)
+{
+    return lists_flag(nsys, "profile", flag) || !lists_flag(nsys, "profile", "--output");
+}
+
 static bool write_export(const char *nsys, const char *report, const char *path)
 {
+    strings command = STRINGS(nsys, "export", "--type=sqlite", "--output", path);
+    /* An nsys without --include-json always exports the payloads that it knows. */
+    strings wanted = STRINGS("--quiet=true", "--include-json=true");
+    each (flag, wanted)
+        if (lists_flag(nsys, "export", *flag))
+            push(&command, *flag);
+    push(&command, absolute_path(report));
     buffer progress = {0};
-    if (run_tool(STRINGS(nsys, "export", "--quiet=true", "--type=sqlite", "--include-json=true",
-                         "--output", path, absolute_path(report)),
-                 &progress) == 0 &&
-        is_file(path))
+    if (run_tool(command, &progress) == 0 && is_file(path))
         return true;
     unlink(path);
     error_at((struct place){.file = report},
@@ -75,12 +102,27 @@ static const char *as_output(const char *path)
     return text_of(plain);
 }
 
+static strings window_flags(void)
+{
+    return STRINGS("--capture-range=nvtx", "--capture-range-end=stop",
+                   "--nvtx-capture=" WINDOW_RANGE "@" WINDOW_DOMAIN);
+}
+
+void require_capture_range(const char *nsys)
+{
+    strings flags = window_flags();
+    each (flag, flags)
+        if (!profile_takes(nsys, *flag))
+            return error("--window needs nsys's %.*s, which '%s' lacks; record all of the run, and "
+                         "use 'nvgen report --window'",
+                         (int)strcspn(*flag, "="), *flag, nsys);
+}
+
 /* Has nsys capture only while the runtime's range is open. If that never opens there is no report,
  * so the runtime counts the label's calls in a file in memory, whose descriptor this gives. */
 static int capture_window(strings *command)
 {
-    push_all(command, STRINGS("--capture-range=nvtx", "--capture-range-end=stop",
-                              "--nvtx-capture=" WINDOW_RANGE "@" WINDOW_DOMAIN));
+    push_all(command, window_flags());
     int calls = memfd_create("nvgen-window", MFD_CLOEXEC);
     if (calls >= 0 && ftruncate(calls, sizeof(uint64_t)) == 0)
         setenv(WINDOW_CALLS_VARIABLE, format("/proc/%d/fd/%d", getpid(), calls), true);
@@ -100,13 +142,24 @@ static bool never_opened(struct window_option window, int calls_file)
     return true;
 }
 
+/* An nsys that lacks one of these flags lacks its feature too: it traces a graph by its nodes, or
+ * takes no samples. */
+static strings profile_command(const char *nsys, const char *stem)
+{
+    strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--output", as_output(stem));
+    strings wanted = STRINGS("--cuda-graph-trace=node", "--sample=none", "--cpuctxsw=none");
+    each (flag, wanted)
+        if (profile_takes(nsys, *flag))
+            push(&command, *flag);
+    return command;
+}
+
 /* nsys prints its progress on stdout, and would pass the command's output through pipes and keep it
  * in the report. So the command gets ours past it, on two other descriptors. */
 struct outcome run_under_nsys(const char *nsys, const char *stem, strings starter)
 {
     enum { SPARE = 100 };
-    strings command = STRINGS(nsys, "profile", "--trace=cuda,nvtx", "--cuda-graph-trace=node",
-                              "--sample=none", "--cpuctxsw=none", "--output", as_output(stem));
+    strings command = profile_command(nsys, stem);
     struct window_option window = parse_window(variable(WINDOW_VARIABLE));
     int calls_file = window.label ? capture_window(&command) : -1;
     push_all(&command, starter);

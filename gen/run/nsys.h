@@ -16,6 +16,9 @@ bool is_nsys_report(const char *path);
 /* The export, in a new directory that the caller removes. Null after an error. */
 const char *export_report(const char *report);
 
+/* Reports an error unless this nsys can capture only a window. */
+void require_capture_range(const char *nsys);
+
 /* What the command is to have in LD_PRELOAD too, and nsys is not. */
 #define LATER_PRELOAD_VARIABLE "NVGEN_NSYS_PRELOAD"
 

@@ -1,40 +1,67 @@
+/* An export's times count from the start of the capture, plus the shift that `nsys export` adds for
+ * --ts-normalize and --ts-shift, which may be negative. The shift is in every event and in the
+ * capture's startTime and stopTime, but not in its duration or in nsys's notes.
+ *
+ * No column says that a range never ended. An older nsys ends such a range with the capture, to the
+ * nanosecond. A newer one gives it the system's clock, on which the capture runs from startTime to
+ * stopTime: a pushed range has both of its times on that clock, and a started one ends at stopTime.
+ * Both kinds are recognized by these values, so nothing here depends on a version's number. */
 #include "report/read/export_clock.h"
 
 #include "report/read/export_tables.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 #define NOTES "DIAGNOSTIC_EVENT"
 
-/* Times count from the capture's start. But nsys 2026 gives a range that never ended the system's
- * clock: as both of its times if it was pushed, else as its end. Returns the capture's length. */
+/* Gives an expression of the `value` of one of the export's settings, or 0 if it has none such. */
+static int64_t read_setting(struct export_file *file, const char *name, const char *expression)
+{
+    const char *table =
+        has_table(file, "META_DATA_EXPORT") ? "META_DATA_EXPORT" : "EXPORT_META_DATA";
+    if (!has_column(file, table, "name") || !has_column(file, table, "value"))
+        return 0;
+    int64_t number = 0;
+    sqlite3_stmt *row =
+        query(file, format("SELECT %s FROM %s WHERE name = '%s'", expression, table, name));
+    while (next_row(file, row))
+        number = time_in(row, 0);
+    return number;
+}
+
+static int64_t read_shift(struct export_file *file)
+{
+    return read_setting(file, "EXPORT_CONFIG_TIME_SHIFT", "value");
+}
+
+/* Sets the SQL for a range's two times, and returns the capture's length. */
 static int64_t read_clock(struct export_file *file, struct export_clock *clock)
 {
-    int64_t ns = 0, shift = 0; /* by nsys export --ts-normalize or --ts-shift */
-    sqlite3_stmt *row = query_extra(file, "META_DATA_EXPORT", "value, name",
-                                    "WHERE name = 'EXPORT_CONFIG_TIME_SHIFT'");
-    while (row && next_row(file, row))
-        shift = time_in(row, 0);
-    clock->start = "start";
-    clock->end = "end";
-    row = query_extra(file, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
+    int64_t ns = 0, shift = read_shift(file);
+    *clock = (struct export_clock){"start", "end", .last = shift};
+    sqlite3_stmt *row = query_extra(file, "ANALYSIS_DETAILS", "duration, startTime, stopTime", "");
     while (row && next_row(file, row)) {
-        ns = time_in(row, 0) > 0 ? time_in(row, 0) : 0;
-        int64_t zero = time_in(row, 1), stop = time_in(row, 2), late = zero > ns ? zero : ns;
-        if (zero <= 0)
+        ns = MAX(time_in(row, 0), 0);
+        int64_t zero = time_in(row, 1) - shift, stop = time_in(row, 2);
+        clock->end = format("nullif(end, %" PRId64 ")", ns + shift);
+        if (is_null(row, 1) || zero <= 0)
             continue;
-        clock->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero - shift);
-        clock->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN end END",
-                            late, stop);
+        int64_t late = MAX(zero, ns) + shift;
+        clock->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero);
+        clock->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN %s END",
+                            late, stop, clock->end);
     }
     return ns;
 }
 
-/* nsys notes when it starts and stops, and an export that was cut to a window lacks those notes. */
+/* Gives the part of the capture that the export is known to hold. nsys notes when it starts and
+ * stops, and an export that was cut to a window lacks those notes. An older nsys exports no notes,
+ * and cannot cut. */
 static int64_t noted_ns(struct export_file *file, int64_t captured)
 {
     if (!has_column(file, NOTES, "timestamp"))
-        return 0;
+        return read_setting(file, "EXPORT_PARAM_TIMES_TO_EXPORT", "length(value)") ? 0 : captured;
     return query_number(file, format("SELECT min(max(timestamp), %" PRId64
                                      ") - max(min(timestamp), 0) FROM " NOTES,
                                      captured));
@@ -43,7 +70,6 @@ static int64_t noted_ns(struct export_file *file, int64_t captured)
 struct capture measure_capture(struct export_file *file, struct export_clock *clock)
 {
     int64_t captured = read_clock(file, clock), first = INT64_MAX;
-    clock->last = 0;
     const struct {
         const char *name, *columns, *timed;
     } tables[] = {{NVTX, "start end eventType",
@@ -56,20 +82,30 @@ struct capture measure_capture(struct export_file *file, struct export_clock *cl
             query(file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s WHERE %s", clock->start,
                                clock->end, clock->start, tables[i].name, tables[i].timed));
         while (next_row(file, row)) {
-            first = !is_null(row, 0) && time_in(row, 0) < first ? time_in(row, 0) : first;
-            clock->last = time_in(row, 1) > clock->last ? time_in(row, 1) : clock->last;
+            if (is_null(row, 0))
+                continue;
+            clock->last = first == INT64_MAX ? time_in(row, 1) : MAX(clock->last, time_in(row, 1));
+            first = MIN(first, time_in(row, 0));
         }
     }
     int64_t held = noted_ns(file, captured);
-    held = clock->last - first > held ? clock->last - first : held;
+    held = first == INT64_MAX ? held : MAX(held, clock->last - first);
     return (struct capture){(uint64_t)captured, (uint64_t)(held > 0 ? held : captured), false};
 }
 
-int64_t capture_start(struct export_file *file)
+struct capture_start capture_start(struct export_file *file)
 {
-    int64_t ns = 0;
-    if (open_export(file) && has_column(file, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs"))
-        ns = query_number(file, "SELECT utcEpochNs FROM TARGET_INFO_SESSION_START_TIME");
+    struct capture_start start = {0};
+    if (open_export(file)) {
+        start.event_ns = read_shift(file);
+        sqlite3_stmt *row = query_extra(file, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs", "");
+        while (row && next_row(file, row))
+            start.unix_ns = MAX(time_in(row, 0), 0);
+    }
+    /* With --ts-shift a person corrects the clock of one machine against the others. */
+    if (start.unix_ns)
+        start.unix_ns =
+            MAX(start.unix_ns + read_setting(file, "EXPORT_PARAM_TIME_SHIFT", "value"), 0);
     close_export(file);
-    return ns > 0 && ns < INT64_MAX / 2 ? ns : 0;
+    return start;
 }

@@ -17,7 +17,11 @@ struct export_clock {
 /* Sets the clock of an export that is open. */
 struct capture measure_capture(struct export_file *file, struct export_clock *clock);
 
-/* Gives the start of the capture in nanoseconds since 1970, or 0. */
-int64_t capture_start(struct export_file *file);
+struct capture_start {
+    int64_t unix_ns;  /* in nanoseconds since 1970, or 0 if the export does not tell */
+    int64_t event_ns; /* the same moment on the clock of the export's events */
+};
+
+struct capture_start capture_start(struct export_file *file);
 
 #endif

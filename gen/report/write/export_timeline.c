@@ -17,7 +17,8 @@ struct track {
 struct writer {
     struct chrome chrome;
     struct map names, streams;
-    int64_t offset_ns;
+    int64_t start_ns;  /* of this file's capture, after that of the first to start */
+    int64_t offset_ns; /* from the time of one of its events to the timeline's */
     uint64_t own_ids;
     const struct export_file *file;
     size_t processes_in_file;
@@ -113,7 +114,7 @@ static void enter_process(void *data, const struct export_process *process)
     writer->window = passage_in(writer->file, writer->processes_in_file++);
     begin_chrome_process(&writer->chrome,
                          (struct chrome_process){process->pid, FIRST_OWN_ID + ++writer->own_ids,
-                                                 process->rank, process->name, writer->offset_ns});
+                                                 process->rank, process->name, writer->start_ns});
 }
 
 static void leave_process(void *writer)
@@ -126,12 +127,13 @@ void print_export_timeline(FILE *out, const struct profile *profile)
     struct writer writer = {.chrome = begin_chrome(out, print_object)};
     int64_t first = INT64_MAX;
     each (file, profile->exports) {
-        int64_t start = capture_start(*file);
+        int64_t start = capture_start(*file).unix_ns;
         first = start && start < first ? start : first;
     }
     each (file, profile->exports) {
-        int64_t start = capture_start(*file);
-        writer.offset_ns = start > first ? start - first : 0;
+        struct capture_start start = capture_start(*file);
+        writer.start_ns = start.unix_ns > first ? start.unix_ns - first : 0;
+        writer.offset_ns = writer.start_ns - start.event_ns;
         writer.file = *file;
         writer.processes_in_file = 0;
         read_events(*file,
