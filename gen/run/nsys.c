@@ -172,7 +172,12 @@ struct outcome run_under_nsys(const char *nsys, const char *stem, strings starte
     }
     struct outcome outcome = run_through_tool(command);
     const char *report = format("%s" NSYS_REPORT_SUFFIX, stem);
-    if (outcome.started && !is_file(report) && !never_opened(window, calls_file))
+    if (!is_file(report) && is_file(format("%s" NSYS_STREAM_SUFFIX, stem)))
+        error("nsys recorded the run, but could not make its report; in the trace's directory, run "
+              "Nsight Systems' 'QdstrmImporter -i %s" NSYS_STREAM_SUFFIX
+              "', and then 'nvgen report'",
+              base_name(stem));
+    else if (outcome.started && !is_file(report) && !never_opened(window, calls_file))
         error("'%s' ended with status %d, and left no report", nsys, outcome.status);
     if (!is_file(report) || !write_export(nsys, report, format("%s" NSYS_EXPORT_SUFFIX, stem))) {
         outcome.status = outcome.status ? outcome.status : EXIT_BAD_INPUT;
@@ -206,8 +211,8 @@ int32_t rank_of_capture(const char *name)
     if (!starts_with(name, STEM))
         return -1;
     const char *number = name + strlen(STEM), *suffix = number + strspn(number, "0123456789");
-    return suffix > number && suffix - number <= MOST_DIGITS &&
-                   (equal(suffix, NSYS_REPORT_SUFFIX) || equal(suffix, NSYS_EXPORT_SUFFIX))
+    const char *const known[] = {NSYS_REPORT_SUFFIX, NSYS_EXPORT_SUFFIX, NSYS_STREAM_SUFFIX, NULL};
+    return suffix > number && suffix - number <= MOST_DIGITS && index_of(known, suffix) >= 0
                ? (int32_t)strtol(number, NULL, 10)
                : -1;
 }

@@ -6,6 +6,7 @@
 
 #define NSYS_REPORT_SUFFIX ".nsys-rep"
 #define NSYS_EXPORT_SUFFIX ".sqlite"
+#define NSYS_STREAM_SUFFIX ".qdstrm" /* what nsys leaves if it cannot make a report */
 #define NSYS_SCRATCH_SUFFIX ".scratch"
 
 /* What NSYS names, or the one on PATH. Null after an error that says what it was wanted for. */
@@ -33,7 +34,7 @@ bool leave_nsys(void);
 /* Where a rank's report and export lie in a trace, less their suffixes. */
 const char *capture_stem(const char *directory, long rank);
 
-/* -1 unless the name is that of such a report or export. */
+/* -1 unless the name is that of such a report, export or stream. */
 int32_t rank_of_capture(const char *name);
 
 #endif

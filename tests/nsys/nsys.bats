@@ -1,5 +1,5 @@
 #!/usr/bin/env bats
-# What Nsight Systems itself receives. `make test-nsys` runs this.
+# What Nsight Systems itself receives. `make test-nsys` runs this under each version that setup installed.
 # shellcheck disable=SC2154
 
 load ../support/common
@@ -8,7 +8,27 @@ load ../support/window
 profile() {
     need_nsys
     "$NSYS" profile -t nvtx -s none --cpuctxsw=none -f true -o r "$@"
-    "$NSYS" export -q true -t sqlite --include-json true -f true -o r.sqlite r.nsys-rep
+    export_as r.sqlite
+}
+
+# export_as FILE OPTION...
+export_as() {
+    local json=()
+    ! exports_with --include-json || json=(--include-json true)
+    "$NSYS" export -q true -t sqlite "${json[@]}" -f true -o "$@" r.nsys-rep
+}
+
+exports_with() { [[ $("$NSYS" export --help) == *"$1"* ]]; }
+
+use_open_ranges() {
+    echo '#include <nvtx3/nvToolsExt.h>
+        #include <unistd.h>
+        int main(void) {
+            nvtxRangePushA("open"); nvtxRangeStartA("never");
+            nvtxRangePushA("inner"); usleep(20000); nvtxRangePop();
+            usleep(20000);
+        }' >open.c
+    cc -I"$NVTX" open.c -o app
 }
 
 # Type, domain, label and category of each range and mark that has a registered label and ended.
@@ -105,12 +125,35 @@ within_bounds() {
 }
 
 @test "ranges that are open at the end stay around those inside them, and within the run" {
-    echo '#include <nvtx3/nvToolsExt.h>
-        int main(void) { nvtxRangePushA("open"); nvtxRangeStartA("never"); nvtxRangePushA("inner"); nvtxRangePop(); }' >open.c
-    cc -I"$NVTX" open.c -o app
+    use_open_ranges
     profile ./app
     same "$(report '[(.tree[] | .label, .children[].label), .problems[].label, .wall_ns > ([.ranges[].total_ns] | max)]' r.sqlite)" \
         '["open","inner","open","never",true]'
+    same "$(report '.ranges[] | select(.label == "open") | .self_ns' r.sqlite)" \
+        "$(sqlite3 r.sqlite "select i.start - o.start + (o.start > duration) * startTime
+            from NVTX_EVENTS i, NVTX_EVENTS o, ANALYSIS_DETAILS where i.text = 'inner' and o.text = 'open'")"
+}
+
+@test "the wall time is the capture's, and a shifted clock changes no figure and no timeline" {
+    use_open_ranges
+    profile ./app
+    same "$(report .wall_ns r.sqlite)" "$(sqlite3 r.sqlite 'select duration from ANALYSIS_DETAILS')"
+    for options in --ts-normalize=true --ts-shift=-9000000000000000 --ts-shift=-10000000 '--ts-normalize=true --ts-shift=777'; do
+        # shellcheck disable=SC2086
+        export_as moved.sqlite $options
+        for format in json chrome; do
+            prints "$(nvgen report --format $format r.sqlite)" nvgen report --format $format moved.sqlite
+        done
+    done
+}
+
+@test "an export that nsys cut to a window has that as its wall time" {
+    use_open_ranges
+    profile ./app
+    exports_with --times || skip "needs an nsys with export --times"
+    IFS='|' read -r start end < <(sqlite3 r.sqlite "select start, end from NVTX_EVENTS where text = 'inner'")
+    export_as cut.sqlite --times="$((start - 1))ns/$((end + 1))ns"
+    same "$(report '[.wall_ns, .ranges[].label]' cut.sqlite)" "[$((end - start)),\"inner\"]"
 }
 
 @test "run --gpu wraps a command under nsys, and leaves it its streams and status" {

@@ -396,7 +396,7 @@ static bool find_exports(struct profile *profile, const char *directory)
     strings names = list_directory(directory);
     each (name, names) {
         int32_t rank = rank_of_capture(*name);
-        if (rank >= 0 &&
+        if (rank >= 0 && !ends_with(*name, NSYS_STREAM_SUFFIX) &&
             !(is_nsys_report(*name) &&
               path_exists(format("%s" NSYS_EXPORT_SUFFIX, capture_stem(directory, rank)))))
             add_export(profile, path_from(directory, *name), rank);

@@ -1,10 +1,21 @@
 #!/usr/bin/env bash
 # Stands in for nsys, with the spy in SPY as its tool. Its report is the SQL that makes the export, in
-# which each pushed range launches one kernel of 1 ms.
+# which each pushed range launches one kernel of 1 ms. Like an older nsys, it does not know the flags
+# in LACKS, which may also be "importer". It notes the flags that it gets in the file that FLAGS names.
 set -u
 action=$1 output=''
 shift
+if [ "$1" = --help ]; then
+    for entry in '-o, --output=' '-q, --quiet=' '-s, --sample=' --samples-per-backtrace= --cpuctxsw= --cuda-graph-trace= \
+        '--include-json [true|false]' '-c, --capture-range=' --capture-range-end= '-p, --nvtx-capture='; do
+        flag=--${entry#*--}
+        [[ " ${LACKS:-} " == *" ${flag%%[= ]*} "* ]] || printf '\t%s\n\n' "$entry"
+    done
+    exec printf '\t   Text may mention %s too.\n' "${LACKS:-}"
+fi
 while [[ $1 == -* ]]; do
+    [[ " ${LACKS:-} " != *" ${1%%=*} "* ]] || { echo "unrecognised option '$1'" >&2 && exit 1; }
+    echo "$1" >>"${FLAGS:-/dev/null}"
     [ "$1" != --output ] || { output=$2 && shift; }
     shift
 done
@@ -34,5 +45,6 @@ status=$?
             depth--
         }' "$log"
 } >"$output.nsys-rep"
+[[ ${LACKS:-} != importer ]] || mv "$output".{nsys-rep,qdstrm}
 echo "Generated: $output.nsys-rep"
 exit $status
