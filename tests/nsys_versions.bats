@@ -24,7 +24,7 @@ use_stand_in() {
 export_of() {
     local shift=${3:-0} settings=META_DATA_EXPORT zero=3000 main='10, 5000' never=5000 notes=''
     [[ $2 > 2024 ]] || settings=EXPORT_META_DATA
-    [[ $2 < 2024.3 ]] || notes='CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (0), (5000);'
+    [[ $2 < 2024.3 ]] || notes='CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (8), (5003);'
     [[ $2 < 2026 ]] || zero=90000 main='90010, 90900' never=95000
     rm -f "$1"
     sqlite3 -bail "$1" <<SQL

@@ -91,7 +91,7 @@ $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so: tests/support/spy.c tests/sup
 	$(if $(findstring /aarch64/,$@),aarch64-linux-gnu-gcc,$(CC)) $(RUNTIME_FLAGS) -O2 -shared -fPIC -o $@ $<
 
 found = $(shell find $1 -name nvgen.out -prune -o \( $(patsubst %,-name '%' -o,$2) -false \) -print)
-C_FILES = $(call found,gen runtime tests examples,*.c *.h *.cpp *.hpp *.cu)
+C_FILES = $(call found,gen runtime tests examples,*.c *.h *.cpp *.hpp *.cu *.cuh)
 SHELL_FILES = .ci/locate .ci/run .ci/setup tests/run $(call found,templates tests,*.sh *.bash *.bats)
 # The sweep's programs need headers that only its own setup installs.
 TIDY_TARGETS := $(addprefix tidy/,$(filter-out tests/sweep/%,$(call found,gen runtime tests examples,*.c *.cpp)))

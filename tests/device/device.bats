@@ -11,20 +11,54 @@ need_gpu() {
     ./probe || skip "needs a GPU"
 }
 
+compile() {
+    nvcc -Werror all-warnings -Xcompiler -Wall,-Wextra,-Werror -I"$BUILD/include" "$BATS_TEST_DIRNAME/$1.cu" \
+        "$BUILD/lib/libnvgen.a" -o app
+}
+
+# agreeing OPTION...: the ranges in whose operations the report agrees with `events`, and in whose time it does within 2%.
+agreeing() {
+    nvgen report --format json "$@" | jq -r '.ranges[] | "\(.label) \(.gpu_ops) \(.gpu_ns)"' | sort >reported
+    sort events | join - reported | tee /dev/stderr |
+        awk '$2 == $4 && $5 > 0.98 * $3 && $5 < 1.02 * $3 { print substr($1, 8) }' | paste -sd' '
+}
+
 use_libraries() {
     nvcc "$BATS_TEST_DIRNAME/libraries.cu" -lcublas -lcusolver -lcufft -lcusparse -o app
     RESULTS=$(printf '%s\n' 1200 7 300 20)
     prints "$RESULTS" ./app
 }
 
+@test "the programs of known length compile, which takes no GPU" {
+    need_cuda
+    compile known
+    compile idle
+}
+
 @test "kernels, copies, a graph and two streams have the times that CUDA's events measure" {
     need_gpu
     need_nsys
-    nvcc -I"$BUILD/include" "$BATS_TEST_DIRNAME/known.cu" "$BUILD/lib/libnvgen.a" -o app
+    compile known
     nvgen run --gpu -- ./app >events
-    nvgen report --format json | jq -r '.ranges[] | "\(.label) \(.gpu_ops) \(.gpu_ns)"' | sort >reported
+    same "$(agreeing)" "copies graph kernels streams"
+}
+
+@test "busy, idle and copy time, a pause and a wait are what CUDA's events measure" {
+    need_gpu
+    need_nsys
+    compile idle
+    nvgen run --gpu -- ./app >events
+    nvgen report --format json | jq -r '
+        (.devices[] | "busy \(.busy_ns)", "idle \(.idle_ns)", "compute \(.compute_ns)", "copy \(.copy_ns)", "exposed \(.exposed_ns)"),
+        (.ranges[] | select(.label == "Idle::pause") | "pause \(.gpu_idle_ns)"),
+        (.ranges[] | select(.label == "Idle::wait") | .cuda_calls[] | select(.name == "cudaStreamSynchronize") | "wait \(.total_ns)")' |
+        sort >reported
     sort events | join - reported | tee both
-    prints "copies graph kernels streams" awk '$2 == $4 && $5 > 0.98 * $3 && $5 < 1.02 * $3 { printf "%s%s", space, substr($1, 8); space = " " }' both
+    # An event on an idle stream precedes its operation by the time of a launch.
+    same "$(awk '$3 > 0.98 * $2 - 1e6 && $3 < 1.02 * $2 + 1e6 { print $1 }' both | paste -sd' ')" \
+        "busy compute copy exposed idle pause wait"
+    same "$(report '.devices[] | [.gpu_ops, .communication_ns, .gpu_ns > .busy_ns + 190e6]')" '[5,0,true]'
+    same "$(report '.ranges[] | select(.label == "Idle::wait") | .gpu_idle_ns < 0.02 * .total_ns')" true
 }
 
 @test "the shipped rules leave CUDA's libraries their results, and show the sizes" {
@@ -52,10 +86,10 @@ use_libraries() {
 @test "a window has the GPU work that was launched in it, though that runs after its end" {
     need_gpu
     need_nsys
-    nvcc -I"$BUILD/include" "$BATS_TEST_DIRNAME/known.cu" "$BUILD/lib/libnvgen.a" -o app
-    nvgen run --gpu --window Known::graph:1-1 -- ./app >events
-    same "$(report '[.ranges[] | [.label, .calls, .gpu_ops]]')" '[["Known::graph",1,4]]'
-    same "$(report '.ranges[0].gpu_ns | . > 49e6 and . < 51e6')" true
+    compile known
+    nvgen run --gpu --window Known::part:3-3 -- ./app >events
+    same "$(agreeing) $(report .gpu_ops)" "graph 5"
     nvgen run --gpu -- ./app >events
-    same "$(nvgen report --format json --window Known::graph:1-1 | jq -c '[.gpu_ops, .ranges[].gpu_ops]')" "[4,4]"
+    same "$(agreeing --window Known::part:2-3)" "copies graph"
+    same "$(nvgen report --format json --window Known::part:2-3 | jq .gpu_ops)" 8
 }

@@ -1,86 +1,45 @@
 /* GPU work of known length. Prints a line for each range: its label, the number of its operations,
  * and their summed time in nanoseconds as CUDA's own events measured it. */
-#include <cstdio>
-#include <cstdlib>
+#include "timed.cuh"
+
 #include <nvgen.hpp>
 
-constexpr long long ms = 1000000;
-constexpr size_t bytes = size_t{1} << 30;
-
-static void check(cudaError_t status)
+/* The kernel holds the event back until the host has launched all that follows it. */
+static cudaEvent_t record_later(cudaStream_t stream)
 {
-    if (status == cudaSuccess)
-        return;
-    std::fprintf(stderr, "CUDA: %s\n", cudaGetErrorString(status));
-    std::exit(1);
+    spin<<<1, 1, 0, stream>>>(50 * ms);
+    return record(stream);
 }
 
-__device__ long long now()
+/* The outer range is for a window. nsys takes its time to start and to stop, and so must do both
+ * outside the two events. */
+template <class Work>
+static void measure(cudaStream_t stream, const char *label, int operations, Work launch)
 {
-    long long ns;
-    asm volatile("mov.u64 %0, %globaltimer;" : "=l"(ns));
-    return ns;
-}
-
-__global__ void spin(long long ns)
-{
-    for (long long start = now(); now() - start < ns;)
-        ;
-}
-
-/* A stream, and the time between two events on it. */
-struct lane {
-    cudaStream_t stream;
     cudaEvent_t first, last;
-
-    lane()
     {
-        check(cudaStreamCreate(&stream));
-        check(cudaEventCreate(&first));
-        check(cudaEventCreate(&last));
+        NVGEN_SCOPE("Known", NVGEN_LEVEL_USER, "part");
+        first = record_later(stream);
+        {
+            NVGEN_SCOPE("Known", NVGEN_LEVEL_USER, label);
+            launch();
+        }
+        last = record(stream);
     }
-
-    /* The kernel holds the first event back until the host has launched all that follows it. */
-    void start()
-    {
-        spin<<<1, 1, 0, stream>>>(50 * ms);
-        check(cudaEventRecord(first, stream));
-    }
-
-    void stop() { check(cudaEventRecord(last, stream)); }
-
-    double wait()
-    {
-        float elapsed;
-        check(cudaEventSynchronize(last));
-        check(cudaEventElapsedTime(&elapsed, first, last));
-        return double{elapsed} * ms;
-    }
-};
-
-template <class Work> static void measure(lane &on, const char *label, int operations, Work launch)
-{
-    on.start();
-    {
-        NVGEN_SCOPE("Known", NVGEN_LEVEL_USER, label);
-        launch();
-    }
-    on.stop();
-    std::printf("Known::%s %d %.0f\n", label, operations, on.wait());
+    std::printf("Known::%s %d %.0f\n", label, operations, ns_between(first, last));
 }
 
-static void measure_side_by_side(lane &left, lane &right)
+static void measure_side_by_side(cudaStream_t left, cudaStream_t right)
 {
-    left.start();
-    right.start();
+    cudaEvent_t first[] = {record_later(left), record_later(right)};
     {
         NVGEN_SCOPE("Known", NVGEN_LEVEL_USER, "streams");
-        spin<<<1, 1, 0, left.stream>>>(30 * ms);
-        spin<<<1, 1, 0, right.stream>>>(40 * ms);
+        spin<<<1, 1, 0, left>>>(30 * ms);
+        spin<<<1, 1, 0, right>>>(40 * ms);
     }
-    left.stop();
-    right.stop();
-    std::printf("Known::streams 2 %.0f\n", left.wait() + right.wait());
+    cudaEvent_t last[] = {record(left), record(right)};
+    std::printf("Known::streams 2 %.0f\n",
+                ns_between(first[0], last[0]) + ns_between(first[1], last[1]));
 }
 
 static cudaGraphExec_t graph_of_two(cudaStream_t stream)
@@ -98,24 +57,23 @@ static cudaGraphExec_t graph_of_two(cudaStream_t stream)
 
 int main()
 {
-    lane left, right;
-    cudaStream_t stream = left.stream;
+    cudaStream_t stream = new_stream();
     char *host, *device;
     check(cudaMallocHost(&host, bytes));
     check(cudaMalloc(&device, bytes));
     cudaGraphExec_t graph = graph_of_two(stream);
 
-    measure(left, "kernels", 3, [&] {
+    measure(stream, "kernels", 3, [&] {
         for (int i = 1; i <= 3; i++)
             spin<<<1, 1, 0, stream>>>(i * 10 * ms);
     });
-    measure(left, "copies", 2, [&] {
+    measure(stream, "copies", 2, [&] {
         check(cudaMemcpyAsync(device, host, bytes, cudaMemcpyHostToDevice, stream));
         check(cudaMemcpyAsync(host, device, bytes, cudaMemcpyDeviceToHost, stream));
     });
-    measure(left, "graph", 4, [&] {
+    measure(stream, "graph", 4, [&] {
         check(cudaGraphLaunch(graph, stream));
         check(cudaGraphLaunch(graph, stream));
     });
-    measure_side_by_side(left, right);
+    measure_side_by_side(stream, new_stream());
 }

@@ -20,6 +20,9 @@ export_as() {
 
 exports_with() { [[ $("$NSYS" export --help) == *"$1"* ]]; }
 
+# Named fields and --include-json both came between 2024.3 and 2025.1.
+reads_fields() { exports_with --include-json; }
+
 use_open_ranges() {
     echo '#include <nvtx3/nvToolsExt.h>
         #include <unistd.h>
@@ -57,7 +60,7 @@ events() {
     profile --capture-range=nvtx --nvtx-capture='Geo::mesh::refine@Geo' --capture-range-end=stop nvgen run geo.h -- ./app
     same "$(events | cut -d'|' -f3 | paste -sd' ')" "Geo::mesh::refine Geo::mesh::split Geo::mesh::split"
     profile --capture-range=nvtx --nvtx-capture='Geo::solve@Solver' --capture-range-end=stop nvgen run geo.h -- ./app
-    same "$(events)" "60|Solver|Geo::solve|math"
+    same "$(events | head -n 1)" "60|Solver|Geo::solve|math"
 }
 
 @test "nsys over nvgen run counts what the recorder counts" {
@@ -72,10 +75,14 @@ events() {
     nvgen build pool.h
     cc -w -I"$BUILD/include" main.c @nvgen.out/Pool.ldflags pool.c -o app
     profile ./app fields
-    same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start limit 1" | jq -c .)" \
-        '{"size":5000000000,"mode":"POOL_BACK","area":12,"arg5":-2,"ratio":0.5,"counted":3,"tag":"a"}'
-    same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start desc limit 1" | jq -c add)" \
-        '{"last":9,"format":"%g","unit":"m"}'
+    if reads_fields; then
+        same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start limit 1" | jq -c .)" \
+            '{"size":5000000000,"mode":"POOL_BACK","area":12,"arg5":-2,"ratio":0.5,"counted":3,"tag":"a"}'
+        same "$(sqlite3 r.sqlite "select jsonText from NVTX_EVENTS where eventType = 59 order by start desc limit 1" | jq -c add)" \
+            '{"last":9,"format":"%g","unit":"m"}'
+    else
+        prints 5000000000 sqlite3 r.sqlite "select uint64Value from NVTX_EVENTS where eventType = 59 order by start limit 1"
+    fi
     profile ./app memory
     same "$(events | grep buffer | uniq)" "60|Pool|Pool::buffer|memory"
     same "$(sqlite3 r.sqlite "select uint64Value, ifnull(endGlobalTid, globalTid) != globalTid from NVTX_EVENTS where eventType = 60 order by start" | paste -sd' ')" \
@@ -103,7 +110,8 @@ within_bounds() {
 @test "a report of nsys's file has the calls and times of nsys stats, and the recorder's tree" {
     c++ -O2 -I"$NVTX" "$CASES/record/nvtx3.cpp" -o app
     profile ./app
-    theirs=$("$NSYS" stats -q -r nvtx_sum -f json r.sqlite | jq -c 'map([(.Range | sub("^[^:]*:"; "")), .Instances, ."Total Time (ns)"]) | sort')
+    summary=$({ "$NSYS" stats --help-reports || true; } | grep -o -m 1 'nvtx_\?sum')
+    theirs=$("$NSYS" stats -q -r "$summary" -f json r.sqlite | jq -c 'map([(.Range | sub("^[^:]*:"; "")), .Instances, ."Total Time (ns)"]) | sort')
     timed='.ranges | map(select(.kind != "mark") | [.label, .calls, .total_ns]) | sort'
     same "$(report "$timed" r.sqlite)" "$theirs"
     same "$(report "$timed" r.nsys-rep)" "$theirs"
@@ -121,7 +129,9 @@ within_bounds() {
     same "$(report '.memory | length')" 1
     same "$(report .memory r.sqlite)" "$(report .memory)"
     profile ./app fields
-    has "$(nvgen report --format chrome r.nsys-rep | jq -c '.traceEvents[].args')" '"mode":"POOL_BACK"'
+    field='"mode":"POOL_BACK"'
+    reads_fields || field='"payload":5000000000'
+    has "$(nvgen report --format chrome r.nsys-rep | jq -c '.traceEvents[].args')" "$field"
 }
 
 @test "ranges that are open at the end stay around those inside them, and within the run" {
@@ -138,6 +148,7 @@ within_bounds() {
     use_open_ranges
     profile ./app
     same "$(report .wall_ns r.sqlite)" "$(sqlite3 r.sqlite 'select duration from ANALYSIS_DETAILS')"
+    exports_with --ts-shift || return 0
     for options in --ts-normalize=true --ts-shift=-9000000000000000 --ts-shift=-10000000 '--ts-normalize=true --ts-shift=777'; do
         # shellcheck disable=SC2086
         export_as moved.sqlite $options

@@ -56,15 +56,20 @@ static int64_t read_clock(struct export_file *file, struct export_clock *clock)
 }
 
 /* Gives the part of the capture that the export is known to hold. nsys notes when it starts and
- * stops, and an export that was cut to a window lacks those notes. An older nsys exports no notes,
- * and cannot cut. */
+ * stops, and an export that was cut to a window, by --times or by hand, lacks those notes. An older
+ * nsys exports no notes at all. */
 static int64_t noted_ns(struct export_file *file, int64_t captured)
 {
+    bool has_times = read_setting(file, "EXPORT_PARAM_TIMES_TO_EXPORT", "length(value)");
     if (!has_column(file, NOTES, "timestamp"))
-        return read_setting(file, "EXPORT_PARAM_TIMES_TO_EXPORT", "length(value)") ? 0 : captured;
-    return query_number(file, format("SELECT min(max(timestamp), %" PRId64
-                                     ") - max(min(timestamp), 0) FROM " NOTES,
-                                     captured));
+        return has_times ? 0 : captured;
+    int64_t ns = 0;
+    sqlite3_stmt *row = query(file, "SELECT min(timestamp), max(timestamp) FROM " NOTES);
+    while (next_row(file, row))
+        ns = !has_times && time_in(row, 1) >= captured
+                 ? captured
+                 : MIN(time_in(row, 1), captured) - MAX(time_in(row, 0), 0);
+    return ns;
 }
 
 struct capture measure_capture(struct export_file *file, struct export_clock *clock)
