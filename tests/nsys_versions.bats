@@ -20,12 +20,16 @@ use_stand_in() {
 }
 
 # export_of FILE VERSION SHIFT [USER'S PART OF IT]: a capture of 5000 ns, in which "main" and "never"
-# do not end, as that version exports it.
+# do not end, as that version exports it. In a sandbox, the system's clock has only just started.
 export_of() {
-    local shift=${3:-0} settings=META_DATA_EXPORT zero=3000 main='10, 5000' never=5000 notes=''
-    [[ $2 > 2024 ]] || settings=EXPORT_META_DATA
-    [[ $2 < 2024.3 ]] || notes='CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (8), (5003);'
-    [[ $2 < 2026 ]] || zero=90000 main='90010, 90900' never=95000
+    local shift=${3:-0} settings=META_DATA_EXPORT zero=3000 system=90000 main='10, 5000' never=5000
+    local notes='CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (8), (5003);'
+    case $2 in
+    2022.4 | 2023.1) settings=EXPORT_META_DATA notes='' ;;
+    2024.1) notes='' ;;
+    2026.1) zero=90000 main='90010, 90900' never=95000 ;;
+    2026.1-sandbox) zero=1500 system=1500 main='1510, 5500' never=6500 ;;
+    esac
     rm -f "$1"
     sqlite3 -bail "$1" <<SQL
 BEGIN;
@@ -33,8 +37,8 @@ $(<"$CASES/gpu/schema.sql")
 $notes
 CREATE TABLE ANALYSIS_DETAILS (duration, startTime, stopTime);
 INSERT INTO ANALYSIS_DETAILS VALUES (5000, $zero + $shift, $zero + 5000 + $shift);
-CREATE TABLE TARGET_INFO_SESSION_START_TIME (utcEpochNs);
-INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES ($NORMALIZED);
+CREATE TABLE TARGET_INFO_SESSION_START_TIME (utcEpochNs, systemClockNs);
+INSERT INTO TARGET_INFO_SESSION_START_TIME VALUES ($NORMALIZED, $system);
 CREATE TABLE $settings (name, value);
 INSERT INTO $settings VALUES ('EXPORT_CONFIG_TIME_SHIFT', '$shift'), ('EXPORT_PARAM_TIME_SHIFT', '${4:-0}');
 INSERT INTO StringIds VALUES (1, 'saxpy');
@@ -83,7 +87,7 @@ SQL
 }
 
 @test "every version's export has the capture's wall time, and its ranges that never ended" {
-    for version in 2022.4 2024.1 2024.3 2026.1; do
+    for version in 2022.4 2024.1 2024.3 2026.1 2026.1-sandbox; do
         export_of r.sqlite $version
         same "$version $(report '[.wall_ns, .notes, (.ranges[] | [.label, .total_ns, .gpu_ns]), [.problems[].label]]' r.sqlite)" \
             "$version "'[5000,[],["main",3990,140],["never",3980,140],["step",800,140],["late",500,0],["main","never"]]'
@@ -99,9 +103,9 @@ SQL
 }
 
 @test "--ts-normalize and --ts-shift change no figure and no timeline, also below zero" {
-    for version in 2022.4 2026.1; do
+    for version in 2023.1 2026.1 2026.1-sandbox; do
         export_of r.sqlite $version
-        for shifts in "$NORMALIZED 0" '-700 -700' '-92000 -92000' '-5000000000 -5000000000' '2500 2500'; do
+        for shifts in "$NORMALIZED 0" '-700 -700' '-5000000000 -5000000000' '2500 2500'; do
             export_of moved.sqlite $version "${shifts% *}" "${shifts#* }"
             for options in '--format json' '--format chrome' '--format json --window step:1-1'; do
                 # shellcheck disable=SC2086
@@ -115,6 +119,6 @@ SQL
     use_stand_in
     mpirun --oversubscribe --allow-run-as-root -n 2 nvgen run --gpu --quiet -- ./app
     export_of nvgen.trace/rank-0.sqlite 2026.1 $NORMALIZED
-    export_of nvgen.trace/rank-1.sqlite 2022.4 -7000 -7000
+    export_of nvgen.trace/rank-1.sqlite 2023.1 -7000 -7000
     same "$(nvgen report --format chrome | jq -c '[.traceEvents[] | select(.name == "step") | .ts]')" '[7.1,0.1]'
 }

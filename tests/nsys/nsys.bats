@@ -14,7 +14,7 @@ profile() {
 # export_as FILE OPTION...
 export_as() {
     local json=()
-    ! exports_with --include-json || json=(--include-json true)
+    if exports_with --include-json; then json=(--include-json true); fi
     "$NSYS" export -q true -t sqlite "${json[@]}" -f true -o "$@" r.nsys-rep
 }
 

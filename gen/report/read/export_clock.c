@@ -14,6 +14,7 @@
 #include <sys/param.h>
 
 #define NOTES "DIAGNOSTIC_EVENT"
+#define SESSION "TARGET_INFO_SESSION_START_TIME"
 
 /* Gives an expression of the `value` of one of the export's settings, or 0 if it has none such. */
 static int64_t read_setting(struct export_file *file, const char *name, const char *expression)
@@ -35,6 +36,20 @@ static int64_t read_shift(struct export_file *file)
     return read_setting(file, "EXPORT_CONFIG_TIME_SHIFT", "value");
 }
 
+/* Gives the SQL condition that a range is on the system's clock. Where that clock is younger than
+ * the capture is long, as in a sandbox, only the range's end may lie beyond the capture's. That
+ * sign counts only if the export confirms that `zero` is the system's time. */
+static const char *is_on_system_clock(struct export_file *file, int64_t zero, int64_t ns,
+                                      int64_t shift)
+{
+    const char *starts_late = format("start > %" PRId64, MAX(zero, ns) + shift);
+    if (zero > ns || !has_column(file, SESSION, "systemClockNs") ||
+        query_number(file, "SELECT systemClockNs FROM " SESSION) != zero)
+        return starts_late;
+    return format("eventType = %d AND start >= %" PRId64 " AND ifnull(end, start) > %" PRId64,
+                  PUSH_POP, zero + shift, ns + shift);
+}
+
 /* Sets the SQL for a range's two times, and returns the capture's length. */
 static int64_t read_clock(struct export_file *file, struct export_clock *clock)
 {
@@ -47,10 +62,10 @@ static int64_t read_clock(struct export_file *file, struct export_clock *clock)
         clock->end = format("nullif(end, %" PRId64 ")", ns + shift);
         if (is_null(row, 1) || zero <= 0)
             continue;
-        int64_t late = MAX(zero, ns) + shift;
-        clock->start = format("start - (start > %" PRId64 ") * %" PRId64, late, zero);
-        clock->end = format("CASE WHEN start <= %" PRId64 " AND end != %" PRId64 " THEN %s END",
-                            late, stop, clock->end);
+        const char *is_moved = is_on_system_clock(file, zero, ns, shift);
+        clock->start = format("start - (%s) * %" PRId64, is_moved, zero);
+        clock->end = format("CASE WHEN NOT (%s) AND end != %" PRId64 " THEN %s END", is_moved, stop,
+                            clock->end);
     }
     return ns;
 }
@@ -76,16 +91,16 @@ struct capture measure_capture(struct export_file *file, struct export_clock *cl
 {
     int64_t captured = read_clock(file, clock), first = INT64_MAX;
     const struct {
-        const char *name, *columns, *timed;
-    } tables[] = {{NVTX, "start end eventType",
+        const char *name, *columns, *start, *end, *timed;
+    } tables[] = {{NVTX, "start end eventType", clock->start, clock->end,
                    format("eventType IN (%d, %d, %d)", MARK, PUSH_POP, START_END)},
-                  {CALLS, "start end", "1"}};
+                  {CALLS, "start end", "start", "end", "1"}};
     for (size_t i = 0; i < COUNT(tables); i++) {
         if (!require_columns(file, tables[i].name, tables[i].columns))
             continue;
-        sqlite3_stmt *row =
-            query(file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s WHERE %s", clock->start,
-                               clock->end, clock->start, tables[i].name, tables[i].timed));
+        sqlite3_stmt *row = query(
+            file, format("SELECT min(%s), max(ifnull(%s, %s)) FROM %s WHERE %s", tables[i].start,
+                         tables[i].end, tables[i].start, tables[i].name, tables[i].timed));
         while (next_row(file, row)) {
             if (is_null(row, 0))
                 continue;
@@ -103,7 +118,7 @@ struct capture_start capture_start(struct export_file *file)
     struct capture_start start = {0};
     if (open_export(file)) {
         start.event_ns = read_shift(file);
-        sqlite3_stmt *row = query_extra(file, "TARGET_INFO_SESSION_START_TIME", "utcEpochNs", "");
+        sqlite3_stmt *row = query_extra(file, SESSION, "utcEpochNs", "");
         while (row && next_row(file, row))
             start.unix_ns = MAX(time_in(row, 0), 0);
     }
