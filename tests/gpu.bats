@@ -1,6 +1,6 @@
 #!/usr/bin/env bats
 # Nsight Systems' exports, from databases that are built here, and `nvgen run --gpu` under a stand-in.
-# shellcheck disable=SC2154
+# shellcheck disable=SC2154,SC2034
 
 load support/common
 load support/exports

@@ -77,9 +77,9 @@ static void show_wrapped(struct kernel *kernel, struct kernel_word *wrapper,
 {
     struct kernel_word *innermost = wrapper;
     struct kernel_word *end = kernel->parts.words.items + kernel->parts.words.count;
-    for (struct kernel_word *word = wrapper + 1; word + 1 < end && word->depth > wrapper->depth;
+    for (struct kernel_word *word = wrapper + 1; word < end && word->depth > wrapper->depth;
          word++)
-        if (word->role == WORD_NAME && word[1].depth > word->depth &&
+        if (word->role == WORD_NAME && word->has_arguments &&
             word->depth > innermost->depth && holders_of(holders, word) < all)
             innermost = word;
     innermost->is_shown = true;
@@ -89,10 +89,7 @@ static void show_wrapped(struct kernel *kernel, struct kernel_word *wrapper,
 static void show_wrapper(struct kernel *kernel, struct kernel_word *type, const struct map *holders,
                          size_t all)
 {
-    struct kernel_word *word = type,
-                       *last = kernel->parts.words.items + kernel->parts.words.count - 1;
-    if (type < last && type[1].depth > type->depth)
-        return;
+    struct kernel_word *word = type;
     while (word > kernel->parts.words.items && word->depth >= type->depth)
         word--;
     word->is_shown |=
@@ -119,8 +116,7 @@ static void show_rarest_names(struct kernels alike)
         }
         if (best) {
             best->is_shown = true;
-            show_wrapped(kernel, best, &holders, alike.count);
-            show_wrapper(kernel, best, &holders, alike.count);
+            (best->has_arguments ? show_wrapped : show_wrapper)(kernel, best, &holders, alike.count);
         }
     }
 }

@@ -63,7 +63,7 @@ static const char *after_group(const char *at)
 
 static void add_word(struct kernel_words *kernel, const char *text, enum word_role role, int depth)
 {
-    push(&kernel->words, {text, role, depth, false});
+    push(&kernel->words, {text, role, depth, false, false});
 }
 
 /* The class of a lambda tells as much as the function of one does. */
@@ -96,6 +96,7 @@ static void read_arguments(struct kernel_words *kernel, const char *at, const ch
             next = after_name(at + (*at == '-'));
             bool is_name = at >= details_end && *at != '-' && is_telling(at, next);
             add_word(kernel, between(at, next), is_name ? WORD_NAME : WORD_DETAIL, depth);
+            kernel->words.items[kernel->words.count - 1].has_arguments = *next == '<' || *next == '(';
         } else if (*at == '*' || *at == '&') {
             add_word(kernel, between(at, next), WORD_DETAIL, depth);
         } else {

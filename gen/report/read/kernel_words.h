@@ -12,6 +12,7 @@ struct kernel_word {
         WORD_PARAMETER, /* a whole parameter of the kernel */
     } role;
     int depth; /* in angle brackets */
+    bool has_arguments; /* it is a template or a function */
     bool is_shown;
 };
 
