@@ -276,6 +276,11 @@ const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+const char *temporary_root(void)
+{
+    return variable("TMPDIR") ? variable("TMPDIR") : "/tmp";
+}
+
 strings directories_in_variable(const char *name)
 {
     strings directories = {0};

@@ -88,6 +88,9 @@ const char *way_up(const char *path);
 /* An environment variable, or null if it is unset or empty. */
 const char *variable(const char *name);
 
+/* Gives TMPDIR, or else /tmp. */
+const char *temporary_root(void);
+
 /* Of a variable like PATH. An empty part stands for the current directory. */
 strings directories_in_variable(const char *name);
 

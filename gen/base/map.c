@@ -3,7 +3,6 @@
 #include "base/text.h"
 
 #include <stdarg.h>
-#include <stdio.h>
 
 enum { FIRST_CAPACITY = 8 };
 
@@ -55,13 +54,38 @@ void **map_slot(struct map *map, const char *key)
     return slot_of(map, key, false);
 }
 
+/* Takes the argument of the conversion after a '%'. */
+static uint64_t next_number(const char *conversion, va_list *numbers)
+{
+    if (*conversion == 'a') {
+        union {
+            double real;
+            uint64_t bits;
+        } number = {va_arg(*numbers, double)};
+        return number.bits;
+    }
+    if (*conversion == 'p')
+        return (uintptr_t)va_arg(*numbers, void *);
+    return *conversion == 'l' || *conversion == 'z' ? va_arg(*numbers, uint64_t)
+                                                    : va_arg(*numbers, unsigned);
+}
+
+/* The key has seven bits of a number in each byte, since printf would take most of a lookup's time.
+ */
 void **map_slot_by_numbers(struct map *map, const char *pattern, ...)
 {
-    char key[96];
+    char key[64], *end = key;
     va_list numbers;
     va_start(numbers, pattern);
-    vsnprintf(key, sizeof key, pattern, numbers);
+    for (const char *at = pattern; *at; at++) {
+        if (*at != '%')
+            continue;
+        for (uint64_t number = next_number(at + 1, &numbers); number; number >>= 7)
+            *end++ = (char)(number | 0x80);
+        *end++ = ' ';
+    }
     va_end(numbers);
+    *end = 0;
     return slot_of(map, key, true);
 }
 

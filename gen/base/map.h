@@ -23,7 +23,7 @@ void **map_slot(struct map *map, const char *key);
     })
 
 /* As map_slot, for a key of up to four numbers or pointers, which takes memory only if it is new.
- */
+ * The pattern only tells their types, as printf's does but with no flags or widths. */
 void **map_slot_by_numbers(struct map *map, const char *pattern, ...)
     __attribute__((format(printf, 2, 3)));
 

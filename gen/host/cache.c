@@ -22,8 +22,7 @@ static bool is_usable(const char *directory)
 /* What is in it gets loaded into programs, so in /tmp it must be the user's alone. */
 static const char *private_directory(void)
 {
-    const char *directory =
-        format("%s/nvgen-%u", variable("TMPDIR") ? variable("TMPDIR") : "/tmp", getuid());
+    const char *directory = format("%s/nvgen-%u", temporary_root(), getuid());
     struct stat status;
     mkdir(directory, 0700);
     if (lstat(directory, &status) != 0 || !S_ISDIR(status.st_mode) || status.st_uid != getuid() ||

@@ -79,7 +79,7 @@ const char *export_report(const char *report)
     const char *nsys = find_nsys(format("reading '%s'", report));
     if (!nsys)
         return NULL;
-    const char *parent = absolute_path(variable("TMPDIR") ? variable("TMPDIR") : "/tmp");
+    const char *parent = absolute_path(temporary_root());
     const char *directory = mkdtemp(format("%s/nvgen-XXXXXX", parent));
     if (!directory) {
         error("cannot write in '%s': %s; name another directory in TMPDIR", parent,

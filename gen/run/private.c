@@ -13,7 +13,7 @@
 
 struct private_place make_private_place(const char *stem)
 {
-    const char *parent = absolute_path(variable("TMPDIR") ? variable("TMPDIR") : "/tmp");
+    const char *parent = absolute_path(temporary_root());
     const char *scratch = format("%s" NSYS_SCRATCH_SUFFIX, stem);
     const char *temporary = mkdtemp(format("%s/nvgen-XXXXXX", parent));
     if (!temporary) {

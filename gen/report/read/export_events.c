@@ -1,19 +1,19 @@
 #include "report/read/export_events.h"
 
 #include "base/files.h"
+#include "report/read/export_order.h"
 #include "report/read/export_tables.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 /* A global id has a thread's id in its last bits, and before those its process's. */
 enum { ID_BITS = 24, ID_MASK = (1 << ID_BITS) - 1 };
 
-/* These are the columns of the one query that gives all events. */
-enum column { PROCESS, TIME, SORT, END, TYPE, THREAD, NAME_ID, TEXT, FIRST_OWN };
-enum { DOMAIN_ID = FIRST_OWN, CATEGORY_ID, END_THREAD, NUMBER, FIELDS };
-enum { DEVICE = FIRST_OWN, STREAM, START };
-
-enum sort { OF_RANGE, OF_WORK, OF_CALL };
+/* The queries for events begin with the same columns. A name has an id, or else a text. */
+enum column { ROW, GLOBAL_ID, START, END, NAME_ID, TEXT, FIRST_OWN };
+enum { TYPE = FIRST_OWN, DOMAIN_ID, CATEGORY_ID, END_THREAD, NUMBER };
+enum { CORRELATION = FIRST_OWN, DEVICE, STREAM };
 
 enum key { STRING_KEY, CALL_KEY, DOMAIN_KEY, CATEGORY_KEY, THREAD_KEY, PROCESS_KEY, DEVICE_KEY };
 
@@ -22,6 +22,7 @@ struct scan {
     struct map known;
     sqlite3_stmt *string;
     struct export_clock clock;
+    struct export_order order;
 };
 
 static void **slot_of(struct scan *scan, enum key kind, int64_t first, int64_t second,
@@ -131,78 +132,26 @@ static void read_nvtx_names(struct scan *scan)
     }
 }
 
-static const char *select_ranges(const struct scan *scan, bool with_fields)
+static struct export_record record_in(struct scan *scan, sqlite3_stmt *row, enum record_kind kind)
 {
-    const char *whole = format("coalesce(%s, %s, %s, %s)", of_nvtx(scan, "uint64Value"),
-                               of_nvtx(scan, "int64Value"), of_nvtx(scan, "uint32Value"),
-                               of_nvtx(scan, "int32Value"));
-    const char *number = format("coalesce(%s, %s, %s)", whole, of_nvtx(scan, "doubleValue"),
-                                of_nvtx(scan, "floatValue"));
-    const char *json = of_nvtx(scan, "jsonText");
-    const char *fields =
-        format("CASE WHEN json_valid(%s) AND %s LIKE '{%%' THEN json(%s) "
-               "WHEN %s BETWEEN -1e308 AND 1e308 THEN json_object('payload', %s) END",
-               json, json, json, number, number);
-    /* One that never ended sorts as the longest. */
-    return format("SELECT globalTid >> 24, %s, 0, ifnull(%s, 'never'), eventType, globalTid, "
-                  "%s, text, %s, %s, %s, %s, %s FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
-                  scan->clock.start, scan->clock.end, of_nvtx(scan, "textId"),
-                  of_nvtx(scan, "domainId"), of_nvtx(scan, "category"),
-                  of_nvtx(scan, "endGlobalTid"), whole, with_fields ? fields : "NULL", MARK,
-                  PUSH_POP, START_END);
+    int64_t id = number_in(row, GLOBAL_ID), start = time_in(row, START);
+    return (struct export_record){kind,
+                                  .process = process_of(scan, id >> ID_BITS),
+                                  .thread = kind == RECORD_WORK ? NULL : thread_of(scan, id),
+                                  .start = start,
+                                  .end = MAX(time_in(row, END), start),
+                                  .time = start,
+                                  .row = number_in(row, ROW)};
 }
 
-/* An id is unique only in its process. A runtime call shares it with the driver's call inside. */
-static void index_launches(struct export_file *file)
-{
-    query_number(file, "DROP TABLE IF EXISTS temp.launches");
-    query_number(file, "CREATE TEMP TABLE launches (process, id, time, thread, "
-                       "PRIMARY KEY (process, id)) WITHOUT ROWID");
-    if (require_columns(file, CALLS, "start globalTid correlationId"))
-        query_number(file, "INSERT OR IGNORE INTO launches SELECT globalTid >> 24, correlationId, "
-                           "start, globalTid FROM " CALLS " WHERE correlationId ORDER BY 1, 2, 3");
-}
-
-static strings select_work(struct export_file *file)
-{
-    static const struct {
-        const char *table, *name, *older_name;
-    } tables[] = {{CUPTI "KERNEL", "demangledName", "shortName"},
-                  {CUPTI "MEMCPY", "copyKind", ""},
-                  {CUPTI "MEMSET", "", ""},
-                  {CUPTI "GRAPH_TRACE", "graphId", ""}};
-    strings selects = {0};
-    buffer unless_by_node = {0};
-    for (int type = KERNEL; type <= GRAPH; type++) {
-        const char *table = tables[type - KERNEL].table;
-        if (!require_columns(file, table, "start end globalPid correlationId"))
-            continue;
-        push(&selects,
-             format("SELECT globalPid >> 24, time, 1, end, %d, thread, coalesce(%s, %s), NULL, %s, "
-                    "%s, start, NULL, NULL FROM %s LEFT JOIN launches "
-                    "ON process = globalPid >> 24 AND launches.id = +correlationId WHERE 1%s",
-                    type, optional_column(file, table, tables[type - KERNEL].name),
-                    optional_column(file, table, tables[type - KERNEL].older_name),
-                    optional_column(file, table, "deviceId"),
-                    optional_column(file, table, "streamId"), table,
-                    type == GRAPH ? text_of(unless_by_node) : ""));
-        /* A graph counts by its nodes, or else as a whole. */
-        appendf(&unless_by_node,
-                " AND printf('%%d %%d', globalPid, correlationId) NOT IN (SELECT printf('%%d %%d', "
-                "globalPid, correlationId) FROM %s WHERE correlationId)",
-                table);
-    }
-    return selects;
-}
-
-static const char *work_name(struct scan *scan, sqlite3_stmt *row)
+static const char *work_name(struct scan *scan, sqlite3_stmt *row, enum type type)
 {
     static const char *const copies[] = {
         "",      " HtoD", " DtoH", " HtoA", " AtoH",         " AtoA",         " AtoD",
         " DtoA", " DtoD", " HtoH", " PtoP", " unified HtoD", " unified DtoH", " unified DtoD"};
     uint64_t which = (uint64_t)number_in(row, NAME_ID);
     char name[48];
-    switch (number_in(row, TYPE)) {
+    switch (type) {
     case KERNEL: {
         const char *kernel = name_in(scan, row, NAME_ID);
         return *kernel ? kernel : intern("[kernel]");
@@ -218,29 +167,44 @@ static const char *work_name(struct scan *scan, sqlite3_stmt *row)
     }
 }
 
-static struct export_event work_in(struct scan *scan, sqlite3_stmt *row)
+static const char *device_of(struct scan *scan, const struct export_process *process,
+                             int64_t number)
 {
-    void **slot =
-        slot_of(scan, DEVICE_KEY, number_in(row, PROCESS) & ID_MASK, number_in(row, DEVICE), 0);
-    const char *device = *slot = *slot ? *slot : (void *)device_name(scan, number_in(row, DEVICE));
-    struct export_event event = {.start = time_in(row, START),
-                                 .end = time_in(row, END),
-                                 .work = work_name(scan, row),
-                                 .device = device,
-                                 .launched = time_in(row, TIME),
-                                 .stream = (uint64_t)number_in(row, STREAM),
-                                 .is_copy = number_in(row, TYPE) == COPY ||
-                                            number_in(row, TYPE) == MEMSET};
-    event.thread = is_null(row, THREAD) ? NULL : thread_of(scan, number_in(row, THREAD));
-    event.end = event.end > event.start ? event.end : event.start;
-    return event;
+    void **slot = slot_of(scan, DEVICE_KEY, (int64_t)process->pid, number, 0);
+    return *slot = *slot ? *slot : (void *)device_name(scan, number);
 }
 
-static const char *select_calls(void)
+/* Returns false if the export has no table of that type of work. */
+static bool read_work(struct scan *scan, enum type type)
 {
-    return format("SELECT globalTid >> 24, start, %d, end, NULL, globalTid, nameId, NULL, NULL, "
-                  "NULL, NULL, NULL, NULL FROM " CALLS,
-                  OF_CALL);
+    static const struct work_table {
+        const char *name, *name_column, *older_name_column;
+    } tables[] = {{CUPTI "KERNEL", "demangledName", "shortName"},
+                  {CUPTI "MEMCPY", "copyKind", ""},
+                  {CUPTI "MEMSET", "", ""},
+                  {CUPTI "GRAPH_TRACE", "graphId", ""}};
+    struct export_file *file = scan->file;
+    struct work_table table = tables[type - KERNEL];
+    if (!require_columns(file, table.name, "start end globalPid correlationId"))
+        return false;
+    sqlite3_stmt *row = query(
+        file, format("SELECT rowid, globalPid, start, end, coalesce(%s, %s), NULL, correlationId, "
+                     "%s, %s FROM %s",
+                     optional_column(file, table.name, table.name_column),
+                     optional_column(file, table.name, table.older_name_column),
+                     optional_column(file, table.name, "deviceId"),
+                     optional_column(file, table.name, "streamId"), table.name));
+    while (next_row(file, row)) {
+        struct export_record work = record_in(scan, row, RECORD_WORK);
+        work.name = work_name(scan, row, type);
+        work.place = device_of(scan, work.process, number_in(row, DEVICE));
+        work.correlation = number_in(row, CORRELATION);
+        work.number = (uint64_t)number_in(row, STREAM);
+        work.is_copy = type == COPY || type == MEMSET;
+        work.is_graph = type == GRAPH;
+        add_record(&scan->order, &work);
+    }
+    return true;
 }
 
 /* Gives cudaMalloc for cudaMalloc_v3020, and cuMemAlloc for cuMemAlloc_v2. */
@@ -253,18 +217,31 @@ static const char *without_versions(const char *name)
     return intern(*plain ? plain : "[call]");
 }
 
-static struct export_event call_in(struct scan *scan, sqlite3_stmt *row)
+static const char *call_name(struct scan *scan, sqlite3_stmt *row)
 {
-    struct export_event event = {.thread = thread_of(scan, number_in(row, THREAD)),
-                                 .start = time_in(row, TIME),
-                                 .end = time_in(row, END),
-                                 .call = *slot_of(scan, CALL_KEY, number_in(row, NAME_ID), 0, 0)};
-    if (!event.call) {
-        event.call = without_versions(name_in(scan, row, NAME_ID));
-        *slot_of(scan, CALL_KEY, number_in(row, NAME_ID), 0, 0) = (void *)event.call;
+    const char *name = *slot_of(scan, CALL_KEY, number_in(row, NAME_ID), 0, 0);
+    if (!name) {
+        name = without_versions(name_in(scan, row, NAME_ID));
+        *slot_of(scan, CALL_KEY, number_in(row, NAME_ID), 0, 0) = (void *)name;
     }
-    event.end = event.end > event.start ? event.end : event.start;
-    return event;
+    return name;
+}
+
+static void read_calls(struct scan *scan, bool has_gpu)
+{
+    struct export_file *file = scan->file;
+    bool with_names = scan->order.listener.call && has_column(file, CALLS, "nameId");
+    if (!(has_gpu || with_names) || !require_columns(file, CALLS, "globalTid correlationId"))
+        return;
+    sqlite3_stmt *row = query(
+        file, format("SELECT rowid, globalTid, start, end, %s, NULL, correlationId FROM " CALLS,
+                     optional_column(file, CALLS, "nameId")));
+    while (next_row(file, row)) {
+        struct export_record call = record_in(scan, row, RECORD_CALL);
+        call.name = with_names ? call_name(scan, row) : NULL;
+        call.correlation = number_in(row, CORRELATION);
+        add_record(&scan->order, &call);
+    }
 }
 
 /* One with no name goes by its number. */
@@ -275,91 +252,78 @@ static const char *name_for(void **slot, const char *prefix, int64_t number)
     return *slot;
 }
 
-static struct export_event range_in(struct scan *scan, sqlite3_stmt *row)
+static struct export_record range_in(struct scan *scan, sqlite3_stmt *row)
 {
-    int64_t process = number_in(row, PROCESS), type = number_in(row, TYPE);
+    struct export_record range = record_in(scan, row, RECORD_RANGE);
+    int64_t process = range.process->id, type = number_in(row, TYPE);
     int64_t domain = number_in(row, DOMAIN_ID), category = number_in(row, CATEGORY_ID);
-    struct export_event event = {
-        .thread = thread_of(scan, number_in(row, THREAD)),
-        .start = time_in(row, TIME),
-        .range.kind = type == MARK       ? TRACE_MARK
-                      : type == PUSH_POP ? TRACE_SCOPED
-                                         : TRACE_UNIQUE,
-        .is_unclosed = type != MARK && sqlite3_column_type(row, END) == SQLITE_TEXT,
-        .ends_elsewhere =
-            number_in(row, END_THREAD) && number_in(row, END_THREAD) != number_in(row, THREAD),
-        .fields = (const char *)sqlite3_column_text(row, FIELDS)};
-    event.end = event.is_unclosed ? scan->clock.last : time_in(row, END);
-    event.end = type != MARK && event.end > event.start ? event.end : event.start;
-    event.range.label = name_in(scan, row, NAME_ID);
-    event.range.domain = name_for(slot_of(scan, DOMAIN_KEY, process, domain, 0), "domain ", domain);
-    event.range.category =
-        name_for(slot_of(scan, CATEGORY_KEY, process, domain, category), "", category);
-    if (type == START_END && strcasecmp(event.range.category, "memory") == 0 &&
-        number_in(row, NUMBER) > 0)
-        event.bytes = (uint64_t)number_in(row, NUMBER);
-    return event;
+    range.range_kind = type == MARK ? TRACE_MARK : type == PUSH_POP ? TRACE_SCOPED : TRACE_UNIQUE;
+    range.is_unclosed = type != MARK && is_null(row, END);
+    if (type == MARK || range.is_unclosed)
+        range.end = type == MARK ? range.start : MAX(scan->clock.last, range.start);
+    range.name = name_in(scan, row, NAME_ID);
+    range.place = name_for(slot_of(scan, DOMAIN_KEY, process, domain, 0), "domain ", domain);
+    range.category = name_for(slot_of(scan, CATEGORY_KEY, process, domain, category), "", category);
+    if (type != START_END)
+        return range;
+    range.ends_elsewhere =
+        number_in(row, END_THREAD) && number_in(row, END_THREAD) != number_in(row, GLOBAL_ID);
+    if (strcasecmp(range.category, "memory") == 0)
+        range.number = (uint64_t)MAX(number_in(row, NUMBER), 0);
+    return range;
 }
 
-static void pass_executions(struct scan *scan, strings selects, struct export_listener listener,
-                            void *data)
+static const char *whole_payload(const struct scan *scan)
 {
-    sqlite3_stmt *row = query(scan->file, format("SELECT * FROM (%s) ORDER BY %d",
-                                                 join(selects, " UNION ALL "), START + 1));
+    return format("coalesce(%s, %s, %s, %s)", of_nvtx(scan, "uint64Value"),
+                  of_nvtx(scan, "int64Value"), of_nvtx(scan, "uint32Value"),
+                  of_nvtx(scan, "int32Value"));
+}
+
+static void read_ranges(struct scan *scan)
+{
+    sqlite3_stmt *row = query(
+        scan->file,
+        format("SELECT rowid, globalTid, %s, %s, %s, text, eventType, %s, %s, %s, "
+               "CASE eventType WHEN %d THEN %s END FROM " NVTX " WHERE eventType IN (%d, %d, %d)",
+               scan->clock.start, scan->clock.end, of_nvtx(scan, "textId"),
+               of_nvtx(scan, "domainId"), of_nvtx(scan, "category"), of_nvtx(scan, "endGlobalTid"),
+               START_END, whole_payload(scan), MARK, PUSH_POP, START_END));
     while (next_row(scan->file, row)) {
-        struct export_event event = work_in(scan, row);
-        event.process = process_of(scan, number_in(row, PROCESS));
-        listener.execution(data, &event);
+        struct export_record range = range_in(scan, row);
+        add_record(&scan->order, &range);
     }
 }
 
-/* SQLite sorts in temporary files, so no event stays in memory. */
-static void pass_on(struct scan *scan, strings selects, struct export_listener listener, void *data)
+static sqlite3_stmt *query_fields(struct scan *scan)
 {
-    sqlite3_stmt *row = query(scan->file, format("SELECT * FROM (%s) ORDER BY 1, 2, 3, 4 DESC",
-                                                 join(selects, " UNION ALL ")));
-    struct export_process *process = NULL;
-    while (next_row(scan->file, row)) {
-        if (!process || process->id != number_in(row, PROCESS)) {
-            if (process)
-                listener.leave(data);
-            process = process_of(scan, number_in(row, PROCESS));
-            listener.enter(data, process);
-        }
-        int64_t sort = number_in(row, SORT);
-        struct export_event event = (sort == OF_WORK   ? work_in
-                                     : sort == OF_CALL ? call_in
-                                                       : range_in)(scan, row);
-        event.process = process;
-        (event.work ? listener.work : event.call ? listener.call : listener.range)(data, &event);
-    }
-    if (process)
-        listener.leave(data);
+    const char *number = format("coalesce(%s, %s, %s)", whole_payload(scan),
+                                of_nvtx(scan, "doubleValue"), of_nvtx(scan, "floatValue"));
+    const char *json = of_nvtx(scan, "jsonText");
+    return query(scan->file,
+                 format("SELECT CASE WHEN json_valid(%s) AND %s LIKE '{%%' THEN json(%s) "
+                        "WHEN %s BETWEEN -1e308 AND 1e308 THEN json_object('payload', %s) END "
+                        "FROM " NVTX " WHERE rowid = ?",
+                        json, json, json, number, number));
 }
 
 struct capture read_events(struct export_file *file, struct export_listener listener, void *data)
 {
     struct capture capture = {0};
     if (open_export(file)) {
-        struct scan scan = {file,
-                            .string = query(file, "SELECT value FROM StringIds WHERE id = ?")};
+        struct scan scan = {file, .string = query(file, "SELECT value FROM StringIds WHERE id = ?"),
+                            .order = start_order(listener, data)};
         capture = measure_capture(file, &scan.clock);
         read_system(&scan);
-        strings selects = select_work(file);
-        capture.has_gpu = selects.count;
-        if (capture.has_gpu)
-            index_launches(file);
-        if (capture.has_gpu && listener.execution)
-            pass_executions(&scan, selects, listener, data);
-        if (listener.call && has_column(file, CALLS, "nameId") &&
-            has_column(file, CALLS, "globalTid"))
-            push(&selects, select_calls());
+        for (enum type type = KERNEL; type <= GRAPH; type++)
+            capture.has_gpu |= read_work(&scan, type);
+        read_calls(&scan, capture.has_gpu);
         if (require_columns(file, NVTX, "eventType globalTid text")) {
             read_nvtx_names(&scan);
-            push(&selects, select_ranges(&scan, listener.wants_fields));
+            read_ranges(&scan);
+            scan.order.fields = listener.wants_fields ? query_fields(&scan) : NULL;
         }
-        if (selects.count)
-            pass_on(&scan, selects, listener, data);
+        pass_on(&scan.order, file);
         sqlite3_finalize(scan.string);
     }
     close_export(file);

@@ -22,6 +22,14 @@ static const char foreign[] =
     "this is not a trace: name the directory that 'nvgen run' wrote, an Nsight Systems report "
     "(" NSYS_REPORT_SUFFIX ") or its export (" NSYS_EXPORT_SUFFIX ")";
 
+void refuse_for_room(struct export_file *file, const char *why)
+{
+    refuse(file,
+           format("cannot sort this export's events: %s; name a directory with room for them in "
+                  "TMPDIR",
+                  why));
+}
+
 static void report_failure(struct export_file *file)
 {
     const char *why = printable(sqlite3_errmsg(file->database));
@@ -32,9 +40,7 @@ static void report_failure(struct export_file *file)
         return refuse(file, cut_short);
     case SQLITE_FULL:
     case SQLITE_IOERR:
-        return refuse(file, format("cannot sort this export's events: %s; name a directory with "
-                                   "room for them in TMPDIR",
-                                   why));
+        return refuse_for_room(file, why);
     default:
         return refuse(file, format("cannot read this export: %s", why));
     }

@@ -23,6 +23,9 @@ struct export_file {
 bool open_export(struct export_file *file);
 void close_export(struct export_file *file);
 
+/* Reports that a temporary file could not be written, and marks the export as damaged. */
+void refuse_for_room(struct export_file *file, const char *why);
+
 /* Tables with no rows are left out, and columns come and go with nsys's versions. */
 bool has_table(const struct export_file *file, const char *table);
 bool has_column(const struct export_file *file, const char *table, const char *column);

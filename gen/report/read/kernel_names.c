@@ -77,10 +77,9 @@ static void show_wrapped(struct kernel *kernel, struct kernel_word *wrapper,
 {
     struct kernel_word *innermost = wrapper;
     struct kernel_word *end = kernel->parts.words.items + kernel->parts.words.count;
-    for (struct kernel_word *word = wrapper + 1; word < end && word->depth > wrapper->depth;
-         word++)
-        if (word->role == WORD_NAME && word->has_arguments &&
-            word->depth > innermost->depth && holders_of(holders, word) < all)
+    for (struct kernel_word *word = wrapper + 1; word < end && word->depth > wrapper->depth; word++)
+        if (word->role == WORD_NAME && word->has_arguments && word->depth > innermost->depth &&
+            holders_of(holders, word) < all)
             innermost = word;
     innermost->is_shown = true;
 }
@@ -116,7 +115,8 @@ static void show_rarest_names(struct kernels alike)
         }
         if (best) {
             best->is_shown = true;
-            (best->has_arguments ? show_wrapped : show_wrapper)(kernel, best, &holders, alike.count);
+            (best->has_arguments ? show_wrapped : show_wrapper)(kernel, best, &holders,
+                                                                alike.count);
         }
     }
 }

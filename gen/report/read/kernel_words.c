@@ -96,7 +96,8 @@ static void read_arguments(struct kernel_words *kernel, const char *at, const ch
             next = after_name(at + (*at == '-'));
             bool is_name = at >= details_end && *at != '-' && is_telling(at, next);
             add_word(kernel, between(at, next), is_name ? WORD_NAME : WORD_DETAIL, depth);
-            kernel->words.items[kernel->words.count - 1].has_arguments = *next == '<' || *next == '(';
+            kernel->words.items[kernel->words.count - 1].has_arguments =
+                *next == '<' || *next == '(';
         } else if (*at == '*' || *at == '&') {
             add_word(kernel, between(at, next), WORD_DETAIL, depth);
         } else {

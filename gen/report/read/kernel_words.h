@@ -11,7 +11,7 @@ struct kernel_word {
         WORD_DETAIL, /* anything else there, such as a number, a namespace or a lambda's number */
         WORD_PARAMETER, /* a whole parameter of the kernel */
     } role;
-    int depth; /* in angle brackets */
+    int depth;          /* in angle brackets */
     bool has_arguments; /* it is a template or a function */
     bool is_shown;
 };

@@ -34,15 +34,20 @@ CREATE TABLE outermost AS SELECT * FROM ranges r WHERE NOT EXISTS (
 
 CREATE TABLE launches AS
     SELECT globalTid >> 24 AS pid, correlationId, globalTid AS tid, min(start) AS at FROM CUPTI_ACTIVITY_KIND_RUNTIME GROUP BY 1, 2;
+-- Work with no launch call gets a thread that has no ranges, and counts in no thread's part.
 CREATE TABLE all_ops AS
     WITH work AS (
         SELECT start, end, deviceId, correlationId, globalPid, value AS name, iif(value LIKE 'nccl%', 'communication', 'compute') AS kind
             FROM CUPTI_ACTIVITY_KIND_KERNEL JOIN StringIds ON id = demangledName
         UNION ALL SELECT start, end, deviceId, correlationId, globalPid, '[mem', 'copy' FROM CUPTI_ACTIVITY_KIND_MEMCPY
         UNION ALL SELECT start, end, deviceId, correlationId, globalPid, '[mem', 'copy' FROM CUPTI_ACTIVITY_KIND_MEMSET)
-    SELECT start, end, name, kind, l.pid, tid, at, 'GPU ' || coalesce(
-        (SELECT gpuId FROM TARGET_INFO_CUDA_DEVICE d WHERE d.pid = l.pid & 0xffffff AND cudaId = deviceId), deviceId) AS device
-    FROM work JOIN launches l ON l.pid = globalPid >> 24 AND l.correlationId = work.correlationId;
+    SELECT start, end, name, kind, globalPid >> 24 AS pid, coalesce(tid, -globalPid) AS tid, coalesce(at, start) AS at,
+        'GPU ' || coalesce(
+        (SELECT gpuId FROM TARGET_INFO_CUDA_DEVICE d WHERE d.pid = globalPid >> 24 & 0xffffff AND cudaId = deviceId), deviceId) AS device
+    FROM work LEFT JOIN launches l ON l.pid = globalPid >> 24 AND l.correlationId = work.correlationId;
+
+INSERT INTO parts SELECT DISTINCT tid, '' FROM all_ops WHERE tid < 0
+    UNION SELECT tid, (pid & 0xffffff) || '' FROM all_ops, asked WHERE tid < 0 AND by = 'rank';
 
 -- These are the operations and the CUDA calls that count. A call inside another is no range's own.
 CREATE TABLE events AS

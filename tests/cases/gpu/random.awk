@@ -51,5 +51,6 @@ BEGIN {
             tid = sprintf("(%s + %d)", pid, process + 10 * thread)
             fill(upto(300), 3000, 0, upto(2))
         }
+        for (id++; id % 8; id++) operation(upto(2500)) # Unified memory moves with no call.
     }
 }
