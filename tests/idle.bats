@@ -109,3 +109,20 @@ matches_sql() {
 step,void add<float>(int),30,1,add<float>,30,1
 ,void add<int>(int),1,1,add<int>,1,1'
 }
+
+# The rows are out of order, and more than one buffer of the sorter holds.
+@test "an export that is sorted in temporary files gives the same sums, and says where it found no room" {
+    export_with_calls <<SQL
+CREATE TEMP VIEW steps AS SELECT value * 7919 % 40000 * 100 AS time, value AS id FROM generate_series(1, 40000);
+INSERT INTO StringIds VALUES (1, 'cudaLaunchKernel_v7000'), (2, 'add');
+INSERT INTO NVTX_EVENTS (start, end, eventType, text, globalTid) SELECT time, time + 90, 59, 'step', $(tid) FROM steps;
+INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME SELECT time + 10, time + 13, $(tid), id, 1 FROM steps;
+INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL SELECT time + 70, time + 95, 0, 7, id, $(pid), 2 FROM steps;
+$(range run 1000 3000000)
+SQL
+    mkdir room
+    same "$(TMPDIR=$PWD/room json '[.devices[0].idle_ns, (.ranges[] | .gpu_ns, .gpu_idle_ns, .cuda_calls[0].total_ns)]')" \
+        "[$((39999 * 75)),1000000,2800000,120000,$((29990 * 25)),$((29990 * 75)),$((29990 * 3))]"
+    prints "" ls -A room
+    refuses 1 "name a directory with room for them in TMPDIR" env TMPDIR="$PWD/none" nvgen report r.sqlite
+}

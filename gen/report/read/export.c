@@ -145,7 +145,7 @@ static uint64_t idle_ns_inside(struct reader *reader, int64_t start, int64_t end
 static uint64_t idle_ns_among_work(struct reader *reader, int64_t start, int64_t end)
 {
     const struct busy_process *busy = &reader->process->busy;
-    return idle_ns_inside(reader, MAX(start, busy->first_start), MIN(end, busy->last.end));
+    return idle_ns_inside(reader, MAX(start, busy->first_start), MIN(end, busy->last_end));
 }
 
 /* Counts the idle time in no range up to a scoped range of a thread that launches GPU work. */

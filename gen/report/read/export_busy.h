@@ -10,11 +10,17 @@ struct stretch {
     uint64_t before_ns;
 };
 
-/* This is what is kept of one process. It is zeroed at first. */
+/* Stretches are stored a block at a time. */
+struct stretches {
+    struct stretch items[32];
+    size_t count;
+};
+
+/* This is what stays in memory of one process. It is zeroed at first. */
 struct busy_process {
     int64_t number; /* from 1; or 0 while the process has had no operation */
-    int64_t first_start;
-    struct stretch last;
+    int64_t first_start, last_end;
+    struct stretches latest;
 };
 
 struct busy_times {
@@ -22,10 +28,10 @@ struct busy_times {
     sqlite3_stmt *insert, *select;
     int64_t processes;
 
-    /* The stretch that was last looked up tells of all times from `from` to its end. */
+    /* The block that was last looked up tells of all times from `from` to its end. */
     const struct busy_process *process;
     int64_t from;
-    struct stretch found;
+    struct stretches found;
 };
 
 /* A process's operations must come in the order of their starts, and all before any question. */

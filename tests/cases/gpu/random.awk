@@ -8,7 +8,7 @@ function call(start, end, name) {
 
 function operation(time,    start, row) {
     start = time + upto(120)
-    row = sprintf("%d, %d, %d, %d, %d, %s", start, start + upto(90), upto(3), upto(4), id, pid)
+    row = sprintf("%d, %d, %d, %d, %d, %s", start, start + upto(upto(8) ? 12 : 90), upto(3), upto(4), id, pid)
     if (upto(4)) printf "INSERT INTO CUPTI_ACTIVITY_KIND_KERNEL VALUES (%s, %d);\n", row, 10 + upto(4)
     else printf "INSERT INTO CUPTI_ACTIVITY_KIND_%s VALUES (%s);\n", upto(2) ? "MEMCPY" : "MEMSET", row
 }
