@@ -217,7 +217,8 @@ sort("Total");
 one("#ranges .more").focus();
 @keys Enter
 say(focused());
-scrollBy(0, box(document.activeElement).top - 60);
+one("#finder").style.height = "150px";
+scrollBy(0, box(document.activeElement).top - 150);
 @keys Shift+Tab
 say(focused());
 one("#ranges .table").scrollLeft = 9999;

@@ -30,11 +30,14 @@ function moveFocus(target) {
 }
 
 /**
- * The style sheet's scroll padding keeps it clear of the search bar, the panel and a table's names.
+ * Scroll padding keeps it clear of the search bar, whose height follows what it has found.
+ * The style sheet does the same for the panel and a table's names.
  * @param {Element} target
  */
 function reveal(target) {
-  if (!target.closest("#finder") || getComputedStyle(byId("finder")).position !== "sticky")
+  const finder = byId("finder"), isSticky = getComputedStyle(finder).position === "sticky";
+  document.documentElement.style.setProperty("--finder", `${isSticky ? finder.offsetHeight : 0}px`);
+  if (!isSticky || !finder.contains(target))
     (target.querySelector(":scope > #frames > #cursor") ?? target).scrollIntoView({ block: "nearest", inline: "nearest" });
 }
 
