@@ -24,8 +24,9 @@ static void print_report(const struct run_result *result, struct profile *profil
     /* A launcher that is ending its job passes no more output on. */
     FILE *terminal =
         read_launch().size != 1 && result->outcome.was_terminated ? fopen("/dev/tty", "we") : NULL;
-    print_text(terminal ? terminal : stderr,
-               (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1});
+    print_text(
+        terminal ? terminal : stderr,
+        (struct report){profile, profile->has_gpu ? VIEW_GPU : VIEW_TOP_DOWN, -1, ALL_LISTS});
     if (terminal)
         fclose(terminal);
     if (result->survey && !profile->ranges.count && !result->survey->obstacles.count)

@@ -157,7 +157,8 @@ void fuzz(buffer input)
     struct profile *profile = read_profile(directory, (struct reading){.by = choices / 64 % 3});
     if (!profile)
         return;
-    struct report report = {profile, (enum view)(choices % 4), percents[choices / 16 % 4]};
+    struct report report = {profile, (enum view)(choices % 4), percents[choices / 16 % 4],
+                            ALL_LISTS};
     check_text(printed(print_text, report));
     check_json(printed(print_json, report));
     check_csv(printed(print_csv, report));

@@ -169,5 +169,5 @@ void print_csv(FILE *out, struct report report)
     if (!profile->reading.by)
         print_view(out, report);
     each (part, profile->parts)
-        print_view(out, (struct report){*part, report.view, report.least_percent});
+        print_view(out, (struct report){*part, report.view, report.least_percent, report.lists});
 }

@@ -116,9 +116,11 @@ void print_diff_json(FILE *out, struct diff diff)
         put_text(item, "domain", either(change)->domain);
         put_text(item, "label", either(change)->label);
         json_object_set_new(item, "old",
-                            change->old ? describe_range(diff.old, change->old) : json_null());
+                            change->old ? describe_range(diff.old, change->old, diff.lists)
+                                        : json_null());
         json_object_set_new(item, "new",
-                            change->new ? describe_range(diff.new, change->new) : json_null());
+                            change->new ? describe_range(diff.new, change->new, diff.lists)
+                                        : json_null());
         json_object_set_new(item, "change_ns",
                             json_integer((json_int_t)(cost_of(change->new).total_ns -
                                                       cost_of(change->old).total_ns)));

@@ -2,6 +2,7 @@
 #ifndef REPORT_WRITE_DIFF_H
 #define REPORT_WRITE_DIFF_H
 
+#include "report/write/formats.h"
 #include "report/write/gpu_summary.h"
 #include "report/write/side.h"
 #include "report/write/summary.h"
@@ -39,6 +40,7 @@ struct diff {
     bool wall_failed;
     strings failures; /* why the gate fails, each a sentence with no full stop */
     strings notes;
+    enum range_lists lists;
 };
 
 struct diff compare_runs(inputs old, inputs new, double limit_percent, double least_percent);

@@ -44,6 +44,7 @@ void print_html(FILE *out, struct report report)
     struct page page = {
         .template = "report/page", .command = "report", .view = view_names[report.view]};
     report.view = VIEW_TOP_DOWN;
+    report.lists = NO_NESTED_KERNELS;
     print_json(open_json(&page), report);
     print_page(out, &page);
 }
@@ -51,6 +52,7 @@ void print_html(FILE *out, struct report report)
 void print_diff_html(FILE *out, struct diff diff)
 {
     struct page page = {.template = "report/diff", .command = "diff", .view = ""};
+    diff.lists = NO_LISTS;
     print_diff_json(open_json(&page), diff);
     print_page(out, &page);
 }

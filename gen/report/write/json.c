@@ -82,7 +82,8 @@ void print_item(FILE *out, json_t *item, bool is_first)
     json_decref(item);
 }
 
-json_t *describe_range(const struct profile *profile, const struct range *range)
+json_t *describe_range(const struct profile *profile, const struct range *range,
+                       enum range_lists lists)
 {
     json_t *object = describe(profile, range, &range->cost, true);
     put_text(object, "kind", trace_kind_names[range->kind]);
@@ -100,10 +101,12 @@ json_t *describe_range(const struct profile *profile, const struct range *range)
         put_number(times, "max_ns", range->per_call.max_ns);
         json_object_set_new(object, "per_call", times);
     }
-    if (profile->has_gpu) {
+    if (lists == NO_LISTS)
+        return object;
+    if (profile->has_gpu && lists == ALL_LISTS)
         put_works(object, "kernels", range->kernels);
+    if (profile->has_gpu)
         put_works(object, "own_kernels", own_works(range->kernels));
-    }
     if (has_cuda_calls(profile)) {
         put_calls(object, "cuda_calls", range->cuda_calls);
         put_calls(object, "own_cuda_calls", own_works(range->cuda_calls));
@@ -251,8 +254,10 @@ static void print_positions(FILE *out, const struct profile *profile)
 }
 
 /* What a part has, like the whole. The object stays open. */
-static void print_figures(FILE *out, json_t *about, struct profile *profile, enum view view)
+static void print_figures(FILE *out, json_t *about, struct report report)
 {
+    struct profile *profile = report.profile;
+    enum view view = report.view;
     json_object_update_new(about, describe_run(profile));
     put_summary(about, profile);
     if (profile->gpu.ops)
@@ -262,7 +267,7 @@ static void print_figures(FILE *out, json_t *about, struct profile *profile, enu
     json_decref(about);
     fputs(",\n \"ranges\": [", out);
     each (at, profile->ranges)
-        print_item(out, describe_range(profile, *at), at == profile->ranges.items);
+        print_item(out, describe_range(profile, *at, report.lists), at == profile->ranges.items);
     fputs("],\n \"tree\": [", out);
     print_tree(out, profile, VIEW_TOP_DOWN, view == VIEW_FLAT ? DEEPEST_FOR_READERS : SIZE_MAX);
     if (view == VIEW_BOTTOM_UP) {
@@ -274,12 +279,14 @@ static void print_figures(FILE *out, json_t *about, struct profile *profile, enu
     fputc(']', out);
 }
 
-static void print_parts(FILE *out, const struct profile *profile, enum view view)
+static void print_parts(FILE *out, struct report report)
 {
+    const struct profile *profile = report.profile;
     each (at, profile->parts) {
         json_t *about = describe_part((*at)->part, profile->reading.by == BY_THREAD);
         fputs(at == profile->parts.items ? "\n" : ",\n", out);
-        print_figures(out, about, *at, view);
+        report.profile = *at;
+        print_figures(out, about, report);
         fputc('}', out);
     }
 }
@@ -311,7 +318,7 @@ void print_json(FILE *out, struct report report)
         json_object_set_new(about, "window", describe_window(profile->window));
     json_object_set_new(about, "threads", array_of(profile->threads));
     json_object_set_new(about, "notes", array_of(notes_of(profile)));
-    print_figures(out, about, profile, report.view);
+    print_figures(out, about, report);
     if (profile->is_running) {
         fputs(",\n \"positions\": [", out);
         print_positions(out, profile);
@@ -319,7 +326,7 @@ void print_json(FILE *out, struct report report)
     }
     if (profile->reading.by) {
         fputs(",\n \"parts\": [", out);
-        print_parts(out, profile, report.view);
+        print_parts(out, report);
         fputc(']', out);
     }
     fprintf(out, ",\n \"peak_rss_bytes\": %ju,\n \"problems\": [",
