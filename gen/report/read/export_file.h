@@ -13,10 +13,9 @@ struct export_file {
     bool is_damaged;  /* which has been reported; nothing more is read */
     bool is_temporary;
     sqlite3 *database;
-    struct map columns;            /* "TABLE" and "TABLE.column" */
-    bool is_cut;                   /* to a window, */
-    LIST(struct passage) passages; /* which went so in each of its processes */
-    struct map passages_by_process;
+    struct map columns;  /* "TABLE" and "TABLE.column" */
+    bool is_cut;         /* to a window, */
+    struct map passages; /* which went so in each of its processes */
 };
 
 /* Opens the database, and returns false after an error. */

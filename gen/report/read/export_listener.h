@@ -43,7 +43,7 @@ struct export_event {
 /* A process's ranges come in the order of their starts, the outer first, and GPU work among them by
  * the start of its launch call. Each process is entered and left once. */
 struct export_listener {
-    void (*enter)(void *data, const struct export_process *process);
+    void (*enter)(void *data, struct export_process *process);
     void (*range)(void *data, const struct export_event *event);
     void (*work)(void *data, const struct export_event *event);
     void (*leave)(void *data);

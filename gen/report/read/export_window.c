@@ -13,6 +13,7 @@ static const struct passage never_opened = {.from_ns = INT64_MAX, .to_ns = INT64
 struct finder {
     struct window_option window;
     bool is_marked, is_counting;
+    passages *all;
     struct export_file *file;
     const struct export_process *process;
     struct passage passage;
@@ -25,7 +26,7 @@ bool is_window_marker(const struct export_event *event)
                                            : equal(event->range.label, WINDOW_RANGE);
 }
 
-static void enter_process(void *data, const struct export_process *process)
+static void enter_process(void *data, struct export_process *process)
 {
     struct finder *finder = data;
     finder->process = process;
@@ -64,7 +65,7 @@ static void take_range(void *data, const struct export_event *event)
 
 static void **slot_of(struct export_file *file, const struct export_process *process)
 {
-    return map_slot_by_numbers(&file->passages_by_process, "%" PRId64, process->id);
+    return map_slot_by_numbers(&file->passages, "%" PRId64, process->id);
 }
 
 static void leave_process(void *data)
@@ -72,7 +73,7 @@ static void leave_process(void *data)
     struct finder *finder = data;
     if (finder->passage.has_opened && !finder->passage.has_closed)
         finder->passage.to_ns = finder->last_ns;
-    push(&finder->file->passages, finder->passage);
+    push(finder->all, finder->passage);
     struct passage *kept = *slot_of(finder->file, finder->process) = NEW(struct passage);
     *kept = finder->passage;
 }
@@ -93,7 +94,8 @@ bool cut_exports(struct profile *profile, const char *path, passages *all)
     struct window_option captured = captured_window(profile), asked = profile->reading.window;
     if (captured.label && !accepts_window(path, captured, asked))
         return false;
-    struct finder finder = {captured.label ? captured : asked, .is_marked = captured.label};
+    struct finder finder = {captured.label ? captured : asked, .is_marked = captured.label,
+                            .all = all};
     if (!finder.window.label)
         return true;
     finder.window.label = as_utf8(finder.window.label);
@@ -106,24 +108,15 @@ bool cut_exports(struct profile *profile, const char *path, passages *all)
                     &finder);
         (*file)->is_cut = true;
         is_readable |= !(*file)->is_damaged;
-        each (passage, (*file)->passages)
-            push(all, *passage);
     }
     profile->window = finder.window;
     return is_readable && require_opened(finder.window, *all);
 }
 
-struct passage passage_in(const struct export_file *file, size_t process)
-{
-    if (!file->is_cut)
-        return (struct passage){.has_opened = true, .from_ns = INT64_MIN, .to_ns = INT64_MAX};
-    return process < file->passages.count ? file->passages.items[process] : never_opened;
-}
-
 struct passage passage_of(struct export_file *file, const struct export_process *process)
 {
     if (!file->is_cut)
-        return passage_in(file, 0);
+        return (struct passage){.has_opened = true, .from_ns = INT64_MIN, .to_ns = INT64_MAX};
     const struct passage *passage = *slot_of(file, process);
     return passage ? *passage : never_opened;
 }

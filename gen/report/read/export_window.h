@@ -9,10 +9,7 @@
  * error that leaves nothing to report. */
 bool cut_exports(struct profile *profile, const char *path, passages *all);
 
-/* Gives the passage of the process with that number in its file, from 0. With no window, the
- * passage spans all time. */
-struct passage passage_in(const struct export_file *file, size_t process);
-
+/* With no window, the passage spans all time. */
 struct passage passage_of(struct export_file *file, const struct export_process *process);
 
 /* Whether a range, a mark or a CUDA call begins in the window; or GPU work is launched there. */

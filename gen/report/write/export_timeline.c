@@ -20,8 +20,7 @@ struct writer {
     int64_t start_ns;  /* of this file's capture, after that of the first to start */
     int64_t offset_ns; /* from the time of one of its events to the timeline's */
     uint64_t own_ids;
-    const struct export_file *file;
-    size_t processes_in_file;
+    struct export_file *file;
     struct passage window;
 };
 
@@ -108,10 +107,10 @@ static void write_work(void *data, const struct export_event *event)
                                .kind = is_next ? TRACE_SCOPED : TRACE_UNIQUE});
 }
 
-static void enter_process(void *data, const struct export_process *process)
+static void enter_process(void *data, struct export_process *process)
 {
     struct writer *writer = data;
-    writer->window = passage_in(writer->file, writer->processes_in_file++);
+    writer->window = passage_of(writer->file, process);
     begin_chrome_process(&writer->chrome,
                          (struct chrome_process){process->pid, FIRST_OWN_ID + ++writer->own_ids,
                                                  process->rank, process->name, writer->start_ns});
@@ -135,7 +134,6 @@ void print_export_timeline(FILE *out, const struct profile *profile)
         writer.start_ns = start.unix_ns > first ? start.unix_ns - first : 0;
         writer.offset_ns = writer.start_ns - start.event_ns;
         writer.file = *file;
-        writer.processes_in_file = 0;
         read_events(*file,
                     (struct export_listener){enter_process, write_range, write_work, leave_process,
                                              .wants_fields = true},
