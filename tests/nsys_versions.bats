@@ -21,12 +21,14 @@ use_stand_in() {
 
 # export_of FILE VERSION SHIFT [USER'S PART OF IT]: a capture of 5000 ns, in which "main" and "never"
 # do not end, as that version exports it. In a sandbox, the system's clock has only just started.
+# A capture that is "unstopped" lacks the note of its end.
 export_of() {
     local shift=${3:-0} settings=META_DATA_EXPORT zero=3000 system=90000 main='10, 5000' never=5000
     local notes='CREATE TABLE DIAGNOSTIC_EVENT (timestamp); INSERT INTO DIAGNOSTIC_EVENT VALUES (8), (5003);'
     case $2 in
     2022.4 | 2023.1) settings=EXPORT_META_DATA notes='' ;;
     2024.1) notes='' ;;
+    2025.1-unstopped) main='10, 7000' never=7000 notes=${notes/'(8), (5003)'/'(0), (9)'} ;;
     2026.1) zero=90000 main='90010, 90900' never=95000 ;;
     2026.1-sandbox) zero=1500 system=1500 main='1510, 5500' never=6500 ;;
     esac
@@ -87,7 +89,7 @@ SQL
 }
 
 @test "every version's export has the capture's wall time, and its ranges that never ended" {
-    for version in 2022.4 2024.1 2024.3 2026.1 2026.1-sandbox; do
+    for version in 2022.4 2024.1 2024.3 2025.1-unstopped 2026.1 2026.1-sandbox; do
         export_of r.sqlite $version
         same "$version $(report '[.wall_ns, .notes, (.ranges[] | [.label, .total_ns, .gpu_ns]), [.problems[].label]]' r.sqlite)" \
             "$version "'[5000,[],["main",3990,140],["never",3980,140],["step",800,140],["late",500,0],["main","never"]]'

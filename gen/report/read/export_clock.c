@@ -2,10 +2,11 @@
  * --ts-normalize and --ts-shift, which may be negative. The shift is in every event and in the
  * capture's startTime and stopTime, but not in its duration or in nsys's notes.
  *
- * No column says that a range never ended. An older nsys ends such a range with the capture, to the
- * nanosecond. A newer one gives it the system's clock, on which the capture runs from startTime to
- * stopTime: a pushed range has both of its times on that clock, and a started one ends at stopTime.
- * Both kinds are recognized by these values, so nothing here depends on a version's number. */
+ * No column says that a range never ended. An older nsys ends all such ranges at one moment, the
+ * latest of any range: the capture's end, or now and then after it. A newer one gives them the
+ * system's clock, on which the capture runs from startTime to stopTime: a pushed range has both of
+ * its times on that clock, and a started one ends at stopTime. Both kinds are recognized by these
+ * values, so nothing here depends on a version's number. */
 #include "report/read/export_clock.h"
 
 #include "report/read/export_tables.h"
@@ -59,7 +60,10 @@ static int64_t read_clock(struct export_file *file, struct export_clock *clock)
     while (row && next_row(file, row)) {
         ns = MAX(time_in(row, 0), 0);
         int64_t zero = time_in(row, 1) - shift, stop = time_in(row, 2);
-        clock->end = format("nullif(end, %" PRId64 ")", ns + shift);
+        if (ns)
+            clock->end = format("CASE WHEN end < %" PRId64 " OR end < (SELECT max(end) FROM " NVTX
+                                ") THEN end END",
+                                ns + shift);
         if (is_null(row, 1) || zero <= 0)
             continue;
         const char *is_moved = is_on_system_clock(file, zero, ns, shift);
@@ -70,9 +74,9 @@ static int64_t read_clock(struct export_file *file, struct export_clock *clock)
     return ns;
 }
 
-/* Gives the part of the capture that the export is known to hold. nsys notes when it starts and
- * stops, and an export that was cut to a window, by --times or by hand, lacks those notes. An older
- * nsys exports no notes at all. */
+/* Gives the part of the capture that the export is known to hold. nsys notes when it starts and,
+ * nearly always, when it stops. An export that was cut to a window by hand lacks both notes, and
+ * one that nsys cut says so. An older nsys exports no notes at all. */
 static int64_t noted_ns(struct export_file *file, int64_t captured)
 {
     bool has_times = read_setting(file, "EXPORT_PARAM_TIMES_TO_EXPORT", "length(value)");
@@ -81,7 +85,7 @@ static int64_t noted_ns(struct export_file *file, int64_t captured)
     int64_t ns = 0;
     sqlite3_stmt *row = query(file, "SELECT min(timestamp), max(timestamp) FROM " NOTES);
     while (next_row(file, row))
-        ns = !has_times && time_in(row, 1) >= captured
+        ns = !has_times && !is_null(row, 0) && (time_in(row, 0) <= 0 || time_in(row, 1) >= captured)
                  ? captured
                  : MIN(time_in(row, 1), captured) - MAX(time_in(row, 0), 0);
     return ns;
