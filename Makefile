@@ -1,6 +1,6 @@
 # Builds nvgen into $(BUILD), in the layout of an installation. `make help` lists the targets.
 
-VERSION := 0.3.0
+VERSION := 0.4.0
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PREFIX ?= /usr/local
@@ -57,7 +57,7 @@ objects = $(patsubst %,$(BUILD)/obj/%.o,$(basename $1))
 RUNTIME_OBJECTS := $(call objects,$(RUNTIME_SOURCES))
 HEADERS := $(patsubst runtime/%,$(BUILD)/%,$(wildcard runtime/include/*))
 
-RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.2 libnvgen.a nvgen/recorder.so nvgen/kokkos.so nvgen/auto.so) $(HEADERS)
+RUNTIME_FILES := $(addprefix $(BUILD)/lib/,libnvgen.so.3 libnvgen.a nvgen/recorder.so nvgen/kokkos.so nvgen/auto.so) $(HEADERS)
 FILES := $(RUNTIME_FILES) $(addprefix $(BUILD)/,bin/nvgen lib/nvgen/parser.so lib/pkgconfig/nvgen.pc \
     share/nvgen/nvgen.mk share/man/man1/nvgen.1 $(addprefix share/doc/nvgen/,README.md CHANGELOG.md $(wildcard docs/*)) \
     $(patsubst examples/%,share/nvgen/%,$(wildcard examples/rules/*)) \
@@ -81,12 +81,12 @@ $(BUILD)/lib/nvgen/parser.so: $(call objects,$(PARSE_SOURCES))
 # None of these is ever unloaded: threads and exit handlers point into them.
 LOADED_FOR_GOOD := -shared -pthread -Wl,-z,nodelete,-z,now,-Bsymbolic-functions,--gc-sections
 
-$(BUILD)/lib/libnvgen.so.2: $(RUNTIME_OBJECTS) runtime/libnvgen.map
+$(BUILD)/lib/libnvgen.so.3: $(RUNTIME_OBJECTS) runtime/libnvgen.map
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -Wl,-soname,$(@F) \
 	    -Wl,--version-script=runtime/libnvgen.map -o $@ $(RUNTIME_OBJECTS) -ldl
 
-$(BUILD)/lib/libnvgen.so: $(BUILD)/lib/libnvgen.so.2
+$(BUILD)/lib/libnvgen.so: $(BUILD)/lib/libnvgen.so.3
 	ln -sf $(<F) $@
 
 $(BUILD)/lib/libnvgen.a: $(RUNTIME_OBJECTS)
@@ -99,7 +99,7 @@ $(BUILD)/lib/nvgen/recorder.so $(BUILD)/lib/nvgen/kokkos.so:
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -o $@ $^ -ldl
 
-$(BUILD)/lib/nvgen/auto.so: $(call objects,runtime/auto/auto.c) $(BUILD)/lib/libnvgen.so.2
+$(BUILD)/lib/nvgen/auto.so: $(call objects,runtime/auto/auto.c) $(BUILD)/lib/libnvgen.so.3
 	@mkdir -p $(@D)
 	$(CC) $(CFLAGS) $(LDFLAGS) $(LOADED_FOR_GOOD) -Wl,-rpath,'$$ORIGIN/..' -o $@ $^
 
@@ -177,13 +177,13 @@ $(BUILD)/obj/settings:
 include tests/tests.mk
 
 INSTALLED := $(FILES:$(BUILD)/%=%)
-PROGRAMS := bin/% %.so %.so.2
+PROGRAMS := bin/% %.so %.so.3
 export nvgen_destination = $(DESTDIR)$(PREFIX)
 
 install: all ## copy it into DESTDIR/PREFIX
 	@echo "installing into $$nvgen_destination"
 	@$(foreach file,$(INSTALLED),install -Dm$(if $(filter $(PROGRAMS),$(file)),755,644) \
-	    $(BUILD)/$(file) "$$nvgen_destination/$(file)" &&) ln -sf libnvgen.so.2 "$$nvgen_destination/lib/libnvgen.so"
+	    $(BUILD)/$(file) "$$nvgen_destination/$(file)" &&) ln -sf libnvgen.so.3 "$$nvgen_destination/lib/libnvgen.so"
 
 uninstall: ## remove what install copied
 	@[ ! -d "$$nvgen_destination" ] || { cd "$$nvgen_destination" && rm -f $(INSTALLED) lib/libnvgen.so && \

@@ -79,6 +79,6 @@ setup_file() {
 @test "the runtime uses none of glibc's private names" {
     nm -D "$(cc -print-file-name=libc.so.6)" | sed -n 's/.* \(.*\)@@GLIBC_PRIVATE$/\1/p' | grep '^_' | sort -u >private
     [ "$(wc -l <private)" -gt 50 ]
-    strings "$BUILD"/lib/{libnvgen.so.2,nvgen/recorder.so,nvgen/kokkos.so} -d | sort -u >used
+    strings "$BUILD"/lib/{libnvgen.so.3,nvgen/recorder.so,nvgen/kokkos.so} -d | sort -u >used
     prints "" comm -12 private used
 }

@@ -12,7 +12,7 @@ does_its_job() {
     cc main.o @out/Geo.ldflags -L. -lgeo -o app
     has "$(nvgen run -- ./app 2>&1)" Geo::mesh::refine
     has "$(nvgen run --rules sqlite3 -- sqlite3 :memory: 'select 1' 2>&1)" ::step
-    has "$(ldd app)" "$1/lib/libnvgen.so.2"
+    has "$(ldd app)" "$1/lib/libnvgen.so.3"
 }
 
 @test "install copies the tree, which may be moved; uninstall leaves the rest" {

@@ -208,7 +208,7 @@ ship_geo() {
     mkdir dist
     nvgen build --mode ship -o out geo.h
     cc -shared -fPIC geo.c @out/Geo.ldflags "$@" -o dist/libgeo.so
-    cp out/libGeo.nvgen.so out/libnvgen.so.2 dist
+    cp out/libGeo.nvgen.so out/libnvgen.so.3 dist
     rm -r out libgeo.so
     LD_LIBRARY_PATH=$PWD/dist
     cc main.o -Ldist -lgeo -o app

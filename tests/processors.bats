@@ -98,7 +98,7 @@ wide pick(int which, wide a, wide b, wide c, wide d, wide e, wide f, wide g, wid
 
 @test "the runtime has no xsave" {
     need_x86_64
-    objdump -d --no-show-raw-insn "$BUILD/lib/libnvgen.so.2" | cut -sf2 | cut -d' ' -f1 | sort -u >instructions
+    objdump -d --no-show-raw-insn "$BUILD/lib/libnvgen.so.3" | cut -sf2 | cut -d' ' -f1 | sort -u >instructions
     has "$(cat instructions)" xgetbv
     omits xsave cat instructions
     omits xrstor cat instructions
@@ -141,9 +141,9 @@ build_runtime() {
     # What the system links into a library may have no landing pads, and would switch BTI off.
     echo 'int atexit(void *handler) { return 0; } int pthread_atfork(void *a, void *b, void *c) { return 0; }' >stubs.c
     aarch64-linux-gnu-gcc $protect -shared -fPIC -nostartfiles stubs.c -Wl,--whole-archive built/lib/libnvgen.a -Wl,--no-whole-archive \
-        -Wl,-z,now,-Bsymbolic-functions,-soname,libnvgen.so.2,--version-script="$ROOT/runtime/libnvgen.map" -o built/lib/libnvgen.so.2
-    ln -s libnvgen.so.2 built/lib/libnvgen.so
-    has "$(readelf -n built/lib/libnvgen.so.2)" "feature: BTI, PAC"
+        -Wl,-z,now,-Bsymbolic-functions,-soname,libnvgen.so.3,--version-script="$ROOT/runtime/libnvgen.map" -o built/lib/libnvgen.so.3
+    ln -s libnvgen.so.3 built/lib/libnvgen.so
+    has "$(readelf -n built/lib/libnvgen.so.3)" "feature: BTI, PAC"
     echo 'extern "C" int risky(int count, ...);' >risky.hpp
     echo 'extern "C" int risky(int count, ...) { if (count) throw count; return 7; }' >risky.cpp
     cat >main.cpp <<'END'

@@ -139,7 +139,7 @@ END
     use_grid 'grid_fill(-1, LEFT); for (long i = -1; i < 6; i++) grid_size(i); grid_size((1L << 62) - 1); grid_size((1L << 62) + 1); grid_log(given[1]);'
     nvgen build --mode ship grid.h -L. -lgrid -- "${STRICT[@]}" -Wconversion
     cc -shared -fPIC grid.c @nvgen.out/grid.ldflags -o libgrid.so
-    cp nvgen.out/{libgrid.nvgen.so,libnvgen.so.2} .
+    cp nvgen.out/{libgrid.nvgen.so,libnvgen.so.3} .
     euros() { printf '€%.0s' $(seq "$1"); }
     prints asked spy NVGEN_SHOW=1 ./app x
     balanced

@@ -58,7 +58,7 @@ test-differential: test-support ## compare wrapped and plain calls of SEEDS sets
 bench: all ## measure what a call costs
 	@tests/bench/instructions.sh
 	@echo && tests/bench/times.sh
-	@echo && size $(BUILD)/lib/libnvgen.so.2
+	@echo && size $(BUILD)/lib/libnvgen.so.3
 	@mkdir -p $(BUILD)/bench && echo
 	@$(CC) $(RUNTIME_FLAGS) -O2 -shared -fPIC tests/bench/idle_tool.c -o $(BUILD)/bench/tool.so
 	@$(CC) $(RUNTIME_FLAGS) -O2 tests/bench/spans.c $(BUILD)/lib/libnvgen.a -o $(BUILD)/bench/spans

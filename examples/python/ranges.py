@@ -14,7 +14,7 @@ def load_runtime() -> ctypes.CDLL:
     program = shutil.which("nvgen")
     if program is None:
         sys.exit("put nvgen on PATH: its runtime is found beside it")
-    runtime = ctypes.CDLL(str(pathlib.Path(program).resolve().parents[1] / "lib/libnvgen.so.2"))
+    runtime = ctypes.CDLL(str(pathlib.Path(program).resolve().parents[1] / "lib/libnvgen.so.3"))
     runtime.nvgen_range_start.argtypes = [ctypes.c_char_p, ctypes.c_int, ctypes.c_char_p]
     runtime.nvgen_range_start.restype = ctypes.c_uint64
     runtime.nvgen_range_end.argtypes = [ctypes.c_uint64]

@@ -9,8 +9,8 @@ app: main.c libstats.so
 # The wrappers and the runtime go wherever the library goes.
 libstats.so: stats.c stats.h $(Stats_NVGEN)
 	$(CC) -O2 -shared -fPIC stats.c $(Stats_LDFLAGS) -o $@
-	$(if $(Stats_NVGEN),cp $(NVGEN_OUT)/libStats.nvgen.so $(NVGEN_OUT)/libnvgen.so.2 .)
+	$(if $(Stats_NVGEN),cp $(NVGEN_OUT)/libStats.nvgen.so $(NVGEN_OUT)/libnvgen.so.3 .)
 
 .PHONY: clean
 clean:
-	rm -rf app *.so *.so.2 nvgen.out nvgen.trace nvgen.trace.old
+	rm -rf app *.so *.so.3 nvgen.out nvgen.trace nvgen.trace.old

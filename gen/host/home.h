@@ -2,7 +2,7 @@
 #ifndef HOST_HOME_H
 #define HOST_HOME_H
 
-#define RUNTIME_FILE "libnvgen.so.2"
+#define RUNTIME_FILE "libnvgen.so.3"
 #define PARSER_FILE "lib/nvgen/parser.so"
 #define RECORDER_FILE "lib/nvgen/recorder.so"
 #define AUTO_FILE "lib/nvgen/auto.so"

@@ -19,7 +19,7 @@
 #endif
 
 /* The number in the runtime's soname. It changes with what compiled code asks of the runtime. */
-#define NVGEN_ABI 2
+#define NVGEN_ABI 3
 
 /* A range is on if its level is at or below the process's. */
 #define NVGEN_LEVEL_NONE 0

@@ -304,7 +304,7 @@ function(_nvgen_generate id)
     message(FATAL_ERROR "nvgen_instrument: MODE ship needs a shared library that this directory builds")
   endif()
   add_custom_command(TARGET "${arg_TARGET}" POST_BUILD
-    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${out}/lib${arg_NAME}.nvgen.so" "${out}/libnvgen.so.2"
+    COMMAND "${CMAKE_COMMAND}" -E copy_if_different "${out}/lib${arg_NAME}.nvgen.so" "${out}/libnvgen.so.3"
             "$<TARGET_FILE_DIR:${arg_TARGET}>" VERBATIM)
 endfunction()
 

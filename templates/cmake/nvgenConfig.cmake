@@ -22,8 +22,8 @@ if(NOT TARGET nvgen::runtime)
   set_property(TARGET nvgen::nvgen PROPERTY IMPORTED_LOCATION "${_nvgen_home}/bin/nvgen")
   add_library(nvgen::runtime SHARED IMPORTED GLOBAL)
   set_target_properties(nvgen::runtime PROPERTIES
-    IMPORTED_LOCATION "${_nvgen_home}/lib/libnvgen.so.2"
-    IMPORTED_SONAME libnvgen.so.2
+    IMPORTED_LOCATION "${_nvgen_home}/lib/libnvgen.so.3"
+    IMPORTED_SONAME libnvgen.so.3
     INTERFACE_INCLUDE_DIRECTORIES "${_nvgen_home}/include")
 endif()
 unset(_nvgen_home)

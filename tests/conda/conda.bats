@@ -20,7 +20,7 @@ inside() {
 }
 
 @test "the package needs no newer glibc than 2.28, and no library from outside its environment but glibc's" {
-    for file in "$PREFIX"/{bin/nvgen,lib/libnvgen.so.2,lib/nvgen/*.so}; do
+    for file in "$PREFIX"/{bin/nvgen,lib/libnvgen.so.3,lib/nvgen/*.so}; do
         objdump -T "$file" >symbols
         same "$file $(echo GLIBC_2.28 | grep -ho 'GLIBC_[0-9.]*' symbols - | sort -V | tail -n 1)" "$file GLIBC_2.28"
         ldd "$file" >libraries
@@ -34,7 +34,7 @@ inside() {
     inside "$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$ROOT/README.md")" >printed 2>&1 || { cat printed && false; }
     has "$(<printed)" ::step
     has "$(<printed)" Geo::mesh::refine
-    has "$(ldd app)" "$PREFIX/lib/libnvgen.so.2"
+    has "$(ldd app)" "$PREFIX/lib/libnvgen.so.3"
     cp "$ROOT/tests/bench/clients/nanoflann.cpp" .
     has "$(inside 'c++ @out/nanoflann.cflags nanoflann.cpp @out/nanoflann.ldflags -o search && nvgen run -- ./search 2>&1')" nanoflann::
 }
