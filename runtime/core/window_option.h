@@ -50,13 +50,37 @@ static inline struct window_option window_parse(char *text)
     return window;
 }
 
+/* The length of a number such as 17, -0.5 or 0x1f at the start of a text, or 0. */
+static inline size_t window_number_length(const char *text)
+{
+    static const char digits[] = "0123456789";
+    if (text[0] == '0' && (text[1] == 'x' || text[1] == 'X'))
+        return 2 + strspn(text + 2, "0123456789abcdefABCDEF");
+    size_t sign = *text == '-', end = sign + strspn(text + sign, digits);
+    if (end == sign)
+        return 0;
+    size_t fraction = text[end] == '.' ? strspn(text + end + 1, digits) : 0;
+    return fraction ? end + 1 + fraction : end;
+}
+
+/* What follows the label in a name, or null. A report shows '#' for the numbers that it folds. */
+static inline const char *window_after_label(const char *label, const char *name)
+{
+    for (; *label; label++) {
+        size_t number = *label == '#' ? window_number_length(name) : 0;
+        if (!number && *name != *label)
+            return NULL;
+        name += number ? number : 1;
+    }
+    return name;
+}
+
 /* Whether a range's name is the label, alone or with shown values: step(i=3) is a call of step. */
 static inline bool window_names(const struct window_option *window, const char *name)
 {
-    size_t length = window->label ? strlen(window->label) : 0;
-    if (!length || strncmp(name, window->label, length) != 0)
+    const char *rest = window->label ? window_after_label(window->label, name) : NULL;
+    if (!rest || rest == name)
         return false;
-    const char *rest = name + length;
     if (*rest != '(')
         return !*rest;
     size_t key = strcspn(rest + 1, "=() ,");
