@@ -68,6 +68,28 @@ ops() {
     prints "$({ echo '20 step #' && seq -f '20 layer %g' 0 11; } | LC_ALL=C sort | paste -sd'|')" rows
 }
 
+@test "a folded label that stands out is named, and a window takes a label as it is shown" {
+    cc -I"$NVTX" -xc - -o app -ldl <<<'#include <nvtx3/nvToolsExt.h>
+        #include <stdio.h>
+        #include <unistd.h>
+        int main(void) { for (int i = 1; i <= 32; i++) { char name[32]; sprintf(name, "layer %d", i); nvtxRangePushA(name); if (i == 7) usleep(200000); nvtxRangePop(); } }'
+    nvgen run --quiet --timeline -- ./app
+    has "$(COLUMNS=200 nvgen report)" "'layer 7' stands out with a call of "
+    calls='[.ranges[] | select(.calls > 0) | .label] | sort | join("|")'
+    same "$(nvgen report --format json --window 'layer #:9-10' | jq -r "$calls")" 'layer 10|layer 9'
+    nvgen run --quiet --window 'layer #:9-10' -- ./app
+    same "$(nvgen report --format json | jq -r "$calls")" 'layer 10|layer 9'
+
+    seq -f 'blocks.%g.attention' 32 | labelled even.sqlite
+    cp even.sqlite r.sqlite
+    sqlite3 r.sqlite 'UPDATE NVTX_EVENTS SET start = start + 90000 * (rowid > 7), end = end + 90000 * (rowid >= 7)'
+    note="Of the folded labels, 'blocks.7.attention' stands out with a call of 100 us, where the median is 10."
+    has "$(COLUMNS=200 nvgen diff even.sqlite r.sqlite)" "New: $note"
+    has "$(nvgen report --format html r.sqlite)" "$note"
+    omits 'stands out' nvgen report even.sqlite
+    omits 'stands out' nvgen report --window 'blocks.#.attention:8-' r.sqlite
+}
+
 @test "a diff folds the same counters in all runs, and the gate judges labels as they are" {
     ops 100 24 | labelled a.sqlite
     ops 500 4 | labelled b.sqlite
@@ -134,6 +156,24 @@ busy idle % idle compute comm. copies exposed device
     has "${output#*== process 8}" 'The GPU ran nothing of this process for 55.5% of its time.'
     has "${output#*== process 8}" '362 ms 100 log_loss'
     lacks "${output#*== process 8}" 'GPU 0'
+}
+
+@test "the headline says if the GPU's time is only a part of the run" {
+    training r.sqlite 6000
+    has "$(COLUMNS=200 nvgen report --view gpu --window step:5-5 r.sqlite)" \
+        "idle for 0.4% of its time. That time, from the first operation to the last, is 12.1 ms of the window's 18.3 ms."
+    omits 'That time' nvgen report --view gpu r.sqlite
+    sqlite3 r.sqlite "UPDATE NVTX_EVENTS SET end = 4e9 WHERE text = 'step' AND start > 18e8"
+    has "$(nvgen report --format html r.sqlite)" "is 1.82 s of the run's 4.00 s."
+}
+
+@test "the text has no heading with nothing under it" {
+    training r.sqlite 6000 "INSERT INTO CUPTI_ACTIVITY_KIND_RUNTIME VALUES (10, 20, 0x7000009, 5000, 3);"
+    has "$(nvgen report --by thread --view gpu r.sqlite)" 'thread 9 =='
+    omits 'thread 9 ==' nvgen report --by thread r.sqlite
+    has "$(nvgen diff r.sqlite r.sqlite)" 'range, on the GPU'
+    sqlite3 r.sqlite "DELETE FROM NVTX_EVENTS WHERE text != 'load_batch'"
+    omits 'range, on the GPU' nvgen diff r.sqlite r.sqlite
 }
 
 @test "without any range, the view and the diff still name the kernels and the waits" {

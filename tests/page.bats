@@ -517,7 +517,7 @@ search("");
 @click one("#waits .name")
 say(column("Range"), focused());
 END
-    )" 'The 2 GPUs were idle for 62.5% of their time. 25,16,58
+    )" 'The 2 GPUs were idle for 62.5% of their time. That time, from the first operation to the last, is at most 60.0 us of the run'\''s 75.0 us. 25,16,58
 GPU 0|25.0 µs|35.0 µs|58.3%|15.0 µs|10.0 µs|0 ns|10.0 µs|3
 GPU 1|17.0 µs|35.0 µs|67.3%|15.0 µs|2.00 µs|0 ns|2.00 µs|3
 load|1|30.0 µs

@@ -39,7 +39,7 @@ struct reader {
     const struct trace_header *header;
     struct life life;
     struct profile *rank_part; /* with --by rank */
-    offset_table nodes, threads_of_nodes, inherited, spaces, part_spaces;
+    offset_table nodes, threads_of_nodes, folded_labels, inherited, spaces, part_spaces;
     uint64_t last_ticks, inherited_since;
     LIST(struct open_node) open;
     LIST(struct thread *) threads;
@@ -234,6 +234,8 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
             .domain = text[0], .label = text[1], .category = text[2], .kind = record->kind});
     if (reader->profile->reading.counters)
         count_label(reader->profile->reading.counters, text[1], (uintptr_t)thread, record->begun);
+    if (node->range->label != text[1])
+        push(&reader->folded_labels, {offset, (void *)text[1]});
     push(&reader->nodes, {offset, node});
     push(&reader->threads_of_nodes, {offset, thread});
     count_calls(reader, thread, node, record);
@@ -257,6 +259,11 @@ static bool read_node(struct reader *reader, const struct trace_node *record, ui
     return true;
 }
 
+static const char *folded_label(const struct reader *reader, uint64_t node)
+{
+    return find_by_offset(reader->folded_labels, node * TRACE_ALIGNMENT);
+}
+
 /* A step spans at most an eighth of its time, so its middle is within 6.3% of any call in it. */
 static bool read_times(struct reader *reader, const struct trace_times *record)
 {
@@ -266,11 +273,13 @@ static bool read_times(struct reader *reader, const struct trace_times *record)
     uint64_t first = (record->least >> record->shift) / TRACE_TIME_STEPS * TRACE_TIME_STEPS;
     for (size_t step = 0; step < TRACE_TIME_STEPS; step++) {
         uint64_t middle = ((first + step) << record->shift) + (UINT64_C(1) << record->shift) / 2;
-        add_call_times(node, (struct timing){record->counts[step],
-                                             to_ns(reader->header,
-                                                   MIN(MAX(middle, record->least), record->most)),
-                                             to_ns(reader->header, record->least),
-                                             to_ns(reader->header, record->most)});
+        add_call_times(
+            node,
+            (struct timing){record->counts[step],
+                            to_ns(reader->header, MIN(MAX(middle, record->least), record->most)),
+                            to_ns(reader->header, record->least),
+                            to_ns(reader->header, record->most)},
+            folded_label(reader, record->node));
     }
     return true;
 }
@@ -280,7 +289,7 @@ static bool read_last_call(struct reader *reader, const struct trace_last_call *
     struct node *node = find_by_offset(reader->nodes, (uint64_t)record->node * TRACE_ALIGNMENT);
     uint64_t ns = to_ns(reader->header, record->ticks);
     if (node && record->ticks != TRACE_NO_CALL)
-        add_call_times(node, (struct timing){1, ns, ns, ns});
+        add_call_times(node, (struct timing){1, ns, ns, ns}, folded_label(reader, record->node));
     return node;
 }
 

@@ -231,7 +231,7 @@ static void take_range(void *data, const struct export_event *event)
         profile_problem(reader->profile,
                         (struct problem){"unclosed", node->range->domain, node->range->label, 1});
     else if (kind != TRACE_MARK && !event->is_unclosed && event->end <= window->to_ns)
-        add_call_times(node, (struct timing){1, ns, ns, ns});
+        add_call_times(node, (struct timing){1, ns, ns, ns}, event->range.label);
     if (event->bytes)
         add_allocation(&reader->memory, event, (node->whole ? node->whole : node)->parent);
     else if (kind == TRACE_UNIQUE && !event->ends_elsewhere)

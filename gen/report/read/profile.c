@@ -98,10 +98,14 @@ void add_time(struct node *node, uint64_t calls, uint64_t total_ns)
     }
 }
 
-void add_call_times(struct node *node, struct timing timing)
+void add_call_times(struct node *node, struct timing timing, const char *label)
 {
-    for (; node; node = node->whole)
-        add_timing(&node->range->per_call, timing);
+    for (; node; node = node->whole) {
+        struct range *range = node->range;
+        if (timing.count && timing.max_ns > range->per_call.max_ns)
+            range->longest_label = label == range->label ? NULL : label;
+        add_timing(&range->per_call, timing);
+    }
 }
 
 struct space *profile_space(struct profile *profile, struct space given)

@@ -67,6 +67,7 @@ struct range {
     enum trace_kind kind;
     struct cost cost;
     struct durations per_call;     /* of the calls that ended; none in older traces */
+    const char *longest_label;     /* that the longest of those had, if it was folded into this */
     gpu_works kernels, cuda_calls; /* the longest first */
     uint64_t overhead_ns;          /* what recording it added */
     uint64_t counted_calls;        /* those that were not timed, since it was throttled */
@@ -243,7 +244,9 @@ struct profile *part_for(struct profile *profile, struct part thread);
 /* The texts of `wanted` are interned. */
 struct node *profile_node(struct profile *profile, struct node *parent, struct range wanted);
 void add_time(struct node *node, uint64_t calls, uint64_t total_ns);
-void add_call_times(struct node *node, struct timing timing);
+
+/* `label` is the one that the calls had. It may be null where that is the node's. */
+void add_call_times(struct node *node, struct timing timing, const char *label);
 
 /* A reader calls this after the last process of a rank. The rank is -1 for processes that have
  * none, or that are left out of the means. */

@@ -199,6 +199,14 @@ static int by_gpu_change(const void *first, const void *second)
                          either(second));
 }
 
+static bool has_work_in_ranges(const struct diff *diff)
+{
+    each (change, diff->changes)
+        if (count_of(change->old, true) || count_of(change->new, true))
+            return true;
+    return false;
+}
+
 void print_diff_text(FILE *out, struct diff diff)
 {
     struct sheet sheet = {
@@ -212,7 +220,7 @@ void print_diff_text(FILE *out, struct diff diff)
     print_runs(&sheet, &diff);
     if (diff.changes.count)
         print_changes(&sheet, diff, false);
-    if (diff.old->has_gpu && diff.new->has_gpu &&diff.changes.count) {
+    if (diff.old->has_gpu && diff.new->has_gpu &&has_work_in_ranges(&diff)) {
         qsort(diff.changes.items, diff.changes.count, sizeof(struct change), by_gpu_change);
         print_changes(&sheet, diff, true);
     }

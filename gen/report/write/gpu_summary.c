@@ -2,6 +2,8 @@
 
 #include "report/write/sheet.h"
 
+#include <sys/param.h>
+
 enum { ROWS_IN_JSON = 10 };
 
 /* Devices differ where one takes so many times as long as another, and that matters to the run. */
@@ -165,6 +167,20 @@ const char *gpu_row_name(const struct gpu_row *row, int room)
                          : format("%s in %s", row->call, fitted(title_of(row->range), left)));
 }
 
+/* A device that is never idle between its first operation and its last may still have had nothing
+ * to do for most of the run, and the ranges are blamed for that time too. */
+static const char *extent_of_work(const struct profile *profile)
+{
+    uint64_t ns = 0;
+    each (device, profile->devices)
+        ns = MAX(ns, (*device)->time->busy_ns + (*device)->time->idle_ns);
+    if (ns >= profile->wall_ns / 10 * 9)
+        return "";
+    return format(" That time, from the first operation to the last, is %s%s of the %s's %s.",
+                  profile->devices.count > 1 ? "at most " : "", duration_in_sentence(ns),
+                  profile->window.label ? "window" : "run", duration_in_sentence(profile->wall_ns));
+}
+
 /* A part has only its own operations, and those of other parts may have run between them. */
 const char *gpu_headline(const struct profile *profile)
 {
@@ -173,7 +189,8 @@ const char *gpu_headline(const struct profile *profile)
     const char *share =
         format("%s%% of %s time", idle_percent(profile->devices), count > 1 ? "their" : "its");
     if (!profile->whole)
-        return format("The %s %s idle for %s.", subject, count > 1 ? "were" : "was", share);
+        return format("The %s %s idle for %s.%s", subject, count > 1 ? "were" : "was", share,
+                      extent_of_work(profile));
     return format("The %s ran nothing of this %s for %s.", subject,
                   profile->part.thread      ? "thread"
                   : profile->part.rank >= 0 ? "rank"

@@ -2,11 +2,12 @@
 
 #include "host/process.h"
 #include "report/read/counters.h"
+#include "report/write/terminal.h"
 
 #include <inttypes.h>
 #include <signal.h>
 
-enum { NAMED_RANKS = 8 };
+enum { NAMED_RANKS = 8, NAMED_CALLS = 3, NOTABLE_PERCENT = 3 };
 
 const char *const figure_names[] = {"wall",   "parallel",  "outside", "absent",
                                     "domain", "recording", "gpu"};
@@ -123,6 +124,31 @@ static void note_running(strings *notes, const struct profile *profile)
                     "their latest calls here.");
 }
 
+/* Whether the longest call took twice as long as nearly all others, and that matters to the run. */
+static bool stands_out(const struct profile *profile, const struct durations *calls)
+{
+    uint64_t usual_ns = quantile_ns(calls, calls->count < 100 ? 90 : 99);
+    return calls->max_ns / 2 > usual_ns &&
+           calls->max_ns - usual_ns > profile->wall_ns / 100 * NOTABLE_PERCENT;
+}
+
+/* Layers that run once each look like steps, and folding must not hide which one was slow. */
+static void note_folding(strings *notes, const struct profile *profile, const char *example)
+{
+    push(notes, format("Labels that differ only in a counter are folded, as in '%s'; "
+                       "--no-group shows them apart.",
+                       printable(example)));
+    size_t most = notes->count + NAMED_CALLS;
+    each (at, profile->ranges) {
+        const struct durations *calls = &(*at)->per_call;
+        if (notes->count < most && (*at)->longest_label && stands_out(profile, calls))
+            push(notes, format("Of the folded labels, '%s' stands out with a call of %s, where the "
+                               "median is %s.",
+                               printable((*at)->longest_label), duration_in_sentence(calls->max_ns),
+                               duration_in_sentence(quantile_ns(calls, 50))));
+    }
+}
+
 strings notes_of(const struct profile *profile)
 {
     strings notes = {0};
@@ -137,9 +163,7 @@ strings notes_of(const struct profile *profile)
         note_running(&notes, profile);
     const struct label_counters *counters = profile->reading.counters;
     if (counters && counters->example)
-        push(&notes, format("Labels that differ only in a counter are folded, as in '%s'; "
-                            "--no-group shows them apart.",
-                            printable(counters->example)));
+        note_folding(&notes, profile, counters->example);
     push_all(&notes, profile->notes);
     return notes;
 }

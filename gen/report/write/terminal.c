@@ -22,6 +22,11 @@ const char *as_duration(uint64_t ns)
     return scaled(ns, 1000, (const char *const[]){"ns", "us", "ms", "s ", NULL});
 }
 
+const char *duration_in_sentence(uint64_t ns)
+{
+    return scaled(ns, 1000, (const char *const[]){"ns", "us", "ms", "s", NULL});
+}
+
 const char *as_size(uint64_t bytes)
 {
     return scaled(bytes, 1024, (const char *const[]){"B", "KiB", "MiB", "GiB", "TiB", NULL});

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 const char *as_duration(uint64_t ns);
+const char *duration_in_sentence(uint64_t ns); /* without the space that aligns a column */
 const char *as_size(uint64_t bytes);
 
 /* The terminal's, or $COLUMNS. For a file or a pipe without that, there is no limit. */

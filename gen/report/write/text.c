@@ -154,6 +154,8 @@ void print_text(FILE *out, struct report report)
     if (!profile->parts.count)
         print_view(&sheet);
     each (part, profile->parts) {
+        if (report.view != VIEW_GPU && !(*part)->ranges.count && (*part)->cuda_calls.count)
+            continue; /* Only that view has anything to say of it. */
         print_notes(&sheet, STRINGS(format("== %s ==", name_of_part((*part)->part))));
         sheet.report.profile = *part;
         print_view(&sheet);
