@@ -31,9 +31,9 @@ text() {
     has "$output" $'min median p99 max calls one call of\n50.0 us 50.0 us 150 us 150 us 2 solve'
     lacks "$output" '50.0 us 50.0 us 50.0 us'
     has "$(text report --view flat r.sqlite)" '50.0 us 50.0 us 50.0 us 50.0 us 1 step'
-    prints 'domain,label,calls,total_ns,self_ns,kind,call_min_ns,call_median_ns,call_p99_ns,call_max_ns,gpu_ns,gpu_ops
-,solve,2,200000,150000,scoped,50000,50000,150000,150000,0,0
-,step,1,50000,50000,scoped,50000,50000,50000,50000,0,0' sed 's/,\(49\|50\)[0-9][0-9][0-9],150000,/,50000,150000,/' <(nvgen report --view flat --format csv r.sqlite)
+    prints 'domain,label,calls,total_ns,self_ns,kind,call_min_ns,call_median_ns,call_p99_ns,call_max_ns,gpu_ns,gpu_ops,gpu_idle_ns,gpu_own_idle_ns
+,solve,2,200000,150000,scoped,50000,50000,150000,150000,0,0,200000,0
+,step,1,50000,50000,scoped,50000,50000,50000,50000,0,0,50000,0' sed 's/,\(49\|50\)[0-9][0-9][0-9],150000,/,50000,150000,/' <(nvgen report --view flat --format csv r.sqlite)
 }
 
 @test "a trace with no wall time says what its percentages are of, and keeps its columns" {
@@ -79,9 +79,9 @@ text() {
     [[ $output == *'== process 7, thread 7 =='*' 1 main'*'== process 7, thread 8 =='*' 2 work'* ]]
     lacks "${output#*thread 8}" ' main'
     lacks "${output#*thread 8}" outside
-    prints 'domain,label,calls,total_ns,self_ns,kind,depth,path,gpu_ns,gpu_ops,rank,pid,thread,name
-,main,1,100000,100000,scoped,0,main,30000,1,,7,7,
-,work,2,50000,50000,scoped,0,work,10000,1,,7,8,' nvgen report --by thread --format csv r.sqlite
+    prints 'domain,label,calls,total_ns,self_ns,kind,depth,path,gpu_ns,gpu_ops,rank,pid,thread,name,gpu_idle_ns,gpu_own_idle_ns
+,main,1,100000,100000,scoped,0,main,30000,1,,7,7,,70000,70000
+,work,2,50000,50000,scoped,0,work,10000,1,,7,8,,30000,30000' nvgen report --by thread --format csv r.sqlite
     has "$(text report --view gpu r.sqlite)" $'30.0 us 75.0 1 100 us 1 main\n30.0 us 75.0 1 saxpy\n10.0 us 25.0 1 50.0 us 2 work'
     has "$(nvgen report --view gpu --format csv r.sqlite)" ',work,2,50000,10000,1,saxpy,GPU 0,10000,1'
     refuses 2 "--by takes thread or rank, not 'host'" nvgen report --by host r.sqlite
