@@ -145,6 +145,7 @@ tidy/examples/kokkos/% tidy/tests/cases/tools/%: OTHER_FLAGS += -isystem /usr/in
     -DOMPI_SKIP_MPICXX $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi))
 
 tidy/tests/cases/rules/%: OTHER_FLAGS += $(patsubst -I%,-isystem %,$(shell pkg-config --cflags ompi hdf5))
+tidy/tests/cases/checkout/%: OTHER_FLAGS += -Itests/cases/checkout/include
 tidy/examples/library/%: OTHER_FLAGS += -Iexamples/library/include
 tidy/examples/migrate/%: OTHER_FLAGS += -Iexamples/migrate/include
 tidy/examples/standalone/%: OTHER_FLAGS += -Iexamples/standalone/include
