@@ -23,7 +23,7 @@ sanitized-build:
 
 # These spend their time in compilers, build tools and a browser, and add little of nvgen's own
 # code, so they always use the plain build.
-OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake projects downstream headers install make page)
+OF_OTHER_TOOLS := $(patsubst %,tests/%.bats,cmake cmake_flags projects downstream headers install make page reproducible shipping)
 
 # These depend on the registers, frames and tail calls that the compiler makes of the runtime, so
 # they use the build that ships. Only test-sanitized runs them with the sanitizers.
