@@ -165,6 +165,10 @@ busy idle % idle compute comm. copies exposed device
     omits 'That time' nvgen report --view gpu r.sqlite
     sqlite3 r.sqlite "UPDATE NVTX_EVENTS SET end = 4e9 WHERE text = 'step' AND start > 18e8"
     has "$(nvgen report --format html r.sqlite)" "is 1.82 s of the run's 4.00 s."
+    training whole.sqlite 6000
+    has "$(nvgen diff --format html whole.sqlite r.sqlite)" "is 1.82 s of the new run's 4.00 s."
+    has "$(nvgen diff --format html r.sqlite whole.sqlite)" "is 1.82 s of the old run's 4.00 s."
+    omits 'That time' nvgen diff whole.sqlite whole.sqlite
 }
 
 @test "the text has no heading with nothing under it" {

@@ -542,7 +542,7 @@ solve|4|4.00 µs|66.7%
 All CUDA calls
 nothing is cut
 true true true gemm|ncclDevKernel_AllReduce|<img src=x> cudaStreamSynchronize|cudaLaunchKernel nothing is cut
-The GPUs were idle for 69.6% of their time, up from 62.5%. nothing is cut
+The GPUs were idle for 69.6% of their time, up from 62.5%. That time, from the first operation to the last, is at most 60.0 us of the new run'\''s 75.0 us. nothing is cut
 idle|70.0 µs|78.0 µs|+8.00 µs|+11.4%
 GPU 0 busy|25.0 µs|21.0 µs|−4.00 µs|−16.0%
 (outside any range)new||4.00 µs|+4.00 µs|||

@@ -79,13 +79,15 @@ gpu_changes compare_gpus(const struct diff *diff, enum gpu_topic topic)
 const char *gpu_diff_headline(const struct diff *diff)
 {
     const char *old = idle_percent(diff->old->devices), *new = idle_percent(diff->new->devices);
+    const char *extent = extent_of_work(diff->new, "new ");
     bool is_one = diff->new->devices.count == 1;
     return format(
-        "The %s idle for %s%% of %s time, %s.", is_one ? "GPU was" : "GPUs were", new,
+        "The %s idle for %s%% of %s time, %s.%s", is_one ? "GPU was" : "GPUs were", new,
         is_one ? "its" : "their",
         equal(old, new)
             ? "as before"
-            : format("%s from %s%%", strtod(new, NULL) > strtod(old, NULL) ? "up" : "down", old));
+            : format("%s from %s%%", strtod(new, NULL) > strtod(old, NULL) ? "up" : "down", old),
+        *extent ? extent : extent_of_work(diff->old, "old "));
 }
 
 static void put_side(json_t *item, const char *ns_key, const char *count_key,

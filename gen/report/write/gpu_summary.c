@@ -169,15 +169,15 @@ const char *gpu_row_name(const struct gpu_row *row, int room)
 
 /* A device that is never idle between its first operation and its last may still have had nothing
  * to do for most of the run, and the ranges are blamed for that time too. */
-static const char *extent_of_work(const struct profile *profile)
+const char *extent_of_work(const struct profile *profile, const char *side)
 {
     uint64_t ns = 0;
     each (device, profile->devices)
         ns = MAX(ns, (*device)->time->busy_ns + (*device)->time->idle_ns);
     if (ns >= profile->wall_ns / 10 * 9)
         return "";
-    return format(" That time, from the first operation to the last, is %s%s of the %s's %s.",
-                  profile->devices.count > 1 ? "at most " : "", duration_in_sentence(ns),
+    return format(" That time, from the first operation to the last, is %s%s of the %s%s's %s.",
+                  profile->devices.count > 1 ? "at most " : "", duration_in_sentence(ns), side,
                   profile->window.label ? "window" : "run", duration_in_sentence(profile->wall_ns));
 }
 
@@ -190,7 +190,7 @@ const char *gpu_headline(const struct profile *profile)
         format("%s%% of %s time", idle_percent(profile->devices), count > 1 ? "their" : "its");
     if (!profile->whole)
         return format("The %s %s idle for %s.%s", subject, count > 1 ? "were" : "was", share,
-                      extent_of_work(profile));
+                      extent_of_work(profile, ""));
     return format("The %s ran nothing of this %s for %s.", subject,
                   profile->part.thread      ? "thread"
                   : profile->part.rank >= 0 ? "rank"

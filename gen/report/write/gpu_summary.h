@@ -47,6 +47,10 @@ const char *gpu_row_name(const struct gpu_row *row, int room);
  */
 const char *idle_percent(gpu_works devices);
 
+/* A sentence for a headline if the GPU's work spans only a part of the run, or else "". In a diff,
+ * `side` is "old " or "new ". */
+const char *extent_of_work(const struct profile *profile, const char *side);
+
 const char *gpu_headline(const struct profile *profile);
 strings gpu_notes(const struct profile *profile);
 
