@@ -89,7 +89,7 @@ subprocess.run("./app", stderr=writer, check=True)'
         await $system.began
         on $system nvgen run -o $system -- "$WORKER" second +$system.go 2>second.log
         wait $!
-        has "$(cat first.log)" "2001 ranges in 1 process"
+        has "$(cat first.log)" "2000  mark #"
         has "$(cat second.log)" "1 range in 1 process"
         omits truncated cat first.log
     done
