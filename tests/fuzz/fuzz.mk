@@ -6,9 +6,9 @@ FUZZ_SECONDS ?= 600
 
 FUZZ_FLAGS = $(GEN_FLAGS) -Iruntime/include -O1 -g -fno-omit-frame-pointer \
     -fsanitize=address,undefined -fno-sanitize-recover=all
-FUZZED_SOURCES := $(wildcard gen/base/*.c gen/report/*/*.c) gen/emit/template.c gen/emit/escape.c \
-    $(patsubst %,gen/run/%.c,directory launcher nsys unreached) gen/host/lock.c gen/host/process.c \
-    $(patsubst %,gen/plan/%.c,words continuation scanner terms rules color) $(patsubst %,runtime/core/%.c,environment settings support)
+# These go into an archive, of which each fuzzer takes what it needs.
+FUZZED_SOURCES := $(filter-out gen/cli/%,$(GEN_SOURCES)) runtime/loader/call_sites.c runtime/record/shapes.c \
+    $(patsubst %,runtime/core/%.c,environment settings support)
 FUZZED_OBJECTS := $(FUZZED_SOURCES:%.c=$(BUILD)/fuzz/obj/%.o)
 FUZZ_RUNS := $(ALL_FUZZERS:%=fuzz-%)
 
@@ -22,13 +22,13 @@ $(FUZZ_RUNS): fuzz-%: $(BUILD)/fuzz/%/fuzzer
 # Its seeds are recorded.
 fuzz-traces: all
 
-$(BUILD)/fuzz/traces/fuzzer: $(BUILD)/obj/templates.o
+$(BUILD)/fuzz/traces/fuzzer: $(BUILD)/obj/templates.o $(BUILD)/obj/shapes.o
 $(BUILD)/fuzz/traces/fuzzer: FUZZ_LINK_FLAGS := -Wl,--wrap=read_records
 
 $(ALL_FUZZERS:%=$(BUILD)/fuzz/%/fuzzer): $(BUILD)/fuzz/%/fuzzer: $(BUILD)/fuzz/obj/tests/fuzz/%.o \
     $(BUILD)/fuzz/obj/tests/fuzz/harness.o $(BUILD)/fuzz/fuzzed.a
 	@mkdir -p $(@D)
-	@clang $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--wrap=suggest $(FUZZ_LINK_FLAGS) -o $@ $^ -ljansson -lsqlite3
+	@clang $(FUZZ_FLAGS) -fsanitize=fuzzer -Wl,--wrap=suggest $(FUZZ_LINK_FLAGS) -o $@ $^ -lelf -ljansson -lsqlite3
 
 $(BUILD)/fuzz/fuzzed.a: $(FUZZED_OBJECTS)
 	@rm -f $@ && $(AR) rcs $@ $^
