@@ -78,7 +78,7 @@ picture: all ## draw the README's picture of a report again
 	cd $(BUILD)/picture && export PATH="$(NVGEN_BUILD)/bin:$$PATH" && $(MAKE) -s && \
 	    mpirun --oversubscribe --allow-run-as-root -n 4 nvgen run --rules mpi -- ./app && \
 	    nvgen report --format html -o report.html
-	chromium --headless --no-sandbox --hide-scrollbars --window-size=1400,980 \
+	chromium --headless --no-sandbox --hide-scrollbars --window-size=1400,1160 \
 	    --screenshot=docs/report.png 'file://$(NVGEN_BUILD)/picture/report.html' 2>/dev/null
 
 test-support: all unit-tests $(BUILD)/test/spy.so $(BUILD)/test/aarch64/spy.so
