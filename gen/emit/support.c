@@ -33,7 +33,8 @@ static const char plain_names[] =
     "timerResolution timerStart timestamp1 timestamp2 timestampDst timestampProviderFn "
     "timestampSrc timestampTypeId type uiValue ullValue unicode value version visibility weak";
 
-/* Of the string or character that starts here. In a comment a quote need have no partner. */
+/* Gives the length of the string or character literal that starts here. A quote inside a comment
+ * may have no closing one. */
 static size_t quoted_length(const char *at)
 {
     if (*at == '\'')

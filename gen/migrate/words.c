@@ -27,7 +27,8 @@ static const char *beyond(const char *stem, const char *label)
     return stem;
 }
 
-/* Less a leading "add", "Field::add()" or the like, where the function is called add. */
+/* Gives the text without the name of its function in front. For a function called add, that is a
+ * leading "add", "Field::add()" or the like. */
 static const char *beyond_function(const char *text, const char *function)
 {
     size_t length = strlen(function);

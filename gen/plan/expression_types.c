@@ -2,7 +2,7 @@
 #include "plan/expressions.h"
 #include "plan/misfits.h"
 
-/* The runtime's limit. */
+/* The runtime takes no more fields than this for one range. */
 enum { MOST_FIELDS = 32 };
 
 struct check {
